@@ -1,0 +1,22 @@
+project('tumble', 'c',
+  version: '0.1.0',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2', 'b_lundef=false'])
+
+cc = meson.get_compiler('c')
+# The same bits on every machine: no fused multiply-add, and none of -ffast-math or -march=native.
+add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_POSIX_C_SOURCE=200809L',
+  '-Wno-format-truncation', '-Wshadow', '-Wno-missing-field-initializers', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  '-DTUMBLE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+# Messages are cut to their buffers on purpose, hence no warning for that.
+root = include_directories('.')
+
+subdir('base')
+subdir('physics')
+subdir('world')
+subdir('server')
+subdir('tools')
+
+executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
+
+subdir('tests')

@@ -1,0 +1,42 @@
+#include "base/arena.h"
+#include "base/map.h"
+#include "base/random.h"
+#include "tests/expect.h"
+
+Test(map, agrees_with_an_array_under_random_edits) {
+    enum { KEYS = 500 };
+    uint32_t values[KEYS] = {0};
+    Map map = {0};
+    Random random = {1};
+    for (uint32_t round = 1; round < 50000; round++) {
+        uint32_t key = random_below(&random, KEYS), probed = random_below(&random, KEYS);
+        values[key] = random_below(&random, 2) ? round : 0;
+        if (values[key])
+            map_put(&map, map_key(key, 7), round);
+        else
+            map_remove(&map, map_key(key, 7));
+        expect_near(map_get(&map, map_key(probed, 7)), values[probed] ? values[probed] : NO_INDEX, 0);
+    }
+    map_free(&map);
+}
+
+Test(ids, a_reused_slot_does_not_answer_to_its_old_id) {
+    IdPool pool = {0};
+    uint32_t index = ids_take(&pool), old = ids_generation(&pool, index);
+    ids_release(&pool, index);
+    cr_assert_eq(ids_take(&pool), index);
+    cr_assert_not(ids_valid(&pool, index, old));
+    cr_assert_not(ids_valid(&pool, 0, 0));
+    cr_assert(ids_valid(&pool, index, ids_generation(&pool, index)));
+    ids_free(&pool);
+}
+
+Test(arena, is_aligned_and_stops_allocating_once_a_round_fits) {
+    Arena arena = {0};
+    for (int round = 0; round < 2; round++) {
+        arena_reset(&arena);
+        for (int i = 0; i < 100; i++) cr_assert_eq((uintptr_t)arena_take_zeroed(&arena, 1001, 3) % 64, 0);
+    }
+    cr_assert_eq(arena.blocks.count, 1);
+    arena_free(&arena);
+}

@@ -1,0 +1,14 @@
+criterion_dep = dependency('criterion', required: get_option('tests'))
+if not criterion_dep.found()
+  subdir_done()
+endif
+
+# Each folder adds `name: {'sources': ..., 'dependencies': ...}` and becomes the program tests/test-NAME.
+test_programs = {}
+subdir('base')
+
+foreach name, program : test_programs
+  test(name, executable('test-' + name, program['sources'], dependencies: program['dependencies'] + [criterion_dep],
+    c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-Wno-vla'],
+    override_options: ['optimization=1'], build_by_default: false), timeout: 600)
+endforeach

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Shared by run, test and lint: finding the project, installing packages, building.
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD=${BUILD:-$ROOT/build}
+BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libcjson-dev liblua5.4-dev
+    libmicrohttpd-dev)
+
+# Installs those of the named Debian packages that are missing, and says which.
+install_packages() {
+    local package missing=() as_root=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. If the build fails, install your system's: $*" >&2
+        return
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing missing packages: ${missing[*]}" >&2
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || {
+            echo "That needs root, and there is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+            return 1
+        }
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get update -qq >&2 || echo "Could not update the package lists; trying the old ones." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Sets $BUILD up, or changes the meson options given.
+# shellcheck disable=SC2120 # the options are optional
+configure() {
+    if [[ ! -f $BUILD/build.ninja ]]; then
+        meson setup "$BUILD" "$ROOT" "$@" >&2
+    elif (($#)); then
+        meson setup --reconfigure "$BUILD" "$ROOT" "$@" >/dev/null
+    fi
+}
+
+# Builds the programs, which are the default targets.
+build_programs() {
+    install_packages "${BUILD_PACKAGES[@]}"
+    # shellcheck disable=SC2119
+    configure
+    ninja -C "$BUILD" >&2
+}
