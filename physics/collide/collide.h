@@ -1,0 +1,48 @@
+/* The narrow phase: what two shapes have to do with each other. Pure functions, in the frame of shape A. */
+#pragma once
+
+#include "physics/collide/shape.h"
+
+enum { MANIFOLD_POINTS = 4, PAIR_MANIFOLDS = 6 };
+
+/* One patch of contact. */
+typedef struct Manifold {
+    Vec3 normal; /* from A to B */
+    float time;  /* the share of the sweep after which B meets A here; 0 if they are already close */
+    uint32_t count;
+    Vec3 points[MANIFOLD_POINTS];       /* midway between the surfaces, with B moved on by `time` × sweep */
+    float separations[MANIFOLD_POINTS]; /* along the normal before B has moved; negative where they overlap */
+} Manifold;
+
+/* What one call leaves for the next on the same pair. All zero is empty. */
+typedef struct CollideCache {
+    Vec3 axis;
+    uint32_t feature;
+} CollideCache;
+
+/* A's kind is not before B's in PhysShapeKind, and B is neither a mesh nor a height field. */
+typedef struct ShapePair {
+    const PhysShape *a, *b;
+    Pose pose;  /* B's */
+    float slop; /* a length too small to matter */
+} ShapePair;
+
+/* Only a pair of which this is true has more than one manifold. */
+static inline bool shape_has_pieces(const PhysShape *shape) { return shape->kind >= PHYS_HULLS; }
+
+/* The contacts that keep B out of A while B moves by `sweep`, with every point that is within `margin` at the time
+ * they meet. A near miss has no manifold that the sweep would cross. Returns how many there are; with none, `gap`
+ * is a lower bound of the present distance. */
+uint32_t collide_shapes(const ShapePair *pair, Vec3 sweep, float margin, CollideCache *cache,
+                        Manifold manifolds[PAIR_MANIFOLDS], float *gap);
+
+/* The distance, negative by the depth of an overlap. Any lower bound above `limit` will do in its place. */
+float collide_distance(const ShapePair *pair, float limit);
+
+/* Where B first meets A on its way to `limit` × `sweep`; the kinds may be in either order.
+ * False if it does not, or if it starts inside. */
+bool collide_cast(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit);
+
+/* How far a convex shape or set of hulls reaches along a unit direction. `flat` says whether it ends there in a
+ * face at right angles to it. */
+float collide_extent(const PhysShape *shape, Vec3 direction, bool *flat);

@@ -1,0 +1,3 @@
+collide_sources = files(
+  'shape.c',
+)

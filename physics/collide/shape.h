@@ -1,0 +1,16 @@
+/* Measures of one shape, in its own frame. */
+#pragma once
+
+#include "physics/physics.h"
+
+typedef struct ShapeHit {
+    Vec3 point, normal; /* on the shape that was hit, in its frame */
+    float fraction;
+} ShapeHit;
+
+/* The radius of a ball about the centre of mass that fits inside. */
+float shape_inner_radius(const PhysShape *shape);
+/* How far from the origin the shape reaches. */
+float shape_outer_radius(const PhysShape *shape);
+/* False if the ray starts inside, or does not arrive by `limit` × `motion`. */
+bool shape_cast_ray(const PhysShape *shape, Vec3 origin, Vec3 motion, float limit, ShapeHit *hit);

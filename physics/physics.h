@@ -1,0 +1,317 @@
+/* Tumble's rigid-body physics. This is its only public header.
+ *
+ * A collider is a shape with a surface. It is fixed in the world, or carried by a body together with others.
+ * Joints, exclusions and touches belong to colliders, so they outlive a move to another body.
+ * Arguments are finite and ids are alive: the caller has checked what came from outside. Angles are radians.
+ * The same calls give the same bits on any number of threads and any instruction set. */
+#pragma once
+
+#include "base/error.h"
+#include "base/jobs.h"
+#include "base/vec.h"
+
+#include <stdint.h>
+
+typedef struct PhysWorld PhysWorld;
+
+/* An all-zero id names nothing. */
+typedef struct BodyId {
+    uint32_t index, generation;
+} BodyId;
+typedef struct ColliderId {
+    uint32_t index, generation;
+} ColliderId;
+typedef struct JointId {
+    uint32_t index, generation;
+} JointId;
+
+#define PHYS_MAX_SPEED 20000.0f /* studs/s, times `length_unit` */
+#define PHYS_MAX_SPIN 1000.0f   /* rad/s */
+
+/* ---- Shapes ---- */
+
+typedef enum PhysShapeKind {
+    PHYS_SPHERE,  /* half = (r, r, r) */
+    PHYS_CAPSULE, /* along Y; half = (r, half the height with both ends, r) */
+    PHYS_BOX,
+    PHYS_CYLINDER,     /* along Y; half = (r, half the height, r) */
+    PHYS_CONE,         /* as the cylinder, with its tip at +Y */
+    PHYS_WEDGE,        /* a box cut from its +Y +Z edge to its -Y -Z edge; the +Z, -Y half remains */
+    PHYS_HULLS,        /* one or more convex hulls */
+    PHYS_MESH,         /* triangles, solid from both sides; never on a loose body */
+    PHYS_HEIGHT_FIELD, /* solid below its surface; never on a loose body */
+} PhysShapeKind;
+
+/* The points of hulls, a mesh or a height field, at their final scale. Counted: colliders hold a reference. */
+typedef struct PhysGeometry PhysGeometry;
+
+/* A shape's origin is the centre of its `half` box, which for cones and wedges is not the centre of mass. */
+typedef struct PhysShape {
+    PhysShapeKind kind;
+    Vec3 half;              /* with a geometry: the least box about the origin that held it when it was made */
+    PhysGeometry *geometry; /* for the last three kinds */
+} PhysShape;
+
+/* Hull i is that of the next `point_counts[i]` points. These three return NULL with a reason. */
+PhysGeometry *phys_hulls_create(const Vec3 *points, const uint32_t *point_counts, uint32_t hull_count, Error *err);
+PhysGeometry *phys_mesh_create(const Vec3 *points, uint32_t point_count, const uint32_t *corners,
+                               uint32_t triangle_count, Error *err);
+/* resolution² heights, X fastest from the -X -Z corner, centred on the origin in X and Z. */
+PhysGeometry *phys_height_field_create(const float *heights, uint32_t resolution, float width, float depth, Error *err);
+/* Replaces a rectangle of heights; then call phys_collider_reshaped. */
+void phys_height_field_edit(PhysGeometry *field, uint32_t x, uint32_t z, uint32_t columns, uint32_t rows,
+                            const float *heights);
+void phys_geometry_retain(PhysGeometry *geometry); /* both accept NULL */
+void phys_geometry_release(PhysGeometry *geometry);
+PhysShape phys_geometry_shape(PhysGeometry *geometry);
+
+typedef struct PhysMass {
+    float mass;
+    Vec3 center;
+    Mat3 inertia; /* about `center` */
+} PhysMass;
+
+/* At density 1, so `mass` is the volume. Meshes and height fields count as their box. */
+PhysMass phys_shape_mass(const PhysShape *shape);
+Aabb phys_shape_bounds(const PhysShape *shape, Pose pose);
+
+/* ---- The world ---- */
+
+enum { PHYS_GROUP_COUNT = 64 };
+
+typedef struct PhysWorldDef {
+    Vec3 gravity;
+    float length_unit; /* the length of a stud in the world's units; scales every tolerance */
+    float step_seconds;
+    bool never_sleep;
+    bool portable; /* leave the AVX2 kernels unused */
+    Jobs *jobs;    /* may be NULL */
+} PhysWorldDef;
+
+PhysWorld *phys_world_create(const PhysWorldDef *def);
+void phys_world_destroy(PhysWorld *physics);
+void phys_world_step(PhysWorld *physics);
+void phys_world_set_gravity(PhysWorld *physics, Vec3 gravity);
+/* Bit j of ignores[i] keeps groups i and j apart; one side is enough. */
+void phys_world_set_groups(PhysWorld *physics, const uint64_t ignores[PHYS_GROUP_COUNT]);
+
+/* ---- Bodies ---- */
+
+typedef enum PhysMotion {
+    PHYS_LOOSE,
+    PHYS_PUSHING,   /* moved by the caller; pushes what is in its way, but its friction is that of a still surface */
+    PHYS_KINEMATIC, /* moved by the caller; pushes and drags */
+} PhysMotion;
+
+typedef struct PhysBodyDef {
+    PhysMotion motion;
+    float linear_damping, angular_damping; /* the share of velocity lost each second */
+    Vec3 linear_factor, angular_factor;    /* per world axis; 0 locks it */
+    float gravity_scale;
+    bool can_sleep;
+    uint64_t user;
+} PhysBodyDef;
+
+typedef struct PhysVelocity {
+    Vec3 linear, angular;
+} PhysVelocity;
+
+PhysBodyDef phys_body_defaults(void);
+BodyId phys_body_create(PhysWorld *physics, const PhysBodyDef *def, Pose pose);
+/* Its colliders must have been moved off or destroyed. */
+void phys_body_destroy(PhysWorld *physics, BodyId body);
+void phys_body_configure(PhysWorld *physics, BodyId body, const PhysBodyDef *def);
+Pose phys_body_pose(const PhysWorld *physics, BodyId body);
+/* Jumps, and wakes whatever it leaves or meets. */
+void phys_body_teleport(PhysWorld *physics, BodyId body, Pose pose);
+/* A body that is not loose travels there during the next step, and then stops. */
+void phys_body_move(PhysWorld *physics, BodyId body, Pose goal);
+/* The sum over its colliders, in world space. */
+PhysMass phys_body_mass(PhysWorld *physics, BodyId body);
+/* Velocities are those of the body's material at a point in world space. They stay so when its mass changes. */
+PhysVelocity phys_body_velocity(const PhysWorld *physics, BodyId body, Vec3 at);
+void phys_body_set_velocity(PhysWorld *physics, BodyId body, PhysVelocity velocity, Vec3 at);
+/* Both act on the centre of mass and wake the body. A force lasts one step. */
+void phys_body_apply_impulse(PhysWorld *physics, BodyId body, Vec3 impulse, Vec3 angular_impulse);
+void phys_body_apply_force(PhysWorld *physics, BodyId body, Vec3 force, Vec3 torque);
+void phys_body_wake(PhysWorld *physics, BodyId body);
+/* True also for a body that is not loose and is not being moved. */
+bool phys_body_sleeping(const PhysWorld *physics, BodyId body);
+
+/* ---- Colliders ---- */
+
+/* Of two surfaces, the later rule wins. */
+typedef enum PhysCombine { PHYS_AVERAGE, PHYS_MIN, PHYS_MULTIPLY, PHYS_MAX } PhysCombine;
+
+typedef struct PhysSurface {
+    float friction, restitution;
+    float rolling_friction; /* resisting torque = this × normal force × the rolling body's radius; the larger counts */
+    Vec3 velocity;          /* a conveyor's, in the collider's axes */
+    uint8_t friction_combine, restitution_combine;
+} PhysSurface;
+
+enum {
+    PHYS_SOLID = 1 << 0,   /* collides with other solid colliders */
+    PHYS_TOUCHES = 1 << 1, /* touches others that have this flag, solid or not */
+    PHYS_QUERIED = 1 << 2, /* queries find it */
+    PHYS_REPORTS_IMPACTS = 1 << 3,
+    PHYS_REPORTS_LOADS = 1 << 4,
+    PHYS_IN_EVERY_GROUP = 1 << 5, /* no group ignores it */
+};
+
+typedef struct PhysFilter {
+    uint32_t layers, mask; /* two colliders meet if each one's layers share a bit with the other's mask */
+    uint8_t group;
+    uint8_t flags;
+} PhysFilter;
+
+typedef struct PhysColliderDef {
+    PhysShape shape;
+    PhysSurface surface;
+    PhysFilter filter;
+    float mass; /* may be 0; a loose body with none at all has density 1 */
+    uint64_t user;
+} PhysColliderDef;
+
+PhysColliderDef phys_collider_defaults(void);
+/* `pose` is within `body`; with no body the collider is fixed, and `pose` is in world space. */
+ColliderId phys_collider_create(PhysWorld *physics, const PhysColliderDef *def, BodyId body, Pose pose);
+/* Ends its touches and wakes what it touched. Its joints must have been destroyed and its exclusions lifted. */
+void phys_collider_destroy(PhysWorld *physics, ColliderId collider);
+/* These three keep its touches and joints, and wake what it touched. */
+void phys_collider_configure(PhysWorld *physics, ColliderId collider, const PhysColliderDef *def);
+void phys_collider_place(PhysWorld *physics, ColliderId collider, BodyId body, Pose pose);
+/* Its geometry was edited within `region`, in world space. */
+void phys_collider_reshaped(PhysWorld *physics, ColliderId collider, Aabb region);
+Pose phys_collider_pose(const PhysWorld *physics, ColliderId collider);
+/* Two colliders pass through each other while they were excluded more often than included. They still touch. */
+void phys_colliders_exclude(PhysWorld *physics, ColliderId a, ColliderId b);
+void phys_colliders_include(PhysWorld *physics, ColliderId a, ColliderId b);
+
+/* ---- Joints ---- */
+
+/* A joint holds frame B to frame A. Its axis is the frames' Z, and its angle is that of B's X about A's Z. */
+typedef enum PhysJointKind {
+    PHYS_BALL,        /* `swing` and `turn` may limit it */
+    PHYS_HINGE,       /* `turn` */
+    PHYS_PRISMATIC,   /* `slide` */
+    PHYS_CYLINDRICAL, /* `slide` and `turn` */
+    PHYS_UNIVERSAL,   /* A's X stays at right angles to B's Y; `swing` may limit it */
+    PHYS_RIGID,
+    PHYS_DISTANCE,      /* `slide` acts on the distance between the origins: a rope, a rod or a spring */
+    PHYS_LINEAR_DRIVE,  /* `drive` moves B's origin relative to A */
+    PHYS_ANGULAR_DRIVE, /* `drive` turns B relative to A */
+    PHYS_JOINT_KIND_COUNT,
+} PhysJointKind;
+
+/* What acts along one free coordinate of a joint. */
+typedef struct PhysFreedom {
+    bool limited;
+    float lower, upper; /* angles may span any number of turns */
+    enum { PHYS_IDLE, PHYS_MOTOR, PHYS_SERVO } power;
+    float speed;                    /* the motor's goal, or the most that the servo uses */
+    float target;                   /* the servo's */
+    float max_effort;               /* force or torque */
+    float stiffness, damping, rest; /* a spring, unless the first two are 0 */
+} PhysFreedom;
+
+/* Aims at `velocity` + `responsiveness` × the way from B to A, the second term cut to `max_speed`. */
+typedef struct PhysDrive {
+    Vec3 velocity;        /* in frame A's axes */
+    float responsiveness; /* 1/s */
+    float max_speed;
+    float max_effort; /* the size of the force or torque */
+    uint8_t axes;     /* bits 0 to 2: which of frame A's axes it acts along */
+    bool one_sided;   /* A feels no reaction */
+} PhysDrive;
+
+typedef struct PhysJointDef {
+    PhysJointKind kind;
+    ColliderId a, b;       /* with no `a`, frame A is in world space */
+    Pose frame_a, frame_b; /* within the colliders */
+    PhysFreedom slide, turn;
+    bool swing_limited;
+    float max_swing; /* between the two Z axes */
+    PhysDrive drive;
+    float break_force, break_torque; /* 0: never */
+    uint64_t user;
+} PhysJointDef;
+
+typedef struct PhysJointState {
+    float angle;        /* counted on past half a turn */
+    float length;       /* along the axis, or between the origins for PHYS_DISTANCE */
+    Vec3 force, torque; /* on B about its frame's origin: the mean over the last step that it was awake in */
+} PhysJointState;
+
+/* A joint does not keep its colliders apart: see phys_colliders_exclude. Within one body it does nothing. */
+JointId phys_joint_create(PhysWorld *physics, const PhysJointDef *def);
+void phys_joint_destroy(PhysWorld *physics, JointId joint);
+/* Takes all but `kind`, `a` and `b`. Keeps the count of turns; wakes the bodies if anything differs. */
+void phys_joint_configure(PhysWorld *physics, JointId joint, const PhysJointDef *def);
+PhysJointState phys_joint_state(const PhysWorld *physics, JointId joint);
+
+/* ---- Events: colliders, joints and bodies appear as their `user` values ---- */
+
+typedef struct PhysTouch {
+    uint64_t a, b;
+    bool began;
+} PhysTouch;
+
+/* Two solid colliders met at speed, and one has PHYS_REPORTS_IMPACTS. */
+typedef struct PhysImpact {
+    uint64_t a, b;
+    Vec3 point, normal;     /* the normal points from a to b */
+    Vec3 relative_velocity; /* of b at the point, before solving */
+    float impulse, area;
+    float time; /* seconds into the step */
+} PhysImpact;
+
+/* What a contact gave b during the step, and a the opposite. One has PHYS_REPORTS_LOADS. */
+typedef struct PhysLoad {
+    uint64_t a, b;
+    Vec3 point, impulse, angular_impulse; /* the last is about the point */
+} PhysLoad;
+
+typedef struct PhysMove {
+    uint64_t body;
+    Pose pose;
+    bool fell_asleep;
+} PhysMove;
+
+typedef struct PhysEvents {
+    const PhysTouch *touches;  /* since phys_world_clear_touches: edits end touches too */
+    const PhysImpact *impacts; /* the others are those of the last step */
+    const PhysLoad *loads;
+    const PhysMove *moves;  /* every body that was awake */
+    const uint64_t *broken; /* joints that passed their break force or torque and act no more */
+    uint32_t touch_count, impact_count, load_count, move_count, broken_count;
+} PhysEvents;
+
+/* The arrays last until the next call that changes the world. */
+PhysEvents phys_world_events(const PhysWorld *physics);
+void phys_world_clear_touches(PhysWorld *physics);
+
+/* ---- Queries: they see every edit made so far ---- */
+
+typedef struct PhysQuery {
+    uint32_t mask;                                /* finds colliders with one of these layers */
+    int group;                                    /* skips what this group ignores; -1 for none */
+    uint8_t flags;                                /* finds colliders with all of these */
+    bool (*accept)(void *context, uint64_t user); /* may be NULL */
+    void *context;
+} PhysQuery;
+
+typedef struct PhysHit {
+    uint64_t user;
+    Vec3 point, normal; /* on the surface that was hit */
+    float fraction;     /* of `motion` */
+} PhysHit;
+
+/* The nearest hit. Both pass out of a collider that they start inside. `shape` is not a mesh or a height field. */
+bool phys_cast_ray(PhysWorld *physics, Vec3 origin, Vec3 motion, const PhysQuery *query, PhysHit *hit);
+bool phys_cast_shape(PhysWorld *physics, const PhysShape *shape, Pose pose, Vec3 motion, const PhysQuery *query,
+                     PhysHit *hit);
+/* Calls `found` for each collider within `margin` of the shape (overlapping by as much, if negative) until it
+ * returns false. */
+void phys_overlap(PhysWorld *physics, const PhysShape *shape, Pose pose, float margin, const PhysQuery *query,
+                  bool (*found)(void *context, uint64_t user), void *context);

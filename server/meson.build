@@ -1,0 +1,2 @@
+subdir('worldfile')
+subdir('sim')

@@ -1,0 +1,46 @@
+#include "server/sim/sim.h"
+
+#include "base/clock.h"
+#include "server/worldfile/worldfile.h"
+
+#include <string.h>
+
+struct Sim {
+    World *world;
+    SimReport report;
+};
+
+Sim *sim_create(const SimDef *def, Error *err) {
+    const char *simd = getenv("TUMBLE_SIMD");
+    WorldDef world_def = {.simulated = true,
+                          .never_sleep = def->never_sleep,
+                          .portable = simd && strcmp(simd, "baseline") == 0,
+                          .jobs = def->jobs};
+    World *world = worldfile_load(def->world_path, world_def, err);
+    if (!world) return NULL;
+    world_flush(world);
+    Sim *sim = memory_new(1, sizeof *sim);
+    sim->world = world;
+    return sim;
+}
+
+void sim_destroy(Sim *sim) {
+    if (!sim) return;
+    world_free(sim->world);
+    free(sim);
+}
+
+void sim_tick(Sim *sim, const SimInput *input) {
+    (void)input;
+    world_collect(sim->world);
+    uint64_t start = clock_now_ns();
+    world_step(sim->world);
+    sim->report.step_ns = clock_now_ns() - start;
+    phys_world_clear_touches(sim->world->physics);
+    world_flush(sim->world);
+}
+
+const World *sim_world(const Sim *sim) { return sim->world; }
+const SimReport *sim_report(const Sim *sim) { return &sim->report; }
+void sim_observe(Sim *sim, WorldObserver observer) { world_observe(sim->world, observer); }
+void sim_unobserve(Sim *sim, const void *context) { world_unobserve(sim->world, context); }

@@ -1,0 +1,33 @@
+/* One running world and the order of its tick. Nothing but sim_tick changes it. */
+#pragma once
+
+#include "world/world.h"
+
+typedef struct Sim Sim;
+
+typedef struct SimDef {
+    const char *world_path;
+    Jobs *jobs;
+    uint64_t seed;
+    bool never_sleep;
+} SimDef;
+
+/* All that comes from outside during one tick. */
+typedef struct SimInput SimInput;
+
+/* What the last tick did. It lasts until the next. */
+typedef struct SimReport {
+    uint64_t step_ns; /* the physics step: collision, solving, finding touches */
+} SimReport;
+
+/* NULL if the world is refused. TUMBLE_SIMD=baseline in the environment turns the AVX2 kernels off. */
+Sim *sim_create(const SimDef *def, Error *err);
+void sim_destroy(Sim *sim);
+/* `input` may be NULL. Afterwards the world is flushed. */
+void sim_tick(Sim *sim, const SimInput *input);
+const World *sim_world(const Sim *sim);
+const SimReport *sim_report(const Sim *sim);
+void sim_observe(Sim *sim, WorldObserver observer);
+void sim_unobserve(Sim *sim, const void *context);
+/* Of the bits of every part's pose and velocity. */
+uint64_t sim_hash(const Sim *sim);

@@ -1,0 +1,6 @@
+tumble_sources = files(
+  'tumble/json_lines.c',
+  'tumble/main.c',
+  'tumble/sim.c',
+)
+tumble_dependencies = [sim_dep]

@@ -1,0 +1,4 @@
+/* The commands of `tumble`. Each takes the words after its name and returns the exit status. */
+#pragma once
+
+int command_sim(int count, char **words);

@@ -1,0 +1,42 @@
+#include "base/array.h"
+#include "base/flags.h"
+#include "base/suggest.h"
+#include "tools/tumble/commands.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int count, char **words);
+    const char *summary;
+} commands[] = {
+    {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
+};
+
+static void print_usage(FILE *to) {
+    fputs("usage: tumble COMMAND [arguments]\n\n", to);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) fprintf(to, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nEach command has --help; tumble --version prints the release.\n", to);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_REFUSED;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("tumble " TUMBLE_VERSION);
+        return EXIT_SUCCESS;
+    }
+    Suggestion suggestion = {.typed = argv[1]};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0) return commands[i].run(argc - 2, argv + 2);
+        suggestion_offer(&suggestion, commands[i].name);
+    }
+    fprintf(stderr, "tumble: unknown command \"%s\"%s\nSee tumble --help.\n", argv[1], suggestion.hint);
+    return EXIT_REFUSED;
+}

@@ -1,0 +1,97 @@
+/* tumble sim */
+#include "server/sim/sim.h"
+#include "base/flags.h"
+#include "base/job_pool.h"
+#include "tools/tumble/commands.h"
+#include "tools/tumble/json_lines.h"
+#include "world/assembly.h"
+
+#include <inttypes.h>
+
+typedef Array(float) Timings;
+
+static void print_parts(const World *world) {
+    printf("{\"tick\": %" PRIu64 ", \"parts\": {", world->tick);
+    const char *separator = "";
+    char path[WORLD_PATH_BYTES];
+    world_each_descendant(world, instance, world->workspace) {
+        const Part *part = world_part(world, instance->id);
+        if (!part || part->anchored) continue;
+        PhysVelocity velocity = world_part_velocity(world, part);
+        fputs(separator, stdout);
+        json_print_string(world_path(world, instance, path));
+        fputs(": {", stdout);
+        json_print_pose(world_part_pose(world, part));
+        fputs(", \"velocity\": ", stdout);
+        json_print_vector(velocity.linear);
+        fputs(", \"angularVelocity\": ", stdout);
+        json_print_vector(velocity.angular);
+        printf(", \"sleeping\": %s}", world_part_sleeping(world, part) ? "true" : "false");
+        separator = ", ";
+    }
+    puts("}}");
+}
+
+static int compare_floats(const void *a, const void *b) {
+    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static void print_summary(const Sim *sim, Timings *step_ms) {
+    const World *world = sim_world(sim);
+    unsigned parts = 0, awake = 0;
+    world_each_descendant(world, instance, world->workspace) {
+        const Part *part = world_part(world, instance->id);
+        parts += part != NULL;
+        awake += part && !part->anchored && !world_part_sleeping(world, part);
+    }
+    if (!step_ms->count) array_push(step_ms, 0);
+    qsort(step_ms->items, step_ms->count, sizeof(float), compare_floats);
+    double total = 0;
+    array_each(float, ms, step_ms) total += *ms;
+    printf("{\"summary\": {\"ticks\": %" PRIu64 ", \"parts\": %u, \"awake\": %u, \"stepMsMean\": %.6f, "
+           "\"stepMsP99\": %.6f, \"stepMsMax\": %.6f, \"hash\": \"%016" PRIx64 "\"}}\n",
+           world->tick, parts, awake, total / step_ms->count, step_ms->items[(uint64_t)step_ms->count * 99 / 100],
+           array_last(step_ms), sim_hash(sim));
+}
+
+int command_sim(int count, char **words) {
+    SimDef def = {0};
+    int64_t ticks = 0, every = 0, threads = 1, seed = 0;
+    bool quiet = false;
+    const Flag flags[] = {
+        {"WORLD", .type = FLAG_TEXT, .value = &def.world_path, .required = true, .help = "the world file"},
+        {"--ticks", "N", FLAG_INTEGER, &ticks, 0, 1e8, true, "steps of 1/60 s to run"},
+        {"--every", "K", FLAG_INTEGER, &every, 1, 1e8,
+         .help = "print the parts after every K-th tick, not only the last"},
+        {"--threads", "T", FLAG_INTEGER, &threads, 1, JOB_POOL_MAX_THREADS,
+         .help = "threads to step on (1); the result is the same"},
+        {"--no-sleep", .type = FLAG_SWITCH, .value = &def.never_sleep, .help = "keep every body awake"},
+        {"--quiet", .type = FLAG_SWITCH, .value = &quiet, .help = "print only what scripts print, and the summary"},
+        {"--seed", "S", FLAG_INTEGER, &seed, 0, 9e15, .help = "the seed of scripts' random numbers (0)"},
+    };
+    CommandLine line = {"tumble sim", "Runs a world without a network, as fast as it can.", flags, COUNT_OF(flags)};
+    int status;
+    if (!flags_parse(&line, count, words, &status)) return status;
+
+    def.seed = (uint64_t)seed;
+    def.jobs = job_pool_create((uint32_t)threads);
+    Error err;
+    Sim *sim = sim_create(&def, &err);
+    if (!sim) {
+        fprintf(stderr, "%s\n", err.text);
+        job_pool_destroy(def.jobs);
+        return EXIT_REFUSED;
+    }
+    Timings step_ms = {0};
+    for (int64_t tick = 1; tick <= ticks; tick++) {
+        sim_tick(sim, NULL);
+        array_push(&step_ms, (float)sim_report(sim)->step_ns * 1e-6f);
+        if (!quiet && every && tick % every == 0 && tick < ticks) print_parts(sim_world(sim));
+    }
+    if (!quiet) print_parts(sim_world(sim));
+    print_summary(sim, &step_ms);
+    array_free(&step_ms);
+    sim_destroy(sim);
+    job_pool_destroy(def.jobs);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,97 @@
+#include "world/classes/containers.h"
+
+#include "world/classes/part.h"
+
+static Value get_name(const World *world, const Instance *instance) {
+    (void)world;
+    return value_string(instance->name);
+}
+
+static bool set_name(World *world, Instance *instance, Value value, Error *err) {
+    return world_rename(world, instance, value.string, err);
+}
+
+static const Property instance_rows[] = {
+    {COMPUTED("name", TYPE_STRING, get_name, set_name), .flags = PROPERTY_REPLICATED,
+     .doc = "At first the name of its class. It holds no / or #; siblings may share it."},
+};
+
+const Class instance_class = {
+    .name = "Instance",
+    .size = sizeof(Instance),
+    .flags = CLASS_ABSTRACT,
+    ROWS(instance_rows),
+    .doc = "Anything in the tree.",
+};
+
+enum { EFFECT_GRAVITY = 1 };
+
+static Value get_units(const World *world, const Instance *instance) {
+    (void)instance;
+    return value_string(world->def.metric ? "meters" : "studs");
+}
+
+static Value get_dimensions(const World *world, const Instance *instance) {
+    (void)instance;
+    return value_integer(world->def.flat ? 2 : 3);
+}
+
+static const char *const unit_names[] = {"studs", "meters", NULL};
+
+static const Property workspace_rows[] = {
+    {FIELD("gravity", TYPE_VECTOR, Workspace, gravity), .initial.vector = {0, -196.2f, 0},
+     .metric.vector = {0, -9.81f, 0}, RANGE(-1e5, 1e5), .effects = EFFECT_GRAVITY,
+     .flags = PROPERTY_REPLICATED | PROPERTY_METRIC | PROPERTY_OR_NUMBER,
+     .doc = "A number pulls down; a vector pulls its way."},
+    {FIELD("fallenPartsDestroyHeight", TYPE_NUMBER, Workspace, fallen_parts_destroy_height), .initial.number = -500,
+     .metric.number = -140, .flags = PROPERTY_REPLICATED | PROPERTY_METRIC,
+     .doc = "Unanchored parts below it are destroyed."},
+    {COMPUTED("units", TYPE_STRING, get_units, NULL), .choices = unit_names,
+     .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_FILE_ONLY,
+     .doc = "A stud is 0.28 m. With meters, lengths and speeds have metric defaults."},
+    {COMPUTED("dimensions", TYPE_INTEGER, get_dimensions, NULL), .initial.integer = 3, RANGE(2, 3),
+     .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_FILE_ONLY,
+     .doc = "With 2 the simulation is flat: z only orders drawing, and all spin is about Z."},
+};
+
+static void flush_workspace(World *world, Instance *instance, uint32_t effects) {
+    if (effects & EFFECT_GRAVITY) phys_world_set_gravity(world->physics, ((Workspace *)instance)->gravity);
+}
+
+const Class workspace_class = {
+    .name = "Workspace",
+    .base = &instance_class,
+    .size = sizeof(Workspace),
+    .flags = CLASS_BUILT_IN,
+    ROWS(workspace_rows),
+    .flush = flush_workspace,
+    .doc = "Holds all that is simulated.",
+};
+
+const Class storage_class = {
+    .name = "Storage",
+    .base = &instance_class,
+    .size = sizeof(Instance),
+    .flags = CLASS_BUILT_IN,
+    .doc = "Holds templates and modules, which are not simulated.",
+};
+
+const Class folder_class = {
+    .name = "Folder",
+    .base = &instance_class,
+    .size = sizeof(Instance),
+    .doc = "Groups things.",
+};
+
+static const Property model_rows[] = {
+    {FIELD("primaryPart", TYPE_REFERENCE, Model, primary_part), .target = &part_class, .flags = PROPERTY_REPLICATED,
+     .doc = "The part whose pose is the model's pivot."},
+};
+
+const Class model_class = {
+    .name = "Model",
+    .base = &instance_class,
+    .size = sizeof(Model),
+    ROWS(model_rows),
+    .doc = "Groups things that are moved or copied as one.",
+};

@@ -1,0 +1,43 @@
+/* A Part is a collider. Its pose and velocity are read and written through world/assembly.h. */
+#pragma once
+
+#include "world/world.h"
+
+#define PART_MAX_COORDINATE 1e7
+#define PART_MIN_SIZE 0.001
+#define PART_MAX_SIZE 1e5
+
+typedef enum PartShape { SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_CAPSULE, SHAPE_CONE, SHAPE_WEDGE } PartShape;
+
+/* What most parts of a large map leave at its default. */
+typedef struct PartRare {
+    PhysVelocity velocity; /* while it has no body */
+    Vec3 linear_factor, angular_factor, surface_velocity;
+    float linear_damping, angular_damping, gravity_scale, rolling_friction;
+    float mass_override; /* 0 for none */
+    uint32_t collision_layers, collision_mask;
+} PartRare;
+
+typedef struct Part {
+    Instance instance;
+    Pose pose; /* while it has no body */
+    Vec3 size;
+    float density, friction, restitution, transparency;
+    uint32_t color;
+    const char *collision_group, *material;
+    ColliderId collider;
+    BodyId body;
+    uint8_t shape, friction_combine, restitution_combine;
+    uint8_t jumps; /* counts teleports, and wraps */
+    bool anchored, kinematic, massless, can_collide, can_touch, can_query, can_sleep;
+} Part;
+
+enum { EFFECT_COLLIDER = 1 << 0, EFFECT_BODY = 1 << 1, EFFECT_ASSEMBLY = 1 << 2 };
+
+extern const Class part_class;
+
+/* NULL once destroyed, or if it is no part. */
+static inline Part *world_part(const World *world, InstanceId id) { return world_instance_of(world, id, &part_class); }
+static inline const PartRare *part_rare(const Part *part) { return part->instance.rare; }
+PhysShape part_shape(const Part *part);
+float part_mass(const Part *part);

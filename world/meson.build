@@ -1,0 +1,15 @@
+world_library = static_library('world', files(
+  'assembly.c',
+  'attributes.c',
+  'classes/containers.c',
+  'classes/list.c',
+  'classes/part.c',
+  'path.c',
+  'properties.c',
+  'schema.c',
+  'strings.c',
+  'tree.c',
+  'value.c',
+  'world.c',
+), dependencies: physics_dep)
+world_dep = declare_dependency(link_with: world_library, dependencies: physics_dep)

@@ -1,0 +1,90 @@
+/* Classes and their properties, one row each. The loader, the wire format, scripts and the reference all read these
+ * rows and name no property themselves. */
+#pragma once
+
+#include "base/array.h"
+#include "base/error.h"
+#include "base/suggest.h"
+#include "world/value.h"
+
+#include <stddef.h>
+
+typedef struct World World;
+typedef struct Instance Instance;
+typedef struct Class Class;
+
+enum {
+    PROPERTY_REPLICATED = 1 << 0,
+    PROPERTY_READ_ONLY = 1 << 1,
+    PROPERTY_DERIVED = 1 << 2,   /* another view of other rows: never saved or cloned */
+    PROPERTY_LIVE = 1 << 3,      /* comes from the simulation: call world_flush before reading it */
+    PROPERTY_RARE = 1 << 4,      /* plain data in `Instance.rare`, which most instances share */
+    PROPERTY_METRIC = 1 << 5,    /* `metric` is its default in a world of meters */
+    PROPERTY_OR_NUMBER = 1 << 6, /* a vector that also takes a number, which points down */
+    PROPERTY_FILE_ONLY = 1 << 7, /* fixed once the world is loaded */
+};
+
+typedef struct Property {
+    const char *name;
+    ValueType type;
+    uint16_t offset;
+    uint16_t flags;
+    uint32_t effects;           /* the class's own bits, given to world_mark after a write */
+    Value initial, metric;      /* their `type` is left out */
+    double low, high;           /* numbers and components are clamped to these; both 0 for no range */
+    const char *const *choices; /* ends with NULL */
+    const Class *target;        /* what a reference may name; NULL for anything */
+    /* In place of the field at `offset`, which still gets the default if there is one. `set` gets a checked, clamped
+     * value, and may still refuse it. */
+    Value (*get)(const World *world, const Instance *instance);
+    bool (*set)(World *world, Instance *instance, Value value, Error *err);
+    const char *doc;
+} Property;
+
+/* How a row begins. */
+#define FIELD(row_name, row_type, Struct, member)                                                                      \
+    .name = (row_name), .type = (row_type), .offset = offsetof(Struct, member)
+#define COMPUTED(row_name, row_type, getter, setter)                                                                   \
+    .name = (row_name), .type = (row_type), .get = (getter), .set = (setter)
+#define RANGE(least, most) .low = (least), .high = (most)
+#define ROWS(rows) .properties = (rows), .property_count = COUNT_OF(rows)
+
+enum {
+    CLASS_ABSTRACT = 1 << 0,    /* only a base for others */
+    CLASS_BUILT_IN = 1 << 1,    /* made by the engine: not by files, Instance.new or clone */
+    CLASS_SERVER_ONLY = 1 << 2, /* never sent to clients */
+};
+
+/* A class has its base's rows first, and its struct begins with its base's. Hooks of bases run first. */
+struct Class {
+    const char *name;
+    const Class *base;
+    uint32_t size, rare_size; /* `rare_size` is inherited if 0 */
+    uint32_t flags;
+    const Property *properties;
+    uint32_t property_count;
+    /* It came under `workspace`, or is about to leave. */
+    void (*activate)(World *world, Instance *instance);
+    void (*deactivate)(World *world, Instance *instance);
+    /* Brings the simulation up to date with the effects marked on an active instance. */
+    void (*flush)(World *world, Instance *instance, uint32_t effects);
+    /* Frees what it owns beside its rows. */
+    void (*release)(World *world, Instance *instance);
+    const char *doc;
+};
+
+enum { CLASS_MAX_PROPERTIES = 64 };
+
+/* Ends with NULL. */
+extern const Class *const world_classes[];
+
+/* The finders fill `suggestion`, which may be NULL, when they return NULL. */
+const Class *class_find(const char *name, Suggestion *suggestion);
+bool class_is(const Class *class, const Class *ancestor);
+uint32_t class_property_count(const Class *class);
+const Property *class_property(const Class *class, uint32_t index);
+uint32_t class_property_index(const Class *class, const Property *property);
+const Property *class_find_property(const Class *class, const char *name, Suggestion *suggestion);
+Value property_default(const Property *property, bool metric);
+/* -1 if `name` is not one of the row's choices. */
+int property_choice_index(const Property *property, const char *name);

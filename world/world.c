@@ -1,0 +1,84 @@
+#include "world/world.h"
+
+#include "world/classes/containers.h"
+
+World *world_create(const WorldDef *def) {
+    World *world = memory_new(1, sizeof *world);
+    world->def = *def;
+    world->workspace = world_new(world, &workspace_class, NULL);
+    world->storage = world_new(world, &storage_class, NULL);
+    world->workspace->active = true;
+    world_rename(world, world->workspace, "workspace", NULL);
+    world_rename(world, world->storage, "storage", NULL);
+    if (!def->simulated) return world;
+    world->physics = phys_world_create(&(PhysWorldDef){
+        .gravity = world_workspace(world)->gravity,
+        .length_unit = world_stud(world),
+        .step_seconds = TICK_SECONDS,
+        .never_sleep = def->never_sleep,
+        .portable = def->portable,
+        .jobs = def->jobs,
+    });
+    return world;
+}
+
+void world_free(World *world) {
+    if (!world) return;
+    array_free(&world->observers);
+    for (uint32_t i = 0; i < world->instances.count; i++) {
+        Instance *instance = world->instances.items[i];
+        if (instance && instance->parent == NO_INDEX) world_destroy(world, instance);
+    }
+    world_collect(world);
+    phys_world_destroy(world->physics);
+    array_each(RareDefaults, defaults, &world->rare_defaults) free(defaults->block);
+    array_free(&world->rare_defaults);
+    array_free(&world->instances);
+    array_free(&world->dirty);
+    array_free(&world->remains);
+    ids_free(&world->ids);
+    map_free(&world->namesakes);
+    strings_free(&world->strings);
+    free(world);
+}
+
+void world_observe(World *world, WorldObserver observer) { array_push(&world->observers, observer); }
+
+void world_unobserve(World *world, const void *context) {
+    uint32_t kept = 0;
+    array_each(WorldObserver, observer, &world->observers)
+        if (observer->context != context) world->observers.items[kept++] = *observer;
+    world->observers.count = kept;
+}
+
+void world_notify(const World *world, Change change) {
+    array_each(const WorldObserver, observer, &world->observers) observer->notice(observer->context, world, &change);
+}
+
+void world_mark(World *world, Instance *instance, uint32_t effects) {
+    if (!effects || !instance->active || !world->physics) return;
+    if (!instance->dirty) array_push(&world->dirty, instance->id.index);
+    instance->dirty |= effects;
+}
+
+static void flush_as(const Class *class, World *world, Instance *instance, uint32_t effects) {
+    if (class->base) flush_as(class->base, world, instance, effects);
+    if (class->flush) class->flush(world, instance, effects);
+}
+
+void world_flush(World *world) {
+    for (uint32_t i = 0; i < world->dirty.count; i++) {
+        Instance *instance = world->instances.items[world->dirty.items[i]];
+        if (!instance || !instance->dirty) continue;
+        uint32_t effects = instance->dirty;
+        instance->dirty = 0;
+        if (instance->active) flush_as(instance->class, world, instance, effects);
+    }
+    world->dirty.count = 0;
+}
+
+void world_step(World *world) {
+    world_flush(world);
+    phys_world_step(world->physics);
+    world->tick++;
+}
