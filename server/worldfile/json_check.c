@@ -1,0 +1,179 @@
+/* What cJSON leaves out: it names no cause for a fault, takes no comments and lets some bad input through. */
+#include "base/hash.h"
+#include "base/map.h"
+#include "server/worldfile/json.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { LONGEST_NUMBER = 63, MAX_KEYS = 4096 }; /* the first is cJSON's */
+
+typedef struct Checker {
+    char *at;
+    uint32_t line;
+    uint32_t objects; /* begun so far */
+    Map keys;         /* (depth, key) to the last object that had it */
+    Error *err;
+} Checker;
+
+static bool skip_comment(Checker *c) {
+    char *end = c->at[1] == '/' ? c->at + strcspn(c->at, "\n") : c->at + 2;
+    if (c->at[1] == '*') {
+        while (*end && (end[0] != '*' || end[1] != '/')) end++;
+        if (!*end) return fail(c->err, "this comment is never closed");
+        end += 2;
+    }
+    for (; c->at < end; c->at++) {
+        c->line += *c->at == '\n';
+        if (*c->at != '\n') *c->at = ' ';
+    }
+    return true;
+}
+
+static bool skip_space(Checker *c) {
+    for (;;) {
+        if (c->at[0] == '\xc2' && c->at[1] == '\xa0') c->at[0] = c->at[1] = ' '; /* no-break, as web pages indent */
+        if (*c->at == '\t') *c->at = ' ';
+        if (*c->at == ' ' || *c->at == '\n')
+            c->line += *c->at++ == '\n';
+        else if (c->at[0] != '/' || (c->at[1] != '/' && c->at[1] != '*'))
+            return true;
+        else if (!skip_comment(c))
+            return false;
+    }
+}
+
+static bool unexpected(Checker *c, const char *expected) {
+    if (!*c->at) return fail(c->err, "expected %s, but the file ends", expected);
+    bool curly = strncmp(c->at, "\xe2\x80", 2) == 0 && (c->at[2] & 0xf8) == 0x98;
+    const char *hint = curly || *c->at == '\'' ? "; strings stand in plain double quotes"
+                       : *c->at == '#'         ? "; a comment begins with //"
+                                               : "";
+    int length = 0;
+    while (length < 24 && (unsigned char)c->at[length] > ' ' && (!length || !strchr(",:]}", c->at[length]))) length++;
+    while ((c->at[length] & 0xc0) == 0x80) length++;
+    if (!length) return fail(c->err, "expected %s, found the control character 0x%02X", expected, *c->at);
+    return fail(c->err, "expected %s, found %.*s%s", expected, length, c->at, hint);
+}
+
+/* The number in a \uXXXX, or -1. */
+static long escaped_unit(const char *at) {
+    if (at[0] != '\\' || at[1] != 'u') return -1;
+    char digits[5] = "";
+    for (int i = 0; i < 4; i++) {
+        if (!isxdigit((unsigned char)at[2 + i])) return -1;
+        digits[i] = at[2 + i];
+    }
+    return strtol(digits, NULL, 16);
+}
+
+static bool check_escape(Checker *c) {
+    if (c->at[1] && strchr("\"\\/bfnrt", c->at[1])) {
+        c->at += 2;
+        return true;
+    }
+    long unit = escaped_unit(c->at);
+    if (unit < 0) return fail(c->err, "this string has an unknown escape; write a backslash as \\\\");
+    if (unit == 0) return fail(c->err, "a string cannot hold \\u0000");
+    bool pair = unit / 1024 == 0x36 && escaped_unit(c->at + 6) / 1024 == 0x37;
+    if (!pair && unit / 2048 == 0x1b) return fail(c->err, "%.6s is only half of a character", c->at);
+    c->at += pair ? 12 : 6;
+    return true;
+}
+
+static bool check_string(Checker *c) {
+    for (c->at++; *c->at != '"';) {
+        if (!*c->at || *c->at == '\n') return fail(c->err, "this string is not closed on its line");
+        if (*c->at != '\\')
+            c->at++;
+        else if (!check_escape(c))
+            return false;
+    }
+    c->at++;
+    return true;
+}
+
+static bool skip_digits(char **at) {
+    const char *start = *at;
+    while (**at >= '0' && **at <= '9') ++*at;
+    return *at > start;
+}
+
+static bool check_number(Checker *c) {
+    char *end = c->at + (*c->at == '-');
+    bool good = skip_digits(&end);
+    if (good && *end == '.') {
+        end++;
+        skip_digits(&end);
+    }
+    bool scaled = good && (*end == 'e' || *end == 'E');
+    if (scaled) {
+        end += 1 + (end[1] == '+' || end[1] == '-');
+        good = skip_digits(&end);
+    }
+    if (!good || *end == '.' || isalpha((unsigned char)*end)) return unexpected(c, "a number such as -0.5");
+    if (end - c->at > LONGEST_NUMBER) return fail(c->err, "a number has at most %d characters", LONGEST_NUMBER);
+    if (scaled && !isfinite(strtod(c->at, NULL)))
+        return fail(c->err, "the number %.*s is too large", (int)(end - c->at), c->at);
+    c->at = end;
+    return true;
+}
+
+static bool check_key(Checker *c, uint32_t depth, uint32_t object) {
+    const char *key = c->at;
+    if (*key != '"') return unexpected(c, "a key in double quotes");
+    if (!check_string(c)) return false;
+    int length = (int)(c->at - key);
+    uint64_t hash = hash_bytes(HASH_START, key, (size_t)length) + hash_mix(depth);
+    if (map_get(&c->keys, hash) == object)
+        return fail(c->err, "the key %.*s stands twice in one object", length < 100 ? length : 100, key);
+    map_put(&c->keys, hash, object);
+    if (!skip_space(c)) return false;
+    if (*c->at != ':') return unexpected(c, "a colon");
+    c->at++;
+    return skip_space(c);
+}
+
+static bool check_value(Checker *c, uint32_t depth);
+
+static bool check_container(Checker *c, uint32_t depth) {
+    if (depth == JSON_MAX_DEPTH) return fail(c->err, "lists and objects nest at most %d deep", JSON_MAX_DEPTH);
+    bool object = *c->at++ == '{';
+    char closer = object ? '}' : ']', *comma = NULL;
+    uint32_t serial = c->objects += object, first_line = c->line;
+    for (uint32_t count = 0;; count++) {
+        if (!skip_space(c)) return false;
+        if (*c->at == closer) break;
+        if (object && count == MAX_KEYS) return fail(c->err, "an object has at most %d keys", MAX_KEYS);
+        if ((object && !check_key(c, depth, serial)) || !check_value(c, depth + 1) || !skip_space(c)) return false;
+        comma = *c->at == ',' ? c->at++ : NULL;
+        if (comma || *c->at == closer) continue;
+        if (!*c->at) return fail(c->err, "the file ends, but line %u still lacks its %c", first_line, closer);
+        return unexpected(c, object ? "a comma or }" : "a comma or ]");
+    }
+    if (comma) *comma = ' ';
+    c->at++;
+    return true;
+}
+
+static bool check_value(Checker *c, uint32_t depth) {
+    if (*c->at == '{' || *c->at == '[') return check_container(c, depth);
+    if (*c->at == '"') return check_string(c);
+    if (*c->at && strchr("-+.0123456789", *c->at)) return check_number(c);
+    static const char *const words[] = {"true", "false", "null"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strncmp(c->at, words[i], strlen(words[i])) != 0) continue;
+        c->at += strlen(words[i]);
+        return true;
+    }
+    return unexpected(c, "a JSON value");
+}
+
+bool json_check(const char *name, char *text, Error *err) {
+    Checker c = {.at = text, .line = 1, .err = err};
+    bool good =
+        skip_space(&c) && check_value(&c, 0) && skip_space(&c) && (!*c.at || unexpected(&c, "the end of the file"));
+    map_free(&c.keys);
+    return good || fail_in(err, "%s:%u: ", name, c.line);
+}
