@@ -1,4 +1,5 @@
 tumble_sources = files(
+  'tumble/check.c',
   'tumble/json_lines.c',
   'tumble/main.c',
   'tumble/sim.c',

@@ -1,6 +1,7 @@
 world_library = static_library('world', files(
   'assembly.c',
   'attributes.c',
+  'classes/collision_group.c',
   'classes/containers.c',
   'classes/list.c',
   'classes/part.c',

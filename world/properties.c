@@ -123,7 +123,7 @@ static Value converted(const Property *property, Value value) {
     return property->type == TYPE_INTEGER && whole ? value_integer((int64_t)value.number) : value;
 }
 
-static bool check(const World *world, const Property *property, Value *value, Error *err) {
+bool world_check_value(const World *world, const Property *property, Value *value, Error *err) {
     *value = converted(property, *value);
     if (!value_is_finite(*value)) return fail(err, "expected finite numbers, found NaN or infinity");
     if (value->type == TYPE_NIL && property->type == TYPE_REFERENCE) return true;
@@ -152,7 +152,7 @@ static bool check(const World *world, const Property *property, Value *value, Er
 bool world_set(World *world, Instance *instance, const Property *property, Value value, Error *err) {
     if (instance->destroyed) return fail(err, "%s has been destroyed", instance->name);
     if (property->flags & PROPERTY_READ_ONLY) return fail(err, "it can only be read");
-    if (!check(world, property, &value, err)) return false;
+    if (!world_check_value(world, property, &value, err)) return false;
     /* A live row may be stale, and writing it may act even so: it wakes a body, or ends an override. */
     bool same = !(property->flags & PROPERTY_LIVE) && value_equal(world_get(world, instance, property), value);
     if (property->set) {

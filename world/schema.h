@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/suggest.h"
+#include "physics/physics.h"
 #include "world/value.h"
 
 #include <stddef.h>
@@ -22,6 +23,10 @@ enum {
     PROPERTY_METRIC = 1 << 5,    /* `metric` is its default in a world of meters */
     PROPERTY_OR_NUMBER = 1 << 6, /* a vector that also takes a number, which points down */
     PROPERTY_FILE_ONLY = 1 << 7, /* fixed once the world is loaded */
+    PROPERTY_PATH = 1 << 8,      /* a file: written relative to its world file, held relative to the project */
+    PROPERTY_POINT = 1 << 9,     /* a point in world space, which an Include moves */
+    PROPERTY_TURNS = 1 << 10,    /* a direction or rotation in world space, which an Include turns */
+    PROPERTY_POSITIVE = 1 << 11, /* a file that gives less than 0 is refused */
 };
 
 typedef struct Property {
@@ -55,6 +60,25 @@ enum {
     CLASS_SERVER_ONLY = 1 << 2, /* never sent to clients */
 };
 
+/* Marked by a new name. All other effects are a class's own. */
+#define EFFECT_RENAMED (UINT32_C(1) << 31)
+
+typedef struct Attribute {
+    const char *name;
+    Value value;
+} Attribute;
+
+/* A key that only world files have, whose value is an object of plain values: "generate": {"seed": 7}. */
+typedef struct FileKey {
+    const char *name;
+    const char *const *fields; /* the keys that it may hold; ends with NULL */
+    /* Runs after the rows are set. `values` follows `fields`, with nil for those left out. */
+    bool (*read)(World *world, Instance *instance, const Value *values, Error *err);
+    const char *doc;
+} FileKey;
+
+enum { FILE_KEY_MAX_FIELDS = 16 };
+
 /* A class has its base's rows first, and its struct begins with its base's. Hooks of bases run first. */
 struct Class {
     const char *name;
@@ -70,6 +94,14 @@ struct Class {
     void (*flush)(World *world, Instance *instance, uint32_t effects);
     /* Frees what it owns beside its rows. */
     void (*release)(World *world, Instance *instance);
+    /* A kind of Part may replace the shape that its rows give. Its mass follows from the new shape's volume. */
+    void (*shape)(const Instance *instance, PhysShape *shape);
+    /* A world file sets rows in their order here, then these keys, which end with an empty one. Not inherited. */
+    const FileKey *file_keys;
+    /* All that a file says of it has been set, but for references. False refuses the file. */
+    bool (*loaded)(World *world, Instance *instance, Error *err);
+    /* False, with a warning, if an active instance is allowed but probably not what was meant. */
+    bool (*advise)(const World *world, const Instance *instance, Error *warning);
     const char *doc;
 };
 

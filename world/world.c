@@ -1,5 +1,6 @@
 #include "world/world.h"
 
+#include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 
 World *world_create(const WorldDef *def) {
@@ -11,6 +12,7 @@ World *world_create(const WorldDef *def) {
     world_rename(world, world->workspace, "workspace", NULL);
     world_rename(world, world->storage, "storage", NULL);
     if (!def->simulated) return world;
+    world->groups = groups_create();
     world->physics = phys_world_create(&(PhysWorldDef){
         .gravity = world_workspace(world)->gravity,
         .length_unit = world_stud(world),
@@ -30,6 +32,8 @@ void world_free(World *world) {
         if (instance && instance->parent == NO_INDEX) world_destroy(world, instance);
     }
     world_collect(world);
+    groups_free(world);
+    free(world->project);
     phys_world_destroy(world->physics);
     array_each(RareDefaults, defaults, &world->rare_defaults) free(defaults->block);
     array_free(&world->rare_defaults);
@@ -57,6 +61,7 @@ void world_notify(const World *world, Change change) {
 
 void world_mark(World *world, Instance *instance, uint32_t effects) {
     if (!effects || !instance->active || !world->physics) return;
+    if (instance->class == &collision_group_class) groups_mark(world);
     if (!instance->dirty) array_push(&world->dirty, instance->id.index);
     instance->dirty |= effects;
 }
@@ -67,6 +72,8 @@ static void flush_as(const Class *class, World *world, Instance *instance, uint3
 }
 
 void world_flush(World *world) {
+    if (!world->physics) return;
+    groups_flush(world);
     for (uint32_t i = 0; i < world->dirty.count; i++) {
         Instance *instance = world->instances.items[world->dirty.items[i]];
         if (!instance || !instance->dirty) continue;

@@ -19,11 +19,6 @@ enum {
 #define TICK_SECONDS (1.0f / TICKS_PER_SECOND)
 #define METERS_PER_STUD 0.28f
 
-typedef struct Attribute {
-    const char *name;
-    Value value;
-} Attribute;
-
 typedef struct AttributeList {
     uint32_t count;
     Attribute items[]; /* sorted by name */
@@ -83,6 +78,7 @@ struct World {
     WorldDef def;
     PhysWorld *physics;            /* NULL unless simulated */
     Instance *workspace, *storage; /* they live as long as the world, and have no parent */
+    char *project;                 /* the folder that paths are relative to; NULL unless it came from a file */
     uint64_t tick;                 /* steps taken */
 
     Array(Instance *) instances;
@@ -93,6 +89,7 @@ struct World {
     Array(RareDefaults) rare_defaults;
     IndexArray dirty, remains;
     Array(WorldObserver) observers;
+    struct Groups *groups; /* NULL unless simulated */
 };
 
 /* ---- world.c ---- */
@@ -169,6 +166,8 @@ Value world_get(const World *world, const Instance *instance, const Property *pr
 /* The one way to write: checks the type, refuses NaN, clamps, marks the effects and tells observers.
  * The reason names neither the instance nor the property. */
 bool world_set(World *world, Instance *instance, const Property *property, Value value, Error *err);
+/* What world_set does to a value before it stores it. */
+bool world_check_value(const World *world, const Property *property, Value *value, Error *err);
 /* For a class's own code: the instance's own copy of its rare block. */
 void *world_own_rare(Instance *instance);
 void world_properties_init(World *world, Instance *instance);

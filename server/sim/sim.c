@@ -1,12 +1,12 @@
 #include "server/sim/sim.h"
 
 #include "base/clock.h"
-#include "server/worldfile/worldfile.h"
 
 #include <string.h>
 
 struct Sim {
     World *world;
+    WorldSource source;
     SimReport report;
 };
 
@@ -16,17 +16,17 @@ Sim *sim_create(const SimDef *def, Error *err) {
                           .never_sleep = def->never_sleep,
                           .portable = simd && strcmp(simd, "baseline") == 0,
                           .jobs = def->jobs};
-    World *world = worldfile_load(def->world_path, world_def, err);
-    if (!world) return NULL;
-    world_flush(world);
     Sim *sim = memory_new(1, sizeof *sim);
-    sim->world = world;
-    return sim;
+    sim->world = worldfile_read(def->world_path, world_def, &sim->source);
+    if (source_accepted(&sim->source, err)) return sim;
+    sim_destroy(sim);
+    return NULL;
 }
 
 void sim_destroy(Sim *sim) {
     if (!sim) return;
     world_free(sim->world);
+    source_free(&sim->source);
     free(sim);
 }
 
@@ -41,6 +41,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
 }
 
 const World *sim_world(const Sim *sim) { return sim->world; }
+const WorldSource *sim_source(const Sim *sim) { return &sim->source; }
 const SimReport *sim_report(const Sim *sim) { return &sim->report; }
 void sim_observe(Sim *sim, WorldObserver observer) { world_observe(sim->world, observer); }
 void sim_unobserve(Sim *sim, const void *context) { world_unobserve(sim->world, context); }

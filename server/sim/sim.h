@@ -1,7 +1,7 @@
 /* One running world and the order of its tick. Nothing but sim_tick changes it. */
 #pragma once
 
-#include "world/world.h"
+#include "server/worldfile/worldfile.h"
 
 typedef struct Sim Sim;
 
@@ -26,6 +26,8 @@ void sim_destroy(Sim *sim);
 /* `input` may be NULL. Afterwards the world is flushed. */
 void sim_tick(Sim *sim, const SimInput *input);
 const World *sim_world(const Sim *sim);
+/* Its messages are the world file's warnings. */
+const WorldSource *sim_source(const Sim *sim);
 const SimReport *sim_report(const Sim *sim);
 void sim_observe(Sim *sim, WorldObserver observer);
 void sim_unobserve(Sim *sim, const void *context);

@@ -1,75 +1,176 @@
-#include "server/worldfile/worldfile.h"
+/* Whole files: their top level, and those that they include. */
+#include "base/hash.h"
+#include "server/worldfile/loader.h"
+#include "server/worldfile/project.h"
+#include "server/worldfile/text.h"
 
-#include <cjson/cJSON.h>
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
-static Value read_value(const cJSON *json) {
-    if (cJSON_IsBool(json)) return value_bool(cJSON_IsTrue(json));
-    if (cJSON_IsNumber(json)) return value_number(json->valuedouble);
-    if (cJSON_IsString(json)) return value_string(json->valuestring);
-    float numbers[4];
-    int count = 0;
-    for (const cJSON *item = json->child; item; item = item->next) {
-        if (count == 4 || !cJSON_IsNumber(item)) return VALUE_NIL;
-        numbers[count++] = (float)item->valuedouble;
+enum { TOP_VERSION, TOP_WORKSPACE, TOP_OBJECTS, TOP_STORAGE, TOP_SCHEMA, TOP_COUNT };
+static const char *const top_keys[TOP_COUNT] = {"version", "workspace", "objects", "storage", "$schema"};
+
+static uint64_t path_key(const char *path) { return hash_bytes(HASH_START, path, strlen(path)); }
+
+/* `path` is relative to the project, and `name` is what to open. */
+static uint32_t add_file(Loader *loader, const char *path, const char *name) {
+    Error err;
+    size_t length;
+    LoadedFile file = {memory_copy_text(path), text_read_file(name, WORLD_FILE_MAX_BYTES, &length, &err)};
+    if (file.text && json_check(name, file.text, &err)) {
+        file.root = json_root(file.text);
+    } else {
+        source_add(loader->source, SEVERITY_FAULT, err.text);
+        free(file.text);
+        file.text = NULL;
     }
-    if (count == 3) return value_vector(vec3(numbers[0], numbers[1], numbers[2]));
-    return count == 4 ? value_quat((Quat){numbers[0], numbers[1], numbers[2], numbers[3]}) : VALUE_NIL;
+    map_put(&loader->files_by_path, path_key(path), loader->files.count);
+    array_push(&loader->files, file);
+    array_push(&loader->source->files, memory_copy_text(name));
+    return loader->files.count - 1;
 }
 
-static bool read_properties(World *world, Instance *instance, const cJSON *object, Error *err) {
-    for (const cJSON *item = cJSON_IsObject(object) ? object->child : NULL; item; item = item->next) {
-        if (strcmp(item->string, "class") == 0 || strcmp(item->string, "children") == 0) continue;
-        Suggestion suggestion;
-        const Property *property = class_find_property(instance->class, item->string, &suggestion);
-        if (!property) return fail(err, "%s has no property \"%s\"%s", instance->name, item->string, suggestion.hint);
-        if (!world_set(world, instance, property, read_value(item), err))
-            return fail_in(err, "%s.%s: ", instance->name, property->name);
+static bool check_version(Loader *loader, JsonSpan root, JsonSpan version) {
+    if (!version.text) {
+        loader_report(loader, SEVERITY_WARNING, root.line, NULL, NULL, "it has no \"version\", so 1 is assumed");
+        return true;
     }
-    return true;
+    cJSON *json = json_tree(version);
+    double number;
+    bool known = json_as_number(json, &number) && number == WORLD_FILE_VERSION;
+    cJSON_Delete(json);
+    if (!known)
+        loader_report(loader, SEVERITY_FAULT, version.line, NULL, "version", "this release reads version %d, not %.*s",
+                      WORLD_FILE_VERSION, version.length < 40 ? (int)version.length : 40, version.text);
+    return known;
 }
 
-static bool read_objects(World *world, Instance *parent, const cJSON *list, Error *err) {
-    for (const cJSON *object = list ? list->child : NULL; object; object = object->next) {
-        const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, "class"));
-        Suggestion suggestion;
-        const Class *class = class_find(name ? name : "", &suggestion);
-        if (!class) return fail(err, "unknown class \"%s\"%s", suggestion.typed, suggestion.hint);
-        Instance *instance = world_new(world, class, err);
-        if (!instance || !read_properties(world, instance, object, err) ||
-            !world_set_parent(world, instance, parent, err) ||
-            !read_objects(world, instance, cJSON_GetObjectItemCaseSensitive(object, "children"), err))
-            return false;
+/* Finds the top-level values, and with `first` their faults. False if there is no use in reading them. */
+static bool read_top(Loader *loader, JsonSpan root, bool first, JsonSpan top[TOP_COUNT]) {
+    if (root.text[0] != '{') {
+        loader_report(loader, SEVERITY_FAULT, root.line, NULL, NULL,
+                      "expected {\"version\": 1, \"objects\": [...]}, found %s", json_span_kind_name(root));
+        return false;
     }
-    return true;
+    JsonSpan key, value;
+    for (JsonCursor cursor = json_enter(root); json_next(&cursor, &key) && json_next(&cursor, &value);) {
+        char name[KEY_BYTES];
+        Suggestion suggestion = {.typed = json_string(key, name, sizeof name)};
+        int index = 0;
+        while (index < TOP_COUNT && strcmp(name, top_keys[index]) != 0) index++;
+        if (index < TOP_COUNT) top[index] = value;
+        if (index < TOP_COUNT || !first) continue;
+        for (int i = 0; i < TOP_COUNT; i++) suggestion_offer(&suggestion, top_keys[i]);
+        loader_report(loader, SEVERITY_FAULT, key.line, NULL, NULL, "unknown key \"%s\"%s", name, suggestion.hint);
+    }
+    return !first || check_version(loader, root, top[TOP_VERSION]);
 }
 
-static cJSON *read_json(const char *path, Error *err) {
-    FILE *file = fopen(path, "rb");
-    if (!file) {
-        error_set(err, "%s", strerror(errno));
-        return NULL;
+/* What must be known before the world is made. Faults are found when the workspace is read. */
+static WorldDef with_units(WorldDef def, JsonSpan workspace) {
+    if (!workspace.text || workspace.text[0] != '{') return def;
+    JsonSpan key, value;
+    for (JsonCursor cursor = json_enter(workspace); json_next(&cursor, &key) && json_next(&cursor, &value);) {
+        char name[KEY_BYTES], text[KEY_BYTES];
+        json_string(key, name, sizeof name);
+        if (strcmp(name, "units") == 0 && value.text[0] == '"')
+            def.metric = strcmp(json_string(value, text, sizeof text), "meters") == 0;
+        if (strcmp(name, "dimensions") != 0) continue;
+        cJSON *json = json_tree(value);
+        double number;
+        def.flat = json_as_number(json, &number) && number == 2;
+        cJSON_Delete(json);
     }
-    Array(char) text = {0};
-    for (int c; (c = getc(file)) != EOF;) array_push(&text, (char)c);
-    fclose(file);
-    cJSON *json = cJSON_ParseWithLength(text.items, text.count);
-    if (!json) error_set(err, "not JSON");
-    array_free(&text);
-    return json;
+    return def;
+}
+
+static void read_contents(Loader *loader, Instance *parent, const JsonSpan top[TOP_COUNT]) {
+    uint32_t file = loader->in.file;
+    bool first = !loader->files.items[file].visited;
+    loader->files.items[file].open = loader->files.items[file].visited = true;
+    loader_read_objects(loader, parent, "objects", top[TOP_OBJECTS]);
+    loader->in.frame = POSE_IDENTITY;
+    if (first) loader_read_objects(loader, loader->world->storage, "storage", top[TOP_STORAGE]);
+    loader->files.items[file].open = false;
+}
+
+static bool find_included(Loader *loader, const char *path, uint32_t *index, Error *err) {
+    char joined[PROJECT_PATH_BYTES], resolved[PROJECT_PATH_BYTES];
+    if (!project_join(loader->files.items[loader->in.file].path, path, joined, err)) return false;
+    *index = map_get(&loader->files_by_path, path_key(joined));
+    if (*index == NO_INDEX) {
+        if (!project_resolve(loader->world->project, joined, resolved, err)) return false;
+        *index = add_file(loader, joined, resolved);
+    }
+    if (loader->files.items[*index].open) return fail(err, "\"%.200s\" includes itself: this is a cycle", joined);
+    loader->bytes += loader->files.items[*index].root.length;
+    loader->stopped = ++loader->includes > WORLD_FILE_MAX_INCLUDES || loader->bytes > WORLD_FILE_MAX_BYTES;
+    return !loader->stopped || fail(err, "a world has at most %d Includes, and %d bytes with all that they place",
+                                    WORLD_FILE_MAX_INCLUDES, WORLD_FILE_MAX_BYTES);
+}
+
+bool loader_include(Loader *loader, Instance *model, const char *path, Pose pose, Error *err) {
+    Placement outer = loader->in;
+    if (outer.depth == WORLD_FILE_MAX_INCLUDE_DEPTH) {
+        loader->stopped = true;
+        return fail(err, "Includes nest at most %d deep", WORLD_FILE_MAX_INCLUDE_DEPTH);
+    }
+    uint32_t index;
+    if (!find_included(loader, path, &index, err)) return false;
+    LoadedFile file = loader->files.items[index];
+    if (!file.text) return true; /* it has a fault of its own */
+    loader->in = (Placement){index, outer.depth + 1, pose_mul(outer.frame, pose)};
+    JsonSpan top[TOP_COUNT] = {0};
+    if (read_top(loader, file.root, !file.visited, top)) read_contents(loader, model, top);
+    loader->in = outer;
+    WorldDef def = loader->world->def;
+    return with_units(def, top[TOP_WORKSPACE]).metric == def.metric ||
+           fail(err, "\"%.200s\" is in other units than this world", path);
+}
+
+static void give_advice(World *world, WorldSource *source) {
+    world_each_descendant(world, instance, world->workspace) {
+        for (const Class *class = instance->class; class; class = class->base) {
+            Error warning;
+            if (class->advise && !class->advise(world, instance, &warning))
+                source_report(source, SEVERITY_WARNING, world, instance, warning.text);
+        }
+    }
+}
+
+World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
+    Loader loader = {.source = source, .in.frame = POSE_IDENTITY};
+    const char *slash = strrchr(path, '/');
+    add_file(&loader, slash ? slash + 1 : path, path);
+    JsonSpan root = loader.files.items[0].root, top[TOP_COUNT] = {0};
+    if (root.text && read_top(&loader, root, true, top)) {
+        def.metric = def.flat = false;
+        def = with_units(def, top[TOP_WORKSPACE]);
+        loader.world = world_create(&def);
+        loader.world->project = project_of(path);
+        loader.bytes = root.length;
+        loader_read_workspace(&loader, top[TOP_WORKSPACE]);
+        read_contents(&loader, loader.world->workspace, top);
+        loader_resolve_references(&loader);
+    }
+    array_each(LoadedFile, file, &loader.files) {
+        free(file->path);
+        free(file->text);
+    }
+    array_free(&loader.files);
+    map_free(&loader.files_by_path);
+    if (loader.world && def.simulated && !loader.stopped) {
+        world_flush(loader.world);
+        give_advice(loader.world, source);
+    }
+    return loader.world;
 }
 
 World *worldfile_load(const char *path, WorldDef def, Error *err) {
-    cJSON *json = read_json(path, err);
-    World *world = world_create(&def);
-    bool loaded = json &&
-                  read_properties(world, world->workspace, cJSON_GetObjectItemCaseSensitive(json, "workspace"), err) &&
-                  read_objects(world, world->workspace, cJSON_GetObjectItemCaseSensitive(json, "objects"), err);
-    cJSON_Delete(json);
-    if (loaded) return world;
-    error_prefix(err, "%s: ", path);
+    WorldSource source = {0};
+    World *world = worldfile_read(path, def, &source);
+    bool accepted = source_accepted(&source, err);
+    source_free(&source);
+    if (accepted) return world;
     world_free(world);
     return NULL;
 }

@@ -3,6 +3,11 @@ worldfile_library = static_library('worldfile', files(
   'json.c',
   'json_check.c',
   'load.c',
+  'objects.c',
+  'project.c',
+  'references.c',
+  'source.c',
   'text.c',
+  'values.c',
 ), dependencies: [world_dep, cjson_dep])
 worldfile_dep = declare_dependency(link_with: worldfile_library, dependencies: [world_dep, cjson_dep])

@@ -1,4 +1,5 @@
 /* The commands of `tumble`. Each takes the words after its name and returns the exit status. */
 #pragma once
 
+int command_check(int count, char **words);
 int command_sim(int count, char **words);

@@ -10,6 +10,7 @@ static const struct {
     int (*run)(int count, char **words);
     const char *summary;
 } commands[] = {
+    {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
 };
 

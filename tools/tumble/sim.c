@@ -82,6 +82,7 @@ int command_sim(int count, char **words) {
         job_pool_destroy(def.jobs);
         return EXIT_REFUSED;
     }
+    source_print(sim_source(sim), stderr);
     Timings step_ms = {0};
     for (int64_t tick = 1; tick <= ticks; tick++) {
         sim_tick(sim, NULL);

@@ -2,9 +2,10 @@
 
 #include "base/rotation.h"
 #include "world/assembly.h"
+#include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 
-PhysShape part_shape(const Part *part) {
+static PhysShape shape_of_rows(const Part *part) {
     Vec3 half = vec3_scale(part->size, 0.5f);
     float radius = min_f(half.x, half.z);
     switch ((PartShape)part->shape) {
@@ -16,6 +17,12 @@ PhysShape part_shape(const Part *part) {
     case SHAPE_BOX: break;
     }
     return (PhysShape){PHYS_BOX, .half = half};
+}
+
+PhysShape part_shape(const Part *part) {
+    PhysShape shape = shape_of_rows(part);
+    if (part->instance.class->shape) part->instance.class->shape(&part->instance, &shape);
+    return shape;
 }
 
 float part_mass(const Part *part) {
@@ -88,12 +95,12 @@ static const Property part_rows[] = {
     {FIELD("shape", TYPE_STRING, Part, shape), .choices = shape_names, .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "What fills its size."},
     {FIELD("size", TYPE_VECTOR, Part, size), .initial.vector = {4, 1, 2}, .metric.vector = {1, 0.25f, 0.5f},
-     RANGE(PART_MIN_SIZE, PART_MAX_SIZE), .flags = SENT | PROPERTY_METRIC, .effects = EFFECT_COLLIDER,
-     .doc = "Full extents."},
+     RANGE(PART_MIN_SIZE, PART_MAX_SIZE), .flags = SENT | PROPERTY_METRIC | PROPERTY_POSITIVE,
+     .effects = EFFECT_COLLIDER, .doc = "Full extents."},
     {COMPUTED("position", TYPE_VECTOR, get_position, set_position), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),
-     .flags = LIVE, .doc = "The centre of its size box, in world space."},
+     .flags = LIVE | PROPERTY_POINT, .doc = "The centre of its size box, in world space."},
     {COMPUTED("orientation", TYPE_QUAT, get_orientation, set_orientation), .offset = offsetof(Part, pose.orientation),
-     .flags = LIVE, .doc = "Its rotation as a quaternion [x, y, z, w]."},
+     .flags = LIVE | PROPERTY_TURNS, .doc = "Its rotation as a quaternion [x, y, z, w]."},
     {COMPUTED("rotation", TYPE_VECTOR, get_rotation, set_rotation), .flags = VIEW,
      .doc = "Degrees about X, Y and Z; the matrix is Ry·Rx·Rz."},
     {COMPUTED("cframe", TYPE_POSE, get_cframe, set_cframe), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),
@@ -125,16 +132,23 @@ static const Property part_rows[] = {
     {FIELD("canSleep", TYPE_BOOL, Part, can_sleep), .initial.boolean = true, .effects = EFFECT_BODY,
      .doc = "Off, it is simulated even at rest."},
     {COMPUTED("velocity", TYPE_VECTOR, get_velocity, set_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED),
-     .flags = LIVE, .doc = "Of its centre, in units a second."},
-    {COMPUTED("angularVelocity", TYPE_VECTOR, get_spin, set_spin), RANGE(-PHYS_MAX_SPIN, PHYS_MAX_SPIN), .flags = LIVE,
-     .doc = "Radians a second about the world's axes."},
+     .flags = LIVE | PROPERTY_TURNS, .doc = "Of its centre, in units a second."},
+    {COMPUTED("angularVelocity", TYPE_VECTOR, get_spin, set_spin), RANGE(-PHYS_MAX_SPIN, PHYS_MAX_SPIN),
+     .flags = LIVE | PROPERTY_TURNS, .doc = "Radians a second about the world's axes."},
     {COMPUTED("sleeping", TYPE_BOOL, get_sleeping, NULL), .flags = VIEW | PROPERTY_READ_ONLY,
      .doc = "At rest, and costing nothing until something disturbs it."},
+    {FIELD("collisionGroup", TYPE_STRING, Part, collision_group), .initial.string = "default", .flags = SENT,
+     .effects = EFFECT_COLLIDER, .doc = "The name of a CollisionGroup; an unknown one counts as default."},
     {FIELD("color", TYPE_COLOR, Part, color), .initial.color = 0xa3a2a5, .flags = SENT, .doc = "For clients to draw."},
     {FIELD("material", TYPE_STRING, Part, material), .initial.string = "plastic", .flags = SENT,
      .doc = "A name for clients to draw; it has no physical effect."},
     {FIELD("transparency", TYPE_NUMBER, Part, transparency), RANGE(0, 1), .flags = SENT, .doc = "For clients to draw."},
 };
+
+static bool advise(const World *world, const Instance *part, Error *warning) {
+    return world_group_known(world, ((const Part *)part)->collision_group, warning) ||
+           fail_in(warning, "it counts as default: ");
+}
 
 const Class part_class = {
     .name = "Part",
@@ -145,5 +159,6 @@ const Class part_class = {
     .activate = assembly_activate_part,
     .deactivate = assembly_deactivate_part,
     .flush = assembly_flush_part,
+    .advise = advise,
     .doc = "A solid shape.",
 };

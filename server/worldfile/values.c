@@ -1,0 +1,231 @@
+/* JSON into the values of properties and attributes. */
+#include "server/worldfile/loader.h"
+#include "server/worldfile/project.h"
+
+#include <string.h>
+
+/* Fits a float, and is clamped further by its row. */
+#define LARGEST_NUMBER 1e18
+
+static bool refuse(const char *expected, const cJSON *json, Error *err) {
+    if (cJSON_IsString(json)) return fail(err, "expected %s, found \"%.60s\"", expected, json->valuestring);
+    return fail(err, "expected %s, found %s", expected, json_kind_name(json));
+}
+
+static bool parse_floats(const cJSON *json, float *floats, int count, const char *expected, Error *err) {
+    if (!cJSON_IsArray(json)) return refuse(expected, json, err);
+    if (cJSON_GetArraySize(json) != count)
+        return fail(err, "expected %s, found a list of %d", expected, cJSON_GetArraySize(json));
+    int i = 0;
+    for (const cJSON *item = json->child; item; item = item->next, i++) {
+        double number;
+        if (!json_as_number(item, &number)) return refuse("a number", item, err) || fail_in(err, "item %d: ", i + 1);
+        if (fabs(number) > LARGEST_NUMBER) return fail(err, "item %d: the number %g is too large", i + 1, number);
+        floats[i] = (float)number;
+    }
+    return true;
+}
+
+static bool parse_color(const cJSON *json, Value *value, Error *err) {
+    static const char expected[] = "a colour: \"#rrggbb\", or [r, g, b] from 0 to 1";
+    *value = value_color(0);
+    if (cJSON_IsString(json)) {
+        const char *digits = json->valuestring + (json->valuestring[0] == '#');
+        size_t count = strspn(digits, "0123456789abcdefABCDEF");
+        if (digits[count] || (count != 3 && count != 6)) return refuse(expected, json, err);
+        uint32_t bits = (uint32_t)strtoul(digits, NULL, 16);
+        value->color = count == 6 ? bits : ((bits & 0xf00) << 8 | (bits & 0xf0) << 4 | (bits & 0xf)) * 0x11;
+        return true;
+    }
+    float rgb[3] = {0};
+    if (!parse_floats(json, rgb, 3, expected, err)) return false;
+    for (int i = 0; i < 3; i++) {
+        if (rgb[i] < 0 || rgb[i] > 1) return fail(err, "expected %s, found %g", expected, rgb[i]);
+        value->color = value->color << 8 | (uint32_t)floorf(rgb[i] * 255 + 0.5f);
+    }
+    return true;
+}
+
+static bool parse_numbers(const cJSON *json, Value *value, Error *err) {
+    int count = cJSON_GetArraySize(json);
+    float *items = memory_new((size_t)count + 1, sizeof *items);
+    *value = (Value){TYPE_NUMBERS, .numbers = {items, (uint32_t)count}};
+    return parse_floats(json, items, count, "a list of numbers", err);
+}
+
+static bool parse_strings(const cJSON *json, Value *value, Error *err) {
+    if (!cJSON_IsArray(json)) return refuse("a list of strings", json, err);
+    const char **items = memory_new((size_t)cJSON_GetArraySize(json) + 1, sizeof *items);
+    *value = (Value){TYPE_STRINGS, .strings = {items, 0}};
+    for (const cJSON *item = json->child; item; item = item->next) {
+        if (!cJSON_IsString(item))
+            return refuse("a string", item, err) || fail_in(err, "item %u: ", value->strings.count + 1);
+        items[value->strings.count++] = item->valuestring;
+    }
+    return true;
+}
+
+static bool parse_vector(const Property *property, const WorldDef *def, const cJSON *json, Value *value, Error *err) {
+    *value = value_number(0);
+    if ((property->flags & PROPERTY_OR_NUMBER) && json_as_number(json, &value->number)) return true;
+    float v[3] = {0, 0, property_default(property, def->metric).vector.z};
+    /* Two angles would not be the one that a flat world turns by. */
+    bool short_form = def->flat && cJSON_GetArraySize(json) == 2 && strcmp(property->name, "rotation") != 0;
+    bool parsed = parse_floats(json, v, short_form ? 2 : 3, "3 numbers, [x, y, z]", err);
+    *value = value_vector(vec3(v[0], v[1], v[2]));
+    return parsed;
+}
+
+bool loader_parse_value(const Property *property, const WorldDef *def, const cJSON *json, Value *value, Error *err) {
+    *value = (Value){property->type};
+    float v[7] = {0};
+    switch (property->type) {
+    case TYPE_BOOL: return json_as_bool(json, &value->boolean) || refuse("true or false", json, err);
+    case TYPE_INTEGER:
+    case TYPE_NUMBER:
+        value->type = TYPE_NUMBER;
+        return json_as_number(json, &value->number) || refuse(value_type_name(property->type), json, err);
+    case TYPE_STRING: value->string = json->valuestring; return cJSON_IsString(json) || refuse("a string", json, err);
+    case TYPE_VECTOR: return parse_vector(property, def, json, value, err);
+    case TYPE_QUAT:
+        if (!parse_floats(json, v, 4, "4 numbers, [x, y, z, w]", err)) return false;
+        value->quat = (Quat){v[0], v[1], v[2], v[3]};
+        return true;
+    case TYPE_POSE:
+        if (!parse_floats(json, v, 7, "7 numbers, a position and then a quaternion", err)) return false;
+        value->pose = (Pose){{v[0], v[1], v[2]}, {v[3], v[4], v[5], v[6]}};
+        return true;
+    case TYPE_COLOR: return parse_color(json, value, err);
+    case TYPE_NUMBERS: return parse_numbers(json, value, err);
+    case TYPE_STRINGS: return parse_strings(json, value, err);
+    default: return refuse("the path of an object", json, err);
+    }
+}
+
+bool loader_parse_plain(const cJSON *json, Value *value, Error *err) {
+    Property row = {"", cJSON_IsBool(json)     ? TYPE_BOOL
+                        : cJSON_IsNumber(json) ? TYPE_NUMBER
+                        : cJSON_IsString(json) ? TYPE_STRING
+                        : cJSON_IsArray(json)  ? TYPE_VECTOR
+                                               : TYPE_NIL};
+    if (cJSON_IsObject(json) && json->child && !json->child->next) {
+        json = json->child;
+        if (strcmp(json->string, "color") == 0) row.type = TYPE_COLOR;
+        if (strcmp(json->string, "cframe") == 0) row.type = TYPE_POSE;
+    } else if (cJSON_IsNull(json)) {
+        *value = VALUE_NIL;
+        return true;
+    }
+    if (row.type) return loader_parse_value(&row, &(WorldDef){0}, json, value, err);
+    return fail(err, "expected true, false, a number, a string, [x, y, z], or an object whose one key is "
+                     "\"color\", \"cframe\" or \"instance\"");
+}
+
+void loader_free_value(Value value) {
+    if (value.type == TYPE_NUMBERS) free((void *)value.numbers.items);
+    if (value.type == TYPE_STRINGS) free((void *)value.strings.items);
+}
+
+static bool check_range(Loader *loader, const Instance *instance, const Property *row, Value value, uint32_t line,
+                        Error *err) {
+    if (row->low >= row->high || (value.type != TYPE_NUMBER && value.type != TYPE_VECTOR)) return true;
+    double least = value.type == TYPE_NUMBER ? value.number : vec3_least(value.vector);
+    double most = value.type == TYPE_NUMBER ? value.number : vec3_greatest(value.vector);
+    bool under = least < row->low && least != (float)row->low, over = most > row->high && most != (float)row->high;
+    if (!under && !over) return true;
+    if ((least < 0 && (row->flags & PROPERTY_POSITIVE)) || (row->flags & PROPERTY_FILE_ONLY))
+        return fail(err, "expected %.10g to %.10g, found %g", row->low, row->high, under ? least : most);
+    loader_report(loader, SEVERITY_WARNING, line, instance, row->name, "%g is clamped to %.10g", under ? least : most,
+                  under ? row->low : row->high);
+    return true;
+}
+
+static bool store(Loader *loader, Instance *instance, const Property *property, Value value, Error *err) {
+    World *world = loader->world;
+    char joined[PROJECT_PATH_BYTES], resolved[PROJECT_PATH_BYTES];
+    if ((property->flags & PROPERTY_PATH) && value.string[0]) {
+        if (!project_join(loader->files.items[loader->in.file].path, value.string, joined, err) ||
+            !project_resolve(world->project, joined, resolved, err))
+            return false;
+        value.string = joined;
+    }
+    /* Such a row of the workspace has already decided how the world was made. */
+    if ((property->flags & PROPERTY_FILE_ONLY) && (property->flags & PROPERTY_READ_ONLY))
+        return world_check_value(world, property, &value, err);
+    return world_set(world, instance, property, value, err);
+}
+
+void loader_set(Loader *loader, Instance *instance, const Property *property, JsonSpan span) {
+    if (property->type == TYPE_REFERENCE && (span.text[0] == '"' || span.text[0] == 'n')) {
+        if (span.text[0] == '"') array_push(&loader->references, (Reference){instance, property, NULL, span});
+        return;
+    }
+    cJSON *json = json_tree(span);
+    Value value;
+    Error err;
+    if (!loader_parse_value(property, &loader->world->def, json, &value, &err) ||
+        !check_range(loader, instance, property, value, span.line, &err) ||
+        !store(loader, instance, property, value, &err))
+        loader_report(loader, SEVERITY_FAULT, span.line, instance, property->name, "%s", err.text);
+    loader_free_value(value);
+    cJSON_Delete(json);
+}
+
+static bool expect_object(Loader *loader, const Instance *instance, const char *key, JsonSpan span) {
+    if (span.text[0] == '{') return true;
+    loader_report(loader, SEVERITY_FAULT, span.line, instance, key, "expected an object, found %s",
+                  json_span_kind_name(span));
+    return false;
+}
+
+/* {"instance": "path"} */
+static bool is_reference(const cJSON *json) {
+    const cJSON *only = cJSON_IsObject(json) ? json->child : NULL;
+    return only && !only->next && strcmp(only->string, "instance") == 0 && cJSON_IsString(only);
+}
+
+void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object) {
+    if (!expect_object(loader, instance, "attributes", object)) return;
+    JsonSpan key, span;
+    for (JsonCursor cursor = json_enter(object); json_next(&cursor, &key) && json_next(&cursor, &span);) {
+        char name[KEY_BYTES];
+        json_string(key, name, sizeof name);
+        cJSON *json = json_tree(span);
+        Value value;
+        Error err;
+        if (is_reference(json)) {
+            JsonCursor inner = json_enter(span);
+            json_next(&inner, &span);
+            json_next(&inner, &span);
+            array_push(&loader->references, (Reference){instance, NULL, memory_copy_text(name), span});
+        } else if (!loader_parse_plain(json, &value, &err) ||
+                   !world_set_attribute(loader->world, instance, name, value, &err)) {
+            loader_report(loader, SEVERITY_FAULT, key.line, instance, "attributes", "%s: %s", name, err.text);
+        }
+        cJSON_Delete(json);
+    }
+}
+
+static bool read_field(const FileKey *key, const cJSON *item, Value *values, Error *err) {
+    Suggestion suggestion = {.typed = item->string};
+    for (int i = 0; i < FILE_KEY_MAX_FIELDS && key->fields[i]; i++) {
+        suggestion_offer(&suggestion, key->fields[i]);
+        if (strcmp(key->fields[i], item->string) != 0) continue;
+        values[i] = value_number(0);
+        return json_as_number(item, &values[i].number) || loader_parse_plain(item, &values[i], err) ||
+               fail_in(err, "%s: ", item->string);
+    }
+    return fail(err, "unknown key \"%.100s\"%s", item->string, suggestion.hint);
+}
+
+void loader_read_file_key(Loader *loader, Instance *instance, const FileKey *key, JsonSpan object) {
+    if (!expect_object(loader, instance, key->name, object)) return;
+    cJSON *json = json_tree(object);
+    Value values[FILE_KEY_MAX_FIELDS] = {0};
+    Error err;
+    const cJSON *item = json->child;
+    while (item && read_field(key, item, values, &err)) item = item->next;
+    if (item || !key->read(loader->world, instance, values, &err))
+        loader_report(loader, SEVERITY_FAULT, json_line(item ? item : json), instance, key->name, "%s", err.text);
+    cJSON_Delete(json);
+}
