@@ -25,6 +25,8 @@ typedef struct ShapePair {
     const PhysShape *a, *b;
     Pose pose;  /* B's */
     float slop; /* a length too small to matter */
+    /* In a 2D world, the unit axis along which neither can move: overlaps are never left that way. Otherwise zero. */
+    Vec3 locked_axis;
 } ShapePair;
 
 /* Only a pair of which this is true has more than one manifold. */

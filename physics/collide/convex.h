@@ -1,0 +1,175 @@
+/* Convex pieces, and the two questions that the narrow phase asks about a pair of them: along which direction are
+ * they furthest apart, and which patch of their surfaces faces across it. */
+#pragma once
+
+#include "physics/collide/collide.h"
+#include "physics/collide/geometry.h"
+
+/* In the order of PhysShapeKind. */
+typedef enum ConvexKind {
+    CONVEX_SPHERE,
+    CONVEX_CAPSULE,
+    CONVEX_BOX,
+    CONVEX_CYLINDER,
+    CONVEX_CONE,
+    CONVEX_HULL,
+    CONVEX_TRIANGLE, /* never turned or moved */
+} ConvexKind;
+
+/* A core, grown by `radius`. The core of a sphere is a point, and that of a capsule a segment. */
+typedef struct Convex {
+    ConvexKind kind;
+    float radius;
+    Vec3 half; /* of the core */
+    Vec3 position;
+    Mat3 axes;
+    union {
+        const Hull *hull;
+        const Triangle *triangle;
+    };
+} Convex;
+
+/* A is neither turned nor moved, and B is round only if A's kind is not before its own. */
+typedef struct ConvexPair {
+    Convex a, b;
+    float slop;
+    Vec3 locked_axis;
+} ConvexPair;
+
+typedef struct Separation {
+    Vec3 normal;      /* from A to B */
+    float gap;        /* between the two shapes' extremes along the normal */
+    Vec3 point;       /* midway between the nearest points; two boxes have none when a face parts them */
+    uint32_t feature; /* which axis parts two boxes, from 1; otherwise 0 */
+} Separation;
+
+typedef struct Segment {
+    Vec3 from, to;
+} Segment;
+
+/* A polygon or a disc. */
+typedef struct Face {
+    Vec3 normal, origin; /* the origin is a point of its plane, and a disc's centre */
+    float radius;        /* of a disc; otherwise 0 */
+    uint32_t count;
+    Vec3 corners[HULL_MAX_POINTS]; /* counter-clockwise about the normal */
+} Face;
+
+/* Room for a wedge as a hull. */
+typedef struct WedgeHull {
+    Hull hull;
+    Vec3 points[6];
+    HullFace faces[5];
+} WedgeHull;
+
+/* ---- One piece (convex.c) ---- */
+
+const Hull *wedge_hull(Vec3 half, WedgeHull *room);
+/* The farthest point of the core, from `position`. */
+Vec3 convex_support(const Convex *convex, Vec3 direction);
+/* The normal of the flat face that looks most nearly along `direction`; zero for round shapes. */
+Vec3 convex_face_normal(const Convex *convex, Vec3 direction);
+/* The face that looks most nearly along `direction`, among a hull's faces at its farthest point. Not for round shapes.
+ */
+void convex_face(const Convex *convex, Vec3 direction, Face *face);
+/* The straight line of the surface, from its farthest point, that is most nearly at right angles to `direction`. */
+Segment convex_line(const Convex *convex, Vec3 direction);
+/* The unit direction at right angles to the Y axis of `convex` that is nearest to `direction`. */
+Vec3 convex_radial(const Convex *convex, Vec3 direction);
+Vec3 convex_center(const Convex *convex);
+/* Whether a line through `point` along the face's normal meets the face. */
+bool face_covers(const Face *face, Vec3 point);
+/* The shares of two segments at which they are nearest. */
+void segments_nearest(Segment a, Segment b, float *share_a, float *share_b);
+
+static inline Vec3 segment_at(Segment segment, float share) { return vec3_lerp(segment.from, segment.to, share); }
+static inline Vec3 segment_span(Segment segment) { return vec3_sub(segment.to, segment.from); }
+static inline Vec3 vec3_across(Vec3 v, Vec3 unit) { return vec3_add_scaled(v, unit, -vec3_dot(v, unit)); }
+static inline bool convex_is_round(const Convex *convex) { return convex->kind <= CONVEX_CAPSULE; }
+
+/* How far the piece reaches from its position along a unit direction. */
+static inline float convex_reach(const Convex *convex, Vec3 direction) {
+    if (convex->kind == CONVEX_SPHERE) return convex->radius;
+    if (convex->kind > CONVEX_CYLINDER) return vec3_dot(convex_support(convex, direction), direction);
+    Vec3 local = mat3_apply_transposed(convex->axes, direction);
+    if (convex->kind != CONVEX_CYLINDER) return vec3_dot(vec3_abs(local), convex->half) + convex->radius;
+    return fabsf(local.y) * convex->half.y + sqrtf(local.x * local.x + local.z * local.z) * convex->half.x;
+}
+
+static inline float convex_gap(const ConvexPair *pair, Vec3 normal) {
+    return vec3_dot(pair->b.position, normal) - convex_reach(&pair->a, normal) -
+           convex_reach(&pair->b, vec3_neg(normal));
+}
+
+/* ---- Separations. Any direction with a gap above `limit` will do, and then `point` is not set. ---- */
+
+/* These two are false where they have no closed form. */
+bool sphere_separate(const ConvexPair *pair, Separation *out);
+bool capsule_separate(const ConvexPair *pair, Separation *out);
+/* The best of the fifteen axes, so while the boxes are apart the gap may be less than their distance.
+ * A face, and the `previous` feature, are preferred by up to `bias`. */
+void boxes_separate(const ConvexPair *pair, float limit, uint32_t previous, float bias, Separation *out);
+/* Any two pieces. `guess` may be zero. An overlap of less than `shallow` is left by the nearest way out from the guess,
+ * which is not always the shortest. */
+void general_separate(const ConvexPair *pair, float limit, Vec3 guess, float shallow, Separation *out);
+/* The best direction at right angles to the locked axis. */
+void planar_separate(const ConvexPair *pair, Separation *out);
+
+/* ---- Patches ---- */
+
+enum { PATCH_POINTS = 2 * HULL_MAX_POINTS + 16 };
+
+/* Candidates for a manifold's points. */
+typedef struct Patch {
+    Vec3 normal;
+    float margin; /* points further apart are left out */
+    float slop;
+    uint32_t count;
+    Vec3 points[PATCH_POINTS];
+    float separations[PATCH_POINTS];
+} Patch;
+
+static inline void patch_begin(Patch *patch, Vec3 normal, float margin, float slop) {
+    patch->normal = normal;
+    patch->margin = margin;
+    patch->slop = slop;
+    patch->count = 0;
+}
+
+static inline void patch_add(Patch *patch, Vec3 point, float separation) {
+    if (!(separation <= patch->margin) || patch->count == PATCH_POINTS) return;
+    patch->points[patch->count] = point;
+    patch->separations[patch->count++] = separation;
+}
+
+/* Adds where `other` lies over a face of `owner`, seen along the normal of the patch. */
+void patch_add_face(Patch *patch, const Face *face, const Convex *owner, const Convex *other);
+/* Adds all that faces across the separation, whose normal is the patch's. */
+void patch_add_pair(Patch *patch, const ConvexPair *pair, const Separation *separation);
+/* The same for two boxes that a face parts. */
+void patch_add_boxes(Patch *patch, const ConvexPair *pair, uint32_t feature);
+/* Keeps the deepest point and those that span the most with it, touching ones first. */
+void patch_reduce(const Patch *patch, Manifold *manifold);
+
+enum { BOX_FACE_FEATURES = 6 };
+static inline bool separation_has_point(const Separation *separation) {
+    return separation->feature == 0 || separation->feature > BOX_FACE_FEATURES;
+}
+
+/* ---- Motion (sweep.c) ---- */
+
+/* Where a sweep brings a pair closest to touching. */
+typedef struct Meeting {
+    Separation separation; /* with B moved on */
+    float time;
+    float margin; /* points within this, with B moved on, belong to the contact */
+} Meeting;
+
+/* False if no contact is needed; otherwise B is left moved on. Either way `gap` is at most the distance at the start.
+ */
+bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Meeting *meeting, float *gap);
+/* collide_shapes, collide_distance and collide_cast for two pieces. They may move B. */
+bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Manifold *manifold, float *gap);
+float convex_distance(const ConvexPair *pair, float limit);
+typedef enum CastResult { CAST_MISS, CAST_HIT, CAST_INSIDE } CastResult;
+CastResult convex_cast(ConvexPair *pair, Vec3 sweep, float limit, ShapeHit *hit);

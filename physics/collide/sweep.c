@@ -1,0 +1,138 @@
+/* Two convex pieces in motion. B advances to the plane that parts it from A, again and again: it cannot touch A
+ * sooner, and once it would no longer cross such a plane it never will. */
+#include "physics/collide/convex.h"
+
+enum { MAX_ADVANCES = 32 };
+
+/* In slops. */
+#define FACE_BIAS 0.1f    /* how much better than a face's normal an edge's must be */
+#define SHALLOW 16.0f     /* a deeper overlap is searched for its shortest way out */
+#define SHORT_SWEEP 12.0f /* a shorter one is not followed */
+#define ARRIVED 0.25f
+
+static inline bool closed_form(const ConvexPair *pair, Separation *out) {
+    return pair->b.kind == CONVEX_SPHERE ? sphere_separate(pair, out)
+                                         : pair->b.kind == CONVEX_CAPSULE && capsule_separate(pair, out);
+}
+
+static inline bool are_boxes(const ConvexPair *pair) {
+    return pair->a.kind == CONVEX_BOX && pair->b.kind == CONVEX_BOX;
+}
+
+static inline void separate(const ConvexPair *pair, float limit, CollideCache *cache, Separation *out) {
+    if (are_boxes(pair))
+        boxes_separate(pair, limit, cache->feature, FACE_BIAS * pair->slop, out);
+    else if (!closed_form(pair, out))
+        general_separate(pair, limit, cache->axis, SHALLOW * pair->slop, out);
+    if (out->gap < 0 && fabsf(vec3_dot(out->normal, pair->locked_axis)) > 0.02f) planar_separate(pair, out);
+    *cache = (CollideCache){out->normal, out->feature};
+}
+
+/* Follows the sweep from a separation whose plane it crosses. */
+static bool advance(ConvexPair *pair, Vec3 sweep, float margin, CollideCache cache, Meeting *meeting) {
+    Separation *now = &meeting->separation;
+    Vec3 start = pair->b.position;
+    float closing = -vec3_dot(now->normal, sweep), arrived = ARRIVED * pair->slop;
+    for (int round = 0; round < MAX_ADVANCES; round++) {
+        meeting->time += (now->gap - arrived / 2) / closing;
+        pair->b.position = vec3_add_scaled(start, sweep, meeting->time);
+        separate(pair, INFINITY, &cache, now);
+        closing = -vec3_dot(now->normal, sweep);
+        float at_start = now->gap + closing * meeting->time, at_end = at_start - closing;
+        if (at_end >= 0) {
+            meeting->margin = margin + max_f(now->gap - at_end, 0);
+            return at_start >= 0 && now->gap <= meeting->margin;
+        }
+        if (now->gap <= arrived) break;
+    }
+    meeting->margin = margin + max_f(now->gap, 0);
+    return true;
+}
+
+bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Meeting *meeting, float *gap) {
+    if (pair->b.kind != CONVEX_SPHERE && !are_boxes(pair) && !vec3_is_zero(cache->axis)) {
+        *gap = convex_gap(pair, cache->axis);
+        if (*gap + min_f(vec3_dot(cache->axis, sweep), 0) > margin) return false;
+    }
+    float length = vec3_length(sweep);
+    Separation *now = &meeting->separation;
+    separate(pair, margin + length, cache, now);
+    float closing = -vec3_dot(now->normal, sweep);
+    *gap = now->gap;
+    meeting->time = 0;
+    meeting->margin = margin + clamp_f(closing, 0, length);
+    if (!(now->gap <= meeting->margin)) return false;
+    if (now->gap >= closing || now->gap <= pair->slop || length <= min_f(margin, SHORT_SWEEP * pair->slop)) return true;
+    return advance(pair, sweep, margin, *cache, meeting);
+}
+
+static void fill_patch(Patch *patch, const ConvexPair *pair, Separation *separation, bool needed) {
+    if (!separation_has_point(separation)) {
+        patch_add_boxes(patch, pair, separation->feature);
+        if (!needed) return;
+        for (uint32_t i = 0; i < patch->count; i++)
+            if (patch->separations[i] <= max_f(separation->gap, 0) + 4 * pair->slop) return;
+        /* The boxes meet beside the face. */
+        general_separate(pair, INFINITY, separation->normal, SHALLOW * pair->slop, separation);
+        patch_begin(patch, separation->normal, patch->margin, patch->slop);
+    }
+    patch_add_pair(patch, pair, separation);
+}
+
+bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Manifold *manifold, float *gap) {
+    Meeting meeting;
+    if (!convex_meet(pair, sweep, margin, cache, &meeting, gap)) return false;
+    Separation *separation = &meeting.separation;
+    if (pair->b.kind == CONVEX_SPHERE) {
+        manifold->normal = separation->normal;
+        manifold->count = 1;
+        manifold->points[0] = separation->point;
+        manifold->separations[0] = separation->gap;
+    } else {
+        Patch patch;
+        patch_begin(&patch, separation->normal, meeting.margin, pair->slop);
+        float at_end = separation->gap + (1 - meeting.time) * vec3_dot(separation->normal, sweep);
+        fill_patch(&patch, pair, separation, min_f(at_end, separation->gap) < -pair->slop);
+        patch_reduce(&patch, manifold);
+    }
+    manifold->time = meeting.time;
+    float closed = -meeting.time * vec3_dot(manifold->normal, sweep);
+    for (uint32_t i = 0; i < manifold->count; i++) manifold->separations[i] += closed;
+    return manifold->count > 0;
+}
+
+static void separate_exactly(const ConvexPair *pair, float limit, Vec3 guess, Separation *out) {
+    if (!closed_form(pair, out)) general_separate(pair, limit, guess, 0, out);
+}
+
+float convex_distance(const ConvexPair *pair, float limit) {
+    Separation separation = {0};
+    if (are_boxes(pair)) {
+        boxes_separate(pair, limit, 0, 0, &separation);
+        if (separation.gap <= 0 || separation.gap > limit) return separation.gap;
+    }
+    separate_exactly(pair, limit, separation.normal, &separation);
+    return separation.gap;
+}
+
+CastResult convex_cast(ConvexPair *pair, Vec3 sweep, float limit, ShapeHit *hit) {
+    Vec3 start = pair->b.position;
+    Separation now;
+    separate_exactly(pair, limit * vec3_length(sweep) + pair->slop, VEC3_ZERO, &now);
+    float time = 0, arrived = 0.02f * pair->slop;
+    if (now.gap < -arrived) return CAST_INSIDE;
+    for (int round = 0;; round++) {
+        float closing = -vec3_dot(now.normal, sweep);
+        if (closing <= 0 || now.gap > closing * (limit - time)) return CAST_MISS;
+        float step = max_f(now.gap, 0) / closing;
+        /* Far from the start, the last step may be too small for a float to take. */
+        if (now.gap <= arrived || round == MAX_ADVANCES || step < 2e-7f * time) {
+            *hit =
+                (ShapeHit){vec3_add_scaled(now.point, now.normal, -now.gap / 2), now.normal, min_f(time + step, limit)};
+            return CAST_HIT;
+        }
+        time += step * (1 - arrived / (2 * now.gap));
+        pair->b.position = vec3_add_scaled(start, sweep, time);
+        separate_exactly(pair, INFINITY, now.normal, &now);
+    }
+}
