@@ -1,13 +1,17 @@
 collide_sources = files(
-  'shape.c',
   'boxes.c',
   'collide.c',
   'convex.c',
   'general.c',
+  'geometry.c',
   'patch.c',
   'polytope.c',
   'reduce.c',
   'round.c',
+  'shape.c',
   'simplex.c',
   'sweep.c',
+  'tree.c',
+  'tree_build.c',
+  'tree_search.c',
 )

@@ -16,9 +16,14 @@ void tree_move(Tree *tree, uint32_t item, Aabb box);
  * the number of edits, and is nothing without any. */
 void tree_settle(Tree *tree);
 void tree_free(Tree *tree);
+/* The bytes that it has allocated. */
+size_t tree_memory(const Tree *tree);
 
 /* Searches may run on several threads at once. This one appends the items whose boxes overlap `box`. */
 void tree_collect(const Tree *tree, Aabb box, IndexArray *found);
+/* The same items, one by one until `visit` returns false. */
+typedef bool TreeVisit(void *context, uint32_t item);
+void tree_visit(const Tree *tree, Aabb box, TreeVisit *visit, void *context);
 
 /* Returns the fraction beyond which the search need not go on. */
 typedef float TreeCastVisit(void *context, uint32_t item, float limit);
