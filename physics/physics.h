@@ -61,6 +61,8 @@ PhysGeometry *phys_height_field_create(const float *heights, uint32_t resolution
 /* Replaces a rectangle of heights; then call phys_collider_reshaped. */
 void phys_height_field_edit(PhysGeometry *field, uint32_t x, uint32_t z, uint32_t columns, uint32_t rows,
                             const float *heights);
+/* Of the surface above a point of its own frame; beyond the border, that of the border. */
+float phys_height_field_height(const PhysGeometry *field, float x, float z);
 void phys_geometry_retain(PhysGeometry *geometry); /* both accept NULL */
 void phys_geometry_release(PhysGeometry *geometry);
 PhysShape phys_geometry_shape(PhysGeometry *geometry);

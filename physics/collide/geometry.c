@@ -28,3 +28,10 @@ const Hull *geometry_hulls(const PhysGeometry *hulls, uint32_t *count) {
     *count = hulls->hulls.count;
     return hulls->hulls.hulls;
 }
+
+void geometry_visit_triangles(const PhysGeometry *geometry, Aabb box, TriangleVisit *visit, void *context) {
+    if (geometry->kind == PHYS_MESH)
+        mesh_visit_triangles(&geometry->mesh, box, visit, context);
+    else
+        height_field_visit_triangles(geometry, box, visit, context);
+}

@@ -1,6 +1,7 @@
 /* What a PhysGeometry holds. */
 #pragma once
 
+#include "physics/collide/bounds.h"
 #include "physics/collide/geometry.h"
 #include "physics/collide/shape.h"
 #include "physics/collide/tree.h"
@@ -36,3 +37,10 @@ struct PhysGeometry {
 
 /* With one reference, and the measures that follow from its bounds. */
 PhysGeometry *geometry_create(PhysShapeKind kind, Aabb bounds);
+
+/* As shape_cast_ray; the hit's point is left for the caller to fill. */
+bool mesh_cast_ray(const Mesh *mesh, Vec3 origin, Vec3 motion, float limit, ShapeHit *hit);
+bool height_field_cast_ray(const PhysGeometry *field, Vec3 origin, Vec3 motion, float limit, ShapeHit *hit);
+
+void mesh_visit_triangles(const Mesh *mesh, Aabb box, TriangleVisit *visit, void *context);
+void height_field_visit_triangles(const PhysGeometry *field, Aabb box, TriangleVisit *visit, void *context);

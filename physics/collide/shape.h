@@ -8,7 +8,8 @@ typedef struct ShapeHit {
     float fraction;
 } ShapeHit;
 
-/* The radius of a ball about the centre of mass that fits inside. */
+/* The radius of a ball about the centre of mass that fits inside: of several hulls, the least of theirs; of a mesh or
+ * a height field, 0. */
 float shape_inner_radius(const PhysShape *shape);
 /* How far from the origin the shape reaches. */
 float shape_outer_radius(const PhysShape *shape);

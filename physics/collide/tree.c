@@ -35,7 +35,7 @@ static void shrink_ancestors(TreeNodes *tree, uint32_t index) {
 static void unlink_place(TreeNodes *tree, uint32_t place) {
     uint32_t index = place / 4, used = 0, last = 0;
     TreeNode *node = &tree->nodes[index];
-    tree_link(tree, place, TREE_EMPTY, TREE_NO_BOX);
+    tree_link(tree, place, TREE_EMPTY, BOUNDS_OF_NOTHING);
     node->dirty &= ~(1u << place % 4);
     for (uint32_t i = 0; i < 4; i++)
         if (node->lanes[i] != TREE_EMPTY) used++, last = i;

@@ -1,6 +1,7 @@
 /* The inside of a Tree: nodes of four lanes, each lane empty or holding the box of an item or of another node. */
 #pragma once
 
+#include "physics/collide/bounds.h"
 #include "physics/collide/tree.h"
 
 #if defined(__SSE2__)
@@ -66,8 +67,6 @@ typedef struct TreeNodes {
 
 static inline bool lane_is_node(uint32_t lane) { return lane < TREE_ITEM; }
 static inline bool lane_is_item(uint32_t lane) { return lane >= TREE_ITEM && lane != TREE_EMPTY; }
-
-#define TREE_NO_BOX ((Aabb){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 static inline float box_area(Aabb box) {
     Vec3 size = vec3_sub(box.max, box.min);

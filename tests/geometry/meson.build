@@ -1,4 +1,4 @@
 test_programs += {'geometry': {
-  'sources': files('tree_test.c'),
+  'sources': files('hull_test.c', 'shape_test.c', 'surface_test.c', 'tree_test.c'),
   'dependencies': [physics_dep],
 }}
