@@ -1,45 +1,127 @@
 /* Takes shapes apart into convex pieces. */
-#include "physics/collide/convex.h"
+#include "physics/collide/pieces.h"
 
-static inline void convex_from_shape(Convex *convex, const PhysShape *shape, WedgeHull *room) {
+/* The convex pieces of one shape. */
+typedef struct Pieces {
+    const Hull *hulls; /* unless it is a plain shape */
+    uint32_t count;    /* 0 for a mesh or height field */
+    WedgeHull wedge;
+} Pieces;
+
+/* Leaves `convex` as the first piece. */
+static inline void pieces_begin(Pieces *pieces, Convex *convex, const PhysShape *shape) {
+    pieces->count = shape->kind <= PHYS_HULLS;
+    pieces->hulls = 0;
+    if (shape->kind == PHYS_WEDGE) pieces->hulls = wedge_hull(shape->half, &pieces->wedge);
+    if (shape->kind == PHYS_HULLS) pieces->hulls = geometry_hulls(shape->geometry, &pieces->count);
     convex->kind = shape->kind >= PHYS_WEDGE ? CONVEX_HULL : (ConvexKind)shape->kind;
     convex->radius = convex_is_round(convex) ? shape->half.x : 0;
     convex->half = convex_is_round(convex) ? vec3(0, max_f(shape->half.y - shape->half.x, 0), 0) : shape->half;
-    convex->hull = shape->kind == PHYS_WEDGE ? wedge_hull(shape->half, room) : 0;
+    convex->hull = pieces->hulls;
     convex->position = VEC3_ZERO;
     convex->axes = mat3_diagonal(vec3_splat(1));
 }
 
-static inline void pair_from_shapes(ConvexPair *to, const ShapePair *pair, WedgeHull rooms[2]) {
-    convex_from_shape(&to->a, pair->a, &rooms[0]);
-    convex_from_shape(&to->b, pair->b, &rooms[1]);
-    to->b.position = pair->pose.position;
-    if (pair->b->kind != PHYS_SPHERE) to->b.axes = mat3_from_quat(pair->pose.orientation);
-    to->slop = pair->slop;
-    to->locked_axis = pair->locked_axis;
+static inline void pieces_select(const Pieces *pieces, Convex *convex, uint32_t index) {
+    if (pieces->hulls) convex->hull = &pieces->hulls[index];
+}
+
+typedef struct Parts {
+    ConvexPair pair;
+    Pieces a, b;
+} Parts;
+
+static inline void parts_begin(Parts *parts, const ShapePair *pair) {
+    pieces_begin(&parts->a, &parts->pair.a, pair->a);
+    pieces_begin(&parts->b, &parts->pair.b, pair->b);
+    parts->pair.b.position = pair->pose.position;
+    if (pair->b->kind != PHYS_SPHERE) parts->pair.b.axes = mat3_from_quat(pair->pose.orientation);
+    parts->pair.slop = pair->slop;
+    parts->pair.locked_axis = pair->locked_axis;
+}
+
+static inline bool parts_are_single(const Parts *parts) { return parts->a.count == 1 && parts->b.count == 1; }
+
+/* Moves on from `*index` to a hull of A that meets `box`, and makes a pair of it that may be moved. */
+static bool next_hull(const Parts *parts, Aabb box, uint32_t *index, ConvexPair *pair) {
+    while (*index < parts->a.count && !aabb_overlaps(parts->a.hulls[*index].bounds, box)) ++*index;
+    if (*index == parts->a.count) return false;
+    *pair = parts->pair;
+    pieces_select(&parts->a, &pair->a, (*index)++);
+    return true;
+}
+
+static uint32_t collide_pieces(const PhysShape *a, Parts *parts, Vec3 sweep, float margin, Manifold *manifolds,
+                               float *gap) {
+    Gathering gathering;
+    gathering.sweep = sweep;
+    gathering.gap = gathering.margin = margin;
+    gathering.slop = parts->pair.slop;
+    gathering.count = 0;
+    for (gathering.piece = 0; gathering.piece < parts->b.count; gathering.piece++) {
+        pieces_select(&parts->b, &parts->pair.b, gathering.piece);
+        if (parts->a.count == 0) {
+            surface_collide(a, &parts->pair, &gathering);
+            continue;
+        }
+        Aabb box = aabb_grown(aabb_swept(convex_bounds(&parts->pair.b), sweep), margin);
+        ConvexPair pair;
+        for (uint32_t i = 0; next_hull(parts, box, &i, &pair);) {
+            CollideCache cache = {0};
+            Manifold manifold;
+            if (convex_collide(&pair, sweep, margin, &cache, &manifold, gap))
+                gathering_add_met(&gathering, &pair.a, &manifold);
+            gathering.gap = min_f(gathering.gap, *gap);
+        }
+    }
+    *gap = gathering.gap;
+    return gathering_finish(&gathering, manifolds);
 }
 
 uint32_t collide_shapes(const ShapePair *pair, Vec3 sweep, float margin, CollideCache *cache,
                         Manifold manifolds[PAIR_MANIFOLDS], float *gap) {
-    WedgeHull rooms[2];
-    ConvexPair pieces;
-    pair_from_shapes(&pieces, pair, rooms);
-    *gap = 0;
-    return !shape_has_pieces(pair->a) && convex_collide(&pieces, sweep, margin, cache, manifolds, gap);
+    Parts parts;
+    parts_begin(&parts, pair);
+    if (parts_are_single(&parts)) return convex_collide(&parts.pair, sweep, margin, cache, manifolds, gap);
+    return collide_pieces(pair->a, &parts, sweep, margin, manifolds, gap);
 }
 
 float collide_distance(const ShapePair *pair, float limit) {
-    WedgeHull rooms[2];
-    ConvexPair pieces;
-    pair_from_shapes(&pieces, pair, rooms);
-    return shape_has_pieces(pair->a) ? INFINITY : convex_distance(&pieces, limit);
+    Parts parts;
+    parts_begin(&parts, pair);
+    if (parts_are_single(&parts)) return convex_distance(&parts.pair, limit);
+    float least = max_f(limit, 0) + pair->slop;
+    for (uint32_t piece = 0; piece < parts.b.count; piece++) {
+        pieces_select(&parts.b, &parts.pair.b, piece);
+        if (parts.a.count == 0) {
+            least = min_f(least, surface_distance(pair->a, &parts.pair, min_f(least, limit)));
+            continue;
+        }
+        Aabb box = convex_bounds(&parts.pair.b);
+        ConvexPair hulls;
+        for (uint32_t i = 0; next_hull(&parts, aabb_grown(box, max_f(least, 0)), &i, &hulls);)
+            least = min_f(least, convex_distance(&hulls, least));
+    }
+    return least;
 }
 
 static bool cast_in_order(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit) {
-    WedgeHull rooms[2];
-    ConvexPair pieces;
-    pair_from_shapes(&pieces, pair, rooms);
-    return !shape_has_pieces(pair->a) && convex_cast(&pieces, sweep, limit, hit) == CAST_HIT;
+    Parts parts;
+    parts_begin(&parts, pair);
+    if (parts_are_single(&parts)) return convex_cast(&parts.pair, sweep, limit, hit) == CAST_HIT;
+    bool found = false;
+    for (uint32_t piece = 0; piece < parts.b.count; piece++) {
+        pieces_select(&parts.b, &parts.pair.b, piece);
+        CastResult result = parts.a.count ? CAST_MISS : surface_cast(pair->a, &parts.pair, sweep, limit, hit);
+        Aabb box = aabb_grown(aabb_swept(convex_bounds(&parts.pair.b), vec3_scale(sweep, limit)), pair->slop);
+        ConvexPair hulls;
+        for (uint32_t i = 0;; result = convex_cast(&hulls, sweep, limit, hit)) {
+            if (result == CAST_INSIDE) return false;
+            if (result == CAST_HIT) found = true, limit = hit->fraction;
+            if (!next_hull(&parts, box, &i, &hulls)) break;
+        }
+    }
+    return found;
 }
 
 bool collide_cast(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit) {
@@ -52,10 +134,17 @@ bool collide_cast(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit)
 }
 
 float collide_extent(const PhysShape *shape, Vec3 direction, bool *flat) {
-    WedgeHull room;
+    Pieces pieces;
     Convex convex;
-    convex_from_shape(&convex, shape, &room);
-    if (shape_has_pieces(shape)) convex.kind = CONVEX_BOX;
-    *flat = vec3_dot(convex_face_normal(&convex, direction), direction) > 0.99999f;
-    return convex_reach(&convex, direction);
+    pieces_begin(&pieces, &convex, shape);
+    float most = -INFINITY;
+    *flat = false;
+    for (uint32_t i = 0; i < pieces.count; i++) {
+        pieces_select(&pieces, &convex, i);
+        float reach = convex_reach(&convex, direction), tie = 1e-5f * fabsf(reach);
+        if (reach > most + tie) *flat = false;
+        if (reach >= most - tie) *flat |= vec3_dot(convex_face_normal(&convex, direction), direction) > 0.99999f;
+        most = max_f(most, reach);
+    }
+    return most;
 }

@@ -137,6 +137,18 @@ static Vec3 placed(const Convex *convex, Vec3 local) {
     return vec3_add(convex->position, mat3_apply(convex->axes, local));
 }
 
+Aabb convex_bounds(const Convex *convex) {
+    Mat3 spread = {vec3_abs(convex->axes.x), vec3_abs(convex->axes.y), vec3_abs(convex->axes.z)};
+    if (convex->kind == CONVEX_HULL)
+        return aabb_around(placed(convex, aabb_center(convex->hull->bounds)),
+                           mat3_apply(spread, aabb_half(convex->hull->bounds)));
+    if (convex->kind <= CONVEX_BOX)
+        return aabb_around(convex->position, vec3_add(mat3_apply(spread, convex->half), vec3_splat(convex->radius)));
+    Vec3 rim = vec3_add(vec3_mul(spread.x, spread.x), vec3_mul(spread.z, spread.z));
+    rim = vec3_scale(vec3(sqrtf(rim.x), sqrtf(rim.y), sqrtf(rim.z)), convex->half.x);
+    return aabb_around(convex->position, vec3_add_scaled(rim, spread.y, convex->half.y));
+}
+
 static void hull_face(const Convex *convex, Vec3 direction, Face *face) {
     const Hull *hull = convex->hull;
     const HullFace *found = hull_face_at_extreme(hull, mat3_apply_transposed(convex->axes, direction));

@@ -5,6 +5,9 @@
 #include "physics/collide/collide.h"
 #include "physics/collide/geometry.h"
 
+/* In slops: bodies at rest overlap by less. */
+#define SHALLOW 16.0f
+
 /* In the order of PhysShapeKind. */
 typedef enum ConvexKind {
     CONVEX_SPHERE,
@@ -77,6 +80,7 @@ Segment convex_line(const Convex *convex, Vec3 direction);
 /* The unit direction at right angles to the Y axis of `convex` that is nearest to `direction`. */
 Vec3 convex_radial(const Convex *convex, Vec3 direction);
 Vec3 convex_center(const Convex *convex);
+Aabb convex_bounds(const Convex *convex);
 /* Whether a line through `point` along the face's normal meets the face. */
 bool face_covers(const Face *face, Vec3 point);
 /* The shares of two segments at which they are nearest. */
@@ -142,8 +146,8 @@ static inline void patch_add(Patch *patch, Vec3 point, float separation) {
     patch->separations[patch->count++] = separation;
 }
 
-/* Adds where `other` lies over a face of `owner`, seen along the normal of the patch. */
-void patch_add_face(Patch *patch, const Face *face, const Convex *owner, const Convex *other);
+/* Fills only the corners of `tips`, with the points of the surface that are first to meet a plane along `direction`. */
+void convex_tips(const Convex *convex, Vec3 direction, float slop, Face *tips);
 /* Adds all that faces across the separation, whose normal is the patch's. */
 void patch_add_pair(Patch *patch, const ConvexPair *pair, const Separation *separation);
 /* The same for two boxes that a face parts. */
@@ -168,6 +172,7 @@ typedef struct Meeting {
 /* False if no contact is needed; otherwise B is left moved on. Either way `gap` is at most the distance at the start.
  */
 bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Meeting *meeting, float *gap);
+bool meeting_manifold(const ConvexPair *pair, Vec3 sweep, Meeting *meeting, Manifold *manifold);
 /* collide_shapes, collide_distance and collide_cast for two pieces. They may move B. */
 bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Manifold *manifold, float *gap);
 float convex_distance(const ConvexPair *pair, float limit);

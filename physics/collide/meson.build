@@ -20,4 +20,7 @@ collide_sources = files(
   'tree.c',
   'tree_build.c',
   'tree_search.c',
+  'gather.c',
+  'surface.c',
+  'triangle.c',
 )

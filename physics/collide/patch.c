@@ -181,7 +181,7 @@ static void disc_over_face(const Overlay *overlay, const Convex *owner, const Fa
         disc_over_lens(overlay, disc);
 }
 
-void patch_add_face(Patch *patch, const Face *face, const Convex *owner, const Convex *other) {
+static void patch_add_face(Patch *patch, const Face *face, const Convex *owner, const Convex *other) {
     float facing = vec3_dot(face->normal, patch->normal);
     Vec3 up = facing < 0 ? vec3_neg(patch->normal) : patch->normal, down = vec3_neg(up);
     Overlay overlay = {patch, face, up, vec3_scale(face->normal, 1 / fabsf(facing))};
@@ -200,6 +200,29 @@ void patch_add_face(Patch *patch, const Face *face, const Convex *owner, const C
         if (cap > CAP_FACING) disc_over_face(&overlay, other, &opposite);
         if (cap < LEANING) overlay_line(&overlay, convex_line(other, down), true);
     }
+}
+
+void convex_tips(const Convex *convex, Vec3 direction, float slop, Face *tips) {
+    if (convex->kind == CONVEX_SPHERE) {
+        tips->corners[0] = vec3_add_scaled(convex->position, direction, convex->radius);
+        tips->count = 1;
+        return;
+    }
+    float cap = 0;
+    tips->count = 0;
+    if (convex->kind != CONVEX_CAPSULE) {
+        convex_face(convex, direction, tips);
+        if (tips->count) return;
+        cap = vec3_dot(tips->normal, direction);
+    }
+    if (cap > CAP_FACING) {
+        rim_square(tips, convex, direction, slop, tips->corners);
+        tips->count = 4;
+    }
+    if (cap >= LEANING) return;
+    Segment line = convex_line(convex, direction);
+    if (tips->count == 0 || convex->kind == CONVEX_CONE) tips->corners[tips->count++] = line.from;
+    tips->corners[tips->count++] = line.to;
 }
 
 static float side_radius(const Convex *convex) {

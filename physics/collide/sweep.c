@@ -6,7 +6,6 @@ enum { MAX_ADVANCES = 32 };
 
 /* In slops. */
 #define FACE_BIAS 0.1f    /* how much better than a face's normal an edge's must be */
-#define SHALLOW 16.0f     /* a deeper overlap is searched for its shortest way out */
 #define SHORT_SWEEP 12.0f /* a shorter one is not followed */
 #define ARRIVED 0.25f
 
@@ -79,10 +78,8 @@ static void fill_patch(Patch *patch, const ConvexPair *pair, Separation *separat
     patch_add_pair(patch, pair, separation);
 }
 
-bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Manifold *manifold, float *gap) {
-    Meeting meeting;
-    if (!convex_meet(pair, sweep, margin, cache, &meeting, gap)) return false;
-    Separation *separation = &meeting.separation;
+bool meeting_manifold(const ConvexPair *pair, Vec3 sweep, Meeting *meeting, Manifold *manifold) {
+    Separation *separation = &meeting->separation;
     if (pair->b.kind == CONVEX_SPHERE) {
         manifold->normal = separation->normal;
         manifold->count = 1;
@@ -90,15 +87,20 @@ bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *ca
         manifold->separations[0] = separation->gap;
     } else {
         Patch patch;
-        patch_begin(&patch, separation->normal, meeting.margin, pair->slop);
-        float at_end = separation->gap + (1 - meeting.time) * vec3_dot(separation->normal, sweep);
+        patch_begin(&patch, separation->normal, meeting->margin, pair->slop);
+        float at_end = separation->gap + (1 - meeting->time) * vec3_dot(separation->normal, sweep);
         fill_patch(&patch, pair, separation, min_f(at_end, separation->gap) < -pair->slop);
         patch_reduce(&patch, manifold);
     }
-    manifold->time = meeting.time;
-    float closed = -meeting.time * vec3_dot(manifold->normal, sweep);
+    manifold->time = meeting->time;
+    float closed = -meeting->time * vec3_dot(manifold->normal, sweep);
     for (uint32_t i = 0; i < manifold->count; i++) manifold->separations[i] += closed;
     return manifold->count > 0;
+}
+
+bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Manifold *manifold, float *gap) {
+    Meeting meeting;
+    return convex_meet(pair, sweep, margin, cache, &meeting, gap) && meeting_manifold(pair, sweep, &meeting, manifold);
 }
 
 static void separate_exactly(const ConvexPair *pair, float limit, Vec3 guess, Separation *out) {

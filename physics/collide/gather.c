@@ -1,0 +1,165 @@
+#include "physics/collide/pieces.h"
+
+/* Cosines between the normals of two contacts. */
+#define SAME_NORMAL 0.9986f /* 3 degrees */
+#define LIKE_NORMAL 0.95f
+#define ACROSS_NORMAL 0.5f
+
+static float least_separation(const Manifold *manifold) {
+    float least = manifold->separations[0];
+    for (uint32_t i = 1; i < manifold->count; i++) least = min_f(least, manifold->separations[i]);
+    return least;
+}
+
+/* Whether the piece of `hidden` is level with or beneath the surface that `cover` keeps B above. B could only graze
+ * it, by as much as it has sunk in: the far wall of a ledge, or the side of the next tile. */
+static bool hides(const PieceContact *cover, const PieceContact *hidden, float slop) {
+    if (!cover->parts || cover->merged || hidden->merged || cover->piece != hidden->piece) return false;
+    Vec3 up = cover->manifold.normal;
+    float level = vec3_dot(cover->manifold.points[0], up) - cover->manifold.separations[0] + slop;
+    const Vec3 *points = hidden->hull ? hidden->hull->points : hidden->corners;
+    for (uint32_t i = 0; i < (hidden->hull ? hidden->hull->point_count : 3); i++)
+        if (vec3_dot(points[i], up) > level) return false;
+    return true;
+}
+
+static bool is_hidden(const Gathering *gathering, const PieceContact *contact) {
+    for (const PieceContact *other = gathering->contacts; other < gathering->contacts + gathering->count; other++)
+        if (other->manifold.count && vec3_dot(other->manifold.normal, contact->manifold.normal) < ACROSS_NORMAL &&
+            hides(other, contact, gathering->slop) && !hides(contact, other, gathering->slop))
+            return true;
+    return false;
+}
+
+/* The indices of the contacts that are not hidden, deepest first. */
+static uint32_t order_contacts(Gathering *gathering, uint8_t order[GATHERED_CONTACTS]) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < gathering->count; i++) {
+        PieceContact *contact = &gathering->contacts[i];
+        if (is_hidden(gathering, contact)) {
+            contact->manifold.count = 0;
+            continue;
+        }
+        uint32_t place = count++;
+        for (; place > 0 && gathering->contacts[order[place - 1]].deepest > contact->deepest; place--)
+            order[place] = order[place - 1];
+        order[place] = (uint8_t)i;
+    }
+    return count;
+}
+
+/* Moves the points of the later contacts with nearly its normal into the first. */
+static void absorb(Gathering *gathering, const uint8_t *order, uint32_t count) {
+    PieceContact *first = &gathering->contacts[order[0]];
+    Patch patch;
+    patch_begin(&patch, first->manifold.normal, INFINITY, gathering->slop);
+    for (uint32_t i = 0; i < count; i++) {
+        Manifold *other = &gathering->contacts[order[i]].manifold;
+        if (vec3_dot(other->normal, patch.normal) < SAME_NORMAL) continue;
+        for (uint32_t k = 0; k < other->count; k++) patch_add(&patch, other->points[k], other->separations[k]);
+        if (i > 0) other->count = 0;
+    }
+    if (patch.count == first->manifold.count) return;
+    patch_reduce(&patch, &first->manifold);
+    first->merged = true;
+}
+
+/* The indices of the contacts that are left once they are merged, deepest first. */
+static uint32_t merge(Gathering *gathering, uint8_t order[GATHERED_CONTACTS]) {
+    uint32_t count = order_contacts(gathering, order), kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (gathering->contacts[order[i]].manifold.count == 0) continue;
+        absorb(gathering, order + i, count - i);
+        order[kept++] = order[i];
+    }
+    return kept;
+}
+
+static void make_room(Gathering *gathering) {
+    uint8_t order[GATHERED_CONTACTS];
+    for (uint32_t kept = merge(gathering, order); kept > GATHERED_CONTACTS * 3 / 4;)
+        gathering->contacts[order[--kept]].manifold.count = 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < gathering->count; i++)
+        if (gathering->contacts[i].manifold.count) gathering->contacts[count++] = gathering->contacts[i];
+    gathering->count = count;
+}
+
+void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifold, bool parts) {
+    if (gathering->count == GATHERED_CONTACTS) make_room(gathering);
+    PieceContact *contact = &gathering->contacts[gathering->count++];
+    contact->manifold = *manifold;
+    contact->deepest = least_separation(manifold);
+    contact->hull = a->kind == CONVEX_HULL ? a->hull : 0;
+    for (int i = 0; i < 3 && !contact->hull; i++) contact->corners[i] = a->triangle->corners[i];
+    contact->piece = gathering->piece;
+    contact->parts = parts;
+    contact->merged = false;
+}
+
+/* From a point of B's surface before it moves, to the middle of the gap at the manifold's time. */
+static Vec3 to_middle(const Manifold *manifold, uint32_t i, Vec3 sweep) {
+    Vec3 moved = vec3_scale(sweep, manifold->time);
+    return vec3_add_scaled(moved, manifold->normal,
+                           -(manifold->separations[i] + vec3_dot(moved, manifold->normal)) / 2);
+}
+
+void gathering_add_met(Gathering *gathering, const Convex *a, Manifold *manifold) {
+    for (uint32_t i = 0; i < manifold->count; i++)
+        manifold->points[i] = vec3_sub(manifold->points[i], to_middle(manifold, i, gathering->sweep));
+    gathering_add(gathering, a, manifold, least_separation(manifold) > -SHALLOW * gathering->slop);
+}
+
+/* Whether a point that does not touch yet is already watched along much the same normal. */
+static bool is_watched(const Manifold *kept, uint32_t count, const Manifold *manifold, uint32_t i,
+                       const Gathering *gathering) {
+    float slop = gathering->slop;
+    if (manifold->separations[i] + min_f(vec3_dot(manifold->normal, gathering->sweep), 0) < slop) return false;
+    for (const Manifold *other = kept; other < kept + count; other++) {
+        if (vec3_dot(other->normal, manifold->normal) < LIKE_NORMAL) continue;
+        for (uint32_t k = 0; k < other->count; k++)
+            if (vec3_length_squared(vec3_sub(other->points[k], manifold->points[i])) < 16 * slop * slop) return true;
+    }
+    return false;
+}
+
+/* With more normals than manifolds, a contact joins the one most like it: its points matter more than its normal. */
+static void join_nearest(Manifold *kept, const Manifold *manifold, float slop) {
+    Manifold *nearest = kept;
+    for (Manifold *other = kept + 1; other < kept + PAIR_MANIFOLDS; other++)
+        if (vec3_dot(other->normal, manifold->normal) > vec3_dot(nearest->normal, manifold->normal)) nearest = other;
+    Patch patch;
+    if (vec3_dot(nearest->normal, manifold->normal) < ACROSS_NORMAL) {
+        /* Nothing stands in for it, so the last one gives way if something stands in for that. */
+        Manifold *last = &kept[PAIR_MANIFOLDS - 1];
+        for (Manifold *other = kept; other < last; other++)
+            if (vec3_dot(other->normal, last->normal) > ACROSS_NORMAL) {
+                *last = *manifold;
+                return;
+            }
+        return;
+    }
+    patch_begin(&patch, nearest->normal, INFINITY, slop);
+    for (uint32_t k = 0; k < nearest->count; k++) patch_add(&patch, nearest->points[k], nearest->separations[k]);
+    for (uint32_t k = 0; k < manifold->count; k++) patch_add(&patch, manifold->points[k], manifold->separations[k]);
+    patch_reduce(&patch, nearest);
+}
+
+uint32_t gathering_finish(Gathering *gathering, Manifold manifolds[PAIR_MANIFOLDS]) {
+    uint8_t order[GATHERED_CONTACTS];
+    uint32_t merged = merge(gathering, order), count = 0;
+    for (uint32_t m = 0; m < merged; m++) {
+        const Manifold *next = &gathering->contacts[order[m]].manifold;
+        bool needed = false;
+        for (uint32_t i = 0; i < next->count && !needed; i++)
+            needed = !is_watched(manifolds, count, next, i, gathering);
+        if (needed && count < PAIR_MANIFOLDS)
+            manifolds[count++] = *next;
+        else if (needed)
+            join_nearest(manifolds, next, gathering->slop);
+    }
+    for (Manifold *manifold = manifolds; manifold < manifolds + count; manifold++)
+        for (uint32_t i = 0; i < manifold->count; i++)
+            manifold->points[i] = vec3_add(manifold->points[i], to_middle(manifold, i, gathering->sweep));
+    return count;
+}
