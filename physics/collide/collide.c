@@ -31,11 +31,26 @@ typedef struct Parts {
     Pieces a, b;
 } Parts;
 
-static inline void parts_begin(Parts *parts, const ShapePair *pair) {
+/* Cuts away what is too far from the origin to matter to something of `size` there that travels so far. Rounding in
+ * the axes of a whole floor would move its corners by more than a contact can bear. */
+static void crop_box(Convex *box, float size, float travel) {
+    Vec3 center = mat3_apply_transposed(box->axes, box->position);
+    Vec3 out = vec3_sub(vec3_abs(center), box->half);
+    Vec3 keep = vec3_splat(fabsf(vec3_greatest(out)) + 4 * size + travel);
+    Vec3 low = vec3_max(vec3_sub(center, box->half), vec3_neg(keep)),
+         high = vec3_min(vec3_add(center, box->half), keep);
+    box->half = aabb_half((Aabb){low, high});
+    box->position = mat3_apply(box->axes, aabb_center((Aabb){low, high}));
+}
+
+static inline void parts_begin(Parts *parts, const ShapePair *pair, Vec3 sweep, float margin) {
     pieces_begin(&parts->a, &parts->pair.a, pair->a);
     pieces_begin(&parts->b, &parts->pair.b, pair->b);
     parts->pair.b.position = pair->pose.position;
     if (pair->b->kind != PHYS_SPHERE) parts->pair.b.axes = mat3_from_quat(pair->pose.orientation);
+    float size = vec3_greatest(pair->a->half);
+    if (pair->b->kind == PHYS_BOX && vec3_greatest(pair->b->half) > 8 * size)
+        crop_box(&parts->pair.b, size, vec3_length(sweep) + margin);
     parts->pair.slop = pair->slop;
     parts->pair.locked_axis = pair->locked_axis;
 }
@@ -81,14 +96,14 @@ static uint32_t collide_pieces(const PhysShape *a, Parts *parts, Vec3 sweep, flo
 uint32_t collide_shapes(const ShapePair *pair, Vec3 sweep, float margin, CollideCache *cache,
                         Manifold manifolds[PAIR_MANIFOLDS], float *gap) {
     Parts parts;
-    parts_begin(&parts, pair);
+    parts_begin(&parts, pair, sweep, margin);
     if (parts_are_single(&parts)) return convex_collide(&parts.pair, sweep, margin, cache, manifolds, gap);
     return collide_pieces(pair->a, &parts, sweep, margin, manifolds, gap);
 }
 
 float collide_distance(const ShapePair *pair, float limit) {
     Parts parts;
-    parts_begin(&parts, pair);
+    parts_begin(&parts, pair, VEC3_ZERO, 0);
     if (parts_are_single(&parts)) return convex_distance(&parts.pair, limit);
     float least = max_f(limit, 0) + pair->slop;
     for (uint32_t piece = 0; piece < parts.b.count; piece++) {
@@ -107,7 +122,7 @@ float collide_distance(const ShapePair *pair, float limit) {
 
 static bool cast_in_order(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit) {
     Parts parts;
-    parts_begin(&parts, pair);
+    parts_begin(&parts, pair, vec3_scale(sweep, limit), 0);
     if (parts_are_single(&parts)) return convex_cast(&parts.pair, sweep, limit, hit) == CAST_HIT;
     bool found = false;
     for (uint32_t piece = 0; piece < parts.b.count; piece++) {

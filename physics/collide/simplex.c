@@ -34,7 +34,7 @@ static inline void try_edge(const Wide *at, int i, int j, Subset *best) {
 static inline void try_triangle(const Wide *at, int i, int j, int k, Subset *best) {
     Wide u = wide_sub(at[j], at[i]), v = wide_sub(at[k], at[i]), normal = wide_cross(u, v);
     Wide turned = wide_cross(normal, at[i]);
-    double area = wide_dot(normal, normal), wj = wide_dot(turned, v), wk = -wide_dot(turned, u), wi = area - wj - wk;
+    double area = wide_dot(normal, normal), wj = -wide_dot(turned, v), wk = wide_dot(turned, u), wi = area - wj - wk;
     if (wi > 0 && wj > 0 && wk > 0) {
         double inverse = 1 / area;
         Wide offset = wide_scale(normal, wide_dot(normal, at[i]) * inverse);

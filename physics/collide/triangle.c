@@ -31,9 +31,10 @@ static inline void border_measure(Border *border, const Facing *facing) {
 }
 
 static inline bool border_holds(const Border *border, const Triangle *triangle, Vec3 point) {
-    return (vec3_dot(vec3_sub(point, triangle->corners[0]), border->outward[0]) <= border->slack[0]) &
-           (vec3_dot(vec3_sub(point, triangle->corners[1]), border->outward[1]) <= border->slack[1]) &
-           (vec3_dot(vec3_sub(point, triangle->corners[2]), border->outward[2]) <= border->slack[2]);
+    float beyond = -INFINITY;
+    for (int i = 0; i < 3; i++)
+        beyond = max_f(beyond, vec3_dot(vec3_sub(point, triangle->corners[i]), border->outward[i]) - border->slack[i]);
+    return beyond <= 0;
 }
 
 bool triangle_spans(const Triangle *triangle, Vec3 point) {
