@@ -1,2 +1,4 @@
+subdir('game')
+subdir('script')
 subdir('worldfile')
 subdir('sim')

@@ -5,6 +5,8 @@ world_library = static_library('world', files(
   'classes/containers.c',
   'classes/list.c',
   'classes/part.c',
+  'classes/player.c',
+  'classes/script.c',
   'path.c',
   'properties.c',
   'schema.c',

@@ -1,12 +1,15 @@
 #include "server/sim/sim.h"
 
 #include "base/clock.h"
+#include "server/sim/script_files.h"
 
 #include <string.h>
 
 struct Sim {
     World *world;
     WorldSource source;
+    Players players;
+    Scripts *scripts;
     SimReport report;
 };
 
@@ -18,13 +21,21 @@ Sim *sim_create(const SimDef *def, Error *err) {
                           .jobs = def->jobs};
     Sim *sim = memory_new(1, sizeof *sim);
     sim->world = worldfile_read(def->world_path, world_def, &sim->source);
-    if (source_accepted(&sim->source, err)) return sim;
-    sim_destroy(sim);
-    return NULL;
+    if (sim->world) script_files_load(sim->world, &sim->source);
+    if (!source_accepted(&sim->source, err)) {
+        sim_destroy(sim);
+        return NULL;
+    }
+    players_init(&sim->players, sim->world);
+    sim->scripts =
+        scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, def->seed});
+    return sim;
 }
 
 void sim_destroy(Sim *sim) {
     if (!sim) return;
+    scripts_destroy(sim->scripts);
+    players_free(&sim->players);
     world_free(sim->world);
     source_free(&sim->source);
     free(sim);
@@ -32,11 +43,17 @@ void sim_destroy(Sim *sim) {
 
 void sim_tick(Sim *sim, const SimInput *input) {
     (void)input;
+    scripts_begin_tick(sim->scripts);
     world_collect(sim->world);
+    scripts_settle(sim->scripts);
+    scripts_before_step(sim->scripts);
+    world_flush(sim->world);
     uint64_t start = clock_now_ns();
     world_step(sim->world);
     sim->report.step_ns = clock_now_ns() - start;
     phys_world_clear_touches(sim->world->physics);
+    scripts_after_step(sim->scripts);
+    sim->report.scripts = scripts_report(sim->scripts);
     world_flush(sim->world);
 }
 

@@ -1,6 +1,7 @@
 /* One running world and the order of its tick. Nothing but sim_tick changes it. */
 #pragma once
 
+#include "server/script/scripts.h"
 #include "server/worldfile/worldfile.h"
 
 typedef struct Sim Sim;
@@ -9,6 +10,7 @@ typedef struct SimDef {
     const char *world_path;
     Jobs *jobs;
     uint64_t seed;
+    uint64_t script_budget, script_memory_mib; /* 0 for the defaults */
     bool never_sleep;
 } SimDef;
 
@@ -18,6 +20,7 @@ typedef struct SimInput SimInput;
 /* What the last tick did. It lasts until the next. */
 typedef struct SimReport {
     uint64_t step_ns; /* the physics step: collision, solving, finding touches */
+    ScriptsReport scripts;
 } SimReport;
 
 /* NULL if the world is refused. TUMBLE_SIMD=baseline in the environment turns the AVX2 kernels off. */

@@ -1,6 +1,6 @@
 /* tumble check */
 #include "base/flags.h"
-#include "server/worldfile/worldfile.h"
+#include "server/sim/script_files.h"
 #include "tools/tumble/commands.h"
 
 static const char *plural(uint32_t count) { return count == 1 ? "" : "s"; }
@@ -15,6 +15,7 @@ int command_check(int count, char **words) {
 
     WorldSource source = {0};
     World *world = worldfile_read(path, (WorldDef){.simulated = true}, &source);
+    if (world) script_files_load(world, &source);
     source_print(&source, stderr);
     printf("%s: %u fault%s, %u warning%s\n", path, source.fault_count, plural(source.fault_count), source.warning_count,
            plural(source.warning_count));

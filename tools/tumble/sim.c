@@ -54,9 +54,25 @@ static void print_summary(const Sim *sim, Timings *step_ms) {
            array_last(step_ms), sim_hash(sim));
 }
 
+/* False if a script raised an error or was stopped. */
+static bool print_script_lines(const ScriptsReport *report) {
+    bool clean = true;
+    for (const ScriptLine *line = report->lines; line && line < report->lines + report->line_count; line++) {
+        if (line->kind != LINE_PRINT) {
+            fprintf(stderr, "tick %" PRIu64 ": %s: %s\n", line->tick, line->script, line->text);
+            clean = false;
+            continue;
+        }
+        printf("{\"tick\": %" PRIu64 ", \"print\": ", line->tick);
+        json_print_string(line->text);
+        puts("}");
+    }
+    return clean;
+}
+
 int command_sim(int count, char **words) {
     SimDef def = {0};
-    int64_t ticks = 0, every = 0, threads = 1, seed = 0;
+    int64_t ticks = 0, every = 0, threads = 1, seed = 0, budget = 0, memory = 0;
     bool quiet = false;
     const Flag flags[] = {
         {"WORLD", .type = FLAG_TEXT, .value = &def.world_path, .required = true, .help = "the world file"},
@@ -68,12 +84,17 @@ int command_sim(int count, char **words) {
         {"--no-sleep", .type = FLAG_SWITCH, .value = &def.never_sleep, .help = "keep every body awake"},
         {"--quiet", .type = FLAG_SWITCH, .value = &quiet, .help = "print only what scripts print, and the summary"},
         {"--seed", "S", FLAG_INTEGER, &seed, 0, 9e15, .help = "the seed of scripts' random numbers (0)"},
+        {"--script-budget", "N", FLAG_INTEGER, &budget, 1e4, 1e12,
+         .help = "instructions for each script in each tick (20000000)"},
+        {"--script-memory", "MIB", FLAG_INTEGER, &memory, 1, 1e6, .help = "memory for all scripts together (256)"},
     };
     CommandLine line = {"tumble sim", "Runs a world without a network, as fast as it can.", flags, COUNT_OF(flags)};
     int status;
     if (!flags_parse(&line, count, words, &status)) return status;
 
     def.seed = (uint64_t)seed;
+    def.script_budget = (uint64_t)budget;
+    def.script_memory_mib = (uint64_t)memory;
     def.jobs = job_pool_create((uint32_t)threads);
     Error err;
     Sim *sim = sim_create(&def, &err);
@@ -84,8 +105,10 @@ int command_sim(int count, char **words) {
     }
     source_print(sim_source(sim), stderr);
     Timings step_ms = {0};
+    status = EXIT_SUCCESS;
     for (int64_t tick = 1; tick <= ticks; tick++) {
         sim_tick(sim, NULL);
+        if (!print_script_lines(&sim_report(sim)->scripts)) status = EXIT_FAILURE;
         array_push(&step_ms, (float)sim_report(sim)->step_ns * 1e-6f);
         if (!quiet && every && tick % every == 0 && tick < ticks) print_parts(sim_world(sim));
     }
@@ -94,5 +117,5 @@ int command_sim(int count, char **words) {
     array_free(&step_ms);
     sim_destroy(sim);
     job_pool_destroy(def.jobs);
-    return EXIT_SUCCESS;
+    return status;
 }

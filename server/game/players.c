@@ -1,0 +1,48 @@
+#include "server/game/players.h"
+
+#include "base/utf8.h"
+
+#include <stdio.h>
+#include <string.h>
+
+void players_init(Players *players, World *world) {
+    *players = (Players){.instance = world_new(world, &players_class, NULL)};
+}
+
+void players_free(Players *players) {
+    map_free(&players->by_session);
+    array_free(&players->kicks);
+}
+
+Player *players_join(Players *players, World *world, uint32_t session, uint64_t user_id, const char *name) {
+    Player *player = players_find(players, world, session) ? NULL : (Player *)world_new(world, &player_class, NULL);
+    if (!player) return NULL;
+    char fit[WORLD_MAX_NAME_BYTES + 1];
+    snprintf(fit, sizeof fit, "%s", name);
+    utf8_repair(fit);
+    for (char *reserved = fit; (reserved = strpbrk(reserved, "/#"));) *reserved = '_';
+    world_rename(world, &player->instance, fit, NULL); /* an empty name leaves "Player" */
+    player->user_id = user_id;
+    player->session = session;
+    world_set_parent(world, &player->instance, players->instance, NULL);
+    map_put(&players->by_session, session, player->instance.id.index);
+    return player;
+}
+
+Player *players_find(const Players *players, const World *world, uint32_t session) {
+    return (Player *)world_at(world, map_get(&players->by_session, session));
+}
+
+void players_kick(Players *players, Player *player, const char *reason) {
+    if (player->kicked) return;
+    player->kicked = true;
+    Kick kick = {player->session};
+    snprintf(kick.reason, sizeof kick.reason, "%s", reason);
+    utf8_repair(kick.reason);
+    array_push(&players->kicks, kick);
+}
+
+void players_leave(Players *players, World *world, Player *player) {
+    map_remove(&players->by_session, player->session);
+    world_destroy(world, &player->instance);
+}

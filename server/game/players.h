@@ -1,0 +1,27 @@
+/* Who is playing. The host knows each by a session number of its own choice. */
+#pragma once
+
+#include "world/classes/player.h"
+
+enum { KICK_REASON_BYTES = 200 };
+
+typedef struct Kick {
+    uint32_t session;
+    char reason[KICK_REASON_BYTES];
+} Kick;
+
+typedef struct Players {
+    Instance *instance; /* their parent */
+    Map by_session;     /* to the Player's index */
+    Array(Kick) kicks;  /* at most one for each player; whoever reads these clears them */
+} Players;
+
+void players_init(Players *players, World *world);
+void players_free(Players *players);
+/* The name is made fit for an instance. NULL if the session has joined already, or the world is full. */
+Player *players_join(Players *players, World *world, uint32_t session, uint64_t user_id, const char *name);
+/* NULL if that session is not playing. */
+Player *players_find(const Players *players, const World *world, uint32_t session);
+/* Asks for the session to be ended. The player stays until players_leave. */
+void players_kick(Players *players, Player *player, const char *reason);
+void players_leave(Players *players, World *world, Player *player);

@@ -1,0 +1,19 @@
+#include "server/script/api_list.h"
+
+#include "server/script/sandbox/library.h"
+#include "server/script/sandbox/signal.h"
+#include "server/script/sandbox/spatial.h"
+#include "server/script/sandbox/task.h"
+
+const ClassApi *const class_apis[] = {&instance_api, &part_api, &players_api, &player_api, NULL};
+
+const ApiType *const value_apis[] = {
+    &globals_api, &game_api,   &tween_api, &task_api, &signal_api, &connection_api,
+    &vector_api,  &cframe_api, &color_api, &math_api, NULL,
+};
+
+const ApiType *api_of_class(const Class *class) {
+    for (const ClassApi *const *api = class_apis; *api; api++)
+        if ((*api)->class == class) return &(*api)->type;
+    return NULL;
+}

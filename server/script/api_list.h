@@ -1,0 +1,21 @@
+/* All that scripts can name, for the bindings and for `tumble schema`. */
+#pragma once
+
+#include "server/script/sandbox/api.h"
+#include "world/schema.h"
+
+/* What a class has beside its rows. Classes built on it inherit these. */
+typedef struct ClassApi {
+    const Class *class;
+    ApiType type;
+} ClassApi;
+
+extern const ClassApi instance_api, part_api, players_api, player_api;
+extern const ApiType globals_api, game_api, tween_api;
+
+/* Both end with NULL. */
+extern const ClassApi *const class_apis[];
+extern const ApiType *const value_apis[];
+
+/* NULL if it has only rows. */
+const ApiType *api_of_class(const Class *class);

@@ -1,0 +1,124 @@
+/* What the files of this folder share. To bind a class, write its ClassApi and add that to api_list.c. */
+#pragma once
+
+#include "base/arena.h"
+#include "server/game/tweens.h"
+#include "server/script/api_list.h"
+#include "server/script/sandbox/signal.h"
+#include "server/script/sandbox/spatial.h"
+#include "server/script/scripts.h"
+#include "world/classes/script.h"
+
+enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
+enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
+
+/* What scripts have to do with one instance. All zero is nothing. */
+typedef struct Record {
+    int object;             /* its Lua value in the registry, or 0 */
+    bool has_signals;       /* a script has asked for one */
+    bool queued;            /* in `starts` */
+    uint32_t actor;         /* the run of a Script or ModuleScript; it stays when that fails or is stopped */
+    uint32_t maker;         /* the actor that made it */
+    uint32_t family;        /* that of its maker; or, for a script from the file, its own */
+    uint32_t holder, bytes; /* the family that its memory is counted for */
+    uint64_t made_tick;
+} Record;
+
+/* An actor's `user`. */
+typedef struct Run {
+    InstanceId script;
+    int thread, result;        /* of a module, in the registry */
+    Array(InstanceId) modules; /* that it required */
+} Run;
+
+typedef struct PendingChange {
+    InstanceId instance;
+    uint32_t author; /* an actor, or 0 */
+    bool of_attribute;
+    const char *name; /* interned */
+} PendingChange;
+
+struct Scripts {
+    World *world;
+    Players *players;
+    Sandbox *sandbox;
+    Tweens tweens;
+    Array(Record) records; /* by instance index */
+    Array(InstanceId) starts;
+    Array(PendingChange) changes;
+    Map stopped; /* actors to their ActorState, until the tick ends */
+    bool must_clear_up, must_cancel_tweens, shutdown;
+    int stepped; /* the signal, in the registry */
+    Array(ScriptLine) lines;
+    Arena tick_memory;
+};
+
+static inline Scripts *scripts_of(lua_State *lua) { return sandbox_of(lua)->def.context; }
+static inline World *world_of(lua_State *lua) { return scripts_of(lua)->world; }
+
+/* The pointer dies at the next call of this, or of Lua. */
+static inline Record *record_of(Scripts *scripts, const Instance *instance) {
+    while (scripts->records.count <= instance->id.index) array_push(&scripts->records, (Record){0});
+    return &scripts->records.items[instance->id.index];
+}
+
+/* ---- scripts.c ---- */
+
+void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text);
+
+/* ---- runs.c ---- */
+
+/* Notes that a Script may have to start or end. */
+void run_review(Scripts *scripts, const Instance *script);
+/* Ends its run, so that it starts again. */
+void run_reset(Scripts *scripts, const Instance *script);
+void run_start_queued(Scripts *scripts);
+void run_free(Scripts *scripts, Run *run);
+int run_require(lua_State *lua);
+
+/* ---- objects.c ---- */
+
+typedef struct InstanceObject {
+    uint32_t tag;
+    InstanceId id;
+    const Class *class;
+} InstanceObject;
+
+/* Nil for NULL. Returns 1. */
+int push_instance(lua_State *lua, const Instance *instance);
+/* Raises unless it is of that class and has not been destroyed. */
+void *check_instance(lua_State *lua, int index, const Class *class);
+/* Pushes the instance's signal and is true, if it has handlers. Without any, no Lua object is made. */
+bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *name);
+/* The instance is about to be collected. */
+void object_retire(Scripts *scripts, const Instance *instance);
+/* Raises, with a suggestion, unless the class has such a row. */
+const Property *check_property(lua_State *lua, const Instance *instance, int name_index);
+void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index);
+/* Counts the instance's memory for the running script. */
+void object_weigh(Scripts *scripts, const Instance *instance);
+/* Brings the simulation up to date, at the running script's cost. */
+void pay_for_flush(lua_State *lua);
+
+/* ---- values.c ---- */
+
+/* A number is taken for a float, as properties are. */
+int push_value(lua_State *lua, Value value);
+int push_exact_value(lua_State *lua, Value value);
+/* As `wanted` if it can be read so, else as what it is. It borrows from the stack, on which it may push. */
+bool read_value(lua_State *lua, int index, ValueType wanted, Value *value, Error *err);
+/* Raises if it has NaN or infinity, or lies beyond any world. */
+Vec3 check_finite_vector(lua_State *lua, int index);
+Pose check_finite_pose(lua_State *lua, int index);
+
+/* ---- tween_api.c ---- */
+
+int tween_start(lua_State *lua);
+void tween_deliver_ends(Scripts *scripts);
+/* Those of the actors in `stopped`. */
+void tween_cancel_stopped(Scripts *scripts);
+
+/* ---- instance_api.c ---- */
+
+/* To the list on top of the stack, which has `*count` items. */
+void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count);

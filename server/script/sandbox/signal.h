@@ -1,0 +1,15 @@
+/* Signals call their handlers in the order of connection, each in a thread of its own. */
+#pragma once
+
+#include "server/script/sandbox/api.h"
+
+/* Pushes a new one. Scripts can fire only those that they made. */
+void signal_new(lua_State *lua);
+bool signal_has_handlers(lua_State *lua, int index);
+/* Calls the handlers of the signal that lies below `count` arguments, and pops it all. */
+void signal_fire(lua_State *lua, int count);
+/* Disconnects all handlers, and those that come later. */
+void signal_end(lua_State *lua, int index);
+void signal_disconnect_actor(lua_State *lua, Actor *actor);
+
+extern const ApiType signal_api, connection_api;

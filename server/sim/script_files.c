@@ -1,0 +1,31 @@
+#include "server/sim/script_files.h"
+
+#include "server/script/scripts.h"
+#include "server/worldfile/project.h"
+#include "server/worldfile/text.h"
+#include "world/classes/script.h"
+
+char *script_file_read(const char *project, const char *file, Error *err) {
+    char resolved[PROJECT_PATH_BYTES];
+    size_t length;
+    if (!project_resolve(project, file, resolved, err)) return NULL;
+    return text_read_file(resolved, WORLD_MAX_STRING_BYTES, &length, err);
+}
+
+static bool fill_source(World *world, Script *script, Error *err) {
+    if (!script->file[0]) return true;
+    char *text = script_file_read(world->project, script->file, err);
+    const Property *source = class_find_property(&lua_source_class, "source", NULL);
+    bool filled = text && world_set(world, &script->instance, source, value_string(text), err);
+    free(text);
+    return filled;
+}
+
+void script_files_load(World *world, WorldSource *source) {
+    array_each(Instance *, instance, &world->instances) {
+        Script *script = *instance ? world_instance_of(world, (*instance)->id, &lua_source_class) : NULL;
+        Error err;
+        if (script && !(fill_source(world, script, &err) && scripts_check_source(world, *instance, &err)))
+            source_report(source, SEVERITY_FAULT, world, *instance, err.text);
+    }
+}

@@ -1,0 +1,235 @@
+"""The script interface, as docs/scripting.md describes it."""
+from harness import part
+from lua_harness import Outcome, code, passes
+
+
+def module(name, source):
+    return code(name, source, "ModuleScript")
+
+
+def test_waits_count_ticks_and_wake_in_order():
+    assert passes("""
+        for _, seconds in ipairs({0.1, 0, 0.1, 0.051}) do task.delay(seconds, print, seconds, nil, "x") end
+        task.cancel(task.delay(0, print, "cancelled"))
+        task.cancel(task.spawn(function(word) print(word) task.wait() print("cancelled") end, "at once"))
+        same(task.wait(0.5), 0.5) same(game.tick, 30) same(game.time, 0.5)
+    """, 31) == ["at once", "0\tnil\tx", "0.051\tnil\tx", "0.1\tnil\tx", "0.1\tnil\tx"]
+
+
+def test_a_thread_that_is_resumed_early_is_not_woken_again():
+    passes("""
+        local wakes = 0
+        local thread = task.spawn(function() task.wait(0.05) wakes = 1 coroutine.yield() wakes = 2 end)
+        task.spawn(thread)
+        for _ = 1, 3000 do task.cancel(task.delay(100, print)) end
+        task.wait(0.1)
+        same(wakes, 1)
+        refused("cannot wait here", table.sort, {1, 2}, task.wait)
+        assert(pcall(task.wait))
+    """)
+
+
+def test_signals_call_their_handlers_in_order():
+    assert passes("""
+        local signal, second = Signal.new()
+        signal:connect(function(x) print("first", x) second:disconnect() signal:once(print) end)
+        second = signal:connect(print)
+        signal:once(function(x) task.wait() print("once", x) end)
+        task.spawn(function() print("waited", signal:wait()) end)
+        signal:fire(1, 2) signal:fire(3)
+        same(second.connected, false)
+        refused("Signal.new", game.stepped.fire, game.stepped)
+        same(game.stepped:wait(), 1 / 60) task.wait()
+    """) == ["first\t1", "waited\t1\t2", "first\t3", "3", "once\t1"]
+
+
+def test_an_error_gives_file_line_and_traceback_and_stops_only_its_thread():
+    outcome = Outcome([{"class": "Script", "file": "game/main.lua"}], files={"game/main.lua": (
+        "local function explode()\n  workspace.gravity = 'up'\nend\n"
+        "task.spawn(function()\n  explode()\nend)\nprint('on')")})
+    assert (outcome.status, outcome.printed) == (1, ["on"])
+    for words in ["game/main.lua:2: workspace.gravity: expected a vector, found a string", "stack traceback",
+                  "game/main.lua:5:"]:
+        assert words in outcome.errors
+
+
+def test_a_syntax_error_refuses_the_world():
+    outcome = Outcome([{"class": "Script", "file": "a.lua"}], files={"a.lua": "\ufeffprint(1)\nlocal = 2"})
+    assert outcome.status == 2 and "a.lua:2:" in outcome.errors
+
+
+def test_mistakes_are_named():
+    passes("""
+        local p = workspace:add("Part", {name = "P"})
+        refused('no member "postion"; did you mean "position"', function() p.postion = V() end)
+        refused('did you mean "getChildren"', function() p:GetChildren() end)
+        refused('did you mean "magnitude"', function() return V().Magnitude end)
+        refused(':find("P")', function() return workspace.P end)
+        refused('did you mean "anchored"', workspace.add, workspace, "Part", {ancored = true})
+        refused('did you mean "Part"', Instance.new, "part")
+        refused("P.size: expected a Vector3, found a table", function() p.size = {1, 2, 3} end)
+        refused("P.anchored: expected true or false", function() p.anchored = 1 end)
+        refused('did you mean "sphere"', function() p.shape = "spere" end)
+        refused("NaN", function() p.position = V(0 / 0) end)
+        refused("UTF-8", function() p.name = "\\xff" end)
+        refused("only be read", function() p.className = "Model" end)
+        refused('called with ":"', function() p.destroy() end)
+        refused("inside itself", function() p.parent = p end)
+        refused("cannot be destroyed", workspace.destroy, workspace)
+        refused("cannot make", Instance.new, "Player")
+        same(#workspace:getChildren(), 2)
+    """)
+
+
+def test_the_tree_can_be_walked_and_edited():
+    passes("""
+        local model = workspace:add("Model", {name = "M", attributes = {team = "red"}})
+        local a, b = model:add("Part", {name = "A", friction = 0.7, color = "#f80"}), Instance.new("Part")
+        b.name = "A" b.parent = model
+        same(workspace:find("M/A"), a) same(model:find("A#2"), b) same(model:find("nothing"), nil)
+        same(b:findAncestor("Model"), model) same(model:findAncestor("Model"), nil)
+        assert(a:isA("Instance") and not a:isA("Model"))
+        same(#workspace:getDescendants(), 4) same(({[a] = 1})[model:getChildren()[1]], 1)
+        same(a.friction, 0.7) same(a.color, Color3.fromRGB(255, 136, 0)) same(model:getAttribute("team"), "red")
+        model.primaryPart = a same(model.primaryPart, a)
+        a.orientation = {0, 1, 0, 0} near(a.cframe.lookVector, V(0, 0, 1)) same(a.orientation[2], 1)
+        a:destroy() same(model.primaryPart, nil)
+    """)
+
+
+def test_a_destroyed_instance_keeps_its_name_and_refuses_changes():
+    passes("""
+        local p = workspace:add("Part", {name = "Gone"})
+        local connection = p.changed:connect(error)
+        p.friction = 1
+        p:destroy()
+        for _ = 1, 3 do
+            same(p.name, "Gone") same(p.destroyed, true) same(p.parent, nil) same(p.className, "Part")
+            refused("Gone has been destroyed", function() p.friction = 0 end)
+            refused("Gone has been destroyed", function() p.parent = workspace end)
+            refused("Gone has been destroyed", function() Instance.new("Part").parent = p end)
+            refused("Gone has been destroyed", p.setAttribute, p, "a", 1)
+            refused("Gone has been destroyed", p.teleport, p, V())
+            p:destroy()
+            task.wait()
+            assert(workspace:add("Part") ~= p)
+        end
+        same(connection.connected, false) same(p.changed:connect(print).connected, false)
+    """)
+
+
+def test_attributes_keep_their_types_and_changes_are_told():
+    assert passes("""
+        local p = workspace:add("Part")
+        for _, value in ipairs({true, 1 << 60, 0.1 + 1e-12, "text", V(1, 2, 3), CFrame.new(1, 2, 3), p}) do
+            p:setAttribute("x", value) same(p:getAttribute("x"), value)
+        end
+        refused("found a table", p.setAttribute, p, "x", {})
+        for i = 2, 64 do p:setAttribute("a" .. i, i) end
+        refused("at most 64", p.setAttribute, p, "one too many", 1)
+        same(p:getAttributes().a64, 64)
+        p.changed:connect(print) p.attributeChanged:connect(print)
+        p.friction = 1 p.friction = 1 p:setAttribute("x", nil) p.parent = storage
+        task.wait()
+    """) == ["friction", "x", "parent"]
+
+
+def test_a_script_runs_only_while_enabled_and_under_workspace():
+    counter = code("Counter", "game.stepped:connect(function() "
+                              "storage:setAttribute('n', (storage:getAttribute('n') or 0) + 1) end)")
+    passes("""
+        local counter = storage:find("Counter")
+        local function gain() local n = storage:getAttribute("n") or 0 task.wait(0.1)
+            return (storage:getAttribute("n") or 0) - n end
+        same(gain(), 0)
+        counter.parent = workspace task.wait() same(gain(), 6)
+        counter.enabled = false same(gain(), 0)
+        counter.enabled = true task.wait() same(gain(), 6)
+        counter:destroy() same(gain(), 0)
+    """, 40, storage=[counter])
+
+
+def test_a_script_that_destroys_itself_goes_on_until_it_waits():
+    outcome = Outcome([code("S", "script:destroy() print('on') task.wait() print('never')")])
+    assert (outcome.status, outcome.printed) == (0, ["on"])
+
+
+def test_a_module_runs_once_and_may_wait():
+    assert passes("""
+        local slow
+        task.spawn(function() slow = require("Slow") end)
+        same(require(storage:find("Slow")), slow) same(slow.name, "Slow") same(game.tick, 3)
+        same(require("Nothing"), nil)
+        refused("expected a ModuleScript", require, workspace)
+    """, storage=[module("Slow", "print('loading') task.wait(0.05) return {name = script.name}"),
+                  module("Nothing", "")]) == ["loading"]
+
+
+def test_a_cycle_of_modules_is_an_error():
+    outcome = Outcome([code("S", "print(pcall(require, 'A'))")],
+                      storage=[module("A", "return require('B')"), module("B", "return require('A')")])
+    assert "A requires itself" in outcome.errors and "A failed to load" in outcome.printed[0]
+
+
+def test_vectors_and_cframes_follow_geometry():
+    passes("""
+        same(V(1, 2, 3) * 2 - V(1, 1, 1), V(1, 3, 5)) same(2 * V(1) / 4, V(0.5)) same(-V(1), V(-1))
+        same(V(3, 4).magnitude, 5) same(V().unit, Vector3.zero) same(V(1):cross(V(0, 1)), V(0, 0, 1))
+        same(V(1, 2, 3):dot(V(4, 5, 6)), 32) same(V():lerp(V(4), 0.25):distanceTo(V()), 1)
+        same(tostring(V(0.1, 0, -2)), "0.1, 0, -2") same(V(0.1).x, 0.1)
+        near(CFrame.angles(0, math.pi / 2, 0).lookVector, V(-1, 0, 0))
+        near(CFrame.lookAt(V(), V(0, 5, 0)).lookVector, V(0, 1, 0))
+        near(CFrame.identity:lerp(CFrame.angles(0, 0, math.pi / 2), 0.5).rightVector, V(1, 1).unit)
+        local p = Instance.new("Part")
+        for _ = 1, 100 do
+            local function r() return math.random() * 3 - 1.5 end
+            local x, y, z, point = r(), r(), r(), V(r(), r(), r())
+            local frame = CFrame.new(point * 2) * CFrame.angles(x, y, z)
+            near(V(frame:toOrientation()), V(x, y, z), 1e-3)
+            p.rotation = V(x, y, z) * (180 / math.pi) near(p.cframe.upVector, frame.upVector)
+            near(frame:inverse() * (frame * point), point)
+            near(frame:toWorldSpace(frame:toObjectSpace(CFrame.new(point))).position, point)
+            near(CFrame.fromMatrix(point, frame.rightVector, frame.upVector).lookVector, frame.lookVector)
+            near(CFrame.lookAt(V(), point).lookVector, point.unit)
+        end
+        same(Color3.new(1, 0.5, 9):toHex(), "#ff80ff") same(Color3.fromHex("00ff00").g, 1)
+    """)
+
+
+def test_a_tween_follows_its_easing_and_ends_on_its_goal():
+    passes("""
+        local p = workspace:find("P")
+        local tween = game:tween(p, {seconds = 1, easing = "quadIn"}, {position = V(8), color = "#ffffff"})
+        task.wait(0.5) near(p.position, V(2)) assert(tween.playing)
+        same(tween.completed:wait(), true) same(game.tick, 60) same(p.position, V(8)) same(p.color.r, 1)
+        game:tween(p, {seconds = 0.5, reverses = true, repeats = 1}, {transparency = 1})
+        for _, expected in ipairs({0.5, 1, 0.5, 0, 0.5, 1, 0.5, 0, 0}) do
+            task.wait(0.25) near(p.transparency, expected)
+        end
+        refused('did you mean "bounceOut"', game.tween, game, p, {easing = "bounceout"}, {})
+        refused('did you mean "seconds"', game.tween, game, p, {second = 1}, {})
+        refused("cannot be tweened", game.tween, game, p, {}, {name = "x"})
+    """, 200, objects=[part("P", [1, 1, 1], [0, 0, 0])])
+
+
+def test_a_tween_passes_through_its_keyframes():
+    passes("""
+        local p = workspace:add("Part")
+        game:tween(p, {seconds = 1}, {position = {V(4), V(4, 4)},
+                                      friction = {{at = 0, value = 0}, {at = 0.25, value = 1}, {value = 0.25}}})
+        for _, step in ipairs({{V(2), 1}, {V(4), 0.75}, {V(4, 2), 0.5}, {V(4, 4), 0.25}}) do
+            task.wait(0.25) near(p.position, step[1]) near(p.friction, step[2])
+        end
+        refused("later than", game.tween, game, p, {}, {friction = {{at = 1, value = 0}, {at = 0.5, value = 1}}})
+    """, 61)
+
+
+def test_a_new_tween_replaces_the_old_and_destroying_ends_it():
+    passes("""
+        local p = workspace:add("Part")
+        local old = game:tween(p, {repeats = -1}, {friction = 2})
+        local new = game:tween(p, {}, {friction = 0})
+        same(old.completed:wait(), false) assert(p.friction < 0.3)
+        p:destroy()
+        same(new.completed:wait(), false)
+    """)

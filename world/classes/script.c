@@ -1,0 +1,61 @@
+#include "world/classes/script.h"
+
+#include "world/classes/containers.h"
+
+static const Property source_rows[] = {
+    {FIELD("file", TYPE_STRING, Script, file), .flags = PROPERTY_FILE_ONLY | PROPERTY_PATH,
+     .doc = "The Lua file, relative to the world file and inside its folder."},
+    {FIELD("source", TYPE_STRING, Script, source),
+     .doc = "The Lua text, in place of `file`. Writing it starts the script again."},
+};
+
+static bool check_one_origin(World *world, Instance *instance, Error *err) {
+    (void)world;
+    const Script *script = (const Script *)instance;
+    return !script->file[0] || !script->source[0] || fail(err, "give `file` or `source`, not both");
+}
+
+const Class lua_source_class = {
+    .name = "LuaSource",
+    .base = &instance_class,
+    .size = sizeof(Script),
+    .flags = CLASS_ABSTRACT | CLASS_SERVER_ONLY,
+    ROWS(source_rows),
+    .loaded = check_one_origin,
+    .doc = "Holds Lua code.",
+};
+
+static const Property script_rows[] = {
+    {FIELD("enabled", TYPE_BOOL, Script, enabled), .initial.boolean = true,
+     .doc = "Turning it off ends the script; turning it on starts it from the top."},
+};
+
+const Class script_class = {
+    .name = "Script",
+    .base = &lua_source_class,
+    .size = sizeof(Script),
+    .flags = CLASS_SERVER_ONLY,
+    ROWS(script_rows),
+    .doc = "Runs while it is under `workspace`.",
+};
+
+const Class module_script_class = {
+    .name = "ModuleScript",
+    .base = &lua_source_class,
+    .size = sizeof(Script),
+    .flags = CLASS_SERVER_ONLY,
+    .doc = "Runs once, at the first `require`, and gives every script the value that it returns.",
+};
+
+static const Property remote_rows[] = {
+    {FIELD("reliable", TYPE_BOOL, RemoteEvent, reliable), .initial.boolean = true, .flags = PROPERTY_REPLICATED,
+     .doc = "On, every message arrives once, in order with changes to the tree. Off, one may be lost."},
+};
+
+const Class remote_event_class = {
+    .name = "RemoteEvent",
+    .base = &instance_class,
+    .size = sizeof(RemoteEvent),
+    ROWS(remote_rows),
+    .doc = "Carries messages between scripts and the clients that can see it.",
+};
