@@ -16,7 +16,7 @@ static inline uint32_t jobs_threads(const Jobs *jobs) { return jobs ? jobs->thre
 
 /* Returns when all `count` items are done. A share is at least `grain` items. Jobs do not nest. */
 static inline void jobs_run(Jobs *jobs, JobFunction *function, void *context, uint32_t count, uint32_t grain) {
-    if (jobs_threads(jobs) > 1 && count > grain)
+    if (jobs && jobs->threads > 1 && count > grain)
         jobs->run(jobs, function, context, count, grain);
     else if (count)
         function(context, 0, count, 0);

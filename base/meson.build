@@ -7,6 +7,7 @@ base_library = static_library('base', files(
   'maths.c',
   'memory.c',
   'rotation.c',
+  'sort.c',
   'suggest.c',
 ), include_directories: root)
 base_dep = declare_dependency(link_with: base_library, include_directories: root,

@@ -1,12 +1,36 @@
 subdir('collide')
+
+# One source, built once for any processor and once more for AVX2. Both have eight lanes and give the same bits.
+wide_sources = files('wide/bodies.c', 'wide/contacts.c', 'wide/joints.c')
+wide_libraries = [static_library('wide-portable', wide_sources, dependencies: base_dep, c_args: '-Wno-psabi')]
+physics_arguments = []
+if host_machine.cpu_family() == 'x86_64'
+  wide_libraries += static_library('wide-avx2', wide_sources, dependencies: base_dep, c_args: ['-mavx2', '-DWIDE_AVX2'])
+  physics_arguments += '-DHAVE_AVX2_KERNELS'
+endif
+
 physics_sources = collide_sources + files(
   'dynamics/body.c',
   'dynamics/boxes.c',
   'dynamics/collider.c',
+  'dynamics/contacts.c',
+  'dynamics/continuous.c',
+  'dynamics/events.c',
+  'dynamics/manifolds.c',
   'dynamics/mass.c',
+  'dynamics/pairs.c',
+  'dynamics/seams.c',
+  'dynamics/sleep.c',
   'dynamics/step.c',
   'dynamics/world.c',
   'query.c',
+  'joints/joint.c',
+  'solver/colors.c',
+  'solver/islands.c',
+  'solver/levels.c',
+  'solver/motion.c',
+  'solver/task.c',
 )
-physics_library = static_library('tumble-physics', physics_sources, dependencies: base_dep)
+physics_library = static_library('tumble-physics', physics_sources, dependencies: base_dep, link_whole: wide_libraries,
+  c_args: physics_arguments)
 physics_dep = declare_dependency(link_with: physics_library, dependencies: base_dep)

@@ -85,6 +85,7 @@ typedef struct PhysWorldDef {
     Vec3 gravity;
     float length_unit; /* the length of a stud in the world's units; scales every tolerance */
     float step_seconds;
+    bool flat; /* nothing moves along Z, so overlaps are never undone that way */
     bool never_sleep;
     bool portable; /* leave the AVX2 kernels unused */
     Jobs *jobs;    /* may be NULL */
@@ -93,6 +94,8 @@ typedef struct PhysWorldDef {
 PhysWorld *phys_world_create(const PhysWorldDef *def);
 void phys_world_destroy(PhysWorld *physics);
 void phys_world_step(PhysWorld *physics);
+/* Does now what the edits so far would add to the next step, such as sorting a freshly loaded map into its trees. */
+void phys_world_prepare(PhysWorld *physics);
 void phys_world_set_gravity(PhysWorld *physics, Vec3 gravity);
 /* Bit j of ignores[i] keeps groups i and j apart; one side is enough. */
 void phys_world_set_groups(PhysWorld *physics, const uint64_t ignores[PHYS_GROUP_COUNT]);
@@ -159,6 +162,7 @@ enum {
     PHYS_REPORTS_IMPACTS = 1 << 3,
     PHYS_REPORTS_LOADS = 1 << 4,
     PHYS_IN_EVERY_GROUP = 1 << 5, /* no group ignores it */
+    PHYS_ROAMS = 1 << 6,          /* though not loose, it touches others that are not loose */
 };
 
 typedef struct PhysFilter {

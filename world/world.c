@@ -17,6 +17,7 @@ World *world_create(const WorldDef *def) {
         .gravity = world_workspace(world)->gravity,
         .length_unit = world_stud(world),
         .step_seconds = TICK_SECONDS,
+        .flat = def->flat,
         .never_sleep = def->never_sleep,
         .portable = def->portable,
         .jobs = def->jobs,

@@ -1,10 +1,154 @@
+/* The broad phase. Every collider has a fat box that holds its next step, and only one whose box is new searches
+ * for pairs, so what is fixed, asleep or slow costs nothing. */
+#include "base/sort.h"
 #include "physics/dynamics/state.h"
+#include "physics/joints/joint.h"
+#include "physics/solver/solver.h"
+
+#include <string.h>
+
+enum { STEPS_OF_LOOKAHEAD = 2, SEEKERS_PER_SHARE = 32 };
+
+static float slack_between(Aabb outer, Aabb inner) {
+    return vec3_least(vec3_min(vec3_sub(inner.min, outer.min), vec3_sub(outer.max, inner.max)));
+}
+
+static bool fit(PhysWorld *physics, uint32_t index, bool last_step_too, bool anew) {
+    Body *body = &physics->bodies.items[index];
+    const BodyMotion *motion = &physics->motions.items[index];
+    const Tolerances *tolerances = &physics->tolerances;
+    Vec3 ahead = vec3_limit_length(vec3_scale(motion->shift, STEPS_OF_LOOKAHEAD), 2 * body->reach);
+    float swing = min_f(motion->swing, body->reach);
+    bool stretched = vec3_length(motion->shift) + swing > tolerances->fat || last_step_too, changed = false;
+    anew |= body->stretched && !stretched;
+    body->box_allowance = INFINITY;
+    each_collider(physics, i, body) {
+        Collider *collider = &physics->colliders.items[i];
+        Aabb now =
+            aabb_grown(phys_shape_bounds(&collider->def.shape, collider_pose(physics, collider)), tolerances->margin);
+        Aabb needed = aabb_grown(aabb_swept(now, motion->shift), swing), *fat = &physics->fat_boxes.items[i];
+        if (last_step_too)
+            needed = aabb_union(
+                needed, phys_shape_bounds(&collider->def.shape, pose_mul(body->previous_pose, collider->local)));
+        if (anew || !aabb_contains(*fat, needed)) {
+            *fat = aabb_grown(aabb_swept(needed, ahead), tolerances->fat);
+            changed = collider->seeking = true;
+        }
+        body->box_allowance = min_f(body->box_allowance, slack_between(*fat, now));
+    }
+    if (changed) body->stretched = stretched || (body->stretched && !anew);
+    return changed;
+}
+
+bool boxes_fit(PhysWorld *physics, uint32_t body, bool last_step_too) {
+    return fit(physics, body, last_step_too, false);
+}
+
+static void submit(PhysWorld *physics, uint32_t index) {
+    Collider *collider = &physics->colliders.items[index];
+    uint8_t tree = collider->body == GROUND && !(collider->def.filter.flags & PHYS_ROAMS) ? FIXED_TREE : CARRIED_TREE;
+    if (tree == collider->tree) {
+        tree_move(&physics->trees[tree], index, physics->fat_boxes.items[index]);
+    } else {
+        if (collider->tree != TREE_COUNT) tree_remove(&physics->trees[collider->tree], index);
+        tree_insert(&physics->trees[tree], index, physics->fat_boxes.items[index]);
+        collider->tree = tree;
+    }
+    array_push(&physics->seekers, index);
+}
+
+void boxes_submit(PhysWorld *physics, uint32_t body) {
+    each_collider(physics, i, &physics->bodies.items[body])
+        if (physics->colliders.items[i].seeking) submit(physics, i);
+}
+
+static void refresh_edges(PhysWorld *physics, uint32_t index) {
+    const Collider *collider = &physics->colliders.items[index];
+    each_edge(&physics->pair_edges, edge, collider->first_pair) pair_refresh(physics, edge / 2);
+    each_edge(&physics->joint_edges, edge, collider->first_joint) joint_refresh(physics, edge / 2);
+}
+
+static void refresh_body(PhysWorld *physics, uint32_t index) {
+    Body *body = &physics->bodies.items[index];
+    bool reshaped = body->edit == EDIT_SHAPE;
+    body->edit = EDIT_NONE;
+    if (reshaped) {
+        body_update_mass(physics, index);
+        body->joint_count = 0;
+        each_collider(physics, i, body) {
+            refresh_edges(physics, i);
+            each_edge(&physics->joint_edges, edge, physics->colliders.items[i].first_joint)
+                body->joint_count += joint_acts(&physics->joint_statuses.items[edge / 2]);
+        }
+    }
+    motion_predict(physics, index);
+    if (fit(physics, index, false, reshaped)) boxes_submit(physics, index);
+}
+
+static void refresh_fixed(PhysWorld *physics, uint32_t index) {
+    Collider *collider = &physics->colliders.items[index];
+    bool wanted = collider->edited && collider->body == GROUND;
+    collider->edited = false;
+    if (!wanted) return;
+    physics->fat_boxes.items[index] = phys_shape_bounds(&collider->def.shape, collider->local);
+    collider->seeking = true;
+    submit(physics, index);
+    refresh_edges(physics, index);
+}
+
+/* Queries between edits list a collider again and again. */
+static void drop_repeated_seekers(PhysWorld *physics) {
+    if (physics->seekers.count <= 2 * physics->colliders.count) return;
+    physics->seekers.count = 0;
+    for (uint32_t i = 0; i < physics->colliders.count; i++)
+        if (physics->colliders.items[i].seeking) array_push(&physics->seekers, i);
+}
 
 void boxes_refresh(PhysWorld *physics) {
-    array_resize(&physics->fat_boxes, physics->colliders.count);
-    for (uint32_t i = 0; i < physics->colliders.count; i++) {
-        const Collider *collider = &physics->colliders.items[i];
-        if (ids_in_use(&physics->collider_ids, i))
-            physics->fat_boxes.items[i] = phys_shape_bounds(&collider->def.shape, collider_pose(physics, collider));
+    array_each(uint32_t, body, &physics->edited_bodies)
+        if (physics->bodies.items[*body].edit != EDIT_NONE) refresh_body(physics, *body);
+    array_each(uint32_t, collider, &physics->edited_colliders) refresh_fixed(physics, *collider);
+    physics->edited_bodies.count = physics->edited_colliders.count = 0;
+    drop_repeated_seekers(physics);
+    for (int tree = 0; tree < TREE_COUNT; tree++) tree_settle(&physics->trees[tree]);
+}
+
+static void seek(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const PhysWorld *physics = context;
+    Scratch *scratch = &physics->scratches[worker];
+    for (uint32_t i = begin; i < end; i++) {
+        uint32_t index = physics->seekers.items[i];
+        const Collider *collider = &physics->colliders.items[index];
+        if (!collider->seeking) continue;
+        scratch->found.count = 0;
+        tree_collect(&physics->trees[CARRIED_TREE], physics->fat_boxes.items[index], &scratch->found);
+        if (body_is_loose(physics, collider->body) || (collider->def.filter.flags & PHYS_ROAMS))
+            tree_collect(&physics->trees[FIXED_TREE], physics->fat_boxes.items[index], &scratch->found);
+        array_each(uint32_t, other, &scratch->found) {
+            uint64_t key = map_key_unordered(index, *other);
+            if (*other != index && map_get(&physics->pairs_by_colliders, key) == NO_INDEX &&
+                pair_is_wanted(physics, index, *other))
+                array_push(&scratch->new_pairs, key);
+        }
     }
+}
+
+void boxes_find_pairs(PhysWorld *physics) {
+    if (!physics->seekers.count) return;
+    for (int tree = 0; tree < TREE_COUNT; tree++) tree_settle(&physics->trees[tree]);
+    jobs_run(physics->def.jobs, seek, physics, physics->seekers.count, SEEKERS_PER_SHARE);
+    array_each(uint32_t, collider, &physics->seekers) physics->colliders.items[*collider].seeking = false;
+    physics->seekers.count = 0;
+
+    /* In sorted order, whichever thread found them. */
+    uint32_t count = 0, threads = jobs_threads(physics->def.jobs);
+    for (uint32_t i = 0; i < threads; i++) count += physics->scratches[i].new_pairs.count;
+    uint64_t *keys = arena_take(&physics->arena, 2 * (size_t)count, sizeof *keys), *next = keys;
+    for (uint32_t i = 0; i < threads; i++) {
+        array_each(uint64_t, key, &physics->scratches[i].new_pairs) *next++ = *key;
+        physics->scratches[i].new_pairs.count = 0;
+    }
+    sort_keys(keys, keys + count, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!i || keys[i] != keys[i - 1]) pair_create(physics, (uint32_t)(keys[i] >> 32), (uint32_t)keys[i]);
 }

@@ -100,3 +100,26 @@ PhysMass phys_body_mass(PhysWorld *physics, BodyId id) {
     return (PhysMass){body->mass, body->center,
                       turned(mat3_diagonal(body->inertia), quat_mul(body->pose.orientation, body->principal))};
 }
+
+/* The inverse of what is left of the inertia once the locked axes are taken out. */
+static Mat3 restricted_inverse(Mat3 inertia, Vec3 factors) {
+    float unit = inertia.x.x + inertia.y.y + inertia.z.z;
+    Mat3 used = mat3_diagonal(vec3(factors.x > 0, factors.y > 0, factors.z > 0));
+    Mat3 m = mat3_mul(used, mat3_mul(mat3_scale(inertia, 1 / unit), used));
+    m = mat3_add(m, mat3_diagonal(vec3(factors.x <= 0, factors.y <= 0, factors.z <= 0)));
+    Mat3 cofactors = {vec3_cross(m.y, m.z), vec3_cross(m.z, m.x), vec3_cross(m.x, m.y)};
+    factors = vec3_max(factors, VEC3_ZERO);
+    Mat3 roots = mat3_diagonal(vec3(sqrtf(factors.x), sqrtf(factors.y), sqrtf(factors.z)));
+    return mat3_scale(mat3_mul(roots, mat3_mul(cofactors, roots)),
+                      1 / (max_f(vec3_dot(m.x, cofactors.x), 1e-9f) * unit));
+}
+
+Mat3 body_inverse_inertia(const Body *body) {
+    Vec3 moments = body->inertia;
+    if (body->isotropic) return mat3_diagonal(vec3_scale(body->def.angular_factor, 1 / moments.x));
+    Quat axes = quat_mul(body->pose.orientation, body->principal);
+    if (body->restricted) return restricted_inverse(turned(mat3_diagonal(moments), axes), body->def.angular_factor);
+    Mat3 m = mat3_from_quat(axes);
+    Mat3 scaled = {vec3_scale(m.x, 1 / moments.x), vec3_scale(m.y, 1 / moments.y), vec3_scale(m.z, 1 / moments.z)};
+    return mat3_mul(scaled, mat3_transposed(m));
+}

@@ -1,0 +1,138 @@
+/* The pass over the active pairs that begins a step. Most have barely moved and are settled by two cache lines;
+ * keeping their contacts is an idea from Erin Catto's Box3D. */
+#include "physics/dynamics/state.h"
+
+enum { PAIRS_PER_SHARE = 128 };
+
+typedef enum Finding {
+    FOUND_APART,
+    FOUND_CONTACTS,
+    FOUND_SEAM_SUSPECT, /* contacts, and new ones that may lie in a seam */
+    FOUND_SENSOR,
+    FOUND_RELEASED, /* apart, and its touch ends */
+    FOUND_ASLEEP,
+    FOUND_OUT_OF_RANGE,
+    FOUND_DEAD,
+} Finding;
+
+/* All that the serial half needs of a pair, so that it does not read what other threads have just written. */
+typedef struct Report {
+    uint32_t first_contact, bodies[2];
+    uint8_t finding, link_flags, contact_count;
+    uint8_t point_count; /* of the first contact */
+} Report;
+
+typedef struct Scan {
+    PhysWorld *physics;
+    Report *reports;
+} Scan;
+
+/* Between loose things only a floor that holds still, or is welded of several parts, has seams worth the look. */
+static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shift) {
+    if (!body_is_loose(physics, pair->bodies[0])) return true;
+    float slop = physics->tolerances.slop;
+    if (vec3_length_squared(shift) < 16 * slop * slop) return false;
+    for (int side = 0; side < 2; side++) {
+        const Collider *collider = pair_collider(physics, pair, side);
+        if (collider->next_in_body != NO_INDEX || collider->previous_in_body != NO_INDEX) return true;
+        if (vec3_length_squared(physics->motions.items[pair->bodies[side]].shift) < slop * slop / 16) return true;
+    }
+    return false;
+}
+
+static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
+    pair->flags &= (uint16_t)~PAIR_EDITED;
+    if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
+    pair_collide(physics, pair, shift, swing);
+    if (!pair->contact_count) return pair->flags & PAIR_TOUCHING ? FOUND_RELEASED : FOUND_APART;
+    return may_have_seams(physics, pair, shift) ? FOUND_SEAM_SUSPECT : FOUND_CONTACTS;
+}
+
+static Finding examine(PhysWorld *physics, Pair *pair) {
+    if (pair->flags & PAIR_DEAD) return FOUND_DEAD;
+    bool edited = pair->flags & PAIR_EDITED;
+    if (!edited && !body_is_awake(physics, pair->bodies[0]) && !body_is_awake(physics, pair->bodies[1]))
+        return FOUND_ASLEEP;
+    if (!(pair->flags & PAIR_SOLID)) return FOUND_SENSOR;
+    const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
+    Vec3 shift = vec3_sub(b->shift, a->shift);
+    float swing = a->swing + b->swing;
+    pair->allowance -= vec3_distance(a->moved, b->moved) + a->swung + b->swung;
+    float left = pair->allowance - swing;
+    if (edited || left <= 0 || left * left <= vec3_length_squared(shift))
+        return look_again(physics, pair, shift, swing);
+    return pair->contact_count ? FOUND_CONTACTS : FOUND_APART;
+}
+
+static Report report_on(PhysWorld *physics, uint32_t index) {
+    Pair *pair = &physics->pairs.items[index];
+    Finding finding = examine(physics, pair);
+    if (finding != FOUND_CONTACTS && finding != FOUND_SEAM_SUSPECT) return (Report){.finding = (uint8_t)finding};
+    unsigned flags = pair->flags;
+    bool bounces = (flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_REPORTS)) && pair_anticipate(physics, pair);
+    unsigned link_flags = (bounces ? LINK_BOUNCES : 0) | (flags & (PAIR_SLIPS | PAIR_ROLLS) ? LINK_RICH : 0) |
+                          (flags & PAIR_SENSES ? LINK_SENSES : 0) | (flags & PAIR_TOUCHING ? LINK_TOUCHING : 0) |
+                          (flags & PAIR_REPORTS ? LINK_REPORTS : 0) | (pair->ghosts ? LINK_GHOST : 0);
+    return (Report){pair->first_contact, {pair->bodies[0], pair->bodies[1]},
+                    (uint8_t)finding,    (uint8_t)link_flags,
+                    pair->contact_count, pair->point_count};
+}
+
+static void scan_pairs(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const Scan *scan = context;
+    for (uint32_t i = begin; i < end; i++)
+        scan->reports[i] = report_on(scan->physics, scan->physics->active_pairs.items[i]);
+}
+
+static void add_links(PhysWorld *physics, uint32_t index, const Report *report) {
+    uint32_t a = report->bodies[0], b = report->bodies[1];
+    if (!body_is_awake(physics, b)) body_wake(physics, b);
+    if (!body_is_awake(physics, a)) {
+        if (body_is_loose(physics, a))
+            body_wake(physics, a);
+        else
+            a = GROUND;
+    }
+    if (report->finding == FOUND_SEAM_SUSPECT) array_push(&physics->seam_suspects, physics->links.count);
+    for (uint32_t i = 0; i < report->contact_count; i++) {
+        uint32_t contact = report->first_contact + i;
+        uint8_t points = i ? (uint8_t)physics->contacts.items[contact].point_count : report->point_count,
+                flags = report->link_flags;
+        if ((flags & LINK_GHOST) && !(physics->pairs.items[index].ghosts >> i & 1)) flags &= (uint8_t)~LINK_GHOST;
+        array_push(&physics->links, (Link){contact, index, {a, b}, points, flags, .closest = FAR_APART});
+    }
+}
+
+/* False if the pair leaves the active list. */
+static bool take_report(PhysWorld *physics, uint32_t index, const Report *report) {
+    switch ((Finding)report->finding) {
+    case FOUND_APART: return true;
+    case FOUND_CONTACTS:
+    case FOUND_SEAM_SUSPECT: add_links(physics, index, report); return true;
+    case FOUND_SENSOR: array_push(&physics->sensors, index); return true;
+    case FOUND_RELEASED: pair_set_touching(physics, index, false); return true;
+    case FOUND_ASLEEP: physics->pairs.items[index].flags &= (uint16_t)~PAIR_LISTED; return false;
+    case FOUND_OUT_OF_RANGE: pair_destroy(physics, index); break;
+    case FOUND_DEAD: break;
+    }
+    ids_release(&physics->pair_ids, index);
+    return false;
+}
+
+void contacts_update(PhysWorld *physics) {
+    IndexArray *active = &physics->active_pairs;
+    uint32_t scanned = active->count, kept = 0;
+    Scan scan = {physics, arena_take(&physics->arena, scanned, sizeof(Report))};
+    jobs_run(physics->def.jobs, scan_pairs, &scan, scanned, PAIRS_PER_SHARE);
+    physics->links.count = physics->sensors.count = physics->seam_suspects.count = 0;
+    /* Waking adds to the list as it is read, and may wake a pair that was found asleep. */
+    for (uint32_t i = 0; i < active->count; i++) {
+        uint32_t index = active->items[i];
+        Report report =
+            i < scanned && scan.reports[i].finding != FOUND_ASLEEP ? scan.reports[i] : report_on(physics, index);
+        if (take_report(physics, index, &report)) active->items[kept++] = index;
+    }
+    active->count = kept;
+    seams_find_ghosts(physics);
+}

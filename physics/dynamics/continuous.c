@@ -1,0 +1,54 @@
+/* The net under speculative contacts. Those are made for the path that a body is expected to take; one that was
+ * struck, deflected or spun off it may have gone through something. Its core is swept along the path that it did
+ * take, and it is put back where that enters anything solid, for the next step's contacts to stop. */
+#include "base/rotation.h"
+#include "physics/dynamics/state.h"
+
+#define CORE_SHARE 0.5f
+
+/* The share of the step that a collider's core stays out of another. */
+static float free_share(const PhysWorld *physics, const Collider *moving, const Collider *other, float limit) {
+    const Body *body = &physics->bodies.items[moving->body];
+    PhysShape core = {PHYS_SPHERE, .half = vec3_splat(CORE_SHARE * shape_inner_radius(&moving->def.shape))};
+    Vec3 local = moving->centered && moving->next_in_body == NO_INDEX && moving->previous_in_body == NO_INDEX
+                     ? body->local_center
+                     : pose_apply(moving->local, phys_shape_mass(&moving->def.shape).center);
+    Vec3 start = vec3_add(pose_apply(body->previous_pose, local), physics->motions.items[other->body].moved);
+    Vec3 path = vec3_sub(pose_apply(body->pose, local), start);
+    if (vec3_length(path) <= core.half.x) return limit;
+    Pose frame = collider_pose(physics, other);
+    ShapePair shapes = {
+        &other->def.shape, &core, {pose_unapply(frame, start), QUAT_IDENTITY}, physics->tolerances.slop};
+    Vec3 sweep = quat_unrotate(frame.orientation, path);
+    ShapeHit hit;
+    if (collide_cast(&shapes, sweep, limit, &hit) && hit.fraction > 0) return hit.fraction;
+    /* A core that was put back before starts at the surface or in it. Its centre still must not pass. */
+    if (!shape_cast_ray(&other->def.shape, shapes.pose.position, sweep, limit, &hit)) return limit;
+    return max_f(hit.fraction - core.half.x / vec3_length(path), 0);
+}
+
+void continuous_stop(PhysWorld *physics, uint32_t index) {
+    Body *body = &physics->bodies.items[index];
+    float share = 1;
+    Vec3 carried = VEC3_ZERO;
+    each_collider(physics, i, body) {
+        each_edge(&physics->pair_edges, edge, physics->colliders.items[i].first_pair) {
+            const Pair *pair = &physics->pairs.items[edge / 2];
+            const Collider *other = &physics->colliders.items[pair->colliders[!(edge & 1)]];
+            if (!(pair->flags & PAIR_SOLID)) continue;
+            float stop = free_share(physics, &physics->colliders.items[i], other, share);
+            if (stop < share) carried = physics->motions.items[other->body].moved;
+            share = min_f(share, stop);
+        }
+    }
+    if (share >= 1) return;
+
+    BodyMotion *motion = &physics->motions.items[index];
+    Vec3 back = vec3_scale(vec3_sub(carried, motion->moved), 1 - share);
+    motion->moved = vec3_add(motion->moved, back);
+    body->center = vec3_add(body->center, back);
+    body->pose.orientation = quat_slerp(body->previous_pose.orientation, body->pose.orientation, share);
+    body->pose.position = vec3_sub(body->center, quat_rotate(body->pose.orientation, body->local_center));
+    physics->moves.items[physics->statuses.items[index].place].pose = body->pose;
+    body_edit(physics, index, EDIT_SHAPE);
+}

@@ -1,0 +1,168 @@
+/* From the narrow phase's manifolds to the solver's contacts. */
+#include "physics/dynamics/state.h"
+
+#include <string.h>
+
+/* Small parts keep their contacts for less: this share of their inner radius. */
+#define KEEP_SHARE 0.05f
+/* The cosine down to which an old contact's forces still suit a new one. */
+#define ALIKE_NORMALS 0.9f
+
+static float combined(float a, float b, uint8_t rule_a, uint8_t rule_b) {
+    switch (rule_a > rule_b ? rule_a : rule_b) {
+    case PHYS_MIN: return min_f(a, b);
+    case PHYS_MULTIPLY: return a * b;
+    case PHYS_MAX: return max_f(a, b);
+    default: return (a + b) / 2;
+    }
+}
+
+/* Of the one that rolls: the smaller, if both are loose. */
+static float rolling_radius(const PhysWorld *physics, const Pair *pair) {
+    float radius = pair_collider(physics, pair, 1)->def.shape.half.x;
+    return body_is_loose(physics, pair->bodies[0]) ? min_f(radius, pair_collider(physics, pair, 0)->def.shape.half.x)
+                                                   : radius;
+}
+
+static void write_contact(const PhysWorld *physics, const Pair *pair, const PairFrame *frame, const Manifold *manifold,
+                          Vec3 shift, Contact *contact) {
+    const Body *a = &physics->bodies.items[pair->bodies[0]], *b = &physics->bodies.items[pair->bodies[1]];
+    const PhysSurface *on_a = &pair_collider(physics, pair, 0)->def.surface,
+                      *on_b = &pair_collider(physics, pair, 1)->def.surface;
+    Mat3 axes = mat3_from_quat(frame->frame.orientation);
+    Vec3 normal = mat3_apply(axes, manifold->normal), until_met = vec3_scale(shift, manifold->time);
+    Vec3 origin = vec3_sub(frame->frame.position, b->center);
+    if (!frame->swapped) origin = vec3_sub(origin, until_met);
+    contact->normal = frame->swapped ? vec3_neg(normal) : normal;
+    contact->friction = combined(on_a->friction, on_b->friction, on_a->friction_combine, on_b->friction_combine);
+    contact->offset = vec3_add(vec3_sub(b->center, a->center), until_met);
+    contact->rolling_reach = pair->flags & PAIR_ROLLS
+                                 ? max_f(on_a->rolling_friction, on_b->rolling_friction) * rolling_radius(physics, pair)
+                                 : 0;
+    contact->friction_force = contact->friction_impulse = contact->rolling_torque = contact->slip = VEC3_ZERO;
+    contact->twist_torque = contact->twist_impulse = contact->twist_slip = 0;
+    contact->point_count = manifold->count;
+    for (uint32_t i = 0; i < CONTACT_POINTS; i++) {
+        contact->points[i] = (ContactPoint){.separation = FAR_APART};
+        if (i >= manifold->count) continue;
+        contact->points[i].anchor = vec3_add(origin, mat3_apply(axes, manifold->points[i]));
+        contact->points[i].separation = manifold->separations[i];
+    }
+}
+
+/* Each old force goes to the nearest new point, so their sum is kept however the points were renumbered. */
+static void inherit(const Contact *old, Contact *contacts, uint32_t count) {
+    Contact *heir = NULL;
+    float best = ALIKE_NORMALS;
+    for (Contact *contact = contacts; contact < contacts + count; contact++) {
+        float alike = vec3_dot(contact->normal, old->normal);
+        if (alike > best) heir = contact;
+        best = max_f(best, alike);
+    }
+    if (!heir) return;
+    heir->friction_force = vec3_add(heir->friction_force, old->friction_force);
+    heir->rolling_torque = vec3_add(heir->rolling_torque, old->rolling_torque);
+    heir->twist_torque += old->twist_torque;
+    for (const ContactPoint *point = old->points; point < old->points + old->point_count; point++) {
+        if (point->force == 0) continue;
+        uint32_t nearest = 0;
+        float least = INFINITY;
+        for (uint32_t i = 0; i < heir->point_count; i++) {
+            float squared = vec3_length_squared(vec3_sub(heir->points[i].anchor, point->anchor));
+            nearest = squared < least ? i : nearest;
+            least = min_f(least, squared);
+        }
+        heir->points[nearest].force += point->force;
+    }
+}
+
+void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
+    const Tolerances *tolerances = &physics->tolerances;
+    PairFrame frame = pair_frame(physics, pair);
+    Vec3 sweep = quat_unrotate(frame.frame.orientation, frame.swapped ? vec3_neg(shift) : shift);
+    Manifold manifolds[PAIR_MANIFOLDS];
+    float gap = 0;
+    uint32_t old_count = pair->contact_count;
+    uint32_t count = collide_shapes(&frame.shapes, sweep, tolerances->margin + swing, &pair->cache, manifolds, &gap);
+    pair->contact_count = (uint8_t)count;
+    pair->ghosts = 0;
+    pair->allowance = gap - tolerances->margin;
+    if (!count) return;
+
+    pair->point_count = (uint8_t)manifolds[0].count;
+    Contact *contacts = &physics->contacts.items[pair->first_contact], old[PAIR_MANIFOLDS];
+    for (uint32_t i = 0; i < old_count; i++) old[i] = contacts[i];
+    pair->allowance = min_f(tolerances->keep, KEEP_SHARE * physics->bodies.items[pair->bodies[1]].inner_radius);
+    for (uint32_t i = 0; i < count; i++) {
+        write_contact(physics, pair, &frame, &manifolds[i], shift, &contacts[i]);
+        if (manifolds[i].time > 0) pair->allowance = 0;
+    }
+    for (uint32_t i = 0; i < old_count; i++) inherit(&old[i], contacts, count);
+}
+
+static PhysVelocity velocity_this_step(const Body *body) {
+    return body->def.motion == PHYS_LOOSE || body->has_goal ? body->velocity : (PhysVelocity){0};
+}
+
+static Vec3 velocity_at(PhysVelocity velocity, Vec3 arm) {
+    return vec3_add(velocity.linear, vec3_cross(velocity.angular, arm));
+}
+
+static Vec3 falling_acceleration(const PhysWorld *physics, const Body *body) {
+    if (!body->flying || body->def.motion != PHYS_LOOSE) return VEC3_ZERO;
+    return vec3_mul(vec3_scale(physics->def.gravity, body->def.gravity_scale), body->def.linear_factor);
+}
+
+static Vec3 belt_velocity(const PhysWorld *physics, const Collider *collider) {
+    return quat_rotate(collider_pose(physics, collider).orientation, collider->def.surface.velocity);
+}
+
+static void aim_friction(const PhysWorld *physics, const Pair *pair, Contact *contact) {
+    const Body *a = &physics->bodies.items[pair->bodies[0]];
+    contact->slip = vec3_sub(belt_velocity(physics, pair_collider(physics, pair, 0)),
+                             belt_velocity(physics, pair_collider(physics, pair, 1)));
+    if (a->def.motion != PHYS_PUSHING) return;
+    Vec3 middle = contact->offset;
+    for (uint32_t i = 0; i < contact->point_count; i++)
+        middle = vec3_add_scaled(middle, contact->points[i].anchor, 1.0f / (float)contact->point_count);
+    PhysVelocity velocity = velocity_this_step(a);
+    contact->slip = vec3_sub(contact->slip, velocity_at(velocity, middle));
+    contact->twist_slip = -vec3_dot(velocity.angular, contact->normal);
+}
+
+/* The speed at the moment of impact comes from energy, so that a bounce gains and loses nothing by where in a step
+ * it falls. */
+static bool foresee_impacts(const PhysWorld *physics, Pair *pair, Contact *contact, float restitution) {
+    const Body *a = &physics->bodies.items[pair->bodies[0]], *b = &physics->bodies.items[pair->bodies[1]];
+    PhysVelocity of_a = velocity_this_step(a);
+    float pull =
+        vec3_dot(contact->normal, vec3_sub(falling_acceleration(physics, a), falling_acceleration(physics, b)));
+    bool bounces = false;
+    for (ContactPoint *point = contact->points; point < contact->points + contact->point_count; point++) {
+        Vec3 relative = vec3_sub(velocity_at(b->velocity, point->anchor),
+                                 velocity_at(of_a, vec3_add(point->anchor, contact->offset)));
+        float closing = -vec3_dot(contact->normal, relative), gap = max_f(point->separation, 0);
+        float impact = sqrtf(max_f(closing * closing + 2 * pull * gap, 0));
+        if (closing + impact <= 0) continue;
+        pair->impact_time = min_f(pair->impact_time, 2 * gap / (closing + impact));
+        if (impact < physics->tolerances.bounce_speed || restitution == 0) continue;
+        point->rebound = restitution * impact;
+        bounces = true;
+    }
+    return bounces;
+}
+
+bool pair_anticipate(PhysWorld *physics, Pair *pair) {
+    const PhysSurface *a = &pair_collider(physics, pair, 0)->def.surface,
+                      *b = &pair_collider(physics, pair, 1)->def.surface;
+    float restitution = combined(a->restitution, b->restitution, a->restitution_combine, b->restitution_combine);
+    bool bounces = false;
+    pair->impact_time = physics->def.step_seconds;
+    for (uint32_t i = 0; i < pair->contact_count; i++) {
+        Contact *contact = &physics->contacts.items[pair->first_contact + i];
+        if (pair->flags & PAIR_SLIPS) aim_friction(physics, pair, contact);
+        if (pair->flags & (PAIR_BOUNCES | PAIR_REPORTS))
+            bounces |= foresee_impacts(physics, pair, contact, restitution);
+    }
+    return bounces;
+}

@@ -1,0 +1,146 @@
+/* Which colliders have to do with each other, and in what way. */
+#include "physics/dynamics/state.h"
+
+static bool filters_meet(const PhysWorld *physics, PhysFilter a, PhysFilter b) {
+    bool ignored = physics->group_ignores[a.group] >> b.group & 1;
+    return (a.layers & b.mask) && (b.layers & a.mask) && (!ignored || ((a.flags | b.flags) & PHYS_IN_EVERY_GROUP));
+}
+
+/* A touch that has begun goes on when its parts are anchored or welded together. */
+static unsigned relation(const PhysWorld *physics, uint32_t first, uint32_t second, bool touching) {
+    const Collider *a = &physics->colliders.items[first], *b = &physics->colliders.items[second];
+    unsigned both = a->def.filter.flags & b->def.filter.flags, either = a->def.filter.flags | b->def.filter.flags;
+    if (!filters_meet(physics, a->def.filter, b->def.filter)) return 0;
+    if (a->def.shape.kind >= PHYS_MESH && b->def.shape.kind >= PHYS_MESH) return 0;
+    bool apart = a->body != b->body || a->body == GROUND;
+    bool loose = apart && (body_is_loose(physics, a->body) || body_is_loose(physics, b->body));
+    unsigned flags = 0;
+    if (loose && (both & PHYS_SOLID) && map_get(&physics->exclusions, map_key_unordered(first, second)) == NO_INDEX)
+        flags |= PAIR_SOLID;
+    if (!(both & PHYS_TOUCHES)) return flags;
+    if (loose || (apart && (either & PHYS_ROAMS))) return flags | PAIR_SENSES | PAIR_MAY_BEGIN;
+    return touching ? flags | PAIR_SENSES : flags;
+}
+
+bool pair_is_wanted(const PhysWorld *physics, uint32_t first, uint32_t second) {
+    return relation(physics, first, second, false) != 0;
+}
+
+static unsigned surface_flags(const PhysWorld *physics, const Collider *collider) {
+    const PhysSurface *surface = &collider->def.surface;
+    bool slips = !vec3_is_zero(surface->velocity) || physics->bodies.items[collider->body].def.motion == PHYS_PUSHING;
+    return (surface->restitution > 0 ? PAIR_BOUNCES : 0) | (slips ? PAIR_SLIPS : 0) |
+           (surface->rolling_friction > 0 ? PAIR_ROLLS : 0) |
+           (collider->def.filter.flags & (PHYS_REPORTS_IMPACTS | PHYS_REPORTS_LOADS) ? PAIR_REPORTS : 0);
+}
+
+static void release_contacts(PhysWorld *physics, Pair *pair) {
+    if (pair->first_contact != NO_INDEX)
+        array_push(&physics->vacant_contacts[!!(pair->flags & PAIR_PIECES)], pair->first_contact);
+    pair->first_contact = NO_INDEX;
+    pair->contact_count = 0;
+}
+
+static uint32_t take_contacts(PhysWorld *physics, bool pieces) {
+    if (physics->vacant_contacts[pieces].count) return array_pop(&physics->vacant_contacts[pieces]);
+    uint32_t first = physics->contacts.count, end = first + (pieces ? PAIR_MANIFOLDS : 1);
+    array_resize(&physics->contacts, end);
+    return first;
+}
+
+static void describe(PhysWorld *physics, uint32_t index, unsigned flags) {
+    Pair *pair = &physics->pairs.items[index];
+    const Collider *a = &physics->colliders.items[pair->colliders[0]],
+                   *b = &physics->colliders.items[pair->colliders[1]];
+    bool flipped = !body_is_loose(physics, b->body);
+    flags |= surface_flags(physics, a) | surface_flags(physics, b) | (flipped ? PAIR_FLIPPED : 0) | PAIR_EDITED;
+    if (shape_has_pieces(&a->def.shape) || shape_has_pieces(&b->def.shape)) flags |= PAIR_PIECES;
+    if ((flags ^ pair->flags) & (PAIR_SOLID | PAIR_FLIPPED | PAIR_PIECES)) release_contacts(physics, pair);
+    if ((flags & PAIR_SOLID) && pair->first_contact == NO_INDEX)
+        pair->first_contact = take_contacts(physics, flags & PAIR_PIECES);
+    pair->flags = (uint16_t)(flags | (pair->flags & (PAIR_TOUCHING | PAIR_LISTED)));
+    pair->bodies[flipped] = a->body;
+    pair->bodies[!flipped] = b->body;
+    pair->allowance = 0;
+    pair->cache = (CollideCache){0};
+    pair_activate(physics, index);
+}
+
+void pair_create(PhysWorld *physics, uint32_t first, uint32_t second) {
+    uint32_t index = ids_take(&physics->pair_ids);
+    array_resize(&physics->pairs, physics->pair_ids.generations.count);
+    array_resize(&physics->pair_edges, 2 * physics->pairs.count);
+    physics->pairs.items[index] = (Pair){.colliders = {first, second}, .first_contact = NO_INDEX};
+    edge_link(&physics->pair_edges, &physics->colliders.items[first].first_pair, 2 * index);
+    edge_link(&physics->pair_edges, &physics->colliders.items[second].first_pair, 2 * index + 1);
+    map_put(&physics->pairs_by_colliders, map_key_unordered(first, second), index);
+    describe(physics, index, relation(physics, first, second, false));
+}
+
+static void wake_if_in_contact(PhysWorld *physics, const Pair *pair) {
+    for (int side = 0; side < 2 && pair->contact_count; side++) {
+        uint32_t body = physics->colliders.items[pair->colliders[side]].body;
+        if (!body_is_loose(physics, body)) continue;
+        body_wake(physics, body);
+        physics->bodies.items[body].rest_steps = 0;
+    }
+}
+
+void pair_destroy(PhysWorld *physics, uint32_t index) {
+    Pair *pair = &physics->pairs.items[index];
+    wake_if_in_contact(physics, pair);
+    pair_set_touching(physics, index, false);
+    for (uint32_t side = 0; side < 2; side++)
+        edge_unlink(&physics->pair_edges, &physics->colliders.items[pair->colliders[side]].first_pair,
+                    2 * index + side);
+    map_remove(&physics->pairs_by_colliders, map_key_unordered(pair->colliders[0], pair->colliders[1]));
+    release_contacts(physics, pair);
+    if (!(pair->flags & PAIR_LISTED)) ids_release(&physics->pair_ids, index);
+    pair->flags = PAIR_DEAD;
+}
+
+void pair_activate(PhysWorld *physics, uint32_t index) {
+    Pair *pair = &physics->pairs.items[index];
+    if (!(pair->flags & PAIR_LISTED)) array_push(&physics->active_pairs, index);
+    pair->flags |= PAIR_LISTED;
+}
+
+void pair_refresh(PhysWorld *physics, uint32_t index) {
+    const Pair *pair = &physics->pairs.items[index];
+    unsigned flags = relation(physics, pair->colliders[0], pair->colliders[1], pair->flags & PAIR_TOUCHING);
+    if (!flags) {
+        pair_destroy(physics, index);
+        return;
+    }
+    wake_if_in_contact(physics, pair);
+    if (!(flags & PAIR_SENSES)) pair_set_touching(physics, index, false);
+    describe(physics, index, flags);
+}
+
+void pair_set_touching(PhysWorld *physics, uint32_t index, bool touching) {
+    Pair *pair = &physics->pairs.items[index];
+    if (touching == !!(pair->flags & PAIR_TOUCHING)) return;
+    pair->flags ^= PAIR_TOUCHING;
+    const Collider *colliders = physics->colliders.items;
+    array_push(&physics->touches,
+               (PhysTouch){colliders[pair->colliders[0]].def.user, colliders[pair->colliders[1]].def.user, touching});
+}
+
+bool pair_boxes_overlap(const PhysWorld *physics, const Pair *pair) {
+    return aabb_overlaps(physics->fat_boxes.items[pair->colliders[0]], physics->fat_boxes.items[pair->colliders[1]]);
+}
+
+PairFrame pair_frame(const PhysWorld *physics, const Pair *pair) {
+    const Collider *a = pair_collider(physics, pair, 0), *b = pair_collider(physics, pair, 1);
+    bool swapped = a->def.shape.kind < b->def.shape.kind;
+    const Collider *first = swapped ? b : a, *second = swapped ? a : b;
+    Pose frame = collider_pose(physics, first), other = collider_pose(physics, second);
+    /* Apart from the poses, the rests would be lost again. */
+    Vec3 rests =
+        vec3_sub(physics->bodies.items[second->body].center_rest, physics->bodies.items[first->body].center_rest);
+    other.position = vec3_add(vec3_sub(other.position, frame.position), rests);
+    Pose within = pose_within((Pose){VEC3_ZERO, frame.orientation}, other);
+    Vec3 locked = physics->def.flat ? quat_unrotate(frame.orientation, vec3(0, 0, 1)) : VEC3_ZERO;
+    return (PairFrame){
+        {&first->def.shape, &second->def.shape, within, physics->tolerances.slop, locked}, frame, swapped};
+}

@@ -1,0 +1,80 @@
+/* Greedy colouring of a task's constraints into batches. Those against the ground have colours of their own, which
+ * come last: they need no second body, and the ground has the last word. */
+#include "physics/solver/solver.h"
+
+#include <string.h>
+
+enum { VARIANTS = PHYS_JOINT_KIND_COUNT, LAST_COLOR = COLORS_PER_SET - 1 };
+
+_Static_assert((int)CONTACT_POINTS < (int)VARIANTS, "a contact's variant is its number of points");
+
+/* The last colour of a set takes all that a very busy body has left over, one to a batch. */
+static bool is_overflow(uint32_t color) { return color % COLORS_PER_SET == LAST_COLOR; }
+
+static uint8_t first_free(uint64_t *used, const Constraint *constraint) {
+    bool fixed = constraint->a == NO_INDEX;
+    uint64_t *b = &used[2 * constraint->b + fixed], *a = fixed ? b : &used[2 * constraint->a];
+    int color = __builtin_ctzll(~(*a | *b) | UINT64_C(1) << LAST_COLOR);
+    *a |= UINT64_C(1) << color;
+    *b |= UINT64_C(1) << color;
+    return (uint8_t)(color + (fixed ? COLORS_PER_SET : 0));
+}
+
+static uint32_t whole_batches(uint32_t slots) { return (slots + LANES - 1) / LANES * LANES; }
+
+/* Turns counts into each group's first slot, which is a batch × LANES + a lane. */
+static void lay_out(uint32_t slots[COLOR_COUNT][VARIANTS], const bool present[COLOR_COUNT], bool mixed,
+                    Coloring *coloring) {
+    uint32_t next = 0;
+    coloring->color_count = 0;
+    for (uint32_t color = 0; color < COLOR_COUNT; color++) {
+        if (!present[color]) continue;
+        uint32_t first = next;
+        for (int variant = 0; variant < VARIANTS; variant++) {
+            uint32_t count = slots[color][variant];
+            slots[color][variant] = next;
+            next += is_overflow(color) ? count * LANES : mixed ? count : whole_batches(count);
+        }
+        next = whole_batches(next);
+        coloring->colors[coloring->color_count++] =
+            (Color){{first / LANES, (next - first) / LANES}, is_overflow(color)};
+    }
+    coloring->batch_count = next / LANES;
+}
+
+void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, uint32_t row_count, bool mixed,
+                   Coloring *coloring) {
+    coloring->batches = NULL;
+    coloring->batch_count = coloring->color_count = 0;
+    if (!count) return;
+    uint64_t *used = arena_take_zeroed(arena, 2 * (size_t)row_count, sizeof *used);
+    uint32_t slots[COLOR_COUNT][VARIANTS] = {{0}};
+    bool present[COLOR_COUNT] = {0};
+    for (Constraint *constraint = constraints; constraint < constraints + count; constraint++) {
+        constraint->color = first_free(used, constraint);
+        slots[constraint->color][constraint->variant]++;
+        present[constraint->color] = true;
+    }
+    lay_out(slots, present, mixed, coloring);
+
+    Batch *batches = coloring->batches = arena_take_zeroed(arena, coloring->batch_count, sizeof(Batch));
+    for (const Constraint *constraint = constraints; constraint < constraints + count; constraint++) {
+        uint32_t *slot = &slots[constraint->color][constraint->variant], lane = *slot % LANES;
+        Batch *batch = &batches[*slot / LANES];
+        *slot += is_overflow(constraint->color) ? LANES : 1;
+        batch->a[lane] = constraint->a;
+        batch->b[lane] = constraint->b;
+        batch->items[lane] = constraint->item;
+        batch->variant = constraint->variant > batch->variant ? constraint->variant : batch->variant;
+        batch->features |= constraint->features;
+        batch->filled++;
+    }
+    for (Batch *batch = batches; batch < batches + coloring->batch_count; batch++) {
+        batch->fixed = batch->a[0] == NO_INDEX;
+        for (int lane = batch->filled; lane < LANES; lane++) {
+            batch->a[lane] = batch->a[0];
+            batch->b[lane] = batch->b[0];
+            batch->items[lane] = batch->items[0];
+        }
+    }
+}

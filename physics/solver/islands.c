@@ -1,0 +1,190 @@
+/* Islands: the loose bodies that contacts and joints tie together. */
+#include "physics/joints/joint.h"
+#include "physics/solver/solver.h"
+
+#include <string.h>
+
+/* Bodies and constraints in a task: enough to fill the lanes, few enough to stay in the cache. */
+enum { TASK_SIZE = 900 };
+
+static uint32_t place_of(const PhysWorld *physics, uint32_t body) { return physics->statuses.items[body].place; }
+
+static uint32_t root_of(uint32_t *parents, uint32_t place) {
+    while (parents[place] != place) place = parents[place] = parents[parents[place]];
+    return place;
+}
+
+/* The earlier place becomes the root, so one forward pass can number the islands. */
+static void unite(const PhysWorld *physics, uint32_t *parents, const uint32_t bodies[2]) {
+    if (!body_is_loose(physics, bodies[0]) || !body_is_loose(physics, bodies[1])) return;
+    uint32_t a = root_of(parents, place_of(physics, bodies[0])), b = root_of(parents, place_of(physics, bodies[1]));
+    parents[a > b ? a : b] = a > b ? b : a;
+}
+
+static Island *island_of(const PhysWorld *physics, const Plan *plan, const uint32_t bodies[2]) {
+    return &plan->islands[plan->island_of[place_of(physics, bodies[body_is_loose(physics, bodies[1])])]];
+}
+
+static void find_islands(PhysWorld *physics, Plan *plan) {
+    uint32_t *parents = plan->island_of;
+    for (uint32_t place = 0; place < plan->body_count; place++) parents[place] = place;
+    array_each(const Link, link, &physics->links) unite(physics, parents, link->bodies);
+    array_each(const uint32_t, joint, &physics->active_joints)
+        unite(physics, parents, physics->joint_statuses.items[*joint].bodies);
+    for (uint32_t place = 0; place < plan->body_count; place++)
+        plan->island_of[place] = parents[place] == place ? plan->island_count++ : plan->island_of[parents[place]];
+    plan->islands = arena_take_zeroed(&physics->arena, plan->island_count, sizeof(Island));
+}
+
+static bool is_being_moved(const PhysWorld *physics, uint32_t body) {
+    return !body_is_loose(physics, body) && body_is_awake(physics, body);
+}
+
+static void count_members(PhysWorld *physics, Plan *plan) {
+    array_each(const Link, link, &physics->links) {
+        if (link->flags & LINK_GHOST) continue;
+        Island *island = island_of(physics, plan, link->bodies);
+        island->links++;
+        island->bounces |= (link->flags & LINK_BOUNCES) != 0;
+        island->restless |= is_being_moved(physics, link->bodies[0]);
+    }
+    array_each(const uint32_t, index, &physics->active_joints) {
+        const JointStatus *joint = &physics->joint_statuses.items[*index];
+        Island *island = island_of(physics, plan, joint->bodies);
+        island->joints++;
+        island->heaviest_jointed = max_f(island->heaviest_jointed, joint->heavier_mass);
+        island->joint_softness = max_f(island->joint_softness, joint->mobility / joint->tolerance);
+        island->restless |= is_being_moved(physics, joint->bodies[0]) || is_being_moved(physics, joint->bodies[1]);
+    }
+    for (uint32_t place = 0; place < plan->body_count; place++) {
+        const BodyStatus *status = &physics->statuses.items[physics->awake.items[place]];
+        Island *island = &plan->islands[plan->island_of[place]];
+        island->bodies++;
+        island->turning += status->turns;
+        island->level_sum += status->level;
+        if (status->spin_level > island->least_level) island->least_level = status->spin_level;
+    }
+}
+
+/* Islands share a task only if every pass over it suits them all. */
+static void form_tasks(PhysWorld *physics, Plan *plan) {
+    uint32_t open[LEVEL_COUNT][2][2];
+    memset(open, 0xff, sizeof open);
+    plan->tasks = arena_take(&physics->arena, plan->island_count, sizeof(Task));
+    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
+        island->task = NO_INDEX;
+        if (!island->links && !island->joints) {
+            plan->alone.count += island->bodies;
+            continue;
+        }
+        island->level = level_before_step(physics, island);
+        uint32_t *index = &open[island->level][island->bounces][island->links > 0];
+        if (*index == NO_INDEX)
+            plan->tasks[ *index = plan->task_count++] = (Task){.level = island->level, .bounces = island->bounces};
+        Task *task = &plan->tasks[island->task = *index];
+        task->turning.count += island->turning;
+        task->plain.count += island->bodies - island->turning;
+        task->links.count += island->links;
+        task->joints.count += island->joints;
+        if (task->turning.count + task->plain.count + task->links.count + 2 * task->joints.count >= TASK_SIZE)
+            *index = NO_INDEX;
+    }
+}
+
+static void lay_out(Span *span, uint32_t *next) {
+    span->first = *next;
+    *next += span->count;
+    span->count = 0;
+}
+
+static void append(uint32_t *items, Span *span, uint32_t item) { items[span->first + span->count++] = item; }
+
+static void fill_tasks(PhysWorld *physics, Plan *plan) {
+    uint32_t bodies = 0, links = 0, joints = 0;
+    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        lay_out(&task->turning, &bodies);
+        lay_out(&task->plain, &bodies);
+        lay_out(&task->links, &links);
+        lay_out(&task->joints, &joints);
+    }
+    lay_out(&plan->alone, &bodies);
+    plan->bodies = arena_take(&physics->arena, bodies, sizeof(uint32_t));
+    plan->links = arena_take(&physics->arena, links, sizeof(uint32_t));
+    plan->joints = arena_take(&physics->arena, joints, sizeof(uint32_t));
+    for (uint32_t place = 0; place < plan->body_count; place++) {
+        uint32_t body = physics->awake.items[place], task = plan->islands[plan->island_of[place]].task;
+        bool turns = physics->statuses.items[body].turns;
+        append(plan->bodies,
+               task == NO_INDEX ? &plan->alone
+               : turns          ? &plan->tasks[task].turning
+                                : &plan->tasks[task].plain,
+               body);
+    }
+    for (uint32_t i = 0; i < physics->links.count; i++) {
+        const Link *link = &physics->links.items[i];
+        if (!(link->flags & LINK_GHOST))
+            append(plan->links, &plan->tasks[island_of(physics, plan, link->bodies)->task].links, i);
+    }
+    array_each(const uint32_t, joint, &physics->active_joints)
+        append(plan->joints,
+               &plan->tasks[island_of(physics, plan, physics->joint_statuses.items[*joint].bodies)->task].joints,
+               *joint);
+}
+
+Plan islands_plan(PhysWorld *physics) {
+    uint32_t count = physics->awake.count;
+    Plan plan = {.body_count = count,
+                 .island_of = arena_take(&physics->arena, count, sizeof(uint32_t)),
+                 .outcomes = arena_take(&physics->arena, count, sizeof(BodyOutcome)),
+                 .row_of = arena_take(&physics->arena, count, sizeof(uint32_t))};
+    array_resize(&physics->moves, count);
+    find_islands(physics, &plan);
+    count_members(physics, &plan);
+    form_tasks(physics, &plan);
+    fill_tasks(physics, &plan);
+    return plan;
+}
+
+static void gather_results(const PhysWorld *physics, Plan *plan) {
+    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
+        island->lowest = INFINITY;
+        island->highest = -INFINITY;
+    }
+    for (uint32_t place = 0; place < plan->body_count; place++) {
+        const BodyOutcome *outcome = &plan->outcomes[place];
+        Island *island = &plan->islands[plan->island_of[place]];
+        island->restless |= !outcome->rests || outcome->failed;
+        island->lowest = min_f(island->lowest, outcome->height);
+        island->highest = max_f(island->highest, outcome->height);
+        island->inner_radius_sum += outcome->inner_radius;
+    }
+    array_each(const Link, link, &physics->links) {
+        Island *island = island_of(physics, plan, link->bodies);
+        island->force += link->force;
+        island->force_times_strain += link->force * link->strain;
+    }
+    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        for (uint32_t i = 0; i < task->joints.count; i++) {
+            uint32_t index = plan->joints[task->joints.first + i];
+            const JointStatus *joint = &physics->joint_statuses.items[index];
+            Island *island = island_of(physics, plan, joint->bodies);
+            island->joint_error =
+                max_f(island->joint_error, physics->joint_records.items[index].error / joint->tolerance);
+            if (!island->restless) island->restless = joint_is_driving(physics, index);
+        }
+    }
+}
+
+void islands_conclude(PhysWorld *physics, Plan *plan) {
+    gather_results(physics, plan);
+    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++)
+        if (island->task != NO_INDEX && island->restless) island->level = level_after_step(physics, island);
+    for (uint32_t place = 0; place < plan->body_count; place++) {
+        const Island *island = &plan->islands[plan->island_of[place]];
+        uint32_t body = physics->awake.items[place];
+        physics->statuses.items[body].level = island->level;
+        if (island->restless) continue;
+        body_sleep(physics, body);
+        physics->moves.items[place].fell_asleep = true;
+    }
+}

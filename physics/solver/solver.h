@@ -1,0 +1,100 @@
+/* From the step's links and joints to moved bodies. Islands are found anew in every step and packed into tasks.
+ * A task is solved through all its sub-steps while it is in one core's cache; one too big for that is shared by all
+ * threads, a colour at a time. Either way gives the same bits. */
+#pragma once
+
+#include "physics/dynamics/state.h"
+
+typedef struct Island {
+    uint32_t bodies, turning, links, joints; /* counts */
+    uint32_t task;                           /* NO_INDEX for a body alone */
+    uint32_t level_sum;
+    uint8_t level, least_level;
+    bool bounces;
+    bool restless;
+    float heaviest_jointed, joint_softness; /* the latter is mobility over tolerance, at its worst */
+    /* What the step showed. */
+    float force, force_times_strain, joint_error; /* the last as a share of the tolerance */
+    float lowest, highest, inner_radius_sum;      /* heights along gravity */
+} Island;
+
+typedef struct Span {
+    uint32_t first, count;
+} Span;
+
+typedef struct Task {
+    Span turning, plain; /* in Plan.bodies */
+    Span links, joints;
+    uint8_t level;
+    bool bounces;
+} Task;
+
+typedef struct BodyOutcome {
+    float height, inner_radius;
+    bool rests, new_boxes;
+    bool failed;  /* the solver lost it, and it stayed where it was */
+    bool strayed; /* from the path that its contacts were made for */
+} BodyOutcome;
+
+typedef struct Plan {
+    uint32_t body_count, island_count, task_count;
+    uint32_t *island_of;   /* by a body's place among the awake */
+    BodyOutcome *outcomes; /* likewise */
+    uint32_t *row_of;      /* likewise: its row in its task */
+    Island *islands;
+    Task *tasks;
+    uint32_t *bodies, *links, *joints; /* grouped by task */
+    Span alone;                        /* in `bodies` */
+} Plan;
+
+/* islands.c */
+Plan islands_plan(PhysWorld *physics);
+/* Puts those at rest to sleep, and sets the others' sub-steps for next time. */
+void islands_conclude(PhysWorld *physics, Plan *plan);
+
+/* levels.c: how many sub-steps an island takes. More make its constraints stiffer. */
+enum { LEVEL_COUNT = 13 };
+uint32_t level_substeps(uint8_t level);
+uint8_t level_for_spin(const PhysWorld *physics, float spin);
+uint8_t level_before_step(const PhysWorld *physics, const Island *island);
+uint8_t level_after_step(const PhysWorld *physics, const Island *island);
+/* Sets all in `solver` that follows from the level. */
+void level_configure(const PhysWorld *physics, uint8_t level, Solver *solver);
+
+/* colors.c */
+typedef struct Constraint {
+    uint32_t a, b; /* rows; `a` is NO_INDEX for the ground */
+    uint32_t item;
+    uint8_t variant, color;
+    uint16_t features;
+} Constraint;
+
+enum { COLORS_PER_SET = 64, COLOR_COUNT = 2 * COLORS_PER_SET };
+
+/* Batches of one colour share no body, unless it is `serial`. */
+typedef struct Color {
+    Span batches;
+    bool serial;
+} Color;
+
+typedef struct Coloring {
+    Batch *batches;
+    uint32_t batch_count, color_count;
+    Color colors[COLOR_COUNT];
+} Coloring;
+
+/* With `mixed`, a batch may hold several variants, and has the greatest. */
+void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, uint32_t row_count, bool mixed,
+                   Coloring *coloring);
+
+/* task.c */
+void tasks_run(PhysWorld *physics, const Plan *plan);
+
+/* motion.c: all are safe in a job. */
+/* Sets what the body is expected to do in the next step. */
+void motion_predict(PhysWorld *physics, uint32_t body);
+void motion_enter_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns);
+/* A row of its own for one constraint, with the body's motion and no way to change it. */
+void motion_lend_row(const PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row);
+BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns);
+BodyOutcome motion_step_alone(PhysWorld *physics, uint32_t body);

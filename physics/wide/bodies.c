@@ -1,0 +1,113 @@
+/* What happens to bodies in each sub-step. A body's six velocities are one vector, so most of this needs no gather. */
+#include "physics/wide/spatial.h"
+
+WIDE_INLINE Wide read_row(const Spatial *row) {
+    Wide values;
+    memcpy(&values, row, sizeof values);
+    return values;
+}
+
+WIDE_INLINE void write_row(Spatial *row, Wide values) { memcpy(row, &values, sizeof values); }
+
+/* Contacts keep their directions for the whole step, so starting them from their last impulses is the same as
+ * adding again what they last added to each body. That saves a pass over all contacts in every sub-step. */
+static void accelerate(const Solver *solver, uint32_t begin, uint32_t end) {
+    SolverBody *bodies = solver->bodies;
+    SolverDrift *drifts = solver->drifts;
+    bool has_contacts = solver->has_contacts;
+    for (uint32_t i = begin; i < end; i++) {
+        Wide velocity = read_row(&bodies[i].velocity), base = velocity + read_row(&drifts[i].gain);
+        Wide added = has_contacts ? velocity - read_row(&drifts[i].base) : wide(0);
+        write_row(&drifts[i].felt, read_row(&drifts[i].felt) + wide_abs(added));
+        write_row(&drifts[i].base, base);
+        write_row(&bodies[i].velocity, base + added);
+    }
+}
+
+/* Around a pass over joints, these two move what it adds into `base`, which keeps it out of the contacts' share. */
+static void before_joints(const Solver *solver, uint32_t begin, uint32_t end) {
+    for (uint32_t i = begin; i < end; i++)
+        write_row(&solver->drifts[i].base, read_row(&solver->drifts[i].base) - read_row(&solver->bodies[i].velocity));
+}
+
+static void after_joints(const Solver *solver, uint32_t begin, uint32_t end) {
+    for (uint32_t i = begin; i < end; i++)
+        write_row(&solver->drifts[i].base, read_row(&solver->drifts[i].base) + read_row(&solver->bodies[i].velocity));
+}
+
+static void advance(const Solver *solver, uint32_t begin, uint32_t end) {
+    SolverBody *bodies = solver->bodies;
+    Wide h = wide(solver->h);
+    for (uint32_t i = begin; i < end; i++)
+        write_row(&bodies[i].travel, read_row(&bodies[i].travel) + h * read_row(&bodies[i].velocity));
+}
+
+/* A body that no contact pushed is put on the exact parabola, as if it had flown alone. */
+static void land(const Solver *solver, uint32_t begin, uint32_t end) {
+    Wide overshoot = wide(0.5f * solver->h * (float)solver->substeps);
+    for (uint32_t i = begin; i < end; i++) {
+        SolverBody *body = &solver->bodies[i];
+        SolverDrift *drift = &solver->drifts[i];
+        write_row(&drift->felt, read_row(&drift->felt) + wide_abs(read_row(&body->velocity) - read_row(&drift->base)));
+        if (vec3_is_zero(drift->felt.linear) && vec3_is_zero(drift->felt.angular))
+            write_row(&body->travel, read_row(&body->travel) - overshoot * read_row(&drift->gain));
+    }
+}
+
+WIDE_INLINE Wide4 turned_by(Wide4 q, Wide3 turn) {
+    /* tan(angle / 2) / angle, by its series */
+    Wide s = wide_min(dot(turn, turn), wide(4));
+    Wide ratio = 0.5f + s * (1.0f / 24 + s * (1.0f / 240 + s * (17.0f / 40320)));
+    Wide4 result = compose(with_w(scale(turn, ratio), wide(1)), q);
+    Wide size = 1.0f / wide_sqrt(dot(xyz(result), xyz(result)) + result.w * result.w);
+    return with_w(scale(xyz(result), size), result.w * size);
+}
+
+/* Euler's equations in the axes of inertia, by the midpoint rule, with the energy put back to what it was. */
+WIDE_INLINE Wide3 gyroscopic_change(Wide3 spin, Wide3 inertia, Wide3 inverse, Wide h) {
+    Wide3 rates = scale(mul((Wide3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y}, inverse), h);
+    Wide3 mid = add_scaled(spin, mul(rates, (Wide3){spin.y * spin.z, spin.z * spin.x, spin.x * spin.y}), wide(0.5f));
+    Wide3 next = add(spin, mul(rates, (Wide3){mid.y * mid.z, mid.z * mid.x, mid.x * mid.y}));
+    Wide before = dot(spin, mul(inertia, spin)), after = dot(next, mul(inertia, next));
+    Mask spinning = less(wide(1e-30f), after);
+    return sub(scale(next, wide_sqrt(choose(spinning, before, wide(1)) / choose(spinning, after, wide(1)))), spin);
+}
+
+static void turn(const Solver *solver, uint32_t begin, uint32_t end) {
+    Wide h = wide(solver->h);
+    for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
+        uint32_t rows[LANES];
+        for (uint32_t lane = 0; lane < LANES; lane++) rows[lane] = first + lane;
+        Places bodies = places_of(solver->bodies, sizeof(SolverBody), rows);
+        Places masses = places_of(solver->masses, sizeof(SolverMass), rows);
+        Places spins = places_of(solver->spins, sizeof(SolverSpin), rows);
+        Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular))), inertia = xyz(gather(&spins, 0)),
+              center;
+        Wide4 axes = turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h));
+        scatter(&masses, offsetof(SolverMass, axes), axes);
+
+        Wide3 x = x_axis(axes), y = y_axis(axes), z = z_axis(axes);
+        Wide3 inverse = {inverse_or_zero(inertia.x), inverse_or_zero(inertia.y), inverse_or_zero(inertia.z)};
+        Wide3 change = gyroscopic_change((Wide3){dot(x, spin), dot(y, spin), dot(z, spin)}, inertia, inverse, h);
+        change = add_scaled(add_scaled(scale(x, change.x), y, change.y), z, change.z);
+        scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(add(spin, change), wide(0)));
+        if (solver->has_contacts) {
+            Places drifts = places_of(solver->drifts, sizeof(SolverDrift), rows);
+            size_t base = offsetof(SolverDrift, base.angular);
+            scatter(&drifts, base, with_w(add(xyz(gather(&drifts, base)), change), wide(0)));
+        }
+
+        WideMass old = gather_mass(&masses, &center);
+        Mask changes = positive(inertia.x);
+        Wide3 xs = {x.x, y.x, z.x}, ys = {x.y, y.y, z.y}, zs = {x.z, y.z, z.z};
+        Wide3 by_x = mul(xs, inverse), by_y = mul(ys, inverse);
+        scatter(&masses, offsetof(SolverMass, inverse_mass),
+                with_w(old.linear, choose(changes, dot(by_x, xs), old.xx)));
+        scatter(&masses, offsetof(SolverMass, yy),
+                (Wide4){choose(changes, dot(by_y, ys), old.yy), choose(changes, dot(mul(zs, inverse), zs), old.zz),
+                        choose(changes, dot(by_x, ys), old.xy), choose(changes, dot(by_x, zs), old.xz)});
+        scatter(&masses, offsetof(SolverMass, center), with_w(center, choose(changes, dot(by_y, zs), old.yz)));
+    }
+}
+
+const BodyKernels FOR_TARGET(body_kernels) = {accelerate, advance, turn, before_joints, after_joints, land};

@@ -1,0 +1,60 @@
+/* The solver's inner loops, eight lanes wide. A lane's result does not depend on its neighbours. */
+#pragma once
+
+#include "physics/wide/records.h"
+
+#include <stddef.h>
+
+/* A constraint as a stiff damped spring, integrated implicitly (Catto, "Soft Constraints", 2011). */
+typedef struct Softness {
+    float rate; /* the speed of correction for each unit of error */
+    float mass_share;
+    float leak;
+} Softness;
+
+typedef struct Solver {
+    SolverBody *bodies;
+    SolverDrift *drifts;
+    SolverMass *masses;
+    SolverSpin *spins;
+    const Batch *contact_batches, *joint_batches;
+    void *contact_lanes, *joint_lanes; /* the kernels' own, for each batch */
+    Link *links;
+    Contact *contacts;
+    JointRecord *joints;
+    uint32_t substeps;
+    float h; /* a sub-step, in seconds */
+    Softness contact_softness, ground_softness, joint_softness;
+    float stud, max_push_speed, max_joint_speed;
+    bool has_contacts;
+} Solver;
+
+typedef void Kernel(const Solver *solver, uint32_t begin, uint32_t end);
+
+/* Over rows of bodies; `turn` over groups of eight. */
+typedef struct BodyKernels {
+    Kernel *accelerate, *advance, *turn;
+    Kernel *before_joints, *after_joints;
+    Kernel *land;
+} BodyKernels;
+
+/* Over batches. `solve` corrects errors; `relax` then takes the speed of that correction out again. */
+typedef struct ContactKernels {
+    size_t lanes_size;
+    Kernel *load, *warm, *solve, *relax, *store, *rebound;
+} ContactKernels;
+
+typedef struct JointKernels {
+    size_t lanes_size;
+    Kernel *load, *aim, *solve, *relax, *store;
+} JointKernels;
+
+typedef struct Kernels {
+    const BodyKernels *bodies;
+    const ContactKernels *contacts;
+    const JointKernels *joints;
+} Kernels;
+
+extern const BodyKernels body_kernels_portable, body_kernels_avx2;
+extern const ContactKernels contact_kernels_portable, contact_kernels_avx2;
+extern const JointKernels joint_kernels_portable, joint_kernels_avx2;

@@ -1,0 +1,137 @@
+/* What the kernels read and write. Records are made of groups of four floats, which is what a gather moves:
+ * the order of their members matters. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <stdint.h>
+
+enum { LANES = 8, CONTACT_POINTS = 4 };
+
+/* Six numbers of a body, padded to one vector. */
+typedef struct Spatial {
+    Vec3 linear;
+    float linear_padding;
+    Vec3 angular;
+    float angular_padding;
+} Spatial;
+
+/* A body's row in a task. Constraints touch only this, one cache line. */
+typedef struct SolverBody {
+    Spatial velocity;
+    Spatial travel; /* since the step began */
+} SolverBody;
+
+typedef struct SolverDrift {
+    Spatial gain; /* of velocity from forces, in each sub-step */
+    Spatial base; /* the velocity without what contacts added in this sub-step */
+    Spatial felt; /* the sizes of those additions, summed */
+} SolverDrift;
+
+typedef struct SolverMass {
+    Vec3 inverse_mass;        /* along each world axis */
+    float xx, yy, zz, xy, xz; /* the inverse inertia in world axes */
+    Vec3 center;
+    float yz;
+    Quat axes; /* of inertia */
+} SolverMass;
+
+/* For a body that turns in every sub-step. All zero if its inertia in world axes stays as it is. */
+typedef struct SolverSpin {
+    Vec3 inertia;
+    float padding;
+} SolverSpin;
+
+typedef struct ContactPoint {
+    Vec3 anchor; /* from B's centre, in world axes: it does not turn with the body */
+    float separation;
+    float force;   /* in the last sub-step, to start from */
+    float impulse; /* over the last step */
+    float rebound; /* the speed to leave at, if it hits */
+    float padding;
+} ContactPoint;
+
+/* A manifold between bodies A and B, of which B is loose. Unused points are far apart. */
+typedef struct Contact {
+    Vec3 normal; /* from A to B */
+    float friction;
+    Vec3 offset;         /* from A's centre to B's */
+    float rolling_reach; /* the most torque against rolling for each unit of normal force */
+    Vec3 friction_force;
+    float twist_torque;
+    Vec3 friction_impulse; /* over the last step */
+    float twist_impulse;
+    Vec3 rolling_torque;
+    uint32_t point_count;
+    Vec3 slip; /* the velocity of B over A that friction aims at, and the spin */
+    float twist_slip;
+    ContactPoint points[CONTACT_POINTS];
+} Contact;
+
+#define FAR_APART 1e9f
+
+/* A contact's part in one step. */
+typedef struct Link {
+    uint32_t contact, pair;
+    uint32_t bodies[2];
+    uint8_t point_count;
+    uint8_t flags;
+    float closest; /* results: the least separation, at most 0 if it pushed, */
+    float force;   /* the normal force, */
+    float strain;  /* and the acceleration that this force would give the pair */
+} Link;
+
+enum {
+    LINK_RICH = 1 << 0, /* it has slip or rolling friction */
+    LINK_BOUNCES = 1 << 1,
+    LINK_SENSES = 1 << 2,
+    LINK_TOUCHING = 1 << 3,
+    LINK_REPORTS = 1 << 4,
+    LINK_GHOST = 1 << 5, /* it lies in a seam, and is not solved */
+};
+
+/* A joint's frame on one body, from its centre and in its axes of inertia. */
+typedef struct JointEnd {
+    Vec3 anchor;
+    float padding;
+    Quat frame;
+} JointEnd;
+
+enum { COORDINATE_SLIDE, COORDINATE_TURN, COORDINATE_SWING, COORDINATE_COUNT };
+
+/* What acts along a free coordinate. Unlimited ends are far apart; a motor is a servo with no gain. */
+typedef struct JointCoordinate {
+    float lower, upper, max_effort, speed;
+    float target, gain, stiffness, damping;
+    float power_force, limit_force, spring_force, rest;
+} JointCoordinate;
+
+enum { ACTS_POWER = 1, ACTS_LIMIT = 2, ACTS_SPRING = 4, ACTS_ALL = 7, ACTS_BITS = 3 };
+
+typedef struct JointRecord {
+    JointEnd ends[2];
+    Vec3 held_force; /* of the locked rows in the last sub-step, to start from */
+    float angle;
+    Vec3 held_torque;
+    float error; /* how far the locked rows gape */
+    Vec3 force;  /* of all rows, over the step */
+    float length;
+    Vec3 torque;
+    float padding;
+    JointCoordinate coordinates[COORDINATE_COUNT];
+    Vec3 drive_velocity;
+    float responsiveness;
+    Vec3 drive_axes; /* 1 or 0 each */
+    float drive_max_speed;
+    float drive_max_effort, drive_padding[3];
+} JointRecord;
+
+/* Eight constraints that share no body. Spare lanes repeat the first, and so write what it writes. */
+typedef struct Batch {
+    uint32_t a[LANES], b[LANES]; /* rows of bodies */
+    uint32_t items[LANES];       /* links or joints */
+    uint8_t variant;             /* the most points of a contact, or the joints' kind */
+    uint8_t filled;
+    bool fixed;        /* every A is the ground, and has no row */
+    uint16_t features; /* LINK_ flags, or ACTS_ flags for each coordinate, of any lane */
+} Batch;
