@@ -31,7 +31,7 @@ static bool is_hidden(const Gathering *gathering, const PieceContact *contact) {
     return false;
 }
 
-/* The indices of the contacts that are not hidden, deepest first. */
+/* The indices of the contacts that are not hidden, most urgent first. */
 static uint32_t order_contacts(Gathering *gathering, uint8_t order[GATHERED_CONTACTS]) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < gathering->count; i++) {
@@ -41,11 +41,21 @@ static uint32_t order_contacts(Gathering *gathering, uint8_t order[GATHERED_CONT
             continue;
         }
         uint32_t place = count++;
-        for (; place > 0 && gathering->contacts[order[place - 1]].deepest > contact->deepest; place--)
+        for (; place > 0 && gathering->contacts[order[place - 1]].lead > contact->lead; place--)
             order[place] = order[place - 1];
         order[place] = (uint8_t)i;
     }
     return count;
+}
+
+/* Adds points that were found along another normal, so that the sweep brings each to touch at the same time. */
+static void patch_adopt(Patch *patch, const Manifold *manifold, Vec3 sweep) {
+    float closing = -vec3_dot(manifold->normal, sweep), change = -vec3_dot(patch->normal, sweep) - closing;
+    for (uint32_t i = 0; i < manifold->count; i++) {
+        float separation = manifold->separations[i];
+        float time = separation < closing && separation > 0 ? separation / closing : manifold->time;
+        patch_add(patch, manifold->points[i], max_f(separation + time * change, min_f(separation, 0)));
+    }
 }
 
 /* Moves the points of the later contacts with nearly its normal into the first. */
@@ -56,7 +66,7 @@ static void absorb(Gathering *gathering, const uint8_t *order, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         Manifold *other = &gathering->contacts[order[i]].manifold;
         if (vec3_dot(other->normal, patch.normal) < SAME_NORMAL) continue;
-        for (uint32_t k = 0; k < other->count; k++) patch_add(&patch, other->points[k], other->separations[k]);
+        patch_adopt(&patch, other, gathering->sweep);
         if (i > 0) other->count = 0;
     }
     if (patch.count == first->manifold.count) return;
@@ -64,7 +74,7 @@ static void absorb(Gathering *gathering, const uint8_t *order, uint32_t count) {
     first->merged = true;
 }
 
-/* The indices of the contacts that are left once they are merged, deepest first. */
+/* The indices of the contacts that are left once they are merged, most urgent first. */
 static uint32_t merge(Gathering *gathering, uint8_t order[GATHERED_CONTACTS]) {
     uint32_t count = order_contacts(gathering, order), kept = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -89,7 +99,8 @@ void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifo
     if (gathering->count == GATHERED_CONTACTS) make_room(gathering);
     PieceContact *contact = &gathering->contacts[gathering->count++];
     contact->manifold = *manifold;
-    contact->deepest = least_separation(manifold);
+    float least = least_separation(manifold), closing = -vec3_dot(manifold->normal, gathering->sweep);
+    contact->lead = least <= gathering->slop ? least : least < closing ? gathering->slop + least / closing : 1 + least;
     contact->hull = a->kind == CONVEX_HULL ? a->hull : 0;
     for (int i = 0; i < 3 && !contact->hull; i++) contact->corners[i] = a->triangle->corners[i];
     contact->piece = gathering->piece;
@@ -124,7 +135,7 @@ static bool is_watched(const Manifold *kept, uint32_t count, const Manifold *man
 }
 
 /* With more normals than manifolds, a contact joins the one most like it: its points matter more than its normal. */
-static void join_nearest(Manifold *kept, const Manifold *manifold, float slop) {
+static void join_nearest(Manifold *kept, const Manifold *manifold, const Gathering *gathering) {
     Manifold *nearest = kept;
     for (Manifold *other = kept + 1; other < kept + PAIR_MANIFOLDS; other++)
         if (vec3_dot(other->normal, manifold->normal) > vec3_dot(nearest->normal, manifold->normal)) nearest = other;
@@ -139,9 +150,9 @@ static void join_nearest(Manifold *kept, const Manifold *manifold, float slop) {
             }
         return;
     }
-    patch_begin(&patch, nearest->normal, INFINITY, slop);
-    for (uint32_t k = 0; k < nearest->count; k++) patch_add(&patch, nearest->points[k], nearest->separations[k]);
-    for (uint32_t k = 0; k < manifold->count; k++) patch_add(&patch, manifold->points[k], manifold->separations[k]);
+    patch_begin(&patch, nearest->normal, INFINITY, gathering->slop);
+    patch_adopt(&patch, nearest, gathering->sweep);
+    patch_adopt(&patch, manifold, gathering->sweep);
     patch_reduce(&patch, nearest);
 }
 
@@ -156,7 +167,7 @@ uint32_t gathering_finish(Gathering *gathering, Manifold manifolds[PAIR_MANIFOLD
         if (needed && count < PAIR_MANIFOLDS)
             manifolds[count++] = *next;
         else if (needed)
-            join_nearest(manifolds, next, gathering->slop);
+            join_nearest(manifolds, next, gathering);
     }
     for (Manifold *manifold = manifolds; manifold < manifolds + count; manifold++)
         for (uint32_t i = 0; i < manifold->count; i++)

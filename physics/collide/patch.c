@@ -225,8 +225,10 @@ void convex_tips(const Convex *convex, Vec3 direction, float slop, Face *tips) {
     tips->corners[tips->count++] = line.to;
 }
 
-static float side_radius(const Convex *convex) {
-    return convex->kind == CONVEX_CYLINDER || convex->kind == CONVEX_CONE ? convex->half.x : convex->radius;
+/* How gently the surface curves away to the sides of a line through `point`. */
+static float side_radius(const Convex *convex, Vec3 point) {
+    if (convex->kind == CONVEX_CONE) return vec3_length(vec3_across(vec3_sub(point, convex->position), convex->axes.y));
+    return convex->kind == CONVEX_CYLINDER ? convex->half.x : convex->radius;
 }
 
 /* The ends of the stretch along which two nearly parallel lines run together. */
@@ -238,13 +240,15 @@ static void add_parallel_lines(Patch *patch, const ConvexPair *pair) {
     if (uv * uv <= LEANING * vec3_length_squared(segment_span(a)) * vec3_dot(v, v)) return;
     float start = vec3_dot(vec3_sub(b.from, a.from), u), first = -start / uv, second = (uu - start) / uv;
     float ends[2] = {max_f(min_f(first, second), 0), min_f(max_f(first, second), 1)};
-    float radius = side_radius(&pair->a) + side_radius(&pair->b);
+
     for (int i = 0; i < 2 && ends[0] < ends[1]; i++) {
         Vec3 on_b = segment_at(b, ends[i]), on_a = segment_at(a, (start + ends[i] * uv) / uu);
-        Vec3 offset = vec3_sub(on_b, on_a);
+        Vec3 offset = vec3_sub(on_b, on_a), aside = vec3_across(offset, normal);
+        float radius_a = side_radius(&pair->a, on_a), radius = radius_a + side_radius(&pair->b, on_b);
         /* Where the lines part sideways, the surfaces fall away from them. */
-        float fall = sqrtf(radius * radius + vec3_length_squared(vec3_across(offset, normal))) - radius;
-        patch_add(patch, vec3_lerp(on_a, on_b, 0.5f), vec3_dot(offset, normal) + fall);
+        float fall = sqrtf(radius * radius + vec3_length_squared(aside)) - radius;
+        Vec3 point = vec3_add_scaled(vec3_lerp(on_a, on_b, 0.5f), aside, radius > 0 ? radius_a / radius - 0.5f : 0);
+        patch_add(patch, point, vec3_dot(offset, normal) + fall);
     }
 }
 

@@ -6,7 +6,7 @@
 /* What one piece of B touches of one piece of A. */
 typedef struct PieceContact {
     Manifold manifold; /* but its points are on B's surface, before B has moved */
-    float deepest;
+    float lead;        /* orders those that touch by depth, then those that will by time, then the rest by distance */
     /* The piece of A, which is a triangle unless there is a hull, and the piece of B. */
     const Hull *hull;
     Vec3 corners[3];
@@ -39,6 +39,7 @@ CastResult surface_cast(const PhysShape *surface, const ConvexPair *pair, Vec3 s
 
 /* A triangle of a surface, turned to face B. */
 typedef struct Facing {
+    const PhysGeometry *geometry;
     ConvexPair pair; /* A is the triangle */
     Vec3 center;     /* B's */
     float size;      /* B reaches no further from its centre */

@@ -99,6 +99,7 @@ static bool visit_field(void *context, const Triangle *triangle) {
 
 static void walk_begin(Walk *walk, const PhysShape *surface, const ConvexPair *pair, Vec3 sweep, float reach) {
     walk->surface = surface;
+    walk->facing.geometry = surface->geometry;
     walk->facing.pair =
         (ConvexPair){{.kind = CONVEX_TRIANGLE, .axes = mat3_diagonal(vec3_splat(1))}, pair->b, pair->slop, VEC3_ZERO};
     walk->facing.center = convex_center(&pair->b);

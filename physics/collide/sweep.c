@@ -18,11 +18,17 @@ static inline bool are_boxes(const ConvexPair *pair) {
     return pair->a.kind == CONVEX_BOX && pair->b.kind == CONVEX_BOX;
 }
 
+/* With no earlier normal to start from, the search may not come near a hull's best face. */
+static inline float trusted_depth(const ConvexPair *pair, const CollideCache *cache) {
+    bool blind = (pair->a.kind == CONVEX_HULL || pair->b.kind == CONVEX_HULL) && vec3_is_zero(cache->axis);
+    return blind ? 0 : SHALLOW * pair->slop;
+}
+
 static inline void separate(const ConvexPair *pair, float limit, CollideCache *cache, Separation *out) {
     if (are_boxes(pair))
         boxes_separate(pair, limit, cache->feature, FACE_BIAS * pair->slop, out);
     else if (!closed_form(pair, out))
-        general_separate(pair, limit, cache->axis, SHALLOW * pair->slop, out);
+        general_separate(pair, limit, cache->axis, trusted_depth(pair, cache), out);
     if (out->gap < 0 && fabsf(vec3_dot(out->normal, pair->locked_axis)) > 0.02f) planar_separate(pair, out);
     *cache = (CollideCache){out->normal, out->feature};
 }

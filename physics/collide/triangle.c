@@ -3,7 +3,8 @@
  * and so give no ghosts. */
 #include "physics/collide/pieces.h"
 
-#define FLAT_SINE 1e-3f /* an edge that bends by less is flat */
+#define FLAT_SINE 1e-3f   /* an edge that bends by less is flat */
+#define RISING_SINE 5e-3f /* a searched normal may be off by this much */
 #define LEVEL_SINE 0.03f
 #define LEVEL_COSINE 0.99955f
 
@@ -143,16 +144,42 @@ static bool may_touch_ridge(const Facing *facing, const Border *border, int i, f
            !stays_beyond(b, end, border->along[i], gathering) && !stays_beyond(b, corner, outward, gathering);
 }
 
-/* Whether the surface has this normal where the triangle reaches furthest along it, or a neighbour rises higher. */
-static bool surface_has_normal(const Triangle *triangle, const Border *border, Vec3 normal, float slop) {
-    float reaches[3];
-    for (int i = 0; i < 3; i++) reaches[i] = vec3_dot(vec3_sub(triangle->corners[i], triangle->corners[0]), normal);
-    float top = max_f(reaches[0], max_f(reaches[1], reaches[2])) - 0.1f * slop;
+typedef struct Summit {
+    Vec3 corner, up;
+    bool highest;
+} Summit;
+
+static bool compare_summit(void *context, const Triangle *triangle) {
+    Summit *summit = context;
+    const Vec3 *c = triangle->corners;
+    if (!vec3_equal(c[0], summit->corner) && !vec3_equal(c[1], summit->corner) && !vec3_equal(c[2], summit->corner))
+        return true;
     for (int i = 0; i < 3; i++) {
-        if (reaches[i] < top && reaches[i == 2 ? 0 : i + 1] < top) continue;
-        if (vec3_dot(normal, vec3_cross(border->along[i], triangle->neighbors[i])) > 5 * FLAT_SINE) return false;
+        Vec3 span = vec3_sub(c[i], summit->corner);
+        float rise = vec3_dot(span, summit->up);
+        if (rise * fabsf(rise) > RISING_SINE * RISING_SINE * vec3_length_squared(span)) summit->highest = false;
     }
-    return true;
+    return summit->highest;
+}
+
+/* Whether the surface has this normal where the triangle reaches furthest along it, or a neighbour rises higher. */
+static bool surface_has_normal(const Facing *facing, const Border *border, Vec3 normal) {
+    const Triangle *triangle = facing->pair.a.triangle;
+    float rises[3];
+    for (int i = 0; i < 3; i++) rises[i] = vec3_dot(border->along[i], normal);
+    bool at_edge = false;
+    for (int i = 0; i < 3; i++) {
+        if (fabsf(rises[i]) > RISING_SINE || vec3_dot(border->outward[i], normal) < -RISING_SINE) continue;
+        if (vec3_dot(normal, vec3_cross(border->along[i], triangle->neighbors[i])) <= RISING_SINE) return true;
+        at_edge = true;
+    }
+    if (vec3_dot(normal, triangle->normal) > 1 - RISING_SINE * RISING_SINE) return true;
+    if (at_edge) return false;
+    /* A corner has more neighbours than the triangle knows of. */
+    Summit summit = {convex_support(&facing->pair.a, normal), normal, true};
+    geometry_visit_triangles(facing->geometry, aabb_around(summit.corner, vec3_splat(facing->pair.slop)),
+                             compare_summit, &summit);
+    return summit.highest;
 }
 
 static void collide_ridges(const Facing *facing, const Border *border, Gathering *gathering) {
@@ -164,7 +191,7 @@ static void collide_ridges(const Facing *facing, const Border *border, Gathering
     if (!convex_meet(&pair, gathering->sweep, gathering->margin, &cache, &meeting, &gap)) return;
     Vec3 normal = meeting.separation.normal;
     if (vec3_dot(normal, triangle->normal) < -LEVEL_COSINE || (facing->solid && normal.y < -LEVEL_SINE)) return;
-    if (!surface_has_normal(triangle, border, normal, pair.slop)) return;
+    if (!surface_has_normal(facing, border, normal)) return;
     Manifold manifold;
     if (meeting_manifold(&pair, gathering->sweep, &meeting, &manifold))
         gathering_add_met(gathering, &pair.a, &manifold);
