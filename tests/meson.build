@@ -8,6 +8,7 @@ test_programs = {}
 subdir('base')
 subdir('collide')
 subdir('geometry')
+subdir('script')
 
 foreach name, program : test_programs
   test(name, executable('test-' + name, program['sources'], dependencies: program['dependencies'] + [criterion_dep],

@@ -2,4 +2,5 @@
 #pragma once
 
 int command_check(int count, char **words);
+int command_schema(int count, char **words);
 int command_sim(int count, char **words);

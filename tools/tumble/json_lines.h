@@ -3,6 +3,9 @@
 
 #include "base/vec.h"
 
+#include <stdio.h>
+
+void json_write_string(FILE *to, const char *text);
 void json_print_string(const char *text);
 /* Floats read back exactly. */
 void json_print_vector(Vec3 v);

@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
     {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
+    {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
 };
 
 static void print_usage(FILE *to) {

@@ -1,0 +1,22 @@
+/* The three descriptions of the classes that `tumble schema` writes. */
+#pragma once
+
+#include "server/script/api_list.h"
+
+void schema_write_reference(FILE *to);
+void schema_write_json(FILE *to);
+void schema_write_stubs(FILE *to);
+
+/* As the Lua language server writes it. */
+void schema_write_lua_type(FILE *to, const Property *row);
+
+bool schema_has_default(const Property *row);
+/* As a world file has it. */
+void schema_write_default(FILE *to, const Property *row, bool metric);
+
+// NOLINTBEGIN(bugprone-macro-parentheses): declared names take no parentheses
+#define each_row(row, class) \
+    for (const Property *row = (class)->properties; (row) && (row) < (class)->properties + (class)->property_count; (row)++)
+#define each_member(member, type) \
+    for (const ApiMember *member = (type)->members; (member) < (type)->members + (type)->member_count; (member)++)
+// NOLINTEND(bugprone-macro-parentheses)
