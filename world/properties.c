@@ -153,6 +153,7 @@ bool world_set(World *world, Instance *instance, const Property *property, Value
     if (instance->destroyed) return fail(err, "%s has been destroyed", instance->name);
     if (property->flags & PROPERTY_READ_ONLY) return fail(err, "it can only be read");
     if (!world_check_value(world, property, &value, err)) return false;
+    if (instance->class->admit && !instance->class->admit(world, instance, property, value, err)) return false;
     /* A live row may be stale, and writing it may act even so: it wakes a body, or ends an override. */
     bool same = !(property->flags & PROPERTY_LIVE) && value_equal(world_get(world, instance, property), value);
     if (property->set) {

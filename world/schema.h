@@ -87,6 +87,10 @@ struct Class {
     uint32_t flags;
     const Property *properties;
     uint32_t property_count;
+    /* It is new, and its rows hold their defaults. Not inherited. */
+    void (*create)(World *world, Instance *instance);
+    /* A checked value is about to be written to any of its rows. False refuses it. Not inherited. */
+    bool (*admit)(World *world, Instance *instance, const Property *property, Value value, Error *err);
     /* It came under `workspace`, or is about to leave. */
     void (*activate)(World *world, Instance *instance);
     void (*deactivate)(World *world, Instance *instance);

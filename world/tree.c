@@ -91,6 +91,7 @@ Instance *world_new(World *world, const Class *class, Error *err) {
     array_resize(&world->instances, world->ids.generations.count);
     world->instances.items[index] = instance;
     world_properties_init(world, instance);
+    if (class->create) class->create(world, instance);
     return instance;
 }
 
