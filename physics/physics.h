@@ -317,6 +317,9 @@ typedef struct PhysHit {
 bool phys_cast_ray(PhysWorld *physics, Vec3 origin, Vec3 motion, const PhysQuery *query, PhysHit *hit);
 bool phys_cast_shape(PhysWorld *physics, const PhysShape *shape, Pose pose, Vec3 motion, const PhysQuery *query,
                      PhysHit *hit);
+/* The same for a shape without a geometry, whose `half` changes evenly to `last_half` on the way. */
+bool phys_cast_growing(PhysWorld *physics, const PhysShape *shape, Vec3 last_half, Pose pose, Vec3 motion,
+                       const PhysQuery *query, PhysHit *hit);
 /* Calls `found` for each collider within `margin` of the shape (overlapping by as much, if negative) until it
  * returns false. */
 void phys_overlap(PhysWorld *physics, const PhysShape *shape, Pose pose, float margin, const PhysQuery *query,

@@ -3,6 +3,8 @@
 #include "physics/collide/collide.h"
 #include "physics/dynamics/state.h"
 
+#define SHORTEST_STRETCH (1.0f / 16384) /* of a growing cast; it bounds the work */
+
 typedef struct Search {
     const PhysWorld *physics;
     const PhysQuery *query;
@@ -13,6 +15,7 @@ typedef struct Search {
 typedef struct Cast {
     Search search;
     Vec3 motion;
+    Vec3 growth; /* of the shape's half-size over the whole motion */
     const Collider *nearest;
     ShapeHit hit;
 } Cast;
@@ -42,6 +45,62 @@ static inline bool is_nearer(const Cast *cast, const Collider *collider, float f
            (fraction == cast->hit.fraction && collider->def.user < cast->nearest->def.user);
 }
 
+static ShapePair pair_with(const Search *search, const Collider *collider, Pose pose) {
+    return (ShapePair){&collider->def.shape, search->shape, pose_within(pose, search->pose),
+                       search->physics->tolerances.slop};
+}
+
+/* Puts a pair in the order that the narrow phase wants. True if that swapped it. */
+static bool order_pair(ShapePair *pair) {
+    if (pair->a->kind >= pair->b->kind) return false;
+    *pair = (ShapePair){pair->b, pair->a, pose_inverse(pair->pose), pair->slop,
+                        quat_unrotate(pair->pose.orientation, pair->locked_axis)};
+    return true;
+}
+
+static bool is_within(ShapePair pair, float margin) {
+    order_pair(&pair);
+    return pair.b->kind < PHYS_MESH && collide_distance(&pair, margin) <= margin;
+}
+
+/* The point and normal on A where two shapes overlap the most. */
+static bool find_deepest(ShapePair pair, ShapeHit *hit) {
+    Pose frame = pair.pose;
+    bool swapped = order_pair(&pair);
+    Manifold manifolds[PAIR_MANIFOLDS];
+    float gap, least = INFINITY;
+    uint32_t count = collide_shapes(&pair, VEC3_ZERO, pair.slop, &(CollideCache){0}, manifolds, &gap);
+    for (const Manifold *m = manifolds; m < manifolds + count; m++)
+        for (uint32_t i = 0; i < m->count; i++) {
+            if (m->separations[i] >= least) continue;
+            least = m->separations[i];
+            hit->point = swapped ? pose_apply(frame, m->points[i]) : m->points[i];
+            hit->normal = swapped ? quat_rotate(frame.orientation, vec3_neg(m->normal)) : m->normal;
+        }
+    return least < INFINITY;
+}
+
+/* Clears a stretch of the way with the shape at its largest there, or halves it until the size hardly changes. */
+static bool cast_growing(const ShapePair *start, Vec3 motion, Vec3 growth, float from, float to, ShapeHit *hit) {
+    PhysShape shape = {start->b->kind,
+                       vec3_add(start->b->half, vec3_max(vec3_scale(growth, from), vec3_scale(growth, to)))};
+    ShapePair pair = *start;
+    pair.b = &shape;
+    pair.pose.position = vec3_add_scaled(pair.pose.position, motion, from);
+    bool overlaps = is_within(pair, 0);
+    if (!overlaps && !collide_cast(&pair, motion, to - from, hit)) return false;
+    if (vec3_greatest(vec3_abs(growth)) * (to - from) > pair.slop / 4 && to - from > SHORTEST_STRETCH)
+        return cast_growing(start, motion, growth, from, (from + to) / 2, hit) ||
+               cast_growing(start, motion, growth, (from + to) / 2, to, hit);
+    hit->fraction = overlaps ? from : from + hit->fraction;
+    return !overlaps || find_deepest(pair, hit);
+}
+
+static bool cast_shape(const ShapePair *pair, Vec3 motion, Vec3 growth, ShapeHit *hit) {
+    if (vec3_is_zero(growth)) return collide_cast(pair, motion, 1, hit);
+    return !is_within(*pair, -pair->slop) && cast_growing(pair, motion, growth, 0, 1, hit);
+}
+
 /* Each collider is tried over the whole motion, since a shorter limit could round its fraction differently. */
 static float cast_at_collider(void *context, uint32_t index, float limit) {
     Cast *cast = context;
@@ -52,9 +111,8 @@ static float cast_at_collider(void *context, uint32_t index, float limit) {
     Vec3 motion = quat_unrotate(pose.orientation, cast->motion);
     ShapeHit hit;
     if (search->shape) {
-        ShapePair pair = {&collider->def.shape, search->shape, pose_within(pose, search->pose),
-                          search->physics->tolerances.slop};
-        if (!collide_cast(&pair, motion, 1, &hit)) return limit;
+        ShapePair pair = pair_with(search, collider, pose);
+        if (!cast_shape(&pair, motion, cast->growth, &hit)) return limit;
     } else if (!shape_cast_ray(&collider->def.shape, pose_unapply(pose, search->pose.position), motion, 1, &hit)) {
         return limit;
     }
@@ -81,11 +139,18 @@ bool phys_cast_ray(PhysWorld *physics, Vec3 origin, Vec3 motion, const PhysQuery
     return run_cast(physics, &cast, origin, VEC3_ZERO, hit);
 }
 
+bool phys_cast_growing(PhysWorld *physics, const PhysShape *shape, Vec3 last_half, Pose pose, Vec3 motion,
+                       const PhysQuery *query, PhysHit *hit) {
+    PhysShape last = {shape->kind, last_half, shape->geometry};
+    Aabb bounds = aabb_grown(aabb_union(phys_shape_bounds(shape, pose), phys_shape_bounds(&last, pose)),
+                             physics->tolerances.slop);
+    Cast cast = {{physics, query, shape, pose}, motion, vec3_sub(last_half, shape->half)};
+    return run_cast(physics, &cast, aabb_center(bounds), aabb_half(bounds), hit);
+}
+
 bool phys_cast_shape(PhysWorld *physics, const PhysShape *shape, Pose pose, Vec3 motion, const PhysQuery *query,
                      PhysHit *hit) {
-    Aabb bounds = aabb_grown(phys_shape_bounds(shape, pose), physics->tolerances.slop);
-    Cast cast = {{physics, query, shape, pose}, motion};
-    return run_cast(physics, &cast, aabb_center(bounds), aabb_half(bounds), hit);
+    return phys_cast_growing(physics, shape, shape->half, pose, motion, query, hit);
 }
 
 static bool overlap_collider(void *context, uint32_t index) {
@@ -93,13 +158,7 @@ static bool overlap_collider(void *context, uint32_t index) {
     const Search *search = &overlap->search;
     const Collider *collider = &search->physics->colliders.items[index];
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return true;
-    const PhysShape *shape = &collider->def.shape;
-    Pose pose = collider_pose(search->physics, collider);
-    float slop = search->physics->tolerances.slop;
-    ShapePair pair = shape->kind >= search->shape->kind
-                         ? (ShapePair){shape, search->shape, pose_within(pose, search->pose), slop}
-                         : (ShapePair){search->shape, shape, pose_within(search->pose, pose), slop};
-    if (pair.b->kind < PHYS_MESH && collide_distance(&pair, overlap->margin) <= overlap->margin)
+    if (is_within(pair_with(search, collider, collider_pose(search->physics, collider)), overlap->margin))
         overlap->going = overlap->found(overlap->context, collider->def.user);
     return overlap->going;
 }

@@ -2,6 +2,7 @@
 
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
+#include "world/mesh_library.h"
 
 World *world_create(const WorldDef *def) {
     World *world = memory_new(1, sizeof *world);
@@ -35,6 +36,7 @@ void world_free(World *world) {
     world_collect(world);
     groups_free(world);
     free(world->project);
+    mesh_library_free(world->meshes);
     phys_world_destroy(world->physics);
     array_each(RareDefaults, defaults, &world->rare_defaults) free(defaults->block);
     array_free(&world->rare_defaults);

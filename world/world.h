@@ -46,13 +46,20 @@ typedef enum ChangeKind {
     CHANGE_PROPERTY,
     CHANGE_ATTRIBUTE,
     CHANGE_ASSEMBLY, /* a part's root or its offset from it changed, or it jumped */
+    CHANGE_PATCH,    /* a rectangle of a Terrain's `heights` or `materials`; no CHANGE_PROPERTY comes with it */
 } ChangeKind;
+
+/* A rectangle in a list of numbers that is read as rows of `stride`. */
+typedef struct ListPatch {
+    uint32_t stride, column, row, columns, rows;
+} ListPatch;
 
 typedef struct Change {
     ChangeKind kind;
     const Instance *instance;
     const Property *property;
     const char *attribute;
+    ListPatch patch;
 } Change;
 
 /* Told of every edit as it happens, but not of what the step moves. It notes the change and edits nothing. */
@@ -79,7 +86,9 @@ struct World {
     PhysWorld *physics;            /* NULL unless simulated */
     Instance *workspace, *storage; /* they live as long as the world, and have no parent */
     char *project;                 /* the folder that paths are relative to; NULL unless it came from a file */
-    uint64_t tick;                 /* steps taken */
+    struct MeshLibrary *meshes;    /* NULL without a source of meshes */
+    uint32_t terrain_points;
+    uint64_t tick; /* steps taken */
 
     Array(Instance *) instances;
     IdPool ids;

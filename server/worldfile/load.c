@@ -1,6 +1,7 @@
 /* Whole files: their top level, and those that they include. */
 #include "base/hash.h"
 #include "server/worldfile/loader.h"
+#include "server/worldfile/obj.h"
 #include "server/worldfile/project.h"
 #include "server/worldfile/text.h"
 
@@ -147,6 +148,7 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         def = with_units(def, top[TOP_WORKSPACE]);
         loader.world = world_create(&def);
         loader.world->project = project_of(path);
+        world_set_mesh_source(loader.world, obj_read_from_project, loader.world->project);
         loader.bytes = root.length;
         loader_read_workspace(&loader, top[TOP_WORKSPACE]);
         read_contents(&loader, loader.world->workspace, top);

@@ -3,6 +3,7 @@ worldfile_library = static_library('worldfile', files(
   'json.c',
   'json_check.c',
   'load.c',
+  'obj.c',
   'objects.c',
   'project.c',
   'references.c',
