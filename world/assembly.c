@@ -1,12 +1,29 @@
-#include "world/assembly.h"
+/* Reading and writing the poses and velocities of parts. */
+#include "world/assembly_state.h"
+#include "world/weld_loads.h"
+
+#define LARGEST_PUSH 1e15f
+
+Pose assembly_frame(const World *world, const Assembly *assembly) {
+    return assembly->anchored ? assembly->pose : phys_body_pose(world->physics, assembly->body);
+}
+
+Pose assembly_part_pose(const World *world, const Part *part) {
+    if (!part->assembly) return world_flatten_pose(world, part->pose);
+    Pose frame = assembly_frame(world, part->assembly);
+    return part == part->assembly->root ? frame : pose_mul(frame, part->pose);
+}
 
 Pose world_part_pose(const World *world, const Part *part) {
-    return part->body.generation ? phys_body_pose(world->physics, part->body) : part->pose;
+    if (!part->assembly) return part->pose;
+    Pose pose = assembly_part_pose(world, part);
+    if (world->def.flat) pose.position.z = part->depth;
+    return pose;
 }
 
 PhysVelocity world_part_velocity(const World *world, const Part *part) {
-    if (!part->body.generation) return part_rare(part)->velocity;
-    return phys_body_velocity(world->physics, part->body, world_part_pose(world, part).position);
+    if (!part_is_loose(part) && world_part_sleeping(world, part)) return part_rare(part)->velocity;
+    return phys_body_velocity(world->physics, part->body, assembly_part_pose(world, part).position);
 }
 
 bool world_part_sleeping(const World *world, const Part *part) {
@@ -15,80 +32,195 @@ bool world_part_sleeping(const World *world, const Part *part) {
 
 const Part *world_part_root(const World *world, const Part *part) {
     (void)world;
-    return part;
+    return part->assembly && part->assembly->root ? part->assembly->root : part;
 }
 
 Pose world_part_offset(const World *world, const Part *part) {
-    return pose_within(world_part_pose(world, world_part_root(world, part)), world_part_pose(world, part));
+    const Part *root = world_part_root(world, part);
+    if (root == part) return POSE_IDENTITY;
+    if (!world->def.flat) return part->pose;
+    Vec3 depth = quat_unrotate(assembly_part_pose(world, root).orientation, vec3(0, 0, part->depth - root->depth));
+    return (Pose){vec3_add(part->pose.position, depth), part->pose.orientation};
 }
 
-void world_part_move(World *world, Part *part, Pose pose) { world_part_teleport(world, part, pose); }
+Part *world_part_next(const Part *root, const Part *current) {
+    return current->assembly && current->next_member != root ? current->next_member : NULL;
+}
 
-void world_part_teleport(World *world, Part *part, Pose pose) {
-    part->pose = pose;
+float world_part_assembly_mass(const World *world, const Part *part) {
+    (void)world;
+    double mass = 0;
+    for (const Part *each = part; each; each = world_part_next(part, each))
+        mass += each->weightless ? 0 : part_mass(each);
+    return (float)mass;
+}
+
+Vec3 world_part_assembly_center(const World *world, const Part *part) {
+    Vec3 own = world_part_pose(world, part).position;
+    if (!part_is_loose(part)) return own;
+    Vec3 center = phys_body_mass(world->physics, part->body).center;
+    return world->def.flat ? vec3(center.x, center.y, own.z) : center;
+}
+
+/* A part that is only being set up stays out of the physics until the flush. */
+static void flush_for_write(World *world, const Part *part) {
+    uint32_t matters = EFFECT_JOINING | (part->collider.generation ? EFFECT_ASSEMBLY : 0);
+    if ((world->marked & matters) && part->instance.active && !world->loading) world_flush(world);
+}
+
+/* A flat world's colliders depend on which way each part faces the viewer. */
+static bool tilts(const World *world, Quat from, Quat to) {
+    Vec3 z = {0, 0, 1};
+    return world->def.flat && vec3_distance(quat_unrotate(from, z), quat_unrotate(to, z)) > 1e-4f;
+}
+
+static void note_jump(World *world, Part *part, bool tilted) {
+    if (tilted) world_mark(world, &part->instance, EFFECT_COLLIDER);
     part->jumps++;
-    if (part->body.generation)
-        phys_body_teleport(world->physics, part->body, pose);
-    else if (part->collider.generation)
-        phys_collider_place(world->physics, part->collider, part->body, pose);
     world_notify(world, (Change){CHANGE_ASSEMBLY, .instance = &part->instance});
 }
 
-void world_part_set_velocity(World *world, Part *part, PhysVelocity velocity) {
-    if (part->body.generation)
-        phys_body_set_velocity(world->physics, part->body, velocity, world_part_pose(world, part).position);
-    else
-        ((PartRare *)world_own_rare(&part->instance))->velocity = velocity;
-}
-
-static PhysColliderDef collider_def(const Part *part) {
-    PhysColliderDef def = phys_collider_defaults();
-    def.shape = part_shape(part);
-    def.surface = (PhysSurface){part->friction, part->restitution, .friction_combine = part->friction_combine,
-                                .restitution_combine = part->restitution_combine};
-    def.filter.flags = (part->can_collide ? PHYS_SOLID : 0) | (part->can_touch ? PHYS_TOUCHES : 0) |
-                       (part->can_query ? PHYS_QUERIED : 0);
-    def.mass = part_mass(part);
-    def.user = instance_id_pack(part->instance.id);
-    return def;
-}
-
-static PhysBodyDef body_def(const Part *root) {
-    PhysBodyDef def = phys_body_defaults();
-    def.linear_damping = part_rare(root)->linear_damping;
-    def.angular_damping = part_rare(root)->angular_damping;
-    def.gravity_scale = part_rare(root)->gravity_scale;
-    def.can_sleep = root->can_sleep;
-    def.user = instance_id_pack(root->instance.id);
-    return def;
-}
-
-void assembly_activate_part(World *world, Instance *instance) { world_mark(world, instance, EFFECT_ASSEMBLY); }
-
-void assembly_deactivate_part(World *world, Instance *instance) {
-    Part *part = (Part *)instance;
-    part->pose = world_part_pose(world, part);
-    if (part->collider.generation) phys_collider_destroy(world->physics, part->collider);
-    if (part->body.generation) {
-        ((PartRare *)world_own_rare(instance))->velocity = world_part_velocity(world, part);
-        phys_body_destroy(world->physics, part->body);
+/* Its cluster moves, and the anchored part that holds it stays. */
+static void reseat_cluster(World *world, Part *part, Pose pose, bool tilted) {
+    Pose from = part->pose, to = pose_within(part->assembly->pose, pose);
+    cluster_find(world->assemblies, part);
+    array_each(Part *, found, &world->assemblies->found) {
+        Part *each = *found;
+        each->visited = false;
+        each->pose = pose_mul(to, pose_within(from, each->pose));
+        each->pose.orientation = quat_unit(each->pose.orientation);
+        part_place_collider(world, each);
+        note_jump(world, each, tilted);
     }
-    part->collider = (ColliderId){0};
-    part->body = (BodyId){0};
 }
 
-void assembly_flush_part(World *world, Instance *instance, uint32_t effects) {
-    Part *part = (Part *)instance;
-    PhysColliderDef collider = collider_def(part);
-    PhysBodyDef body = body_def(part);
-    if (!(effects & EFFECT_ASSEMBLY)) {
-        if (effects & EFFECT_COLLIDER) phys_collider_configure(world->physics, part->collider, &collider);
-        if ((effects & EFFECT_BODY) && part->body.generation) phys_body_configure(world->physics, part->body, &body);
+static void jump(World *world, Part *part, Pose pose) {
+    Assembly *assembly = part->assembly;
+    bool tilted = tilts(world, assembly_part_pose(world, part).orientation, pose.orientation);
+    if (!assembly) {
+        part->pose = pose;
+        if (part->collider.generation) part_place_collider(world, part);
+        note_jump(world, part, tilted);
         return;
     }
-    assembly_deactivate_part(world, instance);
-    if (!part->anchored) part->body = phys_body_create(world->physics, &body, part->pose);
-    part->collider =
-        phys_collider_create(world->physics, &collider, part->body, part->anchored ? part->pose : POSE_IDENTITY);
-    if (!part->anchored) world_part_set_velocity(world, part, part_rare(part)->velocity);
+    part->depth = pose.position.z;
+    pose = world_flatten_pose(world, pose);
+    if (part != assembly->root && assembly->anchored) {
+        reseat_cluster(world, part, pose, tilted);
+        return;
+    }
+    if (part != assembly->root) {
+        pose = pose_mul(pose, pose_inverse(part->pose));
+        pose = world_flatten_pose(world, (Pose){pose.position, quat_unit(pose.orientation)});
+    }
+    assembly->pose = pose;
+    if (assembly->body.generation) phys_body_teleport(world->physics, assembly->body, pose);
+    for (Part *each = part; each; each = world_part_next(part, each)) {
+        if (!assembly->body.generation) part_place_collider(world, each);
+        note_jump(world, each, tilted);
+    }
+}
+
+static bool may_travel(const World *world, const Part *part, Pose goal) {
+    if (!part->anchored || !part->collider.generation || part->instance.age >= world->assemblies->settled_age)
+        return false;
+    Pose start = part->body.generation ? phys_body_pose(world->physics, part->body) : assembly_part_pose(world, part);
+    if (world->def.flat && (goal.position.z != world_part_pose(world, part).position.z ||
+                            tilts(world, start.orientation, goal.orientation)))
+        return false;
+    /* With room for rounding, so that steps of just the limit are not jumps now and then. */
+    return vec3_distance(start.position, world_flatten(world, goal.position)) <=
+           1.0001f * PART_MAX_TRAVEL * world_stud(world);
+}
+
+static void travel(World *world, Part *root, Pose goal) {
+    Assembly *assembly = assembly_of_anchored(world, root);
+    if (!assembly->body.generation) {
+        PhysBodyDef def = assembly_body_def(world, assembly);
+        assembly->body = phys_body_create(world->physics, &def, assembly->pose);
+        for (Part *each = root; each; each = world_part_next(root, each)) {
+            each->body = assembly->body;
+            part_place_collider(world, each);
+            if (each != root) part_configure_collider(world, each);
+        }
+    }
+    assembly->pose = world_flatten_pose(world, goal);
+    phys_body_move(world->physics, assembly->body, assembly->pose);
+}
+
+static Pose within_bounds(Pose pose) {
+    Vec3 bound = vec3_splat((float)PART_MAX_COORDINATE);
+    return (Pose){vec3_min(vec3_max(pose.position, vec3_neg(bound)), bound), pose.orientation};
+}
+
+void world_part_move(World *world, Part *part, Pose pose) {
+    flush_for_write(world, part);
+    pose = within_bounds(pose);
+    if (part->anchored && pose_equal(pose, world_part_pose(world, part))) return;
+    if (may_travel(world, part, pose))
+        travel(world, part, pose);
+    else
+        jump(world, part, pose);
+}
+
+void world_part_teleport(World *world, Part *part, Pose pose) {
+    flush_for_write(world, part);
+    jump(world, part, within_bounds(pose));
+}
+
+static PhysVelocity flatten_motion(const World *world, PhysVelocity motion) {
+    if (world->def.flat) motion.linear.z = motion.angular.x = motion.angular.y = 0;
+    return motion;
+}
+
+void world_part_set_velocity(World *world, Part *part, PhysVelocity velocity) {
+    flush_for_write(world, part);
+    velocity = flatten_motion(world, velocity);
+    if (part_is_loose(part))
+        phys_body_set_velocity(world->physics, part->body, velocity, assembly_part_pose(world, part).position);
+    else if (part->anchored || !part->assembly)
+        part_keep_velocity(part, velocity);
+}
+
+static Vec3 bounded(Vec3 push) { return vec3_min(vec3_max(push, vec3_splat(-LARGEST_PUSH)), vec3_splat(LARGEST_PUSH)); }
+
+/* `lasting` for a force and a torque, as against impulses. */
+static void push(World *world, Part *part, Vec3 linear, Vec3 angular, const Vec3 *at, bool lasting) {
+    if (!part->instance.active || !world->physics) return;
+    world_flush(world);
+    PhysVelocity given = flatten_motion(world, (PhysVelocity){bounded(linear), bounded(angular)});
+    Vec3 point = at ? world_flatten(world, bounded(*at)) : assembly_part_pose(world, part).position;
+    float seconds = lasting ? TICK_SECONDS : 1;
+    if (part->reports_loads)
+        weld_loads_push(world, part, point, vec3_scale(given.linear, seconds), vec3_scale(given.angular, seconds));
+    if (!part_is_loose(part)) return;
+    if (at) {
+        Vec3 arm = vec3_sub(point, phys_body_mass(world->physics, part->body).center);
+        given.angular = bounded(vec3_add(given.angular, vec3_cross(arm, given.linear)));
+    }
+    (lasting ? phys_body_apply_force : phys_body_apply_impulse)(world->physics, part->body, given.linear,
+                                                                given.angular);
+}
+
+void world_part_apply_impulse(World *world, Part *part, Vec3 impulse, const Vec3 *at) {
+    push(world, part, impulse, VEC3_ZERO, at, false);
+}
+void world_part_apply_angular_impulse(World *world, Part *part, Vec3 impulse) {
+    push(world, part, VEC3_ZERO, impulse, NULL, false);
+}
+void world_part_apply_force(World *world, Part *part, Vec3 force, const Vec3 *at) {
+    push(world, part, force, VEC3_ZERO, at, true);
+}
+void world_part_apply_torque(World *world, Part *part, Vec3 torque) {
+    push(world, part, VEC3_ZERO, torque, NULL, true);
+}
+
+void world_part_wake(World *world, Part *part) {
+    flush_for_write(world, part);
+    if (part_is_loose(part)) phys_body_wake(world->physics, part->body);
+}
+
+void world_part_report_impacts(World *world, Part *part, bool wanted) {
+    if (part->reports_impacts != wanted) world_mark(world, &part->instance, EFFECT_COLLIDER);
+    part->reports_impacts = wanted;
 }

@@ -77,14 +77,16 @@ static void store(World *world, void *field, const Property *property, Value val
     }
 }
 
-static double clamped(const Property *property, double x) {
+static double clamped(const World *world, const Property *property, double x) {
     bool ranged = property->low < property->high;
-    double low = ranged ? property->low : -LARGEST_NUMBER, high = ranged ? property->high : LARGEST_NUMBER;
+    double low = ranged ? property->low : -LARGEST_NUMBER,
+           high = ranged ? property_high(property, world->def.metric) : LARGEST_NUMBER;
     return x < low ? low : x > high ? high : x;
 }
 
-static Vec3 clamped_vector(const Property *property, Vec3 v) {
-    return vec3((float)clamped(property, v.x), (float)clamped(property, v.y), (float)clamped(property, v.z));
+static Vec3 clamped_vector(const World *world, const Property *property, Vec3 v) {
+    return vec3((float)clamped(world, property, v.x), (float)clamped(world, property, v.y),
+                (float)clamped(world, property, v.z));
 }
 
 static bool check_quat(Quat *q, Error *err) {
@@ -115,34 +117,35 @@ static bool check_reference(const World *world, const Property *property, Instan
 }
 
 /* The spellings of one value that files and scripts may use. */
-static Value converted(const Property *property, Value value) {
+static Value converted(const World *world, const Property *property, Value value) {
     if (value.type == TYPE_INTEGER && property->type != TYPE_INTEGER) value = value_number((double)value.integer);
     if (value.type != TYPE_NUMBER || !isfinite(value.number)) return value;
-    if (property->flags & PROPERTY_OR_NUMBER) return value_vector(vec3(0, (float)-clamped(property, value.number), 0));
+    if (property->flags & PROPERTY_OR_NUMBER)
+        return value_vector(vec3(0, (float)-clamped(world, property, value.number), 0));
     bool whole = value.number == floor(value.number) && fabs(value.number) < LARGEST_NUMBER;
     return property->type == TYPE_INTEGER && whole ? value_integer((int64_t)value.number) : value;
 }
 
 bool world_check_value(const World *world, const Property *property, Value *value, Error *err) {
-    *value = converted(property, *value);
+    *value = converted(world, property, *value);
     if (!value_is_finite(*value)) return fail(err, "expected finite numbers, found NaN or infinity");
     if (value->type == TYPE_NIL && property->type == TYPE_REFERENCE) return true;
     if (value->type != property->type)
         return fail(err, "expected %s, found %s", value_type_name(property->type), value_type_name(value->type));
     switch (value->type) {
     case TYPE_INTEGER:
-        value->integer = (int64_t)clamped(property, (double)value->integer);
+        value->integer = (int64_t)clamped(world, property, (double)value->integer);
         return (value->integer >= 0 && value->integer <= UINT32_MAX) ||
                fail(err, "expected a number from 0 to 4294967295");
-    case TYPE_NUMBER: value->number = (float)clamped(property, value->number); return true;
+    case TYPE_NUMBER: value->number = (float)clamped(world, property, value->number); return true;
     case TYPE_STRING:
         if (property->choices) return check_choice(property, value->string, err);
         return strlen(value->string) <= WORLD_MAX_STRING_BYTES ||
                fail(err, "a string has at most %d bytes", WORLD_MAX_STRING_BYTES);
-    case TYPE_VECTOR: value->vector = clamped_vector(property, value->vector); return true;
+    case TYPE_VECTOR: value->vector = clamped_vector(world, property, value->vector); return true;
     case TYPE_QUAT: return check_quat(&value->quat, err);
     case TYPE_POSE:
-        value->pose.position = clamped_vector(property, value->pose.position);
+        value->pose.position = clamped_vector(world, property, value->pose.position);
         return check_quat(&value->pose.orientation, err);
     case TYPE_REFERENCE: return check_reference(world, property, value->reference, err);
     default: return true;
@@ -156,6 +159,9 @@ bool world_set(World *world, Instance *instance, const Property *property, Value
     if (instance->class->admit && !instance->class->admit(world, instance, property, value, err)) return false;
     /* A live row may be stale, and writing it may act even so: it wakes a body, or ends an override. */
     bool same = !(property->flags & PROPERTY_LIVE) && value_equal(world_get(world, instance, property), value);
+    /* A reference to what was destroyed reads as nil, but differs from none. */
+    if (value.type == TYPE_NIL && !property->get)
+        same = !((const InstanceId *)field_of(instance, property))->generation;
     if (property->set) {
         if (!property->set(world, instance, value, err)) return false;
     } else if (!same) {

@@ -27,6 +27,7 @@ enum {
     PROPERTY_POINT = 1 << 9,     /* a point in world space, which an Include moves */
     PROPERTY_TURNS = 1 << 10,    /* a direction or rotation in world space, which an Include turns */
     PROPERTY_POSITIVE = 1 << 11, /* a file that gives less than 0 is refused */
+    PROPERTY_READING = PROPERTY_LIVE | PROPERTY_DERIVED | PROPERTY_READ_ONLY, /* a measurement */
 };
 
 typedef struct Property {
@@ -37,12 +38,15 @@ typedef struct Property {
     uint32_t effects;           /* the class's own bits, given to world_mark after a write */
     Value initial, metric;      /* their `type` is left out */
     double low, high;           /* numbers and components are clamped to these; both 0 for no range */
+    double metric_high;         /* replaces `high` in a world of meters, unless it is 0 */
     const char *const *choices; /* ends with NULL */
     const Class *target;        /* what a reference may name; NULL for anything */
     /* In place of the field at `offset`, which still gets the default if there is one. `set` gets a checked, clamped
      * value, and may still refuse it. */
     Value (*get)(const World *world, const Instance *instance);
     bool (*set)(World *world, Instance *instance, Value value, Error *err);
+    /* For a row that reads as something worked out until it is written: whether it has been. */
+    bool (*is_set)(const Instance *instance);
     const char *doc;
 } Property;
 
@@ -60,8 +64,10 @@ enum {
     CLASS_SERVER_ONLY = 1 << 2, /* never sent to clients */
 };
 
-/* Marked by a new name. All other effects are a class's own. */
+/* All other effects are a class's own. */
 #define EFFECT_RENAMED (UINT32_C(1) << 31)
+#define EFFECT_JOINING (UINT32_C(1) << 30) /* to be flushed before a part's pose or velocity is written */
+#define EFFECT_REPARENTED (UINT32_C(1) << 29)
 
 typedef struct Attribute {
     const char *name;
@@ -122,5 +128,13 @@ const Property *class_property(const Class *class, uint32_t index);
 uint32_t class_property_index(const Class *class, const Property *property);
 const Property *class_find_property(const Class *class, const char *name, Suggestion *suggestion);
 Value property_default(const Property *property, bool metric);
+static inline double property_high(const Property *property, bool metric) {
+    return metric && property->metric_high ? property->metric_high : property->high;
+}
+/* Whether a clone or a saved file carries this row of the instance. */
+static inline bool property_is_stored(const Property *property, const Instance *instance) {
+    if (property->flags & (PROPERTY_DERIVED | PROPERTY_READ_ONLY)) return false;
+    return !property->is_set || property->is_set(instance);
+}
 /* -1 if `name` is not one of the row's choices. */
 int property_choice_index(const Property *property, const char *name);

@@ -120,6 +120,7 @@ bool world_set_parent(World *world, Instance *instance, Instance *parent, Error 
     if (depth_of(world, parent) + height_of(world, instance) > WORLD_MAX_DEPTH)
         return fail(err, "instances nest at most %d deep", WORLD_MAX_DEPTH);
     if (!parent || !parent->active) set_active(world, instance, false);
+    world_mark(world, instance, EFFECT_REPARENTED);
     leave_parent(world, instance);
     instance->parent = parent ? parent->id.index : NO_INDEX;
     instance->ordinal = 1;
@@ -148,8 +149,11 @@ static void release_as(const Class *class, World *world, Instance *instance) {
     if (class->release) class->release(world, instance);
 }
 
-void world_collect(World *world) {
-    array_each(uint32_t, index, &world->remains) {
+void world_collect(World *world) { world_collect_oldest(world, world->remains.count); }
+
+void world_collect_oldest(World *world, uint32_t count) {
+    if (!count) return;
+    for (const uint32_t *index = world->remains.items; index < world->remains.items + count; index++) {
         Instance *instance = world->instances.items[*index];
         release_as(instance->class, world, instance);
         world_properties_release(world, instance);
@@ -159,7 +163,8 @@ void world_collect(World *world) {
         world->instances.items[*index] = NULL;
         ids_release(&world->ids, *index);
     }
-    world->remains.count = 0;
+    world->remains.count -= count;
+    memmove(world->remains.items, world->remains.items + count, world->remains.count * sizeof(uint32_t));
 }
 
 bool world_rename(World *world, Instance *instance, const char *name, Error *err) {

@@ -1,8 +1,10 @@
 #include "world/world.h"
 
+#include "world/assembly_state.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/mesh_library.h"
+#include "world/weld_loads.h"
 
 World *world_create(const WorldDef *def) {
     World *world = memory_new(1, sizeof *world);
@@ -14,6 +16,9 @@ World *world_create(const WorldDef *def) {
     world_rename(world, world->storage, "storage", NULL);
     if (!def->simulated) return world;
     world->groups = groups_create();
+    world->assemblies = memory_new(1, sizeof *world->assemblies);
+    world->constraints = memory_new(1, sizeof *world->constraints);
+    world->weld_loads = weld_loads_create();
     world->physics = phys_world_create(&(PhysWorldDef){
         .gravity = world_workspace(world)->gravity,
         .length_unit = world_stud(world),
@@ -35,6 +40,10 @@ void world_free(World *world) {
     }
     world_collect(world);
     groups_free(world);
+    assemblies_free(world);
+    constraints_free(world);
+    weld_loads_free(world);
+    array_free(&world->broken);
     free(world->project);
     mesh_library_free(world->meshes);
     phys_world_destroy(world->physics);
@@ -67,6 +76,7 @@ void world_mark(World *world, Instance *instance, uint32_t effects) {
     if (instance->class == &collision_group_class) groups_mark(world);
     if (!instance->dirty) array_push(&world->dirty, instance->id.index);
     instance->dirty |= effects;
+    world->marked |= effects;
 }
 
 static void flush_as(const Class *class, World *world, Instance *instance, uint32_t effects) {
@@ -74,9 +84,7 @@ static void flush_as(const Class *class, World *world, Instance *instance, uint3
     if (class->flush) class->flush(world, instance, effects);
 }
 
-void world_flush(World *world) {
-    if (!world->physics) return;
-    groups_flush(world);
+static void flush_instances(World *world) {
     for (uint32_t i = 0; i < world->dirty.count; i++) {
         Instance *instance = world->instances.items[world->dirty.items[i]];
         if (!instance || !instance->dirty) continue;
@@ -87,8 +95,29 @@ void world_flush(World *world) {
     world->dirty.count = 0;
 }
 
-void world_step(World *world) {
+void world_flush(World *world) {
+    while (world->marked) {
+        groups_flush(world);
+        flush_instances(world);
+        world->marked = 0;
+        assemblies_flush(world);
+        constraints_flush(world);
+    }
+}
+
+void world_prepare(World *world) {
     world_flush(world);
+    phys_world_prepare(world->physics);
+    world->assemblies->settled_age = world->next_age;
+}
+
+void world_step(World *world) {
+    world->broken.count = 0;
+    world_flush(world);
+    constraints_before_step(world);
     phys_world_step(world->physics);
+    constraints_after_step(world);
+    weld_loads_step(world);
+    world->assemblies->settled_age = world->next_age;
     world->tick++;
 }

@@ -88,7 +88,8 @@ struct World {
     char *project;                 /* the folder that paths are relative to; NULL unless it came from a file */
     struct MeshLibrary *meshes;    /* NULL without a source of meshes */
     uint32_t terrain_points;
-    uint64_t tick; /* steps taken */
+    uint64_t tick;            /* steps taken */
+    Array(InstanceId) broken; /* the constraints that the last step broke */
 
     Array(Instance *) instances;
     IdPool ids;
@@ -98,7 +99,13 @@ struct World {
     Array(RareDefaults) rare_defaults;
     IndexArray dirty, remains;
     Array(WorldObserver) observers;
-    struct Groups *groups; /* NULL unless simulated */
+    uint32_t marked; /* the effects of all that waits for the flush */
+    bool loading;    /* a file is being read, so no write flushes */
+    /* NULL unless simulated. */
+    struct Groups *groups;
+    struct Assemblies *assemblies;
+    struct Constraints *constraints;
+    struct WeldLoads *weld_loads;
 };
 
 /* ---- world.c ---- */
@@ -112,6 +119,8 @@ void world_notify(const World *world, Change change);
 void world_mark(World *world, Instance *instance, uint32_t effects);
 /* Brings the simulation up to date with all edits. Costs nothing without any. */
 void world_flush(World *world);
+/* Ends the set-up of a world: flushes, and from now on a moved anchored part travels. */
+void world_prepare(World *world);
 /* Flushes, and simulates one tick. */
 void world_step(World *world);
 /* The length of a stud in the world's units. */
@@ -126,6 +135,8 @@ bool world_set_parent(World *world, Instance *instance, Instance *parent, Error 
 /* With its descendants. Their remains stay readable until world_collect. Not for `workspace` or `storage`. */
 void world_destroy(World *world, Instance *instance);
 void world_collect(World *world);
+/* Only the first `count` of `remains`. */
+void world_collect_oldest(World *world, uint32_t count);
 bool world_rename(World *world, Instance *instance, const char *name, Error *err);
 /* The first child of that name; `next_namesake` leads to the others. */
 Instance *world_find_child(const World *world, const Instance *parent, const char *name, size_t length);
@@ -159,6 +170,11 @@ static inline void *world_instance_of(const World *world, InstanceId id, const C
          below = world_next_descendant(world, top, below))
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* ---- clone.c ---- */
+
+/* With its descendants and no parent. References within the subtree name the copies. */
+Instance *world_clone(World *world, const Instance *original, Error *err);
+
 /* ---- path.c ---- */
 
 enum { WORLD_PATH_BYTES = WORLD_MAX_DEPTH * (WORLD_MAX_NAME_BYTES + 12) };
@@ -175,6 +191,10 @@ Value world_get(const World *world, const Instance *instance, const Property *pr
 /* The one way to write: checks the type, refuses NaN, clamps, marks the effects and tells observers.
  * The reason names neither the instance nor the property. */
 bool world_set(World *world, Instance *instance, const Property *property, Value value, Error *err);
+/* `name` is a row of its class. */
+static inline bool world_set_named(World *world, Instance *instance, const char *name, Value value, Error *err) {
+    return world_set(world, instance, class_find_property(instance->class, name, NULL), value, err);
+}
 /* What world_set does to a value before it stores it. */
 bool world_check_value(const World *world, const Property *property, Value *value, Error *err);
 /* For a class's own code: the instance's own copy of its rare block. */

@@ -1,6 +1,6 @@
 game_library = static_library('game', files(
   'easing.c',
-  'players.c',
+  'events.c', 'fallen.c', 'players.c',
   'tweens.c',
 ), dependencies: world_dep)
 game_dep = declare_dependency(link_with: game_library, dependencies: world_dep)

@@ -8,6 +8,7 @@
 struct Sim {
     World *world;
     WorldSource source;
+    GameEvents events;
     Players players;
     Scripts *scripts;
     SimReport report;
@@ -36,6 +37,7 @@ void sim_destroy(Sim *sim) {
     if (!sim) return;
     scripts_destroy(sim->scripts);
     players_free(&sim->players);
+    game_events_free(&sim->events);
     world_free(sim->world);
     source_free(&sim->source);
     free(sim);
@@ -44,20 +46,21 @@ void sim_destroy(Sim *sim) {
 void sim_tick(Sim *sim, const SimInput *input) {
     (void)input;
     scripts_begin_tick(sim->scripts);
-    world_collect(sim->world);
+    game_events_begin(&sim->events, sim->world);
     scripts_settle(sim->scripts);
     scripts_before_step(sim->scripts);
     world_flush(sim->world);
     uint64_t start = clock_now_ns();
     world_step(sim->world);
     sim->report.step_ns = clock_now_ns() - start;
-    phys_world_clear_touches(sim->world->physics);
+    game_events_gather(&sim->events, sim->world);
     scripts_after_step(sim->scripts);
     sim->report.scripts = scripts_report(sim->scripts);
     world_flush(sim->world);
 }
 
 const World *sim_world(const Sim *sim) { return sim->world; }
+const GameEvents *sim_events(const Sim *sim) { return &sim->events; }
 const WorldSource *sim_source(const Sim *sim) { return &sim->source; }
 const SimReport *sim_report(const Sim *sim) { return &sim->report; }
 void sim_observe(Sim *sim, WorldObserver observer) { world_observe(sim->world, observer); }

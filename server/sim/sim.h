@@ -1,6 +1,7 @@
 /* One running world and the order of its tick. Nothing but sim_tick changes it. */
 #pragma once
 
+#include "server/game/events.h"
 #include "server/script/scripts.h"
 #include "server/worldfile/worldfile.h"
 
@@ -31,6 +32,8 @@ void sim_tick(Sim *sim, const SimInput *input);
 const World *sim_world(const Sim *sim);
 /* Its messages are the world file's warnings. */
 const WorldSource *sim_source(const Sim *sim);
+/* Those of the last tick. */
+const GameEvents *sim_events(const Sim *sim);
 const SimReport *sim_report(const Sim *sim);
 void sim_observe(Sim *sim, WorldObserver observer);
 void sim_unobserve(Sim *sim, const void *context);

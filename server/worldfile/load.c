@@ -149,10 +149,12 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         loader.world = world_create(&def);
         loader.world->project = project_of(path);
         world_set_mesh_source(loader.world, obj_read_from_project, loader.world->project);
+        loader.world->loading = true;
         loader.bytes = root.length;
         loader_read_workspace(&loader, top[TOP_WORKSPACE]);
         read_contents(&loader, loader.world->workspace, top);
         loader_resolve_references(&loader);
+        loader.world->loading = false;
     }
     array_each(LoadedFile, file, &loader.files) {
         free(file->path);
@@ -161,7 +163,7 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     array_free(&loader.files);
     map_free(&loader.files_by_path);
     if (loader.world && def.simulated && !loader.stopped) {
-        world_flush(loader.world);
+        world_prepare(loader.world);
         give_advice(loader.world, source);
     }
     return loader.world;

@@ -131,12 +131,13 @@ static bool check_range(Loader *loader, const Instance *instance, const Property
     if (row->low >= row->high || (value.type != TYPE_NUMBER && value.type != TYPE_VECTOR)) return true;
     double least = value.type == TYPE_NUMBER ? value.number : vec3_least(value.vector);
     double most = value.type == TYPE_NUMBER ? value.number : vec3_greatest(value.vector);
-    bool under = least < row->low && least != (float)row->low, over = most > row->high && most != (float)row->high;
+    double high = property_high(row, loader->world->def.metric);
+    bool under = least < row->low && least != (float)row->low, over = most > high && most != (float)high;
     if (!under && !over) return true;
     if ((least < 0 && (row->flags & PROPERTY_POSITIVE)) || (row->flags & PROPERTY_FILE_ONLY))
-        return fail(err, "expected %.10g to %.10g, found %g", row->low, row->high, under ? least : most);
+        return fail(err, "expected %.10g to %.10g, found %g", row->low, high, under ? least : most);
     loader_report(loader, SEVERITY_WARNING, line, instance, row->name, "%g is clamped to %.10g", under ? least : most,
-                  under ? row->low : row->high);
+                  under ? row->low : high);
     return true;
 }
 

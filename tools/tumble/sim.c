@@ -32,6 +32,23 @@ static void print_parts(const World *world) {
     puts("}}");
 }
 
+static void print_events(const World *world, const GameEvents *events) {
+    static const char *const names[] = {
+        [EVENT_TOUCHED] = "touched", [EVENT_TOUCH_ENDED] = "touchEnded", [EVENT_BROKE] = "broke"};
+    char path[WORLD_PATH_BYTES];
+    array_each(const GameEvent, event, &events->queue) {
+        if (event->kind == EVENT_IMPACT) continue;
+        printf("{\"tick\": %" PRIu64 ", \"event\": \"%s\", \"%s\": ", world->tick, names[event->kind],
+               event->kind == EVENT_BROKE ? "constraint" : "part");
+        json_print_string(world_path(world, world_remains(world, event->instance), path));
+        if (event->kind != EVENT_BROKE) {
+            fputs(", \"other\": ", stdout);
+            json_print_string(world_path(world, world_remains(world, event->other), path));
+        }
+        puts("}");
+    }
+}
+
 static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
@@ -108,6 +125,7 @@ int command_sim(int count, char **words) {
     status = EXIT_SUCCESS;
     for (int64_t tick = 1; tick <= ticks; tick++) {
         sim_tick(sim, NULL);
+        if (!quiet) print_events(sim_world(sim), sim_events(sim));
         if (!print_script_lines(&sim_report(sim)->scripts)) status = EXIT_FAILURE;
         array_push(&step_ms, (float)sim_report(sim)->step_ns * 1e-6f);
         if (!quiet && every && tick % every == 0 && tick < ticks) print_parts(sim_world(sim));

@@ -21,7 +21,10 @@ void groups_free(World *world) {
     free(world->groups);
 }
 
-void groups_mark(World *world) { world->groups->dirty = true; }
+void groups_mark(World *world) {
+    world->groups->dirty = true;
+    world->marked |= EFFECT_RENAMED;
+}
 
 static int place_of(const Groups *groups, const char *name) {
     if (strcmp(name, "default") == 0) return 0;
@@ -105,6 +108,7 @@ void groups_flush(World *world) {
     }
     if (memcmp(ignores, groups->ignores, sizeof ignores) == 0) return;
     memcpy(groups->ignores, ignores, sizeof ignores);
+    phys_world_set_groups(world->physics, ignores);
 }
 
 static void activate(World *world, Instance *instance) {

@@ -1,6 +1,6 @@
 #include "world/classes/containers.h"
 
-#include "world/classes/part.h"
+#include "world/assembly.h"
 
 static Value get_name(const World *world, const Instance *instance) {
     (void)world;
@@ -24,7 +24,7 @@ const Class instance_class = {
     .doc = "Anything in the tree.",
 };
 
-enum { EFFECT_GRAVITY = 1 };
+enum { EFFECT_GRAVITY = 1 << 0, EFFECT_FALL_HEIGHT = 1 << 1 };
 
 static Value get_units(const World *world, const Instance *instance) {
     (void)instance;
@@ -44,7 +44,7 @@ static const Property workspace_rows[] = {
      .flags = PROPERTY_REPLICATED | PROPERTY_METRIC | PROPERTY_OR_NUMBER,
      .doc = "A number pulls down; a vector pulls its way."},
     {FIELD("fallenPartsDestroyHeight", TYPE_NUMBER, Workspace, fallen_parts_destroy_height), .initial.number = -500,
-     .metric.number = -140, .flags = PROPERTY_REPLICATED | PROPERTY_METRIC,
+     .metric.number = -140, .effects = EFFECT_FALL_HEIGHT, .flags = PROPERTY_REPLICATED | PROPERTY_METRIC,
      .doc = "Unanchored parts below it are destroyed."},
     {COMPUTED("units", TYPE_STRING, get_units, NULL), .choices = unit_names,
      .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_FILE_ONLY,
@@ -55,7 +55,16 @@ static const Property workspace_rows[] = {
 };
 
 static void flush_workspace(World *world, Instance *instance, uint32_t effects) {
-    if (effects & EFFECT_GRAVITY) phys_world_set_gravity(world->physics, ((Workspace *)instance)->gravity);
+    if (effects & EFFECT_GRAVITY)
+        phys_world_set_gravity(world->physics, world_flatten(world, world_workspace(world)->gravity));
+    if (!(effects & EFFECT_FALL_HEIGHT)) return;
+    /* Only what moves is checked against the height. */
+    world_each_descendant(world, below, instance) {
+        const Part *part = world_part(world, below->id);
+        if (part && part->body.generation && !part->anchored &&
+            world_part_pose(world, part).position.y < world_workspace(world)->fallen_parts_destroy_height)
+            phys_body_wake(world->physics, part->body);
+    }
 }
 
 const Class workspace_class = {

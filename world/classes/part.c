@@ -4,6 +4,7 @@
 #include "world/assembly.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
+#include "world/constraint.h"
 
 static PhysShape shape_of_rows(const Part *part) {
     Vec3 half = vec3_scale(part->size, 0.5f);
@@ -29,6 +30,47 @@ float part_mass(const Part *part) {
     PhysShape shape = part_shape(part);
     float override = part_rare(part)->mass_override;
     return override > 0 ? override : part->density * phys_shape_mass(&shape).mass;
+}
+
+void part_keep_velocity(Part *part, PhysVelocity velocity) {
+    PhysVelocity kept = part_rare(part)->velocity;
+    if (!vec3_equal(kept.linear, velocity.linear) || !vec3_equal(kept.angular, velocity.angular))
+        ((PartRare *)world_own_rare(&part->instance))->velocity = velocity;
+}
+
+static Value get_mass(const World *world, const Instance *part) {
+    (void)world;
+    return value_number(part_mass((const Part *)part));
+}
+static Value get_assembly_mass(const World *world, const Instance *part) {
+    return value_number(world_part_assembly_mass(world, (const Part *)part));
+}
+static Value get_assembly_center(const World *world, const Instance *part) {
+    return value_vector(world_part_assembly_center(world, (const Part *)part));
+}
+static Value get_assembly_root(const World *world, const Instance *part) {
+    return value_reference(world_part_root(world, (const Part *)part)->instance.id);
+}
+
+static bool has_mass_override(const Instance *part) { return part_rare((const Part *)part)->mass_override > 0; }
+
+static bool set_mass(World *world, Instance *part, Value value, Error *err) {
+    (void)world, (void)err;
+    ((PartRare *)world_own_rare(part))->mass_override = (float)value.number;
+    return true;
+}
+
+static bool set_density(World *world, Instance *part, Value value, Error *err) {
+    ((Part *)part)->density = (float)value.number;
+    if (!has_mass_override(part)) return true;
+    world_mark(world, part, EFFECT_COLLIDER);
+    return set_mass(world, part, value_number(0), err);
+}
+
+/* Half of a velocity is written beside the other half as it is once pending welds have acted. */
+static const Instance *joined(World *world, const Instance *part) {
+    if ((world->marked & EFFECT_JOINING) && part->active && !world->loading) world_flush(world);
+    return part;
 }
 
 static Value get_cframe(const World *world, const Instance *part) {
@@ -71,13 +113,15 @@ static Value get_spin(const World *world, const Instance *part) {
 
 static bool set_velocity(World *world, Instance *part, Value value, Error *err) {
     (void)err;
-    world_part_set_velocity(world, (Part *)part, (PhysVelocity){value.vector, get_spin(world, part).vector});
+    world_part_set_velocity(world, (Part *)part,
+                            (PhysVelocity){value.vector, get_spin(world, joined(world, part)).vector});
     return true;
 }
 
 static bool set_spin(World *world, Instance *part, Value value, Error *err) {
     (void)err;
-    world_part_set_velocity(world, (Part *)part, (PhysVelocity){get_velocity(world, part).vector, value.vector});
+    world_part_set_velocity(world, (Part *)part,
+                            (PhysVelocity){get_velocity(world, joined(world, part)).vector, value.vector});
     return true;
 }
 
@@ -105,16 +149,24 @@ static const Property part_rows[] = {
      .doc = "Degrees about X, Y and Z; the matrix is Ry·Rx·Rz."},
     {COMPUTED("cframe", TYPE_POSE, get_cframe, set_cframe), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),
      .flags = VIEW, .doc = "Position and rotation together."},
-    {FIELD("anchored", TYPE_BOOL, Part, anchored), .initial.boolean = true, .flags = SENT, .effects = EFFECT_ASSEMBLY,
-     .doc = "Fixed in place unless a script moves it."},
+    {FIELD("anchored", TYPE_BOOL, Part, anchored), .initial.boolean = true, .flags = SENT,
+     .effects = EFFECT_ASSEMBLY | EFFECT_COLLIDER, .doc = "Fixed in place unless a script moves it."},
+    {FIELD("kinematic", TYPE_BOOL, Part, kinematic), .flags = SENT, .effects = EFFECT_BODY,
+     .doc = "Anchored and moved, it drags what rests on it, and does not only push."},
     {FIELD("canCollide", TYPE_BOOL, Part, can_collide), .initial.boolean = true, .flags = SENT,
      .effects = EFFECT_COLLIDER, .doc = "Off, things pass through it, and still touch it."},
     {FIELD("canTouch", TYPE_BOOL, Part, can_touch), .initial.boolean = true, .effects = EFFECT_COLLIDER,
      .doc = "Whether it has touches."},
     {FIELD("canQuery", TYPE_BOOL, Part, can_query), .initial.boolean = true, .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "Whether casts and overlap queries find it."},
-    {FIELD("density", TYPE_NUMBER, Part, density), .initial.number = 1, RANGE(0.01, 100), .effects = EFFECT_COLLIDER,
-     .doc = "Mass for each unit of the shape's true volume."},
+    {FIELD("density", TYPE_NUMBER, Part, density), .initial.number = 1, RANGE(0.01, 100), .metric_high = 100000,
+     .set = set_density, .effects = EFFECT_COLLIDER,
+     .doc = "Mass for each unit of the shape's true volume; up to 100000 in meters. Setting it ends a set mass."},
+    {COMPUTED("mass", TYPE_NUMBER, get_mass, set_mass), .is_set = has_mass_override, RANGE(1e-6, 1e12),
+     .flags = LIVE | PROPERTY_POSITIVE, .effects = EFFECT_COLLIDER,
+     .doc = "Density times volume. Setting it overrides that until density is set."},
+    {FIELD("massless", TYPE_BOOL, Part, massless), .effects = EFFECT_ASSEMBLY,
+     .doc = "It adds no mass to its assembly, unless every part of that is massless."},
     {FIELD("friction", TYPE_NUMBER, Part, friction), .initial.number = 0.3, RANGE(0, 2), .effects = EFFECT_COLLIDER,
      .doc = "The sideways force that it resists for each unit of load."},
     {FIELD("restitution", TYPE_NUMBER, Part, restitution), RANGE(0, 1), .effects = EFFECT_COLLIDER,
@@ -123,10 +175,21 @@ static const Property part_rows[] = {
      .effects = EFFECT_COLLIDER, .doc = "How two parts' frictions combine; of their two rules the later wins."},
     {FIELD("restitutionCombine", TYPE_STRING, Part, restitution_combine), .choices = combine_names,
      .effects = EFFECT_COLLIDER, .doc = "The same for restitution."},
+    {FIELD("rollingFriction", TYPE_NUMBER, PartRare, rolling_friction), RANGE(0, 2), .flags = PROPERTY_RARE,
+     .effects = EFFECT_COLLIDER,
+     .doc = "Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts."},
+    {FIELD("surfaceVelocity", TYPE_VECTOR, PartRare, surface_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED),
+     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
+     .doc = "Its surface runs like a conveyor's, at this velocity in its own axes."},
     {FIELD("linearDamping", TYPE_NUMBER, PartRare, linear_damping), RANGE(0, 1), .flags = PROPERTY_RARE,
      .effects = EFFECT_BODY, .doc = "The share of its velocity lost each second."},
     {FIELD("angularDamping", TYPE_NUMBER, PartRare, angular_damping), RANGE(0, 1), .flags = PROPERTY_RARE,
      .effects = EFFECT_BODY, .doc = "The share of its spin lost each second."},
+    {FIELD("linearFactor", TYPE_VECTOR, PartRare, linear_factor), .initial.vector = {1, 1, 1}, RANGE(0, 1),
+     .flags = PROPERTY_RARE, .effects = EFFECT_BODY,
+     .doc = "Scales its response to forces along each world axis; 0 locks that axis."},
+    {FIELD("angularFactor", TYPE_VECTOR, PartRare, angular_factor), .initial.vector = {1, 1, 1}, RANGE(0, 1),
+     .flags = PROPERTY_RARE, .effects = EFFECT_BODY, .doc = "The same for turning about each world axis."},
     {FIELD("gravityScale", TYPE_NUMBER, PartRare, gravity_scale), .initial.number = 1, RANGE(-1000, 1000),
      .flags = PROPERTY_RARE, .effects = EFFECT_BODY, .doc = "Multiplies gravity."},
     {FIELD("canSleep", TYPE_BOOL, Part, can_sleep), .initial.boolean = true, .effects = EFFECT_BODY,
@@ -137,6 +200,19 @@ static const Property part_rows[] = {
      .flags = LIVE | PROPERTY_TURNS, .doc = "Radians a second about the world's axes."},
     {COMPUTED("sleeping", TYPE_BOOL, get_sleeping, NULL), .flags = VIEW | PROPERTY_READ_ONLY,
      .doc = "At rest, and costing nothing until something disturbs it."},
+    {COMPUTED("assemblyMass", TYPE_NUMBER, get_assembly_mass, NULL), .flags = PROPERTY_READING,
+     .doc = "The mass of it and of all that is welded to it."},
+    {COMPUTED("assemblyCenterOfMass", TYPE_VECTOR, get_assembly_center, NULL), .flags = PROPERTY_READING,
+     .doc = "In world space. The part's own centre unless its assembly is loose."},
+    {COMPUTED("assemblyRoot", TYPE_REFERENCE, get_assembly_root, NULL), .target = &part_class,
+     .flags = PROPERTY_READING,
+     .doc = "The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, "
+            "gravityScale and canSleep apply."},
+    {FIELD("collisionLayers", TYPE_INTEGER, PartRare, collision_layers), .initial.integer = UINT32_MAX,
+     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
+     .doc = "32 bits. Two parts meet only if each one's layers share a bit with the other's mask."},
+    {FIELD("collisionMask", TYPE_INTEGER, PartRare, collision_mask), .initial.integer = UINT32_MAX,
+     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER, .doc = "The layers that it meets."},
     {FIELD("collisionGroup", TYPE_STRING, Part, collision_group), .initial.string = "default", .flags = SENT,
      .effects = EFFECT_COLLIDER, .doc = "The name of a CollisionGroup; an unknown one counts as default."},
     {FIELD("color", TYPE_COLOR, Part, color), .initial.color = 0xa3a2a5, .flags = SENT, .doc = "For clients to draw."},
@@ -144,6 +220,11 @@ static const Property part_rows[] = {
      .doc = "A name for clients to draw; it has no physical effect."},
     {FIELD("transparency", TYPE_NUMBER, Part, transparency), RANGE(0, 1), .flags = SENT, .doc = "For clients to draw."},
 };
+
+static void release(World *world, Instance *part) {
+    (void)world;
+    links_release(&((Part *)part)->links);
+}
 
 static bool advise(const World *world, const Instance *part, Error *warning) {
     return world_group_known(world, ((const Part *)part)->collision_group, warning) ||
@@ -159,6 +240,7 @@ const Class part_class = {
     .activate = assembly_activate_part,
     .deactivate = assembly_deactivate_part,
     .flush = assembly_flush_part,
+    .release = release,
     .advise = advise,
     .doc = "A solid shape.",
 };

@@ -11,7 +11,7 @@ typedef enum PartShape { SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_CAPSULE,
 
 /* What most parts of a large map leave at its default. */
 typedef struct PartRare {
-    PhysVelocity velocity; /* while it has no body */
+    PhysVelocity velocity; /* while it is anchored or out of the workspace */
     Vec3 linear_factor, angular_factor, surface_velocity;
     float linear_damping, angular_damping, gravity_scale, rolling_friction;
     float mass_override; /* 0 for none */
@@ -20,16 +20,23 @@ typedef struct PartRare {
 
 typedef struct Part {
     Instance instance;
-    Pose pose; /* while it has no body */
+    Pose pose; /* in world space, but within its root while it has an assembly */
     Vec3 size;
     float density, friction, restitution, transparency;
     uint32_t color;
     const char *collision_group, *material;
+    struct ConstraintLink *links;
+    struct Assembly *assembly;
+    struct Part *next_member, *previous_member;
     ColliderId collider;
-    BodyId body;
+    BodyId body;   /* its assembly's */
+    float depth;   /* its z in a flat world, while it has an assembly */
+    uint32_t node; /* see weld_network.h */
     uint8_t shape, friction_combine, restitution_combine;
     uint8_t jumps; /* counts teleports, and wraps */
     bool anchored, kinematic, massless, can_collide, can_touch, can_query, can_sleep;
+    bool weightless; /* it is massless, and its assembly can do without it */
+    bool reports_impacts, reports_loads, visited;
 } Part;
 
 enum { EFFECT_COLLIDER = 1 << 0, EFFECT_BODY = 1 << 1, EFFECT_ASSEMBLY = 1 << 2 };
@@ -41,3 +48,5 @@ static inline Part *world_part(const World *world, InstanceId id) { return world
 static inline const PartRare *part_rare(const Part *part) { return part->instance.rare; }
 PhysShape part_shape(const Part *part);
 float part_mass(const Part *part);
+/* Stores a velocity for when it next has a loose body. */
+void part_keep_velocity(Part *part, PhysVelocity velocity);

@@ -1,0 +1,54 @@
+#include "server/game/events.h"
+
+#include "server/game/fallen.h"
+#include "world/assembly.h"
+
+void game_events_begin(GameEvents *events, World *world) {
+    events->queue.count = events->impacts.count = 0;
+    world_collect_oldest(world, events->spent_remains);
+    events->spent_remains = 0;
+}
+
+static void queue_touches(GameEvents *events, World *world) {
+    PhysEvents physics = phys_world_events(world->physics);
+    for (uint32_t i = 0; i < physics.touch_count; i++) {
+        PhysTouch touch = physics.touches[i];
+        GameEventKind kind = touch.began ? EVENT_TOUCHED : EVENT_TOUCH_ENDED;
+        array_push(&events->queue, (GameEvent){kind, instance_id_unpack(touch.a), instance_id_unpack(touch.b)});
+        array_push(&events->queue, (GameEvent){kind, instance_id_unpack(touch.b), instance_id_unpack(touch.a)});
+    }
+    phys_world_clear_touches(world->physics);
+}
+
+static void queue_impact(GameEvents *events, const World *world, const PhysImpact *hit, bool for_b) {
+    InstanceId own = instance_id_unpack(for_b ? hit->b : hit->a), other = instance_id_unpack(for_b ? hit->a : hit->b);
+    const Part *part = (const Part *)world_remains(world, own);
+    if (!part || !class_is(part->instance.class, &part_class) || !part->reports_impacts) return;
+    Impact impact = {hit->point,
+                     vec3_scale(hit->normal, for_b ? 1 : -1),
+                     vec3_scale(hit->relative_velocity, for_b ? -1 : 1),
+                     hit->impulse,
+                     hit->area,
+                     hit->time};
+    if (world->def.flat) impact.point.z = world_part_pose(world, part).position.z;
+    array_push(&events->queue, (GameEvent){EVENT_IMPACT, own, other, events->impacts.count});
+    array_push(&events->impacts, impact);
+}
+
+void game_events_gather(GameEvents *events, World *world) {
+    game_destroy_fallen(world);
+    world_flush(world);
+    queue_touches(events, world);
+    PhysEvents physics = phys_world_events(world->physics);
+    for (uint32_t i = 0; i < physics.impact_count; i++) {
+        queue_impact(events, world, &physics.impacts[i], false);
+        queue_impact(events, world, &physics.impacts[i], true);
+    }
+    array_each(InstanceId, id, &world->broken) array_push(&events->queue, (GameEvent){EVENT_BROKE, *id});
+    events->spent_remains = world->remains.count;
+}
+
+void game_events_free(GameEvents *events) {
+    array_free(&events->queue);
+    array_free(&events->impacts);
+}

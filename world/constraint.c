@@ -1,0 +1,207 @@
+/* When constraints act, and the rows that all of them have. */
+#include "world/constraint.h"
+
+#include "world/assembly_state.h"
+#include "world/classes/containers.h"
+#include "world/weld_loads.h"
+
+static void link_remove(ConstraintLink *link) {
+    if (!link->back) return;
+    *link->back = link->next;
+    if (link->next) link->next->back = link->back;
+    link->back = NULL;
+}
+
+static void link_add(ConstraintLink *link, Constraint *constraint, ConstraintLink **list) {
+    *link = (ConstraintLink){*list, list, constraint};
+    if (*list) (*list)->back = &link->next;
+    *list = link;
+}
+
+static Pivoted *as_pivoted(const Constraint *constraint) {
+    return class_is(constraint->instance.class, &pivoted_class) ? (Pivoted *)constraint : NULL;
+}
+
+static void stop(World *world, Constraint *constraint) {
+    Part **ends = constraint->ends;
+    if (!ends[0]) return;
+    if (constraint_kind(constraint) == &weld_class) {
+        assemblies_unsettle(world, ends[0]);
+        assemblies_unsettle(world, ends[1]);
+    }
+    if (constraint->excludes) phys_colliders_include(world->physics, ends[0]->collider, ends[1]->collider);
+    Jointed *jointed = constraint_kind(constraint)->describe ? (Jointed *)constraint : NULL;
+    if (jointed && jointed->joint.generation) phys_joint_destroy(world->physics, jointed->joint);
+    if (jointed) jointed->joint = (JointId){0};
+    constraint->excludes = false;
+    ends[0] = ends[1] = NULL;
+}
+
+void links_restart(World *world, ConstraintLink *links) {
+    for (; links; links = links->next) {
+        stop(world, links->constraint);
+        world_mark(world, &links->constraint->instance, EFFECT_SET_UP);
+    }
+}
+
+void links_release(ConstraintLink **links) {
+    while (*links) link_remove(*links);
+}
+
+static void deactivate(World *world, Instance *instance) {
+    Constraint *constraint = (Constraint *)instance;
+    stop(world, constraint);
+    Pivoted *pivoted = as_pivoted(constraint);
+    for (int end = 0; end < 2; end++) {
+        link_remove(&constraint->links[end]);
+        if (pivoted) link_remove(&pivoted->attachment_links[end]);
+    }
+}
+
+/* `named` tells a part that is gone from one that was never given. */
+static Part *find_end(const World *world, const Constraint *constraint, int end, bool *named) {
+    const Pivoted *pivoted = as_pivoted(constraint);
+    InstanceId id = end ? constraint->part1 : constraint->part0;
+    const Instance *child = NULL;
+    *named = id.generation || (pivoted && pivoted->attachments[end].generation);
+    if (pivoted && pivoted->attachments[end].generation)
+        child = world_instance(world, pivoted->attachments[end]);
+    else if (id.generation)
+        return world_part(world, id);
+    else if (end == 0 && constraint_kind(constraint)->mover)
+        child = &constraint->instance;
+    const Instance *parent = child ? world_at(world, child->parent) : NULL;
+    return parent ? world_part(world, parent->id) : NULL;
+}
+
+static bool can_act(const World *world, const Constraint *constraint, Part *ends[2], Error *why) {
+    bool named[2];
+    for (int end = 0; end < 2; end++) ends[end] = find_end(world, constraint, end, &named[end]);
+    for (int end = 0; end < 2; end++) {
+        if (!ends[end] && (end == 0 || named[1] || !constraint_kind(constraint)->mover))
+            return fail(why, "it has no part%d", end);
+        if (ends[end] && !ends[end]->instance.active) return fail(why, "its part%d is not under workspace", end);
+    }
+    return ends[0] != ends[1] || fail(why, "its part0 and part1 are the same part");
+}
+
+static void set_up(World *world, Constraint *constraint) {
+    deactivate(world, &constraint->instance);
+    Part *ends[2];
+    bool acts = can_act(world, constraint, ends, NULL) && constraint->enabled;
+    Pivoted *pivoted = as_pivoted(constraint);
+    for (int end = 0; end < 2; end++) {
+        if (ends[end]) link_add(&constraint->links[end], constraint, &ends[end]->links);
+        Attachment *attachment =
+            pivoted ? world_instance_of(world, pivoted->attachments[end], &attachment_class) : NULL;
+        if (attachment) link_add(&pivoted->attachment_links[end], constraint, &attachment->links);
+        if (!acts) continue;
+        constraint->ends[end] = ends[end];
+        if (constraint_kind(constraint) == &weld_class) assemblies_unsettle(world, ends[end]);
+    }
+}
+
+static void activate(World *world, Instance *instance) { world_mark(world, instance, EFFECT_SET_UP); }
+
+static void flush(World *world, Instance *instance, uint32_t effects) {
+    Constraint *constraint = (Constraint *)instance;
+    bool anew = (effects & EFFECT_SET_UP) || ((effects & EFFECT_REPARENTED) && constraint_kind(constraint)->mover);
+    if (anew) set_up(world, constraint);
+    if ((anew || (effects & EFFECT_TUNE)) && constraint_kind(constraint) != &weld_class)
+        array_push(&world->constraints->pending, instance->id);
+}
+
+static Constraint *acting(const World *world, InstanceId id) {
+    Constraint *constraint = (Constraint *)world_instance(world, id);
+    return constraint && constraint->ends[0] ? constraint : NULL;
+}
+
+void constraints_flush(World *world) {
+    Constraints *all = world->constraints;
+    array_each(InstanceId, id, &all->pending) {
+        Constraint *constraint = acting(world, *id);
+        if (!constraint) continue;
+        const ConstraintClass *kind = constraint_kind(constraint);
+        if (kind->excludes && !constraint->excludes)
+            phys_colliders_exclude(world->physics, constraint->ends[0]->collider, constraint->ends[1]->collider);
+        constraint->excludes = kind->excludes;
+        if (kind->describe) jointed_update(world, (Jointed *)constraint);
+        if (kind->describe) weld_loads_bear(world, constraint);
+        if (kind->step && !constraint->stepping) array_push(&all->stepping, *id);
+        constraint->stepping = kind->step != NULL;
+    }
+    all->pending.count = 0;
+}
+
+void constraints_before_step(World *world) {
+    Constraints *all = world->constraints;
+    uint32_t kept = 0;
+    array_each(InstanceId, id, &all->stepping) {
+        Constraint *constraint = (Constraint *)world_instance(world, *id);
+        if (!constraint) continue;
+        constraint->stepping = constraint->ends[0] != NULL;
+        if (!constraint->stepping) continue;
+        all->stepping.items[kept++] = *id;
+        constraint_kind(constraint)->step(world, constraint);
+    }
+    all->stepping.count = kept;
+}
+
+void constraint_break(World *world, Constraint *constraint) {
+    const Property *enabled = class_find_property(&constraint_class, "enabled", NULL);
+    world_set(world, &constraint->instance, enabled, value_bool(false), NULL);
+    array_push(&world->broken, constraint->instance.id);
+}
+
+void constraints_after_step(World *world) {
+    PhysEvents events = phys_world_events(world->physics);
+    for (uint32_t i = 0; i < events.broken_count; i++) {
+        Constraint *constraint = acting(world, instance_id_unpack(events.broken[i]));
+        if (constraint) constraint_break(world, constraint);
+    }
+}
+
+void constraints_free(World *world) {
+    if (!world->constraints) return;
+    array_free(&world->constraints->pending);
+    array_free(&world->constraints->stepping);
+    free(world->constraints);
+}
+
+static bool advise(const World *world, const Instance *instance, Error *warning) {
+    Part *ends[2];
+    const Constraint *constraint = (const Constraint *)instance;
+    if (!constraint->enabled) return true;
+    if (!can_act(world, constraint, ends, warning)) return fail_in(warning, "it does nothing: ");
+    bool held = ends[0]->anchored && (!ends[1] || ends[1]->anchored);
+    return !held || fail(warning, "it does nothing while its parts are anchored, as parts are by default");
+}
+
+static Value get_active(const World *world, const Instance *instance) {
+    (void)world;
+    return value_bool(((const Constraint *)instance)->ends[0] != NULL);
+}
+
+static const Property rows[] = {
+    {FIELD("part0", TYPE_REFERENCE, Constraint, part0), .target = &part_class, .flags = PROPERTY_REPLICATED,
+     .effects = EFFECT_SET_UP, .doc = "The first part. A mover acts on it, and takes its parent if this is not set."},
+    {FIELD("part1", TYPE_REFERENCE, Constraint, part1), .target = &part_class, .flags = PROPERTY_REPLICATED,
+     .effects = EFFECT_SET_UP, .doc = "The second part."},
+    {FIELD("enabled", TYPE_BOOL, Constraint, enabled), .initial.boolean = true, .flags = PROPERTY_REPLICATED,
+     .effects = EFFECT_SET_UP, .doc = "Off, it does nothing. Breaking turns it off."},
+    {COMPUTED("active", TYPE_BOOL, get_active, NULL), .flags = PROPERTY_READING,
+     .doc = "Whether it is enabled, and it and its parts are under workspace."},
+};
+
+const Class constraint_class = {
+    .name = "Constraint",
+    .base = &instance_class,
+    .size = sizeof(Constraint),
+    .flags = CLASS_ABSTRACT,
+    ROWS(rows),
+    .activate = activate,
+    .deactivate = deactivate,
+    .flush = flush,
+    .advise = advise,
+    .doc = "Joins two parts, or moves one.",
+};

@@ -1,0 +1,30 @@
+#include "world/constraints/rows.h"
+
+typedef struct Hinge {
+    Jointed jointed;
+    Freedom turn;
+} Hinge;
+
+static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fresh) {
+    (void)world, (void)fresh;
+    def->kind = PHYS_HINGE;
+    def->turn = freedom_as_turn(&((const Hinge *)jointed)->turn);
+}
+
+static const Property rows[] = {
+    AXIS_ROW("What it turns about, in part0's axes."),
+    TURN_ROWS(Hinge, "limitsEnabled", "motorEnabled", "servoEnabled", "servoSpeed"),
+};
+
+const ConstraintClass hinge_class = {
+    {
+        .name = "HingeConstraint",
+        .base = &jointed_class,
+        .size = sizeof(Hinge),
+        ROWS(rows),
+        .doc = "Holds two pivots together, and lets part1 turn about one axis.",
+    },
+    .excludes = true,
+    .turns = true,
+    .describe = describe,
+};

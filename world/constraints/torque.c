@@ -1,0 +1,31 @@
+#include "world/constraints/rows.h"
+
+typedef struct Torque {
+    Pivoted pivoted;
+    Vec3 torque;
+    uint8_t relative_to;
+} Torque;
+
+static void step(World *world, Constraint *constraint) {
+    const Torque *own = (const Torque *)constraint;
+    if (vec3_is_zero(own->torque)) return;
+    world_part_apply_torque(world, constraint->ends[0],
+                            quat_rotate(mover_axes(world, &own->pivoted, own->relative_to), own->torque));
+}
+
+static const Property rows[] = {
+    {FIELD("torque", TYPE_VECTOR, Torque, torque), .doc = "What it applies."},
+    RELATIVE_TO_ROW(Torque),
+};
+
+const ConstraintClass torque_class = {
+    {
+        .name = "Torque",
+        .base = &pivoted_class,
+        .size = sizeof(Torque),
+        ROWS(rows),
+        .doc = "Turns part0 with a steady torque.",
+    },
+    .mover = true,
+    .step = step,
+};
