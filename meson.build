@@ -14,9 +14,13 @@ root = include_directories('.')
 subdir('base')
 subdir('physics')
 subdir('world')
+subdir('proto')
+subdir('net')
+subdir('client')
 subdir('server')
 subdir('tools')
 
+executable('tumbled', tumbled_sources, dependencies: host_dep, install: true)
 executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
 
 subdir('tests')

@@ -3,6 +3,7 @@ base_library = static_library('base', files(
   'error.c',
   'flags.c',
   'ids.c',
+  'log.c',
   'map.c',
   'maths.c',
   'memory.c',

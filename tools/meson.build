@@ -1,4 +1,6 @@
 tumble_sources = files(
+  'tumble/bots.c',
+  'tumble/bots_report.c',
   'tumble/check.c',
   'tumble/json_lines.c',
   'tumble/main.c',
@@ -7,5 +9,6 @@ tumble_sources = files(
   'tumble/schema_reference.c',
   'tumble/schema_stubs.c',
   'tumble/sim.c',
+  'tumble/watch.c',
 )
-tumble_dependencies = [sim_dep]
+tumble_dependencies = [sim_dep, client_dep]

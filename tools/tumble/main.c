@@ -13,6 +13,8 @@ static const struct {
     {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
     {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
+    {"watch", command_watch, "join a server as a spectator and print what it sends"},
+    {"bots", command_bots, "load a server with many players"},
 };
 
 static void print_usage(FILE *to) {

@@ -1,0 +1,189 @@
+/* The public functions that read a client. */
+#include "client/core.h"
+
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert((int)TUMBLE_STRINGS == (int)TYPE_STRINGS, "the header repeats the numbers of the types");
+
+int32_t tumble_state(const TumbleClient *client) { return client->state; }
+int32_t tumble_close_reason(const TumbleClient *client) { return client->close_reason; }
+const char *tumble_close_text(const TumbleClient *client) { return client->close_text; }
+
+void tumble_set_focus(TumbleClient *client, float x, float y, float z) {
+    client->focus = vec3(x, y, z);
+    client->has_focus = vec3_is_finite(client->focus);
+}
+
+double tumble_stat(const TumbleClient *client, int32_t stat) {
+    switch (stat) {
+    case TUMBLE_STAT_BYTES_RECEIVED: return (double)client->bytes_received;
+    case TUMBLE_STAT_BYTES_SENT: return (double)client->bytes_sent;
+    case TUMBLE_STAT_SNAPSHOTS: return (double)client->snapshot_count;
+    case TUMBLE_STAT_PACKETS_MISSED: return fmax(0, (double)client->ack.sequence - (double)client->packet_count);
+    case TUMBLE_STAT_ROUND_TRIP: return client->round_trip;
+    case TUMBLE_STAT_BUFFER: return client->timeline.buffer;
+    case TUMBLE_STAT_JOIN_PROGRESS: return client->join_progress;
+    case TUMBLE_STAT_INSTANCES: return client->replica.node_count;
+    default: return 0;
+    }
+}
+
+uint64_t tumble_tick(const TumbleClient *client) { return client->tick; }
+uint32_t tumble_ticks_per_second(const TumbleClient *client) { return client->ticks_per_second; }
+double tumble_render_time(const TumbleClient *client) { return client->timeline.render_time; }
+
+double tumble_server_time(const TumbleClient *client) {
+    return client->snapshot_count ? client->timeline.now + client->timeline.lead + client->round_trip / 2 : 0;
+}
+
+static const Node *node_of(const TumbleClient *client, TumbleId id) {
+    return replica_node(&client->replica, instance_id_unpack(id));
+}
+
+static TumbleId id_of(const Node *node) { return node ? instance_id_pack(node->id) : 0; }
+
+TumbleId tumble_workspace(const TumbleClient *client) { return instance_id_pack(client->replica.roots[0]); }
+TumbleId tumble_storage(const TumbleClient *client) { return instance_id_pack(client->replica.roots[1]); }
+
+TumbleId tumble_next(const TumbleClient *client, TumbleId previous) {
+    const Replica *replica = &client->replica;
+    for (uint64_t i = previous ? instance_id_unpack(previous).index + UINT64_C(1) : 0; i < replica->nodes.count; i++)
+        if (replica->nodes.items[i]) return id_of(replica->nodes.items[i]);
+    return 0;
+}
+
+TumbleId tumble_parent(const TumbleClient *client, TumbleId instance) {
+    const Node *node = node_of(client, instance);
+    return node ? id_of(node->parent) : 0;
+}
+
+TumbleId tumble_first_child(const TumbleClient *client, TumbleId instance) {
+    const Node *node = node_of(client, instance);
+    return node ? id_of(node->first_child) : 0;
+}
+
+TumbleId tumble_next_sibling(const TumbleClient *client, TumbleId instance) {
+    const Node *node = node_of(client, instance);
+    return node ? id_of(node->next_sibling) : 0;
+}
+
+static const char *name_of(const TumbleClient *client, const Node *node) {
+    const Value *name = replica_property(&client->replica, node, "name");
+    return name && name->type == TYPE_STRING ? name->string : "";
+}
+
+const char *tumble_name(const TumbleClient *client, TumbleId instance) {
+    const Node *node = node_of(client, instance);
+    return node ? name_of(client, node) : NULL;
+}
+
+/* Without an ordinal, the first of the namesakes. */
+static const Node *find_child(const TumbleClient *client, const Node *parent, const char *name, size_t length,
+                              unsigned long ordinal) {
+    const Node *found = NULL;
+    for (const Node *child = parent->first_child; child; child = child->next_sibling) {
+        const char *own = name_of(client, child);
+        if (strncmp(own, name, length) != 0 || own[length]) continue;
+        if (ordinal ? child->ordinal == ordinal : !found || child->ordinal < found->ordinal) found = child;
+    }
+    return found;
+}
+
+TumbleId tumble_find(const TumbleClient *client, TumbleId top, const char *path) {
+    for (const Node *node = node_of(client, top); node; path++) {
+        size_t length = strcspn(path, "/#");
+        char *end = (char *)path + length;
+        unsigned long ordinal = *end == '#' ? strtoul(end + 1, &end, 10) : 0;
+        node = find_child(client, node, path, length, ordinal);
+        path = end;
+        if (*path != '/') return *path ? 0 : id_of(node);
+    }
+    return 0;
+}
+
+static uint32_t append_path(const TumbleClient *client, const Node *node, char *path, uint32_t size, uint32_t depth) {
+    bool nested = node->parent && id_of(node->parent) != tumble_workspace(client) && depth < WORLD_MAX_DEPTH;
+    uint32_t length = nested ? append_path(client, node->parent, path, size, depth + 1) : 0;
+    char ordinal[12] = "";
+    if (node->ordinal > 1) snprintf(ordinal, sizeof ordinal, "#%u", (unsigned)node->ordinal);
+    return length + (uint32_t)snprintf(length < size ? path + length : NULL, length < size ? size - length : 0,
+                                       "%s%s%s", nested ? "/" : "", name_of(client, node), ordinal);
+}
+
+uint32_t tumble_path(const TumbleClient *client, TumbleId instance, char *path, uint32_t size) {
+    const Node *node = node_of(client, instance);
+    if (size) path[0] = 0;
+    return node ? append_path(client, node, path, size, 1) : 0;
+}
+
+const char *tumble_class(const TumbleClient *client, TumbleId instance) {
+    const Node *node = node_of(client, instance);
+    return node ? client->replica.classes.items[node->class].name : NULL;
+}
+
+int32_t tumble_is_a(const TumbleClient *client, TumbleId instance, const char *class_name) {
+    const Node *node = node_of(client, instance);
+    const ReplicaClass *classes = client->replica.classes.items;
+    for (uint32_t class = node ? node->class : NO_INDEX; class != NO_INDEX; class = classes[class].base)
+        if (strcmp(classes[class].name, class_name) == 0) return 1;
+    return 0;
+}
+
+static int32_t export_value(const TumbleClient *client, const Value *value, TumbleValue *to) {
+    *to = (TumbleValue){TUMBLE_NIL};
+    if (!value || (value->type == TYPE_REFERENCE && !replica_node(&client->replica, value->reference)))
+        return TUMBLE_NIL;
+    switch (value->type) {
+    case TYPE_NIL: break;
+    case TYPE_BOOL: to->integer = value->boolean; break;
+    case TYPE_INTEGER: to->integer = value->integer, to->number = (double)value->integer; break;
+    case TYPE_NUMBER: to->number = value->number; break;
+    case TYPE_STRING: to->text = value->string; break;
+    case TYPE_VECTOR: memcpy(to->floats, &value->vector, sizeof value->vector); break;
+    case TYPE_QUAT: memcpy(to->floats, &value->quat, sizeof value->quat); break;
+    case TYPE_POSE: memcpy(to->floats, &value->pose, sizeof value->pose); break;
+    case TYPE_COLOR: to->integer = value->color; break;
+    case TYPE_REFERENCE: to->instance = instance_id_pack(value->reference); break;
+    case TYPE_NUMBERS: to->numbers = value->numbers.items, to->count = value->numbers.count; break;
+    case TYPE_STRINGS: to->texts = value->strings.items, to->count = value->strings.count; break;
+    }
+    return to->type = (int32_t)value->type;
+}
+
+int32_t tumble_property(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
+    const Node *node = node_of(client, instance);
+    return export_value(client, node ? replica_property(&client->replica, node, name) : NULL, value);
+}
+
+int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
+    const Node *node = node_of(client, instance);
+    for (uint32_t i = 0; node && i < node->attributes.count; i++)
+        if (strcmp(node->attributes.items[i].name, name) == 0)
+            return export_value(client, &node->attributes.items[i].value, value);
+    return export_value(client, NULL, value);
+}
+
+const char *tumble_property_name(const TumbleClient *client, TumbleId instance, uint32_t index) {
+    const Node *node = node_of(client, instance);
+    const ReplicaClass *class = node ? &client->replica.classes.items[node->class] : NULL;
+    return class && index < class->properties.count ? class->properties.items[index].name : NULL;
+}
+
+const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance, uint32_t index) {
+    const Node *node = node_of(client, instance);
+    return node && index < node->attributes.count ? node->attributes.items[index].name : NULL;
+}
+
+int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose) {
+    _Static_assert(sizeof(Pose) == sizeof(TumblePose), "both are seven floats");
+    Pose found;
+    double tick = fmax(0, fmin(time * client->ticks_per_second - (double)client->replica.epoch, UINT32_MAX));
+    if (!track_pose(&client->replica, node_of(client, part), tick, &found)) return 0;
+    memcpy(pose, &found, sizeof found);
+    return 1;
+}
+
+int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose) {
+    return tumble_pose_at(client, part, INFINITY, pose);
+}

@@ -1,0 +1,170 @@
+/* libtumble-client: joins a Tumble server and keeps a copy of its world. See docs/client.md.
+ *
+ * Nothing happens but in tumble_poll. Text and lists that a function gives are borrowed until the next tumble_poll.
+ * Clients share nothing, so each may have its own thread. Functions that can find nothing return 0 or NULL then. */
+#ifndef TUMBLE_CLIENT_H
+#define TUMBLE_CLIENT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct TumbleClient TumbleClient;
+/* Names one instance, and never another after that is gone. 0 names nothing. */
+typedef uint64_t TumbleId;
+
+enum { TUMBLE_PLAYER = 0, TUMBLE_SPECTATOR = 1 };
+
+/* Start from all zero. Later releases add members at the end, and tell by `size` which you know of. */
+typedef struct TumbleOptions {
+    uint32_t size; /* sizeof(TumbleOptions) */
+    int32_t role;
+    const char *name;    /* 1 to 64 bytes of UTF-8; NULL for "Player" */
+    uint32_t timeout_ms; /* of a silent server; 0 for 10,000 */
+} TumbleOptions;
+
+enum { TUMBLE_CONNECTING = 0, TUMBLE_JOINING = 1, TUMBLE_JOINED = 2, TUMBLE_CLOSED = 3 };
+
+/* Why it closed. Later servers may give others. */
+enum {
+    TUMBLE_CLOSE_UNUSABLE = -1, /* a bad address or option, or no socket */
+    TUMBLE_CLOSE_LOST = 0,
+    TUMBLE_CLOSE_VERSION = 1,
+    TUMBLE_CLOSE_FULL = 2,
+    TUMBLE_CLOSE_SHUTDOWN = 3,
+    TUMBLE_CLOSE_MALFORMED = 4,
+    TUMBLE_CLOSE_TOO_SLOW = 5,
+    TUMBLE_CLOSE_NO_HELLO = 6,
+    TUMBLE_CLOSE_ADDRESS_LIMIT = 7,
+    TUMBLE_CLOSE_FLOOD = 8
+};
+
+/* Ignore kinds that you do not know. */
+enum {
+    TUMBLE_EVENT_STATE = 1,    /* tumble_state changed */
+    TUMBLE_EVENT_SNAPSHOT = 2, /* newer poses came */
+    TUMBLE_EVENT_ADDED = 3,    /* with all its properties and attributes, and after its parent */
+    TUMBLE_EVENT_REMOVED = 4,
+    TUMBLE_EVENT_PARENT = 5,    /* its parent or ordinal changed */
+    TUMBLE_EVENT_PROPERTY = 6,  /* `name` changed */
+    TUMBLE_EVENT_ATTRIBUTE = 7, /* `name` changed; any of them may have if that is NULL */
+    TUMBLE_EVENT_PLACED = 8     /* a part began or ceased to be moving, or was welded or freed */
+};
+
+typedef struct TumbleEvent {
+    int32_t kind;
+    TumbleId instance;
+    uint64_t tick; /* when it happened on the server */
+    const char *name;
+} TumbleEvent;
+
+enum {
+    TUMBLE_NIL = 0,
+    TUMBLE_BOOL = 1,       /* `integer` */
+    TUMBLE_INTEGER = 2,    /* `integer`, and `number` */
+    TUMBLE_NUMBER = 3,     /* `number` */
+    TUMBLE_STRING = 4,     /* `text` */
+    TUMBLE_VECTOR = 5,     /* `floats`: x, y, z */
+    TUMBLE_QUATERNION = 6, /* `floats`: x, y, z, w */
+    TUMBLE_POSE = 7,       /* `floats`: a vector and a quaternion */
+    TUMBLE_COLOR = 8,      /* `integer`: 0xRRGGBB */
+    TUMBLE_REFERENCE = 9,  /* `instance` */
+    TUMBLE_NUMBERS = 10,   /* `count` `numbers` */
+    TUMBLE_STRINGS = 11    /* `count` `texts` */
+};
+
+typedef struct TumbleValue {
+    int32_t type;
+    uint32_t count;
+    int64_t integer;
+    double number;
+    TumbleId instance;
+    const char *text;
+    const float *numbers;
+    const char *const *texts;
+    float floats[7];
+} TumbleValue;
+
+typedef struct TumblePose {
+    float position[3];
+    float orientation[4]; /* x, y, z, w */
+} TumblePose;
+
+enum {
+    TUMBLE_STAT_BYTES_RECEIVED = 0, /* these four count from the start */
+    TUMBLE_STAT_BYTES_SENT = 1,
+    TUMBLE_STAT_SNAPSHOTS = 2,
+    TUMBLE_STAT_PACKETS_MISSED = 3,
+    TUMBLE_STAT_ROUND_TRIP = 4,    /* seconds */
+    TUMBLE_STAT_BUFFER = 5,        /* seconds that the render time aims to stay behind the newest snapshots */
+    TUMBLE_STAT_JOIN_PROGRESS = 6, /* 0 to 1 */
+    TUMBLE_STAT_INSTANCES = 7
+};
+
+/* ---- The connection ---- */
+
+const char *tumble_version(void);
+/* `address` is HOST:PORT; looking a name up blocks. `options` may be NULL. Never NULL: a failure closes it. */
+TumbleClient *tumble_connect(const char *address, const TumbleOptions *options);
+/* Leaves, and frees the client. Accepts NULL. */
+void tumble_destroy(TumbleClient *client);
+/* Call until it returns 0, once a frame. `now` is in seconds on any steady clock. It never blocks. */
+int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event);
+/* For programs without frames: sleeps until there may be something to poll, at most this long. */
+void tumble_wait(TumbleClient *client, uint32_t milliseconds);
+int32_t tumble_state(const TumbleClient *client);
+/* Once it is closed. The copy of the world stays readable. */
+int32_t tumble_close_reason(const TumbleClient *client);
+const char *tumble_close_text(const TumbleClient *client);
+/* Where the camera is. When not all fits the connection, what is near it comes first. */
+void tumble_set_focus(TumbleClient *client, float x, float y, float z);
+double tumble_stat(const TumbleClient *client, int32_t stat);
+
+/* ---- Time, in seconds of the server's world as of the last poll ---- */
+
+/* Of the newest snapshot. */
+uint64_t tumble_tick(const TumbleClient *client);
+uint32_t tumble_ticks_per_second(const TumbleClient *client);
+/* An estimate of the server's present. */
+double tumble_server_time(const TumbleClient *client);
+/* What to draw: smooth, never going back, and far enough behind for snapshots to have come. */
+double tumble_render_time(const TumbleClient *client);
+
+/* ---- The tree ---- */
+
+TumbleId tumble_workspace(const TumbleClient *client);
+TumbleId tumble_storage(const TumbleClient *client);
+/* Goes through all instances: start with 0. */
+TumbleId tumble_next(const TumbleClient *client, TumbleId previous);
+TumbleId tumble_parent(const TumbleClient *client, TumbleId instance);
+/* Siblings are in no particular order. */
+TumbleId tumble_first_child(const TumbleClient *client, TumbleId instance);
+TumbleId tumble_next_sibling(const TumbleClient *client, TumbleId instance);
+/* Follows a path such as "Mill/Crate#2" down from `top`. */
+TumbleId tumble_find(const TumbleClient *client, TumbleId top, const char *path);
+/* Its path from below the workspace, cut to fit `size` bytes. Returns the whole length, as snprintf does. */
+uint32_t tumble_path(const TumbleClient *client, TumbleId instance, char *path, uint32_t size);
+const char *tumble_name(const TumbleClient *client, TumbleId instance);
+const char *tumble_class(const TumbleClient *client, TumbleId instance);
+int32_t tumble_is_a(const TumbleClient *client, TumbleId instance, const char *class_name);
+
+/* Both return the type. A reference to what the client does not hold is nil. */
+int32_t tumble_property(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value);
+int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value);
+/* NULL past the last. */
+const char *tumble_property_name(const TumbleClient *client, TumbleId instance, uint32_t index);
+const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance, uint32_t index);
+
+/* ---- Poses: both return 0 for what is no part ---- */
+
+/* At any time. Beyond what has arrived, a part holds its newest pose. */
+int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose);
+int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,208 @@
+#include "proto/delta.h"
+
+#include <string.h>
+
+enum {
+    RELATIVE_MODES = POSITION_GUESSES * TURN_GUESSES * 2, /* then absolute, then fresh */
+    ABSOLUTE_CONTEXT = DELTA_CONTEXTS - 1,
+    DETAIL_BITS = 3 + MOTION_JUMP_BITS,
+};
+
+/* The level axes go first, since each says most about the other. */
+static const int axis_order[3] = {0, 2, 1};
+
+static uint32_t magnitude(int32_t value) { return value < 0 ? 0 - (uint32_t)value : (uint32_t)value; }
+
+/* About how many bits three residuals take. */
+static uint32_t cost_of(const int32_t *residuals) {
+    return bits_length(magnitude(residuals[0])) + bits_length(magnitude(residuals[1])) +
+           bits_length(magnitude(residuals[2]));
+}
+
+static void position_residuals(const Motion *motion, const int32_t guess[3], int32_t *residuals) {
+    for (int i = 0; i < 3; i++)
+        residuals[i] = (int32_t)((uint32_t)motion->position[axis_order[i]] - (uint32_t)guess[axis_order[i]]);
+}
+
+static void turn_residuals(const Motion *motion, const int16_t guess[4], int32_t *residuals) {
+    int sign = guess[motion->implied] < 0 ? -1 : 1;
+    for (int i = 0; i < 3; i++) {
+        int component = i + (i >= motion->implied);
+        residuals[i] = motion->turn[component] - sign * guess[component];
+    }
+}
+
+static Delta details_of(const Motion *motion, DeltaKind kind) {
+    return (Delta){kind, .detailed = true, .implied = motion->implied, .jumps = motion->jumps,
+                   .resting = motion->resting};
+}
+
+Delta delta_absolute(const Motion *motion, DeltaKind kind) {
+    Delta delta = details_of(motion, kind);
+    position_residuals(motion, (const int32_t[3]){0}, delta.residuals);
+    turn_residuals(motion, (const int16_t[4]){0}, delta.residuals + 3);
+    return delta;
+}
+
+static void choose_position(Delta *delta, const Motion *motion, const Baselines *baselines) {
+    position_residuals(motion, baselines->newer->position, delta->residuals);
+    for (PositionGuess guess = POSITION_LINEAR; baselines->older_age && guess < POSITION_GUESSES; guess++) {
+        int32_t position[3], residuals[3];
+        motion_guess_position(baselines, guess, position);
+        position_residuals(motion, position, residuals);
+        if (cost_of(residuals) >= cost_of(delta->residuals)) continue;
+        delta->position_guess = guess;
+        memcpy(delta->residuals, residuals, sizeof residuals);
+    }
+}
+
+/* Returns the component that the client will take as implied unless it is told. */
+static uint8_t choose_turn(Delta *delta, const Motion *motion, const Baselines *baselines) {
+    turn_residuals(motion, baselines->newer->turn, delta->residuals + 3);
+    uint32_t held_cost = cost_of(delta->residuals + 3);
+    delta->turn_guess = held_cost ? TURN_HELD : TURN_UNCHANGED;
+    if (!held_cost || !baselines->older_age) return baselines->newer->implied;
+    int16_t turn[4];
+    int32_t residuals[3];
+    motion_guess_turn(baselines, turn);
+    turn_residuals(motion, turn, residuals);
+    if (cost_of(residuals) >= held_cost) return baselines->newer->implied;
+    delta->turn_guess = TURN_SPINNING;
+    memcpy(delta->residuals + 3, residuals, sizeof residuals);
+    return motion_largest_component(turn);
+}
+
+Delta delta_relative(const Motion *motion, const Baselines *baselines) {
+    Delta delta = details_of(motion, DELTA_RELATIVE);
+    choose_position(&delta, motion, baselines);
+    uint8_t implied = choose_turn(&delta, motion, baselines);
+    delta.detailed = implied != motion->implied || motion->resting || motion->jumps != baselines->newer->jumps;
+    return delta;
+}
+
+/* What the residuals are added to. */
+static bool guess_motion(const Delta *delta, const Baselines *baselines, Motion *guess) {
+    *guess = (Motion){0};
+    if (delta->kind != DELTA_RELATIVE) return true;
+    bool needs_older = delta->position_guess != POSITION_HELD || delta->turn_guess == TURN_SPINNING;
+    if (!baselines->newer || (needs_older && (!baselines->older || baselines->older_age <= baselines->newer_age)))
+        return false;
+    *guess = *baselines->newer;
+    guess->resting = false;
+    motion_guess_position(baselines, delta->position_guess, guess->position);
+    if (delta->turn_guess != TURN_SPINNING) return true;
+    motion_guess_turn(baselines, guess->turn);
+    guess->implied = motion_largest_component(guess->turn);
+    return true;
+}
+
+bool delta_apply(const Delta *delta, const Baselines *baselines, Motion *motion) {
+    if (!guess_motion(delta, baselines, motion)) return false;
+    if (delta->detailed)
+        motion->implied = delta->implied, motion->jumps = delta->jumps, motion->resting = delta->resting;
+    int sign = motion->turn[motion->implied] < 0 ? -1 : 1;
+    for (int i = 0; i < 3; i++) {
+        int axis = axis_order[i], component = i + (i >= motion->implied);
+        motion->position[axis] = (int32_t)((uint32_t)motion->position[axis] + (uint32_t)delta->residuals[i]);
+        if (magnitude(delta->residuals[3 + i]) > 2 * MOTION_UNIT_TURN) return false;
+        motion->turn[component] = (int16_t)(sign * motion->turn[component] + delta->residuals[3 + i]);
+    }
+    return motion_complete_turn(motion);
+}
+
+static uint32_t mode_of(const Delta *delta) {
+    if (delta->kind != DELTA_RELATIVE) return RELATIVE_MODES + (delta->kind == DELTA_FRESH);
+    return (delta->position_guess * TURN_GUESSES + delta->turn_guess) * 2 + delta->detailed;
+}
+
+static int residual_count(const Delta *delta) { return delta->turn_guess == TURN_UNCHANGED ? 3 : DELTA_RESIDUALS; }
+
+static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
+
+/* The code for the length of residual `i` depends on the lengths of those before it. */
+static inline uint32_t table_of(const Delta *delta, int i, const uint32_t *lengths) {
+    uint32_t context;
+    switch (i) {
+    case 0: context = delta->position_guess * TURN_GUESSES + delta->turn_guess; break;
+    case 1:
+    case 4: context = lengths[i - 1]; break;
+    case 3: context = larger(lengths[0], larger(lengths[1], lengths[2])); break;
+    default: context = larger(lengths[i - 1], lengths[i - 2]); break;
+    }
+    /* Half of these two's contexts are for each kind of guess. */
+    if (i == 2 || i == 3) {
+        bool held = i == 2 ? delta->position_guess == POSITION_HELD : delta->turn_guess == TURN_HELD;
+        context = (context < 7 ? context : 7) + (held ? 8 : 0);
+    }
+    if (context >= ABSOLUTE_CONTEXT) context = ABSOLUTE_CONTEXT - 1;
+    return 1 + (uint32_t)i * DELTA_CONTEXTS + (delta->kind == DELTA_RELATIVE ? context : ABSOLUTE_CONTEXT);
+}
+
+void delta_write(BitWriter *w, const DeltaCodes *codes, const Delta *delta) {
+    prefix_put(w, &codes->tables[0], mode_of(delta));
+    if (delta->detailed) bits_put(w, delta->implied | delta->resting << 2 | delta->jumps << 3, DETAIL_BITS);
+    uint32_t lengths[DELTA_RESIDUALS] = {0};
+    for (int i = 0; i < residual_count(delta); i++) {
+        uint64_t size = magnitude(delta->residuals[i]);
+        lengths[i] = bits_length(size);
+        prefix_put(w, &codes->tables[table_of(delta, i, lengths)], lengths[i]);
+        /* The sign takes the place of the leading one. */
+        bits_put(w, bits_low(size << 1 | (delta->residuals[i] < 0), lengths[i]), lengths[i]);
+    }
+}
+
+void delta_count(DeltaCounts *counts, const Delta *delta) {
+    counts->tables[0][mode_of(delta)]++;
+    uint32_t lengths[DELTA_RESIDUALS] = {0};
+    for (int i = 0; i < residual_count(delta); i++) {
+        lengths[i] = bits_length(magnitude(delta->residuals[i]));
+        counts->tables[table_of(delta, i, lengths)][lengths[i]]++;
+    }
+}
+
+void delta_read(BitReader *r, const DeltaCodes *codes, Delta *delta) {
+    uint32_t mode = prefix_get(r, &codes->tables[0]);
+    if (mode > RELATIVE_MODES + 1) bits_fail(r);
+    if (mode < RELATIVE_MODES)
+        *delta = (Delta){DELTA_RELATIVE, mode / 2 / TURN_GUESSES, mode / 2 % TURN_GUESSES, .detailed = mode & 1};
+    else
+        *delta = (Delta){mode == RELATIVE_MODES ? DELTA_ABSOLUTE : DELTA_FRESH, .detailed = true};
+    if (delta->detailed) {
+        uint32_t details = bits_get(r, DETAIL_BITS);
+        delta->implied = details & 3, delta->resting = details >> 2 & 1, delta->jumps = (uint8_t)(details >> 3);
+    }
+    uint32_t lengths[DELTA_RESIDUALS] = {0};
+    for (int i = 0; i < residual_count(delta); i++) {
+        lengths[i] = prefix_get(r, &codes->tables[table_of(delta, i, lengths)]);
+        uint64_t bits = bits_get(r, lengths[i]);
+        uint32_t size = (uint32_t)((bits | UINT64_C(1) << lengths[i]) >> 1);
+        delta->residuals[i] = (int32_t)(bits & 1 ? 0 - size : size);
+    }
+}
+
+DeltaHead delta_head_read(BitReader *r, DeltaHead previous) {
+    DeltaHead head = {previous.slot + 1, previous.ages};
+    if (!bits_get(r, 1)) {
+        uint32_t tail = bits_lowest(bits_peek(r) | UINT32_C(1) << 31) % 32;
+        r->at += tail + 1;
+        head.slot = previous.slot + (1u << tail | bits_get(r, tail));
+        if (bits_get(r, 1)) head.ages = bits_get(r, 8);
+    }
+    if (head.slot >= DELTA_MAX_SLOTS) bits_fail(r);
+    return head;
+}
+
+void wire_delta_codes(Wire *w, DeltaCodes *codes) {
+    for (PrefixCode *code = codes->tables; code < codes->tables + DELTA_TABLES; code++) {
+        uint8_t lengths[PREFIX_SYMBOLS + 6] = {0};
+        memcpy(lengths, code->lengths, PREFIX_SYMBOLS);
+        /* Seven lengths of four bits fill four bytes of an integer. */
+        for (uint8_t *group = lengths; group < lengths + PREFIX_SYMBOLS; group += 7) {
+            uint32_t packed = 0;
+            for (int i = 0; i < 7; i++) packed |= (uint32_t)group[i] << 4 * i;
+            wire_u32(w, &packed, (1 << 28) - 1);
+            for (int i = 0; i < 7; i++) group[i] = packed >> 4 * i & 15;
+        }
+        if (!w->out && !prefix_code_init(code, lengths)) w->failed = true;
+    }
+}

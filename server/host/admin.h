@@ -1,0 +1,12 @@
+/* The HTTP server of the admin address, on the daemon's own loop. */
+#pragma once
+
+#include "server/host/daemon.h"
+
+typedef struct Admin Admin;
+
+/* NULL if the address cannot be used. */
+Admin *admin_create(Daemon *daemon, Error *err);
+/* After the loop's handles have been closed. Accepts NULL. */
+void admin_destroy(Admin *admin);
+NetAddress admin_address(const Admin *admin);

@@ -1,0 +1,187 @@
+#include "server/host/sessions.h"
+
+#include <string.h>
+
+enum {
+    SPARE_PEERS = 64, /* so that a client beyond the limits can connect, and be told */
+    SPARE_PEERS_PER_ADDRESS = 4,
+    RATE_SECONDS = 4, /* that the rate of messages is averaged over: after a stall they come in a heap */
+};
+
+static const char *const role_names[ROLE_COUNT] = {"player", "spectator"};
+
+Sessions *sessions_create(const Settings *settings, Replicator *replicator, Error *err) {
+    uint32_t peers = (uint32_t)(settings->max_players + settings->max_spectators) + SPARE_PEERS;
+    bool local = net_address_is_loopback(settings->game_address);
+    NetServerDef def = {settings->game_address, peers,
+                        local ? peers : (uint32_t)settings->max_per_address + SPARE_PEERS_PER_ADDRESS,
+                        (uint32_t)(1000 * settings->timeout), (uint32_t)(1000 * settings->handshake_timeout)};
+    NetHost *host = net_listen(&def, err);
+    if (!host) {
+        error_prefix(err, "cannot listen on UDP %s (--listen): ", settings->listen);
+        return NULL;
+    }
+    if (net_receive_buffer_bytes(host) < NET_SERVER_BUFFER_BYTES && settings->max_players > 200)
+        log_write(
+            &settings->log, LOG_WARNING,
+            "the socket's buffer holds only %u bytes, so input will be lost under load; set net.core.rmem_max to %d",
+            net_receive_buffer_bytes(host), NET_SERVER_BUFFER_BYTES);
+    Sessions *sessions = memory_new(1, sizeof *sessions);
+    *sessions = (Sessions){settings, host, replicator};
+    for (uint32_t peer = 0; peer < peers; peer++) array_push(&sessions->by_peer, (Session){sessions, .peer = peer});
+    return sessions;
+}
+
+void sessions_destroy(Sessions *sessions) {
+    if (!sessions) return;
+    array_each(Session, session, &sessions->by_peer) viewer_destroy(session->viewer);
+    net_destroy(sessions->host);
+    array_free(&sessions->by_peer);
+    array_free(&sessions->message);
+    free(sessions);
+}
+
+static void send_message(void *context, bool reliable, const uint8_t *bytes, size_t count) {
+    Session *session = context;
+    if (!net_send(session->all->host, session->peer, reliable, bytes, count) && reliable) session->choked = true;
+}
+
+static void end(Session *session, CloseReason reason, const char *text) {
+    Sessions *all = session->all;
+    char address[NET_ADDRESS_TEXT_BYTES];
+    net_address_format(session->address, address);
+    if (session->state == SESSION_ADMITTED) {
+        log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) left%s%s", role_names[session->role], session->name,
+                  address, text ? ": " : "", text ? text : "");
+        all->counts[session->role]--;
+        viewer_destroy(session->viewer);
+    } else if (text) {
+        log_write(&all->settings->log, LOG_INFO, "refused %s: %s", address, text);
+    }
+    all->closed[reason]++;
+    *session = (Session){all, .peer = session->peer};
+}
+
+void session_close(Session *session, CloseReason reason, const char *text) {
+    char cut[PROTOCOL_MAX_REASON_BYTES + 1];
+    snprintf(cut, sizeof cut, "%s", text ? text : close_reason_text(reason));
+    Wire w = message_begin(&session->all->message, MESSAGE_GOODBYE);
+    wire_goodbye(&w, &(Goodbye){reason, cut});
+    message_send((Sender){send_message, session}, true, w.out);
+    net_close(session->all->host, session->peer, reason);
+    end(session, reason, cut);
+}
+
+static uint32_t count_from(const Sessions *all, NetAddress address) {
+    uint32_t count = 0;
+    array_each(const Session, other, &all->by_peer)
+        count += other->state == SESSION_ADMITTED && other->address.host == address.host;
+    return count;
+}
+
+/* False, with the reason and words for it, if the client may not join. */
+static bool judge(const Session *session, const Hello *hello, CloseReason *reason, Error *why) {
+    const Sessions *all = session->all;
+    *reason = CLOSE_VERSION;
+    if (!hello_is_compatible(hello))
+        return fail(why, "this server (Tumble %s) speaks protocol versions %d to %d, and the client %u to %u",
+                    TUMBLE_VERSION, PROTOCOL_OLDEST_VERSION, PROTOCOL_VERSION, hello->oldest_version,
+                    hello->newest_version);
+    *reason = CLOSE_MALFORMED;
+    if (!player_name_is_valid(hello->name))
+        return fail(why, "a name is 1 to %d bytes of UTF-8 without control characters", PROTOCOL_MAX_NAME_BYTES);
+    *reason = CLOSE_FULL;
+    int64_t places = hello->role == ROLE_PLAYER ? all->settings->max_players : all->settings->max_spectators;
+    if (all->counts[hello->role] >= places)
+        return fail(why, "the server is full: it takes %d %s%s", (int)places, role_names[hello->role],
+                    places == 1 ? "" : "s");
+    *reason = CLOSE_ADDRESS_LIMIT;
+    return net_address_is_loopback(session->address) ||
+           count_from(all, session->address) < all->settings->max_per_address ||
+           fail(why, "%s", close_reason_text(CLOSE_ADDRESS_LIMIT));
+}
+
+static void admit(Session *session, const Hello *hello) {
+    Sessions *all = session->all;
+    session->state = SESSION_ADMITTED;
+    session->role = hello->role;
+    snprintf(session->name, sizeof session->name, "%s", hello->name);
+    session->viewer =
+        viewer_create(all->replicator, (Sender){send_message, session}, net_max_payload(all->host, session->peer));
+    all->counts[session->role]++;
+    all->admitted++;
+    char address[NET_ADDRESS_TEXT_BYTES];
+    log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) joined", role_names[session->role], session->name,
+              net_address_format(session->address, address));
+}
+
+static void read_hello(Session *session, Wire *w) {
+    Hello hello = {.name = ""};
+    wire_hello(w, &hello);
+    if (w->failed) return;
+    CloseReason reason;
+    Error why;
+    if (judge(session, &hello, &reason, &why))
+        admit(session, &hello);
+    else
+        session_close(session, reason, why.text);
+}
+
+static void read_report(Session *session, Wire *w) {
+    Wire section;
+    for (uint32_t kind; wire_next_block(w, &kind, &section);)
+        w->failed = !viewer_receive(session->viewer, kind, &section);
+}
+
+static void read_message(Session *session, const NetEvent *event) {
+    if (++session->recent_messages > RATE_SECONDS * session->all->settings->max_message_rate) {
+        session_close(session, CLOSE_FLOOD, NULL);
+        return;
+    }
+    Wire w = wire_reader(event->bytes, event->count);
+    uint32_t kind = wire_get(&w, UINT32_MAX);
+    if (session->state == SESSION_GREETING && kind == MESSAGE_HELLO)
+        read_hello(session, &w);
+    else if (session->state == SESSION_ADMITTED && kind == MESSAGE_REPORT)
+        read_report(session, &w);
+    if (w.failed) session_close(session, CLOSE_MALFORMED, NULL);
+}
+
+static void greet(Session *session) {
+    Sessions *all = session->all;
+    if (session->state != SESSION_VACANT) end(session, CLOSE_LOST, NULL);
+    session->state = SESSION_GREETING;
+    session->address = net_peer_address(all->host, session->peer);
+    session->connected_tick = all->tick;
+    if (all->draining) session_close(session, CLOSE_SHUTDOWN, NULL);
+}
+
+void sessions_receive(Sessions *sessions) {
+    sessions->tick++;
+    for (NetEvent event; net_poll(sessions->host, &event);) {
+        Session *session = &sessions->by_peer.items[event.peer];
+        switch (event.kind) {
+        case NET_CONNECTED: greet(session); break;
+        case NET_MESSAGE: read_message(session, &event); break;
+        case NET_DISCONNECTED: end(session, CLOSE_LOST, NULL); break;
+        }
+    }
+}
+
+void sessions_flush(Sessions *sessions) {
+    double patience = sessions->settings->handshake_timeout * TICKS_PER_SECOND;
+    array_each(Session, session, &sessions->by_peer) {
+        if (sessions->tick % (RATE_SECONDS * TICKS_PER_SECOND) == 0) session->recent_messages = 0;
+        if (session->state == SESSION_GREETING && (double)(sessions->tick - session->connected_tick) > patience)
+            session_close(session, CLOSE_NO_HELLO, NULL);
+        if (session->state == SESSION_ADMITTED && (session->choked || viewer_is_too_slow(session->viewer)))
+            session_close(session, CLOSE_TOO_SLOW, NULL);
+    }
+    net_flush(sessions->host);
+}
+
+void sessions_drain(Sessions *sessions) {
+    sessions->draining = true;
+    array_each(Session, session, &sessions->by_peer)
+        if (session->state != SESSION_VACANT) session_close(session, CLOSE_SHUTDOWN, NULL);
+}

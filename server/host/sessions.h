@@ -1,0 +1,49 @@
+/* Who is connected: the handshake, limits, and each client's messages. */
+#pragma once
+
+#include "net/transport.h"
+#include "server/host/settings.h"
+#include "server/replicate/replicator.h"
+
+typedef struct Sessions Sessions;
+
+typedef enum SessionState { SESSION_VACANT, SESSION_GREETING, SESSION_ADMITTED } SessionState;
+
+typedef struct Session {
+    Sessions *all;
+    SessionState state;
+    uint32_t peer;
+    NetAddress address;
+    uint64_t connected_tick;
+    uint32_t recent_messages;
+    bool choked; /* the transport would not take a reliable message */
+    /* Once admitted: */
+    Role role;
+    char name[PROTOCOL_MAX_NAME_BYTES + 1];
+    Viewer *viewer;
+} Session;
+
+struct Sessions {
+    const Settings *settings;
+    NetHost *host;
+    Replicator *replicator;
+    Array(Session) by_peer;
+    uint64_t tick; /* rounds of sessions_receive */
+    bool draining;
+    Bytes message; /* scratch */
+
+    uint32_t counts[ROLE_COUNT];
+    uint64_t admitted, closed[CLOSE_REASON_COUNT];
+};
+
+/* NULL if the game address cannot be used. */
+Sessions *sessions_create(const Settings *settings, Replicator *replicator, Error *err);
+void sessions_destroy(Sessions *sessions);
+/* Before each tick: reads all that has arrived. */
+void sessions_receive(Sessions *sessions);
+/* After the tick was published: drops those who broke a limit, and sends. */
+void sessions_flush(Sessions *sessions);
+/* Tells everyone that the server is shutting down, and admits no one else. */
+void sessions_drain(Sessions *sessions);
+/* `text` may be NULL for the reason's usual words. */
+void session_close(Session *session, CloseReason reason, const char *text);

@@ -1,0 +1,195 @@
+#include "server/host/settings.h"
+
+#include "base/flags.h"
+#include "base/job_pool.h"
+#include "base/suggest.h"
+#include "proto/messages.h"
+#include "server/worldfile/json.h"
+#include "world/world.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { CONFIG_VERSION = 1, CONFIG_MAX_BYTES = 1 << 20, NAME_BYTES = 64, MOST_DEFAULT_THREADS = 4 };
+
+extern char **environ;
+
+typedef enum Spelling { AS_KEY, AS_VARIABLE } Spelling;
+
+/* "--max-players" is "maxPlayers" in a config file, and TUMBLE_MAX_PLAYERS in the environment. Returns `name`. */
+static const char *spell(const Flag *flag, Spelling spelling, char name[NAME_BYTES]) {
+    char *to = name + snprintf(name, NAME_BYTES, "%s", spelling == AS_VARIABLE ? "TUMBLE_" : "");
+    for (const char *from = flag->name + 2; *from; from++) {
+        if (spelling == AS_VARIABLE)
+            *to++ = *from == '-' ? '_' : (char)toupper(*from);
+        else if (*from != '-')
+            *to++ = from[-1] == '-' && from[-2] != '-' ? (char)toupper(*from) : *from;
+    }
+    *to = 0;
+    return name;
+}
+
+/* The first flag is the config file's own name, which is no setting. */
+static const Flag *find(const CommandLine *line, Spelling spelling, const char *name, Suggestion *suggestion) {
+    char spelt[64][NAME_BYTES];
+    *suggestion = (Suggestion){.typed = name};
+    for (size_t i = 1; i < line->count; i++) {
+        if (strcmp(spell(&line->flags[i], spelling, spelt[i]), name) == 0) return &line->flags[i];
+        suggestion_offer(suggestion, spelt[i]);
+    }
+    suggestion->best = NULL;
+    return NULL;
+}
+
+/* A file that a config names lies beside it. */
+static const char *keep_text(Settings *settings, const Flag *flag, const char *config, const char *text) {
+    const char *slash = strrchr(config, '/');
+    bool relative = slash && text[0] != '/' && strcmp(flag->placeholder, "FILE") == 0;
+    int folder_length = relative ? (int)(slash - config) + 1 : 0;
+    size_t size = (size_t)folder_length + strlen(text) + 1;
+    array_push(&settings->texts, memory_new(size, 1));
+    snprintf(array_last(&settings->texts), size, "%.*s%s", folder_length, config, text);
+    return array_last(&settings->texts);
+}
+
+static bool assign_item(Settings *settings, const Flag *flag, const char *config, const cJSON *item, Error *err) {
+    double number;
+    char text[32];
+    if (flag->type == FLAG_SWITCH)
+        return json_as_bool(item, flag->value) || fail(err, "expected true or false, found %s", json_kind_name(item));
+    if (flag->type == FLAG_TEXT) {
+        if (!cJSON_IsString(item)) return fail(err, "expected a string, found %s", json_kind_name(item));
+        return flag_assign(flag, keep_text(settings, flag, config, item->valuestring), err);
+    }
+    if (!json_as_number(item, &number)) return fail(err, "expected a number, found %s", json_kind_name(item));
+    snprintf(text, sizeof text, "%.16g", number);
+    return flag_assign(flag, text, err);
+}
+
+static bool read_item(Settings *settings, const CommandLine *line, const char *config, const cJSON *item, Error *err) {
+    double version;
+    if (strcmp(item->string, "version") == 0)
+        return (json_as_number(item, &version) && version == CONFIG_VERSION) ||
+               fail(err, "version: this release reads version %d", CONFIG_VERSION);
+    if (strcmp(item->string, "objects") == 0 || strcmp(item->string, "workspace") == 0)
+        return fail(err, "this is a world, not a config; serve it with --world");
+    Suggestion suggestion;
+    const Flag *flag = find(line, AS_KEY, item->string, &suggestion);
+    if (!flag) return fail(err, "unknown setting \"%.60s\"%s", item->string, suggestion.hint);
+    return assign_item(settings, flag, config, item, err) || fail_in(err, "%s: ", item->string);
+}
+
+static bool read_config(Settings *settings, const CommandLine *line, const char *config, Error *err) {
+    cJSON *root = json_read_file(config, CONFIG_MAX_BYTES, err);
+    if (!root) return false;
+    bool good = cJSON_IsObject(root) ||
+                fail(err, "%s:%u: expected an object, found %s", config, json_line(root), json_kind_name(root));
+    for (const cJSON *item = root->child; good && item; item = item->next)
+        good = read_item(settings, line, config, item, err) || fail_in(err, "%s:%u: ", config, json_line(item));
+    cJSON_Delete(root);
+    return good;
+}
+
+/* Others, such as Kubernetes, make up variables with this prefix too, so an unknown one is only worth a warning. */
+static bool read_environment(const CommandLine *line, const Log *log, Error *err) {
+    for (char **entry = environ; *entry; entry++) {
+        const char *equals = strchr(*entry, '=');
+        if (strncmp(*entry, "TUMBLE_", 7) != 0 || !equals || !equals[1]) continue;
+        char name[NAME_BYTES];
+        snprintf(name, sizeof name, "%.*s", (int)(equals - *entry), *entry);
+        Suggestion suggestion;
+        const Flag *flag = find(line, AS_VARIABLE, name, &suggestion);
+        if (flag && !flag_assign(flag, equals + 1, err)) return fail_in(err, "%s: ", name);
+        if (!flag && strcmp(name, "TUMBLE_SIMD") != 0)
+            log_write(log, LOG_WARNING, "%s is no setting, and is ignored%s", name, suggestion.hint);
+    }
+    return true;
+}
+
+static bool check(Settings *s, Error *err) {
+    if (!log_level_parse(s->log_level, &s->log.least))
+        return fail(err, "--log-level: expected debug, info, warning or error, found \"%.60s\"", s->log_level);
+    if (!net_address_parse(s->listen, &s->game_address, err)) return fail_in(err, "--listen: ");
+    if (!net_address_parse(s->admin, &s->admin_address, err)) return fail_in(err, "--admin: ");
+    if (!net_address_is_loopback(s->game_address) && !s->open)
+        return fail(err,
+                    "%s is not a loopback address, so anyone who can reach it could join; add --open to allow that",
+                    s->listen);
+    if (TICKS_PER_SECOND % s->snapshot_rate) return fail(err, "--snapshot-rate: expected 10, 12, 15, 20, 30 or 60");
+    return s->world || fail(err, "no world to serve: give --world FILE, or a config file that names one");
+}
+
+static Settings defaults(void) {
+    uint32_t processors = job_pool_processors();
+    return (Settings){
+        .listen = "127.0.0.1:7777",
+        .admin = "127.0.0.1:7778",
+        .log_level = "info",
+        .threads = processors < MOST_DEFAULT_THREADS ? processors : MOST_DEFAULT_THREADS,
+        .snapshot_rate = 20,
+        .max_players = 64,
+        .max_spectators = 16,
+        .max_per_address = 16,
+        .budget = 24000,
+        .burst = 256000,
+        .max_backlog = 8 << 20,
+        .max_message_rate = 1000,
+        .timeout = 10,
+        .handshake_timeout = 5,
+        .drain = 10,
+        .log = {stderr, LOG_INFO},
+    };
+}
+
+bool settings_read(Settings *s, int count, char **words, int *status) {
+    *s = defaults();
+    const char *config = NULL;
+    const Flag flags[] = {
+        {"CONFIG.json", .type = FLAG_TEXT, .value = &config, .help = "a file of settings, such as {\"maxPlayers\": 8}"},
+        {"--world", "FILE", FLAG_TEXT, &s->world, .help = "the world to serve"},
+        {"--listen", "HOST:PORT", FLAG_TEXT, &s->listen, .help = "the game's UDP address (127.0.0.1:7777)"},
+        {"--admin", "HOST:PORT", FLAG_TEXT, &s->admin, .help = "the HTTP address of /status (127.0.0.1:7778)"},
+        {"--open", .type = FLAG_SWITCH, .value = &s->open,
+         .help = "let anyone join on an address that is not loopback"},
+        {"--threads", "N", FLAG_INTEGER, &s->threads, 1, JOB_POOL_MAX_THREADS,
+         .help = "threads to step on (the processors, at most 4)"},
+        {"--seed", "S", FLAG_INTEGER, &s->seed, 0, 9e15, .help = "the seed of scripts' random numbers (0)"},
+        {"--max-players", "N", FLAG_INTEGER, &s->max_players, 0, 3500, .help = "players at once (64)"},
+        {"--max-spectators", "N", FLAG_INTEGER, &s->max_spectators, 0, 500, .help = "spectators at once (16)"},
+        {"--max-per-address", "N", FLAG_INTEGER, &s->max_per_address, 1, 4000,
+         .help = "clients from one address other than loopback (16)"},
+        {"--snapshot-rate", "HZ", FLAG_INTEGER, &s->snapshot_rate,
+         (double)TICKS_PER_SECOND / PROTOCOL_MAX_SNAPSHOT_TICKS, TICKS_PER_SECOND,
+         .help = "snapshots a second: 10, 12, 15, 20, 30 or 60 (20)"},
+        {"--budget", "BYTES", FLAG_INTEGER, &s->budget, 4000, 1e9, .help = "bytes a second to each client (24000)"},
+        {"--burst", "BYTES", FLAG_INTEGER, &s->burst, 0, 1e9,
+         .help = "the same while a join or other changes are backed up (256000)"},
+        {"--max-backlog", "BYTES", FLAG_INTEGER, &s->max_backlog, 1 << 16, 1 << 30,
+         .help = "changes that may wait for one client before it is dropped (8388608)"},
+        {"--max-message-rate", "N", FLAG_INTEGER, &s->max_message_rate, 100, 1e6,
+         .help = "messages a second that one client may send (1000)"},
+        {"--timeout", "SECONDS", FLAG_NUMBER, &s->timeout, 1, 600, .help = "of a silent client (10)"},
+        {"--handshake-timeout", "SECONDS", FLAG_NUMBER, &s->handshake_timeout, 0.1, 60,
+         .help = "for connecting, and again for saying hello (5)"},
+        {"--drain", "SECONDS", FLAG_NUMBER, &s->drain, 0, 3600, .help = "the longest wait to shut down (10)"},
+        {"--log-level", "LEVEL", FLAG_TEXT, &s->log_level, .help = "debug, info, warning or error (info)"},
+    };
+    CommandLine line = {"tumbled",
+                        "Serves a world. Each option may also stand in the config file (\"maxPlayers\") or the\n"
+                        "environment (TUMBLE_MAX_PLAYERS). tumbled --version prints the release.",
+                        flags, COUNT_OF(flags)};
+    /* The flags name the config file, and are read again to override it. */
+    if (!flags_parse(&line, count, words, status)) return false;
+    Error err;
+    if ((!config || read_config(s, &line, config, &err)) && read_environment(&line, &s->log, &err) &&
+        flags_parse(&line, count, words, status) && check(s, &err))
+        return true;
+    fprintf(stderr, "tumbled: %s\n", err.text);
+    *status = EXIT_REFUSED;
+    return false;
+}
+
+void settings_free(Settings *settings) {
+    array_each(char *, text, &settings->texts) free(*text);
+    array_free(&settings->texts);
+}

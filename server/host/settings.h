@@ -1,0 +1,25 @@
+/* The daemon's settings. A flag overrides a TUMBLE_* variable, which overrides the config file. */
+#pragma once
+
+#include "base/array.h"
+#include "base/log.h"
+#include "net/address.h"
+
+typedef struct Settings {
+    const char *world, *listen, *admin, *log_level;
+    bool open;
+    int64_t threads, seed, snapshot_rate;
+    int64_t max_players, max_spectators, max_per_address;
+    int64_t budget, burst, max_backlog, max_message_rate;
+    double timeout, handshake_timeout, drain; /* seconds */
+
+    /* Worked out from the above. */
+    NetAddress game_address, admin_address;
+    Log log;
+    Array(char *) texts; /* what the config file's settings point at */
+} Settings;
+
+/* Takes the words after the program's name. False if the program should now exit with `status`, having said why.
+ * Either way the caller frees the settings. */
+bool settings_read(Settings *settings, int count, char **words, int *status);
+void settings_free(Settings *settings);

@@ -1,0 +1,195 @@
+/* The slots of the motion stream: which parts have one, their recent poses, and their coded deltas. */
+#include "server/replicate/state.h"
+
+#include "world/classes/containers.h"
+
+/* Snapshots without a change before a body is said to rest, which tells clients not to draw it drifting off later. */
+enum { REST_SNAPSHOTS = 2 };
+
+static uint32_t history_ticks(const Replicator *replicator) { return MOTION_HISTORY * replicator->def.snapshot_ticks; }
+
+static uint8_t jumps_of(const Part *part) { return (uint8_t)bits_low(part->jumps, MOTION_JUMP_BITS); }
+
+static void touch(Replicator *replicator, uint32_t slot) {
+    Frames *frames = &replicator->frames.items[slot];
+    frames->touched = replicator->world->tick;
+    if (!frames->listed) array_push(&replicator->lively, slot);
+    frames->listed = true;
+}
+
+static uint32_t take_slot(Replicator *replicator, const Part *part, Pose pose) {
+    if (!replicator->vacant.count) {
+        array_push(&replicator->vacant, replicator->bodies.count);
+        array_push(&replicator->bodies, (Body){0});
+        array_push(&replicator->frames, (Frames){0});
+    }
+    uint32_t slot = array_pop(&replicator->vacant);
+    replicator->bodies.items[slot] =
+        (Body){replicator->world->tick, part->instance.id.index, .position = pose.position};
+    Frames *frames = &replicator->frames.items[slot];
+    *frames = (Frames){motion_from_pose(pose, replicator->steps_per_unit), .listed = frames->listed};
+    frames->current.jumps = jumps_of(part);
+    frames->current.resting = true;
+    touch(replicator, slot);
+    return slot;
+}
+
+void bodies_release(Replicator *replicator, Entry *entry) {
+    if (entry->place.kind != PLACE_BODY) return;
+    Frames *frames = &replicator->frames.items[entry->place.slot];
+    free(frames->history);
+    frames->history = NULL;
+    replicator->bodies.items[entry->place.slot].instance = NO_INDEX;
+    array_push(&replicator->vacant, entry->place.slot);
+}
+
+static bool is_shown(const Replicator *replicator, InstanceId id) {
+    return id.index < replicator->entries.count && replicator->entries.items[id.index].generation == id.generation;
+}
+
+static bool place_welded(Replicator *replicator, Entry *entry, const Part *part, const Part *root, uint32_t flags) {
+    bool same_root = entry->place.kind == PLACE_WELDED && instance_id_equal(entry->place.root, root->instance.id);
+    if (same_root && !(flags & EDIT_ASSEMBLY)) return false;
+    Pose offset = world_part_offset(replicator->world, part);
+    if (same_root && pose_equal(offset, entry->place.pose)) return false;
+    bodies_release(replicator, entry);
+    entry->place = (Place){PLACE_WELDED, offset, root->instance.id};
+    return true;
+}
+
+/* An anchored part has a slot only while it is being moved. Then it is given its exact pose again. */
+bool bodies_place(Replicator *replicator, const Part *part, uint32_t edit_flags) {
+    Entry *entry = &replicator->entries.items[part->instance.id.index];
+    Place *place = &entry->place;
+    bool active = part->instance.active;
+    const Part *root = active ? world_part_root(replicator->world, part) : part;
+    if (root != part && is_shown(replicator, root->instance.id))
+        return place_welded(replicator, entry, part, root, edit_flags);
+
+    Pose pose = world_part_pose(replicator->world, part);
+    bool loose = !part->anchored || root != part, had_slot = place->kind == PLACE_BODY;
+    if (had_slot && (edit_flags & EDIT_MOVED || root != part)) touch(replicator, place->slot);
+    bool stayed = place->kind == PLACE_FIXED && pose_equal(pose, place->pose);
+    bool moving = had_slot ? replicator->frames.items[place->slot].listed : place->kind == PLACE_FIXED && !stayed;
+    if (active && (loose || moving)) {
+        if (!had_slot) *place = (Place){PLACE_BODY, .slot = take_slot(replicator, part, pose)};
+        replicator->frames.items[place->slot].stray = root != part;
+        return !had_slot;
+    }
+    if (stayed && place->jumps == jumps_of(part)) return false;
+    bodies_release(replicator, entry);
+    *place = (Place){PLACE_FIXED, pose, .jumps = jumps_of(part)};
+    return true;
+}
+
+void bodies_note_moves(Replicator *replicator) {
+    PhysEvents events = phys_world_events(replicator->world->physics);
+    for (uint32_t i = 0; i < events.move_count; i++) {
+        InstanceId id = instance_id_unpack(events.moves[i].body);
+        if (!id.generation || !is_shown(replicator, id)) continue;
+        const Place *place = &replicator->entries.items[id.index].place;
+        if (place->kind == PLACE_BODY)
+            touch(replicator, place->slot);
+        else
+            edits_note(replicator, id.index, EDIT_MOVED);
+    }
+}
+
+static void note_change(Replicator *replicator, uint32_t slot, Motion motion) {
+    Frames *frames = &replicator->frames.items[slot];
+    if (!frames->history) {
+        frames->history = memory_resize(NULL, history_ticks(replicator), sizeof(Motion));
+        for (uint32_t i = 0; i < history_ticks(replicator); i++) frames->history[i] = frames->current;
+    }
+    frames->current = motion;
+    frames->changed = replicator->world->tick;
+    for (uint32_t phase = 0; phase < replicator->def.snapshot_ticks; phase++)
+        bitset_add(&replicator->changed[phase], slot);
+}
+
+static void sample(Replicator *replicator, uint32_t slot) {
+    Body *body = &replicator->bodies.items[slot];
+    const Motion *current = &replicator->frames.items[slot].current;
+    const Part *part = (const Part *)world_at(replicator->world, body->instance);
+    Pose pose = world_part_pose(replicator->world, part);
+    /* Its size, and how far it goes in a quarter of a second. */
+    body->interest = vec3_greatest(part->size) + vec3_distance(pose.position, body->position) * TICKS_PER_SECOND / 4;
+    body->position = pose.position;
+    Motion motion = motion_from_pose(pose, replicator->steps_per_unit);
+    motion.jumps = jumps_of(part);
+    if (!motion_same_pose(&motion, current) || motion.jumps != current->jumps) note_change(replicator, slot, motion);
+}
+
+/* False once the body needs no more attention until it is touched again. */
+static bool capture(Replicator *replicator, uint32_t slot, uint32_t ring_place) {
+    uint64_t tick = replicator->world->tick;
+    uint32_t instance = replicator->bodies.items[slot].instance;
+    Frames *frames = &replicator->frames.items[slot];
+    if (instance == NO_INDEX) return false;
+    if (frames->stray) frames->touched = tick;
+    if (frames->touched == tick) sample(replicator, slot);
+    if (!frames->current.resting && tick - frames->changed >= REST_SNAPSHOTS * replicator->def.snapshot_ticks) {
+        Motion rested = frames->current;
+        rested.resting = true;
+        note_change(replicator, slot, rested);
+    }
+    if (frames->history) frames->history[ring_place] = frames->current;
+    uint64_t latest = frames->touched > frames->changed ? frames->touched : frames->changed;
+    if (tick - latest < history_ticks(replicator)) return true;
+    free(frames->history);
+    frames->history = NULL;
+    edits_note(replicator, instance, 0);
+    return false;
+}
+
+static void quantise_gravity(Replicator *replicator) {
+    float seconds = (float)replicator->def.snapshot_ticks * TICK_SECONDS;
+    float scale = seconds * seconds * replicator->steps_per_unit * MOTION_GRAVITY_SCALE;
+    Vec3 gravity = vec3_scale(world_workspace(replicator->world)->gravity, scale);
+    for (int i = 0; i < 3; i++)
+        replicator->gravity[i] = (int32_t)roundf(clamp_f(vec3_at(gravity, i), -MOTION_MAX_GRAVITY, MOTION_MAX_GRAVITY));
+}
+
+void bodies_capture(Replicator *replicator) {
+    uint32_t kept = 0, ring_place = (uint32_t)(replicator->world->tick % history_ticks(replicator));
+    array_each(const uint32_t, slot, &replicator->lively) {
+        if (capture(replicator, *slot, ring_place))
+            replicator->lively.items[kept++] = *slot;
+        else
+            replicator->frames.items[*slot].listed = false;
+    }
+    replicator->lively.count = kept;
+    replicator->coded.count = 0;
+    quantise_gravity(replicator);
+}
+
+static const Motion *past(const Replicator *replicator, const Frames *frames, uint32_t age) {
+    if (!frames->history) return &frames->current;
+    uint64_t ticks_on = history_ticks(replicator) - age * replicator->def.snapshot_ticks;
+    return &frames->history[(replicator->world->tick + ticks_on) % history_ticks(replicator)];
+}
+
+static Delta delta_of(const Replicator *replicator, const Frames *frames, uint32_t ages) {
+    uint32_t newer = ages % MOTION_HISTORY, older = ages / MOTION_HISTORY;
+    if (!newer) return delta_absolute(&frames->current, ages == FRESH_AGES ? DELTA_FRESH : DELTA_ABSOLUTE);
+    Baselines baselines = {past(replicator, frames, newer), past(replicator, frames, older), newer, older,
+                           replicator->gravity};
+    return delta_relative(&frames->current, &baselines);
+}
+
+uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
+    Frames *frames = &replicator->frames.items[slot];
+    uint32_t *way = &frames->coded[(ages + 3 * (ages / MOTION_HISTORY - ages % MOTION_HISTORY)) % CODED_WAYS];
+    if (*way < replicator->coded.count && replicator->coded.items[*way].slot == slot &&
+        replicator->coded.items[*way].ages == ages)
+        return *way;
+    *way = replicator->coded.count;
+    array_push(&replicator->coded, (Coded){slot, (uint16_t)ages});
+    Coded *coded = &array_last(&replicator->coded);
+    Delta delta = delta_of(replicator, frames, ages);
+    BitWriter w = {coded->bytes};
+    delta_write(&w, &replicator->codes, &delta);
+    coded->bit_count = (uint16_t)w.count;
+    if (replicator->def.symbols) delta_count(replicator->def.symbols, &delta);
+    return *way;
+}

@@ -1,0 +1,133 @@
+/* Classes and instances as records of the tree stream. */
+#include "server/replicate/state.h"
+
+uint32_t classes_find(const Replicator *replicator, const Class *class) {
+    for (uint32_t i = 0; i < replicator->classes.count; i++)
+        if (replicator->classes.items[i].class == class) return i;
+    return NO_INDEX;
+}
+
+/* A base comes before the classes that are built on it. False if the class is never sent. */
+static bool add_class(Replicator *replicator, const Class *class) {
+    if (classes_find(replicator, class) != NO_INDEX) return true;
+    if (class->flags & CLASS_SERVER_ONLY || (class->base && !add_class(replicator, class->base))) return false;
+    WireClass added = {class, .shared = class_find_property(class, "shared", NULL),
+                       .is_part = class_is(class, &part_class)};
+    for (uint32_t i = 0; i < class_property_count(class); i++) {
+        const Property *row = class_property(class, i);
+        if (!(row->flags & PROPERTY_REPLICATED)) continue;
+        array_push(&added.rows, row);
+        added.has_references |= row->type == TYPE_REFERENCE;
+    }
+    array_push(&replicator->classes, added);
+    return true;
+}
+
+void classes_init(Replicator *replicator) {
+    for (const Class *const *class = world_classes; *class; class ++) add_class(replicator, *class);
+}
+
+void classes_describe(const Replicator *replicator, Wire *w) {
+    array_each(const WireClass, described, &replicator->classes) {
+        uint32_t record = wire_open_block(w, RECORD_CLASS);
+        wire_text(w, &(const char *){described->class->name}, 0);
+        wire_put(w, (uint32_t)(classes_find(replicator, described->class->base) + 1));
+        array_each(const Property *, row, &described->rows) {
+            uint32_t block = wire_open_block(w, (*row)->type);
+            wire_text(w, &(const char *){(*row)->name}, 0);
+            value_write(w, property_default(*row, replicator->world->def.metric));
+            wire_close_block(w, block);
+        }
+        wire_close_block(w, record);
+    }
+}
+
+static void write_parent(Wire *w, const Entry *entry) {
+    uint32_t field = wire_open_block(w, FIELD_PARENT);
+    wire_put(w, (uint32_t)(entry->parent + 1));
+    wire_put(w, entry->ordinal);
+    wire_close_block(w, field);
+}
+
+static void write_place(const Replicator *replicator, Wire *w, const Instance *instance) {
+    Place place = replicator->entries.items[instance->id.index].place;
+    if (place.kind == PLACE_NONE) return;
+    if (place.kind == PLACE_BODY) {
+        place.pose = world_part_pose(replicator->world, (const Part *)instance);
+        place.jumps = replicator->frames.items[place.slot].current.jumps;
+    }
+    uint32_t field = wire_open_block(w, FIELD_PLACE);
+    wire_place(w, &place);
+    wire_close_block(w, field);
+}
+
+static void write_property(Wire *w, uint32_t number, Value value) {
+    uint32_t field = wire_open_block(w, FIELD_PROPERTY + number);
+    value_write(w, value);
+    wire_close_block(w, field);
+}
+
+static void write_attribute(Wire *w, const char *name, Value value) {
+    uint32_t field = wire_open_block(w, FIELD_ATTRIBUTE);
+    wire_text(w, &name, 0);
+    wire_put(w, value.type);
+    value_write(w, value);
+    wire_close_block(w, field);
+}
+
+static void write_attributes(Wire *w, const Instance *instance) {
+    for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++)
+        write_attribute(w, instance->attributes->items[i].name, instance->attributes->items[i].value);
+}
+
+static void write_patch(Wire *w, Patch patch, NumberList numbers) {
+    uint32_t field = wire_open_block(w, FIELD_PATCH);
+    wire_patch(w, &patch);
+    for (uint32_t row = patch.row; row < patch.row + patch.rows; row++)
+        value_write(
+            w, (Value){TYPE_NUMBERS, .numbers = {numbers.items + row * patch.stride + patch.column, patch.columns}});
+    wire_close_block(w, field);
+}
+
+void describe_whole(const Replicator *replicator, Wire *w, uint32_t index) {
+    const World *world = replicator->world;
+    const Instance *instance = world_at(world, index);
+    const Entry *entry = &replicator->entries.items[index];
+    const WireClass *class = &replicator->classes.items[entry->wire_class];
+    uint32_t record = wire_open_block(w, RECORD_CREATE);
+    wire_id(w, &(InstanceId){index, entry->generation});
+    wire_put(w, entry->wire_class);
+    write_parent(w, entry);
+    write_place(replicator, w, instance);
+    for (uint32_t i = 0; i < class->rows.count; i++) {
+        Value value = world_get(world, instance, class->rows.items[i]);
+        if (!value_equal(value, property_default(class->rows.items[i], world->def.metric))) write_property(w, i, value);
+    }
+    write_attributes(w, instance);
+    wire_close_block(w, record);
+}
+
+void describe_edit(const Replicator *replicator, Wire *w, const Edit *edit, const Entry *before, bool placed) {
+    const Instance *instance = world_at(replicator->world, edit->index);
+    const Entry *entry = &replicator->entries.items[edit->index];
+    const Property **rows = replicator->classes.items[entry->wire_class].rows.items;
+    uint32_t start = w->out->count, record = wire_open_block(w, RECORD_UPDATE);
+    wire_put(w, edit->index);
+    uint32_t fields = w->out->count;
+    if (entry->parent != before->parent || entry->ordinal != before->ordinal) write_parent(w, entry);
+    if (placed) write_place(replicator, w, instance);
+    for (uint64_t left = edit->rows; left; left &= left - 1)
+        write_property(w, bits_lowest(left), world_get(replicator->world, instance, rows[bits_lowest(left)]));
+    if (edit->patch.rows && !(edit->rows >> edit->patch.property & 1))
+        write_patch(w, edit->patch, world_get(replicator->world, instance, rows[edit->patch.property]).numbers);
+    if (edit->flags & EDIT_ALL_ATTRIBUTES) {
+        wire_close_block(w, wire_open_block(w, FIELD_NO_ATTRIBUTES));
+        write_attributes(w, instance);
+    } else {
+        array_each(char *, name, &edit->attributes) write_attribute(w, *name, world_get_attribute(instance, *name));
+    }
+    if (w->out->count == fields)
+        w->out->count = start;
+    else
+        wire_close_block(w, record);
+}

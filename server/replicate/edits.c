@@ -1,0 +1,177 @@
+/* Notes which instances were edited, and after the tick tells of how they then stand, each in one record. */
+#include "server/replicate/state.h"
+
+#include <string.h>
+
+Edit *edits_note(Replicator *replicator, uint32_t index, uint32_t flags) {
+    while (replicator->entries.count <= index) array_push(&replicator->entries, (Entry){0});
+    Entry *entry = &replicator->entries.items[index];
+    if (!entry->edit) {
+        array_push(&replicator->edits, (Edit){index});
+        entry->edit = replicator->edits.count;
+    }
+    Edit *edit = &replicator->edits.items[entry->edit - 1];
+    edit->flags |= flags;
+    return edit;
+}
+
+/* NULL unless clients know of it. */
+static const Entry *shown_entry(const Replicator *replicator, InstanceId id) {
+    if (id.index >= replicator->entries.count) return NULL;
+    const Entry *entry = &replicator->entries.items[id.index];
+    return entry->generation == id.generation ? entry : NULL;
+}
+
+static uint32_t row_number(const WireClass *class, const Property *row) {
+    for (uint32_t i = 0; i < class->rows.count; i++)
+        if (class->rows.items[i] == row) return i;
+    return NO_INDEX;
+}
+
+static void note_property(Replicator *replicator, const WireClass *class, uint32_t index, const Property *row) {
+    uint32_t number = row_number(class, row);
+    if (number != NO_INDEX) edits_note(replicator, index, 0)->rows |= UINT64_C(1) << number;
+    if (class->is_part && row->flags & PROPERTY_LIVE) edits_note(replicator, index, EDIT_MOVED);
+}
+
+static void note_attribute(Edit *edit, const char *name) {
+    array_each(char *, noted, &edit->attributes)
+        if (strcmp(*noted, name) == 0) return;
+    if (edit->attributes.count == WORLD_MAX_ATTRIBUTES)
+        edit->flags |= EDIT_ALL_ATTRIBUTES;
+    else
+        array_push(&edit->attributes, memory_copy_text(name));
+}
+
+void edits_observe(void *context, const World *world, const Change *change) {
+    Replicator *replicator = context;
+    const Instance *instance = change->instance;
+    uint32_t index = instance->id.index;
+    bool may_be_shared = change->kind == CHANGE_PROPERTY && instance->parent == world->storage->id.index;
+    if (change->kind == CHANGE_PARENT || may_be_shared) edits_note(replicator, index, EDIT_SUBTREE);
+    const Entry *entry = shown_entry(replicator, instance->id);
+    if (!entry) return;
+    const WireClass *class = &replicator->classes.items[entry->wire_class];
+    switch (change->kind) {
+    case CHANGE_PROPERTY: note_property(replicator, class, index, change->property); break;
+    case CHANGE_ATTRIBUTE: note_attribute(edits_note(replicator, index, 0), change->attribute); break;
+    case CHANGE_ASSEMBLY: edits_note(replicator, index, EDIT_ASSEMBLY | EDIT_MOVED); break;
+    default: edits_note(replicator, index, 0); break;
+    }
+}
+
+/* 1 for `workspace` and `storage`, one more for each step down, and 0 for what clients may not see. */
+static uint32_t visible_depth(const Replicator *replicator, const Instance *instance) {
+    const World *world = replicator->world;
+    if (!instance || instance->destroyed) return 0;
+    if (instance == world->workspace || instance == world->storage) return 1;
+    const Entry *entry = shown_entry(replicator, instance->id);
+    uint32_t class = entry ? entry->wire_class : classes_find(replicator, instance->class);
+    if (class == NO_INDEX) return 0;
+    const Instance *parent = world_at(world, instance->parent);
+    const Property *shared = replicator->classes.items[class].shared;
+    if (parent == world->storage && !(shared && world_get(world, instance, shared).boolean)) return 0;
+    uint32_t above = visible_depth(replicator, parent);
+    return above ? above + 1 : 0;
+}
+
+static void note_subtrees(Replicator *replicator) {
+    const World *world = replicator->world;
+    for (uint32_t i = 0; i < replicator->edits.count; i++) {
+        const Instance *top = world_at(world, replicator->edits.items[i].index);
+        if (!(replicator->edits.items[i].flags & EDIT_SUBTREE) || !top || top->destroyed) continue;
+        world_each_descendant(world, below, top) edits_note(replicator, below->id.index, 0)->flags &= ~EDIT_SUBTREE;
+    }
+}
+
+static void end_span(Replicator *replicator, const Wire *w, RecordKind kind, uint32_t index, uint32_t begin) {
+    if (w->out->count > begin) array_push(&replicator->spans, (Span){kind, index, begin, w->out->count});
+}
+
+static void hide(Replicator *replicator, Wire *w, uint32_t index) {
+    Entry *entry = &replicator->entries.items[index];
+    bodies_release(replicator, entry);
+    *entry = (Entry){.edit = entry->edit};
+    replicator->shown_count--;
+    if (!w) return;
+    uint32_t begin = w->out->count, record = wire_open_block(w, RECORD_REMOVE);
+    wire_put(w, index);
+    wire_close_block(w, record);
+    end_span(replicator, w, RECORD_REMOVE, index, begin);
+}
+
+/* Hides what left the view, and gives an entry to what came into it. True if a simulated part was hidden. */
+static bool update_visibility(Replicator *replicator, Wire *w, Edit *edit) {
+    const Instance *instance = world_at(replicator->world, edit->index);
+    Entry *entry = &replicator->entries.items[edit->index];
+    edit->depth = visible_depth(replicator, instance);
+    bool hid_part = !edit->depth && entry->place.kind != PLACE_NONE && instance && instance->active;
+    if (entry->generation && (!edit->depth || entry->generation != instance->id.generation))
+        hide(replicator, w, edit->index);
+    if (entry->generation || !edit->depth) return hid_part;
+    entry->generation = instance->id.generation;
+    entry->wire_class = classes_find(replicator, instance->class);
+    edit->flags |= EDIT_NEW;
+    replicator->shown_count++;
+    return hid_part;
+}
+
+/* A root may be hidden while what is welded to it is not. The world tells nothing of those. */
+static void note_rootless(Replicator *replicator) {
+    for (uint32_t i = 0; i < replicator->entries.count; i++) {
+        const Place *place = &replicator->entries.items[i].place;
+        if (place->kind == PLACE_WELDED && !shown_entry(replicator, place->root))
+            edits_note(replicator, i, 0)->depth = visible_depth(replicator, world_at(replicator->world, i));
+    }
+}
+
+/* With parents first, no record names a parent that is missing, and no move passes through a cycle. */
+static void order_by_depth(Replicator *replicator) {
+    uint32_t starts[WORLD_MAX_DEPTH + 3] = {0};
+    array_each(const Edit, edit, &replicator->edits) starts[edit->depth + 1]++;
+    for (uint32_t depth = 1; depth < COUNT_OF(starts); depth++) starts[depth] += starts[depth - 1];
+    array_resize(&replicator->order, replicator->edits.count);
+    for (uint32_t i = 0; i < replicator->edits.count; i++)
+        replicator->order.items[starts[replicator->edits.items[i].depth]++] = i;
+}
+
+static void update_entry(Replicator *replicator, Wire *w, const Edit *edit) {
+    const Instance *instance = world_at(replicator->world, edit->index);
+    Entry *entry = &replicator->entries.items[edit->index], before = *entry;
+    entry->parent = instance->parent;
+    entry->ordinal = instance->ordinal;
+    /* The index is the same, but the client let go of it with the old parent. */
+    const Entry *parent = instance->parent == NO_INDEX ? NULL : &replicator->entries.items[instance->parent];
+    if (parent && parent->edit && replicator->edits.items[parent->edit - 1].flags & EDIT_NEW) before.parent = NO_INDEX;
+    bool placed = replicator->classes.items[entry->wire_class].is_part &&
+                  bodies_place(replicator, (const Part *)instance, edit->flags);
+    if (!w) return;
+    uint32_t begin = w->out->count;
+    if (edit->flags & EDIT_NEW)
+        describe_whole(replicator, w, edit->index);
+    else
+        describe_edit(replicator, w, edit, &before, placed);
+    end_span(replicator, w, edit->flags & EDIT_NEW ? RECORD_CREATE : RECORD_UPDATE, edit->index, begin);
+}
+
+void edits_collect(Replicator *replicator, Wire *w) {
+    replicator->spans.count = 0;
+    if (!replicator->edits.count) return;
+    note_subtrees(replicator);
+    bool hid_part = false;
+    array_each(Edit, edit, &replicator->edits) hid_part |= update_visibility(replicator, w, edit);
+    if (hid_part) note_rootless(replicator);
+    order_by_depth(replicator);
+    array_each(const uint32_t, i, &replicator->order)
+        if (replicator->edits.items[*i].depth) update_entry(replicator, w, &replicator->edits.items[*i]);
+    edits_clear(replicator);
+}
+
+void edits_clear(Replicator *replicator) {
+    array_each(Edit, edit, &replicator->edits) {
+        replicator->entries.items[edit->index].edit = 0;
+        array_each(char *, name, &edit->attributes) free(*name);
+        array_free(&edit->attributes);
+    }
+    replicator->edits.count = 0;
+}

@@ -1,0 +1,105 @@
+/* Gives a new viewer the world a little at a time, nearest first, while the world goes on changing. */
+#include "server/replicate/state.h"
+
+/* For all joins together, so that a crowd at the door makes no tick late. */
+enum { MAX_BYTES_PER_TICK = 160 << 10, MAX_ENTRIES_PER_TICK = 100000 };
+
+#define FIRST_RADIUS_STUDS 32
+#define RING_GROWTH 1.4f
+
+static bool is_known(const Viewer *viewer, uint32_t index) { return bitset_has(&viewer->join.known, index); }
+
+/* Sends it as it now stands, unless the viewer has it: after its parent, and together with its root. */
+static void introduce(Viewer *viewer, Wire *w, uint32_t index) {
+    if (index == NO_INDEX || is_known(viewer, index)) return;
+    const Entry *entry = &viewer->replicator->entries.items[index];
+    uint32_t top = index;
+    /* The topmost that is missing goes first. */
+    for (uint32_t above = entry->parent; above != NO_INDEX && !is_known(viewer, above);
+         above = viewer->replicator->entries.items[above].parent)
+        top = above;
+    bitset_add(&viewer->join.known, top);
+    viewer->join.known_count++;
+    describe_whole(viewer->replicator, w, top);
+    const Place *place = &viewer->replicator->entries.items[top].place;
+    if (place->kind == PLACE_BODY) snapshot_restart_body(viewer, place->slot);
+    if (top != index)
+        introduce(viewer, w, index);
+    else if (place->kind == PLACE_WELDED)
+        introduce(viewer, w, place->root.index);
+}
+
+static void follow(Viewer *viewer, Wire *w, const Chunk *edits, const Span *span) {
+    if (span->kind == RECORD_CREATE) introduce(viewer, w, span->index);
+    if (span->kind == RECORD_CREATE || !is_known(viewer, span->index)) return;
+    if (span->kind == RECORD_REMOVE) {
+        bitset_remove(&viewer->join.known, span->index);
+        viewer->join.known_count--;
+    } else {
+        const Entry *entry = &viewer->replicator->entries.items[span->index];
+        introduce(viewer, w, entry->parent);
+        if (entry->place.kind == PLACE_WELDED) introduce(viewer, w, entry->place.root.index);
+    }
+    bytes_append(w->out, edits->bytes.items + span->begin, span->end - span->begin);
+}
+
+void join_follow(Viewer *viewer, const Chunk *edits) {
+    if (!viewer->replicator->spans.count) return;
+    Chunk *own = chunk_create(edits->tick);
+    Wire w = wire_writer(&own->bytes);
+    array_each(const Span, span, &viewer->replicator->spans) follow(viewer, &w, edits, span);
+    backlog_push(viewer, own);
+    chunk_release(own);
+}
+
+/* From the focus to about the nearest point of it. What only links or holds other things comes last, or with them. */
+static float distance_to(const Viewer *viewer, uint32_t index) {
+    const Replicator *replicator = viewer->replicator;
+    const Entry *entry = &replicator->entries.items[index];
+    const Instance *instance = world_at(replicator->world, index);
+    if (entry->place.kind == PLACE_NONE) {
+        bool holds = instance->first_child != NO_INDEX && entry->parent != NO_INDEX;
+        return holds || replicator->classes.items[entry->wire_class].has_references ? INFINITY : 0;
+    }
+    const Place *place =
+        entry->place.kind == PLACE_WELDED ? &replicator->entries.items[entry->place.root.index].place : &entry->place;
+    Vec3 position = place->kind == PLACE_BODY ? replicator->bodies.items[place->slot].position : place->pose.position;
+    return vec3_distance(position, viewer->focus) - vec3_length(((const Part *)instance)->size) / 2;
+}
+
+static void next_ring(Viewer *viewer) {
+    Join *join = &viewer->join;
+    float first = FIRST_RADIUS_STUDS * world_stud(viewer->replicator->world);
+    join->radius = max_f(first, RING_GROWTH * max_f(join->radius, join->nearest_left));
+    join->nearest_left = INFINITY;
+    join->cursor = 0;
+}
+
+void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals) {
+    const Replicator *replicator = viewer->replicator;
+    Join *join = &viewer->join;
+    if (bytes > MAX_BYTES_PER_TICK / rivals) bytes = MAX_BYTES_PER_TICK / rivals;
+    Chunk *own = chunk_create(replicator->world->tick);
+    Wire w = wire_writer(&own->bytes);
+    if (join->radius == 0) next_ring(viewer);
+    introduce(viewer, &w, replicator->world->workspace->id.index);
+    for (uint32_t looks = MAX_ENTRIES_PER_TICK / rivals;
+         looks && own->bytes.count < bytes && join->known_count < replicator->shown_count; looks--) {
+        if (join->cursor == replicator->entries.count) next_ring(viewer);
+        uint32_t index = join->cursor++;
+        if (is_known(viewer, index) || !replicator->entries.items[index].generation) continue;
+        float distance = distance_to(viewer, index);
+        if (distance <= join->radius)
+            introduce(viewer, &w, index);
+        else
+            join->nearest_left = min_f(join->nearest_left, distance);
+    }
+    uint32_t record = wire_open_block(&w, RECORD_JOIN);
+    wire_put(&w, join->known_count);
+    wire_put(&w, replicator->shown_count);
+    wire_close_block(&w, record);
+    backlog_push(viewer, own);
+    chunk_release(own);
+    viewer->joining = join->known_count < replicator->shown_count;
+    if (!viewer->joining) array_free(&join->known);
+}

@@ -1,0 +1,12 @@
+replicate_library = static_library('replicate', files(
+  'acks.c',
+  'backlog.c',
+  'bodies.c',
+  'codes.c',
+  'describe.c',
+  'edits.c',
+  'join.c',
+  'replicator.c',
+  'snapshot.c',
+), dependencies: proto_dep)
+replicate_dep = declare_dependency(link_with: replicate_library, dependencies: proto_dep)

@@ -1,0 +1,162 @@
+/* The order of a publication, and how each viewer's budget is divided. */
+#include "server/replicate/state.h"
+
+/* A viewer's counts of ticks and frames begin here, so that 0 is always long ago. */
+enum { HEAD_START = 1000 };
+
+Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
+    Replicator *replicator = memory_new(1, sizeof *replicator);
+    replicator->world = world;
+    replicator->def = *def;
+    replicator->steps_per_unit = motion_steps_per_unit(world->def.metric);
+    codes_init(&replicator->codes);
+    classes_init(replicator);
+
+    replicator->preamble = chunk_create(world->tick);
+    Wire w = wire_writer(&replicator->preamble->bytes);
+    uint32_t record = wire_open_block(&w, RECORD_CODES);
+    wire_delta_codes(&w, &replicator->codes);
+    wire_close_block(&w, record);
+    classes_describe(replicator, &w);
+
+    edits_note(replicator, world->workspace->id.index, EDIT_SUBTREE);
+    edits_note(replicator, world->storage->id.index, EDIT_SUBTREE);
+    edits_collect(replicator, NULL);
+    return replicator;
+}
+
+void replicator_destroy(Replicator *replicator) {
+    if (!replicator) return;
+    while (replicator->viewers.count) viewer_destroy(array_last(&replicator->viewers));
+    edits_clear(replicator);
+    chunk_release(replicator->preamble);
+    array_each(WireClass, class, &replicator->classes) array_free(&class->rows);
+    array_each(Frames, frames, &replicator->frames) free(frames->history);
+    for (size_t i = 0; i < COUNT_OF(replicator->changed); i++) array_free(&replicator->changed[i]);
+    array_free(&replicator->classes);
+    array_free(&replicator->entries);
+    array_free(&replicator->edits);
+    array_free(&replicator->spans);
+    array_free(&replicator->bodies);
+    array_free(&replicator->frames);
+    array_free(&replicator->vacant);
+    array_free(&replicator->lively);
+    array_free(&replicator->coded);
+    array_free(&replicator->viewers);
+    array_free(&replicator->candidates);
+    array_free(&replicator->order);
+    array_free(&replicator->message);
+    free(replicator);
+}
+
+WorldObserver replicator_observer(Replicator *replicator) { return (WorldObserver){edits_observe, replicator}; }
+ReplicatorTotals replicator_totals(const Replicator *replicator) { return replicator->totals; }
+
+static uint32_t emptiest_phase(const Replicator *replicator) {
+    uint32_t counts[PROTOCOL_MAX_SNAPSHOT_TICKS] = {0}, emptiest = 0;
+    array_each(Viewer *, viewer, &replicator->viewers) counts[(*viewer)->phase]++;
+    for (uint32_t phase = 1; phase < replicator->def.snapshot_ticks; phase++)
+        if (counts[phase] < counts[emptiest]) emptiest = phase;
+    return emptiest;
+}
+
+Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payload) {
+    uint64_t tick = replicator->world->tick;
+    Viewer *viewer = memory_new(1, sizeof *viewer);
+    *viewer = (Viewer){
+        .replicator = replicator,
+        .sender = sender,
+        .max_payload = max_payload < MAX_PACKET_BYTES ? max_payload : MAX_PACKET_BYTES,
+        .phase = emptiest_phase(replicator),
+        .epoch = tick,
+        .joining = true,
+        .congestion = {1, .interval_least = UINT32_MAX, .window_least = {UINT32_MAX, UINT32_MAX}},
+        .frame = HEAD_START,
+        .head_bits = 4,
+        .next_sequence = 1,
+    };
+    array_reserve(&viewer->packet_slots, 1);
+    array_push(&replicator->viewers, viewer);
+    Wire w = message_begin(&replicator->message, MESSAGE_WELCOME);
+    wire_welcome(&w, &(Welcome){PROTOCOL_VERSION, tick, TICKS_PER_SECOND, replicator->def.snapshot_ticks,
+                                replicator->steps_per_unit});
+    message_send(sender, true, w.out);
+    backlog_push(viewer, replicator->preamble);
+    return viewer;
+}
+
+void viewer_destroy(Viewer *viewer) {
+    if (!viewer) return;
+    Replicator *replicator = viewer->replicator;
+    for (uint32_t i = 0; i < replicator->viewers.count; i++)
+        if (replicator->viewers.items[i] == viewer) array_swap_remove(&replicator->viewers, i);
+    backlog_free(&viewer->backlog);
+    array_free(&viewer->join.known);
+    array_free(&viewer->pending);
+    array_free(&viewer->seen);
+    array_free(&viewer->packets);
+    array_free(&viewer->packet_slots);
+    free(viewer);
+}
+
+bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {
+    if (section == SECTION_ACK) {
+        Ack ack = {0};
+        wire_ack(body, &ack);
+        return !body->failed && acks_receive(viewer, &ack);
+    }
+    if (section == SECTION_FOCUS) {
+        Vec3 focus = VEC3_ZERO;
+        wire_vec3(body, &focus);
+        viewer_set_focus(viewer, focus);
+    }
+    return !body->failed;
+}
+
+void viewer_set_focus(Viewer *viewer, Vec3 focus) {
+    viewer->focus = vec3_max(vec3_splat(-PART_MAX_COORDINATE), vec3_min(focus, vec3_splat(PART_MAX_COORDINATE)));
+    viewer->has_focus = true;
+}
+
+bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
+
+/* The tree may take half of the budget, and beyond that what the burst rate adds. Motion has the rest. */
+static void serve(Viewer *viewer, uint32_t joining_count) {
+    const ReplicatorDef *def = &viewer->replicator->def;
+    float seconds = viewer->congestion.share * (float)def->snapshot_ticks * TICK_SECONDS;
+    float budget = (float)def->budget * seconds, extra = max_f(0, (float)def->burst * seconds - budget);
+    viewer->credit = min_f(viewer->credit + budget, 1.25f * budget);
+    uint32_t tree_allowance = (uint32_t)(budget / 2 + extra);
+    if (viewer->joining && viewer->backlog.weight < tree_allowance)
+        join_advance(viewer, tree_allowance - (uint32_t)viewer->backlog.weight, joining_count);
+    viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
+    acks_expire(viewer);
+    viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
+    /* On the least budgets even an empty snapshot runs up a debt. */
+    viewer->credit = max_f(viewer->credit, -MAX_PACKET_BYTES);
+}
+
+static void publish_edits(Replicator *replicator) {
+    Chunk *edits = chunk_create(replicator->world->tick);
+    Wire w = wire_writer(&edits->bytes);
+    bodies_note_moves(replicator);
+    edits_collect(replicator, replicator->viewers.count ? &w : NULL);
+    bodies_capture(replicator);
+    array_each(Viewer *, viewer, &replicator->viewers) {
+        if ((*viewer)->too_slow) continue;
+        if ((*viewer)->joining)
+            join_follow(*viewer, edits);
+        else
+            backlog_push(*viewer, edits);
+    }
+    chunk_release(edits);
+}
+
+void replicator_publish(Replicator *replicator) {
+    publish_edits(replicator);
+    uint32_t phase = (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks), joining_count = 0;
+    array_each(Viewer *, viewer, &replicator->viewers) joining_count += (*viewer)->phase == phase && (*viewer)->joining;
+    array_each(Viewer *, viewer, &replicator->viewers)
+        if ((*viewer)->phase == phase && !(*viewer)->too_slow) serve(*viewer, joining_count ? joining_count : 1);
+    replicator->changed[phase].count = 0;
+}

@@ -1,0 +1,44 @@
+/* Keeps clients' copies of a world up to date. It has no sockets, and its only clock is the world's tick. */
+#pragma once
+
+#include "proto/delta.h"
+#include "proto/messages.h"
+#include "world/world.h"
+
+typedef struct Replicator Replicator;
+/* One client's view. */
+typedef struct Viewer Viewer;
+
+typedef struct ReplicatorDef {
+    uint32_t snapshot_ticks;    /* 1 to PROTOCOL_MAX_SNAPSHOT_TICKS */
+    uint32_t budget, burst;     /* bytes a second to each client; the second while tree changes are backed up */
+    uint32_t max_backlog_bytes; /* of tree changes that wait for one client */
+    DeltaCounts *symbols;       /* if given, tallies what is coded, for fitting the codes */
+} ReplicatorDef;
+
+/* Over all viewers, since the start. */
+typedef struct ReplicatorTotals {
+    uint64_t tree_bytes, snapshot_bytes;
+    uint64_t motion_records, motion_bits; /* heads included */
+    uint64_t packets_acknowledged, packets_lost;
+} ReplicatorTotals;
+
+/* The world is flushed. The caller has it tell `replicator_observer` of its edits for as long as the replicator lives.
+ */
+Replicator *replicator_create(const World *world, const ReplicatorDef *def);
+/* With the viewers that are left. */
+void replicator_destroy(Replicator *replicator);
+WorldObserver replicator_observer(Replicator *replicator);
+/* Call after every tick, with the world flushed. Sends to the viewers whose turn it is. */
+void replicator_publish(Replicator *replicator);
+ReplicatorTotals replicator_totals(const Replicator *replicator);
+
+/* Sends the welcome and starts the join. No message will be longer than `max_payload`, which is at least 500. */
+Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payload);
+void viewer_destroy(Viewer *viewer);
+/* Takes one section of a report, and ignores kinds that are not its own. False if it is malformed. */
+bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body);
+/* What is near this point is sent first. */
+void viewer_set_focus(Viewer *viewer, Vec3 focus);
+/* Its backlog passed the limit. It is sent nothing more, and should be dropped. */
+bool viewer_is_too_slow(const Viewer *viewer);

@@ -1,0 +1,150 @@
+/* Fills one viewer's packets with the bodies that it lacks, the most pressing first. */
+#include "server/replicate/state.h"
+
+enum {
+    RANKS = 256,
+    OVERDUE_RANK = RANKS / 2, /* from here up only the wait counts, so that nothing starves */
+    OVERDUE_TICKS = TICKS_PER_SECOND,
+    HEADER_BYTES = 36, /* of a packet and its motion section: they take less in any real session */
+    LEAST_PACKET_BYTES = 200,
+};
+
+static void fit_slots(Viewer *viewer) {
+    while (viewer->seen.count < viewer->replicator->bodies.count) array_push(&viewer->seen, (Seen){0});
+}
+
+void snapshot_restart_body(Viewer *viewer, uint32_t slot) {
+    fit_slots(viewer);
+    viewer->seen.items[slot] = (Seen){viewer_tick(viewer, viewer->replicator->world->tick)};
+}
+
+/* The wait, times 1 for what looks tiny from the focus and up to 16 for what fills the view. */
+static uint16_t rank_of(const Viewer *viewer, const Body *body, uint32_t waited, uint32_t overdue) {
+    if (waited >= overdue)
+        return (uint16_t)(waited - overdue < OVERDUE_RANK ? OVERDUE_RANK + waited - overdue : RANKS - 1);
+    float weight = 1;
+    if (viewer->has_focus) {
+        float seeming = body->interest / (vec3_distance(body->position, viewer->focus) + 1e-3f);
+        weight += min_f(15, 30 * seeming);
+    }
+    return (uint16_t)min_f(OVERDUE_RANK - 1, (float)waited * weight);
+}
+
+static uint16_t ages_of(const Viewer *viewer, const Seen *seen) {
+    uint32_t newer = viewer->frame - seen->newer, older = viewer->frame - seen->older;
+    if (newer >= MOTION_HISTORY) return 0;
+    return (uint16_t)(older < MOTION_HISTORY ? newer + MOTION_HISTORY * older : newer);
+}
+
+/* Lists, by slot, the pending bodies whose tree records are at least on their way. */
+static void gather(Viewer *viewer) {
+    Replicator *replicator = viewer->replicator;
+    uint32_t now = viewer_tick(viewer, replicator->world->tick), told = viewer_tick(viewer, backlog_sent_tick(viewer));
+    uint32_t confirmed = viewer_tick(viewer, backlog_confirmed_tick(viewer)), count = 0;
+    uint32_t overdue = OVERDUE_TICKS / replicator->def.snapshot_ticks;
+    array_reserve(&replicator->candidates, replicator->bodies.count);
+    for (uint32_t word = 0; word < viewer->pending.count; word++) {
+        for (uint64_t left = viewer->pending.items[word]; left; left &= left - 1) {
+            uint32_t slot = 64 * word + bits_lowest(left);
+            const Body *body = &replicator->bodies.items[slot];
+            Seen *seen = &viewer->seen.items[slot];
+            if (body->instance == NO_INDEX || (viewer->joining && !bitset_has(&viewer->join.known, body->instance))) {
+                bitset_remove(&viewer->pending, slot);
+                continue;
+            }
+            if (viewer_tick(viewer, body->born) > seen->since) *seen = (Seen){viewer_tick(viewer, body->born)};
+            if (seen->since > told || seen->since == now) continue;
+            replicator->candidates.items[count++] =
+                (Candidate){slot, NO_INDEX, seen->since > confirmed ? FRESH_AGES : ages_of(viewer, seen),
+                            rank_of(viewer, body, viewer->frame - seen->sent, overdue)};
+        }
+    }
+    replicator->candidates.count = count;
+}
+
+static void pick(Viewer *viewer, float bits) {
+    Replicator *replicator = viewer->replicator;
+    if (!replicator->candidates.count) return;
+    uint32_t starts[RANKS + 1] = {0};
+    array_each(const Candidate, candidate, &replicator->candidates) starts[RANKS - candidate->rank]++;
+    for (uint32_t i = 1; i < RANKS; i++) starts[i] += starts[i - 1];
+    array_resize(&replicator->order, replicator->candidates.count);
+    for (uint32_t i = 0; i < replicator->candidates.count; i++)
+        replicator->order.items[starts[RANKS - 1 - replicator->candidates.items[i].rank]++] = i;
+    array_each(const uint32_t, i, &replicator->order) {
+        Candidate *candidate = &replicator->candidates.items[*i];
+        uint32_t coded = bodies_code(replicator, candidate->slot, candidate->ages);
+        bits -= (float)replicator->coded.items[coded].bit_count + viewer->head_bits;
+        if (bits < 0) return;
+        candidate->coded = coded;
+    }
+}
+
+/* The bits for records that the allowance buys, in packets that are worth their overhead. */
+static float affordable_bits(const Viewer *viewer, uint32_t allowance) {
+    uint32_t whole = viewer->max_payload + PACKET_OVERHEAD_BYTES, packets = allowance / whole, rest = allowance % whole;
+    if (packets >= MAX_PACKETS_PER_SNAPSHOT) packets = MAX_PACKETS_PER_SNAPSHOT, rest = 0;
+    float bytes = (float)(packets * (viewer->max_payload - HEADER_BYTES));
+    if (!packets || rest >= LEAST_PACKET_BYTES) bytes += (float)rest - PACKET_OVERHEAD_BYTES - HEADER_BYTES;
+    /* Heads are only estimated, and a few bits too many would cost a further packet. */
+    return 8 * bytes * 0.98f;
+}
+
+static uint32_t send_packet(Viewer *viewer, const BitWriter *records, uint32_t count, bool last) {
+    Replicator *replicator = viewer->replicator;
+    uint64_t tick = replicator->world->tick;
+    Wire w = message_begin(&replicator->message, MESSAGE_SNAPSHOT);
+    wire_snapshot_header(&w, &(SnapshotHeader){viewer->next_sequence++, tick, viewer->backlog.sent_bytes, last});
+    if (count) {
+        uint32_t section = wire_open_block(&w, SECTION_MOTION);
+        wire_gravity(&w, replicator->gravity);
+        wire_put(&w, count);
+        bytes_append(w.out, records->bytes, (records->count + 7) / 8);
+        wire_close_block(&w, section);
+    }
+    message_send(viewer->sender, false, w.out);
+    array_push(&viewer->packets, (SentPacket){tick, backlog_confirmed_tick(viewer), viewer->frame, count});
+    replicator->totals.snapshot_bytes += w.out->count;
+    replicator->totals.motion_records += count;
+    replicator->totals.motion_bits += records->count;
+    return w.out->count + PACKET_OVERHEAD_BYTES;
+}
+
+static uint32_t send_picked(Viewer *viewer) {
+    const Replicator *replicator = viewer->replicator;
+    uint8_t bytes[MAX_PACKET_BYTES + BITS_SLACK_BYTES];
+    BitWriter records = {bytes};
+    DeltaHead previous = DELTA_HEAD_START;
+    uint32_t room = 8 * (viewer->max_payload - HEADER_BYTES - DELTA_HEAD_MAX_BYTES);
+    uint32_t spent = 0, count = 0, head_bits = 0, heads = 0;
+    array_each(const Candidate, candidate, &replicator->candidates) {
+        if (candidate->coded == NO_INDEX) continue;
+        const Coded *coded = &replicator->coded.items[candidate->coded];
+        if (records.count + coded->bit_count > room) {
+            spent += send_packet(viewer, &records, count, false);
+            records = (BitWriter){bytes}, previous = DELTA_HEAD_START, count = 0;
+        }
+        DeltaHead head = {candidate->slot, candidate->ages % MOTION_HISTORY ? candidate->ages : previous.ages};
+        uint32_t before = records.count;
+        delta_head_write(&records, previous, head);
+        head_bits += records.count - before, heads++, count++, previous = head;
+        bits_splice(&records, coded->bytes, coded->bit_count);
+        viewer->seen.items[head.slot].sent = viewer->frame;
+        bitset_remove(&viewer->pending, head.slot);
+        array_push(&viewer->packet_slots, head.slot);
+    }
+    if (heads) viewer->head_bits += ((float)head_bits / (float)heads - viewer->head_bits) / 2;
+    return spent + send_packet(viewer, &records, count, true);
+}
+
+uint32_t snapshot_send(Viewer *viewer, uint32_t allowance) {
+    const Bitset *changed = &viewer->replicator->changed[viewer->phase];
+    fit_slots(viewer);
+    bitset_grow(&viewer->pending, changed->count);
+    for (uint32_t word = 0; word < changed->count; word++) viewer->pending.items[word] |= changed->items[word];
+    viewer->frame++;
+    gather(viewer);
+    while (viewer->pending.count && !array_last(&viewer->pending)) viewer->pending.count--;
+    pick(viewer, affordable_bits(viewer, allowance));
+    return send_picked(viewer);
+}

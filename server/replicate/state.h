@@ -1,0 +1,264 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "proto/records.h"
+#include "server/replicate/replicator.h"
+#include "world/assembly.h"
+
+enum {
+    CODED_WAYS = 16,
+    MAX_PACKET_BYTES = 1200,
+    MAX_PACKETS_PER_SNAPSHOT = 48,
+    PACKET_OVERHEAD_BYTES = 40, /* IP, UDP and the transport's headers count towards the budget */
+};
+
+/* Items beyond its end are 0. */
+typedef Array(uint64_t) Bitset;
+
+static inline bool bitset_has(const Bitset *set, uint32_t i) {
+    return i / 64 < set->count && set->items[i / 64] >> i % 64 & 1;
+}
+static inline void bitset_grow(Bitset *set, uint32_t words) {
+    while (set->count < words) array_push(set, 0);
+}
+static inline void bitset_add(Bitset *set, uint32_t i) {
+    bitset_grow(set, i / 64 + 1);
+    set->items[i / 64] |= UINT64_C(1) << i % 64;
+}
+static inline void bitset_remove(Bitset *set, uint32_t i) {
+    if (i / 64 < set->count) set->items[i / 64] &= ~(UINT64_C(1) << i % 64);
+}
+
+/* A class as clients know it. */
+typedef struct WireClass {
+    const Class *class;
+    Array(const Property *) rows; /* the replicated ones; a row's place here is its number on the wire */
+    const Property *shared;       /* may be NULL */
+    bool is_part, has_references;
+} WireClass;
+
+/* What clients have been told of the instance with this index. */
+typedef struct Entry {
+    uint32_t generation; /* 0 while it is not shown to them */
+    uint32_t wire_class;
+    uint32_t parent, ordinal;
+    uint32_t edit; /* 1 + its place in `edits`, or 0 */
+    Place place;
+} Entry;
+
+enum {
+    EDIT_SUBTREE = 1 << 0, /* its descendants may have come into view, or left it */
+    EDIT_MOVED = 1 << 1,
+    EDIT_ASSEMBLY = 1 << 2,
+    EDIT_ALL_ATTRIBUTES = 1 << 3,
+    EDIT_NEW = 1 << 4,
+};
+
+/* What happened to one index since the last publication. */
+typedef struct Edit {
+    uint32_t index, flags, depth;
+    uint64_t rows; /* by their numbers on the wire */
+    Array(char *) attributes;
+    Patch patch; /* with no rows, none */
+} Edit;
+
+/* Records that many viewers may wait for. */
+typedef struct Chunk {
+    uint32_t references;
+    uint64_t tick;
+    Bytes bytes;
+} Chunk;
+
+/* Where one instance's record lies in the chunk of this tick. */
+typedef struct Span {
+    RecordKind kind;
+    uint32_t index, begin, end;
+} Span;
+
+/* What is needed to rank a body, which every viewer reads. */
+typedef struct Body {
+    uint64_t born;     /* the tick of its tree record */
+    uint32_t instance; /* NO_INDEX in a vacant slot */
+    float interest;    /* larger for large and fast ones, in units of length */
+    Vec3 position;
+} Body;
+
+typedef struct Frames {
+    Motion current;
+    Motion *history; /* by tick, around a ring; NULL once it has been still for as long as that reaches back */
+    uint64_t touched, changed;  /* ticks */
+    bool listed;                /* in `lively` */
+    bool stray;                 /* its root is hidden, so no event tells of its moves */
+    uint32_t coded[CODED_WAYS]; /* guesses at where its deltas of this tick are */
+} Frames;
+
+/* A delta that viewers with the same baselines share. */
+typedef struct Coded {
+    uint32_t slot;
+    uint16_t ages, bit_count;
+    uint8_t bytes[DELTA_MAX_BYTES + BITS_SLACK_BYTES];
+} Coded;
+
+typedef struct Candidate {
+    uint32_t slot, coded; /* NO_INDEX unless it is picked */
+    uint16_t ages, rank;
+} Candidate;
+
+struct Replicator {
+    const World *world;
+    ReplicatorDef def;
+    ReplicatorTotals totals;
+    float steps_per_unit;
+    DeltaCodes codes;
+    Array(WireClass) classes;
+    Chunk *preamble; /* the codes and the classes */
+
+    Array(Entry) entries;
+    uint32_t shown_count;
+    Array(Edit) edits;
+    Array(Span) spans;
+
+    Array(Body) bodies; /* by slot, as is `frames` */
+    Array(Frames) frames;
+    IndexArray vacant, lively;
+    Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
+    int32_t gravity[3];
+    Array(Coded) coded;
+
+    Array(Viewer *) viewers;
+    Array(Candidate) candidates; /* scratch, as are the next two */
+    IndexArray order;
+    Bytes message;
+};
+
+/* One viewer's knowledge of one body. Frames count its snapshots, and 0 stands for never. */
+typedef struct Seen {
+    uint32_t since;              /* the tick of the tree record, from the viewer's epoch */
+    uint32_t sent, newer, older; /* frames: last sent, and the two latest acknowledged */
+} Seen;
+
+typedef struct SentPacket {
+    uint64_t tick, confirmed_tick;
+    uint32_t frame, slot_count;
+    bool resolved;
+} SentPacket;
+
+/* Until the client has this many bytes of the tree, it has only all records up to this tick. */
+typedef struct TreeMark {
+    uint64_t bytes, tick;
+} TreeMark;
+
+typedef struct Backlog {
+    Array(Chunk *) chunks;
+    uint32_t first, first_offset; /* what comes before has been sent */
+    uint64_t weight;              /* about its bytes */
+    uint64_t sent_bytes, received_bytes;
+    Array(TreeMark) marks;
+} Backlog;
+
+/* A join sends rings of growing radius about the focus, each in one pass over the entries. */
+typedef struct Join {
+    Bitset known;
+    uint32_t known_count, cursor;
+    float radius, nearest_left;
+} Join;
+
+/* Round trips are in ticks. */
+typedef struct Congestion {
+    float share; /* of the budget */
+    uint64_t interval_end, window_end;
+    uint32_t interval_least, previous_least, window_least[2];
+} Congestion;
+
+struct Viewer {
+    Replicator *replicator;
+    Sender sender;
+    uint32_t max_payload, phase;
+    uint64_t epoch;
+    bool too_slow, joining, has_focus;
+    Vec3 focus;
+    float credit; /* bytes */
+    Congestion congestion;
+    Backlog backlog;
+    Join join;
+
+    Bitset pending;
+    Array(Seen) seen;
+    uint32_t frame;
+    float head_bits; /* the recent mean */
+    uint64_t next_sequence;
+    Array(SentPacket) packets; /* the latest, up to `next_sequence` */
+    IndexArray packet_slots;   /* theirs, one after another */
+};
+
+static inline uint32_t viewer_tick(const Viewer *viewer, uint64_t tick) {
+    return tick > viewer->epoch ? (uint32_t)(tick - viewer->epoch) : 0;
+}
+
+/* ---- codes.c ---- */
+
+void codes_init(DeltaCodes *codes);
+
+/* ---- describe.c: instances as records ---- */
+
+void classes_init(Replicator *replicator);
+void classes_describe(const Replicator *replicator, Wire *w);
+/* NO_INDEX for a class that is never sent. */
+uint32_t classes_find(const Replicator *replicator, const Class *class);
+void describe_whole(const Replicator *replicator, Wire *w, uint32_t index);
+/* Writes nothing if there is nothing to tell. `before` is its entry before this tick. */
+void describe_edit(const Replicator *replicator, Wire *w, const Edit *edit, const Entry *before, bool placed);
+
+/* ---- edits.c ---- */
+
+Edit *edits_note(Replicator *replicator, uint32_t index, uint32_t flags);
+void edits_observe(void *replicator, const World *world, const Change *change);
+/* Brings the entries up to date. Writes the records and `spans` if `w` is given. */
+void edits_collect(Replicator *replicator, Wire *w);
+void edits_clear(Replicator *replicator);
+
+/* ---- bodies.c ---- */
+
+/* Decides how the part reaches clients. True if they must be told. */
+bool bodies_place(Replicator *replicator, const Part *part, uint32_t edit_flags);
+void bodies_release(Replicator *replicator, Entry *entry);
+void bodies_note_moves(Replicator *replicator);
+void bodies_capture(Replicator *replicator);
+/* The place in `coded` of the body's delta against baselines of these ages, or of FRESH_AGES. */
+uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages);
+
+enum { FRESH_AGES = MOTION_HISTORY }; /* an older baseline without a newer one stands for no real pair */
+
+/* ---- backlog.c ---- */
+
+/* It begins with a record of the tick, and the caller holds one reference. */
+Chunk *chunk_create(uint64_t tick);
+void chunk_release(Chunk *chunk);
+/* Does nothing with a chunk that holds only its tick. */
+void backlog_push(Viewer *viewer, Chunk *chunk);
+/* Returns the bytes that it took, overhead included. */
+uint32_t backlog_send(Viewer *viewer, uint32_t allowance);
+bool backlog_acknowledge(Viewer *viewer, uint64_t bytes);
+/* All records up to this tick have been sent, or are known to have arrived. */
+uint64_t backlog_sent_tick(const Viewer *viewer);
+uint64_t backlog_confirmed_tick(const Viewer *viewer);
+void backlog_free(Backlog *backlog);
+
+/* ---- join.c ---- */
+
+/* Passes on those of this tick's records that the viewer can use. */
+void join_follow(Viewer *viewer, const Chunk *edits);
+/* Queues about this many bytes of instances. `rivals` joins share this tick's time. */
+void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals);
+
+/* ---- snapshot.c ---- */
+
+/* Forgets what the viewer knew of the slot. */
+void snapshot_restart_body(Viewer *viewer, uint32_t slot);
+/* Sends at least one packet. Returns the bytes that it took, overhead included. */
+uint32_t snapshot_send(Viewer *viewer, uint32_t allowance);
+
+/* ---- acks.c ---- */
+
+bool acks_receive(Viewer *viewer, const Ack *ack);
+void acks_expire(Viewer *viewer);

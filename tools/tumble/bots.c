@@ -1,0 +1,196 @@
+/* tumble bots */
+#include "tools/tumble/bots.h"
+
+#include "base/clock.h"
+#include "base/flags.h"
+#include "tools/tumble/commands.h"
+
+#include <math.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Bots are polled as a game would be, once a frame; a relay's delays need finer steps. */
+#define FRAME_SECONDS (1.0 / 60)
+#define IMPAIRED_FRAME_SECONDS 0.004
+/* Unless --ramp says otherwise. All at once, they would overflow the server's spare places for handshakes. */
+#define JOINS_PER_SECOND 500
+
+typedef struct Swarm {
+    NetAddress server;
+    LinkFaults faults;
+    double seconds, stay; /* `stay` is 0 for the whole run */
+    bool impaired;
+    Random random;
+    uint64_t start_ns;
+    Array(Bot) bots;
+    BotTotals totals;
+} Swarm;
+
+static double now_of(const Swarm *swarm) { return (double)(clock_now_ns() - swarm->start_ns) * 1e-9; }
+
+static void arrive(Swarm *swarm, Bot *bot, double now) {
+    *bot = (Bot){.start_time = now, .leave_time = INFINITY};
+    if (swarm->stay > 0) bot->leave_time = now + swarm->stay * (0.5 + random_unit(&swarm->random));
+    Error err;
+    if (swarm->impaired) bot->relay = relay_create(swarm->server, swarm->faults, random_bits(&swarm->random), &err);
+    if (swarm->impaired && !bot->relay) {
+        swarm->totals.refused++;
+        totals_note_reason(&swarm->totals, err.text);
+        bot->start_time = INFINITY;
+        return;
+    }
+    char name[32], address[NET_ADDRESS_TEXT_BYTES];
+    snprintf(name, sizeof name, "Bot%u", (unsigned)(bot - swarm->bots.items) + 1);
+    net_address_format(bot->relay ? relay_address(bot->relay) : swarm->server, address);
+    bot->client = tumble_connect(address, &(TumbleOptions){sizeof(TumbleOptions), TUMBLE_PLAYER, name});
+}
+
+/* One that was still knocking when the run ended counts as refused, unless it was only coming back. */
+static void leave(Swarm *swarm, Bot *bot, double now, bool returning) {
+    BotTotals *totals = &swarm->totals;
+    bool closed = tumble_state(bot->client) == TUMBLE_CLOSED;
+    bool unanswered = !bot->admitted && !(swarm->stay > 0 && totals->connected);
+    if (closed || unanswered) {
+        ++*(bot->admitted ? &totals->dropped : &totals->refused);
+        totals_note_reason(totals, closed ? tumble_close_text(bot->client) : "the server did not answer");
+    }
+    if (bot->admitted) {
+        totals->seconds += now - bot->start_time;
+        totals->bytes_down += tumble_stat(bot->client, TUMBLE_STAT_BYTES_RECEIVED);
+        totals->bytes_up += tumble_stat(bot->client, TUMBLE_STAT_BYTES_SENT);
+    }
+    if (bot->snapshots) {
+        totals->snapshot_gaps += (double)bot->snapshots - 1;
+        totals->snapshot_seconds += bot->last_snapshot_time - bot->first_snapshot_time;
+    }
+    tumble_destroy(bot->client);
+    relay_destroy(bot->relay);
+    /* The pause lets the server notice that the place is free. */
+    *bot = (Bot){.start_time = returning && !closed ? now + 0.1 : INFINITY};
+}
+
+static void note_event(BotTotals *totals, Bot *bot, const TumbleEvent *event, double now) {
+    if (event->kind == TUMBLE_EVENT_SNAPSHOT) {
+        if (bot->snapshots++)
+            histogram_add(&totals->gaps, now - bot->last_snapshot_time);
+        else
+            bot->first_snapshot_time = now;
+        bot->last_snapshot_time = now;
+        histogram_add(&totals->round_trips, tumble_stat(bot->client, TUMBLE_STAT_ROUND_TRIP));
+    } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINING) {
+        totals->connected += !bot->admitted;
+        bot->admitted = true;
+    } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINED) {
+        histogram_add(&totals->joins, now - bot->start_time);
+    }
+}
+
+static void step(Swarm *swarm, Bot *bot) {
+    double now = now_of(swarm);
+    if (!bot->client && now >= bot->start_time) arrive(swarm, bot, now);
+    if (!bot->client) return;
+    if (bot->relay) relay_pump(bot->relay, now);
+    for (TumbleEvent event; tumble_poll(bot->client, now, &event);) note_event(&swarm->totals, bot, &event, now);
+    if (tumble_state(bot->client) == TUMBLE_CLOSED || (bot->admitted && now >= bot->leave_time))
+        leave(swarm, bot, now, true);
+}
+
+static void print_progress(const Swarm *swarm, double now) {
+    uint32_t present = 0;
+    array_each(const Bot, bot, &swarm->bots) present += bot->admitted;
+    const BotTotals *totals = &swarm->totals;
+    fprintf(stderr, "%4.0f s: %u of %u in, %u refused, %u dropped, 99%% of snapshots within %u ms  %c", now, present,
+            swarm->bots.count, totals->refused, totals->dropped, histogram_percentile(&totals->gaps, 0.99),
+            isatty(STDERR_FILENO) ? '\r' : '\n');
+}
+
+/* False if the user asked to stop, which is blocked so that it can be waited for here. */
+static bool sleep_for(double seconds, const sigset_t *stops) {
+    return sigtimedwait(stops, NULL, &(struct timespec){.tv_nsec = (long)(fmax(0, seconds) * 1e9)}) < 0;
+}
+
+static void run(Swarm *swarm) {
+    sigset_t stops;
+    sigemptyset(&stops);
+    sigaddset(&stops, SIGINT);
+    sigaddset(&stops, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stops, NULL);
+    swarm->start_ns = clock_now_ns();
+    double frame = swarm->impaired ? IMPAIRED_FRAME_SECONDS : FRAME_SECONDS, next_progress = 1;
+    for (bool going = true; going;) {
+        double began = now_of(swarm);
+        array_each(Bot, bot, &swarm->bots) step(swarm, bot);
+        if (began >= next_progress) print_progress(swarm, began), next_progress = floor(began) + 1;
+        bool any_left = swarm->totals.refused + swarm->totals.dropped < swarm->bots.count;
+        going = began < swarm->seconds && any_left && sleep_for(began + frame - now_of(swarm), &stops);
+    }
+    if (isatty(STDERR_FILENO)) fputc('\n', stderr);
+    array_each(Bot, bot, &swarm->bots)
+        if (bot->client) leave(swarm, bot, now_of(swarm), false);
+}
+
+static void allow_many_sockets(void) {
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+static bool meets(const char *flag, double figure, bool met) {
+    if (!met) fprintf(stderr, "tumble bots: %s was not met: the figure is %.4g\n", flag, figure);
+    return met;
+}
+
+static bool passed(const BotTotals *totals, double least_rate, double longest_gap) {
+    double rate = totals_snapshot_rate(totals), gap = histogram_percentile(&totals->gaps, 0.99);
+    bool often = meets("--min-snapshot-rate", rate, rate >= least_rate);
+    bool steady = meets("--max-snapshot-gap", gap, gap <= longest_gap);
+    return often && steady && !totals->refused && !totals->dropped;
+}
+
+int command_bots(int count, char **words) {
+    const char *address = NULL;
+    int64_t bot_count = 10, seed = 0;
+    double loss = 0, latency = 0, jitter = 0, ramp = -1, least_rate = 0, longest_gap = INFINITY;
+    bool json = false;
+    Swarm swarm = {.seconds = 10};
+    const Flag flags[] = {
+        {"HOST:PORT", .type = FLAG_TEXT, .value = &address, .required = true, .help = "the server's game address"},
+        {"--count", "N", FLAG_INTEGER, &bot_count, 1, 10000, .help = "bots (10)"},
+        {"--seconds", "S", FLAG_NUMBER, &swarm.seconds, 0, 1e9, .help = "how long to run (10); Ctrl-C ends it early"},
+        {"--ramp", "S", FLAG_NUMBER, &ramp, 0, 1e9, .help = "spread the joins over this long (500 join a second)"},
+        {"--churn", "S", FLAG_NUMBER, &swarm.stay, 0.1, 1e9, .help = "each leaves after about this long, and returns"},
+        {"--loss", "PERCENT", FLAG_NUMBER, &loss, 0, 100, .help = "of datagrams, each way"},
+        {"--latency", "MS", FLAG_NUMBER, &latency, 0, 10000, .help = "delay, each way"},
+        {"--jitter", "MS", FLAG_NUMBER, &jitter, 0, 10000, .help = "up to this much more delay, each way"},
+        {"--seed", "S", FLAG_INTEGER, &seed, 0, 9e15, .help = "of the losses, delays and churn (0)"},
+        {"--min-snapshot-rate", "HZ", FLAG_NUMBER, &least_rate, 0, 1000, .help = "exit 1 if the mean is lower"},
+        {"--max-snapshot-gap", "MS", FLAG_NUMBER, &longest_gap, 0, 3999,
+         .help = "exit 1 if the 99th percentile is higher"},
+        {"--json", .type = FLAG_SWITCH, .value = &json, .help = "end with one line of JSON instead of the table"},
+    };
+    CommandLine line = {"tumble bots", "Joins with many players at once, and reports what they got.", flags,
+                        COUNT_OF(flags)};
+    int status;
+    if (!flags_parse(&line, count, words, &status)) return status;
+    Error err;
+    if (!net_address_parse(address, &swarm.server, &err)) {
+        fprintf(stderr, "tumble bots: %s\n", err.text);
+        return EXIT_REFUSED;
+    }
+    swarm.faults = (LinkFaults){loss / 100, .latency = latency / 1000, .jitter = jitter / 1000};
+    swarm.impaired = loss + latency + jitter > 0;
+    swarm.random.state = (uint64_t)seed;
+    if (ramp < 0) ramp = (double)bot_count / JOINS_PER_SECOND;
+    for (int64_t i = 0; i < bot_count; i++)
+        array_push(&swarm.bots, (Bot){.start_time = ramp * (double)i / (double)bot_count});
+    allow_many_sockets();
+    run(&swarm);
+    (json ? totals_print_json : totals_print_table)(&swarm.totals);
+    status = passed(&swarm.totals, least_rate, longest_gap) ? EXIT_SUCCESS : EXIT_FAILURE;
+    totals_free(&swarm.totals);
+    array_free(&swarm.bots);
+    return status;
+}

@@ -1,0 +1,76 @@
+/* The figures of `tumble bots`. */
+#include "tools/tumble/bots.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_REASONS = 20 };
+
+void histogram_add(Histogram *histogram, double seconds) {
+    histogram->counts[(size_t)fmin(fmax(0, seconds) * 1000 + 0.5, HISTOGRAM_MAX_MS)]++;
+    histogram->total++;
+}
+
+uint32_t histogram_percentile(const Histogram *histogram, double share) {
+    uint32_t ms = 0;
+    for (uint64_t seen = histogram->counts[0]; (double)seen < share * (double)histogram->total;)
+        seen += histogram->counts[++ms];
+    return ms;
+}
+
+void totals_note_reason(BotTotals *totals, const char *text) {
+    array_each(CloseTally, tally, &totals->reasons) {
+        if (strcmp(tally->text, text) != 0) continue;
+        tally->count++;
+        return;
+    }
+    if (totals->reasons.count < MAX_REASONS) array_push(&totals->reasons, (CloseTally){memory_copy_text(text), 1});
+}
+
+static double ratio(double amount, double seconds) { return seconds > 0 ? amount / seconds : 0; }
+
+double totals_snapshot_rate(const BotTotals *totals) { return ratio(totals->snapshot_gaps, totals->snapshot_seconds); }
+
+static void print_row(const char *name, const Histogram *h) {
+    printf("%-26s %8u %8u %8u\n", name, histogram_percentile(h, 0.5), histogram_percentile(h, 0.99),
+           histogram_percentile(h, 1));
+}
+
+void totals_print_table(const BotTotals *totals) {
+    printf("%-26s %8u\n%-26s %8u\n%-26s %8u\n", "connected", totals->connected, "refused", totals->refused, "dropped",
+           totals->dropped);
+    printf("%-26s %8.1f\n", "snapshots a second", totals_snapshot_rate(totals));
+    printf("%-26s %8.0f\n", "bytes a second down", ratio(totals->bytes_down, totals->seconds));
+    printf("%-26s %8.0f\n", "bytes a second up", ratio(totals->bytes_up, totals->seconds));
+    printf("\n%-26s %8s %8s %8s\n", "milliseconds", "median", "99%", "most");
+    print_row("between snapshots", &totals->gaps);
+    print_row("round trip", &totals->round_trips);
+    print_row("to join", &totals->joins);
+    array_each(const CloseTally, tally, &totals->reasons) {
+        printf("%s%u closed: ", tally == totals->reasons.items ? "\n" : "", tally->count);
+        for (const char *c = tally->text; *c; c++) putchar((unsigned char)*c < ' ' ? '?' : *c);
+        putchar('\n');
+    }
+}
+
+static void print_json_spread(const char *name, const Histogram *h) {
+    printf(", \"%s\": {\"p50\": %u, \"p99\": %u, \"max\": %u}", name, histogram_percentile(h, 0.5),
+           histogram_percentile(h, 0.99), histogram_percentile(h, 1));
+}
+
+void totals_print_json(const BotTotals *totals) {
+    printf("{\"connected\": %u, \"refused\": %u, \"dropped\": %u, \"snapshotHz\": %.3f, \"bytesDownPerSecond\": %.1f, "
+           "\"bytesUpPerSecond\": %.1f",
+           totals->connected, totals->refused, totals->dropped, totals_snapshot_rate(totals),
+           ratio(totals->bytes_down, totals->seconds), ratio(totals->bytes_up, totals->seconds));
+    print_json_spread("snapshotGapMs", &totals->gaps);
+    print_json_spread("roundTripMs", &totals->round_trips);
+    print_json_spread("joinMs", &totals->joins);
+    puts("}");
+}
+
+void totals_free(BotTotals *totals) {
+    array_each(CloseTally, tally, &totals->reasons) free(tally->text);
+    array_free(&totals->reasons);
+}
