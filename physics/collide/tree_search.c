@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-enum { STACK_SIZE = 3 * TREE_MAX_DEPTH + 8 };
+enum { STACK_SIZE = 3 * TREE_MAX_DEPTH + 8, QUEUE_SIZE = 256 };
 
 typedef struct WideBox {
     Four min[3], max[3];
@@ -23,19 +23,20 @@ void tree_collect(const Tree *tree, Aabb box, IndexArray *found) {
     if (!tree->nodes) return;
     const TreeNode *nodes = tree->nodes->nodes;
     WideBox wide = widen(box);
-    uint32_t stack[STACK_SIZE], height = 1, count = found->count;
-    stack[0] = TREE_ROOT;
-    while (height) {
-        const TreeNode *node = &nodes[stack[--height]];
+    uint32_t pending[QUEUE_SIZE + STACK_SIZE], first = 0, end = 1, count = found->count;
+    pending[0] = TREE_ROOT;
+    while (first < end) {
+        /* Oldest first lets the processor work on several nodes at once; newest first bounds the room needed. */
+        const TreeNode *node = &nodes[end < QUEUE_SIZE ? pending[first++] : pending[--end]];
         uint32_t hits = overlapping_lanes(node, &wide);
-        array_reserve(found, count + 4);
+        if (count + 4 > found->capacity) array_reserve(found, count + 4);
         uint32_t *items = found->items;
         /* Every lane is written to both lists and kept in at most one: branches here would be mispredicted. */
         for (uint32_t i = 0; i < 4; i++) {
             uint32_t lane = node->lanes[i], hit = hits >> i & 1, is_item = lane >> 31;
-            stack[height] = lane;
+            pending[end] = lane;
             items[count] = lane - TREE_ITEM;
-            height += hit & ~is_item;
+            end += hit & ~is_item;
             count += hit & is_item;
         }
     }
