@@ -18,6 +18,7 @@ static PhysColliderDef collider_def(const World *world, const Part *part) {
                                 rare->surface_velocity, part->friction_combine, part->restitution_combine};
     def.filter = (PhysFilter){rare->collision_layers, rare->collision_mask,
                               world_group_index(world, part->collision_group), collider_flags(part)};
+    if (def.shape.kind == PHYS_HEIGHT_FIELD) def.filter.flags |= PHYS_IN_EVERY_GROUP;
     def.mass = part->weightless ? 0 : part_mass(part);
     def.user = instance_id_pack(part->instance.id);
     return def;
