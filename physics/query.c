@@ -46,8 +46,9 @@ static inline bool is_nearer(const Cast *cast, const Collider *collider, float f
 }
 
 static ShapePair pair_with(const Search *search, const Collider *collider, Pose pose) {
+    Vec3 locked = search->physics->def.flat ? quat_unrotate(pose.orientation, vec3(0, 0, 1)) : VEC3_ZERO;
     return (ShapePair){&collider->def.shape, search->shape, pose_within(pose, search->pose),
-                       search->physics->tolerances.slop};
+                       search->physics->tolerances.slop, locked};
 }
 
 /* Puts a pair in the order that the narrow phase wants. True if that swapped it. */

@@ -102,7 +102,7 @@ static bool prepare(World *world, Probe *probe, const QueryOptions *options, Err
         return fail(err, "a Terrain cannot be the shape of a query");
     world_flush(world);
     probe->pose.orientation = quat_unit(probe->pose.orientation);
-    if (world->def.flat) probe->pose.position.z = 0;
+    probe->pose = world_flatten_pose(world, probe->pose);
     return true;
 }
 
@@ -110,14 +110,24 @@ static Vec3 usable_size(Vec3 size) {
     return vec3_min(vec3_max(size, vec3_splat(PART_MIN_SIZE)), vec3_splat(2 * QUERY_MAX_REACH));
 }
 
-/* A MeshPart gives its hulls, and then `fit` is to be dropped. */
-static PhysShape probe_shape(const Probe *probe, Vec3 size, MeshFit **fit) {
-    Part plain = {{.class = &part_class}, .size = usable_size(size), .shape = probe->shape};
-    const MeshPart *mesh =
-        probe->part && probe->part->instance.class == &mesh_part_class ? (const MeshPart *)probe->part : NULL;
-    *fit = mesh && mesh->file && mesh->fidelity != FIDELITY_BOX ? mesh_fit_take(mesh->file, plain.size, false, NULL)
-                                                                : NULL;
-    return *fit ? phys_geometry_shape((*fit)->geometry) : part_shape(&plain);
+static PhysShape plain_shape(const Probe *probe, Vec3 size) {
+    return part_shape(&(Part){{.class = &part_class}, .size = usable_size(size), .shape = probe->shape});
+}
+
+/* NULL unless the probe is a MeshPart that collides as more than its box. */
+static MeshFile *mesh_of(const Probe *probe) {
+    if (!probe->part || probe->part->instance.class != &mesh_part_class) return NULL;
+    const MeshPart *mesh = (const MeshPart *)probe->part;
+    return mesh->fidelity == FIDELITY_BOX ? NULL : mesh->file;
+}
+
+/* As the physics would see a loose part like it. The caller releases its geometry. */
+static PhysShape solid_shape(const World *world, const Probe *probe, Vec3 size) {
+    MeshFit *fit = mesh_of(probe) ? mesh_fit_take(mesh_of(probe), usable_size(size), false, NULL) : NULL;
+    PhysShape shape = world_flatten_shape(world, fit ? phys_geometry_shape(fit->geometry) : plain_shape(probe, size),
+                                          probe->pose.orientation);
+    mesh_fit_drop(fit);
+    return shape;
 }
 
 static Probe probe_of_part(World *world, const Part *part, const Pose *pose, const Vec3 *size) {
@@ -131,7 +141,7 @@ static Probe probe_of_ball(Vec3 center, float radius) {
 
 /* Scaled down first, since the square of a huge direction is infinite. */
 static Vec3 motion_of(const World *world, Vec3 direction) {
-    if (world->def.flat) direction.z = 0;
+    direction = world_flatten(world, direction);
     float greatest = vec3_greatest(vec3_abs(direction));
     return vec3_limit_length(greatest > QUERY_MAX_REACH ? vec3_scale(direction, QUERY_MAX_REACH / greatest) : direction,
                              QUERY_MAX_REACH);
@@ -147,32 +157,37 @@ static QueryHit hit_of(const World *world, const PhysHit *found, float reach) {
                               : NULL};
 }
 
+static bool send_probe(World *world, const Probe *probe, Vec3 motion, const Search *search, PhysHit *found) {
+    Vec3 size = vec3_add(probe->size, vec3_splat(2 * search->options.margin)), gradient = search->options.size_gradient;
+    if (!vec3_is_zero(gradient)) {
+        PhysShape first = plain_shape(probe, size),
+                  last = plain_shape(probe, vec3_add_scaled(size, gradient, vec3_length(motion)));
+        return phys_cast_growing(world->physics, &first, last.half, probe->pose, motion, &search->query, found);
+    }
+    if (vec3_greatest(size) <= 0)
+        return phys_cast_ray(world->physics, probe->pose.position, motion, &search->query, found);
+    PhysShape shape = solid_shape(world, probe, size);
+    bool hit = phys_cast_shape(world->physics, &shape, probe->pose, motion, &search->query, found);
+    phys_geometry_release(shape.geometry);
+    return hit;
+}
+
 static bool cast(World *world, Probe probe, Vec3 direction, const QueryOptions *given, QueryHit *hit, Error *err) {
     QueryOptions options = given ? *given : query_cast_options();
     float depth = probe.pose.position.z;
     *hit = (QueryHit){0};
     if (!vec3_is_finite(direction)) return fail(err, "expected a finite direction");
+    if (mesh_of(&probe) && !vec3_is_zero(options.size_gradient))
+        return fail(err, "sizeGradient is not for the hulls of a MeshPart");
     if (!prepare(world, &probe, &options, err)) return false;
-    Vec3 motion = motion_of(world, direction), size = vec3_add(probe.size, vec3_splat(2 * options.margin));
+    Vec3 motion = motion_of(world, direction);
     float reach = vec3_length(motion);
     if (!(reach > 0)) return true;
-    bool grows = !vec3_is_zero(options.size_gradient), ray = !grows && vec3_greatest(size) <= 0;
-    MeshFit *fit = NULL;
-    PhysShape shape = ray ? (PhysShape){0} : probe_shape(&probe, size, &fit);
-    if (grows && fit) {
-        mesh_fit_drop(fit);
-        return fail(err, "sizeGradient is not for the hulls of a MeshPart");
-    }
-    Vec3 last_half =
-        grows ? probe_shape(&probe, vec3_add_scaled(size, options.size_gradient, reach), &fit).half : shape.half;
     Search search;
     PhysHit found;
     search_begin(&search, world, &options, probe.part, false);
-    if (ray ? phys_cast_ray(world->physics, probe.pose.position, motion, &search.query, &found)
-            : phys_cast_growing(world->physics, &shape, last_half, probe.pose, motion, &search.query, &found))
-        *hit = hit_of(world, &found, reach);
+    if (send_probe(world, &probe, motion, &search, &found)) *hit = hit_of(world, &found, reach);
     search_end(&search);
-    mesh_fit_drop(fit);
     if (hit->instance && world->def.flat) {
         hit->position.z = depth;
         hit->normal = vec3_unit_or(vec3(hit->normal.x, hit->normal.y, 0), vec3_scale(motion, -1 / reach));
@@ -203,7 +218,7 @@ static bool note_candidate(void *context, uint64_t user) {
     Candidates *candidates = context;
     const Part *part = world_part(candidates->world, instance_id_unpack(user));
     Vec3 way = vec3_sub(world_part_pose(candidates->world, part).position, candidates->center);
-    if (candidates->world->def.flat) way.z = 0;
+    way = world_flatten(candidates->world, way);
     array_push(&candidates->list, (Candidate){vec3_length_squared(way), &part->instance});
     return true;
 }
@@ -220,15 +235,14 @@ static bool overlap(World *world, Probe probe, float least_depth, const QueryOpt
     QueryOptions options = given ? *given : query_overlap_options();
     found->count = 0;
     if (!prepare(world, &probe, &options, err)) return false;
-    MeshFit *fit;
-    PhysShape shape = probe_shape(&probe, probe.size, &fit);
+    PhysShape shape = solid_shape(world, &probe, probe.size);
     Candidates candidates = {world, probe.pose.position};
     Search search;
     search_begin(&search, world, &options, probe.part, true);
     float margin = clamp_f(options.margin, -QUERY_MAX_REACH, QUERY_MAX_REACH) - least_depth * world_stud(world);
     phys_overlap(world->physics, &shape, probe.pose, margin, &search.query, note_candidate, &candidates);
     search_end(&search);
-    mesh_fit_drop(fit);
+    phys_geometry_release(shape.geometry);
     uint32_t count = candidates.list.count;
     if (count) qsort(candidates.list.items, count, sizeof(Candidate), compare_candidates);
     for (uint32_t i = 0; i < count && (!options.max_parts || i < options.max_parts); i++)

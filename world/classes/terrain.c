@@ -133,6 +133,18 @@ static void copy_patch(float *list, ListPatch patch, const float *numbers) {
                patch.columns * sizeof *list);
 }
 
+/* The cells around the patch, at every height that the terrain has had. */
+static Aabb region_of(const World *world, const Terrain *terrain, ListPatch patch) {
+    Vec3 size = terrain->part.size, cell = vec3_scale(size, 1 / (float)(patch.stride - 1));
+    PhysShape field = phys_geometry_shape(terrain->field);
+    Aabb local = phys_shape_bounds(&field, POSE_IDENTITY);
+    local.min.x += cell.x * ((float)patch.column - 1), local.max.x = local.min.x + cell.x * (float)(patch.columns + 1);
+    local.min.z += cell.z * ((float)patch.row - 1), local.max.z = local.min.z + cell.z * (float)(patch.rows + 1);
+    Pose pose = phys_collider_pose(world->physics, terrain->part.collider);
+    return phys_shape_bounds(&(PhysShape){PHYS_BOX, aabb_half(local)},
+                             pose_mul(pose, (Pose){aabb_center(local), QUAT_IDENTITY}));
+}
+
 bool world_terrain_patch(World *world, Terrain *terrain, const Property *property, ListPatch patch, NumberList numbers,
                          Error *err) {
     Instance *instance = &terrain->part.instance;
@@ -157,7 +169,8 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
     copy_patch((float *)list.items, patch, numbers.items);
     if (heights && terrain->field) {
         phys_height_field_edit(terrain->field, patch.column, patch.row, patch.columns, patch.rows, numbers.items);
-        world_mark(world, instance, EFFECT_COLLIDER);
+        if (terrain->part.collider.generation)
+            phys_collider_reshaped(world->physics, terrain->part.collider, region_of(world, terrain, patch));
     }
     world_notify(world, (Change){CHANGE_PATCH, instance, property, .patch = patch});
     return true;
