@@ -8,6 +8,8 @@ typedef struct BoxView {
     float center[3], own_half[3], half[3];
 } BoxView;
 
+enum { BOX_FACE_FEATURES = 6 };
+
 static const int NEXT[4] = {1, 2, 0, 1};
 
 static inline void unpack(float to[3], Vec3 v) { to[0] = v.x, to[1] = v.y, to[2] = v.z; }
@@ -21,46 +23,52 @@ static inline void view_from(BoxView *view, Vec3 own_half, Mat3 axes, Vec3 cente
     unpack(view->half, half);
 }
 
-static inline Vec3 column(const Mat3 *m, uint32_t axis) { return axis == 0 ? m->x : axis == 1 ? m->y : m->z; }
-
 static Vec3 feature_normal(const ConvexPair *pair, uint32_t feature) {
     Vec3 axis;
     if (feature <= 3)
-        axis = column(&pair->a.axes, feature - 1);
+        axis = mat3_column(&pair->a.axes, feature - 1);
     else if (feature <= BOX_FACE_FEATURES)
-        axis = column(&pair->b.axes, feature - 4);
+        axis = mat3_column(&pair->b.axes, feature - 4);
     else
-        axis =
-            vec3_unit(vec3_cross(column(&pair->a.axes, (feature - 7) / 3), column(&pair->b.axes, (feature - 7) % 3)));
+        axis = vec3_unit(
+            vec3_cross(mat3_column(&pair->a.axes, (feature - 7) / 3), mat3_column(&pair->b.axes, (feature - 7) % 3)));
     return vec3_scale(axis, copysignf(1, vec3_dot(axis, pair->b.position)));
 }
 
-/* The edge axis whose gap is greatest, if that is above `*best`; otherwise 0. */
+/* The edge axis whose gap is greatest, if that is above `*best`; otherwise 0. No branch depends on the pose. */
 static uint32_t best_edge_feature(const ConvexPair *pair, float *best) {
-    BoxView v;
-    view_from(&v, pair->a.half, pair->b.axes, pair->b.position, pair->b.half);
-    uint32_t feature = 0;
-    float signed_square = *best * fabsf(*best); /* compares like the gap, and needs no root */
+    const Convex *b = &pair->b;
+    const Mat3 *m = &b->axes;
+    /* Lanes are B's axes; the fourth is spare. */
+    const float rows[3][4] = {{m->x.x, m->y.x, m->z.x, 1}, {m->x.y, m->y.y, m->z.y, 1}, {m->x.z, m->y.z, m->z.z, 1}};
+    float center[3], half[3], scores[3][4], top[4] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+    unpack(center, b->position);
+    unpack(half, pair->a.half);
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-#pragma GCC unroll 3
-        for (int j = 0; j < 3; j++) {
-            int i1 = NEXT[i], i2 = NEXT[i + 1], j1 = NEXT[j], j2 = NEXT[j + 1];
-            float p = v.axes[j][i1], q = v.axes[j][i2], squared = p * p + q * q;
-            float gap = fabsf(v.center[i2] * p - v.center[i1] * q) - v.own_half[i1] * fabsf(q) -
-                        v.own_half[i2] * fabsf(p) - v.half[j1] * fabsf(v.axes[j2][i]) -
-                        v.half[j2] * fabsf(v.axes[j1][i]);
-            if (gap * fabsf(gap) <= signed_square * squared || squared < 1e-5f) continue;
-            signed_square = gap * fabsf(gap) / squared;
-            feature = (uint32_t)(7 + 3 * i + j);
+        int i1 = NEXT[i], i2 = NEXT[i + 1];
+        Vec3 row = vec3_abs(vec3(rows[i][0], rows[i][1], rows[i][2])), h = b->half;
+        const float reaches[4] = {h.y * row.z + h.z * row.y, h.z * row.x + h.x * row.z, h.x * row.y + h.y * row.x, 0};
+#pragma GCC unroll 1
+        for (int j = 0; j < 4; j++) {
+            float p = rows[i1][j], q = rows[i2][j];
+            float gap = fabsf(center[i2] * p - center[i1] * q) - half[i1] * fabsf(q) - half[i2] * fabsf(p) - reaches[j];
+            /* It compares like the gap and needs no root. Parallel edges have no axis, and lose. */
+            float squared = p * p + q * q, unfit = squared < 1e-5f ? -1e20f : 0;
+            scores[i][j] = (gap * fabsf(gap) + unfit) / (squared + 1e-12f);
+            top[j] = max_f(top[j], scores[i][j]);
         }
     }
-    if (feature) *best = copysignf(sqrtf(fabsf(signed_square)), signed_square);
-    return feature;
+    float most = max_f(top[0], max_f(top[1], top[2]));
+    if (!(most > *best * fabsf(*best))) return 0;
+    int j = greatest_axis(vec3(top[0], top[1], top[2])),
+        i = greatest_axis(vec3(scores[0][j], scores[1][j], scores[2][j]));
+    *best = copysignf(sqrtf(fabsf(most)), most);
+    return (uint32_t)(7 + 3 * i + j);
 }
 
 static Segment edge_along(const Convex *box, uint32_t axis, Vec3 direction) {
-    Vec3 corner = convex_support(box, direction), along = column(&box->axes, axis);
+    Vec3 corner = convex_support(box, direction), along = mat3_column(&box->axes, axis);
     Vec3 from = vec3_add(box->position, corner);
     return (Segment){from, vec3_add_scaled(from, along, -2 * vec3_dot(corner, along))};
 }
@@ -80,9 +88,8 @@ void boxes_separate(const ConvexPair *pair, float limit, uint32_t previous, floa
     unpack(gaps + 1, vec3_sub(vec3_sub(vec3_abs(b->position), a->half), mat3_apply(spread, b->half)));
     unpack(gaps + 4, vec3_sub(vec3_sub(vec3_abs(mat3_apply_transposed(b->axes, b->position)), b->half),
                               mat3_apply_transposed(spread, a->half)));
-    uint32_t of_a = gaps[1] > gaps[2] ? 1 : 2, of_b = gaps[4] > gaps[5] ? 4 : 5;
-    of_a = gaps[3] > gaps[of_a] ? 3 : of_a;
-    of_b = gaps[6] > gaps[of_b] ? 6 : of_b;
+    uint32_t of_a = 1 + greatest_axis(vec3(gaps[1], gaps[2], gaps[3])),
+             of_b = 4 + greatest_axis(vec3(gaps[4], gaps[5], gaps[6]));
     /* The larger box lends its face, since clipping that face would lose digits. */
     float lead = vec3_length_squared(b->half) > vec3_length_squared(a->half) ? bias : -bias;
     uint32_t feature = gaps[of_b] + 0.25f * lead > gaps[of_a] ? of_b : of_a;
@@ -96,74 +103,111 @@ void boxes_separate(const ConvexPair *pair, float limit, uint32_t previous, floa
     out->normal = feature_normal(pair, feature);
     out->gap = gap;
     out->feature = feature;
-    if (feature > BOX_FACE_FEATURES && gap <= limit) out->point = edges_point(pair, feature, out->normal);
 }
 
-/* Keeps the part of a polygon where sign × x is at most `half`, and swaps x with y, ready for the next side. */
-static inline uint32_t clip_side(const Vec3 *from, uint32_t count, float sign, float half, Vec3 *to) {
-    if (count == 0) return 0;
-    uint32_t kept = 0;
-    Vec3 last = from[count - 1];
-    float last_out = sign * last.x - half;
-    for (uint32_t i = 0; i < count; i++) {
-        Vec3 point = from[i];
-        float out = sign * point.x - half;
-        if (out * last_out < 0) {
-            Vec3 cut = vec3_lerp(last, point, last_out / (last_out - out));
-            to[kept++] = vec3(cut.y, sign * half, cut.z);
-        }
-        to[kept] = vec3(point.y, point.x, point.z);
-        kept += out <= 0;
-        last = point;
-        last_out = out;
-    }
-    return kept;
-}
+/* A face of the other box over one of ours: x and y run along our next two axes, and z is the height above it. */
+typedef struct Quad {
+    Vec3 center, p, q;    /* its corners are center ± p ± q */
+    float half_x, half_y; /* ours */
+} Quad;
 
-/* A side adds one corner at most; the rest is room for rounding, by which it could add half as many again. */
-enum { CLIP_ROOM = 24 };
+/* Candidates for the corners of the overlap; those that are none are infinitely high. */
+typedef struct Corners {
+    float x[12], y[12], z[12];
+} Corners;
 
-/* The other box's face, over our face `axis`: x and y run along the next two axes, and z is the height above it. */
-static uint32_t clip_facing(const BoxView *v, int axis, Vec3 corners[CLIP_ROOM]) {
+static const float SIGNS_P[4] = {1, 1, -1, -1}, SIGNS_Q[4] = {1, -1, -1, 1};
+
+static inline Quad facing_quad(const BoxView *v, int axis, float sign) {
     int u = NEXT[axis], w = NEXT[axis + 1];
-    float sign = copysignf(1, v->center[axis]);
-    int facing = fabsf(v->axes[0][axis]) > fabsf(v->axes[1][axis]) ? 0 : 1;
-    facing = fabsf(v->axes[2][axis]) > fabsf(v->axes[facing][axis]) ? 2 : facing;
+    int facing = greatest_axis(vec3_abs(vec3(v->axes[0][axis], v->axes[1][axis], v->axes[2][axis])));
     Vec3 arms[3];
-    for (int i = 0; i < 3; i++)
-        arms[i] = vec3_scale(vec3(v->axes[i][u], v->axes[i][w], sign * v->axes[i][axis]), v->half[i]);
-    Vec3 center = vec3(v->center[u], v->center[w], fabsf(v->center[axis]) - v->own_half[axis]);
-    center = vec3_add_scaled(center, arms[facing], -copysignf(1, arms[facing].z));
-    Vec3 p = arms[NEXT[facing]], q = arms[NEXT[facing + 1]];
-    corners[0] = vec3_add(center, vec3_add(p, q));
-    corners[1] = vec3_add(center, vec3_sub(p, q));
-    corners[2] = vec3_sub(center, vec3_add(p, q));
-    corners[3] = vec3_sub(center, vec3_sub(p, q));
-    Vec3 reach = vec3_add(vec3_abs(center), vec3_add(vec3_abs(p), vec3_abs(q)));
-    if (reach.x <= v->own_half[u] && reach.y <= v->own_half[w]) return 4;
-    Vec3 spare[CLIP_ROOM];
-    uint32_t count = clip_side(corners, 4, 1, v->own_half[u], spare);
-    count = clip_side(spare, count, 1, v->own_half[w], corners);
-    count = clip_side(corners, count, -1, v->own_half[u], spare);
-    return clip_side(spare, count, -1, v->own_half[w], corners);
+    for (int i = 0, k = facing; i < 3; i++, k = NEXT[k])
+        arms[i] = vec3_scale(vec3(v->axes[k][u], v->axes[k][w], sign * v->axes[k][axis]), v->half[k]);
+    Vec3 center = vec3(v->center[u], v->center[w], sign * v->center[axis] - v->own_half[axis]);
+    return (Quad){vec3_add_scaled(center, arms[0], -copysignf(1, arms[0].z)), arms[1], arms[2], v->own_half[u],
+                  v->own_half[w]};
 }
 
-void patch_add_boxes(Patch *patch, const ConvexPair *pair, uint32_t feature) {
-    bool of_b = feature > 3;
+/* Where each of its edges comes on to our face, and where it leaves if that is before its end. */
+static inline void clip_edges(Quad quad, Corners *out) {
+    static const float SPANS_P[4] = {0, -2, 0, 2}, SPANS_Q[4] = {-2, 0, 2, 0};
+#pragma GCC unroll 1
+    for (int i = 0; i < 4; i++) {
+        Vec3 from = vec3_add_scaled(vec3_add_scaled(quad.center, quad.p, SIGNS_P[i]), quad.q, SIGNS_Q[i]);
+        Vec3 span = vec3_add_scaled(vec3_scale(quad.p, SPANS_P[i]), quad.q, SPANS_Q[i]);
+        float per_x = 1 / (span.x + copysignf(1e-20f, span.x)), per_y = 1 / (span.y + copysignf(1e-20f, span.y));
+        float x = copysignf(quad.half_x, span.x), y = copysignf(quad.half_y, span.y);
+        float enter = max_f(max_f((-x - from.x) * per_x, (-y - from.y) * per_y), SPANS_P[i] * SPANS_Q[i]);
+        float leave = min_f((x - from.x) * per_x, (y - from.y) * per_y);
+        float none = ((enter > leave) | (enter >= 1)) ? INFINITY : 0, uncut = leave >= 1 ? INFINITY : 0;
+        out->x[i] = from.x + enter * span.x, out->x[4 + i] = from.x + leave * span.x;
+        out->y[i] = from.y + enter * span.y, out->y[4 + i] = from.y + leave * span.y;
+        out->z[i] = from.z + enter * span.z + none, out->z[4 + i] = from.z + leave * span.z + none + uncut;
+    }
+}
+
+/* Our corners that are under it. */
+static inline void cover_corners(Quad quad, Corners *out) {
+    float inverse = 1 / (quad.p.x * quad.q.y - quad.p.y * quad.q.x);
+#pragma GCC unroll 1
+    for (int i = 0; i < 4; i++) {
+        float x = SIGNS_P[i] * quad.half_x, y = SIGNS_Q[i] * quad.half_y, dx = x - quad.center.x,
+              dy = y - quad.center.y;
+        float s = (dx * quad.q.y - dy * quad.q.x) * inverse, t = (dy * quad.p.x - dx * quad.p.y) * inverse;
+        float none = max_f(fabsf(s), fabsf(t)) < 1 ? 0 : INFINITY;
+        out->x[8 + i] = x;
+        out->y[8 + i] = y;
+        out->z[8 + i] = quad.center.z + s * quad.p.z + t * quad.q.z + none;
+    }
+}
+
+/* Heights count by `cosine`, which is between the face's normal and the patch's. Returns the least. */
+static float add_face(Patch *patch, const ConvexPair *pair, bool of_b, int axis, float cosine, float gap) {
     const Convex *own = of_b ? &pair->b : &pair->a;
-    int axis = (int)feature - (of_b ? 4 : 1);
     BoxView view;
     if (of_b)
         view_from(&view, own->half, mat3_transposed(own->axes),
                   vec3_neg(mat3_apply_transposed(own->axes, own->position)), pair->a.half);
     else
         view_from(&view, own->half, pair->b.axes, pair->b.position, pair->b.half);
-    Vec3 corners[CLIP_ROOM];
-    uint32_t count = clip_facing(&view, axis, corners);
-    Vec3 up = of_b ? vec3_neg(patch->normal) : patch->normal;
-    Mat3 frame = {column(&own->axes, NEXT[axis]), column(&own->axes, NEXT[axis + 1]), vec3_scale(up, 0.5f)};
+    float sign = copysignf(1, of_b ? -cosine : cosine);
+    Quad quad = facing_quad(&view, axis, sign);
+    /* A hair wider, so that rounding does not choose which corners of equal faces count. */
+    quad.half_x += 0.01f * patch->slop;
+    quad.half_y += 0.01f * patch->slop;
+    Corners corners;
+    clip_edges(quad, &corners);
+    cover_corners(quad, &corners);
+    uint8_t kept[12];
+    uint32_t count = 0;
+    for (uint8_t i = 0; i < 12; i++) kept[count] = i, count += corners.z[i] <= patch->margin;
+    Vec3 up = vec3_scale(mat3_column(&own->axes, axis), sign);
+    Mat3 frame = {mat3_column(&own->axes, NEXT[axis]), mat3_column(&own->axes, NEXT[axis + 1]), vec3_scale(up, 0.5f)};
     Vec3 origin = vec3_add_scaled(own->position, up, view.own_half[axis]);
-    for (uint32_t i = 0; i < count; i++)
-        if (corners[i].z <= patch->margin)
-            patch_add(patch, vec3_add(origin, mat3_apply(frame, corners[i])), corners[i].z);
+    float least = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        Vec3 corner = {corners.x[kept[i]], corners.y[kept[i]], corners.z[kept[i]]};
+        patch->points[i] = vec3_add(origin, mat3_apply(frame, corner));
+        patch->separations[i] = max_f(corner.z * fabsf(cosine), gap);
+        least = min_f(least, patch->separations[i]);
+    }
+    patch->count = count;
+    return least;
+}
+
+float patch_fill_boxes(Patch *patch, const ConvexPair *pair, const Separation *separation) {
+    bool edges = separation->feature > BOX_FACE_FEATURES;
+    const Vec3 along[2] = {patch->normal, mat3_apply_transposed(pair->b.axes, patch->normal)};
+    bool of_b = edges ? vec3_greatest(vec3_abs(along[1])) > vec3_greatest(vec3_abs(along[0])) : separation->feature > 3;
+    float cosines[3];
+    unpack(cosines, along[of_b]);
+    int axis = greatest_axis(vec3_abs(along[of_b]));
+    if (!edges) return add_face(patch, pair, of_b, axis, copysignf(1, cosines[axis]), -INFINITY);
+    /* Edges that cross at a slight angle are nearly two faces, whose other corners may touch soon. */
+    float least =
+        fabsf(cosines[axis]) > LEANING ? add_face(patch, pair, of_b, axis, cosines[axis], separation->gap) : INFINITY;
+    if (least > separation->gap + 0.02f * patch->slop)
+        patch_add(patch, edges_point(pair, separation->feature, patch->normal), separation->gap);
+    return separation->gap;
 }

@@ -36,10 +36,6 @@ static uint32_t farthest(const Vec3 *points, uint32_t count, Vec3 direction) {
 
 static Vec3 local_radial(Vec3 direction) { return vec3_unit_or(vec3(direction.x, 0, direction.z), vec3(1, 0, 0)); }
 
-static Vec3 box_corner(Vec3 half, Vec3 direction) {
-    return vec3(copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z));
-}
-
 static Vec3 rim_point(Vec3 half, Vec3 direction, float height) {
     Vec3 radial = local_radial(direction);
     return vec3(radial.x * half.x, height, radial.z * half.x);
@@ -73,9 +69,6 @@ Vec3 convex_center(const Convex *convex) {
     return vec3_scale(vec3_add(corners[0], vec3_add(corners[1], corners[2])), 1.0f / 3);
 }
 
-static int greatest_axis(Vec3 v) { return v.y >= v.x && v.y >= v.z ? 1 : v.x >= v.z ? 0 : 2; }
-static Vec3 column(const Mat3 *m, int axis) { return axis == 0 ? m->x : axis == 1 ? m->y : m->z; }
-
 static const HullFace *hull_face_along(const Hull *hull, Vec3 direction) {
     const HullFace *best = hull->faces;
     float most = -2;
@@ -106,7 +99,7 @@ Vec3 convex_face_normal(const Convex *convex, Vec3 direction) {
     switch (convex->kind) {
     case CONVEX_BOX: {
         int axis = greatest_axis(vec3_abs(mat3_apply_transposed(convex->axes, direction)));
-        return turned_toward(column(&convex->axes, axis), direction);
+        return turned_toward(mat3_column(&convex->axes, axis), direction);
     }
     case CONVEX_CYLINDER: return turned_toward(convex->axes.y, direction);
     case CONVEX_CONE: return vec3_neg(convex->axes.y);
@@ -122,9 +115,9 @@ static void box_face(const Convex *box, Vec3 direction, Face *face) {
     Vec3 local = mat3_apply_transposed(box->axes, direction);
     int axis = greatest_axis(vec3_abs(local)), next = (axis + 1) % 3, last = (axis + 2) % 3;
     float sign = copysignf(1, vec3_at(local, axis));
-    Vec3 u = vec3_scale(column(&box->axes, next), vec3_at(box->half, next));
-    Vec3 v = vec3_scale(column(&box->axes, last), sign * vec3_at(box->half, last));
-    face->normal = vec3_scale(column(&box->axes, axis), sign);
+    Vec3 u = vec3_scale(mat3_column(&box->axes, next), vec3_at(box->half, next));
+    Vec3 v = vec3_scale(mat3_column(&box->axes, last), sign * vec3_at(box->half, last));
+    face->normal = vec3_scale(mat3_column(&box->axes, axis), sign);
     face->origin = vec3_add_scaled(box->position, face->normal, vec3_at(box->half, axis));
     face->count = 4;
     face->corners[0] = vec3_add(face->origin, vec3_add(u, v));

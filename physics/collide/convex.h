@@ -32,7 +32,8 @@ typedef struct Convex {
     };
 } Convex;
 
-/* A is neither turned nor moved, and B is round only if A's kind is not before its own. */
+/* A is neither turned nor moved and its kind is not before B's, unless it is a ridge: an edge of a surface, as a
+ * capsule with no radius that is turned to lie along it. */
 typedef struct ConvexPair {
     Convex a, b;
     float slop;
@@ -42,7 +43,7 @@ typedef struct ConvexPair {
 typedef struct Separation {
     Vec3 normal;      /* from A to B */
     float gap;        /* between the two shapes' extremes along the normal */
-    Vec3 point;       /* midway between the nearest points; two boxes have none when a face parts them */
+    Vec3 point;       /* midway between the nearest points; not set with a feature */
     uint32_t feature; /* which axis parts two boxes, from 1; otherwise 0 */
 } Separation;
 
@@ -91,6 +92,27 @@ static inline Vec3 segment_span(Segment segment) { return vec3_sub(segment.to, s
 static inline Vec3 vec3_across(Vec3 v, Vec3 unit) { return vec3_add_scaled(v, unit, -vec3_dot(v, unit)); }
 static inline bool convex_is_round(const Convex *convex) { return convex->kind <= CONVEX_CAPSULE; }
 
+/* By arithmetic, since a branch here could not be predicted. */
+static inline int greatest_axis(Vec3 v) {
+    int last = v.z > max_f(v.x, v.y);
+    return 2 * last + ((v.y >= v.x) & (1 - last));
+}
+
+static inline Vec3 mat3_column(const Mat3 *m, int axis) {
+    const Vec3 *columns[3] = {&m->x, &m->y, &m->z};
+    return *columns[axis];
+}
+
+static inline Vec3 box_corner(Vec3 half, Vec3 direction) {
+    return vec3(copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z));
+}
+
+/* The axis of a capsule or cylinder. */
+static inline Segment convex_stem(const Convex *convex) {
+    Vec3 arm = vec3_scale(convex->axes.y, convex->half.y);
+    return (Segment){vec3_sub(convex->position, arm), vec3_add(convex->position, arm)};
+}
+
 /* How far the piece reaches from its position along a unit direction. */
 static inline float convex_reach(const Convex *convex, Vec3 direction) {
     if (convex->kind == CONVEX_SPHERE) return convex->radius;
@@ -107,9 +129,27 @@ static inline float convex_gap(const ConvexPair *pair, Vec3 normal) {
 
 /* ---- Separations. Any direction with a gap above `limit` will do, and then `point` is not set. ---- */
 
-/* These two are false where they have no closed form. */
+/* The way out of a core from a point, in the core's own frame: `distance` is negative inside. Not for hulls. */
+typedef struct Nearest {
+    Vec3 normal;
+    float distance;
+} Nearest;
+Nearest convex_nearest(const Convex *convex, Vec3 point);
+
+/* The way from a box or cylinder to a segment, and the segment's point there. For a deep overlap it may be wrong. */
+typedef struct Approach {
+    Vec3 normal;
+    float gap;
+    Vec3 point;
+} Approach;
+Approach segment_approach(const Convex *shape, Segment segment);
+
+/* These four are false where they have no closed form. The first two are named for B, and the others for A. */
 bool sphere_separate(const ConvexPair *pair, Separation *out);
 bool capsule_separate(const ConvexPair *pair, Separation *out);
+bool ridge_separate(const ConvexPair *pair, Separation *out);
+/* B is a box or cylinder. `guess` may be zero. It finds a way out of an overlap, but not always the shortest. */
+bool cylinder_separate(const ConvexPair *pair, float limit, Vec3 guess, Separation *out);
 /* The best of the fifteen axes, so while the boxes are apart the gap may be less than their distance.
  * A face, and the `previous` feature, are preferred by up to `bias`. */
 void boxes_separate(const ConvexPair *pair, float limit, uint32_t previous, float bias, Separation *out);
@@ -120,6 +160,9 @@ void general_separate(const ConvexPair *pair, float limit, Vec3 guess, float sha
 void planar_separate(const ConvexPair *pair, Separation *out);
 
 /* ---- Patches ---- */
+
+/* A face lends a patch points that may touch soon if the cosine between their normals is above this. */
+#define LEANING 0.9f
 
 enum { PATCH_POINTS = 2 * HULL_MAX_POINTS + 16 };
 
@@ -150,15 +193,10 @@ static inline void patch_add(Patch *patch, Vec3 point, float separation) {
 void convex_tips(const Convex *convex, Vec3 direction, float slop, Face *tips);
 /* Adds all that faces across the separation, whose normal is the patch's. */
 void patch_add_pair(Patch *patch, const ConvexPair *pair, const Separation *separation);
-/* The same for two boxes that a face parts. */
-void patch_add_boxes(Patch *patch, const ConvexPair *pair, uint32_t feature);
+/* The same for two boxes and an empty patch, which may stay empty. Returns the least separation. */
+float patch_fill_boxes(Patch *patch, const ConvexPair *pair, const Separation *separation);
 /* Keeps the deepest point and those that span the most with it, touching ones first. */
 void patch_reduce(const Patch *patch, Manifold *manifold);
-
-enum { BOX_FACE_FEATURES = 6 };
-static inline bool separation_has_point(const Separation *separation) {
-    return separation->feature == 0 || separation->feature > BOX_FACE_FEATURES;
-}
 
 /* ---- Motion (sweep.c) ---- */
 

@@ -38,15 +38,10 @@ static bool face_holds(const Convex *own, const Convex *other, float side, Separ
     return face_covers(&face, extreme);
 }
 
-static Segment stem(const Convex *convex) {
-    Vec3 arm = vec3_scale(convex->axes.y, convex->half.y);
-    return (Segment){vec3_sub(convex->position, arm), vec3_add(convex->position, arm)};
-}
-
 /* The normal that the two sides of cylinders, or the two lines that face across `near`, would have. */
 static Vec3 lines_normal(const ConvexPair *pair, Vec3 near) {
     if (pair->a.kind == CONVEX_CYLINDER && pair->b.kind == CONVEX_CYLINDER) {
-        Segment a = stem(&pair->a), b = stem(&pair->b);
+        Segment a = convex_stem(&pair->a), b = convex_stem(&pair->b);
         float share_a, share_b;
         segments_nearest(a, b, &share_a, &share_b);
         Vec3 axis = share_a > 0 && share_a < 1 ? pair->a.axes.y : pair->b.axes.y;

@@ -23,4 +23,7 @@ collide_sources = files(
   'gather.c',
   'surface.c',
   'triangle.c',
+  'cylinder.c',
+  'segment.c',
+  'ridge.c',
 )

@@ -1,9 +1,8 @@
 /* The points at which two convex pieces face each other across a known normal. */
 #include "physics/collide/convex.h"
 
-/* Cosines between the normal and a face's. */
+/* Cosines between the normal and a face's, like LEANING. */
 #define FLUSH 0.999999f /* the face alone makes the patch */
-#define LEANING 0.9f    /* it lends points that may touch soon */
 /* A cap steeper than this lends none: a rolling wheel's rim never comes down where a straight line says it will. */
 #define CAP_FACING 0.5f
 
@@ -231,6 +230,17 @@ static float side_radius(const Convex *convex, Vec3 point) {
     return convex->kind == CONVEX_CYLINDER ? convex->half.x : convex->radius;
 }
 
+/* A quick test that rules out most pairs with a capsule or cylinder, whose only straight lines run along its axis. */
+static inline bool may_be_parallel(const ConvexPair *pair) {
+    const Convex *a = &pair->a, *b = &pair->b;
+    if (a->kind > CONVEX_CYLINDER || b->kind > CONVEX_CYLINDER || (a->kind == CONVEX_BOX && b->kind == CONVEX_BOX))
+        return true;
+    const Convex *rod = a->kind == CONVEX_BOX ? b : a, *other = a->kind == CONVEX_BOX ? a : b;
+    Vec3 along = vec3_abs(mat3_apply_transposed(other->axes, rod->axes.y));
+    float cosine = other->kind == CONVEX_BOX ? vec3_greatest(along) : along.y;
+    return cosine * cosine > LEANING;
+}
+
 /* The ends of the stretch along which two nearly parallel lines run together. */
 static void add_parallel_lines(Patch *patch, const ConvexPair *pair) {
     Vec3 normal = patch->normal;
@@ -269,7 +279,8 @@ void patch_add_pair(Patch *patch, const ConvexPair *pair, const Separation *sepa
         if (fabsf(vec3_dot(face.normal, normal)) > CAP_FACING)
             patch_add_face(patch, &face, use_b ? b : a, use_b ? a : b);
     }
-    if (max_f(of_a, of_b) < FLUSH || patch->count < first + 2) add_parallel_lines(patch, pair);
+    if ((max_f(of_a, of_b) < FLUSH || patch->count < first + 2) && may_be_parallel(pair))
+        add_parallel_lines(patch, pair);
     float least = INFINITY;
     for (uint32_t i = first; i < patch->count; i++) {
         patch->separations[i] = max_f(patch->separations[i], separation->gap);

@@ -52,3 +52,14 @@ bool triangle_spans(const Triangle *triangle, Vec3 point);
 void triangle_collide(const Facing *facing, float gap, Gathering *gathering);
 /* B's centre is under the triangle of a height field. */
 void triangle_lift(const Facing *facing, Gathering *gathering);
+
+/* An edge of the triangle that juts out. */
+typedef struct Ridge {
+    Segment edge;
+    Vec3 along; /* unit */
+    float length;
+    Vec3 normals[2]; /* the triangle's and its neighbour's, which is zero at an open edge */
+} Ridge;
+
+static inline bool ridge_is_sharp(const Ridge *ridge) { return vec3_dot(ridge->normals[0], ridge->normals[1]) < 0.5f; }
+void ridge_collide(const Facing *facing, const Ridge *ridge, float gap, Gathering *gathering);

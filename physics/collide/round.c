@@ -1,12 +1,6 @@
 /* Closed forms for a sphere or capsule as B: the nearest point of A to a point or a segment. */
 #include "physics/collide/convex.h"
 
-/* The way out of a core from a point: `distance` is negative inside. */
-typedef struct Nearest {
-    Vec3 normal;
-    float distance;
-} Nearest;
-
 static Nearest nearest_along(Vec3 offset, Vec3 fallback) {
     float distance = vec3_length(offset);
     return (Nearest){distance > 1e-15f ? vec3_scale(offset, 1 / distance) : fallback, distance};
@@ -68,6 +62,8 @@ static inline Nearest core_nearest(const Convex *a, Vec3 point) {
     default: return revolved_nearest(a, point);
     }
 }
+
+Nearest convex_nearest(const Convex *convex, Vec3 point) { return core_nearest(convex, point); }
 
 static void separate_at(const ConvexPair *pair, Vec3 center, Nearest near, Separation *out) {
     float gap = near.distance - pair->a.radius - pair->b.radius;
@@ -191,8 +187,7 @@ static float triangle_nearest_share(const Triangle *triangle, Segment stem) {
 bool capsule_separate(const ConvexPair *pair, Separation *out) {
     const Convex *a = &pair->a, *b = &pair->b;
     if (a->kind == CONVEX_HULL) return false;
-    Vec3 arm = vec3_scale(b->axes.y, b->half.y);
-    Segment stem = {vec3_sub(b->position, arm), vec3_add(b->position, arm)};
+    Segment stem = convex_stem(b);
     if (a->kind == CONVEX_CAPSULE) {
         capsules_separate(pair, stem, out);
         return true;

@@ -9,9 +9,13 @@ enum { MAX_ADVANCES = 32 };
 #define SHORT_SWEEP 12.0f /* a shorter one is not followed */
 #define ARRIVED 0.25f
 
-static inline bool closed_form(const ConvexPair *pair, Separation *out) {
-    return pair->b.kind == CONVEX_SPHERE ? sphere_separate(pair, out)
-                                         : pair->b.kind == CONVEX_CAPSULE && capsule_separate(pair, out);
+/* False if there is none, or if it finds an overlap deeper than `trusted`, where it may have missed a shorter way out.
+ */
+static inline bool closed_form(const ConvexPair *pair, float limit, Vec3 guess, float trusted, Separation *out) {
+    if (pair->a.kind == CONVEX_CAPSULE && pair->a.radius == 0) return ridge_separate(pair, out);
+    if (pair->b.kind == CONVEX_SPHERE) return sphere_separate(pair, out);
+    if (pair->b.kind == CONVEX_CAPSULE) return capsule_separate(pair, out);
+    return pair->a.kind == CONVEX_CYLINDER && cylinder_separate(pair, limit, guess, out) && out->gap >= -trusted;
 }
 
 static inline bool are_boxes(const ConvexPair *pair) {
@@ -27,7 +31,7 @@ static inline float trusted_depth(const ConvexPair *pair, const CollideCache *ca
 static inline void separate(const ConvexPair *pair, float limit, CollideCache *cache, Separation *out) {
     if (are_boxes(pair))
         boxes_separate(pair, limit, cache->feature, FACE_BIAS * pair->slop, out);
-    else if (!closed_form(pair, out))
+    else if (!closed_form(pair, limit, cache->axis, SHALLOW * pair->slop, out))
         general_separate(pair, limit, cache->axis, trusted_depth(pair, cache), out);
     if (out->gap < 0 && fabsf(vec3_dot(out->normal, pair->locked_axis)) > 0.02f) planar_separate(pair, out);
     *cache = (CollideCache){out->normal, out->feature};
@@ -72,11 +76,9 @@ bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache
 }
 
 static void fill_patch(Patch *patch, const ConvexPair *pair, Separation *separation, bool needed) {
-    if (!separation_has_point(separation)) {
-        patch_add_boxes(patch, pair, separation->feature);
-        if (!needed) return;
-        for (uint32_t i = 0; i < patch->count; i++)
-            if (patch->separations[i] <= max_f(separation->gap, 0) + 4 * pair->slop) return;
+    if (separation->feature) {
+        float least = patch_fill_boxes(patch, pair, separation);
+        if (!needed || least <= max_f(separation->gap, 0) + 4 * pair->slop) return;
         /* The boxes meet beside the face. */
         general_separate(pair, INFINITY, separation->normal, SHALLOW * pair->slop, separation);
         patch_begin(patch, separation->normal, patch->margin, patch->slop);
@@ -110,7 +112,7 @@ bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *ca
 }
 
 static void separate_exactly(const ConvexPair *pair, float limit, Vec3 guess, Separation *out) {
-    if (!closed_form(pair, out)) general_separate(pair, limit, guess, 0, out);
+    if (!closed_form(pair, limit, guess, 0, out)) general_separate(pair, limit, guess, 0, out);
 }
 
 float convex_distance(const ConvexPair *pair, float limit) {

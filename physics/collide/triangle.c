@@ -3,10 +3,7 @@
  * and so give no ghosts. */
 #include "physics/collide/pieces.h"
 
-#define FLAT_SINE 1e-3f   /* an edge that bends by less is flat */
-#define RISING_SINE 5e-3f /* a searched normal may be off by this much */
-#define LEVEL_SINE 0.03f
-#define LEVEL_COSINE 0.99955f
+#define FLAT_SINE 1e-3f /* an edge that bends by less is flat */
 
 typedef struct Border {
     Vec3 along[3], outward[3]; /* unit, in the triangle's plane */
@@ -102,110 +99,27 @@ void triangle_lift(const Facing *facing, Gathering *gathering) {
     gathering_add(gathering, &facing->pair.a, &manifold, false);
 }
 
-/* Whether B stays further than the margin beyond `from` along a direction. */
-static inline bool stays_beyond(const Convex *b, Vec3 from, Vec3 direction, const Gathering *gathering) {
-    float gap = vec3_dot(vec3_sub(b->position, from), direction) - convex_reach(b, vec3_neg(direction));
-    return gap + min_f(vec3_dot(direction, gathering->sweep), 0) > gathering->margin;
-}
-
-/* Whether B's lowest point, seen from a face, is ever beyond the edge at `corner`. */
-static inline bool overhangs(const Convex *b, Vec3 normal, Vec3 corner, Vec3 outward, const Gathering *gathering) {
-    Vec3 lowest = vec3_add(vec3_sub(b->position, corner), convex_support(b, vec3_neg(normal)));
-    return vec3_dot(lowest, outward) + max_f(vec3_dot(gathering->sweep, outward), 0) > 0;
-}
-
-/* Whether a face or a line of B lies along the plane, so that its lowest point tells little. */
-static bool lies_level(const Convex *b, Vec3 normal) {
-    if (b->kind == CONVEX_SPHERE) return false;
-    if (b->kind <= CONVEX_CYLINDER) {
-        Vec3 local = vec3_abs(mat3_apply_transposed(b->axes, normal));
-        return b->kind == CONVEX_BOX ? vec3_least(local) < LEVEL_SINE : local.y < LEVEL_SINE || local.y > LEVEL_COSINE;
-    }
-    Vec3 down = vec3_neg(normal);
-    return vec3_dot(convex_face_normal(b, down), down) > LEVEL_COSINE ||
-           fabsf(vec3_dot(vec3_unit(segment_span(convex_line(b, down))), down)) < LEVEL_SINE;
-}
-
-/* B is nearest to a ridge, rather than to a face beside it, only if it overhangs the ridge from both. */
-static bool may_touch_ridge(const Facing *facing, const Border *border, int i, float gap, const Gathering *gathering) {
-    const Triangle *triangle = facing->pair.a.triangle;
-    const Convex *b = &facing->pair.b;
-    Vec3 corner = triangle->corners[i], next = triangle->neighbors[i], outward = border->outward[i];
-    bool sharp = vec3_dot(next, triangle->normal) < 0.5f;
-    if (!overhangs(b, triangle->normal, corner, outward, gathering) && !(sharp && gap < -SHALLOW * gathering->slop)) {
-        if (!lies_level(b, triangle->normal) || stays_beyond(b, corner, vec3_neg(outward), gathering)) return false;
-    }
-    if (!sharp) {
-        if (!overhangs(b, next, corner, vec3_cross(next, border->along[i]), gathering)) return false;
-        if (stays_beyond(b, corner, next, gathering)) return false;
-    }
-    Vec3 end = vec3_add_scaled(corner, border->along[i], border->lengths[i]);
-    return !stays_beyond(b, corner, vec3_neg(border->along[i]), gathering) &&
-           !stays_beyond(b, end, border->along[i], gathering) && !stays_beyond(b, corner, outward, gathering);
-}
-
-typedef struct Summit {
-    Vec3 corner, up;
-    bool highest;
-} Summit;
-
-static bool compare_summit(void *context, const Triangle *triangle) {
-    Summit *summit = context;
-    const Vec3 *c = triangle->corners;
-    if (!vec3_equal(c[0], summit->corner) && !vec3_equal(c[1], summit->corner) && !vec3_equal(c[2], summit->corner))
-        return true;
-    for (int i = 0; i < 3; i++) {
-        Vec3 span = vec3_sub(c[i], summit->corner);
-        float rise = vec3_dot(span, summit->up);
-        if (rise * fabsf(rise) > RISING_SINE * RISING_SINE * vec3_length_squared(span)) summit->highest = false;
-    }
-    return summit->highest;
-}
-
-/* Whether the surface has this normal where the triangle reaches furthest along it, or a neighbour rises higher. */
-static bool surface_has_normal(const Facing *facing, const Border *border, Vec3 normal) {
-    const Triangle *triangle = facing->pair.a.triangle;
-    float rises[3];
-    for (int i = 0; i < 3; i++) rises[i] = vec3_dot(border->along[i], normal);
-    bool at_edge = false;
-    for (int i = 0; i < 3; i++) {
-        if (fabsf(rises[i]) > RISING_SINE || vec3_dot(border->outward[i], normal) < -RISING_SINE) continue;
-        if (vec3_dot(normal, vec3_cross(border->along[i], triangle->neighbors[i])) <= RISING_SINE) return true;
-        at_edge = true;
-    }
-    if (vec3_dot(normal, triangle->normal) > 1 - RISING_SINE * RISING_SINE) return true;
-    if (at_edge) return false;
-    /* A corner has more neighbours than the triangle knows of. */
-    Summit summit = {convex_support(&facing->pair.a, normal), normal, true};
-    geometry_visit_triangles(facing->geometry, aabb_around(summit.corner, vec3_splat(facing->pair.slop)),
-                             compare_summit, &summit);
-    return summit.highest;
-}
-
-static void collide_ridges(const Facing *facing, const Border *border, Gathering *gathering) {
-    const Triangle *triangle = facing->pair.a.triangle;
-    ConvexPair pair = facing->pair;
-    CollideCache cache = {0};
-    Meeting meeting;
-    float gap;
-    if (!convex_meet(&pair, gathering->sweep, gathering->margin, &cache, &meeting, &gap)) return;
-    Vec3 normal = meeting.separation.normal;
-    if (vec3_dot(normal, triangle->normal) < -LEVEL_COSINE || (facing->solid && normal.y < -LEVEL_SINE)) return;
-    if (!surface_has_normal(facing, border, normal)) return;
-    Manifold manifold;
-    if (meeting_manifold(&pair, gathering->sweep, &meeting, &manifold))
-        gathering_add_met(gathering, &pair.a, &manifold);
+/* Two triangles that both face B run along their edge in opposite ways, so one of them can leave it to the other. */
+static inline bool owns_ridge(const Facing *facing, const Ridge *ridge) {
+    Vec3 from = ridge->edge.from, to = ridge->edge.to;
+    bool first = from.x != to.x ? from.x < to.x : from.z != to.z ? from.z < to.z : from.y < to.y;
+    return first || ridge_is_sharp(ridge) ||
+           vec3_dot(vec3_sub(facing->center, from), ridge->normals[1]) < facing->pair.slop;
 }
 
 void triangle_collide(const Facing *facing, float gap, Gathering *gathering) {
+    const Triangle *triangle = facing->pair.a.triangle;
     Border border;
     border_measure(&border, facing);
     Face tips;
-    convex_tips(&facing->pair.b, vec3_neg(facing->pair.a.triangle->normal), gathering->slop, &tips);
+    convex_tips(&facing->pair.b, vec3_neg(triangle->normal), gathering->slop, &tips);
     collide_tips(facing, &border, &tips, gap, gathering);
     for (int i = 0; i < 3; i++) {
-        if (!border.juts[i] || !may_touch_ridge(facing, &border, i, gap, gathering)) continue;
-        collide_ridges(facing, &border, gathering);
-        return;
+        if (!border.juts[i]) continue;
+        Ridge ridge = {{triangle->corners[i], triangle->corners[i == 2 ? 0 : i + 1]},
+                       border.along[i],
+                       border.lengths[i],
+                       {triangle->normal, triangle->neighbors[i]}};
+        if (owns_ridge(facing, &ridge)) ridge_collide(facing, &ridge, gap, gathering);
     }
 }
