@@ -97,9 +97,24 @@ static bool cast_growing(const ShapePair *start, Vec3 motion, Vec3 growth, float
     return !overlaps || find_deepest(pair, hit);
 }
 
+/* The share of its motion after which B has left A's bounds for good. */
+static float share_until_past(const ShapePair *pair, Vec3 motion, Vec3 growth) {
+    Aabb bounds = aabb_grown(phys_shape_bounds(pair->a, POSE_IDENTITY), shape_outer_radius(pair->b) + pair->slop);
+    float share = 1, spreading = vec3_length(growth);
+    for (int axis = 0; axis < 3; axis++) {
+        float step = vec3_at(motion, axis), start = vec3_at(pair->pose.position, axis);
+        float room = step > 0 ? vec3_at(bounds.max, axis) - start : start - vec3_at(bounds.min, axis);
+        if (fabsf(step) > spreading) share = min_f(share, room / (fabsf(step) - spreading));
+    }
+    return share;
+}
+
+/* The way is cut short first, since a sweep over triangles costs by its length. */
 static bool cast_shape(const ShapePair *pair, Vec3 motion, Vec3 growth, ShapeHit *hit) {
-    if (vec3_is_zero(growth)) return collide_cast(pair, motion, 1, hit);
-    return !is_within(*pair, -pair->slop) && cast_growing(pair, motion, growth, 0, 1, hit);
+    float share = pair->a->kind >= PHYS_MESH ? share_until_past(pair, motion, growth) : 1;
+    if (!(share > 0)) return false;
+    if (vec3_is_zero(growth)) return collide_cast(pair, motion, share, hit);
+    return !is_within(*pair, -pair->slop) && cast_growing(pair, motion, growth, 0, share, hit);
 }
 
 /* Each collider is tried over the whole motion, since a shorter limit could round its fraction differently. */
@@ -107,6 +122,8 @@ static float cast_at_collider(void *context, uint32_t index, float limit) {
     Cast *cast = context;
     const Search *search = &cast->search;
     const Collider *collider = &search->physics->colliders.items[index];
+    __builtin_prefetch(&collider->def.shape);
+    __builtin_prefetch(&collider->body);
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return limit;
     Pose pose = collider_pose(search->physics, collider);
     Vec3 motion = quat_unrotate(pose.orientation, cast->motion);

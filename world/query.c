@@ -70,13 +70,21 @@ static bool accept_user(void *context, uint64_t user) {
     return !search->options.accept || search->options.accept(search->options.context, instance);
 }
 
+/* In a large world a cast mostly waits for memory, so the part that it may report is sent for early. */
+static bool accept_any(void *context, uint64_t user) {
+    const Part *part = (const Part *)world_at(((const Search *)context)->world, instance_id_unpack(user).index);
+    __builtin_prefetch(part);
+    __builtin_prefetch((const char *)part + offsetof(Part, material));
+    return true;
+}
+
 static void search_begin(Search *search, const World *world, const QueryOptions *options, const Part *skipped,
                          bool only_parts) {
     *search = (Search){world, *options, set_of(options->ignore), set_of(options->include), skipped, only_parts};
     bool choosy = options->ignore.count || options->only_included || options->accept || skipped || only_parts;
     search->query = (PhysQuery){
         options->collision_mask, options->collision_group ? world_group_index(world, options->collision_group) : -1,
-        PHYS_QUERIED | (options->hit_non_colliding ? 0 : PHYS_SOLID), choosy ? accept_user : NULL, search};
+        PHYS_QUERIED | (options->hit_non_colliding ? 0 : PHYS_SOLID), choosy ? accept_user : accept_any, search};
 }
 
 static void search_end(Search *search) {
@@ -147,14 +155,15 @@ static Vec3 motion_of(const World *world, Vec3 direction) {
                              QUERY_MAX_REACH);
 }
 
+static const char *material_of(const World *world, const Instance *instance, Vec3 point) {
+    if (instance->class == &terrain_class) return world_terrain_material(world, (const Terrain *)instance, point);
+    return class_is(instance->class, &part_class) ? ((const Part *)instance)->material : NULL;
+}
+
 static QueryHit hit_of(const World *world, const PhysHit *found, float reach) {
-    InstanceId id = instance_id_unpack(found->user);
-    const Part *part = world_part(world, id);
-    const Terrain *terrain = world_terrain(world, id);
-    return (QueryHit){world_instance(world, id), found->point, found->normal, found->fraction * reach,
-                      terrain ? world_terrain_material(world, terrain, found->point)
-                      : part  ? part->material
-                              : NULL};
+    Instance *instance = world_at(world, instance_id_unpack(found->user).index);
+    return (QueryHit){instance, found->point, found->normal, found->fraction * reach,
+                      material_of(world, instance, found->point)};
 }
 
 static bool send_probe(World *world, const Probe *probe, Vec3 motion, const Search *search, PhysHit *found) {

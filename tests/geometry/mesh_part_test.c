@@ -111,3 +111,16 @@ Test(obj, a_damaged_file_is_read_or_refused_with_its_line) {
         mesh_data_free(&mesh);
     }
 }
+
+Test(mesh_part, any_size_gives_a_shape_with_a_finite_mass) {
+    World *world = world_create(&(WorldDef){.simulated = true});
+    world_set_mesh_source(world, give_trough, &(int){0});
+    Part *parts[] = {add_trough(world, 0, "hull"), add_trough(world, 0, "mesh")};
+    const float lengths[] = {PART_MIN_SIZE, 1, PART_MAX_SIZE};
+    for (int i = 0; i < 54; i++) {
+        set(world, parts[i / 27], "size", value_vector(vec3(lengths[i % 3], lengths[i / 3 % 3], lengths[i / 9 % 3])));
+        world_step(world);
+        expect(part_mass(parts[i / 27]) > 0 && isfinite(part_mass(parts[i / 27])));
+    }
+    world_free(world);
+}

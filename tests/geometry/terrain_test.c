@@ -174,3 +174,41 @@ Test(terrain, a_world_holds_only_so_many_points) {
     expect(world_terrain_paint(world, terrains[7], 0, 0, 1, "ice", NULL));
     world_free(world);
 }
+
+Test(terrain, in_a_flat_world_it_is_the_line_along_its_middle) {
+    World *world = world_create(&(WorldDef){.simulated = true, .flat = true});
+    Terrain *terrain = add_terrain(world);
+    set(world, terrain, "position", value_vector(vec3(100, 5, 20)));
+    world_terrain_sculpt(world, terrain, 110, -300, 8, 4, SCULPT_RAISE, NULL);
+    world_terrain_paint(world, terrain, 110, 0, 8, "snow", NULL);
+    QueryHit hit = ray(world, vec3(110, 20, 77), vec3(0, -50, 0), NULL);
+    expect_vec3(hit.position, vec3(110, 9, 77), 1e-4);
+    expect(strcmp(hit.material, "snow") == 0);
+    expect_near(height(world, terrain, 110, 500), 9, 1e-4);
+    world_free(world);
+}
+
+Test(terrain, a_cast_ball_stops_one_radius_from_the_hills) {
+    World *world = world_create(&(WorldDef){.simulated = true});
+    Terrain *terrain = add_terrain(world);
+    world_terrain_generate(world, terrain, 3, 1, NULL);
+    Random random = {18};
+    for (int run = 0; run < 200; run++) {
+        Vec3 start = vec3_add(random_vec3(&random, -10, 10), vec3(100, 30, 0));
+        Vec3 way = vec3_unit(vec3_add(random_vec3(&random, -0.3f, 0.3f), vec3(0, -1, 0)));
+        QueryOptions options = query_cast_options();
+        options.size_gradient = vec3_splat(run % 2 ? 0.1f : 0);
+        QueryHit hit;
+        expect(world_spherecast(world, start, 1, vec3_scale(way, run % 4 < 2 ? 60 : 5000), &options, &hit, NULL) &&
+               hit.instance);
+        Vec3 center = vec3_add_scaled(start, way, hit.distance);
+        float radius = 1 + options.size_gradient.x * hit.distance / 2;
+        expect_near(vec3_distance(center, hit.position), radius, 0.05);
+        expect_near(hit.position.y, height(world, terrain, hit.position.x, hit.position.z), 0.05);
+        for (int i = 0; i < 100; i++) {
+            Vec3 p = vec3_add_scaled(center, random_direction(&random), radius);
+            expect(p.y > height(world, terrain, p.x, p.z) - 0.05f);
+        }
+    }
+    world_free(world);
+}

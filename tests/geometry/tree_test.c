@@ -133,3 +133,19 @@ Test(tree, a_ray_along_a_face_visits_the_box) {
     tree_free(&mirror->tree);
     free(mirror);
 }
+
+Test(tree, stops_growing_while_its_items_swirl) {
+    Tree tree = {0};
+    size_t settled = 0;
+    for (uint32_t tick = 0; tick < 900; tick++) {
+        for (uint32_t i = 0; i < 500; i++) {
+            float angle = (float)i + 0.002f * (float)(tick * (i % 17)), radius = sqrtf((float)i) * 2;
+            Aabb box = aabb_around(vec3(radius * cosf(angle), 0, radius * sinf(angle)), vec3_splat(1));
+            (tick ? tree_move : tree_insert)(&tree, i, box);
+        }
+        tree_settle(&tree);
+        if (tick == 450) settled = tree_memory(&tree);
+    }
+    expect(tree_memory(&tree) == settled);
+    tree_free(&tree);
+}

@@ -31,10 +31,15 @@ static void give_shape(const Instance *instance, PhysShape *shape) {
     *shape = phys_geometry_shape(field_of((const Terrain *)instance));
 }
 
-bool world_terrain_height(World *world, const Terrain *terrain, float x, float z, float *height) {
+Vec3 terrain_locate(World *world, const Terrain *terrain, float x, float z) {
     world_flush(world);
     Pose pose = world_part_pose(world, &terrain->part);
-    Vec3 at = pose_unapply(pose, vec3(x, pose.position.y, z)), reach = vec3_scale(terrain->part.size, 0.500001f);
+    return pose_unapply(pose, vec3(x, pose.position.y, world->def.flat ? pose.position.z : z));
+}
+
+bool world_terrain_height(World *world, const Terrain *terrain, float x, float z, float *height) {
+    Vec3 at = terrain_locate(world, terrain, x, z), reach = vec3_scale(terrain->part.size, 0.500001f);
+    Pose pose = world_part_pose(world, &terrain->part);
     if (!(fabsf(at.x) <= reach.x && fabsf(at.z) <= reach.z)) return false;
     *height = pose_apply(pose, vec3(at.x, phys_height_field_height(field_of(terrain), at.x, at.z), at.z)).y;
     return true;
@@ -47,7 +52,8 @@ static uint32_t nearest_line(float share, uint32_t resolution) {
 
 const char *world_terrain_material(const World *world, const Terrain *terrain, Vec3 point) {
     if (!terrain->materials.count) return terrain->part.material;
-    Vec3 at = pose_unapply(world_part_pose(world, &terrain->part), point), size = terrain->part.size;
+    Pose pose = world_flatten_pose(world, world_part_pose(world, &terrain->part));
+    Vec3 at = pose_unapply(pose, world_flatten(world, point)), size = terrain->part.size;
     uint32_t n = terrain->resolution;
     int material =
         (int)

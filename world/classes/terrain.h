@@ -50,3 +50,5 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
 
 /* For the class's own files. */
 enum { TERRAIN_ROW_RESOLUTION, TERRAIN_ROW_HEIGHTS, TERRAIN_ROW_MATERIALS };
+/* From world space to its own. In a flat world everything happens along its middle. */
+Vec3 terrain_locate(World *world, const Terrain *terrain, float x, float z);

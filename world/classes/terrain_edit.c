@@ -1,6 +1,5 @@
 /* Brushes and hills. Each works out new numbers for a rectangle, and writes them as a patch. */
 #include "base/hash.h"
-#include "world/assembly.h"
 #include "world/classes/terrain.h"
 
 #include <string.h>
@@ -28,9 +27,7 @@ static bool brush_begin(Brush *brush, World *world, const Terrain *terrain, floa
     if (!(fabsf(x) <= PART_MAX_COORDINATE && fabsf(z) <= PART_MAX_COORDINATE))
         return fail(err, "x and z: expected numbers within %g of 0", PART_MAX_COORDINATE);
     if (!(radius > 0 && isfinite(radius))) return fail(err, "radius: expected a number above 0, found %g", radius);
-    world_flush(world);
-    Pose pose = world_part_pose(world, &terrain->part);
-    Vec3 at = pose_unapply(pose, vec3(x, pose.position.y, z)), size = terrain->part.size;
+    Vec3 at = terrain_locate(world, terrain, x, z), size = terrain->part.size;
     uint32_t n = terrain->resolution;
     double cells = n - 1;
     *brush = (Brush){((double)at.x / size.x + 0.5) * cells,
