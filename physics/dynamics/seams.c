@@ -32,16 +32,38 @@ static Vec3 point_on_surface(const PhysWorld *physics, Sight sight, uint32_t i) 
                            normal_toward_rider(sight), -gap / 2);
 }
 
-static bool is_level_with(const PhysWorld *physics, const Collider *surface, Pose pose, Plane plane) {
-    if (surface->def.shape.kind >= PHYS_MESH) return false;
+static Plane plane_of(const PhysWorld *physics, Sight sight) {
+    return (Plane){normal_toward_rider(sight), point_on_surface(physics, sight, 0)};
+}
+
+static const Collider *surface_of(const PhysWorld *physics, Sight sight) {
+    return pair_collider(physics, sight.pair, sight.surface);
+}
+
+static Pose surface_pose(const PhysWorld *physics, Sight sight) {
+    Pose pose = collider_pose(physics, surface_of(physics, sight));
+    pose.position = vec3_sub(pose.position, physics->bodies.items[sight.pair->bodies[!sight.surface]].center);
+    return pose;
+}
+
+/* How far a face of the surface is from lying in the plane; infinite if it has none that faces that way. */
+static float level_error(const PhysWorld *physics, Sight sight, Plane plane) {
+    const PhysShape *shape = &surface_of(physics, sight)->def.shape;
+    if (shape->kind >= PHYS_MESH) return INFINITY;
+    Pose pose = surface_pose(physics, sight);
     bool flat = false;
-    float extent = collide_extent(&surface->def.shape, quat_unrotate(pose.orientation, plane.normal), &flat);
-    return flat &&
-           fabsf(extent + vec3_dot(vec3_sub(pose.position, plane.point), plane.normal)) <= physics->tolerances.seam;
+    float extent = collide_extent(shape, quat_unrotate(pose.orientation, plane.normal), &flat);
+    return flat ? fabsf(extent + vec3_dot(vec3_sub(pose.position, plane.point), plane.normal)) : INFINITY;
+}
+
+/* Right on a seam each may seem level with the other. Only one of them goes. */
+static bool is_level_with(const PhysWorld *physics, Sight sight, Sight support, Plane plane) {
+    float error = level_error(physics, sight, plane);
+    return error <= physics->tolerances.seam && error < level_error(physics, support, plane_of(physics, sight));
 }
 
 /* A side that ends at the plane, as the foot of a ramp does. A wall goes on above it. */
-static bool is_buried_in(const PhysWorld *physics, Sight sight, const Collider *surface, Pose pose, Plane plane) {
+static bool is_buried_in(const PhysWorld *physics, Sight sight, Plane plane) {
     float seam = physics->tolerances.seam;
     if (vec3_dot(normal_toward_rider(sight), plane.normal) > SIDEWAYS) return false;
     Vec3 point = VEC3_ZERO;
@@ -52,16 +74,17 @@ static bool is_buried_in(const PhysWorld *physics, Sight sight, const Collider *
         if (height > seam) return false;
     }
     PhysShape probe = {PHYS_SPHERE, .half = vec3_splat(seam / 2)};
-    Pose above = {pose_unapply(pose, vec3_add_scaled(point, plane.normal, 2 * seam - height)), QUAT_IDENTITY};
+    Pose above = {pose_unapply(surface_pose(physics, sight), vec3_add_scaled(point, plane.normal, 2 * seam - height)),
+                  QUAT_IDENTITY};
     return height > -4 * seam &&
-           collide_distance(&(ShapePair){&surface->def.shape, &probe, above, physics->tolerances.slop}, seam) > 0;
+           collide_distance(
+               &(ShapePair){&surface_of(physics, sight)->def.shape, &probe, above, physics->tolerances.slop}, seam) > 0;
 }
 
 static bool is_ghost(const PhysWorld *physics, Sight sight) {
-    const Collider *surface = pair_collider(physics, sight.pair, sight.surface),
-                   *rider = pair_collider(physics, sight.pair, !sight.surface);
+    const Collider *rider = pair_collider(physics, sight.pair, !sight.surface);
     uint32_t rider_body = sight.pair->bodies[!sight.surface], visited = 0;
-    bool on_loose = body_is_loose(physics, surface->body);
+    bool on_loose = body_is_loose(physics, sight.pair->bodies[sight.surface]);
     each_edge(&physics->pair_edges, edge, rider->first_pair) {
         const Pair *other = &physics->pairs.items[edge / 2];
         if (++visited > MOST_NEIGHBORS) break;
@@ -69,12 +92,9 @@ static bool is_ghost(const PhysWorld *physics, Sight sight) {
         if (other == sight.pair || (!on_loose && body_is_loose(physics, other->bodies[side]))) continue;
         for (uint32_t i = 0; i < other->contact_count; i++) {
             Sight support = {other, &physics->contacts.items[other->first_contact + i], side};
-            Plane plane = {normal_toward_rider(support), point_on_surface(physics, support, 0)};
-            if (vec3_dot(plane.normal, normal_toward_rider(sight)) > SAME_DIRECTION) continue;
-            Pose pose = collider_pose(physics, surface);
-            pose.position = vec3_sub(pose.position, physics->bodies.items[rider_body].center);
-            if (is_level_with(physics, surface, pose, plane) || is_buried_in(physics, sight, surface, pose, plane))
-                return true;
+            if (vec3_dot(normal_toward_rider(support), normal_toward_rider(sight)) > SAME_DIRECTION) continue;
+            Plane plane = plane_of(physics, support);
+            if (is_level_with(physics, sight, support, plane) || is_buried_in(physics, sight, plane)) return true;
         }
     }
     return false;
