@@ -59,7 +59,7 @@ BodyId phys_body_create(PhysWorld *physics, const PhysBodyDef *def, Pose pose) {
                                           .mass_dirty = index != GROUND,
                                           .flying = index != GROUND};
     physics->motions.items[index] = (BodyMotion){0};
-    physics->statuses.items[index] = (BodyStatus){.place = NO_INDEX};
+    physics->statuses.items[index] = (BodyStatus){.place = NO_INDEX, .newcomer = true};
     take_def(physics, index, def);
     return (BodyId){index, ids_generation(&physics->body_ids, index)};
 }

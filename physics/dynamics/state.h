@@ -56,8 +56,10 @@ typedef struct BodyStatus {
     uint32_t place; /* in `awake`, or NO_INDEX */
     bool loose;
     bool turns;         /* its orientation is needed in every sub-step */
-    uint8_t level;      /* of sub-stepping: what its island last asked for, */
-    uint8_t spin_level; /* and what its own spin needs */
+    bool stacked;       /* in a tall island without joints */
+    bool newcomer;      /* it has taken no step yet */
+    uint8_t standing;   /* of sub-stepping: what its island last asked for, */
+    uint8_t spin_level; /* and the level that its own spin needs */
 } BodyStatus;
 
 /* All that a pair reads to learn that it has nothing to do. A swing is how far turning moves the surface. */

@@ -40,6 +40,17 @@ static bool is_being_moved(const PhysWorld *physics, uint32_t body) {
     return !body_is_loose(physics, body) && body_is_awake(physics, body);
 }
 
+static void add_to_outline(Outline *outline, float height, float inner_radius) {
+    outline->lowest = outline->bodies ? min_f(outline->lowest, height) : height;
+    outline->height_sum += height;
+    outline->inner_radius_sum += inner_radius;
+    outline->bodies++;
+}
+
+static void add_newcomer(const PhysWorld *physics, Island *island, const Body *body) {
+    add_to_outline(&island->outline, -vec3_dot(body->center, physics->down), body->inner_radius);
+}
+
 static void count_members(PhysWorld *physics, Plan *plan) {
     array_each(const Link, link, &physics->links) {
         if (link->flags & LINK_GHOST) continue;
@@ -61,7 +72,8 @@ static void count_members(PhysWorld *physics, Plan *plan) {
         Island *island = &plan->islands[plan->island_of[place]];
         island->bodies++;
         island->turning += status->turns;
-        island->level_sum += status->level;
+        island->standing_sum += status->standing;
+        if (status->newcomer) add_newcomer(physics, island, &physics->bodies.items[physics->awake.items[place]]);
         if (status->spin_level > island->least_level) island->least_level = status->spin_level;
     }
 }
@@ -146,17 +158,12 @@ Plan islands_plan(PhysWorld *physics) {
 }
 
 static void gather_results(const PhysWorld *physics, Plan *plan) {
-    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
-        island->lowest = INFINITY;
-        island->highest = -INFINITY;
-    }
+    for (uint32_t i = 0; i < plan->island_count; i++) plan->islands[i].outline = (Outline){0};
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const BodyOutcome *outcome = &plan->outcomes[place];
         Island *island = &plan->islands[plan->island_of[place]];
         island->restless |= !outcome->rests || outcome->failed;
-        island->lowest = min_f(island->lowest, outcome->height);
-        island->highest = max_f(island->highest, outcome->height);
-        island->inner_radius_sum += outcome->inner_radius;
+        add_to_outline(&island->outline, outcome->height, outcome->inner_radius);
     }
     array_each(const Link, link, &physics->links) {
         Island *island = island_of(physics, plan, link->bodies);
@@ -177,12 +184,17 @@ static void gather_results(const PhysWorld *physics, Plan *plan) {
 
 void islands_conclude(PhysWorld *physics, Plan *plan) {
     gather_results(physics, plan);
-    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++)
-        if (island->task != NO_INDEX && island->restless) island->level = level_after_step(physics, island);
+    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
+        if (island->task == NO_INDEX) continue;
+        island->standing = standing_after_step(physics, island);
+        island->tall = island_is_tall(island);
+    }
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const Island *island = &plan->islands[plan->island_of[place]];
         uint32_t body = physics->awake.items[place];
-        physics->statuses.items[body].level = island->level;
+        physics->statuses.items[body].standing = island->standing;
+        physics->statuses.items[body].newcomer = false;
+        physics->statuses.items[body].stacked = island->tall;
         if (island->restless) continue;
         body_sleep(physics, body);
         physics->moves.items[place].fell_asleep = true;

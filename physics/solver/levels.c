@@ -3,22 +3,22 @@
  * cheap, and a tower or a chain with a heavy end pays for itself. */
 #include "physics/solver/solver.h"
 
-/* ω times the sub-step. Iteration stays stable on the deepest stacks below √2. */
-#define CONTACT_STIFFNESS 1.15f
+/* ω times the sub-step. In theory iteration is stable below √2; a pyramid of 40 rows flutters from 1.15. */
+#define CONTACT_STIFFNESS 0.95f
 #define GROUND_STIFFNESS 2.0f
-#define JOINT_STIFFNESS 1.2f
-#define CONTACT_DAMPING_RATIO 5.0f
-#define JOINT_DAMPING_RATIO 2.0f
+#define JOINT_STIFFNESS 1.1f
+#define CONTACT_DAMPING_RATIO 3.0f
+#define JOINT_DAMPING_RATIO 3.0f
 
-#define SINK 0.02f /* studs that a contact under its island's typical load may give */
-#define BUCKLING_SAFETY 2.0f
+#define SINK 0.02f /* studs that a contact under its island's typical load may give; twice that in a heap */
+#define BUCKLING_SAFETY 1.3f
 #define TURN_PER_SUBSTEP 0.5f  /* radians */
 #define MAX_PUSH_SPEED 8.0f    /* studs/s at which overlaps are undone */
 #define MAX_JOINT_SPEED 120.0f /* and at which joints close */
 #define STEP_DOWN_SHARE 0.85f
 
 /* Sub-steps times constraints: a large island gets no more than this, or than the floor. */
-enum { WORK_LIMIT = 60000, WORK_LIMIT_FLOOR = 8, MOST_LEVELS_UP = 2 };
+enum { WORK_LIMIT = 40000, WORK_LIMIT_FLOOR = 6, MOST_LEVELS_UP = 2, HEAP_LINKS = 1000, TALL_LAYERS = 6 };
 
 static const uint8_t ladder[LEVEL_COUNT] = {4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64};
 
@@ -31,40 +31,63 @@ static uint8_t level_for(float substeps) {
 }
 
 static float affordable(const Island *island, float substeps) {
-    return min_f(substeps,
-                 max_f((float)WORK_LIMIT / (float)(island->links + 2 * island->joints + 1), WORK_LIMIT_FLOOR));
+    uint32_t most = WORK_LIMIT / (island->links + 2 * island->joints + 1);
+    return substeps > (float)most ? max_f(min_f(substeps, WORK_LIMIT_FLOOR), (float)most) : substeps;
 }
 
 uint8_t level_for_spin(const PhysWorld *physics, float spin) {
     return level_for(spin * physics->def.step_seconds / TURN_PER_SUBSTEP);
 }
 
-/* Joints do not wait to be seen gaping: any of them may have to carry the heaviest jointed body. */
-uint8_t level_before_step(const PhysWorld *physics, const Island *island) {
-    uint8_t level = (uint8_t)((island->level_sum + island->bodies / 2) / island->bodies);
-    if (!island->joints && !island->least_level) return level;
-    float omega = sqrtf(vec3_length(physics->def.gravity) * island->heaviest_jointed * island->joint_softness);
-    uint8_t least = level_for(
-        affordable(island, max_f(omega * physics->def.step_seconds / JOINT_STIFFNESS, ladder[island->least_level])));
-    return level > least ? level : least;
+static float width_of(const Outline *outline) { return 2 * outline->inner_radius_sum / (float)outline->bodies; }
+
+/* Those of a column whose weight stands as high. */
+static float layers_of(const Outline *outline) {
+    float mean_height = outline->height_sum / (float)outline->bodies - outline->lowest;
+    return clamp_f(2 * mean_height / width_of(outline) + 1, 1, (float)outline->bodies);
 }
 
 /* A column of n blocks of width w buckles once its lowest contact gives more than about 2w / n². */
-static float contact_substeps(const PhysWorld *physics, const Island *island) {
-    if (island->force <= 0) return 0;
-    float width = 2 * island->inner_radius_sum / (float)island->bodies;
-    float layers = min_f((island->highest - island->lowest) / width + 1, (float)island->bodies);
-    float per_sink = max_f(1 / (SINK * physics->def.length_unit), BUCKLING_SAFETY * layers * layers / width);
-    return sqrtf(island->force_times_strain / island->force * per_sink) * physics->def.step_seconds / CONTACT_STIFFNESS;
+static float substeps_to_bear(const PhysWorld *physics, const Island *island, float strain) {
+    const Outline *outline = &island->outline;
+    float layers = layers_of(outline),
+          sink = SINK * physics->def.length_unit * (1 + min_f((float)island->links / HEAP_LINKS, 1));
+    float per_sink = max_f(1 / sink, BUCKLING_SAFETY * layers * layers / width_of(outline));
+    return sqrtf(strain * per_sink) * physics->def.step_seconds / CONTACT_STIFFNESS;
 }
 
-uint8_t level_after_step(const PhysWorld *physics, const Island *island) {
+bool island_is_tall(const Island *island) { return !island->joints && layers_of(&island->outline) >= TALL_LAYERS; }
+
+static uint8_t standing_of(const Island *island) {
+    return (uint8_t)((island->standing_sum + island->bodies / 2) / island->bodies);
+}
+
+/* Two loads are not waited for: any joint may have to carry the heaviest jointed body, and a new stack its layers. */
+uint8_t level_before_step(const PhysWorld *physics, const Island *island) {
+    uint8_t level = standing_of(island) / LEVEL_PATIENCE;
+    if (!island->joints && !island->outline.bodies) return level;
+    float gravity = vec3_length(physics->def.gravity);
+    float omega = sqrtf(gravity * island->heaviest_jointed * island->joint_softness);
+    float needed = max_f(omega * physics->def.step_seconds / JOINT_STIFFNESS, ladder[island->least_level]);
+    if (island->outline.bodies && island->links)
+        needed = max_f(needed, substeps_to_bear(physics, island, gravity * layers_of(&island->outline)));
+    uint8_t least = level_for(affordable(island, needed));
+    return level > least ? level : least;
+}
+
+/* Levels go up at once and down slowly: one that followed a swaying load would pump it. */
+uint8_t standing_after_step(const PhysWorld *physics, const Island *island) {
     uint8_t level = island->level;
-    float needed =
-        affordable(island, max_f(contact_substeps(physics, island), ladder[level] * sqrtf(island->joint_error)));
+    float for_contacts =
+        island->force > 0 ? substeps_to_bear(physics, island, island->force_times_strain / island->force) : 0;
+    float needed = affordable(island, max_f(for_contacts, ladder[level] * sqrtf(island->joint_error)));
+    uint8_t full = level * LEVEL_PATIENCE + LEVEL_PATIENCE - 1;
     if (needed > ladder[level])
-        return level_for(needed) < level + MOST_LEVELS_UP ? level_for(needed) : level + MOST_LEVELS_UP;
-    return level && needed < STEP_DOWN_SHARE * ladder[level - 1] ? level - 1 : level;
+        return full + LEVEL_PATIENCE *
+                          (level_for(needed) < level + MOST_LEVELS_UP ? level_for(needed) - level : MOST_LEVELS_UP);
+    if (!level || needed >= STEP_DOWN_SHARE * ladder[level - 1]) return full;
+    uint8_t standing = standing_of(island) / LEVEL_PATIENCE == level ? standing_of(island) : full;
+    return standing - (island->links >= HEAP_LINKS && needed < ladder[level] * 0.6f ? LEVEL_PATIENCE / 4 : 1);
 }
 
 static Softness softness(float stiffness, float damping_ratio, float h) {
@@ -79,6 +102,7 @@ void level_configure(const PhysWorld *physics, uint8_t level, Solver *solver) {
     solver->ground_softness = softness(GROUND_STIFFNESS, CONTACT_DAMPING_RATIO, solver->h);
     solver->joint_softness = softness(JOINT_STIFFNESS, JOINT_DAMPING_RATIO, solver->h);
     solver->stud = physics->def.length_unit;
+
     solver->max_push_speed = MAX_PUSH_SPEED * solver->stud;
     solver->max_joint_speed = MAX_JOINT_SPEED * solver->stud;
 }

@@ -8,6 +8,10 @@
 /* How far off its expected path a body may end, as a share of its inner radius. */
 #define STRAY_SHARE 0.5f
 
+/* A tall stack is elastic, and would sway for minutes. Bodies in one lose this share of a slow motion each second. */
+#define SWAY_DAMPING 3.0f
+#define SWAY_SPEED 0.5f /* studs/s */
+
 enum { MOST_TUMBLE_SLICES = 32 };
 
 static Quat turn_by(Vec3 turn) {
@@ -207,6 +211,12 @@ static BodyOutcome end_loose_step(PhysWorld *physics, uint32_t index, Vec3 moved
     return outcome;
 }
 
+static void calm_sway(const PhysWorld *physics, Body *body) {
+    float slow = SWAY_SPEED * physics->def.length_unit;
+    if (vec3_length_squared(body->velocity.linear) < slow * slow)
+        body->velocity.linear = vec3_scale(body->velocity.linear, 1 - SWAY_DAMPING * physics->def.step_seconds);
+}
+
 BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *solver, uint32_t row, bool turns) {
     Body *body = &physics->bodies.items[index];
     const SolverBody *solved = &solver->bodies[row];
@@ -226,6 +236,7 @@ BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *s
     body->velocity = (PhysVelocity){solved->velocity.linear, solved->velocity.angular};
     body->flying = !body->joint_count && vec3_is_zero(drift->felt.linear) && vec3_is_zero(drift->felt.angular) &&
                    vec3_equal(solved->velocity.linear, drift->base.linear);
+    if (physics->statuses.items[index].stacked && !body->flying) calm_sway(physics, body);
     if (turns)
         body->pose.orientation = quat_mul(solver->masses[row].axes, quat_inverse(body->principal));
     else if (body->flying)

@@ -5,17 +5,23 @@
 
 #include "physics/dynamics/state.h"
 
+/* How tall some bodies stand, along gravity, and how thick they are. */
+typedef struct Outline {
+    uint32_t bodies;
+    float lowest, height_sum, inner_radius_sum;
+} Outline;
+
 typedef struct Island {
     uint32_t bodies, turning, links, joints; /* counts */
     uint32_t task;                           /* NO_INDEX for a body alone */
-    uint32_t level_sum;
-    uint8_t level, least_level;
+    uint32_t standing_sum;
+    uint8_t level, least_level, standing;
     bool bounces;
-    bool restless;
+    bool restless, tall;
     float heaviest_jointed, joint_softness; /* the latter is mobility over tolerance, at its worst */
     /* What the step showed. */
     float force, force_times_strain, joint_error; /* the last as a share of the tolerance */
-    float lowest, highest, inner_radius_sum;      /* heights along gravity */
+    Outline outline;                              /* before the step, of its newcomers alone */
 } Island;
 
 typedef struct Span {
@@ -52,12 +58,14 @@ Plan islands_plan(PhysWorld *physics);
 /* Puts those at rest to sleep, and sets the others' sub-steps for next time. */
 void islands_conclude(PhysWorld *physics, Plan *plan);
 
-/* levels.c: how many sub-steps an island takes. More make its constraints stiffer. */
-enum { LEVEL_COUNT = 13 };
+/* levels.c: how many sub-steps an island takes. More make its constraints stiffer. Bodies carry it from step to step
+ * as a standing: the level × LEVEL_PATIENCE, plus the easy steps that are left before it drops. */
+enum { LEVEL_COUNT = 13, LEVEL_PATIENCE = 16 };
 uint32_t level_substeps(uint8_t level);
 uint8_t level_for_spin(const PhysWorld *physics, float spin);
 uint8_t level_before_step(const PhysWorld *physics, const Island *island);
-uint8_t level_after_step(const PhysWorld *physics, const Island *island);
+uint8_t standing_after_step(const PhysWorld *physics, const Island *island);
+bool island_is_tall(const Island *island);
 /* Sets all in `solver` that follows from the level. */
 void level_configure(const PhysWorld *physics, uint8_t level, Solver *solver);
 

@@ -295,7 +295,8 @@ WIDE_INLINE Wide closing_speed(const Solver *solver, Wide separation) {
     return wide_max(separation, wide(0)) * (-1 / solver->h);
 }
 
-WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
+/* Friction waits for the relaxing: solved in both passes, it makes deep stacks flutter. */
+WIDE_INLINE void solve(const Solver *solver, ContactLanes *c, Velocities *v, Form form) {
     const Softness *soft = form.fixed ? &solver->ground_softness : &solver->contact_softness;
     Wide least_speeds[CONTACT_POINTS];
     EACH_POINT(i) {
@@ -304,11 +305,6 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c
                           wide_clamp(separation * -soft->rate, wide(0), wide(solver->max_push_speed));
     }
     solve_points(c, v, least_speeds, soft, form);
-#ifdef BOTH_FRICTION
-    solve_friction(batch, c, v, form);
-#else
-    (void)batch;
-#endif
 }
 
 WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
@@ -388,7 +384,7 @@ WIDE_INLINE void run_batch(const Solver *solver, const Batch *batch, ContactLane
     if (pass == LOAD || pass == STORE) return;
     Velocities v = gather_both(solver, batch, VELOCITY, form);
     if (pass == WARM) warm(batch, c, &v, form);
-    if (pass == SOLVE) solve(solver, batch, c, &v, form);
+    if (pass == SOLVE) solve(solver, c, &v, form);
     if (pass == RELAX) relax(solver, batch, c, &v, form);
     if (pass == REBOUND) rebound(solver, batch, c, &v, form);
     scatter_both(solver, batch, &v, form);
