@@ -41,6 +41,7 @@ world_library = static_library('world', files(
   'properties.c',
   'query.c',
   'regroup.c',
+  'remote.c',
   'schema.c',
   'strings.c',
   'tree.c',

@@ -37,7 +37,7 @@ struct Instance {
     uint32_t ordinal; /* 2 in "Crate#2". It stays when an earlier namesake goes. */
     uint32_t dirty;   /* effects that wait for the flush */
     bool active;      /* it is `workspace`, or under it */
-    bool destroyed, owns_rare;
+    bool destroyed, owns_rare, shared;
 };
 
 typedef enum ChangeKind {

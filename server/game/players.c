@@ -43,6 +43,10 @@ void players_kick(Players *players, Player *player, const char *reason) {
 }
 
 void players_leave(Players *players, World *world, Player *player) {
+    uint32_t kept = 0;
+    array_each(const Kick, kick, &players->kicks)
+        if (kick->session != player->session) players->kicks.items[kept++] = *kick;
+    players->kicks.count = kept;
     map_remove(&players->by_session, player->session);
     world_destroy(world, &player->instance);
 }

@@ -5,7 +5,7 @@
 #include "server/script/sandbox/spatial.h"
 #include "server/script/sandbox/task.h"
 
-const ClassApi *const class_apis[] = {&instance_api, &part_api, &players_api, &player_api, NULL};
+const ClassApi *const class_apis[] = {&instance_api, &part_api, &players_api, &player_api, &remote_event_api, NULL};
 
 const ApiType *const value_apis[] = {
     &globals_api, &game_api,   &tween_api, &task_api, &signal_api, &connection_api,

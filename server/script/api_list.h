@@ -10,7 +10,7 @@ typedef struct ClassApi {
     ApiType type;
 } ClassApi;
 
-extern const ClassApi instance_api, part_api, players_api, player_api;
+extern const ClassApi instance_api, part_api, players_api, player_api, remote_event_api;
 extern const ApiType globals_api, game_api, tween_api;
 
 /* Both end with NULL. */

@@ -50,6 +50,8 @@ struct Scripts {
     bool must_clear_up, must_cancel_tweens, shutdown;
     int stepped; /* the signal, in the registry */
     Array(ScriptLine) lines;
+    Array(RemotePost) posts;
+    Array(RemoteValue) flattened; /* scratch */
     Arena tick_memory;
 };
 

@@ -26,6 +26,7 @@ script_library = static_library('script', files(
   'objects.c',
   'part_api.c',
   'players_api.c',
+  'remote_api.c',
   'runs.c',
   'scripts.c',
   'tween_api.c',

@@ -217,7 +217,7 @@ bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *n
     if (!lua_checkstack(lua, LUA_MINSTACK)) return false;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, record->object);
     lua_getiuservalue(lua, -1, 1);
-    bool heard = lua_getfield(lua, -1, name) != LUA_TNIL && signal_has_handlers(lua, -1);
+    bool heard = lua_getfield(lua, -1, name) != LUA_TNIL && signal_prepare(lua, -1);
     lua_replace(lua, -3);
     lua_pop(lua, heard ? 1 : 2);
     return heard;

@@ -139,6 +139,8 @@ void scripts_destroy(Scripts *scripts) {
     array_free(&scripts->starts);
     array_free(&scripts->changes);
     array_free(&scripts->lines);
+    array_free(&scripts->posts);
+    array_free(&scripts->flattened);
     map_free(&scripts->stopped);
     arena_free(&scripts->tick_memory);
     free(scripts);
@@ -146,7 +148,7 @@ void scripts_destroy(Scripts *scripts) {
 
 void scripts_begin_tick(Scripts *scripts) {
     const World *world = scripts->world;
-    scripts->lines.count = 0;
+    scripts->lines.count = scripts->posts.count = 0;
     arena_reset(&scripts->tick_memory);
     map_free(&scripts->stopped);
     array_each(const uint32_t, index, &world->remains) object_retire(scripts, world_at(world, *index));
@@ -180,16 +182,27 @@ static void deliver_changes(Scripts *scripts) {
     scripts->changes.count = 0;
 }
 
+/* Their flood would get every client dropped as too slow. */
+static void drop_posts_of_runaways(Scripts *scripts) {
+    uint32_t kept = 0;
+    array_each(const RemotePost, post, &scripts->posts)
+        if (map_get(&scripts->stopped, post->author) == NO_INDEX) scripts->posts.items[kept++] = *post;
+    scripts->posts.count = kept;
+}
+
 void scripts_after_step(Scripts *scripts) {
     scripts->sandbox->tick = scripts->world->tick;
     tween_deliver_ends(scripts);
     deliver_changes(scripts);
     scripts_settle(scripts);
+    drop_posts_of_runaways(scripts);
 }
 
 ScriptsReport scripts_report(const Scripts *scripts) {
     return (ScriptsReport){.lines = scripts->lines.items,
                            .line_count = scripts->lines.count,
+                           .posts = scripts->posts.items,
+                           .post_count = scripts->posts.count,
                            .shutdown = scripts->shutdown,
                            .bytes = scripts->sandbox->bytes,
                            .objects = scripts->sandbox->objects};

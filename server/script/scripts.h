@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/game/players.h"
+#include "world/remote.h"
 
 #define SCRIPTS_DEFAULT_BUDGET UINT64_C(20000000)
 #define SCRIPTS_DEFAULT_MEMORY_MIB 256
@@ -26,10 +27,18 @@ typedef struct ScriptLine {
     const char *text;
 } ScriptLine;
 
+typedef struct RemotePost {
+    RemoteMessage message;
+    InstanceId player; /* who may have left; NO_INSTANCE for everyone */
+    bool reliable;
+    uint32_t author;
+} RemotePost;
+
 /* Of one tick. It lasts until the next begins. */
 typedef struct ScriptsReport {
     const ScriptLine *lines;
-    uint32_t line_count;
+    const RemotePost *posts;
+    uint32_t line_count, post_count;
     bool shutdown;    /* a script has called game:shutdown() */
     size_t bytes;     /* that count against the memory cap */
     uint64_t objects; /* tables, functions, threads and userdata made since the start */
@@ -49,6 +58,7 @@ void scripts_reload(Scripts *scripts, const char *file, const char *text);
 void scripts_settle(Scripts *scripts);
 void scripts_player_added(Scripts *scripts, const Player *player);
 void scripts_player_removing(Scripts *scripts, const Player *player);
+void scripts_remote_received(Scripts *scripts, const Player *player, const RemoteMessage *message);
 /* Due threads, `stepped`, tweens. */
 void scripts_before_step(Scripts *scripts);
 /* Delivers the step's events. */

@@ -37,12 +37,12 @@ static void run_in_stock_lua(const char *source, Lines *lines) {
 }
 
 /* Both sides draw the same numbers. Of an error, only that there was one is compared. */
-#define PRELUDE \
-    "local seed = 1 " \
-    "local function draw(n) seed = seed * 48271 % 2147483647 return seed % n + 1 end " \
-    "local function join(bits, most) local s = '' for _ = 1, draw(most + 1) - 1 do s = s .. bits[draw(#bits)] end " \
-    "  return s end " \
-    "local function show(label, ok, ...) local t = table.pack(...) " \
+#define PRELUDE                                                                                                        \
+    "local seed = 1 "                                                                                                  \
+    "local function draw(n) seed = seed * 48271 % 2147483647 return seed % n + 1 end "                                 \
+    "local function join(bits, most) local s = '' for _ = 1, draw(most + 1) - 1 do s = s .. bits[draw(#bits)] end "    \
+    "  return s end "                                                                                                  \
+    "local function show(label, ok, ...) local t = table.pack(...) "                                                   \
     "  for i = 1, t.n do label = label .. ' ' .. (ok and ('%q'):format(t[i]) or 'error') end print(label) end "
 
 static void expect_same_output(const char *source, uint32_t count) {
@@ -50,7 +50,8 @@ static void expect_same_output(const char *source, uint32_t count) {
     run_in_sandbox(source, &ours);
     run_in_stock_lua(source, &stock);
     for (uint32_t i = 0; i < ours.count && i < stock.count; i++) {
-        if (strcmp(ours.items[i], stock.items[i]) != 0) cr_assert_fail("ours: %s\nLua's: %s", ours.items[i], stock.items[i]);
+        if (strcmp(ours.items[i], stock.items[i]) != 0)
+            cr_assert_fail("ours: %s\nLua's: %s", ours.items[i], stock.items[i]);
         free(ours.items[i]);
         free(stock.items[i]);
     }

@@ -18,9 +18,9 @@ static const struct {
 
 void schema_write_lua_type(FILE *to, const Property *row) {
     static const char *const names[] = {
-        [TYPE_NIL] = "nil",        [TYPE_BOOL] = "boolean",   [TYPE_INTEGER] = "integer", [TYPE_NUMBER] = "number",
-        [TYPE_STRING] = "string",  [TYPE_VECTOR] = "Vector3", [TYPE_QUAT] = "number[]",   [TYPE_POSE] = "CFrame",
-        [TYPE_COLOR] = "Color3",   [TYPE_NUMBERS] = "number[]", [TYPE_STRINGS] = "string[]",
+        [TYPE_NIL] = "nil",       [TYPE_BOOL] = "boolean",     [TYPE_INTEGER] = "integer",  [TYPE_NUMBER] = "number",
+        [TYPE_STRING] = "string", [TYPE_VECTOR] = "Vector3",   [TYPE_QUAT] = "number[]",    [TYPE_POSE] = "CFrame",
+        [TYPE_COLOR] = "Color3",  [TYPE_NUMBERS] = "number[]", [TYPE_STRINGS] = "string[]",
     };
     if (row->type == TYPE_REFERENCE)
         fprintf(to, "%s?", row->target ? row->target->name : "Instance");

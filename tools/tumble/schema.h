@@ -15,8 +15,9 @@ bool schema_has_default(const Property *row);
 void schema_write_default(FILE *to, const Property *row, bool metric);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): declared names take no parentheses
-#define each_row(row, class) \
-    for (const Property *row = (class)->properties; (row) && (row) < (class)->properties + (class)->property_count; (row)++)
-#define each_member(member, type) \
+#define each_row(row, class)                                                                                           \
+    for (const Property *row = (class)->properties; (row) && (row) < (class)->properties + (class)->property_count;    \
+         (row)++)
+#define each_member(member, type)                                                                                      \
     for (const ApiMember *member = (type)->members; (member) < (type)->members + (type)->member_count; (member)++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -4,21 +4,32 @@
 #include "tools/tumble/schema.h"
 #include "world/classes/containers.h"
 
-#define NUMBERS(least, most) \
+#define NUMBERS(least, most)                                                                                           \
     "{\"type\": \"array\", \"items\": {\"type\": \"number\"}, \"minItems\": " #least ", \"maxItems\": " #most "}"
 
-static const char shared_definitions[] =
-    "    \"vector\": " NUMBERS(2, 3) ",\n"
-    "    \"quaternion\": " NUMBERS(4, 4) ",\n"
-    "    \"cframe\": " NUMBERS(7, 7) ",\n"
-    "    \"color\": {\"anyOf\": [{\"type\": \"string\", \"pattern\": \"^#?([0-9a-fA-F]{3}){1,2}$\"}, " NUMBERS(3, 3) "]},\n"
-    "    \"objects\": {\"type\": \"array\", \"items\": {\"$ref\": \"#/definitions/object\"}},\n"
-    "    \"Include\": {\"description\": \"Places the objects of another world file, as a Model.\", "
-    "\"required\": [\"file\"], \"additionalProperties\": false, \"properties\": {\n"
-    "      \"class\": {}, \"name\": {\"type\": \"string\"}, \"file\": {\"type\": \"string\"}, "
-    "\"attributes\": {\"type\": \"object\"},\n"
-    "      \"children\": {\"$ref\": \"#/definitions/objects\"}, \"position\": {\"$ref\": \"#/definitions/vector\"},\n"
-    "      \"rotation\": {\"$ref\": \"#/definitions/vector\"}, \"orientation\": {\"$ref\": \"#/definitions/quaternion\"}}},\n";
+static const char shared_definitions[] = "    \"vector\": " NUMBERS(
+    2,
+    3) ",\n"
+       "    \"quaternion\": " NUMBERS(
+           4,
+           4) ",\n"
+              "    \"cframe\": " NUMBERS(
+                  7,
+                  7) ",\n"
+                     "    \"color\": {\"anyOf\": [{\"type\": \"string\", \"pattern\": "
+                     "\"^#?([0-9a-fA-F]{3}){1,2}$\"}, " NUMBERS(
+                         3,
+                         3) "]},\n"
+                            "    \"objects\": {\"type\": \"array\", \"items\": {\"$ref\": \"#/definitions/object\"}},\n"
+                            "    \"Include\": {\"description\": \"Places the objects of another world file, as a "
+                            "Model.\", "
+                            "\"required\": [\"file\"], \"additionalProperties\": false, \"properties\": {\n"
+                            "      \"class\": {}, \"name\": {\"type\": \"string\"}, \"file\": {\"type\": \"string\"}, "
+                            "\"attributes\": {\"type\": \"object\"},\n"
+                            "      \"children\": {\"$ref\": \"#/definitions/objects\"}, \"position\": {\"$ref\": "
+                            "\"#/definitions/vector\"},\n"
+                            "      \"rotation\": {\"$ref\": \"#/definitions/vector\"}, \"orientation\": {\"$ref\": "
+                            "\"#/definitions/quaternion\"}}},\n";
 
 static bool files_can_make(const Class *class) { return !(class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN)); }
 
@@ -37,7 +48,8 @@ static void write_type(FILE *to, const Property *row) {
         [TYPE_STRINGS] = "\"type\": \"array\", \"items\": {\"type\": \"string\"}",
     };
     fputs(row->flags & PROPERTY_OR_NUMBER ? "\"anyOf\": [{\"type\": \"number\"}, {\"$ref\": \"#/definitions/vector\"}]"
-                                          : shapes[row->type], to);
+                                          : shapes[row->type],
+          to);
     for (int i = 0; row->choices && row->choices[i]; i++)
         fprintf(to, "%s\"%s\"%s", i ? ", " : ", \"enum\": [", row->choices[i], row->choices[i + 1] ? "" : "]");
 }
@@ -66,7 +78,8 @@ static void write_class(FILE *to, const Class *class) {
     fprintf(to, "    \"%s\": {\"description\": ", class->name);
     json_write_string(to, class->doc);
     fputs(", \"type\": \"object\", \"additionalProperties\": false, \"properties\": {\n"
-          "      \"attributes\": {\"type\": \"object\"}", to);
+          "      \"attributes\": {\"type\": \"object\"}",
+          to);
     if (files_can_make(class)) fputs(", \"class\": {}, \"children\": {\"$ref\": \"#/definitions/objects\"}", to);
     write_rows(to, class);
     for (const FileKey *key = class->file_keys; key && key->name; key++) {
@@ -79,16 +92,19 @@ static void write_class(FILE *to, const Class *class) {
 }
 
 static void write_branch(FILE *to, const char *name, const char *after) {
-    fprintf(to, "      {\"if\": {\"required\": [\"class\"], \"properties\": {\"class\": {\"const\": \"%s\"}}}, "
-                "\"then\": {\"$ref\": \"#/definitions/%s\"}}%s\n", name, name, after);
+    fprintf(to,
+            "      {\"if\": {\"required\": [\"class\"], \"properties\": {\"class\": {\"const\": \"%s\"}}}, "
+            "\"then\": {\"$ref\": \"#/definitions/%s\"}}%s\n",
+            name, name, after);
 }
 
 static void write_any_object(FILE *to) {
-    fputs("    \"object\": {\"type\": \"object\", \"required\": [\"class\"], \"properties\": {\"class\": {\"enum\": [", to);
-    for (const Class *const *class = world_classes; *class; class++)
+    fputs("    \"object\": {\"type\": \"object\", \"required\": [\"class\"], \"properties\": {\"class\": {\"enum\": [",
+          to);
+    for (const Class *const *class = world_classes; *class; class ++)
         if (files_can_make(*class)) fprintf(to, "\"%s\", ", (*class)->name);
     fputs("\"Include\"]}}, \"allOf\": [\n", to);
-    for (const Class *const *class = world_classes; *class; class++)
+    for (const Class *const *class = world_classes; *class; class ++)
         if (files_can_make(*class)) write_branch(to, (*class)->name, ",");
     write_branch(to, "Include", "]}");
 }
@@ -103,7 +119,7 @@ void schema_write_json(FILE *to) {
             "    \"objects\": {\"$ref\": \"#/definitions/objects\"},\n"
             "    \"storage\": {\"$ref\": \"#/definitions/objects\"}\n  },\n  \"definitions\": {\n%s",
             WORLD_FILE_VERSION, shared_definitions);
-    for (const Class *const *class = world_classes; *class; class++)
+    for (const Class *const *class = world_classes; *class; class ++)
         if (files_can_make(*class) || *class == &workspace_class) write_class(to, *class);
     write_any_object(to);
     fputs("  }\n}\n", to);

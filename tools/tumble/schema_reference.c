@@ -59,7 +59,8 @@ static void write_class(FILE *to, const Class *class) {
     if (class->flags & CLASS_BUILT_IN) fputs(" Only the server makes it.", to);
     if (class->flags & CLASS_SERVER_ONLY) fputs(" Clients never see it.", to);
     fputc('\n', to);
-    if (class->property_count) fputs("\n| property | type | default | meaning | sent |\n| --- | --- | --- | --- | --- |\n", to);
+    if (class->property_count)
+        fputs("\n| property | type | default | meaning | sent |\n| --- | --- | --- | --- | --- |\n", to);
     each_row(row, class) write_row(to, row);
     for (const FileKey *key = class->file_keys; key && key->name; key++)
         fprintf(to, "\nIn a file only, `%s`: %s\n", key->name, key->doc);
@@ -73,7 +74,7 @@ void schema_write_reference(FILE *to) {
           "\"Sent\" marks what clients get as a property; they get the poses of parts in any case.\n\n"
           "## Classes\n",
           to);
-    for (const Class *const *class = world_classes; *class; class++) write_class(to, *class);
+    for (const Class *const *class = world_classes; *class; class ++) write_class(to, *class);
     fputs("\n## Lua\n", to);
     for (const ApiType *const *type = value_apis; *type; type++) {
         fprintf(to, "\n### %s\n\n%s\n", *type == &globals_api ? "Globals" : (*type)->name, (*type)->doc);

@@ -63,7 +63,11 @@ static void write_class(FILE *to, const Class *class) {
         fprintf(to, "---@field %s ", row->name);
         for (int i = 0; row->choices && row->choices[i]; i++) fprintf(to, "%s\"%s\"", i ? "|" : "", row->choices[i]);
         if (!row->choices) schema_write_lua_type(to, row);
-        fprintf(to, "%s %s\n", row->flags & PROPERTY_OR_NUMBER ? "|number" : row->type == TYPE_COLOR ? "|string" : "", row->doc);
+        fprintf(to, "%s %s\n",
+                row->flags & PROPERTY_OR_NUMBER ? "|number"
+                : row->type == TYPE_COLOR       ? "|string"
+                                                : "",
+                row->doc);
     }
     if (!api_of_class(class)) return;
     write_fields(to, api_of_class(class));
@@ -82,7 +86,7 @@ static void write_additions(FILE *to, const ApiType *type) {
 
 void schema_write_stubs(FILE *to) {
     fputs("---@meta\n-- Tumble's script interface. Written by `tumble schema --write docs`.\n", to);
-    for (const Class *const *class = world_classes; *class; class++) write_class(to, *class);
+    for (const Class *const *class = world_classes; *class; class ++) write_class(to, *class);
     for (const ApiType *const *type = value_apis; *type; type++) {
         if (*type == &globals_api || strcmp((*type)->name, "math") == 0) {
             write_additions(to, *type);

@@ -14,6 +14,8 @@ static bool set_name(World *world, Instance *instance, Value value, Error *err) 
 static const Property instance_rows[] = {
     {COMPUTED("name", TYPE_STRING, get_name, set_name), .flags = PROPERTY_REPLICATED, .effects = EFFECT_RENAMED,
      .doc = "At first the name of its class. It holds no / or #; siblings may share it."},
+    {FIELD("shared", TYPE_BOOL, Instance, shared),
+     .doc = "On a child of `storage`: clients get it and all that it holds, but for scripts."},
 };
 
 const Class instance_class = {

@@ -43,7 +43,8 @@ void *sandbox_allocate(void *context, void *block, size_t old_size, size_t new_s
         free(header);
         return NULL;
     }
-    Family *family = sandbox->actor ? sandbox->actor->family : sandbox->families.items[0];
+    Family *family = sandbox->actor ? sandbox->actor->family : sandbox->recipient;
+    if (!family) family = sandbox->families.items[0];
     if (header && new_size <= old_size) family = family_of(sandbox, *header);
     header = memory_resize(header, new_size + sizeof *header, 1);
     *header = family->index;

@@ -71,6 +71,7 @@ typedef struct Sandbox {
     lua_State *main;
     lua_State *thread; /* the running one, or NULL */
     Actor *actor;      /* the running one, or NULL */
+    Family *recipient; /* holds what is allocated while no actor runs; NULL for the engine */
     uint64_t tick;
     uint32_t nesting;
     bool alarm; /* something other than the budget needs sandbox_check */

@@ -27,7 +27,22 @@ void signal_new(lua_State *lua) {
     lua_setiuservalue(lua, -2, 1);
 }
 
-bool signal_has_handlers(lua_State *lua, int index) { return ((const Signal *)lua_touserdata(lua, index))->live; }
+bool signal_prepare(lua_State *lua, int index) {
+    const Signal *signal = lua_touserdata(lua, index);
+    if (!signal->live) return false;
+    Sandbox *sandbox = sandbox_of(lua);
+    const Actor *first = NULL;
+    lua_getiuservalue(lua, index, 1);
+    for (uint32_t i = 1; !first && !sandbox->actor && i <= signal->listed; i++) {
+        lua_rawgeti(lua, -1, i);
+        const Connection *connection = lua_touserdata(lua, -1);
+        if (connection->connected) first = sandbox_actor(sandbox, connection->actor);
+        lua_pop(lua, 1);
+    }
+    lua_pop(lua, 1);
+    if (first) sandbox->recipient = first->family;
+    return true;
+}
 
 /* Of the signal on top. */
 static void drop_disconnected(lua_State *lua, Signal *signal) {
@@ -142,6 +157,7 @@ void signal_fire(lua_State *lua, int count) {
         lua_settop(lua, list);
     }
     lua_settop(lua, index - 1);
+    sandbox_of(lua)->recipient = NULL;
 }
 
 static int wait_for_firing(lua_State *lua) {

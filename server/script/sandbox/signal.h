@@ -5,7 +5,9 @@
 
 /* Pushes a new one. Scripts can fire only those that they made. */
 void signal_new(lua_State *lua);
-bool signal_has_handlers(lua_State *lua, int index);
+/* False without handlers. Else what the host allocates from now on, the arguments, counts for the first one's script.
+ */
+bool signal_prepare(lua_State *lua, int index);
 /* Calls the handlers of the signal that lies below `count` arguments, and pops it all. */
 void signal_fire(lua_State *lua, int count);
 /* Disconnects all handlers, and those that come later. */

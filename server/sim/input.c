@@ -1,0 +1,33 @@
+#include "server/sim/input.h"
+
+#include <string.h>
+
+static const char *keep(SimInput *input, const char *text) {
+    size_t size = strlen(text) + 1;
+    return memcpy(arena_take(&input->memory, size, 1), text, size);
+}
+
+void sim_input_join(SimInput *input, uint32_t session, uint64_t user_id, const char *name) {
+    array_push(&input->events, (SimEvent){SIM_JOIN, session, user_id, keep(input, name)});
+}
+
+void sim_input_leave(SimInput *input, uint32_t session) { array_push(&input->events, (SimEvent){SIM_LEAVE, session}); }
+
+void sim_input_remote(SimInput *input, uint32_t session, const RemoteMessage *message) {
+    array_push(&input->events,
+               (SimEvent){SIM_REMOTE, session, .message = remote_message_copy(message, &input->memory)});
+}
+
+void sim_input_reload(SimInput *input, const char *file, const char *text) {
+    array_push(&input->events, (SimEvent){SIM_RELOAD, .name = keep(input, file), .text = keep(input, text)});
+}
+
+void sim_input_clear(SimInput *input) {
+    input->events.count = 0;
+    arena_reset(&input->memory);
+}
+
+void sim_input_free(SimInput *input) {
+    array_free(&input->events);
+    arena_free(&input->memory);
+}
