@@ -5,11 +5,12 @@
 #include "server/script/sandbox/spatial.h"
 #include "server/script/sandbox/task.h"
 
-const ClassApi *const class_apis[] = {&instance_api, &part_api, &players_api, &player_api, &remote_event_api, NULL};
+const ClassApi *const class_apis[] = {&instance_api,   &workspace_api, &model_api,  &part_api,         &terrain_api,
+                                      &constraint_api, &players_api,   &player_api, &remote_event_api, NULL};
 
 const ApiType *const value_apis[] = {
-    &globals_api, &game_api,   &tween_api, &task_api, &signal_api, &connection_api,
-    &vector_api,  &cframe_api, &color_api, &math_api, NULL,
+    &globals_api, &game_api,  &tween_api, &task_api,          &signal_api, &connection_api, &vector_api,
+    &cframe_api,  &color_api, &math_api,  &query_options_api, &hit_api,    &impact_api,     NULL,
 };
 
 const ApiType *api_of_class(const Class *class) {

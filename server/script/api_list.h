@@ -10,8 +10,9 @@ typedef struct ClassApi {
     ApiType type;
 } ClassApi;
 
-extern const ClassApi instance_api, part_api, players_api, player_api, remote_event_api;
-extern const ApiType globals_api, game_api, tween_api;
+extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, players_api,
+    player_api, remote_event_api;
+extern const ApiType globals_api, game_api, tween_api, query_options_api, hit_api, impact_api;
 
 /* Both end with NULL. */
 extern const ClassApi *const class_apis[];

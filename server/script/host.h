@@ -8,6 +8,7 @@
 #include "server/script/sandbox/spatial.h"
 #include "server/script/scripts.h"
 #include "world/classes/script.h"
+#include "world/query.h"
 
 enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
 enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
@@ -51,7 +52,8 @@ struct Scripts {
     int stepped; /* the signal, in the registry */
     Array(ScriptLine) lines;
     Array(RemotePost) posts;
-    Array(RemoteValue) flattened; /* scratch */
+    Array(RemoteValue) flattened; /* scratch, as is the next */
+    FoundParts found;
     Arena tick_memory;
 };
 
@@ -111,7 +113,17 @@ int push_exact_value(lua_State *lua, Value value);
 bool read_value(lua_State *lua, int index, ValueType wanted, Value *value, Error *err);
 /* Raises if it has NaN or infinity, or lies beyond any world. */
 Vec3 check_finite_vector(lua_State *lua, int index);
-Pose check_finite_pose(lua_State *lua, int index);
+/* A CFrame, or a Vector3 with this orientation; brought within the world's bounds. */
+Pose check_place(lua_State *lua, int index, Quat orientation);
+/* The option of the table at `index`, which must have the type of `fallback`. It may push on the stack. */
+Value typed_option(lua_State *lua, int index, const char *name, Value fallback);
+/* As a new table. */
+int push_fields(lua_State *lua, const Attribute *fields, size_t count);
+
+/* ---- part_api.c ---- */
+
+int part_move_many(lua_State *lua);
+void part_deliver_events(Scripts *scripts, const GameEvents *events);
 
 /* ---- tween_api.c ---- */
 

@@ -122,6 +122,20 @@ static int make_without_parent(lua_State *lua) {
     return make(lua);
 }
 
+static int clone(lua_State *lua) {
+    World *world = world_of(lua);
+    const Instance *original = check_not_built_in(lua, "cloned");
+    pay_for_flush(lua);
+    for (const Instance *below = original; below; below = world_next_descendant(world, original, below))
+        sandbox_charge(lua, WORK_INSTANCE);
+    Error err;
+    const Instance *copy = world_clone(world, original, &err);
+    if (!copy) sandbox_raise(lua, "%s", err.text);
+    for (const Instance *below = copy; below; below = world_next_descendant(world, copy, below))
+        claim(scripts_of(lua), below);
+    return push_instance(lua, copy);
+}
+
 static int destroy(lua_State *lua) {
     sandbox_charge(lua, WORK_WRITE);
     if (self_if_alive(lua)) world_destroy(world_of(lua), check_not_built_in(lua, "destroyed"));
@@ -228,6 +242,8 @@ static const ApiMember members[] = {
     METHOD("getDescendants", get_descendants, "", "Instance[]", "Depth first."),
     METHOD("findAncestor", find_ancestor, "className: string", "Instance?", "The nearest one of that class."),
     METHOD("isA", is_a, "className: string", "boolean", "Whether it is of that class or one built on it."),
+    METHOD("clone", clone, "", "Instance",
+           "A copy with its descendants and no parent. References within it lead to the copies."),
     METHOD("destroy", destroy, "", NULL, "Ends it and its descendants for good. A second call does nothing."),
     METHOD("setAttribute", set_attribute, "name: string, value: any", NULL,
            "Stores a boolean, number, string, Vector3, CFrame, Color3 or instance, which clients see. Nil removes it."),

@@ -26,9 +26,11 @@ script_library = static_library('script', files(
   'objects.c',
   'part_api.c',
   'players_api.c',
+  'query_api.c',
   'remote_api.c',
   'runs.c',
   'scripts.c',
+  'terrain_api.c',
   'tween_api.c',
   'values.c',
 ), dependencies: [game_dep, sandbox_dep])

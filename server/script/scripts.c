@@ -141,17 +141,18 @@ void scripts_destroy(Scripts *scripts) {
     array_free(&scripts->lines);
     array_free(&scripts->posts);
     array_free(&scripts->flattened);
+    array_free(&scripts->found);
     map_free(&scripts->stopped);
     arena_free(&scripts->tick_memory);
     free(scripts);
 }
 
-void scripts_begin_tick(Scripts *scripts) {
+void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains) {
     const World *world = scripts->world;
     scripts->lines.count = scripts->posts.count = 0;
     arena_reset(&scripts->tick_memory);
     map_free(&scripts->stopped);
-    array_each(const uint32_t, index, &world->remains) object_retire(scripts, world_at(world, *index));
+    for (uint32_t i = 0; i < spent_remains; i++) object_retire(scripts, world_at(world, world->remains.items[i]));
     sandbox_renew_budgets(scripts->sandbox);
 }
 
@@ -190,8 +191,9 @@ static void drop_posts_of_runaways(Scripts *scripts) {
     scripts->posts.count = kept;
 }
 
-void scripts_after_step(Scripts *scripts) {
+void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     scripts->sandbox->tick = scripts->world->tick;
+    part_deliver_events(scripts, events);
     tween_deliver_ends(scripts);
     deliver_changes(scripts);
     scripts_settle(scripts);

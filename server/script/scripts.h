@@ -1,6 +1,7 @@
 /* Runs a world's scripts. server/sim calls these in the order of a tick; nothing here is called from within Lua. */
 #pragma once
 
+#include "server/game/events.h"
 #include "server/game/players.h"
 #include "world/remote.h"
 
@@ -50,8 +51,8 @@ void scripts_destroy(Scripts *scripts);
 /* Whether a Script or ModuleScript compiles. */
 bool scripts_check_source(const World *world, const Instance *script, Error *err);
 
-/* Must come just before world_collect. */
-void scripts_begin_tick(Scripts *scripts);
+/* Must come just before that many of the world's oldest remains are collected. */
+void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains);
 /* Swaps a file's new text in, unless it has a syntax error. */
 void scripts_reload(Scripts *scripts, const char *file, const char *text);
 /* Starts the scripts that have come under `workspace`, and clears away those that have ended. */
@@ -62,5 +63,5 @@ void scripts_remote_received(Scripts *scripts, const Player *player, const Remot
 /* Due threads, `stepped`, tweens. */
 void scripts_before_step(Scripts *scripts);
 /* Delivers the step's events. */
-void scripts_after_step(Scripts *scripts);
+void scripts_after_step(Scripts *scripts, const GameEvents *events);
 ScriptsReport scripts_report(const Scripts *scripts);

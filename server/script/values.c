@@ -125,19 +125,39 @@ bool read_value(lua_State *lua, int index, ValueType wanted, Value *value, Error
     return fail(err, "expected %s, found %s", expected, api_describe(lua, index));
 }
 
-static void check_range(lua_State *lua, int index, Vec3 vector) {
+Vec3 check_finite_vector(lua_State *lua, int index) {
+    Vec3 vector = check_vector(lua, index);
     luaL_argcheck(lua, vec3_is_finite(vector), index, "expected finite numbers, found NaN or infinity");
     luaL_argcheck(lua, vec3_greatest(vec3_abs(vector)) <= LARGEST_ARGUMENT, index, "it is too large");
+    return vector;
 }
 
-Vec3 check_finite_vector(lua_State *lua, int index) {
-    check_range(lua, index, check_vector(lua, index));
-    return check_vector(lua, index);
-}
-
-Pose check_finite_pose(lua_State *lua, int index) {
-    Pose pose = check_pose(lua, index);
-    check_range(lua, index, pose.position);
-    check_range(lua, index, vec3_scale(quat_vector(pose.orientation), pose.orientation.w));
+Pose check_place(lua_State *lua, int index, Quat orientation) {
+    const VectorObject *point = api_test(lua, index, TAG_VECTOR);
+    Pose pose = point ? (Pose){point->value, orientation}
+                      : ((const PoseObject *)api_check(lua, index, TAG_CFRAME, "a CFrame or a Vector3"))->value;
+    luaL_argcheck(lua, value_is_finite(value_pose(pose)), index, "expected finite numbers, found NaN or infinity");
+    Vec3 limit = vec3_splat(PART_MAX_COORDINATE);
+    pose.position = vec3_max(vec3_min(pose.position, limit), vec3_neg(limit));
     return pose;
+}
+
+Value typed_option(lua_State *lua, int index, const char *name, Value fallback) {
+    if (!api_push_option(lua, index, name)) return fallback;
+    Value value;
+    Error err;
+    if (!read_value(lua, -1, fallback.type, &value, &err)) sandbox_raise(lua, "%s: %s", name, err.text);
+    if (value.type != fallback.type)
+        sandbox_raise(lua, "%s: expected %s, found %s", name, value_type_name(fallback.type),
+                      value_type_name(value.type));
+    return value;
+}
+
+int push_fields(lua_State *lua, const Attribute *fields, size_t count) {
+    lua_createtable(lua, 0, (int)count);
+    for (size_t i = 0; i < count; i++) {
+        push_value(lua, fields[i].value);
+        lua_setfield(lua, -2, fields[i].name);
+    }
+    return 1;
 }

@@ -43,20 +43,53 @@ void sim_destroy(Sim *sim) {
     free(sim);
 }
 
-void sim_tick(Sim *sim, const SimInput *input) {
-    (void)input;
-    scripts_begin_tick(sim->scripts);
-    game_events_begin(&sim->events, sim->world);
+static void apply_player_event(Sim *sim, const SimEvent *event) {
+    Player *player = event->kind == SIM_JOIN
+                         ? players_join(&sim->players, sim->world, event->session, event->user_id, event->name)
+                         : players_find(&sim->players, sim->world, event->session);
+    if (!player) return;
+    switch (event->kind) {
+    case SIM_JOIN: scripts_player_added(sim->scripts, player); break;
+    case SIM_REMOTE: scripts_remote_received(sim->scripts, player, &event->message); break;
+    case SIM_LEAVE:
+        scripts_player_removing(sim->scripts, player);
+        players_leave(&sim->players, sim->world, player);
+        break;
+    case SIM_RELOAD: break;
+    }
+}
+
+/* New code starts before anything else arrives, so that no join or message falls between the old and the new. */
+static void apply_input(Sim *sim, const SimInput *input) {
+    array_each(const SimEvent, event, &input->events)
+        if (event->kind == SIM_RELOAD) scripts_reload(sim->scripts, event->name, event->text);
     scripts_settle(sim->scripts);
+    array_each(const SimEvent, event, &input->events)
+        if (event->kind != SIM_RELOAD) apply_player_event(sim, event);
+}
+
+void sim_tick(Sim *sim, const SimInput *input) {
+    uint64_t began = clock_now_ns();
+    sim->players.kicks.count = 0;
+    scripts_begin_tick(sim->scripts, sim->events.spent_remains);
+    game_events_begin(&sim->events, sim->world);
+    apply_input(sim, input ? input : &(SimInput){0});
     scripts_before_step(sim->scripts);
     world_flush(sim->world);
-    uint64_t start = clock_now_ns();
+
+    uint64_t step_began = clock_now_ns();
     world_step(sim->world);
-    sim->report.step_ns = clock_now_ns() - start;
+    uint64_t step_ended = clock_now_ns();
     game_events_gather(&sim->events, sim->world);
-    scripts_after_step(sim->scripts);
-    sim->report.scripts = scripts_report(sim->scripts);
+
+    uint64_t gathered = clock_now_ns();
+    scripts_after_step(sim->scripts, &sim->events);
     world_flush(sim->world);
+    sim->report = (SimReport){.step_ns = step_ended - step_began,
+                              .script_ns = step_began - began + clock_now_ns() - gathered,
+                              .scripts = scripts_report(sim->scripts),
+                              .kicks = sim->players.kicks.items,
+                              .kick_count = sim->players.kicks.count};
 }
 
 const World *sim_world(const Sim *sim) { return sim->world; }

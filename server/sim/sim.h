@@ -3,6 +3,7 @@
 
 #include "server/game/events.h"
 #include "server/script/scripts.h"
+#include "server/sim/input.h"
 #include "server/worldfile/worldfile.h"
 
 typedef struct Sim Sim;
@@ -15,13 +16,13 @@ typedef struct SimDef {
     bool never_sleep;
 } SimDef;
 
-/* All that comes from outside during one tick. */
-typedef struct SimInput SimInput;
-
 /* What the last tick did. It lasts until the next. */
 typedef struct SimReport {
-    uint64_t step_ns; /* the physics step: collision, solving, finding touches */
+    uint64_t step_ns;   /* the physics step: collision, solving, finding touches */
+    uint64_t script_ns; /* scripts and tweens, and bringing the simulation up to date with their edits */
     ScriptsReport scripts;
+    const Kick *kicks; /* the host ends these sessions, and then tells of their leaving */
+    uint32_t kick_count;
 } SimReport;
 
 /* NULL if the world is refused. TUMBLE_SIMD=baseline in the environment turns the AVX2 kernels off. */

@@ -53,7 +53,7 @@ static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-static void print_summary(const Sim *sim, Timings *step_ms) {
+static void print_summary(const Sim *sim, Timings *step_ms, uint64_t script_ns) {
     const World *world = sim_world(sim);
     unsigned parts = 0, awake = 0;
     world_each_descendant(world, instance, world->workspace) {
@@ -66,9 +66,11 @@ static void print_summary(const Sim *sim, Timings *step_ms) {
     double total = 0;
     array_each(float, ms, step_ms) total += *ms;
     printf("{\"summary\": {\"ticks\": %" PRIu64 ", \"parts\": %u, \"awake\": %u, \"stepMsMean\": %.6f, "
-           "\"stepMsP99\": %.6f, \"stepMsMax\": %.6f, \"hash\": \"%016" PRIx64 "\"}}\n",
+           "\"stepMsP99\": %.6f, \"stepMsMax\": %.6f, \"scriptMsMean\": %.6f, \"scriptObjects\": %" PRIu64 ", "
+           "\"hash\": \"%016" PRIx64 "\"}}\n",
            world->tick, parts, awake, total / step_ms->count, step_ms->items[(uint64_t)step_ms->count * 99 / 100],
-           array_last(step_ms), sim_hash(sim));
+           array_last(step_ms), (double)script_ns * 1e-6 / step_ms->count, sim_report(sim)->scripts.objects,
+           sim_hash(sim));
 }
 
 /* False if a script raised an error or was stopped. */
@@ -122,16 +124,19 @@ int command_sim(int count, char **words) {
     }
     source_print(sim_source(sim), stderr);
     Timings step_ms = {0};
+    uint64_t script_ns = 0;
     status = EXIT_SUCCESS;
     for (int64_t tick = 1; tick <= ticks; tick++) {
         sim_tick(sim, NULL);
         if (!quiet) print_events(sim_world(sim), sim_events(sim));
         if (!print_script_lines(&sim_report(sim)->scripts)) status = EXIT_FAILURE;
         array_push(&step_ms, (float)sim_report(sim)->step_ns * 1e-6f);
+        script_ns += sim_report(sim)->script_ns;
+        if (sim_report(sim)->scripts.shutdown) break;
         if (!quiet && every && tick % every == 0 && tick < ticks) print_parts(sim_world(sim));
     }
     if (!quiet) print_parts(sim_world(sim));
-    print_summary(sim, &step_ms);
+    print_summary(sim, &step_ms, script_ns);
     array_free(&step_ms);
     sim_destroy(sim);
     job_pool_destroy(def.jobs);

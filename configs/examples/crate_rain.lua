@@ -1,0 +1,11 @@
+-- Drops ten crates a second for ten seconds, and clears each away three seconds later.
+local template = storage:find("Crate")
+
+for _ = 1, 100 do
+    local crate = template:clone()
+    crate.position = Vector3.new(math.random(-20, 20), 40, math.random(-20, 20))
+    crate.rotation = Vector3.new(math.random(360), math.random(360), 0)
+    crate.parent = workspace
+    task.delay(3, crate.destroy, crate)
+    task.wait(0.1)
+end
