@@ -30,6 +30,8 @@ TumbleClient *core_create(const TumbleOptions *options) {
 void core_destroy(TumbleClient *client) {
     replica_free(&client->replica);
     array_free(&client->unread);
+    array_free(&client->remote_values);
+    array_free(&client->remote_text);
     array_free(&client->message);
     free(client->codes);
     free(client);
@@ -76,28 +78,55 @@ static void read_record(TumbleClient *client, uint32_t kind, Wire *record) {
     case RECORD_TICK: wire_u64(record, &client->replica.tick, PROTOCOL_MAX_COUNTER); break;
     case RECORD_CODES: read_codes(client, record); break;
     case RECORD_JOIN: read_join(client, record); break;
+    case RECORD_REMOTE: core_read_remote(client, client->replica.tick, record); break;
     default: replica_apply(&client->replica, kind, record); break;
     }
 }
 
-static void read_tree(TumbleClient *client, Wire *w) {
+/* Stops after a remote event, so that the game sees the tree as it stood then. False if a record is malformed. */
+static bool read_records(TumbleClient *client) {
     Bytes *unread = &client->unread;
-    w->failed |= client->state == TUMBLE_CONNECTING || unread->count > RECORD_MAX_BYTES;
-    if (w->failed || !w->left) return;
-    client->ack.tree_bytes += w->left;
-    bytes_append(unread, w->at, w->left);
     Wire stream = wire_reader(unread->items, unread->count), record;
     size_t left = stream.left;
-    for (uint32_t kind; !w->failed && wire_next_block(&stream, &kind, &record); left = stream.left) {
+    client->paused = false;
+    for (uint32_t kind; !client->paused && wire_next_block(&stream, &kind, &record); left = stream.left) {
         read_record(client, kind, &record);
-        w->failed = record.failed;
+        if (record.failed) return false;
+        client->paused = kind == RECORD_REMOTE;
     }
     if (left < unread->count) memmove(unread->items, unread->items + unread->count - left, left);
     unread->count = (uint32_t)left;
     if (!left) array_free(unread);
+    return true;
+}
+
+static void read_tree(TumbleClient *client, Wire *w) {
+    w->failed |= client->state == TUMBLE_CONNECTING || client->unread.count > RECORD_MAX_BYTES;
+    if (w->failed || !w->left) return;
+    client->ack.tree_bytes += w->left;
+    bytes_append(&client->unread, w->at, w->left);
+    w->failed = !read_records(client);
+}
+
+static void read_loose_remote(TumbleClient *client, Wire *w) {
+    uint64_t tick = 0;
+    wire_u64(w, &tick, PROTOCOL_MAX_COUNTER);
+    core_read_remote(client, tick, w);
+}
+
+static void refuse(TumbleClient *client, uint32_t event_count) {
+    client->replica.events.count = event_count;
+    client->paused = false;
+    core_close(client, CLOSE_MALFORMED, "the server sent a malformed message");
+}
+
+static void resume_tree(TumbleClient *client) {
+    uint32_t event_count = client->replica.events.count;
+    if (!read_records(client)) refuse(client, event_count);
 }
 
 void core_receive(TumbleClient *client, double now, const uint8_t *bytes, size_t count) {
+    while (client->paused) resume_tree(client);
     if (client->state == TUMBLE_CLOSED) return;
     uint32_t event_count = client->replica.events.count;
     Wire w = wire_reader(bytes, count);
@@ -106,11 +135,10 @@ void core_receive(TumbleClient *client, double now, const uint8_t *bytes, size_t
     case MESSAGE_GOODBYE: read_goodbye(client, &w); break;
     case MESSAGE_TREE: read_tree(client, &w); break;
     case MESSAGE_SNAPSHOT: core_read_snapshot(client, now, &w); break;
+    case MESSAGE_REMOTE: read_loose_remote(client, &w); break;
     default: break;
     }
-    if (!w.failed) return;
-    client->replica.events.count = event_count;
-    core_close(client, CLOSE_MALFORMED, "the server sent a malformed message");
+    if (w.failed) refuse(client, event_count);
 }
 
 bool core_report(TumbleClient *client) {
@@ -130,11 +158,12 @@ bool core_report(TumbleClient *client) {
 }
 
 bool core_next_event(TumbleClient *client, TumbleEvent *event) {
-    if (client->next_event < client->replica.events.count) {
-        *event = client->replica.events.items[client->next_event++];
-        return true;
+    while (client->next_event == client->replica.events.count) {
+        replica_clear_events(&client->replica);
+        client->next_event = 0;
+        if (!client->paused) return false;
+        resume_tree(client);
     }
-    replica_clear_events(&client->replica);
-    client->next_event = 0;
-    return false;
+    *event = client->replica.events.items[client->next_event++];
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "client/timeline.h"
 #include "proto/delta.h"
 #include "proto/messages.h"
+#include "proto/remote.h"
 
 struct TumbleClient {
     struct NetHost *host; /* NULL in a bare core */
@@ -18,7 +19,10 @@ struct TumbleClient {
     Replica replica;
     uint32_t next_event;
     Bytes unread; /* of the tree stream: the start of a record */
+    bool paused;  /* `unread` may hold whole records, which wait until a remote event has been taken */
     double join_progress;
+    RemoteValues remote_values; /* of the last remote event */
+    Bytes remote_text;
 
     DeltaCodes *codes; /* NULL until they come */
     Ack ack;
@@ -46,3 +50,7 @@ void core_close(TumbleClient *client, int32_t reason, const char *text);
 
 /* In snapshot.c. A malformed packet fails `w`. */
 void core_read_snapshot(TumbleClient *client, double now, Wire *w);
+/* In remotes.c, and the same. */
+void core_read_remote(TumbleClient *client, uint64_t tick, Wire *w);
+/* In queries.c. `value` may be NULL. Returns the type. */
+int32_t core_export_value(const TumbleClient *client, const Value *value, TumbleValue *to);

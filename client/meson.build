@@ -2,6 +2,7 @@ client_library = static_library('client', files(
   'connection.c',
   'core.c',
   'queries.c',
+  'remotes.c',
   'replica.c',
   'snapshot.c',
   'timeline.c',

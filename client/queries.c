@@ -130,7 +130,7 @@ int32_t tumble_is_a(const TumbleClient *client, TumbleId instance, const char *c
     return 0;
 }
 
-static int32_t export_value(const TumbleClient *client, const Value *value, TumbleValue *to) {
+int32_t core_export_value(const TumbleClient *client, const Value *value, TumbleValue *to) {
     *to = (TumbleValue){TUMBLE_NIL};
     if (!value || (value->type == TYPE_REFERENCE && !replica_node(&client->replica, value->reference)))
         return TUMBLE_NIL;
@@ -153,15 +153,15 @@ static int32_t export_value(const TumbleClient *client, const Value *value, Tumb
 
 int32_t tumble_property(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
     const Node *node = node_of(client, instance);
-    return export_value(client, node ? replica_property(&client->replica, node, name) : NULL, value);
+    return core_export_value(client, node ? replica_property(&client->replica, node, name) : NULL, value);
 }
 
 int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
     const Node *node = node_of(client, instance);
     for (uint32_t i = 0; node && i < node->attributes.count; i++)
         if (strcmp(node->attributes.items[i].name, name) == 0)
-            return export_value(client, &node->attributes.items[i].value, value);
-    return export_value(client, NULL, value);
+            return core_export_value(client, &node->attributes.items[i].value, value);
+    return core_export_value(client, NULL, value);
 }
 
 const char *tumble_property_name(const TumbleClient *client, TumbleId instance, uint32_t index) {

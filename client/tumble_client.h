@@ -38,7 +38,8 @@ enum {
     TUMBLE_CLOSE_TOO_SLOW = 5,
     TUMBLE_CLOSE_NO_HELLO = 6,
     TUMBLE_CLOSE_ADDRESS_LIMIT = 7,
-    TUMBLE_CLOSE_FLOOD = 8
+    TUMBLE_CLOSE_FLOOD = 8,
+    TUMBLE_CLOSE_KICKED = 9
 };
 
 /* Ignore kinds that you do not know. */
@@ -50,7 +51,8 @@ enum {
     TUMBLE_EVENT_PARENT = 5,    /* its parent or ordinal changed */
     TUMBLE_EVENT_PROPERTY = 6,  /* `name` changed */
     TUMBLE_EVENT_ATTRIBUTE = 7, /* `name` changed; any of them may have if that is NULL */
-    TUMBLE_EVENT_PLACED = 8     /* a part began or ceased to be moving, or was welded or freed */
+    TUMBLE_EVENT_PLACED = 8,    /* a part began or ceased to be moving, or was welded or freed */
+    TUMBLE_EVENT_REMOTE = 9     /* a script sent a message through this RemoteEvent */
 };
 
 typedef struct TumbleEvent {
@@ -72,7 +74,9 @@ enum {
     TUMBLE_COLOR = 8,      /* `integer`: 0xRRGGBB */
     TUMBLE_REFERENCE = 9,  /* `instance` */
     TUMBLE_NUMBERS = 10,   /* `count` `numbers` */
-    TUMBLE_STRINGS = 11    /* `count` `texts` */
+    TUMBLE_STRINGS = 11,   /* `count` `texts` */
+    TUMBLE_LIST = 12,      /* in a message: the next `count` values are its items */
+    TUMBLE_MAP = 13        /* in a message: `count` keys follow, each before its value */
 };
 
 typedef struct TumbleValue {
@@ -162,6 +166,18 @@ const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance,
 /* At any time. Beyond what has arrived, a part holds its newest pose. */
 int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose);
 int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
+
+/* ---- Remote events ---- */
+
+/* A message is a flat run of values, in which a list or map is followed by its contents. It holds no quaternion,
+ * TUMBLE_NUMBERS or TUMBLE_STRINGS. A string has `count` bytes, which may include zeros. */
+
+/* The values of the TUMBLE_EVENT_REMOTE just polled. The second returns the type. */
+uint32_t tumble_remote_count(const TumbleClient *client);
+int32_t tumble_remote_value(const TumbleClient *client, uint32_t index, TumbleValue *value);
+/* It leaves with the next poll. A string whose `count` is 0 ends at its NUL. Returns 0, and sends nothing, for a
+ * spectator, a closed client, what is no RemoteEvent, ill-formed or infinite values, or more than 4,096 bytes. */
+int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
 
 #ifdef __cplusplus
 }

@@ -77,6 +77,7 @@ static const struct {
     [CLOSE_NO_HELLO] = {"no_hello", "the client did not say hello in time"},
     [CLOSE_ADDRESS_LIMIT] = {"address_limit", "too many clients have this address"},
     [CLOSE_FLOOD] = {"flood", "the client sent too many messages"},
+    [CLOSE_KICKED] = {"kicked", "the game removed the player"},
 };
 
 const char *close_reason_label(uint32_t reason) {

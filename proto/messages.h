@@ -23,6 +23,7 @@ typedef enum MessageKind {
     MESSAGE_TREE = 4,     /* to a client, reliable: the next bytes of the tree stream */
     MESSAGE_SNAPSHOT = 5, /* to a client: a SnapshotHeader and sections */
     MESSAGE_REPORT = 6,   /* to the server: sections */
+    MESSAGE_REMOTE = 7,   /* either way: the sender's tick, and a message of proto/remote.h */
 } MessageKind;
 
 typedef enum SectionKind {
@@ -43,6 +44,7 @@ typedef enum CloseReason {
     CLOSE_NO_HELLO,
     CLOSE_ADDRESS_LIMIT,
     CLOSE_FLOOD,
+    CLOSE_KICKED,
     CLOSE_REASON_COUNT,
 } CloseReason;
 

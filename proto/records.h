@@ -18,6 +18,7 @@ typedef enum RecordKind {
     RECORD_UPDATE = 5, /* index, and fields */
     RECORD_REMOVE = 6, /* index; each of its children has a record of its own */
     RECORD_JOIN = 7,   /* instances sent, and instances in all; the join is over when they are equal */
+    RECORD_REMOTE = 8, /* a message of proto/remote.h */
 } RecordKind;
 
 typedef enum FieldKind {

@@ -24,13 +24,26 @@ static uint64_t end_phase(Daemon *daemon, TickPhase phase, uint64_t began) {
     return now;
 }
 
+/* A second call ends the wait for clients. */
+static void shut_down(Daemon *daemon, const char *cause) {
+    double patience = daemon->sessions->draining ? 0 : daemon->settings->drain;
+    log_write(&daemon->settings->log, LOG_INFO, "%s: shutting down", cause);
+    daemon->drain_deadline = clock_now_ns() + (uint64_t)(patience * 1e9);
+    sessions_drain(daemon->sessions);
+}
+
 static uint64_t tick(Daemon *daemon, uint64_t now) {
     sessions_receive(daemon->sessions);
+    if (daemon->reloader) reloader_poll(daemon->reloader, &daemon->sessions->input);
     now = end_phase(daemon, PHASE_RECEIVE, now);
-    sim_tick(daemon->sim, NULL);
+    sim_tick(daemon->sim, &daemon->sessions->input);
+    sim_input_clear(&daemon->sessions->input);
     now = end_phase(daemon, PHASE_SIMULATE, now);
+    script_link_pass_on(&daemon->script_link, daemon->sim, daemon->sessions);
     replicator_publish(daemon->replicator);
     now = end_phase(daemon, PHASE_ENCODE, now);
+    script_link_kick(daemon->sim, daemon->sessions);
+    if (sim_report(daemon->sim)->scripts.shutdown && !daemon->sessions->draining) shut_down(daemon, "game:shutdown()");
     sessions_flush(daemon->sessions);
     return end_phase(daemon, PHASE_SEND, now);
 }
@@ -43,28 +56,29 @@ static void on_timer(uv_poll_t *ticker, int status, int events) {
     if (skipped)
         log_write(&daemon->settings->log, LOG_WARNING, "fell %.1f s behind, and gave that time up",
                   (double)skipped / TICKS_PER_SECOND);
-    if (daemon->sessions->draining && (!net_peer_count(daemon->sessions->host) || ended >= daemon->drain_deadline))
-        uv_stop(&daemon->loop);
+    /* Scripts hear of the last players' leaving first. */
+    bool all_gone = !net_peer_count(daemon->sessions->host) && !daemon->sessions->input.events.count;
+    if (daemon->sessions->draining && (all_gone || ended >= daemon->drain_deadline)) uv_stop(&daemon->loop);
     arm(daemon);
 }
 
-/* A second signal ends the wait for clients. */
 static void on_signal(uv_signal_t *handle, int number) {
-    Daemon *daemon = handle->data;
-    double patience = daemon->sessions->draining ? 0 : daemon->settings->drain;
-    log_write(&daemon->settings->log, LOG_INFO, "%s: shutting down", number == SIGINT ? "SIGINT" : "SIGTERM");
-    daemon->drain_deadline = clock_now_ns() + (uint64_t)(patience * 1e9);
-    sessions_drain(daemon->sessions);
+    shut_down(handle->data, number == SIGINT ? "SIGINT" : "SIGTERM");
 }
 
 static bool start_world(Daemon *daemon, Error *err) {
     const Settings *settings = daemon->settings;
     daemon->jobs = job_pool_create((uint32_t)settings->threads);
-    daemon->sim = sim_create(
-        &(SimDef){.world_path = settings->world, .jobs = daemon->jobs, .seed = (uint64_t)settings->seed}, err);
+    daemon->sim = sim_create(&(SimDef){.world_path = settings->world,
+                                       .jobs = daemon->jobs,
+                                       .seed = (uint64_t)settings->seed,
+                                       .script_budget = (uint64_t)settings->script_budget,
+                                       .script_memory_mib = (uint64_t)settings->script_memory},
+                             err);
     if (!daemon->sim) return false;
     array_each(const SourceMessage, message, &sim_source(daemon->sim)->messages)
         log_write(&settings->log, LOG_WARNING, "%s", message->text);
+    if (settings->reload) daemon->reloader = reloader_create(sim_world(daemon->sim), &settings->log);
     ReplicatorDef def = {(uint32_t)(TICKS_PER_SECOND / settings->snapshot_rate), (uint32_t)settings->budget,
                          (uint32_t)settings->burst, (uint32_t)settings->max_backlog};
     daemon->replicator = replicator_create(sim_world(daemon->sim), &def);
@@ -91,7 +105,7 @@ static bool start(Daemon *daemon, Error *err) {
         uv_signal_start(&daemon->signals[i], on_signal, i ? SIGINT : SIGTERM);
     }
     if (!start_world(daemon, err)) return false;
-    daemon->sessions = sessions_create(daemon->settings, daemon->replicator, err);
+    daemon->sessions = sessions_create(daemon->settings, daemon->replicator, sim_world(daemon->sim), err);
     daemon->admin = daemon->sessions ? admin_create(daemon, err) : NULL;
     if (!daemon->admin || !start_ticking(daemon, err)) return false;
     char game[NET_ADDRESS_TEXT_BYTES], admin[NET_ADDRESS_TEXT_BYTES];
@@ -115,6 +129,7 @@ static void stop(Daemon *daemon) {
     uv_loop_close(&daemon->loop);
     if (daemon->timer >= 0) close(daemon->timer);
     admin_destroy(daemon->admin);
+    reloader_destroy(daemon->reloader);
     sessions_destroy(daemon->sessions);
     if (daemon->sim) sim_unobserve(daemon->sim, daemon->replicator);
     replicator_destroy(daemon->replicator);

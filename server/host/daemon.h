@@ -2,6 +2,8 @@
 #pragma once
 
 #include "server/host/pacer.h"
+#include "server/host/reloader.h"
+#include "server/host/script_link.h"
 #include "server/host/sessions.h"
 #include "server/sim/sim.h"
 
@@ -21,6 +23,8 @@ typedef struct Daemon {
     Sim *sim;
     Replicator *replicator;
     Sessions *sessions;
+    ScriptLink script_link;
+    Reloader *reloader; /* NULL without --reload */
     struct Admin *admin;
 
     uv_loop_t loop;

@@ -3,7 +3,9 @@ host_library = static_library('host', files(
   'admin.c',
   'daemon.c',
   'pacer.c',
+  'reloader.c',
   'routes.c',
+  'script_link.c',
   'sessions.c',
   'settings.c',
 ), dependencies: host_dependencies)

@@ -92,12 +92,25 @@ static void write_network_metrics(const Daemon *daemon, FILE *body) {
     single(body, "lost_packets_total", "counter", totals.packets_lost, "Snapshot packets taken for lost.");
 }
 
+static void write_script_metrics(const Daemon *daemon, FILE *body) {
+    const ScriptLink *link = &daemon->script_link;
+    single(body, "script_memory_bytes", "gauge", sim_report(daemon->sim)->scripts.bytes,
+           "Held by scripts, garbage included.");
+    single(body, "script_errors_total", "counter", link->errors, "Errors that scripts raised, and reloads refused.");
+    single(body, "script_stops_total", "counter", link->stops, "Scripts stopped by the budget or the memory cap.");
+    single(body, "sent_remote_events_total", "counter", link->remotes_sent, "A broadcast counts once.");
+    single(body, "received_remote_events_total", "counter", daemon->sessions->remotes_received, "Given to scripts.");
+    single(body, "dropped_remote_events_total", "counter", daemon->sessions->remotes_dropped,
+           "From clients: over the rate, or for no RemoteEvent that they may use.");
+}
+
 static bool write_metrics(Daemon *daemon, FILE *body) {
     Census census = take_census(daemon);
     write_tick_metrics(daemon, body);
     single(body, "parts", "gauge", census.parts, "Parts in the workspace.");
     single(body, "awake_parts", "gauge", census.awake, "Unanchored parts that are not asleep.");
     write_network_metrics(daemon, body);
+    write_script_metrics(daemon, body);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "server/host/sessions.h"
 
+#include "server/host/script_link.h"
+
 #include <string.h>
 
 enum {
@@ -10,7 +12,7 @@ enum {
 
 static const char *const role_names[ROLE_COUNT] = {"player", "spectator"};
 
-Sessions *sessions_create(const Settings *settings, Replicator *replicator, Error *err) {
+Sessions *sessions_create(const Settings *settings, Replicator *replicator, const World *world, Error *err) {
     uint32_t peers = (uint32_t)(settings->max_players + settings->max_spectators) + SPARE_PEERS;
     bool local = net_address_is_loopback(settings->game_address);
     NetServerDef def = {settings->game_address, peers,
@@ -27,7 +29,7 @@ Sessions *sessions_create(const Settings *settings, Replicator *replicator, Erro
             "the socket's buffer holds only %u bytes, so input will be lost under load; set net.core.rmem_max to %d",
             net_receive_buffer_bytes(host), NET_SERVER_BUFFER_BYTES);
     Sessions *sessions = memory_new(1, sizeof *sessions);
-    *sessions = (Sessions){settings, host, replicator};
+    *sessions = (Sessions){settings, host, replicator, world};
     for (uint32_t peer = 0; peer < peers; peer++) array_push(&sessions->by_peer, (Session){sessions, .peer = peer});
     return sessions;
 }
@@ -38,6 +40,9 @@ void sessions_destroy(Sessions *sessions) {
     net_destroy(sessions->host);
     array_free(&sessions->by_peer);
     array_free(&sessions->message);
+    array_free(&sessions->remote_text);
+    array_free(&sessions->remote_values);
+    sim_input_free(&sessions->input);
     free(sessions);
 }
 
@@ -54,6 +59,7 @@ static void end(Session *session, CloseReason reason, const char *text) {
         log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) left%s%s", role_names[session->role], session->name,
                   address, text ? ": " : "", text ? text : "");
         all->counts[session->role]--;
+        if (session->role == ROLE_PLAYER) sim_input_leave(&all->input, session->peer);
         viewer_destroy(session->viewer);
     } else if (text) {
         log_write(&all->settings->log, LOG_INFO, "refused %s: %s", address, text);
@@ -110,6 +116,7 @@ static void admit(Session *session, const Hello *hello) {
         viewer_create(all->replicator, (Sender){send_message, session}, net_max_payload(all->host, session->peer));
     all->counts[session->role]++;
     all->admitted++;
+    if (session->role == ROLE_PLAYER) sim_input_join(&all->input, session->peer, all->admitted, session->name);
     char address[NET_ADDRESS_TEXT_BYTES];
     log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) joined", role_names[session->role], session->name,
               net_address_format(session->address, address));
@@ -144,6 +151,8 @@ static void read_message(Session *session, const NetEvent *event) {
         read_hello(session, &w);
     else if (session->state == SESSION_ADMITTED && kind == MESSAGE_REPORT)
         read_report(session, &w);
+    else if (session->state == SESSION_ADMITTED && kind == MESSAGE_REMOTE)
+        script_link_read_remote(session, &w);
     if (w.failed) session_close(session, CLOSE_MALFORMED, NULL);
 }
 

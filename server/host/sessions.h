@@ -2,8 +2,10 @@
 #pragma once
 
 #include "net/transport.h"
+#include "proto/remote.h"
 #include "server/host/settings.h"
 #include "server/replicate/replicator.h"
+#include "server/sim/input.h"
 
 typedef struct Sessions Sessions;
 
@@ -21,23 +23,27 @@ typedef struct Session {
     Role role;
     char name[PROTOCOL_MAX_NAME_BYTES + 1];
     Viewer *viewer;
+    double remotes_due; /* seconds: when its remote events so far would have been sent at the allowed rate */
 } Session;
 
 struct Sessions {
     const Settings *settings;
     NetHost *host;
     Replicator *replicator;
+    const World *world;
+    SimInput input; /* for the next tick, which knows a player by its `peer` */
     Array(Session) by_peer;
     uint64_t tick; /* rounds of sessions_receive */
     bool draining;
-    Bytes message; /* scratch */
+    Bytes message, remote_text; /* scratch, as is the next */
+    RemoteValues remote_values;
 
     uint32_t counts[ROLE_COUNT];
-    uint64_t admitted, closed[CLOSE_REASON_COUNT];
+    uint64_t admitted, closed[CLOSE_REASON_COUNT], remotes_received, remotes_dropped;
 };
 
 /* NULL if the game address cannot be used. */
-Sessions *sessions_create(const Settings *settings, Replicator *replicator, Error *err);
+Sessions *sessions_create(const Settings *settings, Replicator *replicator, const World *world, Error *err);
 void sessions_destroy(Sessions *sessions);
 /* Before each tick: reads all that has arrived. */
 void sessions_receive(Sessions *sessions);

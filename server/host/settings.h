@@ -7,10 +7,11 @@
 
 typedef struct Settings {
     const char *world, *listen, *admin, *log_level;
-    bool open;
+    bool open, reload;
     int64_t threads, seed, snapshot_rate;
     int64_t max_players, max_spectators, max_per_address;
     int64_t budget, burst, max_backlog, max_message_rate;
+    int64_t script_budget, script_memory, max_remote_rate;
     double timeout, handshake_timeout, drain; /* seconds */
 
     /* Worked out from the above. */

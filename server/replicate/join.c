@@ -9,8 +9,7 @@ enum { MAX_BYTES_PER_TICK = 160 << 10, MAX_ENTRIES_PER_TICK = 100000 };
 
 static bool is_known(const Viewer *viewer, uint32_t index) { return bitset_has(&viewer->join.known, index); }
 
-/* Sends it as it now stands, unless the viewer has it: after its parent, and together with its root. */
-static void introduce(Viewer *viewer, Wire *w, uint32_t index) {
+void join_introduce(Viewer *viewer, Wire *w, uint32_t index) {
     if (index == NO_INDEX || is_known(viewer, index)) return;
     const Entry *entry = &viewer->replicator->entries.items[index];
     uint32_t top = index;
@@ -24,21 +23,21 @@ static void introduce(Viewer *viewer, Wire *w, uint32_t index) {
     const Place *place = &viewer->replicator->entries.items[top].place;
     if (place->kind == PLACE_BODY) snapshot_restart_body(viewer, place->slot);
     if (top != index)
-        introduce(viewer, w, index);
+        join_introduce(viewer, w, index);
     else if (place->kind == PLACE_WELDED)
-        introduce(viewer, w, place->root.index);
+        join_introduce(viewer, w, place->root.index);
 }
 
 static void follow(Viewer *viewer, Wire *w, const Chunk *edits, const Span *span) {
-    if (span->kind == RECORD_CREATE) introduce(viewer, w, span->index);
+    if (span->kind == RECORD_CREATE) join_introduce(viewer, w, span->index);
     if (span->kind == RECORD_CREATE || !is_known(viewer, span->index)) return;
     if (span->kind == RECORD_REMOVE) {
         bitset_remove(&viewer->join.known, span->index);
         viewer->join.known_count--;
     } else {
         const Entry *entry = &viewer->replicator->entries.items[span->index];
-        introduce(viewer, w, entry->parent);
-        if (entry->place.kind == PLACE_WELDED) introduce(viewer, w, entry->place.root.index);
+        join_introduce(viewer, w, entry->parent);
+        if (entry->place.kind == PLACE_WELDED) join_introduce(viewer, w, entry->place.root.index);
     }
     bytes_append(w->out, edits->bytes.items + span->begin, span->end - span->begin);
 }
@@ -82,7 +81,7 @@ void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals) {
     Chunk *own = chunk_create(replicator->world->tick);
     Wire w = wire_writer(&own->bytes);
     if (join->radius == 0) next_ring(viewer);
-    introduce(viewer, &w, replicator->world->workspace->id.index);
+    join_introduce(viewer, &w, replicator->world->workspace->id.index);
     for (uint32_t looks = MAX_ENTRIES_PER_TICK / rivals;
          looks && own->bytes.count < bytes && join->known_count < replicator->shown_count; looks--) {
         if (join->cursor == replicator->entries.count) next_ring(viewer);
@@ -90,7 +89,7 @@ void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals) {
         if (is_known(viewer, index) || !replicator->entries.items[index].generation) continue;
         float distance = distance_to(viewer, index);
         if (distance <= join->radius)
-            introduce(viewer, &w, index);
+            join_introduce(viewer, &w, index);
         else
             join->nearest_left = min_f(join->nearest_left, distance);
     }

@@ -6,6 +6,7 @@ replicate_library = static_library('replicate', files(
   'describe.c',
   'edits.c',
   'join.c',
+  'remotes.c',
   'replicator.c',
   'snapshot.c',
 ), dependencies: proto_dep)

@@ -42,6 +42,8 @@ void replicator_destroy(Replicator *replicator) {
     array_free(&replicator->vacant);
     array_free(&replicator->lively);
     array_free(&replicator->coded);
+    array_free(&replicator->posts);
+    array_free(&replicator->remote_values);
     array_free(&replicator->viewers);
     array_free(&replicator->candidates);
     array_free(&replicator->order);
@@ -153,7 +155,10 @@ static void publish_edits(Replicator *replicator) {
 }
 
 void replicator_publish(Replicator *replicator) {
+    uint32_t early = remotes_count_early(replicator);
+    remotes_send_early(replicator, early);
     publish_edits(replicator);
+    remotes_send_rest(replicator, early);
     uint32_t phase = (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks), joining_count = 0;
     array_each(Viewer *, viewer, &replicator->viewers) joining_count += (*viewer)->phase == phase && (*viewer)->joining;
     array_each(Viewer *, viewer, &replicator->viewers)

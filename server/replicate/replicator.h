@@ -3,6 +3,7 @@
 
 #include "proto/delta.h"
 #include "proto/messages.h"
+#include "world/remote.h"
 #include "world/world.h"
 
 typedef struct Replicator Replicator;
@@ -32,6 +33,13 @@ WorldObserver replicator_observer(Replicator *replicator);
 /* Call after every tick, with the world flushed. Sends to the viewers whose turn it is. */
 void replicator_publish(Replicator *replicator);
 ReplicatorTotals replicator_totals(const Replicator *replicator);
+
+/* Whether clients may know of it, as of the last publication. */
+bool replicator_shows(const Replicator *replicator, InstanceId id);
+/* Turns references to all else into nil. */
+void replicator_blank_hidden(const Replicator *replicator, RemoteValue *values, uint32_t count);
+/* For the coming publication, until which the message and the viewer must last. A NULL viewer stands for all. */
+void replicator_post(Replicator *replicator, Viewer *viewer, const RemoteMessage *message, bool reliable);
 
 /* Sends the welcome and starts the join. No message will be longer than `max_payload`, which is at least 500. */
 Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payload);

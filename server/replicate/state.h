@@ -2,6 +2,7 @@
 #pragma once
 
 #include "proto/records.h"
+#include "proto/remote.h"
 #include "server/replicate/replicator.h"
 #include "world/assembly.h"
 
@@ -104,6 +105,12 @@ typedef struct Candidate {
     uint16_t ages, rank;
 } Candidate;
 
+typedef struct Post {
+    Viewer *viewer;
+    RemoteMessage message;
+    bool reliable;
+} Post;
+
 struct Replicator {
     const World *world;
     ReplicatorDef def;
@@ -124,6 +131,9 @@ struct Replicator {
     Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
     int32_t gravity[3];
     Array(Coded) coded;
+
+    Array(Post) posts;
+    RemoteValues remote_values; /* scratch */
 
     Array(Viewer *) viewers;
     Array(Candidate) candidates; /* scratch, as are the next two */
@@ -246,10 +256,19 @@ void backlog_free(Backlog *backlog);
 
 /* ---- join.c ---- */
 
+/* Sends it as it now stands, unless the viewer has it: after its parent, and together with its root. */
+void join_introduce(Viewer *viewer, Wire *w, uint32_t index);
 /* Passes on those of this tick's records that the viewer can use. */
 void join_follow(Viewer *viewer, const Chunk *edits);
 /* Queues about this many bytes of instances. `rivals` joins share this tick's time. */
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals);
+
+/* ---- remotes.c ---- */
+
+/* How many of the posts go before the tick's edits. */
+uint32_t remotes_count_early(const Replicator *replicator);
+void remotes_send_early(Replicator *replicator, uint32_t early);
+void remotes_send_rest(Replicator *replicator, uint32_t early);
 
 /* ---- snapshot.c ---- */
 

@@ -56,7 +56,8 @@ def test_sleepers_fall_when_their_support_goes():
 
 def test_only_a_kinematic_platform_drags_its_load():
     for kinematic, expected in [(False, 0), (True, 10)]:
-        run = Run([part("Deck", [60, 1, 20], [0, -0.5, 0], kinematic=kinematic), loose("Crate", [2, 2, 2], [0, 1, 0]), script("""
+        run = Run([part("Deck", [60, 1, 20], [0, -0.5, 0], kinematic=kinematic),
+                   loose("Crate", [2, 2, 2], [0, 1, 0]), script("""
             local deck = workspace:find("Deck")
             game.stepped:connect(function(dt) deck.position = deck.position + Vector3.new(5 * dt, 0, 0) end)
         """)], 120)
@@ -117,7 +118,8 @@ def test_rays_and_overlaps_follow_their_rules():
             print(hit and string.format("%s %.2f %.2f", hit.instance.name, hit.distance, hit.normal.x) or "nothing")
         end
         cast(50); cast(8.9); cast(50, { ignore = { workspace:find("Near") } })
-        print(#workspace:getPartsInRadius(Vector3.new(5, 0, 0), 4.1), #workspace:getPartsInRadius(Vector3.new(22, 2, 2), 1))
+        print(#workspace:getPartsInRadius(Vector3.new(5, 0, 0), 4.1),
+              #workspace:getPartsInRadius(Vector3.new(22, 2, 2), 1))
     """)], 1)
     same("what was printed", run.printed(), ["Near 9.00 -1.00", "nothing", "Far 18.00 -1.00", "2\t0"])
 
@@ -135,15 +137,18 @@ def test_values_are_clamped_and_fallen_parts_destroyed():
 
 
 def test_collision_groups_ignore_both_ways():
-    run = Run([{"class": "CollisionGroup", "name": "ghosts", "ignores": ["walls"]}, {"class": "CollisionGroup", "name": "walls"},
+    run = Run([{"class": "CollisionGroup", "name": "ghosts", "ignores": ["walls"]},
+               {"class": "CollisionGroup", "name": "walls"},
                floor(), part("Shelf", [20, 1, 20], [0, 9.5, 0], collisionGroup="walls"),
-               loose("Ghost", [2, 2, 2], [-5, 14, 0], collisionGroup="ghosts"), loose("Crate", [2, 2, 2], [5, 14, 0])], 120)
+               loose("Ghost", [2, 2, 2], [-5, 14, 0], collisionGroup="ghosts"),
+               loose("Crate", [2, 2, 2], [5, 14, 0])], 120)
     near("the ghost's height", run.last("Ghost")["position"][1], 1, 0.05)
     near("the crate's height", run.last("Crate")["position"][1], 11, 0.05)
 
 
 def test_in_2d_depth_is_ignored():
-    run = Run([part("Floor", [100, 2, 1], [0, -1, -30]), loose("A", [2, 2, 2], [0, 9, 7], velocity=[3, 0, 9])], 120, dimensions=2)
+    run = Run([part("Floor", [100, 2, 1], [0, -1, -30]), loose("A", [2, 2, 2], [0, 9, 7], velocity=[3, 0, 9])],
+              120, dimensions=2)
     near("the height", run.last("A")["position"][1], 1, 0.05)
     near("the depth", run.last("A")["position"][2], 7, 1e-4)
 
@@ -165,4 +170,5 @@ def test_scripts_give_the_same_run_every_time():
     """)]
     runs = [Run(world, 180, flags=["--threads", str(n)]) for n in (1, 1, 2, 3, 5)]
     same("the number of names printed", len(runs[0].printed()), 6)
-    same("the number of different outcomes", len({(run.lines[-1]["summary"]["hash"], *run.printed()) for run in runs}), 1)
+    outcomes = {(run.lines[-1]["summary"]["hash"], *run.printed()) for run in runs}
+    same("the number of different outcomes", len(outcomes), 1)

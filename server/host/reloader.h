@@ -1,0 +1,12 @@
+/* Watches the Lua files of a world, and puts their new text into the input when they are saved. */
+#pragma once
+
+#include "base/log.h"
+#include "server/sim/sim.h"
+
+typedef struct Reloader Reloader;
+
+Reloader *reloader_create(const World *world, const Log *log);
+void reloader_destroy(Reloader *reloader);
+/* Call before every tick; it looks ten times a second. */
+void reloader_poll(Reloader *reloader, SimInput *input);
