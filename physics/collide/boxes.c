@@ -108,12 +108,13 @@ void boxes_separate(const ConvexPair *pair, float limit, uint32_t previous, floa
 /* A face of the other box over one of ours: x and y run along our next two axes, and z is the height above it. */
 typedef struct Quad {
     Vec3 center, p, q;    /* its corners are center ± p ± q */
+    Vec3 back;            /* from it to the opposite face */
     float half_x, half_y; /* ours */
 } Quad;
 
 /* Candidates for the corners of the overlap; those that are none are infinitely high. */
 typedef struct Corners {
-    float x[12], y[12], z[12];
+    float x[16], y[16], z[16];
 } Corners;
 
 static const float SIGNS_P[4] = {1, 1, -1, -1}, SIGNS_Q[4] = {1, -1, -1, 1};
@@ -125,8 +126,8 @@ static inline Quad facing_quad(const BoxView *v, int axis, float sign) {
     for (int i = 0, k = facing; i < 3; i++, k = NEXT[k])
         arms[i] = vec3_scale(vec3(v->axes[k][u], v->axes[k][w], sign * v->axes[k][axis]), v->half[k]);
     Vec3 center = vec3(v->center[u], v->center[w], sign * v->center[axis] - v->own_half[axis]);
-    return (Quad){vec3_add_scaled(center, arms[0], -copysignf(1, arms[0].z)), arms[1], arms[2], v->own_half[u],
-                  v->own_half[w]};
+    Vec3 up = vec3_scale(arms[0], copysignf(1, arms[0].z));
+    return (Quad){vec3_sub(center, up), arms[1], arms[2], vec3_scale(up, 2), v->own_half[u], v->own_half[w]};
 }
 
 /* Where each of its edges comes on to our face, and where it leaves if that is before its end. */
@@ -162,6 +163,15 @@ static inline void cover_corners(Quad quad, Corners *out) {
     }
 }
 
+/* The far end of the edge that rises from its lowest corner, which a fast rod may bring down within the step. */
+static inline void add_far_corner(Quad quad, Corners *out) {
+    Vec3 corner = vec3_add_scaled(vec3_add(quad.center, quad.back), quad.p, -copysignf(1, quad.p.z));
+    corner = vec3_add_scaled(corner, quad.q, -copysignf(1, quad.q.z));
+    out->x[12] = corner.x;
+    out->y[12] = corner.y;
+    out->z[12] = fabsf(corner.x) <= quad.half_x && fabsf(corner.y) <= quad.half_y ? corner.z : INFINITY;
+}
+
 /* Heights count by `cosine`, which is between the face's normal and the patch's. Returns the least. */
 static float add_face(Patch *patch, const ConvexPair *pair, bool of_b, int axis, float cosine, float gap) {
     const Convex *own = of_b ? &pair->b : &pair->a;
@@ -179,9 +189,13 @@ static float add_face(Patch *patch, const ConvexPair *pair, bool of_b, int axis,
     Corners corners;
     clip_edges(quad, &corners);
     cover_corners(quad, &corners);
-    uint8_t kept[12];
+    uint8_t kept[13];
     uint32_t count = 0;
     for (uint8_t i = 0; i < 12; i++) kept[count] = i, count += corners.z[i] <= patch->margin;
+    if (quad.back.z < patch->margin && count && quad.back.z < LEANING * vec3_length(quad.back)) {
+        add_far_corner(quad, &corners);
+        kept[count] = 12, count += corners.z[12] <= patch->margin;
+    }
     Vec3 up = vec3_scale(mat3_column(&own->axes, axis), sign);
     Mat3 frame = {mat3_column(&own->axes, NEXT[axis]), mat3_column(&own->axes, NEXT[axis + 1]), vec3_scale(up, 0.5f)};
     Vec3 origin = vec3_add_scaled(own->position, up, view.own_half[axis]);

@@ -64,6 +64,7 @@ Vec3 convex_support(const Convex *convex, Vec3 direction) {
 
 Vec3 convex_center(const Convex *convex) {
     if (convex->kind == CONVEX_HULL) return vec3_add(convex->position, mat3_apply(convex->axes, convex->hull->center));
+    if (convex->kind == CONVEX_CONE) return vec3_add_scaled(convex->position, convex->axes.y, -convex->half.y / 2);
     if (convex->kind != CONVEX_TRIANGLE) return convex->position;
     const Vec3 *corners = convex->triangle->corners;
     return vec3_scale(vec3_add(corners[0], vec3_add(corners[1], corners[2])), 1.0f / 3);

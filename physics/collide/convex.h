@@ -80,7 +80,7 @@ void convex_face(const Convex *convex, Vec3 direction, Face *face);
 Segment convex_line(const Convex *convex, Vec3 direction);
 /* The unit direction at right angles to the Y axis of `convex` that is nearest to `direction`. */
 Vec3 convex_radial(const Convex *convex, Vec3 direction);
-Vec3 convex_center(const Convex *convex);
+Vec3 convex_center(const Convex *convex); /* of mass */
 Aabb convex_bounds(const Convex *convex);
 /* Whether a line through `point` along the face's normal meets the face. */
 bool face_covers(const Face *face, Vec3 point);

@@ -95,7 +95,7 @@ static void make_room(Gathering *gathering) {
     gathering->count = count;
 }
 
-void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifold, bool parts) {
+void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifold, float lowest) {
     if (gathering->count == GATHERED_CONTACTS) make_room(gathering);
     PieceContact *contact = &gathering->contacts[gathering->count++];
     contact->manifold = *manifold;
@@ -104,7 +104,7 @@ void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifo
     contact->hull = a->kind == CONVEX_HULL ? a->hull : 0;
     for (int i = 0; i < 3 && !contact->hull; i++) contact->corners[i] = a->triangle->corners[i];
     contact->piece = gathering->piece;
-    contact->parts = parts;
+    contact->parts = lowest > max_f(least - gathering->slop, -SHALLOW * gathering->slop);
     contact->merged = false;
 }
 
@@ -118,7 +118,7 @@ static Vec3 to_middle(const Manifold *manifold, uint32_t i, Vec3 sweep) {
 void gathering_add_met(Gathering *gathering, const Convex *a, Manifold *manifold) {
     for (uint32_t i = 0; i < manifold->count; i++)
         manifold->points[i] = vec3_sub(manifold->points[i], to_middle(manifold, i, gathering->sweep));
-    gathering_add(gathering, a, manifold, least_separation(manifold) > -SHALLOW * gathering->slop);
+    gathering_add(gathering, a, manifold, least_separation(manifold));
 }
 
 /* Whether a point that does not touch yet is already watched along much the same normal. */

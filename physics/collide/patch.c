@@ -211,6 +211,12 @@ void convex_tips(const Convex *convex, Vec3 direction, float slop, Face *tips) {
     tips->count = 0;
     if (convex->kind != CONVEX_CAPSULE) {
         convex_face(convex, direction, tips);
+        if (convex->kind == CONVEX_BOX && vec3_dot(tips->normal, direction) < LEANING) {
+            /* The far end of the edge that rises from the lowest corner. */
+            Vec3 lowest = convex_support(convex, direction);
+            tips->corners[tips->count++] =
+                vec3_add_scaled(vec3_add(convex->position, lowest), tips->normal, -2 * vec3_dot(lowest, tips->normal));
+        }
         if (tips->count) return;
         cap = vec3_dot(tips->normal, direction);
     }

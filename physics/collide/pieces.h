@@ -11,7 +11,7 @@ typedef struct PieceContact {
     const Hull *hull;
     Vec3 corners[3];
     uint32_t piece;
-    bool parts;  /* all of B's piece is on its own side of the contact's plane */
+    bool parts;  /* it keeps all of B's piece on one side of its plane */
     bool merged; /* it is of several pieces */
 } PieceContact;
 
@@ -26,8 +26,9 @@ typedef struct Gathering {
     PieceContact contacts[GATHERED_CONTACTS];
 } Gathering;
 
-/* `manifold` has its points on B's surface before B has moved. */
-void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifold, bool parts);
+/* `manifold` has its points on B's surface before B has moved. `lowest` is the separation from its plane of B's lowest
+ * point, which it may not hold. */
+void gathering_add(Gathering *gathering, const Convex *a, const Manifold *manifold, float lowest);
 /* `manifold` is as convex_collide gives it. */
 void gathering_add_met(Gathering *gathering, const Convex *a, Manifold *manifold);
 uint32_t gathering_finish(Gathering *gathering, Manifold manifolds[PAIR_MANIFOLDS]);
@@ -53,6 +54,9 @@ void triangle_collide(const Facing *facing, float gap, Gathering *gathering);
 /* B's centre is under the triangle of a height field. */
 void triangle_lift(const Facing *facing, Gathering *gathering);
 
+/* Between the normals at an edge. */
+#define SHARP_COSINE 0.5f
+
 /* An edge of the triangle that juts out. */
 typedef struct Ridge {
     Segment edge;
@@ -61,5 +65,7 @@ typedef struct Ridge {
     Vec3 normals[2]; /* the triangle's and its neighbour's, which is zero at an open edge */
 } Ridge;
 
-static inline bool ridge_is_sharp(const Ridge *ridge) { return vec3_dot(ridge->normals[0], ridge->normals[1]) < 0.5f; }
+static inline bool ridge_is_sharp(const Ridge *ridge) {
+    return vec3_dot(ridge->normals[0], ridge->normals[1]) < SHARP_COSINE;
+}
 void ridge_collide(const Facing *facing, const Ridge *ridge, float gap, Gathering *gathering);

@@ -22,16 +22,17 @@ static inline bool are_boxes(const ConvexPair *pair) {
     return pair->a.kind == CONVEX_BOX && pair->b.kind == CONVEX_BOX;
 }
 
-/* With no earlier normal to start from, the search may not come near a hull's best face. */
+/* Down to this depth the nearest way out from the last normal is taken for the shortest. With no such normal it may
+ * be far from that, most of all where corners are sharp. */
 static inline float trusted_depth(const ConvexPair *pair, const CollideCache *cache) {
-    bool blind = (pair->a.kind == CONVEX_HULL || pair->b.kind == CONVEX_HULL) && vec3_is_zero(cache->axis);
-    return blind ? 0 : SHALLOW * pair->slop;
+    if (!vec3_is_zero(cache->axis)) return SHALLOW * pair->slop;
+    return pair->a.kind >= CONVEX_CONE || pair->b.kind >= CONVEX_CONE ? 0 : 3 * pair->slop;
 }
 
 static inline void separate(const ConvexPair *pair, float limit, CollideCache *cache, Separation *out) {
     if (are_boxes(pair))
         boxes_separate(pair, limit, cache->feature, FACE_BIAS * pair->slop, out);
-    else if (!closed_form(pair, limit, cache->axis, SHALLOW * pair->slop, out))
+    else if (!closed_form(pair, limit, cache->axis, trusted_depth(pair, cache), out))
         general_separate(pair, limit, cache->axis, trusted_depth(pair, cache), out);
     if (out->gap < 0 && fabsf(vec3_dot(out->normal, pair->locked_axis)) > 0.02f) planar_separate(pair, out);
     *cache = (CollideCache){out->normal, out->feature};
@@ -54,7 +55,8 @@ static bool advance(ConvexPair *pair, Vec3 sweep, float margin, CollideCache cac
         }
         if (now->gap <= arrived) break;
     }
-    meeting->margin = margin + max_f(now->gap, 0);
+    /* The rest of B goes on, and swings down about the point that is stopped. */
+    meeting->margin = margin + max_f(now->gap, 0) + closing * (1 - meeting->time);
     return true;
 }
 

@@ -23,7 +23,7 @@ static inline void border_measure(Border *border, const Facing *facing) {
         border->outward[i] = vec3_cross(border->along[i], triangle->normal);
         float bend = vec3_dot(next, border->outward[i]);
         /* An open edge has no neighbour, and a sheet folded flat has one that looks the other way. */
-        border->juts[i] = bend > FLAT_SINE || (bend > -FLAT_SINE && vec3_dot(next, triangle->normal) < 0.5f);
+        border->juts[i] = bend > FLAT_SINE || (bend > -FLAT_SINE && vec3_dot(next, triangle->normal) < SHARP_COSINE);
         border->slack[i] = 0.1f * slop + (border->juts[i] ? 0 : FLAT_SINE * facing->size - 8 * slop * min_f(bend, 0));
     }
 }
@@ -51,10 +51,17 @@ static inline float height_over(const Triangle *triangle, Vec3 point) {
  * in nothing: the end of a plank that leans on a table's edge. */
 static bool tip_is_in(const Facing *facing, const Border *border, Vec3 tip, float height) {
     const Triangle *triangle = facing->pair.a.triangle;
-    if (height > -SHALLOW * facing->pair.slop) return border_holds(border, triangle, tip);
-    if (facing->solid && triangle_spans(triangle, tip)) return true;
+    bool shallow = height > -SHALLOW * facing->pair.slop;
+    if (shallow && !border_holds(border, triangle, tip)) return false;
+    if (shallow ? facing->solid || height > -facing->pair.slop : facing->solid && triangle_spans(triangle, tip))
+        return true;
     Vec3 entry = vec3_lerp(tip, facing->center, height / (height - height_over(triangle, facing->center)));
-    return border_holds(border, triangle, entry);
+    if (!shallow) return border_holds(border, triangle, entry);
+    for (int i = 0; i < 3; i++)
+        if (vec3_dot(triangle->neighbors[i], triangle->normal) < SHARP_COSINE &&
+            vec3_dot(vec3_sub(entry, triangle->corners[i]), border->outward[i]) > border->slack[i])
+            return false;
+    return true;
 }
 
 static void collide_tips(const Facing *facing, const Border *border, const Face *tips, float gap,
@@ -82,7 +89,7 @@ static void collide_tips(const Facing *facing, const Border *border, const Face 
     Manifold manifold;
     patch_reduce(&patch, &manifold);
     manifold.time = first < 1 ? first : 0;
-    gathering_add(gathering, &facing->pair.a, &manifold, gap > -SHALLOW * slop);
+    gathering_add(gathering, &facing->pair.a, &manifold, gap);
 }
 
 void triangle_lift(const Facing *facing, Gathering *gathering) {
@@ -96,7 +103,7 @@ void triangle_lift(const Facing *facing, Gathering *gathering) {
     Manifold manifold;
     patch_reduce(&patch, &manifold);
     manifold.time = 0;
-    gathering_add(gathering, &facing->pair.a, &manifold, false);
+    gathering_add(gathering, &facing->pair.a, &manifold, -INFINITY);
 }
 
 /* Two triangles that both face B run along their edge in opposite ways, so one of them can leave it to the other. */

@@ -134,6 +134,14 @@ Test(contacts, a_near_miss_is_left_alone_and_a_bullet_is_stopped) {
     expect_vec3(c.manifolds->points[0], vec3(-0.1f, 3, 4), 2e-3);
 }
 
+Test(contacts, a_fast_rod_is_watched_at_the_end_that_will_swing_down) {
+    const PhysShape rod = {PHYS_BOX, {0.1f, 2, 0.1f}};
+    Contacts c = contacts_of(&FLOOR, &rod, at(0, 4, 0, turn_about(SOUTH, 35)), vec3(0, -6, 0), MARGIN);
+    cr_assert_eq(c.count, 1);
+    cr_assert_gt(reach(c.manifolds, EAST), 1);
+    cr_assert_gt(reach(c.manifolds, vec3_neg(EAST)), 1);
+}
+
 Test(contacts, thin_shapes_in_a_plane_are_parted_within_it) {
     const PhysShape tile = {PHYS_BOX, {2, 3, 0.1f}}, coin = {PHYS_CYLINDER, {2, 0.1f, 2}};
     const PhysShape *pairs[][2] = {{&tile, &tile}, {&tile, &BALL}, {&tile, &PILL}, {&PILL, &PILL},

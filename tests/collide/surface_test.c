@@ -58,7 +58,7 @@ static float deepest(const Contacts *c) {
 }
 
 Test(surfaces, shapes_dropped_on_hills_stop_where_they_first_touch) {
-    for (int trial = 0; trial < 420; trial++) {
+    for (int trial = 0; trial < 1400; trial++) {
         Random random = {(uint64_t)trial};
         Soup soup;
         bool mesh = trial & 1;
