@@ -22,5 +22,7 @@ subdir('tools')
 
 executable('tumbled', tumbled_sources, dependencies: host_dep, install: true)
 executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
+executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, replicate_dep, client_dep],
+  build_by_default: false)
 
 subdir('tests')

@@ -88,16 +88,17 @@ static const char *read_property(const Replica *replica, Node *node, uint32_t pr
 static const char *read_patch(const Replica *replica, const Node *node, Wire *w) {
     Patch patch = {0};
     wire_patch(w, &patch);
+    ListPatch area = patch.area;
     const Setting *setting = find_setting(node, patch.property);
-    if (w->failed || !setting || setting->value.type != TYPE_NUMBERS || !patch.columns ||
-        patch.column + patch.columns > patch.stride ||
-        ((uint64_t)patch.row + patch.rows) * patch.stride > setting->value.numbers.count) {
+    if (w->failed || !setting || setting->value.type != TYPE_NUMBERS || !area.columns ||
+        area.column + area.columns > area.stride ||
+        ((uint64_t)area.row + area.rows) * area.stride > setting->value.numbers.count) {
         w->failed = true;
         return NULL;
     }
-    float *corner = (float *)setting->value.numbers.items + patch.row * patch.stride + patch.column;
-    for (uint32_t row = 0; row < patch.rows && !w->failed; row++)
-        for (uint32_t column = 0; column < patch.columns; column++) wire_float(w, &corner[row * patch.stride + column]);
+    float *corner = (float *)setting->value.numbers.items + area.row * area.stride + area.column;
+    for (uint32_t row = 0; row < area.rows && !w->failed; row++)
+        for (uint32_t column = 0; column < area.columns; column++) wire_float(w, &corner[row * area.stride + column]);
     return replica->classes.items[node->class].properties.items[patch.property].name;
 }
 

@@ -35,7 +35,8 @@ void wire_place(Wire *w, Place *place) {
 
 void wire_patch(Wire *w, Patch *patch) {
     wire_u32(w, &patch->property, RECORD_MAX_PROPERTIES - 1);
-    uint32_t *sizes[] = {&patch->stride, &patch->column, &patch->row, &patch->columns, &patch->rows};
+    ListPatch *area = &patch->area;
+    uint32_t *sizes[] = {&area->stride, &area->column, &area->row, &area->columns, &area->rows};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) wire_u32(w, sizes[i], RECORD_MAX_BYTES);
 }
 

@@ -44,9 +44,9 @@ typedef struct Place {
     uint32_t slot, jumps;
 } Place;
 
-/* A rectangle in a list of numbers that is read as rows of `stride`. */
 typedef struct Patch {
-    uint32_t property, stride, column, row, columns, rows;
+    uint32_t property;
+    ListPatch area;
 } Patch;
 
 void wire_id(Wire *w, InstanceId *id);

@@ -8,6 +8,9 @@ test_programs = {}
 subdir('base')
 subdir('collide')
 subdir('geometry')
+subdir('host')
+subdir('proto')
+subdir('replicate')
 subdir('script')
 
 foreach name, program : test_programs

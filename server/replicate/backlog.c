@@ -81,6 +81,14 @@ uint32_t backlog_send(Viewer *viewer, uint32_t allowance) {
     return spent;
 }
 
+uint64_t backlog_waiting_bytes(const Viewer *viewer, uint64_t enough) {
+    const Backlog *backlog = &viewer->backlog;
+    uint64_t bytes = 0;
+    for (uint32_t i = backlog->first; i < backlog->chunks.count && bytes < enough; i++)
+        bytes += backlog->chunks.items[i]->bytes.count - (i == backlog->first ? backlog->first_offset : 0);
+    return bytes;
+}
+
 bool backlog_acknowledge(Viewer *viewer, uint64_t bytes) {
     Backlog *backlog = &viewer->backlog;
     if (bytes > backlog->sent_bytes) return false;

@@ -50,7 +50,10 @@ static bool is_shown(const Replicator *replicator, InstanceId id) {
 static bool place_welded(Replicator *replicator, Entry *entry, const Part *part, const Part *root, uint32_t flags) {
     bool same_root = entry->place.kind == PLACE_WELDED && instance_id_equal(entry->place.root, root->instance.id);
     if (same_root && !(flags & EDIT_ASSEMBLY)) return false;
-    Pose offset = world_part_offset(replicator->world, part);
+    const World *world = replicator->world;
+    /* In a flat world each part keeps its own z, which only its pose has for certain. */
+    Pose offset = world->def.flat ? pose_within(world_part_pose(world, root), world_part_pose(world, part))
+                                  : world_part_offset(world, part);
     if (same_root && pose_equal(offset, entry->place.pose)) return false;
     bodies_release(replicator, entry);
     entry->place = (Place){PLACE_WELDED, offset, root->instance.id};

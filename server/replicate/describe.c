@@ -83,9 +83,10 @@ static void write_attributes(Wire *w, const Instance *instance) {
 static void write_patch(Wire *w, Patch patch, NumberList numbers) {
     uint32_t field = wire_open_block(w, FIELD_PATCH);
     wire_patch(w, &patch);
-    for (uint32_t row = patch.row; row < patch.row + patch.rows; row++)
-        value_write(
-            w, (Value){TYPE_NUMBERS, .numbers = {numbers.items + row * patch.stride + patch.column, patch.columns}});
+    ListPatch area = patch.area;
+    for (uint32_t row = area.row; row < area.row + area.rows; row++)
+        value_write(w,
+                    (Value){TYPE_NUMBERS, .numbers = {numbers.items + row * area.stride + area.column, area.columns}});
     wire_close_block(w, field);
 }
 
@@ -118,8 +119,9 @@ void describe_edit(const Replicator *replicator, Wire *w, const Edit *edit, cons
     if (placed) write_place(replicator, w, instance);
     for (uint64_t left = edit->rows; left; left &= left - 1)
         write_property(w, bits_lowest(left), world_get(replicator->world, instance, rows[bits_lowest(left)]));
-    if (edit->patch.rows && !(edit->rows >> edit->patch.property & 1))
-        write_patch(w, edit->patch, world_get(replicator->world, instance, rows[edit->patch.property]).numbers);
+    array_each(const Patch, patch, &edit->patches)
+        if (!(edit->rows >> patch->property & 1))
+            write_patch(w, *patch, world_get(replicator->world, instance, rows[patch->property]).numbers);
     if (edit->flags & EDIT_ALL_ATTRIBUTES) {
         wire_close_block(w, wire_open_block(w, FIELD_NO_ATTRIBUTES));
         write_attributes(w, instance);

@@ -43,6 +43,18 @@ static void note_attribute(Edit *edit, const char *name) {
         array_push(&edit->attributes, memory_copy_text(name));
 }
 
+/* Patches that add up to more than the list give way to the list. */
+static void note_patch(Replicator *replicator, const WireClass *class, const Change *change) {
+    uint32_t number = row_number(class, change->property);
+    if (number == NO_INDEX) return;
+    Edit *edit = edits_note(replicator, change->instance->id.index, 0);
+    edit->patched_numbers += (uint64_t)change->patch.columns * change->patch.rows;
+    if (edit->patched_numbers > world_get(replicator->world, change->instance, change->property).numbers.count)
+        edit->rows |= UINT64_C(1) << number;
+    else if (change->patch.columns && change->patch.rows)
+        array_push(&edit->patches, (Patch){number, change->patch});
+}
+
 void edits_observe(void *context, const World *world, const Change *change) {
     Replicator *replicator = context;
     const Instance *instance = change->instance;
@@ -56,6 +68,7 @@ void edits_observe(void *context, const World *world, const Change *change) {
     case CHANGE_PROPERTY: note_property(replicator, class, index, change->property); break;
     case CHANGE_ATTRIBUTE: note_attribute(edits_note(replicator, index, 0), change->attribute); break;
     case CHANGE_ASSEMBLY: edits_note(replicator, index, EDIT_ASSEMBLY | EDIT_MOVED); break;
+    case CHANGE_PATCH: note_patch(replicator, class, change); break;
     default: edits_note(replicator, index, 0); break;
     }
 }
@@ -172,6 +185,7 @@ void edits_clear(Replicator *replicator) {
         replicator->entries.items[edit->index].edit = 0;
         array_each(char *, name, &edit->attributes) free(*name);
         array_free(&edit->attributes);
+        array_free(&edit->patches);
     }
     replicator->edits.count = 0;
 }

@@ -9,43 +9,51 @@ enum { MAX_BYTES_PER_TICK = 160 << 10, MAX_ENTRIES_PER_TICK = 100000 };
 
 static bool is_known(const Viewer *viewer, uint32_t index) { return bitset_has(&viewer->join.known, index); }
 
-void join_introduce(Viewer *viewer, Wire *w, uint32_t index) {
-    if (index == NO_INDEX || is_known(viewer, index)) return;
-    const Entry *entry = &viewer->replicator->entries.items[index];
-    uint32_t top = index;
-    /* The topmost that is missing goes first. */
-    for (uint32_t above = entry->parent; above != NO_INDEX && !is_known(viewer, above);
-         above = viewer->replicator->entries.items[above].parent)
-        top = above;
-    bitset_add(&viewer->join.known, top);
+static void note_known(Viewer *viewer, uint32_t index) {
+    const Place *place = &viewer->replicator->entries.items[index].place;
+    bitset_add(&viewer->join.known, index);
     viewer->join.known_count++;
-    describe_whole(viewer->replicator, w, top);
-    const Place *place = &viewer->replicator->entries.items[top].place;
     if (place->kind == PLACE_BODY) snapshot_restart_body(viewer, place->slot);
-    if (top != index)
-        join_introduce(viewer, w, index);
-    else if (place->kind == PLACE_WELDED)
-        join_introduce(viewer, w, place->root.index);
+}
+
+/* Sends it as it now stands, after its parent, unless the viewer has it. */
+static void introduce_alone(Viewer *viewer, Wire *w, uint32_t index) {
+    if (index == NO_INDEX || is_known(viewer, index)) return;
+    introduce_alone(viewer, w, viewer->replicator->entries.items[index].parent);
+    describe_whole(viewer->replicator, w, index);
+    note_known(viewer, index);
+}
+
+static void introduce_root(Viewer *viewer, Wire *w, uint32_t index) {
+    const Place *place = &viewer->replicator->entries.items[index].place;
+    if (place->kind == PLACE_WELDED) introduce_alone(viewer, w, place->root.index);
+}
+
+void join_introduce(Viewer *viewer, Wire *w, uint32_t index) {
+    introduce_root(viewer, w, index);
+    introduce_alone(viewer, w, index);
 }
 
 static void follow(Viewer *viewer, Wire *w, const Chunk *edits, const Span *span) {
-    if (span->kind == RECORD_CREATE) join_introduce(viewer, w, span->index);
-    if (span->kind == RECORD_CREATE || !is_known(viewer, span->index)) return;
-    if (span->kind == RECORD_REMOVE) {
-        bitset_remove(&viewer->join.known, span->index);
-        viewer->join.known_count--;
-    } else {
-        const Entry *entry = &viewer->replicator->entries.items[span->index];
-        join_introduce(viewer, w, entry->parent);
-        if (entry->place.kind == PLACE_WELDED) join_introduce(viewer, w, entry->place.root.index);
-    }
+    bool creates = span->kind == RECORD_CREATE;
+    if (is_known(viewer, span->index) == creates) return;
+    if (span->kind != RECORD_REMOVE) introduce_alone(viewer, w, viewer->replicator->entries.items[span->index].parent);
     bytes_append(w->out, edits->bytes.items + span->begin, span->end - span->begin);
+    if (creates) note_known(viewer, span->index);
+    if (span->kind != RECORD_REMOVE) {
+        introduce_root(viewer, w, span->index);
+        return;
+    }
+    bitset_remove(&viewer->join.known, span->index);
+    viewer->join.known_count--;
 }
 
 void join_follow(Viewer *viewer, const Chunk *edits) {
     if (!viewer->replicator->spans.count) return;
     Chunk *own = chunk_create(edits->tick);
     Wire w = wire_writer(&own->bytes);
+    /* The first root that a client hears of is its workspace. */
+    join_introduce(viewer, &w, viewer->replicator->world->workspace->id.index);
     array_each(const Span, span, &viewer->replicator->spans) follow(viewer, &w, edits, span);
     backlog_push(viewer, own);
     chunk_release(own);

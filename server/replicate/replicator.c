@@ -129,8 +129,9 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     float budget = (float)def->budget * seconds, extra = max_f(0, (float)def->burst * seconds - budget);
     viewer->credit = min_f(viewer->credit + budget, 1.25f * budget);
     uint32_t tree_allowance = (uint32_t)(budget / 2 + extra);
-    if (viewer->joining && viewer->backlog.weight < tree_allowance)
-        join_advance(viewer, tree_allowance - (uint32_t)viewer->backlog.weight, joining_count);
+    uint64_t waiting = backlog_waiting_bytes(viewer, tree_allowance);
+    if (viewer->joining && waiting < tree_allowance)
+        join_advance(viewer, tree_allowance - (uint32_t)waiting, joining_count);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
     acks_expire(viewer);
     viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));

@@ -4,10 +4,14 @@
 enum {
     RANKS = 256,
     OVERDUE_RANK = RANKS / 2, /* from here up only the wait counts, so that nothing starves */
-    OVERDUE_TICKS = TICKS_PER_SECOND,
+    OVERDUE_TICKS = 3 * TICKS_PER_SECOND / 2,
     HEADER_BYTES = 36, /* of a packet and its motion section: they take less in any real session */
     LEAST_PACKET_BYTES = 200,
 };
+
+/* This share goes to bodies of this weight even while others are overdue. */
+#define PROMINENT_SHARE 0.15f
+#define PROMINENT_WEIGHT 8
 
 static void fit_slots(Viewer *viewer) {
     while (viewer->seen.count < viewer->replicator->bodies.count) array_push(&viewer->seen, (Seen){0});
@@ -18,22 +22,21 @@ void snapshot_restart_body(Viewer *viewer, uint32_t slot) {
     viewer->seen.items[slot] = (Seen){viewer_tick(viewer, viewer->replicator->world->tick)};
 }
 
-/* The wait, times 1 for what looks tiny from the focus and up to 16 for what fills the view. */
-static uint16_t rank_of(const Viewer *viewer, const Body *body, uint32_t waited, uint32_t overdue) {
-    if (waited >= overdue)
-        return (uint16_t)(waited - overdue < OVERDUE_RANK ? OVERDUE_RANK + waited - overdue : RANKS - 1);
-    float weight = 1;
-    if (viewer->has_focus) {
-        float seeming = body->interest / (vec3_distance(body->position, viewer->focus) + 1e-3f);
-        weight += min_f(15, 30 * seeming);
-    }
-    return (uint16_t)min_f(OVERDUE_RANK - 1, (float)waited * weight);
+/* 1 for what looks tiny from the focus, and up to 16 for what fills the view. */
+static float weight_of(const Viewer *viewer, const Body *body) {
+    if (!viewer->has_focus) return 1;
+    return 1 + min_f(15, 30 * body->interest / (vec3_distance(body->position, viewer->focus) + 1e-3f));
 }
 
-static uint16_t ages_of(const Viewer *viewer, const Seen *seen) {
+static uint8_t rank_of(float weight, uint32_t waited, uint32_t overdue) {
+    if (waited < overdue) return (uint8_t)min_f(OVERDUE_RANK - 1, (float)waited * weight);
+    return (uint8_t)(waited - overdue < OVERDUE_RANK ? OVERDUE_RANK + waited - overdue : RANKS - 1);
+}
+
+static uint8_t ages_of(const Viewer *viewer, const Seen *seen) {
     uint32_t newer = viewer->frame - seen->newer, older = viewer->frame - seen->older;
     if (newer >= MOTION_HISTORY) return 0;
-    return (uint16_t)(older < MOTION_HISTORY ? newer + MOTION_HISTORY * older : newer);
+    return (uint8_t)(older < MOTION_HISTORY ? newer + MOTION_HISTORY * older : newer);
 }
 
 /* Lists, by slot, the pending bodies whose tree records are at least on their way. */
@@ -54,12 +57,29 @@ static void gather(Viewer *viewer) {
             }
             if (viewer_tick(viewer, body->born) > seen->since) *seen = (Seen){viewer_tick(viewer, body->born)};
             if (seen->since > told || seen->since == now) continue;
+            float weight = weight_of(viewer, body);
             replicator->candidates.items[count++] =
                 (Candidate){slot, NO_INDEX, seen->since > confirmed ? FRESH_AGES : ages_of(viewer, seen),
-                            rank_of(viewer, body, viewer->frame - seen->sent, overdue)};
+                            rank_of(weight, viewer->frame - seen->sent, overdue), weight >= PROMINENT_WEIGHT};
         }
     }
     replicator->candidates.count = count;
+}
+
+/* Returns the bits that it spent. */
+static float pick_in_order(Viewer *viewer, float bits, bool only_prominent) {
+    Replicator *replicator = viewer->replicator;
+    float spent = 0;
+    array_each(const uint32_t, i, &replicator->order) {
+        Candidate *candidate = &replicator->candidates.items[*i];
+        if (candidate->coded != NO_INDEX || (only_prominent && !candidate->prominent)) continue;
+        uint32_t coded = bodies_code(replicator, candidate->slot, candidate->ages);
+        float cost = (float)replicator->coded.items[coded].bit_count + viewer->head_bits;
+        if (spent + cost > bits) break;
+        spent += cost;
+        candidate->coded = coded;
+    }
+    return spent;
 }
 
 static void pick(Viewer *viewer, float bits) {
@@ -71,13 +91,8 @@ static void pick(Viewer *viewer, float bits) {
     array_resize(&replicator->order, replicator->candidates.count);
     for (uint32_t i = 0; i < replicator->candidates.count; i++)
         replicator->order.items[starts[RANKS - 1 - replicator->candidates.items[i].rank]++] = i;
-    array_each(const uint32_t, i, &replicator->order) {
-        Candidate *candidate = &replicator->candidates.items[*i];
-        uint32_t coded = bodies_code(replicator, candidate->slot, candidate->ages);
-        bits -= (float)replicator->coded.items[coded].bit_count + viewer->head_bits;
-        if (bits < 0) return;
-        candidate->coded = coded;
-    }
+    if (viewer->has_focus) bits -= pick_in_order(viewer, PROMINENT_SHARE * bits, true);
+    pick_in_order(viewer, bits, false);
 }
 
 /* The bits for records that the allowance buys, in packets that are worth their overhead. */

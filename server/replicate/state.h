@@ -60,7 +60,8 @@ typedef struct Edit {
     uint32_t index, flags, depth;
     uint64_t rows; /* by their numbers on the wire */
     Array(char *) attributes;
-    Patch patch; /* with no rows, none */
+    Array(Patch) patches;
+    uint64_t patched_numbers;
 } Edit;
 
 /* Records that many viewers may wait for. */
@@ -102,7 +103,8 @@ typedef struct Coded {
 
 typedef struct Candidate {
     uint32_t slot, coded; /* NO_INDEX unless it is picked */
-    uint16_t ages, rank;
+    uint8_t ages, rank;
+    bool prominent;
 } Candidate;
 
 typedef struct Post {
@@ -248,6 +250,8 @@ void chunk_release(Chunk *chunk);
 void backlog_push(Viewer *viewer, Chunk *chunk);
 /* Returns the bytes that it took, overhead included. */
 uint32_t backlog_send(Viewer *viewer, uint32_t allowance);
+/* It stops counting at `enough`. */
+uint64_t backlog_waiting_bytes(const Viewer *viewer, uint64_t enough);
 bool backlog_acknowledge(Viewer *viewer, uint64_t bytes);
 /* All records up to this tick have been sent, or are known to have arrived. */
 uint64_t backlog_sent_tick(const Viewer *viewer);

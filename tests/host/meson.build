@@ -1,0 +1,1 @@
+test_programs += {'host': {'sources': files('pacer_test.c', 'sessions_test.c'), 'dependencies': [host_dep]}}

@@ -1,0 +1,1 @@
+test_programs += {'proto': {'sources': files('coding_test.c'), 'dependencies': [proto_dep]}}
