@@ -28,6 +28,13 @@ typedef struct Overlap {
     bool going;
 } Overlap;
 
+/* A body that is about to travel is seen where it is going, which its fat boxes already cover. */
+static inline Pose pose_seen(const PhysWorld *physics, const Collider *collider) {
+    if (collider->body == GROUND) return collider->local;
+    const Body *body = &physics->bodies.items[collider->body];
+    return pose_mul(body->has_goal ? body->goal : body->pose, collider->local);
+}
+
 static inline bool passes_filter(const Search *search, const Collider *collider) {
     const PhysQuery *query = search->query;
     PhysFilter filter = collider->def.filter;
@@ -125,7 +132,7 @@ static float cast_at_collider(void *context, uint32_t index, float limit) {
     __builtin_prefetch(&collider->def.shape);
     __builtin_prefetch(&collider->body);
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return limit;
-    Pose pose = collider_pose(search->physics, collider);
+    Pose pose = pose_seen(search->physics, collider);
     Vec3 motion = quat_unrotate(pose.orientation, cast->motion);
     ShapeHit hit;
     if (search->shape) {
@@ -146,7 +153,7 @@ static bool run_cast(PhysWorld *physics, Cast *cast, Vec3 center, Vec3 half, Phy
     for (int i = 0; i < TREE_COUNT; i++)
         limit = tree_cast(&physics->trees[i], center, cast->motion, half, limit, cast_at_collider, cast);
     if (!cast->nearest) return false;
-    Pose pose = collider_pose(physics, cast->nearest);
+    Pose pose = pose_seen(physics, cast->nearest);
     *hit = (PhysHit){cast->nearest->def.user, pose_apply(pose, cast->hit.point),
                      quat_rotate(pose.orientation, cast->hit.normal), cast->hit.fraction};
     return true;
@@ -176,7 +183,7 @@ static bool overlap_collider(void *context, uint32_t index) {
     const Search *search = &overlap->search;
     const Collider *collider = &search->physics->colliders.items[index];
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return true;
-    if (is_within(pair_with(search, collider, collider_pose(search->physics, collider)), overlap->margin))
+    if (is_within(pair_with(search, collider, pose_seen(search->physics, collider)), overlap->margin))
         overlap->going = overlap->found(overlap->context, collider->def.user);
     return overlap->going;
 }
