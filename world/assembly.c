@@ -38,9 +38,7 @@ const Part *world_part_root(const World *world, const Part *part) {
 Pose world_part_offset(const World *world, const Part *part) {
     const Part *root = world_part_root(world, part);
     if (root == part) return POSE_IDENTITY;
-    if (!world->def.flat) return part->pose;
-    Vec3 depth = quat_unrotate(assembly_part_pose(world, root).orientation, vec3(0, 0, part->depth - root->depth));
-    return (Pose){vec3_add(part->pose.position, depth), part->pose.orientation};
+    return world->def.flat ? pose_within(world_part_pose(world, root), world_part_pose(world, part)) : part->pose;
 }
 
 Part *world_part_next(const Part *root, const Part *current) {
@@ -74,8 +72,17 @@ static bool tilts(const World *world, Quat from, Quat to) {
     return world->def.flat && vec3_distance(quat_unrotate(from, z), quat_unrotate(to, z)) > 1e-4f;
 }
 
+static void return_to_plane(World *world, Part *part) {
+    world_mark(world, &part->instance, EFFECT_COLLIDER);
+    links_restart(world, part->links);
+    if (world_part_root(world, part) == part) return;
+    Pose pose = world_flatten_pose(world, assembly_part_pose(world, part));
+    part->pose.position = pose_unapply(assembly_frame(world, part->assembly), pose.position);
+    part_place_collider(world, part);
+}
+
 static void note_jump(World *world, Part *part, bool tilted) {
-    if (tilted) world_mark(world, &part->instance, EFFECT_COLLIDER);
+    if (tilted) return_to_plane(world, part);
     part->jumps++;
     world_notify(world, (Change){CHANGE_ASSEMBLY, .instance = &part->instance});
 }

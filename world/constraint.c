@@ -173,7 +173,7 @@ static bool advise(const World *world, const Instance *instance, Error *warning)
     const Constraint *constraint = (const Constraint *)instance;
     if (!constraint->enabled) return true;
     if (!can_act(world, constraint, ends, warning)) return fail_in(warning, "it does nothing: ");
-    bool held = ends[0]->anchored && (!ends[1] || ends[1]->anchored);
+    bool held = as_pivoted(constraint) && ends[0]->anchored && (!ends[1] || ends[1]->anchored);
     return !held || fail(warning, "it does nothing while its parts are anchored, as parts are by default");
 }
 

@@ -49,6 +49,8 @@ world_library = static_library('world', files(
   'weld_loads.c',
   'weld_network.c',
   'weld_pieces.c',
+  'weld_share.c',
+  'weld_solve.c',
   'world.c',
 ), dependencies: physics_dep)
 world_dep = declare_dependency(link_with: world_library, dependencies: physics_dep)

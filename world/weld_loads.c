@@ -4,6 +4,15 @@
 #include "world/assembly_state.h"
 #include "world/weld_pieces.h"
 
+/* A load on a watched part. */
+typedef struct Blow {
+    InstanceId part, other; /* `other` is nothing for a push from a script or a mover */
+    Vec3 point;
+    Wrench wrench; /* on `part`, about the point */
+} Blow;
+
+typedef Array(Blow) BlowArray;
+
 typedef struct WeldLoads {
     uint32_t watched;          /* parts */
     Array(InstanceId) reviews; /* parts */
@@ -156,7 +165,7 @@ static void work_out(World *world, WeldLoads *loads) {
     uint32_t broken = world->broken.count;
     weld_network_solve(&loads->network, world, true);
     weld_network_release_parts(&loads->network);
-    if (world->broken.count > broken) weld_pieces_release(world, &loads->network, &loads->blows);
+    if (world->broken.count > broken) weld_pieces_release(world, &loads->network);
     array_each(Blow, blow, &loads->blows) {
         const Part *part = world_part(world, blow->part);
         if (part && !part_is_loose(part)) array_push(&loads->lasting, *blow);

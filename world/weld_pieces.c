@@ -1,11 +1,12 @@
 /* The solver struck the cluster as a whole, so a heavy ball was stopped dead by an anchored wall. A brick that flew off
  * with all of that blow would gain energy from nowhere. So each blow is taken back from both sides until they part no
- * faster than the solver left them: the ball goes on with the brick, less what the welds took. */
+ * faster than the solver left them: the ball goes on with the brick, less what the welds took. What a weld
+ * passed on as it broke is taken back in the same way, so that it flings nothing faster than what tore it. */
 #include "world/weld_pieces.h"
 
 #include "world/assembly_state.h"
 
-enum { TAKING_BACK_ROUNDS = 16 };
+enum { TAKING_BACK_ROUNDS = 64, LONGEST_CHAIN = 4 };
 
 typedef struct Piece {
     BodyId body;
@@ -13,11 +14,15 @@ typedef struct Piece {
     Wrench given; /* about its centre; not yet applied */
 } Piece;
 
+/* Side 1 got the blow, and side 0 its opposite. */
 typedef struct Refund {
-    const Blow *blow;
-    uint32_t pieces[2]; /* of the other and of the part; NO_INDEX for what is not loose */
-    float share;
+    uint32_t pieces[2];  /* NO_INDEX for what is not loose */
+    Wrench blows[2];     /* about each piece's centre */
+    Wrench responses[2]; /* the velocities that those give */
+    float yield, share;
 } Refund;
+
+typedef Array(PhysLoad) Contacts;
 
 typedef struct Pieces {
     Array(Piece) all;
@@ -44,59 +49,89 @@ static void give(Piece *piece, Wrench about_its_center, float share) {
     piece->given.angular = vec3_add_scaled(piece->given.angular, about_its_center.angular, share);
 }
 
-/* The velocity that `cause` gives the piece, along `direction`. */
-static double response(const Piece *piece, Wrench cause, Wrench direction) {
-    return vec3_dot(vec3_scale(cause.linear, 1 / piece->mass.mass), direction.linear) +
-           vec3_dot(mass_spin(&piece->mass, cause.angular), direction.angular);
+static float work(Wrench a, Wrench b) { return vec3_dot(a.linear, b.linear) + vec3_dot(a.angular, b.angular); }
+
+static void add_refund(Pieces *pieces, uint32_t from, uint32_t to, Wrench wrench, Vec3 point) {
+    Refund refund = {{from, to}};
+    for (int side = 0; side < 2; side++) {
+        if (refund.pieces[side] >= pieces->all.count) continue;
+        const Piece *piece = &pieces->all.items[refund.pieces[side]];
+        Wrench blow = refund.blows[side] = about_center(piece, wrench, point);
+        refund.responses[side] =
+            (Wrench){vec3_scale(blow.linear, 1 / piece->mass.mass), mass_spin(&piece->mass, blow.angular)};
+        refund.yield += work(blow, refund.responses[side]);
+    }
+    if (from != to && refund.yield > 0) array_push(&pieces->refunds, refund);
 }
 
 static void take_back(Piece *all, Refund *refund) {
-    double parting = 0, yield = 0;
-    Wrench blows[2] = {0};
-    for (int side = 0; side < 2; side++) {
-        if (refund->pieces[side] == NO_INDEX) continue;
-        const Piece *piece = &all[refund->pieces[side]];
-        blows[side] = about_center(piece, refund->blow->wrench, refund->blow->point);
-        parting += (side ? 1 : -1) * response(piece, piece->given, blows[side]);
-        yield += response(piece, blows[side], blows[side]);
-    }
-    if (!(yield > 0)) return;
-    float share = clamp_f(refund->share + (float)(parting / yield), 0, 1);
+    float parting = 0;
     for (int side = 0; side < 2; side++)
         if (refund->pieces[side] != NO_INDEX)
-            give(&all[refund->pieces[side]], blows[side], side ? refund->share - share : share - refund->share);
+            parting += (side ? 1.0f : -1.0f) * work(all[refund->pieces[side]].given, refund->responses[side]);
+    float share = clamp_f(refund->share + parting / refund->yield, 0, 1);
+    for (int side = 0; side < 2; side++)
+        if (refund->pieces[side] != NO_INDEX)
+            give(&all[refund->pieces[side]], refund->blows[side], side ? refund->share - share : share - refund->share);
     refund->share = share;
 }
 
-static void give_excess(Pieces *pieces, const World *world, const WeldNetwork *network) {
+static void give_unmet(Pieces *pieces, const World *world, const WeldNetwork *network) {
     array_each(const WeldCluster, cluster, &network->clusters) {
         for (uint32_t i = 0; cluster->broke && i < cluster->node_count; i++) {
             const WeldNode *node = &network->nodes.items[cluster->first_node + i];
             uint32_t index = piece_of(pieces, world, node->part);
             Piece *piece = index == NO_INDEX ? NULL : &pieces->all.items[index];
-            if (piece) give(piece, about_center(piece, node->excess, node->mass.center), 1);
+            if (piece) give(piece, about_center(piece, node->unmet, node->mass.center), 1);
         }
     }
 }
 
-static void find_refunds(Pieces *pieces, const World *world, const BlowArray *blows) {
-    uint32_t freed = pieces->all.count;
-    array_each(const Blow, blow, blows) {
-        const Part *part = world_part(world, blow->part);
-        if (!part || !blow->other.generation || !part_is_loose(part)) continue;
-        uint32_t own = map_get(&pieces->by_body, part->body.index);
-        if (own >= freed) continue;
-        uint32_t other = piece_of(pieces, world, world_part(world, blow->other));
-        /* Between two freed pieces there is a blow for each side, and one refund serves both. */
-        if (other >= freed || other > own) array_push(&pieces->refunds, (Refund){blow, {other, own}});
+static bool is_piece(const Pieces *pieces, const Part *part) {
+    return part && part_is_loose(part) && map_get(&pieces->by_body, part->body.index) != NO_INDEX;
+}
+
+/* Outward from the pieces, since a blow may have reached them through debris. Leaves the contacts that it did not take.
+ */
+static void refund_contacts(Pieces *pieces, const World *world, Contacts *contacts) {
+    uint32_t kept = 0;
+    array_each(PhysLoad, load, contacts) {
+        const Part *a = world_part(world, instance_id_unpack(load->a)),
+                   *b = world_part(world, instance_id_unpack(load->b));
+        if (!is_piece(pieces, a) && !is_piece(pieces, b)) {
+            contacts->items[kept++] = *load;
+            continue;
+        }
+        uint32_t from = piece_of(pieces, world, a), to = piece_of(pieces, world, b);
+        add_refund(pieces, from, to, (Wrench){load->impulse, load->angular_impulse}, load->point);
+    }
+    contacts->count = kept;
+}
+
+static void refund_welds(Pieces *pieces, const World *world, const WeldNetwork *network) {
+    array_each(const WeldEdge, edge, &network->edges) {
+        if (!edge->broken) continue;
+        const WeldNode *a = &network->nodes.items[edge->nodes[0]], *b = &network->nodes.items[edge->nodes[1]];
+        Vec3 point = a->part ? vec3_add(a->mass.center, edge->arms[0]) : vec3_add(b->mass.center, edge->arms[1]);
+        uint32_t from = piece_of(pieces, world, a->part), to = piece_of(pieces, world, b->part);
+        add_refund(pieces, from, to, (Wrench){edge->carried.linear}, point);
+        add_refund(pieces, from, to, (Wrench){VEC3_ZERO, edge->carried.angular}, point);
     }
 }
 
-void weld_pieces_release(World *world, const WeldNetwork *network, const BlowArray *blows) {
+void weld_pieces_release(World *world, const WeldNetwork *network) {
+    PhysEvents events = phys_world_events(world->physics);
+    Contacts contacts = {0};
+    for (uint32_t i = 0; i < events.load_count; i++) array_push(&contacts, events.loads[i]);
+    array_each(const WeldEdge, edge, &network->edges)
+        for (int end = 0; edge->broken && end < 2; end++)
+            if (edge->nodes[end] != GROUND_NODE) network->nodes.items[edge->nodes[end]].part->debris = true;
     world_flush(world);
     Pieces pieces = {0};
-    give_excess(&pieces, world, network);
-    find_refunds(&pieces, world, blows);
+    give_unmet(&pieces, world, network);
+    refund_welds(&pieces, world, network);
+    for (int link = 0; link < LONGEST_CHAIN; link++) refund_contacts(&pieces, world, &contacts);
+    array_free(&contacts);
     for (int round = 0; pieces.all.count && round < TAKING_BACK_ROUNDS; round++)
         array_each(Refund, refund, &pieces.refunds) take_back(pieces.all.items, refund);
     array_each(Piece, piece, &pieces.all)

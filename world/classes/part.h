@@ -36,6 +36,7 @@ typedef struct Part {
     uint8_t jumps; /* counts teleports, and wraps */
     bool anchored, kinematic, massless, can_collide, can_touch, can_query, can_sleep;
     bool weightless; /* it is massless, and its assembly can do without it */
+    bool debris;     /* it broke off something, and may yet pass a blow on to the rest */
     bool reports_impacts, reports_loads, visited;
 } Part;
 

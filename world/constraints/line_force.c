@@ -11,6 +11,10 @@ static void step(World *world, Constraint *constraint) {
     if (!constraint->ends[1] || own->magnitude == 0) return;
     Vec3 from = pivoted_world_frame(world, &own->pivoted, 0).position;
     Vec3 to = pivoted_world_frame(world, &own->pivoted, 1).position, way = vec3_sub(to, from);
+    /* As it will be halfway through the step, or an orbit would gain energy. */
+    Vec3 drift = vec3_sub(world_part_velocity(world, constraint->ends[1]).linear,
+                          world_part_velocity(world, constraint->ends[0]).linear);
+    way = vec3_add(way, vec3_limit_length(vec3_scale(drift, TICK_SECONDS / 2), vec3_length(way) / 2));
     float size = own->inverse_square ? own->magnitude / max_f(vec3_length_squared(way), 1e-12f) : own->magnitude;
     Vec3 force = vec3_scale(vec3_unit(way), clamp_f(size, -own->max_force, own->max_force));
     world_part_apply_force(world, constraint->ends[0], force, own->at_center ? NULL : &from);
