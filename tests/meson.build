@@ -12,6 +12,8 @@ subdir('host')
 subdir('proto')
 subdir('replicate')
 subdir('script')
+subdir('world')
+subdir('worldfile')
 
 foreach name, program : test_programs
   test(name, executable('test-' + name, program['sources'], dependencies: program['dependencies'] + [criterion_dep],

@@ -1,0 +1,4 @@
+test_programs += {'worldfile': {
+  'sources': files('json_test.c', 'project_test.c'),
+  'dependencies': [worldfile_dep],
+}}
