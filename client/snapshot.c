@@ -1,6 +1,15 @@
 /* Reads the packets of the motion stream, in whatever order and however often they come. */
 #include "client/core.h"
 
+/* Records are read this many ahead of their use, while the samples that they need come from memory. */
+enum { BATCH = 32 };
+
+#if defined(__GNUC__)
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) (void)(address)
+#endif
+
 /* One packet, as it is being read. */
 typedef struct Reading {
     uint32_t tick, ring_place;
@@ -30,18 +39,33 @@ static void apply(Replica *replica, Reading *reading, DeltaHead head, const Delt
         reading->spoiled = true;
 }
 
+static void prefetch(const Replica *replica, const Reading *reading, DeltaHead head) {
+    const Track *track = head.slot < replica->slots.count ? replica->slots.items[head.slot].track : NULL;
+    const uint32_t ages[] = {0, head.ages % MOTION_HISTORY, head.ages / MOTION_HISTORY};
+    for (size_t i = 0; track && i < COUNT_OF(ages); i++) {
+        const Sample *sample = &track->samples[(reading->ring_place - ages[i]) % MOTION_HISTORY];
+        PREFETCH(&sample->tick);
+        PREFETCH(&sample->motion.resting);
+    }
+}
+
 static void read_motion(TumbleClient *client, Reading *reading, Wire *w) {
     wire_gravity(w, reading->gravity);
     uint32_t count = wire_get(w, DELTA_MAX_SLOTS);
     if (w->failed || !client->codes) return; /* without the codes, all its records are fresh */
     BitReader bits = {w->at, w->left};
-    DeltaHead head = DELTA_HEAD_START;
-    for (uint32_t i = 0; i < count && !w->failed; i++) {
-        Delta delta;
-        head = delta_head_read(&bits, head);
-        delta_read(&bits, client->codes, &delta);
+    DeltaHead head = DELTA_HEAD_START, heads[BATCH];
+    Delta deltas[BATCH];
+    while (count && !w->failed) {
+        uint32_t batch = count < BATCH ? count : BATCH;
+        for (uint32_t i = 0; i < batch; i++) {
+            heads[i] = head = delta_head_read(&bits, head);
+            prefetch(&client->replica, reading, head);
+            delta_read(&bits, client->codes, &deltas[i]);
+        }
         w->failed = bits_failed(&bits);
-        if (!w->failed) apply(&client->replica, reading, head, &delta);
+        for (uint32_t i = 0; i < batch && !w->failed; i++) apply(&client->replica, reading, heads[i], &deltas[i]);
+        count -= batch;
     }
 }
 
