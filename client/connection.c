@@ -41,7 +41,10 @@ static void handle(TumbleClient *client, double now, const NetEvent *event) {
         core_say_hello(client);
         net_flush(client->host);
     } else if (event->kind == NET_MESSAGE) {
+        uint64_t snapshots = client->snapshot_count;
         core_receive(client, now, event->bytes, event->count);
+        /* At once: the server would take the game's work on this snapshot for a queue on the link. */
+        if (client->snapshot_count > snapshots && core_report(client)) net_flush(client->host);
     } else if (event->reason == CLOSE_LOST && client->state == TUMBLE_CONNECTING) {
         core_close(client, CLOSE_LOST, "the server did not answer");
     } else {
