@@ -20,7 +20,7 @@ task.spawn(drop, "Crates", 0.2, 120, function()
         name = "Crate",
         anchored = false,
         size = Vector3.new(2, 2, 2) * between(0.8, 1.5),
-        position = Vector3.new(between(0, 28), between(40, 60), between(-8, 10)),
+        position = Vector3.new(between(0, 28), between(45, 60), between(-4, 14)),
         rotation = Vector3.new(between(0, 360), between(0, 360), 0),
         color = Color3.fromHex("#c49a5a"),
         material = "wood",
