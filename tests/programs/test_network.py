@@ -6,6 +6,7 @@ import random
 import re
 import signal
 import socket
+import statistics
 import subprocess
 import time
 import urllib.error
@@ -188,12 +189,15 @@ def test_the_example_config_serves_the_demo(serve):
 
 
 def test_the_demo_stays_lively_and_bounded():
-    done = run(TUMBLE, "sim", ROOT / "configs/demo.json", "--ticks", 1800)
-    parts = json.loads(done.stdout.splitlines()[-2])["parts"]
+    done = run(TUMBLE, "sim", ROOT / "configs/demo.json", "--ticks", 1800, "--every", 60)
+    frames = [line["parts"] for line in map(json.loads, done.stdout.splitlines()) if "parts" in line]
+    parts = frames[-1]
     moving = [name for name, state in parts.items() if math.hypot(*state["velocity"]) > 1]
     assert done.returncode == 0 and len(parts) < 150
     assert any("Crate" in name for name in moving) and any("Ball" in name for name in moving)
-    assert parts["Mill/Blades"]["angularVelocity"][2] == pytest.approx(1.5, abs=0.1)
+    # A crate that lands on a blade jolts it.
+    spins = [frame["Mill/Blades"]["angularVelocity"][2] for frame in frames[-9:]]
+    assert statistics.median(spins) == pytest.approx(1.5, abs=0.1)
 
 
 def test_the_library_exports_its_header_and_nothing_else():
