@@ -92,11 +92,13 @@ void boxes_separate(const ConvexPair *pair, float limit, uint32_t previous, floa
              of_b = 4 + greatest_axis(vec3(gaps[4], gaps[5], gaps[6]));
     /* The larger box lends its face, since clipping that face would lose digits. */
     float lead = vec3_length_squared(b->half) > vec3_length_squared(a->half) ? bias : -bias;
-    uint32_t feature = gaps[of_b] + 0.25f * lead > gaps[of_a] ? of_b : of_a;
-    if (previous - 1 < BOX_FACE_FEATURES && gaps[previous] + 0.5f * bias > gaps[feature]) feature = previous;
+    uint32_t feature = of_a + (of_b - of_a) * (gaps[of_b] + 0.25f * lead > gaps[of_a]);
+    gaps[0] = -INFINITY;
+    uint32_t kept = previous * (previous <= BOX_FACE_FEATURES);
+    feature += (kept - feature) * (gaps[kept] + 0.5f * bias > gaps[feature]);
     float gap = gaps[feature];
     if (gap <= limit) {
-        float to_beat = gap + (previous > BOX_FACE_FEATURES ? 0.5f * bias : bias);
+        float to_beat = gap + bias * (0.5f + 0.5f * (float)(previous <= BOX_FACE_FEATURES));
         uint32_t edges = best_edge_feature(pair, &to_beat);
         if (edges) feature = edges, gap = to_beat;
     }

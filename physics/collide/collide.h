@@ -17,7 +17,8 @@ typedef struct Manifold {
 /* What one call leaves for the next on the same pair. All zero is empty. */
 typedef struct CollideCache {
     Vec3 axis;
-    uint32_t feature;
+    uint8_t feature;
+    bool apart; /* it needed no contact */
 } CollideCache;
 
 /* A's kind is not before B's in PhysShapeKind, and B is neither a mesh nor a height field. */
@@ -33,16 +34,17 @@ typedef struct ShapePair {
 static inline bool shape_has_pieces(const PhysShape *shape) { return shape->kind >= PHYS_HULLS; }
 
 /* The contacts that keep B out of A while B moves by `sweep`, with every point that is within `margin` at the time
- * they meet. A near miss has no manifold that the sweep would cross. Returns how many there are; with none, `gap`
- * is a lower bound of the present distance. */
+ * they meet. A near miss has no manifold that the sweep would cross. Returns how many there are, the most urgent first;
+ * with none, `gap` is a lower bound of the present distance. */
 uint32_t collide_shapes(const ShapePair *pair, Vec3 sweep, float margin, CollideCache *cache,
                         Manifold manifolds[PAIR_MANIFOLDS], float *gap);
 
-/* The distance, negative by the depth of an overlap. Any lower bound above `limit` will do in its place. */
+/* The distance, negative by the depth of an overlap, which among several pieces is that of the deepest one. Any lower
+ * bound above `limit` will do in its place. */
 float collide_distance(const ShapePair *pair, float limit);
 
 /* Where B first meets A on its way to `limit` × `sweep`; the kinds may be in either order.
- * False if it does not, or if it starts inside. */
+ * False if it does not, or if it starts inside any piece of A. */
 bool collide_cast(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit);
 
 /* How far a convex shape or set of hulls reaches along a unit direction. `flat` says whether it ends there in a

@@ -35,7 +35,7 @@ static inline void separate(const ConvexPair *pair, float limit, CollideCache *c
     else if (!closed_form(pair, limit, cache->axis, trusted_depth(pair, cache), out))
         general_separate(pair, limit, cache->axis, trusted_depth(pair, cache), out);
     if (out->gap < 0 && fabsf(vec3_dot(out->normal, pair->locked_axis)) > 0.02f) planar_separate(pair, out);
-    *cache = (CollideCache){out->normal, out->feature};
+    *cache = (CollideCache){out->normal, (uint8_t)out->feature, false};
 }
 
 /* Follows the sweep from a separation whose plane it crosses. */
@@ -61,7 +61,7 @@ static bool advance(ConvexPair *pair, Vec3 sweep, float margin, CollideCache cac
 }
 
 bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Meeting *meeting, float *gap) {
-    if (pair->b.kind != CONVEX_SPHERE && !are_boxes(pair) && !vec3_is_zero(cache->axis)) {
+    if (cache->apart && pair->b.kind != CONVEX_SPHERE) {
         *gap = convex_gap(pair, cache->axis);
         if (*gap + min_f(vec3_dot(cache->axis, sweep), 0) > margin) return false;
     }
@@ -72,7 +72,8 @@ bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache
     *gap = now->gap;
     meeting->time = 0;
     meeting->margin = margin + clamp_f(closing, 0, length);
-    if (!(now->gap <= meeting->margin)) return false;
+    cache->apart = !(now->gap <= meeting->margin);
+    if (cache->apart) return false;
     if (now->gap >= closing || now->gap <= pair->slop || length <= min_f(margin, SHORT_SWEEP * pair->slop)) return true;
     return advance(pair, sweep, margin, *cache, meeting);
 }

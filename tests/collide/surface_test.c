@@ -88,6 +88,19 @@ Test(surfaces, shapes_dropped_on_hills_stop_where_they_first_touch) {
     }
 }
 
+Test(surfaces, a_slab_over_many_bumps_keeps_the_nearest_within_the_limit_of_manifolds) {
+    for (int trial = 0; trial < 60; trial++) {
+        Random random = {(uint64_t)trial};
+        Soup soup;
+        PhysShape ground = hills(&random, 0.8f, trial & 1, &soup), slab = {PHYS_BOX, {8, 0.5f, 8}};
+        ShapePair pair = {&ground, &slab, {{0, 1.5f, 0}, turn_about(UP, trial * 7)}, SLOP};
+        Contacts c = contacts_of(&ground, &slab, pair.pose, VEC3_ZERO, 3);
+        within(trial, "the number of manifolds", c.count, 1, PAIR_MANIFOLDS);
+        within(trial, "the depth less the distance", deepest(&c) - collide_distance(&pair, INFINITY), -1e-3, 1e-3);
+        phys_geometry_release(ground.geometry);
+    }
+}
+
 Test(surfaces, sliding_over_flat_ground_gives_one_level_manifold) {
     for (int trial = 0; trial < 700; trial++) {
         Random random = {(uint64_t)trial};
