@@ -163,3 +163,12 @@ float collide_extent(const PhysShape *shape, Vec3 direction, bool *flat) {
     }
     return most;
 }
+
+Vec3 collide_face_normal(const PhysShape *shape, Vec3 direction) {
+    if (shape_has_pieces(shape) || shape->kind < PHYS_BOX) return VEC3_ZERO;
+    Pieces pieces;
+    Convex convex;
+    pieces_begin(&pieces, &convex, shape);
+    pieces_select(&pieces, &convex, 0);
+    return convex_face_normal(&convex, direction);
+}

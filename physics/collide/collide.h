@@ -50,3 +50,6 @@ bool collide_cast(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit)
 /* How far a convex shape or set of hulls reaches along a unit direction. `flat` says whether it ends there in a
  * face at right angles to it. */
 float collide_extent(const PhysShape *shape, Vec3 direction, bool *flat);
+
+/* The normal of the flat face that is nearest to a unit direction; zero for a shape with none, or with pieces. */
+Vec3 collide_face_normal(const PhysShape *shape, Vec3 direction);

@@ -1,12 +1,11 @@
 /* From the narrow phase's manifolds to the solver's contacts. */
 #include "physics/dynamics/state.h"
 
-#include <string.h>
-
 /* Small parts keep their contacts for less: this share of their inner radius. */
 #define KEEP_SHARE 0.05f
 /* The cosine down to which an old contact's forces still suit a new one. */
 #define ALIKE_NORMALS 0.9f
+#define ALMOST_SQUARE 0.99995f /* a cosine too: 0.01 radians */
 
 static float combined(float a, float b, uint8_t rule_a, uint8_t rule_b) {
     switch (rule_a > rule_b ? rule_a : rule_b) {
@@ -24,6 +23,36 @@ static float rolling_radius(const PhysWorld *physics, const Pair *pair) {
                                                    : radius;
 }
 
+/* A body that overhangs a tile has sunk into it by a hair, which tilts the normal at its edge. On a row of tiles
+ * that would be a hill at every seam. */
+static void square_with_face(const PairFrame *frame, Manifold *manifold) {
+    const ShapePair *shapes = &frame->shapes;
+    float closest = FAR_APART;
+    for (uint32_t i = 0; i < manifold->count; i++) closest = min_f(closest, manifold->separations[i]);
+    if (closest > 2 * shapes->slop) return;
+    Vec3 face = frame->swapped
+                    ? vec3_neg(quat_rotate(shapes->pose.orientation,
+                                           collide_face_normal(shapes->b, quat_unrotate(shapes->pose.orientation,
+                                                                                        vec3_neg(manifold->normal)))))
+                    : collide_face_normal(shapes->a, manifold->normal);
+    if (vec3_dot(face, manifold->normal) > ALMOST_SQUARE) manifold->normal = face;
+}
+
+/* A round body is pushed through its axis. On a large floor rounding misses that by enough to set it rolling. */
+static void aim_at_axis(const Body *body, Contact *contact, float slop) {
+    Vec3 *first = &contact->points[0].anchor;
+    if (body->symmetry == SYMMETRY_BALL && contact->point_count == 1) {
+        Vec3 aimed = vec3_scale(contact->normal, vec3_dot(*first, contact->normal));
+        *first = aimed;
+    }
+    if (body->symmetry != SYMMETRY_AXIS) return;
+    Vec3 across = vec3_cross(contact->normal, quat_rotate(body->pose.orientation, body->symmetry_axis));
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        float miss = vec3_dot(contact->points[i].anchor, across);
+        if (fabsf(miss) < slop) contact->points[i].anchor = vec3_add_scaled(contact->points[i].anchor, across, -miss);
+    }
+}
+
 static void write_contact(const PhysWorld *physics, const Pair *pair, const PairFrame *frame, const Manifold *manifold,
                           Vec3 shift, Contact *contact) {
     const Body *a = &physics->bodies.items[pair->bodies[0]], *b = &physics->bodies.items[pair->bodies[1]];
@@ -32,7 +61,7 @@ static void write_contact(const PhysWorld *physics, const Pair *pair, const Pair
     Mat3 axes = mat3_from_quat(frame->frame.orientation);
     Vec3 normal = mat3_apply(axes, manifold->normal), until_met = vec3_scale(shift, manifold->time);
     Vec3 origin = vec3_sub(frame->frame.position, b->center);
-    if (!frame->swapped) origin = vec3_sub(origin, until_met);
+    if (!frame->swapped) origin = vec3_add(vec3_sub(origin, until_met), vec3_sub(a->center_rest, b->center_rest));
     contact->normal = frame->swapped ? vec3_neg(normal) : normal;
     contact->friction = combined(on_a->friction, on_b->friction, on_a->friction_combine, on_b->friction_combine);
     contact->offset = vec3_add(vec3_sub(b->center, a->center), until_met);
@@ -48,6 +77,7 @@ static void write_contact(const PhysWorld *physics, const Pair *pair, const Pair
         contact->points[i].anchor = vec3_add(origin, mat3_apply(axes, manifold->points[i]));
         contact->points[i].separation = manifold->separations[i];
     }
+    if (!body_is_loose(physics, pair->bodies[0])) aim_at_axis(b, contact, physics->tolerances.slop);
 }
 
 /* Each old force goes to the nearest new point, so their sum is kept however the points were renumbered. */
@@ -94,7 +124,10 @@ void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
     for (uint32_t i = 0; i < old_count; i++) old[i] = contacts[i];
     pair->allowance = min_f(tolerances->keep, KEEP_SHARE * physics->bodies.items[pair->bodies[1]].inner_radius);
     for (uint32_t i = 0; i < count; i++) {
+        if (!body_is_loose(physics, pair->bodies[0])) square_with_face(&frame, &manifolds[i]);
         write_contact(physics, pair, &frame, &manifolds[i], shift, &contacts[i]);
+        if (manifolds[i].count > 1 && vec3_dot(shift, contacts[i].normal) < -tolerances->keep)
+            pair->flags |= PAIR_STRIKES;
         if (manifolds[i].time > 0) pair->allowance = 0;
     }
     for (uint32_t i = 0; i < old_count; i++) inherit(&old[i], contacts, count);

@@ -84,6 +84,7 @@ void body_update_mass(PhysWorld *physics, uint32_t index) {
     body->isotropic = vec3_least(moments) > 0.9999f * greatest;
     moments = vec3_max(moments, vec3_splat(body->isotropic ? greatest : LEAST_MOMENT_SHARE * greatest));
     body->mass = clamp_f(sum.mass, 1e-9f, 1e15f);
+    physics->statuses.items[index].mass = body->mass;
     body->inverse_mass = 1 / body->mass;
     body->inertia = vec3_scale(moments, body->mass);
 

@@ -54,6 +54,7 @@ typedef struct Body {
 /* All that planning a step reads of a body. */
 typedef struct BodyStatus {
     uint32_t place; /* in `awake`, or NO_INDEX */
+    float mass;
     bool loose;
     bool turns;         /* its orientation is needed in every sub-step */
     bool stacked;       /* in a tall island without joints */
@@ -94,7 +95,8 @@ enum {
     PAIR_LISTED = 1 << 9,  /* in `active_pairs`, which then also has to release it once it is dead */
     PAIR_EDITED = 1 << 10,
     PAIR_DEAD = 1 << 11,
-    PAIR_PIECES = 1 << 12, /* it has room for PAIR_MANIFOLDS contacts, not one */
+    PAIR_STRIKES = 1 << 13, /* in this step */
+    PAIR_PIECES = 1 << 12,  /* it has room for PAIR_MANIFOLDS contacts, not one */
 };
 
 /* Two colliders whose fat boxes overlap. */

@@ -7,6 +7,8 @@
 /* Bodies and constraints in a task: enough to fill the lanes, few enough to stay in the cache. */
 enum { TASK_SIZE = 900 };
 
+#define FAR_HEAVIER 8.0f
+
 static uint32_t place_of(const PhysWorld *physics, uint32_t body) { return physics->statuses.items[body].place; }
 
 static uint32_t root_of(uint32_t *parents, uint32_t place) {
@@ -51,11 +53,21 @@ static void add_newcomer(const PhysWorld *physics, Island *island, const Body *b
     add_to_outline(&island->outline, -vec3_dot(body->center, physics->down), body->inner_radius);
 }
 
+/* How many times its own weight a body is about to bear from a far heavier one that comes down on it. */
+static float landing_ratio(const PhysWorld *physics, const Link *link) {
+    const BodyStatus *a = &physics->statuses.items[link->bodies[0]], *b = &physics->statuses.items[link->bodies[1]];
+    if (!a->loose || (a->mass < FAR_HEAVIER * b->mass && b->mass < FAR_HEAVIER * a->mass)) return 0;
+    float b_below = vec3_dot(physics->contacts.items[link->contact].normal, physics->down);
+    return max_f(b_below * a->mass / b->mass, -b_below * b->mass / a->mass);
+}
+
 static void count_members(PhysWorld *physics, Plan *plan) {
     array_each(const Link, link, &physics->links) {
         if (link->flags & LINK_GHOST) continue;
         Island *island = island_of(physics, plan, link->bodies);
         island->links++;
+        if (!(link->flags & LINK_TOUCHING))
+            island->landing_ratio = max_f(island->landing_ratio, landing_ratio(physics, link));
         island->bounces |= (link->flags & LINK_BOUNCES) != 0;
         island->restless |= is_being_moved(physics, link->bodies[0]);
     }

@@ -10,7 +10,8 @@
 #define CONTACT_DAMPING_RATIO 3.0f
 #define JOINT_DAMPING_RATIO 3.0f
 
-#define SINK 0.02f /* studs that a contact under its island's typical load may give; twice that in a heap */
+#define SINK 0.02f          /* studs that a contact under its island's typical load may give; twice that in a heap */
+#define LANDING_SINK 0.005f /* less, for the blow that comes with the weight */
 #define BUCKLING_SAFETY 1.3f
 #define TURN_PER_SUBSTEP 0.5f  /* radians */
 #define MAX_PUSH_SPEED 8.0f    /* studs/s at which overlaps are undone */
@@ -50,8 +51,8 @@ static float layers_of(const Outline *outline) {
 /* A column of n blocks of width w buckles once its lowest contact gives more than about 2w / n². */
 static float substeps_to_bear(const PhysWorld *physics, const Island *island, float strain) {
     const Outline *outline = &island->outline;
-    float layers = layers_of(outline),
-          sink = SINK * physics->def.length_unit * (1 + min_f((float)island->links / HEAP_LINKS, 1));
+    float layers = layers_of(outline), sink = SINK * min_f(physics->def.length_unit, width_of(outline)) *
+                                              (1 + min_f((float)island->links / HEAP_LINKS, 1));
     float per_sink = max_f(1 / sink, BUCKLING_SAFETY * layers * layers / width_of(outline));
     return sqrtf(strain * per_sink) * physics->def.step_seconds / CONTACT_STIFFNESS;
 }
@@ -62,15 +63,18 @@ static uint8_t standing_of(const Island *island) {
     return (uint8_t)((island->standing_sum + island->bodies / 2) / island->bodies);
 }
 
-/* Two loads are not waited for: any joint may have to carry the heaviest jointed body, and a new stack its layers. */
+/* Some loads are not waited for: any joint may have to carry the heaviest jointed body, a new stack its layers, and
+ * a light body what lands on it. */
 uint8_t level_before_step(const PhysWorld *physics, const Island *island) {
     uint8_t level = standing_of(island) / LEVEL_PATIENCE;
-    if (!island->joints && !island->outline.bodies) return level;
+    if (!island->joints && !island->outline.bodies && !island->least_level && island->landing_ratio == 0) return level;
     float gravity = vec3_length(physics->def.gravity);
     float omega = sqrtf(gravity * island->heaviest_jointed * island->joint_softness);
     float needed = max_f(omega * physics->def.step_seconds / JOINT_STIFFNESS, ladder[island->least_level]);
     if (island->outline.bodies && island->links)
         needed = max_f(needed, substeps_to_bear(physics, island, gravity * layers_of(&island->outline)));
+    needed = max_f(needed, sqrtf(gravity * island->landing_ratio / (LANDING_SINK * physics->def.length_unit)) *
+                               physics->def.step_seconds / CONTACT_STIFFNESS);
     uint8_t least = level_for(affordable(island, needed));
     return level > least ? level : least;
 }

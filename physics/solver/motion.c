@@ -68,7 +68,7 @@ void motion_predict(PhysWorld *physics, uint32_t index) {
     motion->swing = swing_of(body, vec3_scale(velocity.angular, dt));
     bool fast = vec3_length_squared(velocity.angular) * dt * dt > FAST_TURN * FAST_TURN;
     status->turns = status->loose && (body->joint_count || (fast && has_gyroscope(body)));
-    status->spin_level = fast && body->joint_count ? level_for_spin(physics, vec3_length(velocity.angular)) : 0;
+    status->spin_level = fast && status->turns ? level_for_spin(physics, vec3_length(velocity.angular)) : 0;
 }
 
 static void damp(Body *body) {

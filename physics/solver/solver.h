@@ -18,6 +18,7 @@ typedef struct Island {
     uint8_t level, least_level, standing;
     bool bounces;
     bool restless, tall;
+    float landing_ratio;
     float heaviest_jointed, joint_softness; /* the latter is mobility over tolerance, at its worst */
     /* What the step showed. */
     float force, force_times_strain, joint_error; /* the last as a share of the tolerance */

@@ -7,6 +7,9 @@
 /* A single point resists twisting as a patch of this share of its lever would, or a ball would spin for ever. */
 #define LEAST_PATCH_SHARE 0.01f
 
+/* Four points hold three freedoms. This much give shares their load evenly. */
+#define LEAST_YIELD 1e-3f
+
 typedef struct PointLanes {
     Wide3 anchor;
     Wide mass, first_separation, separation, impulse, total;
@@ -34,6 +37,7 @@ typedef struct ContactLanes {
     FrictionLanes friction;
     PointLanes points[CONTACT_POINTS];
     Wide couplings[CONTACT_POINTS * (CONTACT_POINTS - 1) / 2]; /* the speed at one point from an impulse at another */
+    Mask struck;                                               /* only for batches with LINK_STRIKES */
     RichLanes rich;
 } ContactLanes;
 
@@ -186,6 +190,8 @@ WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c,
     load_points(solver, &records, c, form);
     place_friction(solver, c, form);
     load_friction(solver, &records, c, form);
+    for (int lane = 0; lane < LANES && (batch->features & LINK_STRIKES); lane++)
+        c->struck[lane] = solver->links[batch->items[lane]].flags & LINK_STRIKES ? -1 : 0;
     if (!(batch->features & LINK_RICH)) return;
     Wide4 slip = gather(&records, offsetof(Contact, slip));
     Wide3 rolling = xyz(gather(&records, offsetof(Contact, rolling_torque))), *tangents = c->friction.tangents;
@@ -209,25 +215,93 @@ WIDE_INLINE void warm(const Batch *batch, const ContactLanes *c, Velocities *v, 
     apply(c, v, add_scaled(sideways, c->normal, sum), about_b, form);
 }
 
-/* `least_speeds` are the speeds apart that the points need. A point that is not `soft` is rigid. */
-WIDE_INLINE void solve_points(ContactLanes *c, Velocities *v, const Wide least_speeds[CONTACT_POINTS],
-                              const Softness *soft, Form form) {
-    Wide speeds[CONTACT_POINTS], sum = wide(0);
+/* The impulses that stop the pushing points, by elimination. The others get none. */
+static void solve_pushing(int count, Wide matrix[CONTACT_POINTS][CONTACT_POINTS], const Wide *yield, const Wide *speeds,
+                          const Mask *pushing, Wide *answer) {
+    Wide m[CONTACT_POINTS][CONTACT_POINTS], inverse[CONTACT_POINTS];
+    for (int i = 0; i < count; i++) {
+        for (int k = 0; k < i; k++) m[i][k] = matrix[i][k];
+        m[i][i] = matrix[i][i] + yield[i];
+        answer[i] = -only_if(pushing[i], speeds[i]);
+    }
+    for (int k = 0; k < count; k++) {
+        inverse[k] = only_if(pushing[k], inverse_or_zero(m[k][k]));
+        for (int i = k + 1; i < count; i++) {
+            Wide ratio = m[i][k] * inverse[k];
+            answer[i] -= ratio * answer[k];
+            for (int j = k + 1; j <= i; j++) m[i][j] -= ratio * m[j][k];
+        }
+    }
+    for (int k = count - 1; k >= 0; k--) {
+        for (int i = k + 1; i < count; i++) answer[k] -= m[i][k] * answer[i];
+        answer[k] *= inverse[k];
+    }
+}
+
+/* Changes the impulses of the struck lanes to the exact answer for all their points together, where that is found.
+ * One point after the other would leave a box that lands flat spinning and skidding. */
+static void strike(const ContactLanes *c, int count, const Softness *soft, Wide speeds[CONTACT_POINTS],
+                   Wide impulses[CONTACT_POINTS]) {
+    Wide matrix[CONTACT_POINTS][CONTACT_POINTS], unloaded[CONTACT_POINTS], answer[CONTACT_POINTS],
+        yield[CONTACT_POINTS];
+    for (int i = 0; i < count; i++) {
+        matrix[i][i] = inverse_or_zero(c->points[i].mass);
+        yield[i] =
+            matrix[i][i] *
+            (LEAST_YIELD +
+             (soft ? only_if(~positive(c->points[i].separation), wide(soft->leak / soft->mass_share)) : wide(0)));
+        for (int k = 0; k < i; k++) matrix[i][k] = matrix[k][i] = c->couplings[coupling_index(i, k)];
+    }
+    Mask pushing[CONTACT_POINTS], pulls = c->struck;
+    for (int i = 0; i < count; i++) {
+        unloaded[i] = speeds[i];
+        for (int k = 0; k < count; k++) unloaded[i] -= matrix[i][k] * impulses[k];
+        pushing[i] = less(unloaded[i], wide(0));
+    }
+    for (int round = 0; round < 2; round++) {
+        solve_pushing(count, matrix, yield, unloaded, pushing, answer);
+        pulls = (Mask){0};
+        for (int i = 0; i < count; i++) {
+            pulls |= less(answer[i], wide(0));
+            pushing[i] &= positive(answer[i]);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        Wide change = only_if(c->struck & ~pulls, answer[i] - impulses[i]);
+        impulses[i] += change;
+        for (int k = 0; k < count; k++) speeds[k] += matrix[k][i] * change;
+    }
+}
+
+/* `least_speeds` are the speeds apart that the points need. Without `soft` they are rigid. */
+WIDE_INLINE void solve_points(const Batch *batch, ContactLanes *c, Velocities *v,
+                              const Wide least_speeds[CONTACT_POINTS], const Softness *soft, Form form) {
+    Wide speeds[CONTACT_POINTS], impulses[CONTACT_POINTS], sum = wide(0);
     Wide3 moment = wide3(0, 0, 0);
     along_normal(c, relative(c, v, form), speeds, form);
-    EACH_POINT(i) speeds[i] -= least_speeds[i];
+    EACH_POINT(i) {
+        speeds[i] -= least_speeds[i];
+        impulses[i] = c->points[i].impulse;
+    }
+    if (form.points > 1 && (batch->features & LINK_STRIKES)) {
+        /* Copies, so that the usual way keeps its values in registers. */
+        Wide struck_speeds[CONTACT_POINTS], struck_impulses[CONTACT_POINTS];
+        EACH_POINT(i) struck_speeds[i] = speeds[i], struck_impulses[i] = impulses[i];
+        strike(c, form.points, soft, struck_speeds, struck_impulses);
+        EACH_POINT(i) speeds[i] = struck_speeds[i], impulses[i] = struck_impulses[i];
+    }
     EACH_POINT(i) {
         PointLanes *point = &c->points[i];
-        Wide mass = point->mass, kept = point->impulse;
+        Wide mass = point->mass, kept = impulses[i];
         if (soft) {
             Mask apart = positive(point->separation);
             mass *= choose(apart, wide(1), wide(soft->mass_share));
             kept -= only_if(~apart, kept * soft->leak);
         }
         Wide impulse = wide_max(kept - mass * speeds[i], wide(0)), change = impulse - point->impulse;
-        point->impulse = impulse;
         for (int later = i + 1; later < form.points; later++)
-            speeds[later] += c->couplings[coupling_index(later, i)] * change;
+            speeds[later] += c->couplings[coupling_index(later, i)] * (impulse - impulses[i]);
+        point->impulse = impulse;
         sum += change;
         moment = add_scaled(moment, point->anchor, change);
     }
@@ -296,7 +370,7 @@ WIDE_INLINE Wide closing_speed(const Solver *solver, Wide separation) {
 }
 
 /* Friction waits for the relaxing: solved in both passes, it makes deep stacks flutter. */
-WIDE_INLINE void solve(const Solver *solver, ContactLanes *c, Velocities *v, Form form) {
+WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
     const Softness *soft = form.fixed ? &solver->ground_softness : &solver->contact_softness;
     Wide least_speeds[CONTACT_POINTS];
     EACH_POINT(i) {
@@ -304,7 +378,7 @@ WIDE_INLINE void solve(const Solver *solver, ContactLanes *c, Velocities *v, For
         least_speeds[i] = closing_speed(solver, separation) +
                           wide_clamp(separation * -soft->rate, wide(0), wide(solver->max_push_speed));
     }
-    solve_points(c, v, least_speeds, soft, form);
+    solve_points(batch, c, v, least_speeds, soft, form);
 }
 
 WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
@@ -315,7 +389,7 @@ WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c
         c->points[i].total += wide_min(c->points[i].impulse, wide(1e-30f));
         least_speeds[i] = closing_speed(solver, c->points[i].separation);
     }
-    solve_points(c, v, least_speeds, NULL, form);
+    solve_points(batch, c, v, least_speeds, NULL, form);
     solve_friction(batch, c, v, form);
     EACH_POINT(i) c->points[i].total += c->points[i].impulse;
     for (int i = 0; i < 2; i++) c->friction.totals[i] += c->friction.impulses[i];
@@ -332,8 +406,10 @@ WIDE_INLINE void store(const Solver *solver, const Batch *batch, ContactLanes *c
         if (batch->features & LINK_BOUNCES)
             rebounds[i] = only_if(positive(c->points[i].total),
                                   gather(&records, point_offset(i) + offsetof(ContactPoint, force)).z);
-        /* What bounces starts the next step from nothing. */
-        to_force = only_if(~positive(rebounds[i]), to_force);
+        /* What bounces, or was struck at the last moment, starts the next step from nothing. */
+        Mask over = positive(rebounds[i]);
+        if (batch->features & LINK_STRIKES) over |= c->struck & less(c->points[i].total, 2.0f * c->points[i].impulse);
+        to_force = only_if(~over, to_force);
     }
     EACH_POINT(i) {
         PointLanes *point = &c->points[i];
@@ -368,7 +444,7 @@ WIDE_INLINE void rebound(const Solver *solver, const Batch *batch, ContactLanes 
         least_speeds[i] = c->points[i].first_separation;
         c->points[i].total -= c->points[i].impulse;
     }
-    solve_points(c, v, least_speeds, NULL, form);
+    solve_points(batch, c, v, least_speeds, NULL, form);
     solve_friction(batch, c, v, form);
     Places records = records_of(solver, batch);
     EACH_POINT(i) {
@@ -384,7 +460,7 @@ WIDE_INLINE void run_batch(const Solver *solver, const Batch *batch, ContactLane
     if (pass == LOAD || pass == STORE) return;
     Velocities v = gather_both(solver, batch, VELOCITY, form);
     if (pass == WARM) warm(batch, c, &v, form);
-    if (pass == SOLVE) solve(solver, c, &v, form);
+    if (pass == SOLVE) solve(solver, batch, c, &v, form);
     if (pass == RELAX) relax(solver, batch, c, &v, form);
     if (pass == REBOUND) rebound(solver, batch, c, &v, form);
     scatter_both(solver, batch, &v, form);

@@ -5,7 +5,12 @@
 
 #include <string.h>
 
+/* Inlining is what specialises the kernels. With a sanitizer's checks in every copy, it takes minutes to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define WIDE_INLINE static __attribute__((noinline, unused))
+#else
 #define WIDE_INLINE static inline __attribute__((always_inline))
+#endif
 
 typedef float Wide __attribute__((vector_size(32)));
 typedef int32_t Mask __attribute__((vector_size(32)));

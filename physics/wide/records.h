@@ -87,7 +87,8 @@ enum {
     LINK_SENSES = 1 << 2,
     LINK_TOUCHING = 1 << 3,
     LINK_REPORTS = 1 << 4,
-    LINK_GHOST = 1 << 5, /* it lies in a seam, and is not solved */
+    LINK_STRIKES = 1 << 6, /* its bodies come together at speed, on several points */
+    LINK_GHOST = 1 << 5,   /* it lies in a seam, and is not solved */
 };
 
 /* A joint's frame on one body, from its centre and in its axes of inertia. */
