@@ -202,6 +202,7 @@ typedef enum PhysJointKind {
     PHYS_HINGE,       /* `turn` */
     PHYS_PRISMATIC,   /* `slide` */
     PHYS_CYLINDRICAL, /* `slide` and `turn` */
+    PHYS_WHEEL,       /* the same, but it slides along A's X */
     PHYS_UNIVERSAL,   /* A's X stays at right angles to B's Y; `swing` may limit it */
     PHYS_RIGID,
     PHYS_DISTANCE,      /* `slide` acts on the distance between the origins: a rope, a rod or a spring */

@@ -68,7 +68,9 @@ static void measure(const PhysWorld *physics, const Joint *joint, JointRecord *r
         a, pose_mul(physics->bodies.items[body_at(physics, joint, 1)].pose, frame_in_body(physics, joint, 1)));
     float angle = 2 * (float)maths_atan2(b.orientation.z, b.orientation.w);
     record->angle = angle + 2 * PI_F * floorf((record->angle - angle) / (2 * PI_F) + 0.5f);
-    record->length = joint->def.kind == PHYS_DISTANCE ? vec3_length(b.position) : b.position.z;
+    record->length = joint->def.kind == PHYS_DISTANCE ? vec3_length(b.position)
+                     : joint->def.kind == PHYS_WHEEL  ? b.position.x
+                                                      : b.position.z;
 }
 
 static void wake_bodies(PhysWorld *physics, const Joint *joint) {

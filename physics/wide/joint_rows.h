@@ -19,7 +19,8 @@ WIDE_INLINE Layout layout_of(PhysJointKind kind) {
     case PHYS_BALL: return (Layout){kind, 3, 0, 2, {COORDINATE_TURN, COORDINATE_SWING}};
     case PHYS_HINGE: return (Layout){kind, 3, 2, 1, {COORDINATE_TURN}};
     case PHYS_PRISMATIC: return (Layout){kind, 2, 3, 1, {COORDINATE_SLIDE}};
-    case PHYS_CYLINDRICAL: return (Layout){kind, 2, 2, 2, {COORDINATE_SLIDE, COORDINATE_TURN}};
+    case PHYS_CYLINDRICAL:
+    case PHYS_WHEEL: return (Layout){kind, 2, 2, 2, {COORDINATE_SLIDE, COORDINATE_TURN}};
     case PHYS_UNIVERSAL: return (Layout){kind, 3, 1, 1, {COORDINATE_SWING}};
     case PHYS_RIGID: return (Layout){kind, 3, 3};
     case PHYS_DISTANCE: return (Layout){kind, 0, 0, 1, {COORDINATE_SLIDE}};
@@ -110,7 +111,7 @@ WIDE_INLINE void locked_rows_of(Row *rows, const Frames *f, Wide half_h, Layout 
     } else {
         Wide3 curve = scale(coasting_acceleration(f, layout), half_h);
         if (layout.linear == 3) rows_along_world(rows, f->gap, curve);
-        if (layout.linear == 2) rows_along(rows, 2, axes, f->gap, curve);
+        if (layout.linear == 2) rows_along(rows, 2, axes + (layout.kind == PHYS_WHEEL), f->gap, curve);
         if (layout.angular == 3) rows_along_world(rows + layout.linear, misalignment(f), zero);
         if (layout.angular == 2) axle_rows(rows + layout.linear, f);
         if (layout.angular == 1) rows[layout.linear] = cross_pin_row(f);
@@ -126,8 +127,12 @@ WIDE_INLINE Wide counted_angle(const Frames *f, Wide expected) {
     return angle + turns * (2 * PI_F);
 }
 
+WIDE_INLINE Wide3 slide_axis(const Frames *f, Layout layout) {
+    return layout.kind == PHYS_WHEEL ? x_axis(f->a) : z_axis(f->a);
+}
+
 WIDE_INLINE Row slide_row(const Frames *f, Wide half_h, Layout layout) {
-    Wide3 axis = z_axis(f->a), acceleration = coasting_acceleration(f, layout);
+    Wide3 axis = slide_axis(f, layout), acceleration = coasting_acceleration(f, layout);
     if (layout.kind != PHYS_DISTANCE) return (Row){axis, dot(axis, f->gap), half_h * dot(axis, acceleration)};
     Wide distance = length(f->gap);
     axis = unit_or(f->gap, distance, axis);

@@ -369,7 +369,7 @@ static void store(const Solver *solver, const Batch *batch, JointLanes *j, Layou
     Wide3 turned =
         sub(gather_motion(solver, batch->b, TRAVEL).angular, gather_motion(solver, batch->a, TRAVEL).angular);
     Wide angle = counted_angle(&f, gather(&records, offsetof(JointRecord, held_force)).w + dot(turned, z_axis(f.a)));
-    Wide span = layout.kind == PHYS_DISTANCE ? length(f.gap) : dot(f.gap, z_axis(f.a));
+    Wide span = layout.kind == PHYS_DISTANCE ? length(f.gap) : dot(f.gap, slide_axis(&f, layout));
     scatter(&records, offsetof(JointRecord, held_force), with_w(scale(j->held.linear, to_force), angle));
     scatter(&records, offsetof(JointRecord, held_torque), with_w(scale(j->held.angular, to_force), wide_sqrt(error)));
     scatter(&records, offsetof(JointRecord, force), with_w(scale(j->total.linear, to_mean), span));
@@ -399,6 +399,8 @@ WIDE_INLINE void run(const Solver *solver, uint32_t begin, uint32_t end, Pass pa
             run_kind(solver, batch, j, pass, PHYS_PRISMATIC);
         else if (batch->variant == PHYS_CYLINDRICAL)
             run_kind(solver, batch, j, pass, PHYS_CYLINDRICAL);
+        else if (batch->variant == PHYS_WHEEL)
+            run_kind(solver, batch, j, pass, PHYS_WHEEL);
         else if (batch->variant == PHYS_UNIVERSAL)
             run_kind(solver, batch, j, pass, PHYS_UNIVERSAL);
         else if (batch->variant == PHYS_RIGID)
