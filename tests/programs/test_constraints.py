@@ -122,6 +122,18 @@ def test_a_cylindrical_joint_slides_and_spins():
     near("the spin", run.last("Nut")["angularVelocity"][1], 4, 0.05)
 
 
+@pytest.mark.parametrize("dimensions, more", [(3, {"spinAxis": [0, 0, 1]}), (2, {})])
+def test_a_sprung_wheel_slides_one_way_and_spins_about_another(dimensions, more):
+    wheel = loose("Wheel", [2, 1, 2], [0, -4, 0], shape="cylinder", rotation=[90, 0, 0], mass=4, velocity=[9, 0, 0])
+    objects = [HOOK, wheel, joint("Spring", "Hook", "Wheel", stiffness=400, damping=60),
+               joint("Cylindrical", "Hook", "Wheel", angularMotorEnabled=True, angularVelocity=30, **more)]
+    state, sag = Run(objects, 120, dimensions=dimensions).last("Wheel"), 4 + 4 * G / 400
+    near("the error in place", math.dist(state["position"], [0, -sag, 0]), 0, 0.05)
+    near("the error in spin", math.dist(state["angularVelocity"], [0, 0, 30]), 0, 0.1)
+    length, = readings(objects, "Cylindrical_Wheel", ["currentLength"], dimensions=dimensions)
+    near("the reported length", length, -sag, 0.05)
+
+
 def test_a_universal_joint_bends_and_passes_spin_on():
     objects = [HOOK, loose("In", [4, 1, 1], [2, 0, 0]), loose("Out", [4, 1, 1], [6, 0, 0]),
                joint("Hinge", "Hook", "In", pivot1=[-2, 0, 0], axis=[1, 0, 0], motorEnabled=True, angularVelocity=3),
