@@ -198,3 +198,12 @@ def test_objects_nest_only_so_deep(tmp_path):
 def test_a_flood_of_faults_is_counted_and_cut_short(tmp_path):
     status, lines = check(tmp_path, [{"class": "Model", "name": f"M{n}", "primaryPart": "X"} for n in range(3000)])
     assert status == 2 and len(lines) == 1001 and "2000 more" in lines[-1]
+
+
+def test_fifty_thousand_siblings_with_one_name_and_references_load(tmp_path):
+    count = 25000
+    links = [loose("Link", [1, 1, 1], [2 * n, 0, 0], velocity=[0, 0, count * (n == 0) / 100]) for n in range(count)]
+    welds = [{"class": "WeldConstraint", "part0": f"Link#{n}", "part1": f"Link#{n + 1}"} for n in range(1, count)]
+    found = parts(tmp_path, welds + links)
+    assert len(found) == count
+    near("the speed of the middle", found[f"Link#{count // 2}"]["velocity"][2], 0.01, 0.001)
