@@ -24,20 +24,20 @@ typedef struct Part {
     Vec3 size;
     float density, friction, restitution, transparency;
     uint32_t color;
+    float depth; /* its z in a flat world, while it has an assembly */
     const char *collision_group, *material;
     struct ConstraintLink *links;
     struct Assembly *assembly;
     struct Part *next_member, *previous_member;
     ColliderId collider;
     BodyId body;   /* its assembly's */
-    float depth;   /* its z in a flat world, while it has an assembly */
     uint32_t node; /* see weld_network.h */
     uint8_t shape, friction_combine, restitution_combine;
     uint8_t jumps; /* counts teleports, and wraps */
     bool anchored, kinematic, massless, can_collide, can_touch, can_query, can_sleep;
-    bool weightless; /* it is massless, and its assembly can do without it */
-    bool debris;     /* it broke off something, and may yet pass a blow on to the rest */
-    bool reports_impacts, reports_loads, visited;
+    bool weightless : 1; /* it is massless, and its assembly can do without it */
+    bool debris : 1;     /* it broke off something, and may yet pass a blow on to the rest */
+    bool reports_impacts : 1, reports_loads : 1, visited : 1;
 } Part;
 
 enum { EFFECT_COLLIDER = 1 << 0, EFFECT_BODY = 1 << 1, EFFECT_ASSEMBLY = 1 << 2 };
