@@ -47,13 +47,17 @@ struct Scripts {
     Array(Record) records; /* by instance index */
     Array(InstanceId) starts;
     Array(PendingChange) changes;
-    Map stopped; /* actors to their ActorState, until the tick ends */
+    Map stopped;          /* actors to their ActorState, until the tick ends */
+    bool all_parts_dirty; /* gravity or a collision group was edited since a script last paid for a flush */
     bool must_clear_up, must_cancel_tweens, shutdown;
     int stepped; /* the signal, in the registry */
     Array(ScriptLine) lines;
     Array(RemotePost) posts;
     Array(RemoteValue) flattened; /* scratch, as is the next */
     FoundParts found;
+    struct {
+        float girth, reach;
+    } sweep; /* of the query that is running */
     Arena tick_memory;
 };
 
@@ -124,6 +128,10 @@ int push_fields(lua_State *lua, const Attribute *fields, size_t count);
 
 int part_move_many(lua_State *lua);
 void part_deliver_events(Scripts *scripts, const GameEvents *events);
+
+/* ---- terrain_api.c ---- */
+
+void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const Property *property);
 
 /* ---- tween_api.c ---- */
 

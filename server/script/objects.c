@@ -4,6 +4,7 @@
 #include "server/script/host.h"
 #include "server/script/sandbox/library.h"
 #include "world/classes/containers.h"
+#include "world/classes/terrain.h"
 
 #include <string.h>
 
@@ -35,7 +36,9 @@ void *check_instance(lua_State *lua, int index, const Class *class) {
 
 void pay_for_flush(lua_State *lua) {
     World *world = world_of(lua);
-    sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world->dirty.count);
+    uint64_t visited = scripts_of(lua)->all_parts_dirty ? world->instances.count : 0;
+    scripts_of(lua)->all_parts_dirty = false;
+    sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world->dirty.count + WORK_CALL * visited);
     world_flush(world);
 }
 
@@ -78,7 +81,10 @@ void write_property(lua_State *lua, Instance *instance, const Property *property
     written = written && read_value(lua, value_index, property->type, &value, &err) &&
               world_set(world_of(lua), instance, property, value, &err);
     if (!written) sandbox_raise(lua, "%s.%s: %s", instance->name, property->name, err.text);
-    if (has_any_size(property)) object_weigh(scripts_of(lua), instance);
+    if (instance->class == &terrain_class)
+        terrain_pay_for_write(lua, instance, property);
+    else if (has_any_size(property))
+        object_weigh(scripts_of(lua), instance);
 }
 
 const Property *check_property(lua_State *lua, const Instance *instance, int name_index) {

@@ -2,9 +2,10 @@
 #include "server/script/host.h"
 #include "world/assembly.h"
 #include "world/classes/containers.h"
+#include "world/classes/terrain.h"
 #include "world/query.h"
 
-enum { WORK_QUERY = 200, WORK_CANDIDATE = 50 };
+enum { WORK_QUERY = 200, WORK_CANDIDATE = 50, WORK_CELL = 20 };
 
 static const char *const option_names[] = {
     "ignore",        "include", "hitCharacters", "hitNonColliding", "ignoreWater", "collisionGroup",
@@ -38,18 +39,29 @@ static uint32_t count_option(lua_State *lua, int index, const char *name, uint32
     return (uint32_t)number;
 }
 
-static bool pay_for_candidate(void *sandbox, const Instance *instance) {
-    (void)instance;
-    sandbox_spend(sandbox, WORK_CANDIDATE);
+/* Over a Terrain, the work follows the cells that the shape sweeps. */
+static bool pay_for_candidate(void *context, const Instance *instance) {
+    const Scripts *scripts = context;
+    float cells = 0, girth = scripts->sweep.girth;
+    if (instance->class == &terrain_class) {
+        const Terrain *terrain = (const Terrain *)instance;
+        float side = (float)terrain->resolution, cell = min_f(terrain->part.size.x, terrain->part.size.z) / side;
+        cells = min_f(girth / cell + 0.1f, side) * min_f((girth + scripts->sweep.reach) / cell + 1, side);
+    }
+    sandbox_spend(scripts->sandbox, WORK_CANDIDATE + WORK_CELL * (uint64_t)cells);
     return true;
 }
 
-static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options) {
+/* `size` and `direction` are zero for an overlap, which leaves Terrain out. */
+static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options, Vec3 size, Vec3 direction) {
     check_instance(lua, 1, &workspace_class);
     sandbox_charge(lua, WORK_QUERY);
     pay_for_flush(lua);
+    Scripts *scripts = scripts_of(lua);
+    scripts->sweep.girth = vec3_greatest(vec3_abs(size));
+    scripts->sweep.reach = fabsf(direction.x) + fabsf(direction.z);
     options.accept = pay_for_candidate;
-    options.context = sandbox_of(lua);
+    options.context = scripts;
     if (lua_isnoneornil(lua, index)) return options;
     api_check_options(lua, index, option_names);
     /* These two are checked, and so far have nothing to act on. */
@@ -64,6 +76,7 @@ static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options)
     options.margin = (float)api_number_option(lua, index, "margin", 0);
     options.size_gradient = typed_option(lua, index, "sizeGradient", value_vector(VEC3_ZERO)).vector;
     options.collision_group = typed_option(lua, index, "collisionGroup", value_string(NULL)).string;
+    scripts->sweep.girth += 2 * fabsf(options.margin) + vec3_length(options.size_gradient) * vec3_length(direction);
     return options;
 }
 
@@ -82,7 +95,7 @@ static int push_hit(lua_State *lua, bool asked_well, const QueryHit *hit, const 
 
 static int raycast(lua_State *lua) {
     Vec3 origin = check_vector(lua, 2), direction = check_vector(lua, 3);
-    QueryOptions options = begin_query(lua, 4, query_cast_options());
+    QueryOptions options = begin_query(lua, 4, query_cast_options(), VEC3_ZERO, direction);
     QueryHit hit;
     Error err;
     return push_hit(lua, world_raycast(world_of(lua), origin, direction, &options, &hit, &err), &hit, &err);
@@ -91,7 +104,7 @@ static int raycast(lua_State *lua) {
 static int spherecast(lua_State *lua) {
     Vec3 center = check_vector(lua, 2), direction = check_vector(lua, 4);
     float radius = (float)api_check_finite(lua, 3);
-    QueryOptions options = begin_query(lua, 5, query_cast_options());
+    QueryOptions options = begin_query(lua, 5, query_cast_options(), vec3_splat(2 * radius), direction);
     QueryHit hit;
     Error err;
     return push_hit(lua, world_spherecast(world_of(lua), center, radius, direction, &options, &hit, &err), &hit, &err);
@@ -100,7 +113,7 @@ static int spherecast(lua_State *lua) {
 static int blockcast(lua_State *lua) {
     Pose pose = check_place(lua, 2, QUAT_IDENTITY);
     Vec3 size = check_vector(lua, 3), direction = check_vector(lua, 4);
-    QueryOptions options = begin_query(lua, 5, query_cast_options());
+    QueryOptions options = begin_query(lua, 5, query_cast_options(), size, direction);
     QueryHit hit;
     Error err;
     return push_hit(lua, world_blockcast(world_of(lua), pose, size, direction, &options, &hit, &err), &hit, &err);
@@ -109,11 +122,10 @@ static int blockcast(lua_State *lua) {
 static int shapecast(lua_State *lua) {
     lua_settop(lua, 6);
     const Part *part = check_instance(lua, 2, &part_class);
-    Vec3 direction = check_vector(lua, 3);
-    QueryOptions options = begin_query(lua, 4, query_cast_options());
+    Vec3 direction = check_vector(lua, 3), size = lua_isnil(lua, 6) ? part->size : check_vector(lua, 6);
+    QueryOptions options = begin_query(lua, 4, query_cast_options(), size, direction);
     Pose pose = world_part_pose(world_of(lua), part);
     if (!lua_isnil(lua, 5)) pose = check_place(lua, 5, pose.orientation);
-    Vec3 size = lua_isnil(lua, 6) ? part->size : check_vector(lua, 6);
     QueryHit hit;
     Error err;
     bool asked_well = world_shapecast(world_of(lua), part, &pose, &size, direction, &options, &hit, &err);
@@ -132,7 +144,7 @@ static int push_found(lua_State *lua, bool asked_well, const Error *err) {
 static int parts_in_radius(lua_State *lua) {
     Vec3 center = check_vector(lua, 2);
     float radius = (float)api_check_finite(lua, 3);
-    QueryOptions options = begin_query(lua, 4, query_overlap_options());
+    QueryOptions options = begin_query(lua, 4, query_overlap_options(), VEC3_ZERO, VEC3_ZERO);
     Error err;
     return push_found(
         lua, world_parts_in_radius(world_of(lua), center, radius, &options, &scripts_of(lua)->found, &err), &err);
@@ -141,7 +153,7 @@ static int parts_in_radius(lua_State *lua) {
 static int parts_in_box(lua_State *lua) {
     Pose pose = check_place(lua, 2, QUAT_IDENTITY);
     Vec3 size = check_vector(lua, 3);
-    QueryOptions options = begin_query(lua, 4, query_overlap_options());
+    QueryOptions options = begin_query(lua, 4, query_overlap_options(), VEC3_ZERO, VEC3_ZERO);
     Error err;
     return push_found(lua, world_parts_in_box(world_of(lua), pose, size, &options, &scripts_of(lua)->found, &err),
                       &err);
@@ -149,7 +161,7 @@ static int parts_in_box(lua_State *lua) {
 
 static int parts_in_part(lua_State *lua) {
     const Part *part = check_instance(lua, 2, &part_class);
-    QueryOptions options = begin_query(lua, 3, query_overlap_options());
+    QueryOptions options = begin_query(lua, 3, query_overlap_options(), VEC3_ZERO, VEC3_ZERO);
     Error err;
     return push_found(lua, world_parts_in_part(world_of(lua), part, &options, &scripts_of(lua)->found, &err), &err);
 }

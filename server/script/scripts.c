@@ -2,6 +2,7 @@
 #include "base/utf8.h"
 #include "server/script/host.h"
 #include "server/script/sandbox/task.h"
+#include "world/classes/collision_group.h"
 
 #include <string.h>
 
@@ -82,11 +83,12 @@ static void review_scripts_in(Scripts *scripts, const Instance *top) {
 }
 
 static void notice(void *context, const World *world, const Change *change) {
-    (void)world;
     Scripts *scripts = context;
     const Instance *instance = change->instance;
     bool is_code = instance->class->base == &lua_source_class;
     sandbox_spend(scripts->sandbox, WORK_WRITE);
+    if (instance->class == &collision_group_class || (instance == world->workspace && change->kind == CHANGE_PROPERTY))
+        scripts->all_parts_dirty = true;
     switch (change->kind) {
     case CHANGE_PARENT:
         review_scripts_in(scripts, instance);
@@ -153,6 +155,7 @@ void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains) {
     arena_reset(&scripts->tick_memory);
     map_free(&scripts->stopped);
     for (uint32_t i = 0; i < spent_remains; i++) object_retire(scripts, world_at(world, world->remains.items[i]));
+    scripts->all_parts_dirty = false;
     sandbox_renew_budgets(scripts->sandbox);
 }
 

@@ -1,11 +1,22 @@
 #include "server/script/host.h"
 #include "world/classes/terrain.h"
 
+#include <string.h>
+
 enum { WORK_EDIT = 500, WORK_BRUSHED_POINT = 10, WORK_GENERATED_POINT = 10 };
 
 static Terrain *self(lua_State *lua) {
     pay_for_flush(lua);
     return check_instance(lua, 1, &terrain_class);
+}
+
+/* These have the whole height field built again. */
+void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const Property *property) {
+    uint64_t side = ((const Terrain *)terrain)->resolution;
+    object_weigh(scripts_of(lua), terrain);
+    if (property->type == TYPE_NUMBERS || strcmp(property->name, "size") == 0 ||
+        strcmp(property->name, "resolution") == 0)
+        sandbox_charge(lua, side * side * WORK_VISIT);
 }
 
 static int get_height(lua_State *lua) {

@@ -48,6 +48,13 @@ BUSY = {
     "print": "while true do print(('x'):rep(100000)) end",
     "errors": "while true do task.spawn(error) end",
     "loose parts": "while true do workspace:add('Part', {anchored = false}) end",
+    "clones": "local m = workspace:add('Model') m:add('Part') while true do m:clone().parent = m end",
+    "queries": "for _ = 1, 500 do workspace:add('Part') end while true do workspace:raycast(V(0, 9), V(0, -9)) end",
+    "terrain": "local t = workspace:add('Terrain') while true do t:generate({seed = math.random(99)}) end",
+    "resampling": "local t = workspace:add('Terrain') t:generate() "
+                  "while true do t.resolution = 300 t.resolution = 301 end",
+    "wide casts": "workspace:add('Terrain') while true do workspace:blockcast(V(0, 9), V(250, 1, 250), V(0, -20)) end",
+    "broadcasts": "local r = workspace:add('RemoteEvent') while true do r:broadcast(('x'):rep(60000)) end",
     "scripts that make scripts": "for _ = 1, 2 do workspace:add('Script', {source = script.source}) end",
     "scripts that wait and make scripts": "task.wait() "
                                           "for _ = 1, 2 do workspace:add('Script', {source = script.source}) end",

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 enum { HOOK_STEPS = 199, WIDE_FRAME = 256, VALUES_PER_WORK = 8, COMPARED_BYTES_PER_WORK = 8192 };
+enum { DEEP_STACK = 1000, WORK_ON_DEEP_STACK = 6 };
 
 Family *sandbox_add_family(Sandbox *sandbox) {
     Family *family = memory_new(1, sizeof *family);
@@ -109,7 +110,8 @@ static void enforce_memory_cap(Sandbox *sandbox, lua_State *lua) {
     }
 }
 
-/* One instruction can copy a long list of values or compare long strings. A sample of the frame prices that. */
+/* One instruction can copy a long list of values, compare long strings or grow a deep stack. A sample of the frame
+ * prices that. */
 static uint64_t instruction_price(lua_State *lua, lua_Debug *frame) {
     int top = lua_gettop(lua), extra = 0;
     for (int probe = WIDE_FRAME; lua_getlocal(lua, frame, -probe); probe *= 2) {
@@ -119,7 +121,10 @@ static uint64_t instruction_price(lua_State *lua, lua_Debug *frame) {
     size_t longest = 0;
     for (int i = 1; i <= top && i <= WIDE_FRAME; i++)
         if (lua_type(lua, i) == LUA_TSTRING && lua_rawlen(lua, i) > longest) longest = lua_rawlen(lua, i);
-    return 1 + (uint64_t)(extra + (top > WIDE_FRAME ? top : 0)) / VALUES_PER_WORK + longest / COMPARED_BYTES_PER_WORK;
+    lua_Debug deep;
+    uint64_t price = lua_getstack(lua, DEEP_STACK, &deep) ? WORK_ON_DEEP_STACK : 1;
+    return price + (uint64_t)(extra + (top > WIDE_FRAME ? top : 0)) / VALUES_PER_WORK +
+           longest / COMPARED_BYTES_PER_WORK;
 }
 
 static void count_instructions(lua_State *lua, lua_Debug *frame) {

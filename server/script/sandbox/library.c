@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <lualib.h>
+#include <math.h>
 #include <string.h>
 
 enum { SCANNED_BYTES_PER_WORK = 4, WORK_FORMATTED_VALUE = 40, WORK_ERROR = 100, WORK_PRINTED_BYTE = 8 };
@@ -129,7 +130,10 @@ static int format_string(lua_State *lua) {
         if (conversion == '%') continue;
         sandbox_charge(lua, WORK_FORMATTED_VALUE);
         if (conversion == 'p') sandbox_raise(lua, "%%p is not allowed: addresses would make runs differ");
-        if (++argument > lua_gettop(lua) || conversion != 's') continue;
+        if (++argument > lua_gettop(lua)) continue;
+        if (lua_type(lua, argument) == LUA_TNUMBER && fabs(lua_tonumber(lua, argument)) > 1e20)
+            sandbox_charge(lua, WORK_LINE); /* %f works out every digit */
+        if (conversion != 's') continue;
         library_to_text(lua, argument, NULL);
         lua_replace(lua, argument);
     }

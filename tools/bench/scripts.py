@@ -1,0 +1,109 @@
+"""Measures what scripts cost: scripts.py [PATH_TO_TUMBLE]. docs/scripting.md has the results."""
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+RUNS = 5
+TICKS = 600
+
+GRID = """
+local parts = {}
+for i = 1, 1000 do
+    parts[i] = workspace:add("Part", { size = Vector3.one, position = Vector3.new(i % 32 * 3, 0, i // 32 * 3) })
+end
+"""
+MOVES = {
+    "position": """game.stepped:connect(function()
+        local step = Vector3.new(0, math.sin(game.time) * 0.1, 0)
+        for _, part in ipairs(parts) do part.position = part.position + step end
+    end)""",
+    "cframe": """game.stepped:connect(function(dt)
+        local turn = CFrame.new(0, 0.05, 0) * CFrame.angles(0, dt, 0)
+        for _, part in ipairs(parts) do part.cframe = part.cframe * turn end
+    end)""",
+    "bulkMoveTo": """local places = {}
+    game.stepped:connect(function()
+        for i = 1, #parts do places[i] = Vector3.new(i % 32 * 3, math.sin(game.time + i), i // 32 * 3) end
+        workspace:bulkMoveTo(parts, places)
+    end)""",
+    "tweens": """for _, part in ipairs(parts) do
+        game:tween(part, { easing = "sineInOut", reverses = true, repeats = -1 },
+            { position = part.position + Vector3.new(0, 5, 0) })
+    end""",
+}
+BOUNCING = """
+workspace:add("Part", { size = Vector3.new(400, 2, 400), position = Vector3.new(0, -4, 0), restitution = 1 })
+for _, part in ipairs(parts) do part.shape, part.anchored, part.restitution = "sphere", false, 1 end
+"""
+CHURN = """
+while true do
+    local parts = {}
+    for i = 1, 1000 do
+        parts[i] = workspace:add("Part", {
+            name = "P" .. game.tick .. "_" .. i, anchored = false, position = Vector3.new(i % 32 * 5, 0, i // 32 * 3),
+        })
+        parts[i].touched:connect(function() end)
+    end
+    task.wait()
+    for _, part in ipairs(parts) do part:destroy() end
+end
+"""
+
+
+@dataclass
+class Result:
+    summary: dict[str, Any]
+    touches: int
+    cpu_seconds: float
+    peak_kib: int
+
+
+def peak_memory(pid: int) -> int:
+    """KiB. getrusage would count this program too, from before the exec."""
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) if found else 0
+
+
+def run(tumble: str, source: str, ticks: int, quiet: bool = True) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        world, output = Path(folder, "world.json"), Path(folder, "output.jsonl")
+        world.write_text(json.dumps({"version": 1, "objects": [{"class": "Script", "source": source}]}))
+        with output.open("w") as to:
+            process = subprocess.Popen([tumble, "sim", world, "--ticks", str(ticks), *["--quiet"] * quiet], stdout=to)
+        pid = peak = 0
+        while not pid:
+            time.sleep(0.02)
+            peak = max(peak, peak_memory(process.pid))
+            pid, status, usage = os.wait4(process.pid, os.WNOHANG)
+        lines = output.read_text().splitlines()
+    if status:
+        sys.exit(f"{tumble} failed")
+    touches = sum('"touched"' in line for line in lines)
+    return Result(json.loads(lines[-1])["summary"], touches, usage.ru_utime + usage.ru_stime, peak)
+
+
+def main() -> None:
+    tumble = sys.argv[1] if len(sys.argv) > 1 else "build/tumble"
+    for name, source in MOVES.items():
+        results = [run(tumble, GRID + source, TICKS) for _ in range(RUNS)]
+        scripts = min(result.summary["scriptMsMean"] for result in results)
+        whole = min(result.cpu_seconds for result in results) * 1000 / TICKS
+        print(f"moving 1,000 parts by {name}: {scripts:.2f} ms a tick in scripts, {whole:.2f} ms of CPU in all")
+    for parts in (100_000, 300_000, 1_000_000):
+        result = run(tumble, CHURN, parts // 1000)
+        print(f"{parts:,} parts made and destroyed: peak memory {result.peak_kib / 1024:.1f} MiB, "
+              f"{result.cpu_seconds:.1f} s of CPU")
+    first, whole_run = run(tumble, GRID + BOUNCING, 1), run(tumble, GRID + BOUNCING, TICKS, quiet=False)
+    made = whole_run.summary["scriptObjects"] - first.summary["scriptObjects"]
+    print(f"{whole_run.touches:,} touches that nobody listens to: {made} Lua objects")
+
+
+if __name__ == "__main__":
+    main()
