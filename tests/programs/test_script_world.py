@@ -91,7 +91,8 @@ def test_gravity_and_groups_change_live_and_wake_sleepers():
 def test_a_tweened_lift_carries_its_load():
     passes("""
         task.wait(1)
-        game:tween(workspace:find("Lift"), {seconds = 2, easing = "sineInOut"}, {position = V(0, 19.5)}).completed:wait()
+        local lift = workspace:find("Lift")
+        game:tween(lift, {seconds = 2, easing = "sineInOut"}, {position = V(0, 19.5)}).completed:wait()
         near(workspace:find("Crate").position.y, 21, 0.05)
     """, 181, objects=[part("Lift", [8, 1, 8], [0, -0.5, 0]), loose("Crate", [2, 2, 2], [0, 1, 0])])
 

@@ -93,9 +93,8 @@ def main() -> None:
     tumble = sys.argv[1] if len(sys.argv) > 1 else "build/tumble"
     for name, source in MOVES.items():
         results = [run(tumble, GRID + source, TICKS) for _ in range(RUNS)]
-        scripts = min(result.summary["scriptMsMean"] for result in results)
         whole = min(result.cpu_seconds for result in results) * 1000 / TICKS
-        print(f"moving 1,000 parts by {name}: {scripts:.2f} ms a tick in scripts, {whole:.2f} ms of CPU in all")
+        print(f"moving 1,000 parts by {name}: {whole:.2f} ms of CPU a tick, physics included")
     for parts in (100_000, 300_000, 1_000_000):
         result = run(tumble, CHURN, parts // 1000)
         print(f"{parts:,} parts made and destroyed: peak memory {result.peak_kib / 1024:.1f} MiB, "
