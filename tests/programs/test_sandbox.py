@@ -124,6 +124,11 @@ def test_garbage_and_work_spread_over_ticks_are_not_held_against_a_script():
     """, 45, flags=LIMITS)
 
 
+def test_a_script_that_is_started_again_and_again_has_a_fresh_budget_each_tick():
+    passes("for _ = 1, 20 do workspace:find('Job').enabled = true task.wait() end", 21, flags=LIMITS,
+           objects=[code("Job", "for _ = 1, 5e5 do end script.enabled = false", enabled=False)])
+
+
 def test_nothing_reaches_outside():
     passes("""
         for _, name in ipairs({"io", "os", "debug", "package", "load", "loadfile", "dofile", "collectgarbage"}) do

@@ -85,7 +85,8 @@ void sandbox_sweep(Sandbox *sandbox) {
 }
 
 void sandbox_renew_budgets(Sandbox *sandbox) {
-    array_each(Actor *, actor, &sandbox->actors) (*actor)->work = (*actor)->family->work = 0;
+    array_each(Actor *, actor, &sandbox->actors) (*actor)->work = 0;
+    array_each(Family *, family, &sandbox->families) (*family)->work = 0;
 }
 
 static void stop_family(Sandbox *sandbox, Family *family, ActorState why) {
