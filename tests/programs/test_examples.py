@@ -41,12 +41,13 @@ def test_windmill_turns_at_its_motors_speed():
         near(f"how far {name} is from the axle", math.dist(part["position"], [0, 18, 2.5]), 5 * ("Sail" in name), 0.02)
 
 
-def test_wrecking_ball_breaks_the_middle_of_a_wall_that_stood():
-    frames, printed = play("wrecking_ball", 3, 30)
-    bricks = [name for name in frames[0] if "Brick" in name]
-    assert len(bricks) == 35 and all(abs(frames[0][name]["position"][0]) < 0.02 for name in bricks)
-    moved = [name for name in bricks if math.dist(frames[0][name]["position"], frames[-1][name]["position"]) > 1]
-    assert printed and len(moved) >= 3 and all(abs(frames[0][name]["position"][2]) < 10 for name in moved)
+def test_wrecking_ball_goes_through_a_wall_that_stood():
+    (before, after), printed = play("wrecking_ball", 1, 30)
+    bricks = [name for name in before if "Brick" in name]
+    assert len(bricks) == 35 and all(abs(before[name]["position"][0]) < 0.02 for name in bricks)
+    in_its_way = [name for name in bricks if math.dist(before[name]["position"], [0, 5, 0]) < 2.5]
+    assert printed and len(in_its_way) == 3 and after["Ball"]["position"][0] > 3
+    assert all(math.dist(before[name]["position"], after[name]["position"]) > 2 for name in in_its_way)
 
 
 def test_trapdoor_bears_the_crate_then_drops_it_and_shuts():
