@@ -206,6 +206,33 @@ Test(remote, damaged_bytes_are_refused_or_valid) {
     array_free(&text);
 }
 
+static float x_at(const TumbleClient *client, TumbleId part, double tick) {
+    TumblePose pose;
+    cr_assert(tumble_pose_at(client, part, tick / TICKS_PER_SECOND, &pose));
+    return pose.position[0];
+}
+
+Test(motion, a_tween_is_smooth_on_a_client_and_a_teleport_is_not_smeared) {
+    Served served =
+        serve(TALK "local a, b = workspace:add('Part', {name = 'A'}), workspace:add('Part', {name = 'B'}) "
+                   "talk.received:wait() game:tween(a, {seconds = 100}, {position = Vector3.new(600, 0, 0)}) "
+                   "task.wait(0.25) b:teleport(Vector3.new(5, 0, 0)) task.wait(0.25) talk:broadcast()",
+              NULL);
+    TumbleClient *client = join(&served, "A", TUMBLE_PLAYER);
+    say(client, "go");
+    double end = (double)await_event(client, TUMBLE_EVENT_REMOTE).tick;
+    while ((double)tumble_tick(client) < end) await_event(client, TUMBLE_EVENT_SNAPSHOT);
+    TumbleId a = tumble_find(client, tumble_workspace(client), "A"),
+             b = tumble_find(client, tumble_workspace(client), "B");
+    for (int step = 0; step < 24; step++) {
+        double tick = end - 20 + step / 2.0;
+        expect_near(x_at(client, a, tick + 0.5) - x_at(client, a, tick), 0.05, 0.01);
+        cr_assert(x_at(client, b, tick) == 0 || x_at(client, b, tick) == 5);
+    }
+    cr_assert(x_at(client, b, end) == 5);
+    finish(&served, client);
+}
+
 Test(players, a_kick_tells_the_client_why_and_then_the_scripts) {
     Served served = serve(TALK "local player = talk.received:wait() player:kick('too rude') "
                                "assert(Players.playerRemoving:wait() == player and not player.destroyed) task.wait() "

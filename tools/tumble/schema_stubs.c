@@ -16,13 +16,21 @@ static const char *next_parameter(const char *text) {
     return text + strspn(text, ", ");
 }
 
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
 static void write_function(FILE *to, const char *owner, const char *joint, const ApiMember *member) {
     fprintf(to, "\n---%s\n", member->doc);
-    for (const char *at = member->parameters; *at; at = next_parameter(at)) {
+    /* The result of add("Part") is a Part. */
+    bool generic =
+        starts_with(member->parameters, "className:") && member->type && starts_with(member->type, "Instance");
+    if (generic) fputs("---@generic T\n---@param className `T`\n", to);
+    for (const char *at = generic ? next_parameter(member->parameters) : member->parameters; *at;
+         at = next_parameter(at)) {
         int name = (int)strcspn(at, ":");
         fprintf(to, "---@param %.*s%.*s\n", name, at, (int)parameter_length(at) - name - 1, at + name + 1);
     }
-    if (member->type) fprintf(to, "---@return %s\n", member->type);
+    if (member->type)
+        fprintf(to, "---@return %s%s\n", generic ? "T" : "", member->type + (generic ? strlen("Instance") : 0));
     fprintf(to, "function %s%s%s(", owner, joint, member->name);
     for (const char *at = member->parameters; *at; at = next_parameter(at))
         fprintf(to, "%s%.*s", at == member->parameters ? "" : ", ", (int)strcspn(at, "?:"), at);
