@@ -23,6 +23,7 @@ physics_sources = collide_sources + files(
   'dynamics/sleep.c',
   'dynamics/step.c',
   'dynamics/world.c',
+  'placed.c',
   'query.c',
   'joints/joint.c',
   'solver/colors.c',

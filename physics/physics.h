@@ -163,6 +163,7 @@ enum {
     PHYS_REPORTS_LOADS = 1 << 4,
     PHYS_IN_EVERY_GROUP = 1 << 5, /* no group ignores it */
     PHYS_ROAMS = 1 << 6,          /* though not loose, it touches others that are not loose */
+    PHYS_FLUID = 1 << 7,          /* queries take it for solid */
 };
 
 typedef struct PhysFilter {
@@ -300,12 +301,30 @@ void phys_world_clear_touches(PhysWorld *physics);
 
 /* ---- Queries: they see every edit made so far ---- */
 
+/* A collider, or any shape that is to be treated as one, apart from the world. It borrows its geometry. */
+typedef struct PhysPlaced {
+    PhysShape shape;
+    Pose pose;
+    PhysFilter filter;
+    uint64_t user;
+} PhysPlaced;
+
+/* Shapes that a query finds beside the world's colliders, or in place of some. */
+typedef struct PhysStandIns {
+    const PhysPlaced *items;
+    uint32_t count;
+    bool (*replaces)(void *context, uint64_t user); /* may be NULL */
+    void *context;
+} PhysStandIns;
+
 typedef struct PhysQuery {
     uint32_t mask;                                /* finds colliders with one of these layers */
     int group;                                    /* skips what this group ignores; -1 for none */
     uint8_t flags;                                /* finds colliders with all of these */
     bool (*accept)(void *context, uint64_t user); /* may be NULL */
     void *context;
+    uint8_t without_flags; /* skips colliders with any of these */
+    PhysStandIns stand_ins;
 } PhysQuery;
 
 typedef struct PhysHit {
@@ -325,3 +344,32 @@ bool phys_cast_growing(PhysWorld *physics, const PhysShape *shape, Vec3 last_hal
  * returns false. */
 void phys_overlap(PhysWorld *physics, const PhysShape *shape, Pose pose, float margin, const PhysQuery *query,
                   bool (*found)(void *context, uint64_t user), void *context);
+
+/* ---- Many questions about a few colliders: gather them once, and ask each ---- */
+
+typedef void PhysPlacedVisit(void *context, const PhysPlaced *placed);
+/* Visits, in no special order, the colliders that `filter` meets and that may reach into the box. */
+void phys_gather(PhysWorld *physics, Aabb box, PhysFilter filter, PhysPlacedVisit *visit, void *context);
+/* The same for those that move and may pass through the box during the next step. */
+void phys_gather_moving(PhysWorld *physics, Aabb box, PhysFilter filter, PhysPlacedVisit *visit, void *context);
+PhysPlaced phys_collider_placed(const PhysWorld *physics, ColliderId collider);
+/* As the last step that it was awake in began. */
+Pose phys_body_previous_pose(const PhysWorld *physics, BodyId body);
+bool phys_filters_meet(const PhysWorld *physics, PhysFilter a, PhysFilter b);
+
+enum { PHYS_MAX_GAPS = 6 };
+
+typedef struct PhysGap {
+    Vec3 point, normal; /* on the placed shape, and out of it */
+    float distance;     /* negative for an overlap */
+} PhysGap;
+
+/* In these three `shape` has no geometry. The distance is any lower bound once it is above `limit`. */
+float phys_placed_distance(const PhysWorld *physics, const PhysPlaced *placed, const PhysShape *shape, Pose pose,
+                           float limit);
+/* One for each patch of the surface that is within `margin`. Returns how many. */
+uint32_t phys_placed_gaps(const PhysWorld *physics, const PhysPlaced *placed, const PhysShape *shape, Pose pose,
+                          float margin, PhysGap gaps[PHYS_MAX_GAPS]);
+/* `shape` is NULL for a ray. False also if it starts inside. */
+bool phys_placed_cast(const PhysWorld *physics, const PhysPlaced *placed, const PhysShape *shape, Pose pose,
+                      Vec3 motion, PhysHit *hit);

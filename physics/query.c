@@ -38,13 +38,33 @@ static inline Pose pose_seen(const PhysWorld *physics, const Collider *collider)
 static inline bool passes_filter(const Search *search, const Collider *collider) {
     const PhysQuery *query = search->query;
     PhysFilter filter = collider->def.filter;
-    return (filter.layers & query->mask) && (filter.flags & query->flags) == query->flags &&
+    if (filter.flags & PHYS_FLUID) filter.flags |= PHYS_SOLID;
+    return (filter.layers & query->mask) && (filter.flags & (query->flags | query->without_flags)) == query->flags &&
            (query->group < 0 || (filter.flags & PHYS_IN_EVERY_GROUP) ||
             !(search->physics->group_ignores[query->group] >> filter.group & 1));
 }
 
 static inline bool is_accepted(const Search *search, const Collider *collider) {
     return !search->query->accept || search->query->accept(search->query->context, collider->def.user);
+}
+
+static inline bool is_replaced(const Search *search, const Collider *collider) {
+    const PhysStandIns *stand_ins = &search->query->stand_ins;
+    return stand_ins->replaces && stand_ins->replaces(stand_ins->context, collider->def.user);
+}
+
+/* As a fixed collider. */
+static Collider stand_in(const PhysPlaced *placed) {
+    return (Collider){{placed->shape, .filter = placed->filter, .user = placed->user}, placed->pose, GROUND};
+}
+
+/* Whether a ball of radius `reach` on its way from `from` may meet it. */
+static bool may_meet(const PhysPlaced *placed, Vec3 from, Vec3 motion, float reach) {
+    if (placed->shape.kind == PHYS_HEIGHT_FIELD) return true;
+    Vec3 way = vec3_sub(placed->pose.position, from), half = placed->shape.half;
+    float share = clamp_f(vec3_dot(way, motion) / max_f(vec3_length_squared(motion), 1e-30f), 0, 1);
+    reach += half.x + half.y + half.z;
+    return vec3_length_squared(vec3_add_scaled(way, motion, -share)) <= reach * reach;
 }
 
 static inline bool is_nearer(const Cast *cast, const Collider *collider, float fraction) {
@@ -125,10 +145,8 @@ static bool cast_shape(const ShapePair *pair, Vec3 motion, Vec3 growth, ShapeHit
 }
 
 /* Each collider is tried over the whole motion, since a shorter limit could round its fraction differently. */
-static float cast_at_collider(void *context, uint32_t index, float limit) {
-    Cast *cast = context;
+static inline float cast_at(Cast *cast, const Collider *collider, float limit) {
     const Search *search = &cast->search;
-    const Collider *collider = &search->physics->colliders.items[index];
     __builtin_prefetch(&collider->def.shape);
     __builtin_prefetch(&collider->body);
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return limit;
@@ -147,15 +165,30 @@ static float cast_at_collider(void *context, uint32_t index, float limit) {
     return hit.fraction;
 }
 
+static float cast_at_collider(void *context, uint32_t index, float limit) {
+    Cast *cast = context;
+    const Collider *collider = &cast->search.physics->colliders.items[index];
+    return is_replaced(&cast->search, collider) ? limit : cast_at(cast, collider, limit);
+}
+
 static bool run_cast(PhysWorld *physics, Cast *cast, Vec3 center, Vec3 half, PhysHit *hit) {
     boxes_refresh(physics);
     float limit = 1;
     for (int i = 0; i < TREE_COUNT; i++)
         limit = tree_cast(&physics->trees[i], center, cast->motion, half, limit, cast_at_collider, cast);
+    PhysStandIns stand_ins = cast->search.query->stand_ins;
+    Collider nearest_stand_in;
+    for (uint32_t i = 0; i < stand_ins.count; i++) {
+        if (!may_meet(&stand_ins.items[i], center, cast->motion, vec3_length(half))) continue;
+        Collider tried = stand_in(&stand_ins.items[i]);
+        cast_at(cast, &tried, limit);
+        if (cast->nearest == &tried) nearest_stand_in = tried, cast->nearest = &nearest_stand_in;
+    }
     if (!cast->nearest) return false;
     Pose pose = pose_seen(physics, cast->nearest);
     *hit = (PhysHit){cast->nearest->def.user, pose_apply(pose, cast->hit.point),
                      quat_rotate(pose.orientation, cast->hit.normal), cast->hit.fraction};
+    cast->nearest = NULL;
     return true;
 }
 
@@ -178,14 +211,18 @@ bool phys_cast_shape(PhysWorld *physics, const PhysShape *shape, Pose pose, Vec3
     return phys_cast_growing(physics, shape, shape->half, pose, motion, query, hit);
 }
 
-static bool overlap_collider(void *context, uint32_t index) {
-    Overlap *overlap = context;
+static bool overlap_with(Overlap *overlap, const Collider *collider) {
     const Search *search = &overlap->search;
-    const Collider *collider = &search->physics->colliders.items[index];
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return true;
     if (is_within(pair_with(search, collider, pose_seen(search->physics, collider)), overlap->margin))
         overlap->going = overlap->found(overlap->context, collider->def.user);
     return overlap->going;
+}
+
+static bool overlap_collider(void *context, uint32_t index) {
+    Overlap *overlap = context;
+    const Collider *collider = &overlap->search.physics->colliders.items[index];
+    return is_replaced(&overlap->search, collider) || overlap_with(overlap, collider);
 }
 
 void phys_overlap(PhysWorld *physics, const PhysShape *shape, Pose pose, float margin, const PhysQuery *query,
@@ -195,4 +232,10 @@ void phys_overlap(PhysWorld *physics, const PhysShape *shape, Pose pose, float m
     Aabb bounds = aabb_grown(phys_shape_bounds(shape, pose), max_f(margin, 0));
     for (int i = 0; i < TREE_COUNT && overlap.going; i++)
         tree_visit(&physics->trees[i], bounds, overlap_collider, &overlap);
+    for (uint32_t i = 0; i < query->stand_ins.count && overlap.going; i++) {
+        if (!may_meet(&query->stand_ins.items[i], aabb_center(bounds), VEC3_ZERO, vec3_length(aabb_half(bounds))))
+            continue;
+        Collider tried = stand_in(&query->stand_ins.items[i]);
+        overlap_with(&overlap, &tried);
+    }
 }

@@ -2,6 +2,7 @@ tumble_sources = files(
   'tumble/bots.c',
   'tumble/bots_report.c',
   'tumble/check.c',
+  'tumble/input_file.c',
   'tumble/json_lines.c',
   'tumble/main.c',
   'tumble/schema.c',

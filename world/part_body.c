@@ -4,8 +4,11 @@
 
 static uint8_t collider_flags(const Part *part) {
     bool carried = !part->anchored && !part_is_loose(part) && part->body.generation;
-    return (part->can_collide ? PHYS_SOLID : 0) | (part->can_touch ? PHYS_TOUCHES : 0) |
-           (part->can_query ? PHYS_QUERIED : 0) | (part->reports_impacts ? PHYS_REPORTS_IMPACTS : 0) |
+    return (part_rare(part)->water ? PHYS_FLUID
+            : part->can_collide    ? PHYS_SOLID
+                                   : 0) |
+           (part->can_touch ? PHYS_TOUCHES : 0) | (part->can_query ? PHYS_QUERIED : 0) |
+           (part->reports_impacts ? PHYS_REPORTS_IMPACTS : 0) |
            (part->reports_loads || part->debris ? PHYS_REPORTS_LOADS : 0) | (carried ? PHYS_ROAMS : 0);
 }
 

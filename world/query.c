@@ -1,6 +1,7 @@
 #include "world/query.h"
 
 #include "world/assembly.h"
+#include "world/character/crowd.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/mesh_part.h"
 #include "world/classes/terrain.h"
@@ -65,6 +66,7 @@ static bool accept_user(void *context, uint64_t user) {
     if (!instance || instance == (const Instance *)search->skipped) return false;
     if (search->only_parts && (!class_is(instance->class, &part_class) || instance->class == &terrain_class))
         return false;
+    if (search->options.skip_characters && instance->class == &character_class) return false;
     if (set_covers(&search->ignore, world, instance)) return false;
     if (search->options.only_included && !set_covers(&search->include, world, instance)) return false;
     return !search->options.accept || search->options.accept(search->options.context, instance);
@@ -81,10 +83,17 @@ static bool accept_any(void *context, uint64_t user) {
 static void search_begin(Search *search, const World *world, const QueryOptions *options, const Part *skipped,
                          bool only_parts) {
     *search = (Search){world, *options, set_of(options->ignore), set_of(options->include), skipped, only_parts};
-    bool choosy = options->ignore.count || options->only_included || options->accept || skipped || only_parts;
-    search->query = (PhysQuery){
-        options->collision_mask, options->collision_group ? world_group_index(world, options->collision_group) : -1,
-        PHYS_QUERIED | (options->hit_non_colliding ? 0 : PHYS_SOLID), choosy ? accept_user : accept_any, search};
+    bool choosy = options->ignore.count || options->only_included || options->accept || skipped || only_parts ||
+                  options->skip_characters;
+    search->query = (PhysQuery){options->collision_mask,
+                                options->collision_group ? world_group_index(world, options->collision_group) : -1,
+                                PHYS_QUERIED | (options->hit_non_colliding ? 0 : PHYS_SOLID),
+                                choosy ? accept_user : accept_any,
+                                search,
+                                options->ignore_water ? PHYS_FLUID : 0,
+                                options->stand_ins};
+    if (!options->stand_ins.replaces && !options->skip_characters && !only_parts)
+        search->query.stand_ins = (PhysStandIns){world->crowd->shapes.items, world->crowd->shapes.count};
 }
 
 static void search_end(Search *search) {
@@ -109,6 +118,7 @@ static bool prepare(World *world, Probe *probe, const QueryOptions *options, Err
     if (probe->part && probe->part->instance.class == &terrain_class)
         return fail(err, "a Terrain cannot be the shape of a query");
     world_flush(world);
+    crowd_refresh(world);
     probe->pose.orientation = quat_unit(probe->pose.orientation);
     probe->pose = world_flatten_pose(world, probe->pose);
     return true;

@@ -23,6 +23,8 @@ typedef struct QueryOptions {
     /* The caller's own test, which may be NULL. It edits nothing. */
     bool (*accept)(void *context, const Instance *instance);
     void *context;
+    bool skip_characters, ignore_water;
+    PhysStandIns stand_ins; /* the past, with its characters; all zero for the present */
 } QueryOptions;
 
 /* The defaults. NULL options stand for these. */
@@ -35,7 +37,7 @@ typedef struct QueryHit {
     Instance *instance;    /* NULL for no hit */
     Vec3 position, normal; /* on the surface that was hit */
     float distance;        /* that the ray or shape travelled */
-    const char *material;  /* borrowed; NULL if the instance is no Part */
+    const char *material;  /* borrowed; NULL for a Character */
 } QueryHit;
 
 /* The length of `direction` is the reach. They pass out of whatever they start inside. */

@@ -1,6 +1,7 @@
 #include "world/world.h"
 
 #include "world/assembly_state.h"
+#include "world/character/crowd.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/mesh_library.h"
@@ -9,6 +10,7 @@
 World *world_create(const WorldDef *def) {
     World *world = memory_new(1, sizeof *world);
     world->def = *def;
+    world->crowd = memory_new(1, sizeof *world->crowd);
     world->workspace = world_new(world, &workspace_class, NULL);
     world->storage = world_new(world, &storage_class, NULL);
     world->workspace->active = true;
@@ -39,6 +41,7 @@ void world_free(World *world) {
         if (instance && instance->parent == NO_INDEX) world_destroy(world, instance);
     }
     world_collect(world);
+    crowd_free(world);
     groups_free(world);
     assemblies_free(world);
     constraints_free(world);

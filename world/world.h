@@ -87,6 +87,7 @@ struct World {
     Instance *workspace, *storage; /* they live as long as the world, and have no parent */
     char *project;                 /* the folder that paths are relative to; NULL unless it came from a file */
     struct MeshLibrary *meshes;    /* NULL without a source of meshes */
+    struct Crowd *crowd;
     uint32_t terrain_points;
     uint64_t tick;            /* steps taken */
     Array(InstanceId) broken; /* the constraints that the last step broke */

@@ -1,11 +1,6 @@
 /* Which colliders have to do with each other, and in what way. */
 #include "physics/dynamics/state.h"
 
-static bool filters_meet(const PhysWorld *physics, PhysFilter a, PhysFilter b) {
-    bool ignored = physics->group_ignores[a.group] >> b.group & 1;
-    return (a.layers & b.mask) && (b.layers & a.mask) && (!ignored || ((a.flags | b.flags) & PHYS_IN_EVERY_GROUP));
-}
-
 /* A touch that has begun goes on when its parts are anchored or welded together. */
 static unsigned relation(const PhysWorld *physics, uint32_t first, uint32_t second, bool touching) {
     const Collider *a = &physics->colliders.items[first], *b = &physics->colliders.items[second];

@@ -218,6 +218,11 @@ static inline bool body_is_loose(const PhysWorld *physics, uint32_t body) {
     return physics->statuses.items[body].loose;
 }
 
+static inline bool filters_meet(const PhysWorld *physics, PhysFilter a, PhysFilter b) {
+    bool ignored = physics->group_ignores[a.group] >> b.group & 1;
+    return (a.layers & b.mask) && (b.layers & a.mask) && (!ignored || ((a.flags | b.flags) & PHYS_IN_EVERY_GROUP));
+}
+
 static inline Pose collider_pose(const PhysWorld *physics, const Collider *collider) {
     if (collider->body == GROUND) return collider->local;
     Pose body = physics->bodies.items[collider->body].pose;

@@ -1,4 +1,5 @@
 game_library = static_library('game', files(
+  'character_touches.c', 'characters.c', 'life.c', 'rewind.c',
   'easing.c',
   'events.c', 'fallen.c', 'players.c',
   'tweens.c',

@@ -7,11 +7,13 @@
 
 void players_init(Players *players, World *world) {
     *players = (Players){.instance = world_new(world, &players_class, NULL)};
+    world_starter_player(world);
 }
 
 void players_free(Players *players) {
     map_free(&players->by_session);
     array_free(&players->kicks);
+    characters_free(&players->characters);
 }
 
 Player *players_join(Players *players, World *world, uint32_t session, uint64_t user_id, const char *name) {
@@ -48,5 +50,7 @@ void players_leave(Players *players, World *world, Player *player) {
         if (kick->session != player->session) players->kicks.items[kept++] = *kick;
     players->kicks.count = kept;
     map_remove(&players->by_session, player->session);
+    Instance *character = world_instance(world, player->character);
+    if (character) world_destroy(world, character);
     world_destroy(world, &player->instance);
 }

@@ -1,7 +1,7 @@
 /* Who is playing. The host knows each by a session number of its own choice. */
 #pragma once
 
-#include "world/classes/player.h"
+#include "server/game/characters.h"
 
 enum { KICK_REASON_BYTES = 200 };
 
@@ -14,6 +14,7 @@ typedef struct Players {
     Instance *instance; /* their parent */
     Map by_session;     /* to the Player's index */
     Array(Kick) kicks;  /* at most one for each player; whoever reads these clears them */
+    Characters characters;
 } Players;
 
 void players_init(Players *players, World *world);

@@ -1,6 +1,7 @@
 /* The slots of the motion stream: which parts have one, their recent poses, and their coded deltas. */
 #include "server/replicate/state.h"
 
+#include "world/character/character.h"
 #include "world/classes/containers.h"
 
 /* Snapshots without a change before a body is said to rest, which tells clients not to draw it drifting off later. */
@@ -8,7 +9,20 @@ enum { REST_SNAPSHOTS = 2 };
 
 static uint32_t history_ticks(const Replicator *replicator) { return MOTION_HISTORY * replicator->def.snapshot_ticks; }
 
-static uint8_t jumps_of(const Part *part) { return (uint8_t)bits_low(part->jumps, MOTION_JUMP_BITS); }
+static uint8_t jumps_of(const Instance *thing) {
+    uint8_t jumps = thing->class == &character_class ? ((const Character *)thing)->jumps : ((const Part *)thing)->jumps;
+    return (uint8_t)bits_low(jumps, MOTION_JUMP_BITS);
+}
+
+Pose bodies_pose(const World *world, const Instance *thing) {
+    return thing->class == &character_class ? character_pose(world, (const Character *)thing)
+                                            : world_part_pose(world, (const Part *)thing);
+}
+
+Vec3 bodies_size(const Instance *thing) {
+    if (thing->class != &character_class) return ((const Part *)thing)->size;
+    return vec3_scale(mover_capsule(&((const Character *)thing)->settings.params).half, 2);
+}
 
 static void touch(Replicator *replicator, uint32_t slot) {
     Frames *frames = &replicator->frames.items[slot];
@@ -17,18 +31,17 @@ static void touch(Replicator *replicator, uint32_t slot) {
     frames->listed = true;
 }
 
-static uint32_t take_slot(Replicator *replicator, const Part *part, Pose pose) {
+static uint32_t take_slot(Replicator *replicator, const Instance *thing, Pose pose) {
     if (!replicator->vacant.count) {
         array_push(&replicator->vacant, replicator->bodies.count);
         array_push(&replicator->bodies, (Body){0});
         array_push(&replicator->frames, (Frames){0});
     }
     uint32_t slot = array_pop(&replicator->vacant);
-    replicator->bodies.items[slot] =
-        (Body){replicator->world->tick, part->instance.id.index, .position = pose.position};
+    replicator->bodies.items[slot] = (Body){replicator->world->tick, thing->id.index, .position = pose.position};
     Frames *frames = &replicator->frames.items[slot];
     *frames = (Frames){motion_from_pose(pose, replicator->steps_per_unit), .listed = frames->listed};
-    frames->current.jumps = jumps_of(part);
+    frames->current.jumps = jumps_of(thing);
     frames->current.resting = true;
     touch(replicator, slot);
     return slot;
@@ -60,8 +73,19 @@ static bool place_welded(Replicator *replicator, Entry *entry, const Part *part,
     return true;
 }
 
+/* No event tells of its moves, so it is looked at in every tick. */
+static bool place_character(Replicator *replicator, const Instance *character) {
+    Place *place = &replicator->entries.items[character->id.index].place;
+    if (place->kind == PLACE_BODY) return false;
+    *place = (Place){PLACE_BODY, .slot = take_slot(replicator, character, bodies_pose(replicator->world, character))};
+    replicator->frames.items[place->slot].stray = true;
+    return true;
+}
+
 /* An anchored part has a slot only while it is being moved. Then it is given its exact pose again. */
-bool bodies_place(Replicator *replicator, const Part *part, uint32_t edit_flags) {
+bool bodies_place(Replicator *replicator, const Instance *thing, uint32_t edit_flags) {
+    if (thing->class == &character_class) return place_character(replicator, thing);
+    const Part *part = (const Part *)thing;
     Entry *entry = &replicator->entries.items[part->instance.id.index];
     Place *place = &entry->place;
     bool active = part->instance.active;
@@ -75,13 +99,13 @@ bool bodies_place(Replicator *replicator, const Part *part, uint32_t edit_flags)
     bool stayed = place->kind == PLACE_FIXED && pose_equal(pose, place->pose);
     bool moving = had_slot ? replicator->frames.items[place->slot].listed : place->kind == PLACE_FIXED && !stayed;
     if (active && (loose || moving)) {
-        if (!had_slot) *place = (Place){PLACE_BODY, .slot = take_slot(replicator, part, pose)};
+        if (!had_slot) *place = (Place){PLACE_BODY, .slot = take_slot(replicator, &part->instance, pose)};
         replicator->frames.items[place->slot].stray = root != part;
         return !had_slot;
     }
-    if (stayed && place->jumps == jumps_of(part)) return false;
+    if (stayed && place->jumps == jumps_of(&part->instance)) return false;
     bodies_release(replicator, entry);
-    *place = (Place){PLACE_FIXED, pose, .jumps = jumps_of(part)};
+    *place = (Place){PLACE_FIXED, pose, .jumps = jumps_of(&part->instance)};
     return true;
 }
 
@@ -113,13 +137,14 @@ static void note_change(Replicator *replicator, uint32_t slot, Motion motion) {
 static void sample(Replicator *replicator, uint32_t slot) {
     Body *body = &replicator->bodies.items[slot];
     const Motion *current = &replicator->frames.items[slot].current;
-    const Part *part = (const Part *)world_at(replicator->world, body->instance);
-    Pose pose = world_part_pose(replicator->world, part);
+    const Instance *thing = world_at(replicator->world, body->instance);
+    Pose pose = bodies_pose(replicator->world, thing);
     /* Its size, and how far it goes in a quarter of a second. */
-    body->interest = vec3_greatest(part->size) + vec3_distance(pose.position, body->position) * TICKS_PER_SECOND / 4;
+    body->interest =
+        vec3_greatest(bodies_size(thing)) + vec3_distance(pose.position, body->position) * TICKS_PER_SECOND / 4;
     body->position = pose.position;
     Motion motion = motion_from_pose(pose, replicator->steps_per_unit);
-    motion.jumps = jumps_of(part);
+    motion.jumps = jumps_of(thing);
     if (!motion_same_pose(&motion, current) || motion.jumps != current->jumps) note_change(replicator, slot, motion);
 }
 

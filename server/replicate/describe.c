@@ -1,6 +1,8 @@
 /* Classes and instances as records of the tree stream. */
 #include "server/replicate/state.h"
 
+#include "world/character/character.h"
+
 uint32_t classes_find(const Replicator *replicator, const Class *class) {
     for (uint32_t i = 0; i < replicator->classes.count; i++)
         if (replicator->classes.items[i].class == class) return i;
@@ -12,7 +14,7 @@ static bool add_class(Replicator *replicator, const Class *class) {
     if (classes_find(replicator, class) != NO_INDEX) return true;
     if (class->flags & CLASS_SERVER_ONLY || (class->base && !add_class(replicator, class->base))) return false;
     WireClass added = {class, .shared = class_find_property(class, "shared", NULL),
-                       .is_part = class_is(class, &part_class)};
+                       .is_part = class_is(class, &part_class) || class == &character_class};
     for (uint32_t i = 0; i < class_property_count(class); i++) {
         const Property *row = class_property(class, i);
         if (!(row->flags & PROPERTY_REPLICATED)) continue;
@@ -53,7 +55,7 @@ static void write_place(const Replicator *replicator, Wire *w, const Instance *i
     Place place = replicator->entries.items[instance->id.index].place;
     if (place.kind == PLACE_NONE) return;
     if (place.kind == PLACE_BODY) {
-        place.pose = world_part_pose(replicator->world, (const Part *)instance);
+        place.pose = bodies_pose(replicator->world, instance);
         place.jumps = replicator->frames.items[place.slot].current.jumps;
     }
     uint32_t field = wire_open_block(w, FIELD_PLACE);

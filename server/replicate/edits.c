@@ -156,8 +156,8 @@ static void update_entry(Replicator *replicator, Wire *w, const Edit *edit) {
     /* The index is the same, but the client let go of it with the old parent. */
     const Entry *parent = instance->parent == NO_INDEX ? NULL : &replicator->entries.items[instance->parent];
     if (parent && parent->edit && replicator->edits.items[parent->edit - 1].flags & EDIT_NEW) before.parent = NO_INDEX;
-    bool placed = replicator->classes.items[entry->wire_class].is_part &&
-                  bodies_place(replicator, (const Part *)instance, edit->flags);
+    bool placed =
+        replicator->classes.items[entry->wire_class].is_part && bodies_place(replicator, instance, edit->flags);
     if (!w) return;
     uint32_t begin = w->out->count;
     if (edit->flags & EDIT_NEW)

@@ -71,7 +71,7 @@ static float distance_to(const Viewer *viewer, uint32_t index) {
     const Place *place =
         entry->place.kind == PLACE_WELDED ? &replicator->entries.items[entry->place.root.index].place : &entry->place;
     Vec3 position = place->kind == PLACE_BODY ? replicator->bodies.items[place->slot].position : place->pose.position;
-    return vec3_distance(position, viewer->focus) - vec3_length(((const Part *)instance)->size) / 2;
+    return vec3_distance(position, viewer->focus) - vec3_length(bodies_size(instance)) / 2;
 }
 
 static void next_ring(Viewer *viewer) {

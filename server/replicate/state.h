@@ -35,7 +35,7 @@ typedef struct WireClass {
     const Class *class;
     Array(const Property *) rows; /* the replicated ones; a row's place here is its number on the wire */
     const Property *shared;       /* may be NULL */
-    bool is_part, has_references;
+    bool is_part, has_references; /* a Character counts as a part */
 } WireClass;
 
 /* What clients have been told of the instance with this index. */
@@ -90,7 +90,7 @@ typedef struct Frames {
     Motion *history; /* by tick, around a ring; NULL once it has been still for as long as that reaches back */
     uint64_t touched, changed;  /* ticks */
     bool listed;                /* in `lively` */
-    bool stray;                 /* its root is hidden, so no event tells of its moves */
+    bool stray;                 /* a character, or a part whose root is hidden: no event tells of its moves */
     uint32_t coded[CODED_WAYS]; /* guesses at where its deltas of this tick are */
 } Frames;
 
@@ -231,8 +231,11 @@ void edits_clear(Replicator *replicator);
 
 /* ---- bodies.c ---- */
 
-/* Decides how the part reaches clients. True if they must be told. */
-bool bodies_place(Replicator *replicator, const Part *part, uint32_t edit_flags);
+/* A thing is a Part or a Character. */
+Pose bodies_pose(const World *world, const Instance *thing);
+Vec3 bodies_size(const Instance *thing);
+/* Decides how it reaches clients. True if they must be told. */
+bool bodies_place(Replicator *replicator, const Instance *thing, uint32_t edit_flags);
 void bodies_release(Replicator *replicator, Entry *entry);
 void bodies_note_moves(Replicator *replicator);
 void bodies_capture(Replicator *replicator);

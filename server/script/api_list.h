@@ -11,7 +11,7 @@ typedef struct ClassApi {
 } ClassApi;
 
 extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, players_api,
-    player_api, remote_event_api;
+    player_api, remote_event_api, character_api, seat_api;
 extern const ApiType globals_api, game_api, tween_api, query_options_api, hit_api, impact_api;
 
 /* Both end with NULL. */

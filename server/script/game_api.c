@@ -34,6 +34,8 @@ static int get_workspace(lua_State *lua) { return push_instance(lua, world_of(lu
 static int get_storage(lua_State *lua) { return push_instance(lua, world_of(lua)->storage); }
 static int get_players(lua_State *lua) { return push_instance(lua, scripts_of(lua)->players->instance); }
 
+static int get_starter(lua_State *lua) { return push_instance(lua, (Instance *)world_starter_player(world_of(lua))); }
+
 static int make_game(lua_State *lua) {
     api_new(lua, TAG_GAME, sizeof(uint32_t), 0);
     return 1;
@@ -46,6 +48,7 @@ static const ApiMember global_members[] = {
     CONSTANT("script", NULL, "LuaSource", "The Script or ModuleScript that this code came from."),
     CONSTANT("game", make_game, "Game", "The running match."),
     CONSTANT("Players", get_players, "Players", "Who is playing."),
+    CONSTANT("StarterPlayer", get_starter, "StarterPlayer", "What each new character starts with."),
     FUNCTION("require", run_require, "module: ModuleScript|string", "any",
              "The value that the module returns. A string is its path under `storage`."),
     FUNCTION("print", NULL, "...: any", NULL, "Writes a line to the log, with tabs between the values."),

@@ -21,6 +21,7 @@ sandbox_dep = declare_dependency(link_with: sandbox_library, dependencies: [base
 
 script_library = static_library('script', files(
   'api_list.c',
+  'character_api.c',
   'game_api.c',
   'instance_api.c',
   'objects.c',

@@ -137,8 +137,8 @@ static const ApiMember part_members[] = {
            "Jumps there: nothing is swept or smoothed. `rotation` is in degrees."),
     METHOD("wake", wake, "", NULL, "Ends its sleep."),
     PIVOT_METHODS,
-    SIGNAL("touched", "other: Part", "It began to touch another part."),
-    SIGNAL("touchEnded", "other: Part", "That touch ended. The other may have been destroyed."),
+    SIGNAL("touched", "other: Part|Character", "It began to touch another part or a character."),
+    SIGNAL("touchEnded", "other: Part|Character", "That touch ended. The other may have been destroyed."),
     OWN_SIGNAL("impact", ask_for_impacts, "impact: Impact", "It struck something solid, or was struck."),
 };
 

@@ -9,7 +9,7 @@ enum { WORK_QUERY = 200, WORK_CANDIDATE = 50, WORK_CELL = 20 };
 
 static const char *const option_names[] = {
     "ignore",        "include", "hitCharacters", "hitNonColliding", "ignoreWater", "collisionGroup",
-    "collisionMask", "margin",  "sizeGradient",  "maxParts",        NULL,
+    "collisionMask", "margin",  "sizeGradient",  "maxParts",        "asSeenBy",    NULL,
 };
 
 /* One instance or a list of them. The result lies in a block that is left on the stack. */
@@ -52,10 +52,20 @@ static bool pay_for_candidate(void *context, const Instance *instance) {
     return true;
 }
 
+/* For the player on top of the stack. */
+static void rewind_for(lua_State *lua, QueryOptions *options) {
+    const InstanceObject *object = api_test(lua, -1, TAG_INSTANCE);
+    const Player *player = object ? world_instance_of(world_of(lua), object->id, &player_class) : NULL;
+    if (!player) sandbox_raise(lua, "asSeenBy: expected a Player who is playing, found %s", api_describe(lua, -1));
+    rewind_query(&scripts_of(lua)->players->characters.rewind, world_of(lua), player->input.seen_tick,
+                 player->character, options);
+    sandbox_charge(lua, WORK_VISIT * (uint64_t)options->stand_ins.count);
+}
+
 /* `size` and `direction` are zero for an overlap, which leaves Terrain out. */
 static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options, Vec3 size, Vec3 direction) {
     check_instance(lua, 1, &workspace_class);
-    sandbox_charge(lua, WORK_QUERY);
+    sandbox_charge(lua, WORK_QUERY + world_of(lua)->crowd->members.count);
     pay_for_flush(lua);
     Scripts *scripts = scripts_of(lua);
     scripts->sweep.girth = vec3_greatest(vec3_abs(size));
@@ -64,9 +74,9 @@ static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options,
     options.context = scripts;
     if (lua_isnoneornil(lua, index)) return options;
     api_check_options(lua, index, option_names);
-    /* These two are checked, and so far have nothing to act on. */
-    api_bool_option(lua, index, "hitCharacters", true);
-    api_bool_option(lua, index, "ignoreWater", false);
+    options.skip_characters = !api_bool_option(lua, index, "hitCharacters", true);
+    options.ignore_water = api_bool_option(lua, index, "ignoreWater", false);
+    if (api_push_option(lua, index, "asSeenBy")) rewind_for(lua, &options);
     if (api_push_option(lua, index, "ignore")) options.ignore = read_instances(lua, "ignore");
     options.only_included = api_push_option(lua, index, "include");
     if (options.only_included) options.include = read_instances(lua, "include");
@@ -193,8 +203,9 @@ static const ApiMember option_fields[] = {
     GETTER("include", NULL, "(Instance|Instance[])?", "Only these and their descendants are found."),
     GETTER("hitNonColliding", NULL, "boolean?",
            "Whether parts without `canCollide` count: false for casts, else true."),
-    GETTER("hitCharacters", NULL, "boolean?", "Accepted; the world has no characters to hit."),
-    GETTER("ignoreWater", NULL, "boolean?", "Accepted; the world has no water to skip."),
+    GETTER("hitCharacters", NULL, "boolean?", "Whether casts hit characters (true)."),
+    GETTER("ignoreWater", NULL, "boolean?", "Skips `water` parts."),
+    GETTER("asSeenBy", NULL, "Player?", "Puts other characters and moving parts back to where that player saw them."),
     GETTER("collisionGroup", NULL, "string?", "Skips what this group ignores."),
     GETTER("collisionMask", NULL, "integer?", "Finds only parts with one of these layers."),
     GETTER("margin", NULL, "number?", "Grows the shape on every side, or shrinks it."),
@@ -203,11 +214,11 @@ static const ApiMember option_fields[] = {
 };
 
 static const ApiMember hit_fields[] = {
-    GETTER("instance", NULL, "Part", "What was hit."),
+    GETTER("instance", NULL, "Part|Character", "What was hit."),
     GETTER("position", NULL, "Vector3", "On its surface."),
     GETTER("normal", NULL, "Vector3", "Out of that surface."),
     GETTER("distance", NULL, "number", "How far the ray or shape travelled."),
-    GETTER("material", NULL, "string", "The part's, or what is painted on a Terrain there."),
+    GETTER("material", NULL, "string?", "The part's, or what is painted on a Terrain there."),
 };
 
 const ApiType query_options_api = {"QueryOptions", TAG_NONE, MEMBERS(option_fields), .doc = "A plain table."};

@@ -196,7 +196,11 @@ static void drop_posts_of_runaways(Scripts *scripts) {
 
 void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     scripts->sandbox->tick = scripts->world->tick;
+    scripts_character_events(scripts);
     part_deliver_events(scripts, events);
+    array_each(Character *, member, &scripts->world->crowd->members)
+        characters_note_state(&scripts->players->characters, scripts->world, *member);
+    scripts_character_events(scripts);
     tween_deliver_ends(scripts);
     deliver_changes(scripts);
     scripts_settle(scripts);

@@ -60,6 +60,8 @@ void scripts_settle(Scripts *scripts);
 void scripts_player_added(Scripts *scripts, const Player *player);
 void scripts_player_removing(Scripts *scripts, const Player *player);
 void scripts_remote_received(Scripts *scripts, const Player *player, const RemoteMessage *message);
+/* Delivers those that have been queued. */
+void scripts_character_events(Scripts *scripts);
 /* Due threads, `stepped`, tweens. */
 void scripts_before_step(Scripts *scripts);
 /* Delivers the step's events. */

@@ -12,5 +12,10 @@ uint64_t sim_hash(const Sim *sim) {
         PhysVelocity velocity = world_part_velocity(world, part);
         hash = hash_bytes(hash_bytes(hash, &pose, sizeof pose), &velocity, sizeof velocity);
     }
+    array_each(Character *, member, &world->crowd->members) {
+        Pose pose = character_pose(world, *member);
+        Vec3 velocity = mover_velocity(&(*member)->state);
+        hash = hash_bytes(hash_bytes(hash, &pose, sizeof pose), &velocity, sizeof velocity);
+    }
     return hash;
 }

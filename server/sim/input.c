@@ -11,6 +11,17 @@ void sim_input_join(SimInput *input, uint32_t session, uint64_t user_id, const c
     array_push(&input->events, (SimEvent){SIM_JOIN, session, user_id, keep(input, name)});
 }
 
+void sim_input_place_join(SimInput *input, Vec3 position) {
+    array_last(&input->events).has_position = true;
+    array_last(&input->events).position = position;
+}
+
+void sim_input_play(SimInput *input, uint32_t session, const PlayerInput *played, float ping) {
+    PlayerInput *copy = arena_take(&input->memory, 1, sizeof *copy);
+    *copy = *played;
+    array_push(&input->events, (SimEvent){SIM_PLAY, session, .input = copy, .ping = ping});
+}
+
 void sim_input_leave(SimInput *input, uint32_t session) { array_push(&input->events, (SimEvent){SIM_LEAVE, session}); }
 
 void sim_input_remote(SimInput *input, uint32_t session, const RemoteMessage *message) {

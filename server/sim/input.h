@@ -2,9 +2,10 @@
  */
 #pragma once
 
+#include "world/character/input.h"
 #include "world/remote.h"
 
-typedef enum SimEventKind { SIM_JOIN, SIM_LEAVE, SIM_REMOTE, SIM_RELOAD } SimEventKind;
+typedef enum SimEventKind { SIM_JOIN, SIM_LEAVE, SIM_REMOTE, SIM_RELOAD, SIM_PLAY } SimEventKind;
 
 typedef struct SimEvent {
     SimEventKind kind;
@@ -13,6 +14,10 @@ typedef struct SimEvent {
     const char *name; /* of the player, or of the reloaded file within the project */
     const char *text;
     RemoteMessage message;
+    const PlayerInput *input;
+    float ping;
+    bool has_position; /* a join may say where the character appears */
+    Vec3 position;
 } SimEvent;
 
 /* All zero is empty. */
@@ -22,6 +27,10 @@ typedef struct SimInput {
 } SimInput;
 
 void sim_input_join(SimInput *input, uint32_t session, uint64_t user_id, const char *name);
+/* Of the join that was just added. */
+void sim_input_place_join(SimInput *input, Vec3 position);
+/* It holds until the next. `ping` is in seconds. */
+void sim_input_play(SimInput *input, uint32_t session, const PlayerInput *played, float ping);
 void sim_input_leave(SimInput *input, uint32_t session);
 /* The caller has made sure that the client may see every instance that the message names. */
 void sim_input_remote(SimInput *input, uint32_t session, const RemoteMessage *message);

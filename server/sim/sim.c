@@ -43,13 +43,24 @@ void sim_destroy(Sim *sim) {
     free(sim);
 }
 
+static void welcome(Sim *sim, Player *player, const SimEvent *join) {
+    const StarterPlayer *starter = world_starter_player(sim->world);
+    if (starter && starter->auto_spawn)
+        characters_spawn(&sim->players.characters, sim->world, player, join->has_position ? &join->position : NULL);
+    scripts_player_added(sim->scripts, player);
+}
+
 static void apply_player_event(Sim *sim, const SimEvent *event) {
     Player *player = event->kind == SIM_JOIN
                          ? players_join(&sim->players, sim->world, event->session, event->user_id, event->name)
                          : players_find(&sim->players, sim->world, event->session);
     if (!player) return;
     switch (event->kind) {
-    case SIM_JOIN: scripts_player_added(sim->scripts, player); break;
+    case SIM_JOIN: welcome(sim, player, event); break;
+    case SIM_PLAY:
+        player->ping = event->ping;
+        characters_take_input(&sim->players.characters, player, event->input);
+        break;
     case SIM_REMOTE: scripts_remote_received(sim->scripts, player, &event->message); break;
     case SIM_LEAVE:
         scripts_player_removing(sim->scripts, player);
@@ -66,6 +77,18 @@ static void apply_input(Sim *sim, const SimInput *input) {
     scripts_settle(sim->scripts);
     array_each(const SimEvent, event, &input->events)
         if (event->kind != SIM_RELOAD) apply_player_event(sim, event);
+    characters_respawn(&sim->players.characters, sim->world, sim->players.instance);
+    scripts_character_events(sim->scripts);
+}
+
+/* The past is kept only while there is someone to have seen it. */
+static void step_characters(Sim *sim) {
+    Characters *characters = &sim->players.characters;
+    characters_step(characters, sim->world, &sim->events);
+    if (sim->players.by_session.count)
+        rewind_record(&characters->rewind, sim->world);
+    else
+        rewind_free(&characters->rewind);
 }
 
 void sim_tick(Sim *sim, const SimInput *input) {
@@ -77,16 +100,21 @@ void sim_tick(Sim *sim, const SimInput *input) {
     scripts_before_step(sim->scripts);
     world_flush(sim->world);
 
+    uint64_t flushed = clock_now_ns();
+    characters_before_step(&sim->players.characters, sim->world);
     uint64_t step_began = clock_now_ns();
     world_step(sim->world);
     uint64_t step_ended = clock_now_ns();
     game_events_gather(&sim->events, sim->world);
 
     uint64_t gathered = clock_now_ns();
+    step_characters(sim);
+    uint64_t walked = clock_now_ns();
     scripts_after_step(sim->scripts, &sim->events);
     world_flush(sim->world);
     sim->report = (SimReport){.step_ns = step_ended - step_began,
-                              .script_ns = step_began - began + clock_now_ns() - gathered,
+                              .script_ns = flushed - began + clock_now_ns() - walked,
+                              .character_ns = step_began - flushed + walked - gathered,
                               .scripts = scripts_report(sim->scripts),
                               .kicks = sim->players.kicks.items,
                               .kick_count = sim->players.kicks.count};

@@ -18,8 +18,9 @@ typedef struct SimDef {
 
 /* What the last tick did. It lasts until the next. */
 typedef struct SimReport {
-    uint64_t step_ns;   /* the physics step: collision, solving, finding touches */
-    uint64_t script_ns; /* scripts and tweens, and bringing the simulation up to date with their edits */
+    uint64_t step_ns;      /* the physics step: collision, solving, finding touches */
+    uint64_t script_ns;    /* scripts and tweens, and bringing the simulation up to date with their edits */
+    uint64_t character_ns; /* moving them, their touches, and noting the past for `asSeenBy` */
     ScriptsReport scripts;
     const Kick *kicks; /* the host ends these sessions, and then tells of their leaving */
     uint32_t kick_count;
@@ -38,5 +39,5 @@ const GameEvents *sim_events(const Sim *sim);
 const SimReport *sim_report(const Sim *sim);
 void sim_observe(Sim *sim, WorldObserver observer);
 void sim_unobserve(Sim *sim, const void *context);
-/* Of the bits of every part's pose and velocity. */
+/* Of the bits of every part's and character's pose and velocity. */
 uint64_t sim_hash(const Sim *sim);

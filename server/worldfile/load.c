@@ -4,11 +4,13 @@
 #include "server/worldfile/obj.h"
 #include "server/worldfile/project.h"
 #include "server/worldfile/text.h"
+#include "world/character/character.h"
 
 #include <string.h>
 
-enum { TOP_VERSION, TOP_WORKSPACE, TOP_OBJECTS, TOP_STORAGE, TOP_SCHEMA, TOP_COUNT };
-static const char *const top_keys[TOP_COUNT] = {"version", "workspace", "objects", "storage", "$schema"};
+enum { TOP_VERSION, TOP_WORKSPACE, TOP_OBJECTS, TOP_STORAGE, TOP_SCHEMA, TOP_STARTER, TOP_COUNT };
+static const char *const top_keys[TOP_COUNT] = {"version", "workspace", "objects",
+                                                "storage", "$schema",   "starterPlayer"};
 
 static uint64_t path_key(const char *path) { return hash_bytes(HASH_START, path, strlen(path)); }
 
@@ -151,7 +153,10 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         world_set_mesh_source(loader.world, obj_read_from_project, loader.world->project);
         loader.world->loading = true;
         loader.bytes = root.length;
-        loader_read_workspace(&loader, top[TOP_WORKSPACE]);
+        loader_read_built_in(&loader, loader.world->workspace, "workspace", top[TOP_WORKSPACE]);
+        if (top[TOP_STARTER].text)
+            loader_read_built_in(&loader, (Instance *)world_starter_player(loader.world), "starterPlayer",
+                                 top[TOP_STARTER]);
         read_contents(&loader, loader.world->workspace, top);
         loader_resolve_references(&loader);
         loader.world->loading = false;

@@ -55,7 +55,7 @@ bool loader_include(Loader *loader, Instance *model, const char *path, Pose pose
 /* ---- objects.c ---- */
 
 void loader_read_objects(Loader *loader, Instance *parent, const char *key, JsonSpan list);
-void loader_read_workspace(Loader *loader, JsonSpan object);
+void loader_read_built_in(Loader *loader, Instance *instance, const char *key, JsonSpan object);
 
 /* ---- values.c ---- */
 

@@ -72,7 +72,7 @@ static void sort_keys(Loader *loader, Object *object) {
     for (JsonCursor cursor = json_enter(object->whole); json_next(&cursor, &key) && json_next(&cursor, &value);) {
         char name[KEY_BYTES];
         int common = common_key_index(json_string(key, name, sizeof name));
-        if (common == KEY_ATTRIBUTES || (common >= 0 && object->class != &workspace_class)) continue;
+        if (common == KEY_ATTRIBUTES || (common >= 0 && !(object->class->flags & CLASS_BUILT_IN))) continue;
         JsonSpan *place = common < 0 ? place_for_key(object, name) : NULL;
         if (place)
             *place = value;
@@ -246,15 +246,15 @@ void loader_read_objects(Loader *loader, Instance *parent, const char *key, Json
     }
 }
 
-void loader_read_workspace(Loader *loader, JsonSpan span) {
+void loader_read_built_in(Loader *loader, Instance *instance, const char *key, JsonSpan span) {
     if (!span.text) return;
     if (span.text[0] != '{') {
-        loader_report(loader, SEVERITY_FAULT, span.line, NULL, "workspace", "expected an object, found %s",
+        loader_report(loader, SEVERITY_FAULT, span.line, NULL, key, "expected an object, found %s",
                       json_span_kind_name(span));
         return;
     }
     JsonSpan rows[CLASS_MAX_PROPERTIES];
-    Object object = {span, &workspace_class, loader->world->workspace, .rows = rows};
+    Object object = {span, instance->class, instance, .rows = rows};
     loader_note_origin(loader, object.instance, span.line);
     find_common_keys(&object);
     read_properties(loader, &object);

@@ -1,5 +1,6 @@
 #include "world/classes/collision_group.h"
 
+#include "world/character/crowd.h"
 #include "world/classes/containers.h"
 #include "world/classes/part.h"
 
@@ -98,6 +99,7 @@ void groups_flush(World *world) {
     forget_departed(world, groups);
     uint64_t changed = assign_places(world, groups), ignores[PHYS_GROUP_COUNT] = {0};
     if (changed) regroup_parts(world, changed);
+    world->crowd->stale = true;
     array_each(InstanceId, id, &groups->declared) {
         const CollisionGroup *group = (const CollisionGroup *)world_at(world, id->index);
         int own = place_of(groups, group->instance.name);

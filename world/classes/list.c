@@ -1,4 +1,5 @@
 /* Every class. */
+#include "world/character/character.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/classes/mesh_part.h"
@@ -46,5 +47,12 @@ const Class *const world_classes[] = {
     &remote_event_class,
     &players_class,
     &player_class,
+    &character_settings_class,
+    &starter_player_class,
+    &character_class,
+    &force_field_class,
+    &seat_class,
+    &vehicle_seat_class,
+    &spawn_location_class,
     NULL,
 };

@@ -16,6 +16,7 @@ typedef struct PartRare {
     float linear_damping, angular_damping, gravity_scale, rolling_friction;
     float mass_override; /* 0 for none */
     uint32_t collision_layers, collision_mask;
+    bool climbable, water;
 } PartRare;
 
 typedef struct Part {
@@ -38,6 +39,7 @@ typedef struct Part {
     bool weightless : 1; /* it is massless, and its assembly can do without it */
     bool debris : 1;     /* it broke off something, and may yet pass a blow on to the rest */
     bool reports_impacts : 1, reports_loads : 1, visited : 1;
+    bool mirrors_loose : 1; /* in a client's copy, where all parts are anchored: the original is not */
 } Part;
 
 enum { EFFECT_COLLIDER = 1 << 0, EFFECT_BODY = 1 << 1, EFFECT_ASSEMBLY = 1 << 2 };

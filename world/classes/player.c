@@ -1,5 +1,6 @@
 #include "world/classes/player.h"
 
+#include "world/character/character.h"
 #include "world/classes/containers.h"
 
 const Class players_class = {
@@ -15,9 +16,30 @@ static Value get_user_id(const World *world, const Instance *instance) {
     return value_integer((int64_t)((const Player *)instance)->user_id);
 }
 
+static Value get_look(const World *world, const Instance *instance) {
+    (void)world;
+    return value_vector(input_look(&((const Player *)instance)->input.mover));
+}
+
+static Value get_camera(const World *world, const Instance *instance) {
+    const Player *player = (const Player *)instance;
+    const Character *character = player->input.has_camera ? NULL : world_character(world, player->character);
+    return value_vector(character ? character_pose(world, character).position : player->input.camera);
+}
+
 static const Property player_rows[] = {
     {COMPUTED("userId", TYPE_INTEGER, get_user_id, NULL), .flags = PROPERTY_READ_ONLY,
      .doc = "Tells players apart, whatever their names."},
+    {FIELD("character", TYPE_REFERENCE, Player, character), .target = &character_class, .flags = PROPERTY_READ_ONLY,
+     .doc = "Nil without one. Each respawn makes a new one."},
+    {FIELD("respawnLocation", TYPE_REFERENCE, Player, respawn_location), .target = &part_class,
+     .doc = "The part that they respawn on, in place of the next SpawnLocation."},
+    {FIELD("ping", TYPE_NUMBER, Player, ping), .flags = PROPERTY_READ_ONLY, .doc = "Their round trip in seconds."},
+    {COMPUTED("look", TYPE_VECTOR, get_look, NULL), .flags = PROPERTY_READ_ONLY,
+     .doc = "The unit direction that they look in."},
+    {COMPUTED("cameraPosition", TYPE_VECTOR, get_camera, NULL), .flags = PROPERTY_READ_ONLY,
+     .doc =
+         "Where their client says that its camera is, which may be anywhere; without one, their character's centre."},
 };
 
 const Class player_class = {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "world/character/input.h"
 #include "world/world.h"
 
 typedef struct Player {
@@ -7,6 +8,10 @@ typedef struct Player {
     uint64_t user_id;
     uint32_t session;
     bool kicked;
+    InstanceId character, respawn_location;
+    uint64_t respawn_tick; /* 0 while its character lives */
+    float ping;
+    PlayerInput input;
 } Player;
 
 extern const Class players_class, player_class;

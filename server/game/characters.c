@@ -1,0 +1,159 @@
+#include "server/game/characters.h"
+
+#include "world/assembly.h"
+#include "world/classes/containers.h"
+
+enum { GIVE_UP_TICKS = 3 * TICKS_PER_SECOND };
+
+#define ARRIVAL_RADII 0.1f
+
+typedef struct Watch {
+    Characters *characters;
+    uint32_t member;
+} Watch;
+
+static void note_passer(void *context, const PhysPlaced *placed) {
+    const Watch *watch = context;
+    if (placed->filter.flags & PHYS_TOUCHES)
+        array_push(&watch->characters->passers,
+                   (Passer){watch->member, instance_id_unpack(placed->user), placed->pose.position});
+}
+
+void characters_before_step(Characters *characters, World *world) {
+    characters->passers.count = 0;
+    crowd_refresh(world);
+    for (uint32_t i = 0; i < world->crowd->members.count; i++) {
+        const PhysPlaced *placed = &world->crowd->shapes.items[i];
+        Vec3 motion = vec3_scale(mover_velocity(&world->crowd->members.items[i]->state), TICK_SECONDS);
+        phys_gather_moving(world->physics, aabb_swept(aabb_around(placed->pose.position, placed->shape.half), motion),
+                           placed->filter, note_passer, &(Watch){characters, i});
+    }
+}
+
+void characters_note_state(Characters *characters, const World *world, Character *character) {
+    uint8_t state = character->state.state, previous = character->told_state;
+    if (state == previous) return;
+    character->told_state = state;
+    array_push(&characters->events,
+               (CharacterEvent){CHARACTER_STATE_CHANGED, character->settings.instance.id, state, previous});
+    if (state > STATE_FALLING || previous > STATE_FALLING)
+        character_notify(world, &character->settings.instance, "mode");
+}
+
+/* It slows so as to stop on the spot. */
+static Vec3 way_to_goal(Characters *characters, const World *world, Character *character) {
+    const MoverParams *params = &character->settings.params;
+    Steering *steering = &character->steering;
+    Vec3 way = world_flatten(world, level(vec3_sub(steering->vector, character->state.position)));
+    float distance = vec3_length(way), near = ARRIVAL_RADII * params->radius;
+    steering->stuck_ticks++;
+    if (distance < steering->nearest - near) steering->nearest = distance, steering->stuck_ticks = 0;
+    if (distance > near && steering->stuck_ticks < GIVE_UP_TICKS) {
+        float speed = min_f(sqrtf(params->ground_deceleration * distance), distance * TICKS_PER_SECOND / 2);
+        return vec3_scale(way, min_f(speed / max_f(params->walk_speed, 1e-6f), 1) / distance);
+    }
+    steering->kind = STEER_NONE;
+    array_push(&characters->events,
+               (CharacterEvent){CHARACTER_ARRIVED, character->settings.instance.id, .reached = distance <= near});
+    return VEC3_ZERO;
+}
+
+static MoverInput input_of(Characters *characters, const World *world, Character *character, const Player *player) {
+    MoverInput input = player ? player->input.mover : (MoverInput){0};
+    Vec3 way = character->steering.vector;
+    if (character->steering.kind == STEER_GOAL) {
+        input_set_move(&input, way_to_goal(characters, world, character));
+    } else if (character->steering.kind == STEER_LOOK) {
+        Vec3 ahead = vec3_unit_or(player ? level(input_look(&input)) : VEC3_ZERO, character->state.facing);
+        input_set_move(&input, vec3_add_scaled(vec3_scale(ahead, -way.z), vec3_cross(ahead, UP), way.x));
+    } else if (character->steering.kind == STEER_WORLD) {
+        input_set_move(&input, way);
+    }
+    if (character->jump) input.buttons |= BUTTON_JUMP;
+    character->jump = false;
+    return input;
+}
+
+/* No harder than brings the point that it pushes up to its own speed. */
+static void shove(World *world, const Shove *push, float force) {
+    Part *part = world_part(world, push->part);
+    if (!part || force <= 0 || !part->body.generation) return;
+    PhysMass mass = phys_body_mass(world->physics, part->body);
+    Vec3 point = vec3(push->point.x, mass.center.y, push->point.z);
+    float lever = vec3_cross(vec3_sub(point, mass.center), push->direction).y;
+    float give = 1 / mass.mass + lever * lever / max_f(mass.inertia.y.y, 1e-20f);
+    float lag = push->speed - vec3_dot(phys_body_velocity(world->physics, part->body, point).linear, push->direction);
+    if (lag > 0)
+        world_part_apply_impulse(world, part, vec3_scale(push->direction, min_f(lag / give, force * TICK_SECONDS)),
+                                 &point);
+}
+
+/* A floor that teleports leaves it behind; a seat takes it along. */
+static void follow_teleports(const World *world, Character *character) {
+    const Part *ground = world_part(world, character->state.ground);
+    if (!ground || ground->jumps == character->ground_jumps) return;
+    if (!character->seat.generation) {
+        character->state.ground = NO_INSTANCE;
+        return;
+    }
+    mover_seat(world, &character->settings.params, ground, &character->state);
+    character->jumps++;
+}
+
+static void use_seats(World *world, Character *character, const Player *player) {
+    if (character->state.state != STATE_SEATED) seat_leave(world, character);
+    if (character->state.state < STATE_SEATED && world->tick >= character->may_sit_tick) {
+        array_each(const InstanceId, id, &character->touches) {
+            Seat *seat = world_instance_of(world, *id, &seat_class);
+            if (seat && seat_take(world, seat, character)) break;
+        }
+    }
+    Seat *seat = (Seat *)world_instance(world, character->seat);
+    if (seat && player) seat_drive(world, seat, input_share(player->input.throttle), input_share(player->input.steer));
+}
+
+static void step_one(Characters *characters, World *world, Character *character, const Passer *passers,
+                     uint32_t passer_count, GameEvents *events) {
+    const MoverParams *params = &character->settings.params;
+    const Player *player = (const Player *)world_instance(world, character->player);
+    characters_note_state(characters, world, character);
+    follow_teleports(world, character);
+    Vec3 from = character->state.position;
+    if (character_is_dead(character) && from.y < world_workspace(world)->fallen_parts_destroy_height) {
+        character->state.velocity = VEC3_ZERO;
+        characters_drop_touches(character, events);
+        return;
+    }
+    character->used = input_of(characters, world, character, player);
+    mover_step(&characters->mover, character->settings.instance.id, params, &character->used, &character->state);
+    const Part *ground = (const Part *)world_instance(world, character->state.ground);
+    if (ground) character->ground_jumps = ground->jumps;
+    characters_find_touches(characters, world, character, from, passers, passer_count, events);
+    shove(world, &characters->mover.shove, params->push_force);
+    use_seats(world, character, player);
+    characters_live(characters, world, character);
+    characters_note_state(characters, world, character);
+}
+
+void characters_step(Characters *characters, World *world, GameEvents *events) {
+    characters->mover.world = world;
+    characters_end_touches(world, events);
+    crowd_refresh(world);
+    array_reserve(&characters->passers, 1);
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < world->crowd->members.count; i++) {
+        uint32_t first = next;
+        while (next < characters->passers.count && characters->passers.items[next].member <= i) next++;
+        step_one(characters, world, world->crowd->members.items[i], characters->passers.items + first, next - first,
+                 events);
+        crowd_follow(world, i);
+    }
+}
+
+void characters_free(Characters *characters) {
+    rewind_free(&characters->rewind);
+    mover_free(&characters->mover);
+    array_free(&characters->events);
+    array_free(&characters->passers);
+    array_free(&characters->touched);
+}

@@ -1,0 +1,72 @@
+/* The characters' share of a tick: moving, touching, sitting, living and dying. */
+#pragma once
+
+#include "server/game/events.h"
+#include "server/game/rewind.h"
+#include "world/character/crowd.h"
+#include "world/classes/player.h"
+
+typedef enum CharacterEventKind {
+    CHARACTER_SPAWNED, /* these three are a Player's */
+    CHARACTER_ACTION_BEGAN,
+    CHARACTER_ACTION_ENDED,
+    CHARACTER_STATE_CHANGED,
+    CHARACTER_DAMAGED,
+    CHARACTER_ARRIVED,
+} CharacterEventKind;
+
+typedef struct CharacterEvent {
+    CharacterEventKind kind;
+    InstanceId instance;
+    uint8_t state, previous;
+    bool reached;
+    float amount;
+    char action[INPUT_MAX_ACTION_BYTES + 1];
+} CharacterEvent;
+
+/* A part that was moving near a character when the step began. */
+typedef struct Passer {
+    uint32_t member;
+    InstanceId part;
+    Vec3 position;
+} Passer;
+
+/* All zero is empty. */
+typedef struct Characters {
+    Array(CharacterEvent) events; /* whoever tells scripts of these clears them */
+    Rewind rewind;
+    uint32_t spawn_turn;
+    Mover mover;
+    Array(Passer) passers;
+    Array(InstanceId) touched; /* scratch */
+} Characters;
+
+/* ---- characters.c ---- */
+
+/* The world is flushed. */
+void characters_before_step(Characters *characters, World *world);
+/* Follows world_step, and queues their touches in `events`. */
+void characters_step(Characters *characters, World *world, GameEvents *events);
+/* Queues an event if its state is not the one that was last told of. */
+void characters_note_state(Characters *characters, const World *world, Character *character);
+void characters_free(Characters *characters);
+
+/* ---- life.c ---- */
+
+/* Replaces the player's character. `position` may be NULL for a SpawnLocation. NULL if the world is full. */
+Character *characters_spawn(Characters *characters, World *world, Player *player, const Vec3 *position);
+/* For those among the children of `players` whose time has come. */
+void characters_respawn(Characters *characters, World *world, const Instance *players);
+/* It holds until the next. */
+void characters_take_input(Characters *characters, Player *player, const PlayerInput *input);
+/* Regeneration, and death below the world. */
+void characters_live(Characters *characters, World *world, Character *character);
+
+/* ---- character_touches.c ---- */
+
+/* `mover` has just taken it from `from`. The passers are its own. */
+void characters_find_touches(Characters *characters, World *world, Character *character, Vec3 from,
+                             const Passer *passers, uint32_t passer_count, GameEvents *events);
+/* Those of characters that have left the workspace. */
+void characters_end_touches(World *world, GameEvents *events);
+void characters_drop_touches(Character *character, GameEvents *events);

@@ -1,0 +1,130 @@
+/* Spawning, regeneration and falling out of the world; and players' actions. */
+#include "server/game/characters.h"
+#include "world/assembly.h"
+#include "world/character/probe.h"
+#include "world/classes/containers.h"
+
+#include <string.h>
+
+enum { MAX_SPAWN_LIFTS = 1000 };
+
+static const Part *next_spawn(Characters *characters, const World *world, const Player *player) {
+    const Part *own = world_part(world, player->respawn_location);
+    if (own && own->instance.active) return own;
+    const Crowd *crowd = world->crowd;
+    for (uint32_t tried = 0; tried < crowd->spawns.count; tried++) {
+        InstanceId id = crowd->spawns.items[characters->spawn_turn++ % crowd->spawns.count];
+        const SpawnLocation *spawn = (const SpawnLocation *)world_instance(world, id);
+        if (spawn->enabled) return &spawn->part;
+    }
+    return NULL;
+}
+
+static bool is_buried(Mover *mover, Vec3 position) {
+    Bump bumps[MOVER_MAX_PLANES];
+    uint32_t count = probe_overlaps(mover, position, bumps);
+    for (uint32_t i = 0; i < count; i++)
+        if (bumps[i].part) return true;
+    return false;
+}
+
+/* With its feet there, or above whatever is in the way. */
+static void place(Characters *characters, World *world, Character *character, Vec3 feet) {
+    const MoverParams *params = &character->settings.params;
+    Vec3 position = vec3_add_scaled(feet, UP, params->height / 2);
+    Mover *mover = &characters->mover;
+    mover->world = world;
+    for (int i = 0; i < MAX_SPAWN_LIFTS; i++) {
+        probe_begin(mover, character->settings.instance.id, params, position);
+        if (!is_buried(mover, world_flatten(world, position))) break;
+        position.y += params->height / 4;
+    }
+    character_teleport(world, character, position);
+}
+
+static void place_at_spawn(Characters *characters, World *world, Character *character, const Player *player) {
+    world_flush(world);
+    const Part *spawn = next_spawn(characters, world, player);
+    Vec3 feet = VEC3_ZERO;
+    if (spawn) {
+        Pose pose = world_part_pose(world, spawn);
+        PhysShape shape = part_shape(spawn);
+        feet = vec3(pose.position.x, phys_shape_bounds(&shape, pose).max.y, pose.position.z);
+        character_face(character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
+    }
+    place(characters, world, character, feet);
+}
+
+Character *characters_spawn(Characters *characters, World *world, Player *player, const Vec3 *position) {
+    Instance *former = world_instance(world, player->character);
+    if (former) world_destroy(world, former);
+    Character *character = (Character *)world_new(world, &character_class, NULL);
+    if (!character) return NULL;
+    Instance *instance = &character->settings.instance;
+    world_rename(world, instance, player->instance.name, NULL);
+    character->player = player->instance.id;
+    character->state.jump_held = player->input.mover.buttons & BUTTON_JUMP;
+    if (position)
+        character_teleport(world, character, *position);
+    else
+        place_at_spawn(characters, world, character, player);
+    world_set_parent(world, instance, world->workspace, NULL);
+    player->character = instance->id;
+    player->respawn_tick = 0;
+    character_notify(world, &player->instance, "character");
+    array_push(&characters->events, (CharacterEvent){CHARACTER_SPAWNED, player->instance.id});
+    return character;
+}
+
+static uint64_t ticks_of(float seconds) { return (uint64_t)round((double)seconds * TICKS_PER_SECOND); }
+
+/* One that a script destroyed counts as having died then. */
+void characters_respawn(Characters *characters, World *world, const Instance *players) {
+    const StarterPlayer *starter = world_starter_player(world);
+    if (!starter || !starter->auto_spawn) return;
+    world_each_child(world, child, players) {
+        if (child->class != &player_class) continue;
+        Player *player = (Player *)child;
+        const Character *character = (const Character *)world_instance(world, player->character);
+        if (character && !character_is_dead(character)) continue;
+        if (character)
+            player->respawn_tick = character->died_tick + ticks_of(character->settings.respawn_time);
+        else if (!player->respawn_tick && player->character.generation)
+            player->respawn_tick = world->tick + ticks_of(starter->settings.respawn_time);
+        if (world->tick >= player->respawn_tick) characters_spawn(characters, world, player, NULL);
+    }
+}
+
+static void note_actions(Characters *characters, CharacterEventKind kind, const Player *player, const PlayerInput *with,
+                         const PlayerInput *without) {
+    for (const Action *action = with->actions; action < with->actions + with->action_count; action++) {
+        if (input_action(without, action->name)) continue;
+        CharacterEvent event = {kind, player->instance.id};
+        memcpy(event.action, action->name, sizeof event.action);
+        array_push(&characters->events, event);
+    }
+}
+
+void characters_take_input(Characters *characters, Player *player, const PlayerInput *input) {
+    note_actions(characters, CHARACTER_ACTION_ENDED, player, &player->input, input);
+    note_actions(characters, CHARACTER_ACTION_BEGAN, player, input, &player->input);
+    player->input = *input;
+}
+
+void characters_live(Characters *characters, World *world, Character *character) {
+    CharacterSettings *settings = &character->settings;
+    if (character_is_dead(character)) return;
+    if (settings->health_regen > 0 && settings->health < settings->max_health) {
+        float before = settings->health;
+        character_set_health(world, character, before + settings->health_regen * TICK_SECONDS);
+        /* Every client is told, so not of each tick's fraction. */
+        if (floorf(settings->health) != floorf(before) || settings->health == settings->max_health)
+            character_notify(world, &settings->instance, "health");
+    }
+    if (character->state.position.y >= world_workspace(world)->fallen_parts_destroy_height) return;
+    if (character_change_state(world, character, STATE_DEAD)) return;
+    /* It may not die, and must not fall for ever. */
+    const Player *player = (const Player *)world_instance(world, character->player);
+    place_at_spawn(characters, world, character, player ? player : &(Player){0});
+    character->state.velocity = VEC3_ZERO;
+}

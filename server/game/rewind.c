@@ -1,0 +1,122 @@
+#include "server/game/rewind.h"
+
+#include "base/rotation.h"
+#include "world/assembly.h"
+#include "world/character/crowd.h"
+#include "world/classes/containers.h"
+
+static Trail *trail_of(const Rewind *rewind, InstanceId id) {
+    uint32_t place = id.index < rewind->places.count ? rewind->places.items[id.index] : 0;
+    return place && instance_id_equal(rewind->trails.items[place - 1]->id, id) ? rewind->trails.items[place - 1] : NULL;
+}
+
+/* It has been at `pose` for as long as anyone can ask. */
+static Trail *begin_trail(Rewind *rewind, InstanceId id, Pose pose, uint8_t jumps) {
+    Trail *trail = memory_new(1, sizeof *trail);
+    trail->id = id;
+    for (int i = 0; i < REWIND_TICKS; i++) trail->poses[i] = pose, trail->jumps[i] = jumps;
+    array_push(&rewind->trails, trail);
+    while (rewind->places.count <= id.index) array_push(&rewind->places, 0);
+    rewind->places.items[id.index] = rewind->trails.count;
+    return trail;
+}
+
+/* False once it is of no more use. */
+static bool extend(Trail *trail, const World *world) {
+    const Instance *instance = world_instance(world, trail->id);
+    uint32_t now = world->tick % REWIND_TICKS;
+    if (!instance || !instance->active) return false;
+    if (instance->class == &character_class) {
+        trail->poses[now] = (Pose){((const Character *)instance)->state.position, QUAT_IDENTITY};
+        trail->jumps[now] = ((const Character *)instance)->jumps;
+        return true;
+    }
+    const Part *part = (const Part *)instance;
+    trail->poses[now] = world_flatten_pose(world, world_part_pose(world, part));
+    trail->jumps[now] = part->jumps;
+    return world->tick - trail->moved_tick < REWIND_TICKS && world_part_root(world, part) == part;
+}
+
+void rewind_record(Rewind *rewind, const World *world) {
+    PhysEvents events = phys_world_events(world->physics);
+    for (uint32_t i = 0; i < events.move_count; i++) {
+        InstanceId id = instance_id_unpack(events.moves[i].body);
+        Trail *trail = trail_of(rewind, id);
+        const Part *root = trail ? NULL : world_part(world, id);
+        if (root && root->body.generation)
+            trail = begin_trail(rewind, id, phys_body_previous_pose(world->physics, root->body), root->jumps);
+        if (trail) trail->moved_tick = world->tick;
+    }
+    array_each(Character *, member, &world->crowd->members)
+        if (!trail_of(rewind, (*member)->settings.instance.id))
+            begin_trail(rewind, (*member)->settings.instance.id, (Pose){(*member)->state.position, QUAT_IDENTITY},
+                        (*member)->jumps);
+    uint32_t kept = 0;
+    array_each(Trail *, trail, &rewind->trails) {
+        uint32_t *place = &rewind->places.items[(*trail)->id.index];
+        if (extend(*trail, world)) {
+            rewind->trails.items[kept++] = *trail;
+            *place = kept;
+            continue;
+        }
+        /* A successor with the same index comes later in the list, and takes the place back. */
+        *place = 0;
+        free(*trail);
+    }
+    rewind->trails.count = kept;
+}
+
+static Pose pose_at(const Trail *trail, double tick) {
+    uint64_t whole = (uint64_t)tick;
+    uint32_t from = whole % REWIND_TICKS, to = (whole + 1) % REWIND_TICKS;
+    float share = (float)(tick - (double)whole);
+    Pose a = trail->poses[from], b = trail->poses[to];
+    if (share == 0 || trail->jumps[from] != trail->jumps[to]) return a;
+    return (Pose){vec3_lerp(a.position, b.position, share), quat_equal(a.orientation, b.orientation)
+                                                                ? a.orientation
+                                                                : quat_slerp(a.orientation, b.orientation, share)};
+}
+
+static bool is_rewound(void *context, uint64_t user) {
+    const Rewind *rewind = context;
+    const Part *part = world_part(rewind->world, instance_id_unpack(user));
+    return part && trail_of(rewind, world_part_root(rewind->world, part)->instance.id);
+}
+
+static void place_assembly(Rewind *rewind, const World *world, const Part *root, Pose then) {
+    Pose now = world_flatten_pose(world, world_part_pose(world, root));
+    for (const Part *part = root; part; part = world_part_next(root, part)) {
+        PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
+        placed.pose = pose_mul(then, pose_within(now, world_flatten_pose(world, world_part_pose(world, part))));
+        array_push(&rewind->past, placed);
+    }
+}
+
+void rewind_query(Rewind *rewind, World *world, double tick, InstanceId viewer, QueryOptions *options) {
+    double now = (double)world->tick;
+    if (tick <= 0 || tick >= now) return;
+    tick = fmax(tick, now - world_workspace(world)->max_rewind * TICKS_PER_SECOND);
+    world_flush(world);
+    crowd_refresh(world);
+    rewind->world = world;
+    rewind->past.count = 0;
+    array_each(const PhysPlaced, placed, &world->crowd->shapes) {
+        InstanceId id = instance_id_unpack(placed->user);
+        const Trail *trail = instance_id_equal(id, viewer) ? NULL : trail_of(rewind, id);
+        array_push(&rewind->past, *placed);
+        if (trail) array_last(&rewind->past).pose = pose_at(trail, tick);
+    }
+    array_each(Trail *, trail, &rewind->trails) {
+        const Part *root = world_part(world, (*trail)->id);
+        if (root && root->instance.active && world_part_root(world, root) == root)
+            place_assembly(rewind, world, root, pose_at(*trail, tick));
+    }
+    options->stand_ins = (PhysStandIns){rewind->past.items, rewind->past.count, is_rewound, rewind};
+}
+
+void rewind_free(Rewind *rewind) {
+    array_each(Trail *, trail, &rewind->trails) free(*trail);
+    array_free(&rewind->trails);
+    array_free(&rewind->places);
+    array_free(&rewind->past);
+}

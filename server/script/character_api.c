@@ -1,0 +1,177 @@
+/* What scripts can do with characters and seats, and their events. */
+#include "server/script/host.h"
+
+#include <string.h>
+
+static Character *self(lua_State *lua) {
+    sandbox_charge(lua, WORK_WRITE);
+    return check_instance(lua, 1, &character_class);
+}
+
+static Characters *characters_of(lua_State *lua) { return &scripts_of(lua)->players->characters; }
+
+static CharacterState check_state(lua_State *lua, int index) {
+    const char *name = api_check_text(lua, index);
+    Suggestion suggestion = {.typed = name};
+    for (int i = 0; i < STATE_COUNT; i++) {
+        if (strcmp(name, character_state_names[i]) == 0) return (CharacterState)i;
+        suggestion_offer(&suggestion, character_state_names[i]);
+    }
+    sandbox_raise(lua, "there is no state \"%.60s\"%s", name, suggestion.hint);
+}
+
+static int push_bool(lua_State *lua, bool value) { return push_value(lua, value_bool(value)); }
+
+static int teleport(lua_State *lua) {
+    Character *character = self(lua);
+    Pose pose = check_place(lua, 2, mover_orientation(&character->state));
+    character_face(character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
+    character_teleport(world_of(lua), character, pose.position);
+    character->state.velocity = VEC3_ZERO;
+    return 0;
+}
+
+static int set_velocity(lua_State *lua) {
+    Character *character = self(lua);
+    character_set_velocity(world_of(lua), character, check_finite_vector(lua, 2));
+    return 0;
+}
+
+static int apply_impulse(lua_State *lua) {
+    Character *character = self(lua);
+    character_set_velocity(world_of(lua), character,
+                           vec3_add(mover_velocity(&character->state), check_finite_vector(lua, 2)));
+    return 0;
+}
+
+static int take_damage(lua_State *lua) {
+    Character *character = self(lua);
+    double amount = api_check_finite(lua, 2);
+    luaL_argcheck(lua, amount >= 0, 2, "expected 0 or more; to heal, write `health`");
+    world_each_child(world_of(lua), child, &character->settings.instance) sandbox_charge(lua, WORK_VISIT);
+    float dealt = (float)fmin(amount, 1e15);
+    bool hurt = amount > 0 && character_take_damage(world_of(lua), character, dealt);
+    if (hurt) {
+        sandbox_spend(sandbox_of(lua), WORK_THREAD);
+        array_push(&characters_of(lua)->events,
+                   (CharacterEvent){CHARACTER_DAMAGED, character->settings.instance.id, .amount = dealt});
+    }
+    return push_bool(lua, hurt);
+}
+
+static int move(lua_State *lua) {
+    Character *character = self(lua);
+    Vec3 way = vec3_limit_length(level(check_finite_vector(lua, 2)), 1);
+    SteeringKind kind = lua_toboolean(lua, 3) ? STEER_LOOK : STEER_WORLD;
+    character->steering = (Steering){vec3_is_zero(way) ? STEER_NONE : kind, way};
+    return 0;
+}
+
+static int move_to(lua_State *lua) {
+    Character *character = self(lua);
+    character->steering = (Steering){STEER_GOAL, check_place(lua, 2, QUAT_IDENTITY).position, INFINITY};
+    return 0;
+}
+
+static int change_state(lua_State *lua) {
+    Character *character = self(lua);
+    return push_bool(lua, character_change_state(world_of(lua), character, check_state(lua, 2)));
+}
+
+static int set_state_enabled(lua_State *lua) {
+    Character *character = self(lua);
+    CharacterState which = check_state(lua, 2);
+    if (!lua_isboolean(lua, 3)) api_refuse_argument(lua, 3, "true or false");
+    character_enable_state(world_of(lua), character, which, lua_toboolean(lua, 3));
+    return 0;
+}
+
+static int get_state_enabled(lua_State *lua) {
+    const Character *character = self(lua);
+    return push_bool(lua, mover_allows(&character->state, check_state(lua, 2)));
+}
+
+static int sit(lua_State *lua) {
+    Seat *seat = check_instance(lua, 1, &seat_class);
+    Character *character = check_instance(lua, 2, &character_class);
+    sandbox_charge(lua, WORK_WRITE);
+    pay_for_flush(lua);
+    return push_bool(lua, seat_take(world_of(lua), seat, character));
+}
+
+/* A handler may have destroyed the instance, so it is looked up for each signal. */
+static void fire(Scripts *scripts, InstanceId id, const char *signal, Value first, Value second) {
+    lua_State *lua = scripts->sandbox->main;
+    if (!push_heard_signal(scripts, world_instance(scripts->world, id), signal)) return;
+    int count = first.type ? push_value(lua, first) : 0;
+    signal_fire(lua, count + (second.type ? push_value(lua, second) : 0));
+}
+
+static void fire_state_change(Scripts *scripts, const CharacterEvent *event) {
+    InstanceId id = event->instance;
+    fire(scripts, id, "stateChanged", value_string(character_state_names[event->state]),
+         value_string(character_state_names[event->previous]));
+    if (event->state == STATE_FALLING || event->previous == STATE_FALLING)
+        fire(scripts, id, "freeFalling", value_bool(event->state == STATE_FALLING), VALUE_NIL);
+    if (event->state == STATE_SEATED || event->previous == STATE_SEATED)
+        fire(scripts, id, "seated", value_bool(event->state == STATE_SEATED), VALUE_NIL);
+    if (event->state == STATE_DEAD) fire(scripts, id, "died", VALUE_NIL, VALUE_NIL);
+}
+
+static void deliver(Scripts *scripts, const CharacterEvent *event) {
+    InstanceId id = event->instance;
+    switch (event->kind) {
+    case CHARACTER_SPAWNED:
+        if (world_instance(scripts->world, id))
+            fire(scripts, scripts->players->instance->id, "spawned", value_reference(id), VALUE_NIL);
+        break;
+    case CHARACTER_ACTION_BEGAN: fire(scripts, id, "actionBegan", value_string(event->action), VALUE_NIL); break;
+    case CHARACTER_ACTION_ENDED: fire(scripts, id, "actionEnded", value_string(event->action), VALUE_NIL); break;
+    case CHARACTER_STATE_CHANGED: fire_state_change(scripts, event); break;
+    case CHARACTER_DAMAGED: fire(scripts, id, "damaged", value_number(event->amount), VALUE_NIL); break;
+    case CHARACTER_ARRIVED: fire(scripts, id, "arrived", value_bool(event->reached), VALUE_NIL); break;
+    }
+}
+
+/* Handlers may add more, until their budgets stop them. */
+void scripts_character_events(Scripts *scripts) {
+    Characters *characters = &scripts->players->characters;
+    for (uint32_t i = 0; i < characters->events.count; i++) {
+        CharacterEvent event = characters->events.items[i];
+        deliver(scripts, &event);
+    }
+    characters->events.count = 0;
+}
+
+static const ApiMember character_members[] = {
+    METHOD("teleport", teleport, "place: CFrame|Vector3", NULL, "Puts its centre there, at rest."),
+    METHOD("applyImpulse", apply_impulse, "change: Vector3", NULL, "Adds to its velocity: it has no mass."),
+    METHOD("setVelocity", set_velocity, "velocity: Vector3", NULL, "An upward one lifts it off the ground."),
+    METHOD("takeDamage", take_damage, "amount: number", "boolean",
+           "Lowers its health. False if it is dead or has a ForceField."),
+    METHOD("move", move, "direction: Vector3, relativeToLook?: boolean", NULL,
+           "Steers it, in place of its player, until `move(Vector3.zero)`. Relative to the look, -Z is ahead."),
+    METHOD("moveTo", move_to, "place: CFrame|Vector3", NULL, "Walks straight there, and fires `arrived`."),
+    METHOD("changeState", change_state, "state: string", "boolean",
+           "Enters jumping, flying, seated, platformStanding or dead; any other state ends those. False if it is "
+           "dead, or the state is turned off."),
+    METHOD("setStateEnabled", set_state_enabled, "state: string, enabled: boolean", NULL, "Turns a state off or on."),
+    METHOD("getStateEnabled", get_state_enabled, "state: string", "boolean", "Whether it may enter the state."),
+    SIGNAL("died", "", "Its health reached 0."),
+    SIGNAL("damaged", "amount: number", "`takeDamage` hurt it."),
+    SIGNAL("freeFalling", "active: boolean", "It began or ceased to fall."),
+    SIGNAL("seated", "active: boolean", "It sat down or stood up."),
+    SIGNAL("stateChanged", "state: string, previous: string", "It entered another state."),
+    SIGNAL("arrived", "reached: boolean", "A `moveTo` ended: there, or after 3 s without getting nearer."),
+    SIGNAL("touched", "other: Part", "It began to touch a part."),
+    SIGNAL("touchEnded", "other: Part", "That touch ended."),
+};
+
+static const ApiMember seat_members[] = {
+    METHOD("sit", sit, "character: Character", "boolean",
+           "Seats it, and frees any seat that it had. False unless this one is free and enabled, and the character "
+           "alive and allowed to sit."),
+};
+
+const ClassApi character_api = {&character_class, {"Character", TAG_NONE, MEMBERS(character_members)}};
+const ClassApi seat_api = {&seat_class, {"Seat", TAG_NONE, MEMBERS(seat_members)}};

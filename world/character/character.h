@@ -1,0 +1,100 @@
+/* Characters, and the classes that have to do with them. The game steps them; here is what a write does at once. */
+#pragma once
+
+#include "world/character/mover.h"
+
+enum { SEAT_COOLDOWN_TICKS = TICKS_PER_SECOND };
+
+/* What StarterPlayer and Character share. */
+typedef struct CharacterSettings {
+    Instance instance;
+    MoverParams params;
+    float health, max_health, health_regen, respawn_time;
+} CharacterSettings;
+
+typedef struct StarterPlayer {
+    CharacterSettings settings;
+    bool auto_spawn;
+} StarterPlayer;
+
+typedef enum SteeringKind { STEER_NONE, STEER_WORLD, STEER_LOOK, STEER_GOAL } SteeringKind;
+
+/* What a script has told it to do, in place of a player's move. */
+typedef struct Steering {
+    SteeringKind kind;
+    Vec3 vector;
+    float nearest;        /* that it has been to a goal, */
+    uint32_t stuck_ticks; /* and for how long it has got no nearer */
+} Steering;
+
+typedef struct Character {
+    CharacterSettings settings;
+    MoverState state;
+    float depth; /* its z in a flat world */
+    InstanceId player, seat;
+    Steering steering;
+    MoverInput used; /* by the last step */
+    Array(InstanceId) touches;
+    uint64_t died_tick, may_sit_tick;
+    uint8_t jumps, ground_jumps; /* count teleports, its own and its ground's, and wrap */
+    uint8_t told_state;
+    bool jump; /* asked for by a script */
+} Character;
+
+typedef struct Seat {
+    Part part;
+    InstanceId occupant;
+    bool disabled;
+} Seat;
+
+typedef struct VehicleSeat {
+    Seat seat;
+    float throttle, steer, max_speed, torque, turn_speed;
+} VehicleSeat;
+
+typedef struct SpawnLocation {
+    Part part;
+    bool enabled;
+} SpawnLocation;
+
+extern const Class character_settings_class, starter_player_class, character_class, force_field_class;
+extern const Class seat_class, vehicle_seat_class, spawn_location_class;
+/* In the order of CharacterState; ends with NULL. */
+extern const char *const character_state_names[];
+
+static inline Character *world_character(const World *world, InstanceId id) {
+    return world_instance_of(world, id, &character_class);
+}
+static inline bool character_is_dead(const Character *character) { return character->state.state == STATE_DEAD; }
+
+/* ---- settings.c ---- */
+
+/* Made when it is first asked for. NULL only if the world is full then. */
+StarterPlayer *world_starter_player(World *world);
+/* Gives a new character the StarterPlayer's rows. */
+void character_take_settings(World *world, Character *character);
+
+/* ---- character.c ---- */
+
+Pose character_pose(const World *world, const Character *character);
+void character_teleport(World *world, Character *character, Vec3 position);
+/* Only the level part of `direction` counts. */
+void character_face(Character *character, Vec3 direction);
+void character_set_velocity(World *world, Character *character, Vec3 velocity);
+/* The dead stay at 0, and at 0 the living die if they may. */
+void character_set_health(World *world, Character *character, float health);
+/* False if it was dead, or a ForceField kept it from harm. */
+bool character_take_damage(World *world, Character *character, float amount);
+/* False if the state is turned off, or it is dead. Those that the surroundings decide last only while those do. */
+bool character_change_state(World *world, Character *character, CharacterState next);
+void character_enable_state(World *world, Character *character, CharacterState which, bool enabled);
+/* Tells observers of a row that the engine has changed. */
+void character_notify(const World *world, const Instance *instance, const char *row);
+
+/* ---- seat.c ---- */
+
+/* False unless the seat is free and enabled, and the character alive and allowed to sit. */
+bool seat_take(World *world, Seat *seat, Character *character);
+/* Frees its seat, if it has one, and stands it up. */
+void seat_leave(World *world, Character *character);
+void seat_drive(World *world, Seat *seat, float throttle, float steer);

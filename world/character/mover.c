@@ -1,0 +1,372 @@
+/* One tick of a character: what carries it, which way of moving applies, and the velocity that each gives. */
+#include "world/assembly.h"
+#include "world/character/probe.h"
+#include "world/classes/containers.h"
+
+enum { LADDER_RELEASE_TICKS = 15 };
+
+/* It turns by 12° a tick. */
+#define TURN_COSINE 0.9781476f
+#define TURN_SINE 0.2079117f
+#define LEAST_GRIP 0.3f /* the cosine between its way and a ladder that it takes hold of */
+
+typedef struct Tick {
+    Mover *mover;
+    const World *world;
+    const MoverParams *params;
+    MoverState *state;
+    MoverInput input; /* neutral if it has no control */
+    Vec3 wish;        /* where it wants to go, as a share of its speed */
+    float pace;       /* of sprinting or sneaking */
+    Vec3 gravity;
+    Vec3 ridden, conveyor; /* how far its ground has moved it this tick, and the velocity of a belt under it */
+    const Part *ground;
+} Tick;
+
+static Pose pose_of(const World *world, const Part *part) {
+    return world_flatten_pose(world, world_part_pose(world, part));
+}
+
+/* The anchor is the centre of the lower end, which keeps its distance from a floor that tilts. */
+static Vec3 stem_of(const MoverParams *params) { return vec3(0, params->height / 2 - mover_capsule(params).half.x, 0); }
+
+void mover_anchor(const World *world, const MoverParams *params, const Part *ground, MoverState *state) {
+    state->ground = ground->instance.id;
+    state->ground_pose = pose_of(world, ground);
+    state->anchor = pose_unapply(state->ground_pose, vec3_sub(state->position, stem_of(params)));
+}
+
+Vec3 mover_anchored_position(const MoverParams *params, const MoverState *state, Pose ground) {
+    return vec3_add(pose_apply(ground, state->anchor), stem_of(params));
+}
+
+void mover_seat(const World *world, const MoverParams *params, const Part *seat, MoverState *state) {
+    Pose pose = pose_of(world, seat);
+    state->position = world_flatten(world, pose_apply(pose, vec3(0, part_shape(seat).half.y + params->height / 2, 0)));
+    state->facing = vec3_unit_or(level(quat_rotate(pose.orientation, vec3(0, 0, -1))), state->facing);
+    state->velocity = VEC3_ZERO;
+    state->state = STATE_SEATED;
+    state->grounded = state->new_ground = false;
+    state->coyote_ticks = state->buffer_ticks = 0;
+    mover_anchor(world, params, seat, state);
+}
+
+Quat mover_orientation(const MoverState *state) {
+    Vec3 f = state->facing;
+    return quat_unit(f.z < 0 ? (Quat){0, -f.x, 0, 1 - f.z} : (Quat){0, 1 + f.z, 0, -f.x});
+}
+
+void mover_let_go(MoverState *state) {
+    state->velocity = mover_velocity(state);
+    state->carried = VEC3_ZERO;
+    state->grounded = state->new_ground = false;
+    if (state->state == STATE_CLIMBING) state->state = STATE_FALLING, state->ladder_ticks = LADDER_RELEASE_TICKS;
+}
+
+void mover_set_velocity(MoverState *state, Vec3 velocity) {
+    state->velocity = vec3_sub(velocity, state->carried);
+    if (state->velocity.y <= 1e-3f && state->state != STATE_CLIMBING) return;
+    mover_let_go(state);
+    state->coyote_ticks = 0;
+}
+
+static uint8_t ticks_of(float seconds) { return (uint8_t)roundf(seconds * TICKS_PER_SECOND); }
+static bool has_control(const MoverState *state) { return state->state < STATE_SEATED; }
+static bool is_pressed(const Tick *tick, unsigned button) { return tick->input.buttons & button; }
+
+static Vec3 approach(Vec3 velocity, Vec3 goal, float acceleration) {
+    Vec3 gap = vec3_sub(goal, velocity);
+    float most = acceleration * TICK_SECONDS;
+    return vec3_length_squared(gap) <= most * most ? goal : vec3_add(velocity, vec3_limit_length(gap, most));
+}
+
+/* States that were asked for outlast the moves below. One that is turned off is never entered. */
+static void enter(MoverState *state, CharacterState next) {
+    if (!has_control(state)) return;
+    if (mover_allows(state, next))
+        state->state = next;
+    else if (next == STATE_STANDING && mover_allows(state, STATE_RUNNING))
+        state->state = STATE_RUNNING;
+    else if (state->state >= STATE_CLIMBING || !mover_allows(state, state->state))
+        state->state = mover_allows(state, STATE_STANDING) ? STATE_STANDING : STATE_FALLING;
+}
+
+static void ride(Tick *tick) {
+    MoverState *state = tick->state;
+    if (!state->grounded && state->state != STATE_CLIMBING) return;
+    const Part *ground = tick->ground;
+    if (ground && !pose_equal(pose_of(tick->world, ground), state->ground_pose)) {
+        Pose pose = pose_of(tick->world, ground);
+        Vec3 position = world_flatten(tick->world, mover_anchored_position(tick->params, state, pose));
+        Vec3 facing = quat_rotate(pose.orientation, quat_unrotate(state->ground_pose.orientation, state->facing));
+        tick->ridden = vec3_sub(position, state->position);
+        state->position = position;
+        state->facing = vec3_unit_or(level(facing), state->facing);
+        state->ground_pose = pose;
+    }
+    if (ground && state->grounded && !vec3_is_zero(part_rare(ground)->surface_velocity)) {
+        Vec3 belt = quat_rotate(state->ground_pose.orientation, part_rare(ground)->surface_velocity);
+        tick->conveyor = world_flatten(tick->world, level(belt));
+    }
+    Vec3 carried = vec3_add_scaled(tick->conveyor, tick->ridden, TICKS_PER_SECOND);
+    if (state->new_ground || !ground)
+        state->velocity = vec3_sub(state->velocity, level(vec3_sub(carried, state->carried)));
+    state->carried = carried;
+    state->new_ground = false;
+}
+
+static void hold(Tick *tick, const Part *part) {
+    tick->state->new_ground |= part != tick->ground || !(tick->state->grounded || tick->state->state == STATE_CLIMBING);
+    tick->ground = part;
+}
+
+static void take_floor(Tick *tick, const Slide *slide) {
+    MoverState *state = tick->state;
+    hold(tick, slide->floor.part);
+    state->grounded = true;
+    state->velocity.y = 0;
+    state->foothold = max_f(slide->floor.point.y - (slide->position.y - tick->mover->capsule.half.y), 0);
+    state->coyote_ticks = ticks_of(tick->params->coyote_time);
+    enter(state, vec3_is_zero(state->velocity) ? STATE_STANDING : STATE_RUNNING);
+}
+
+static void go_on_foot(Tick *tick, Vec3 motion) {
+    MoverState *state = tick->state;
+    Slide slide = slide_on_foot(tick->mover, state->position, state->foothold, state->velocity, motion);
+    state->position = slide.position;
+    state->velocity = slide.velocity;
+    if (slide.grounded) {
+        take_floor(tick, &slide);
+        return;
+    }
+    mover_let_go(state);
+    enter(state, STATE_FALLING);
+}
+
+static void walk(Tick *tick) {
+    const MoverParams *params = tick->params;
+    MoverState *state = tick->state;
+    Vec3 goal = vec3_scale(tick->wish, mover_allows(state, STATE_RUNNING) ? params->walk_speed * tick->pace : 0);
+    bool slowing = vec3_is_zero(goal) || vec3_dot(vec3_sub(goal, state->velocity), goal) < 0;
+    state->velocity =
+        approach(level(state->velocity), goal, slowing ? params->ground_deceleration : params->ground_acceleration);
+    go_on_foot(tick, vec3_scale(vec3_add(state->velocity, tick->conveyor), TICK_SECONDS));
+}
+
+static float kept_each_tick(float kept_each_second) {
+    return kept_each_second < 1 ? (float)maths_pow(kept_each_second, TICK_SECONDS) : 1;
+}
+
+/* Steering adds no speed beyond airSpeed, and takes none that it had, unless it steers against that. */
+static Vec3 steer_in_air(const Tick *tick, Vec3 drift) {
+    const MoverParams *params = tick->params;
+    Vec3 goal = vec3_scale(tick->wish, params->air_speed * tick->pace);
+    if (params->air_drag < 1) drift = vec3_lerp(goal, drift, kept_each_tick(params->air_drag));
+    if (vec3_is_zero(goal)) return drift;
+    float fastest = max_f(vec3_length(drift), vec3_length(goal));
+    return vec3_limit_length(vec3_add_scaled(drift, vec3_unit(goal), params->air_acceleration * TICK_SECONDS), fastest);
+}
+
+static void fall(Tick *tick) {
+    MoverState *state = tick->state;
+    mover_let_go(state);
+    Vec3 before = steer_in_air(tick, level(state->velocity));
+    before.y = state->velocity.y * (state->velocity.y < 0 ? kept_each_tick(tick->params->fall_drag) : 1);
+    Vec3 after = vec3_limit_length(vec3_add_scaled(before, tick->gravity, TICK_SECONDS),
+                                   PHYS_MAX_SPEED * world_stud(tick->world));
+    /* The mean of the two velocities makes the parabola exact. */
+    Vec3 motion = vec3_sub(vec3_scale(vec3_add(before, after), TICK_SECONDS / 2), tick->ridden);
+    Slide slide = slide_freely(tick->mover, state->position, after, motion, tick->gravity.y < 0);
+    state->position = slide.position;
+    state->velocity = slide.velocity;
+    if (slide.grounded) {
+        take_floor(tick, &slide);
+        if (!vec3_is_zero(level(slide.left))) go_on_foot(tick, level(slide.left));
+    } else if (state->state != STATE_JUMPING || state->velocity.y <= 0) {
+        enter(state, STATE_FALLING);
+    }
+}
+
+static bool wants_jump(const Tick *tick) {
+    const MoverState *state = tick->state;
+    return (is_pressed(tick, BUTTON_JUMP) || state->buffer_ticks) && has_control(state) &&
+           mover_allows(state, STATE_JUMPING) && tick->params->jump_power > 0;
+}
+
+static void take_off(Tick *tick) {
+    MoverState *state = tick->state;
+    state->velocity.y = tick->params->jump_power;
+    mover_let_go(state);
+    state->coyote_ticks = state->buffer_ticks = 0;
+    state->state = STATE_JUMPING;
+}
+
+/* Flying and swimming: jump rises, sneak sinks, and going the way it looks follows the look up or down. */
+static void float_about(Tick *tick, float speed, bool may_rise) {
+    MoverState *state = tick->state;
+    mover_let_go(state);
+    Vec3 look = input_look(&tick->input), ahead = vec3_unit(level(look));
+    Vec3 way = vec3_add_scaled(tick->wish, vec3_sub(look, ahead), vec3_dot(tick->wish, ahead));
+    way.y += (float)is_pressed(tick, BUTTON_JUMP) - (float)is_pressed(tick, BUTTON_SNEAK);
+    if (!may_rise) way.y = min_f(way.y, 0);
+    speed *= is_pressed(tick, BUTTON_SPRINT) ? tick->params->sprint_multiplier : 1;
+    Vec3 goal = vec3_scale(vec3_limit_length(world_flatten(tick->world, way), 1), speed);
+    Vec3 velocity = approach(state->velocity, goal, tick->params->ground_acceleration);
+    Slide slide = slide_freely(tick->mover, state->position, velocity, vec3_scale(velocity, TICK_SECONDS), false);
+    state->position = slide.position;
+    state->velocity = slide.velocity;
+    state->coyote_ticks = 0;
+}
+
+/* It swims once its centre is under water, and until its hips are out. At the surface it can jump. */
+static bool swim(Tick *tick) {
+    MoverState *state = tick->state;
+    if (!has_control(state) || !mover_allows(state, STATE_SWIMMING)) return false;
+    bool under = probe_water(tick->mover, state->position);
+    Vec3 hips = vec3_add_scaled(state->position, UP, -tick->params->height / 4);
+    if (!under && !(state->state == STATE_SWIMMING && probe_water(tick->mover, hips))) return false;
+    if (!under && wants_jump(tick)) {
+        take_off(tick);
+        return false;
+    }
+    float_about(tick, tick->params->swim_speed, under);
+    state->state = STATE_SWIMMING;
+    return true;
+}
+
+/* Toward the ladder is up, and away from it is down. */
+static bool climb(Tick *tick) {
+    MoverState *state = tick->state;
+    bool climbing = state->state == STATE_CLIMBING;
+    Bump ladder;
+    if (!has_control(state) || !mover_allows(state, STATE_CLIMBING) || state->ladder_ticks ||
+        (!climbing && vec3_is_zero(tick->wish)) || !probe_ladder(tick->mover, state->position, &ladder))
+        return false;
+    Vec3 inward = vec3_unit(level(vec3_neg(ladder.normal)));
+    float toward = vec3_dot(tick->wish, inward), speed = tick->params->climb_speed;
+    if (!climbing && toward < LEAST_GRIP * vec3_length(tick->wish)) return false;
+    if (climbing && state->buffer_ticks && wants_jump(tick)) {
+        state->velocity = vec3_scale(inward, -speed);
+        take_off(tick);
+        return false;
+    }
+    Vec3 velocity = vec3_scale(vec3_add_scaled(tick->wish, vec3_sub(UP, inward), toward), speed);
+    /* It closes in on the rungs, and leans over their top. */
+    float closing = ladder.normal.y > 0.1f ? max_f(toward, 0) * speed : 0;
+    if (ladder.distance > tick->mover->skin) closing = max_f(closing, min_f(ladder.distance * TICKS_PER_SECOND, speed));
+    velocity = vec3_add_scaled(velocity, inward, closing);
+    Slide slide = slide_freely(tick->mover, state->position, velocity, vec3_scale(velocity, TICK_SECONDS), toward < 0);
+    state->position = slide.position;
+    state->velocity = slide.velocity;
+    if (slide.grounded) {
+        take_floor(tick, &slide);
+        return true;
+    }
+    tick->ground = ladder.part;
+    state->state = STATE_CLIMBING;
+    state->grounded = false;
+    state->coyote_ticks = 0;
+    if (tick->params->auto_rotate) state->facing = inward;
+    return true;
+}
+
+/* False once it has stood up, and for one that sits on no seat. */
+static bool stay_seated(Tick *tick, bool jump_began) {
+    MoverState *state = tick->state;
+    const Part *seat = state->grounded ? NULL : tick->ground;
+    if (seat) {
+        Vec3 before = state->position;
+        mover_seat(tick->world, tick->params, seat, state);
+        tick->ridden = vec3_sub(state->position, before);
+        state->carried = vec3_scale(tick->ridden, TICKS_PER_SECOND);
+    }
+    if (!jump_began) return seat;
+    state->state = STATE_FALLING;
+    state->buffer_ticks = 1;
+    if (wants_jump(tick)) take_off(tick);
+    return false;
+}
+
+static void turn(Tick *tick) {
+    MoverState *state = tick->state;
+    if (!tick->params->auto_rotate || vec3_is_zero(tick->wish) || state->state == STATE_CLIMBING) return;
+    Vec3 goal = vec3_unit(tick->wish), left = vec3_cross(UP, state->facing);
+    if (vec3_dot(goal, state->facing) < TURN_COSINE && !tick->world->def.flat)
+        goal = vec3_unit(vec3_add_scaled(vec3_scale(state->facing, TURN_COSINE), left,
+                                         vec3_dot(goal, left) < 0 ? -TURN_SINE : TURN_SINE));
+    state->facing = goal;
+}
+
+static void read_input(Tick *tick, const MoverInput *input, bool jump_began) {
+    if (!has_control(tick->state)) return;
+    tick->input = *input;
+    tick->wish = world_flatten(tick->world, input_move(input));
+    tick->pace = is_pressed(tick, BUTTON_SNEAK)    ? tick->params->sneak_multiplier
+                 : is_pressed(tick, BUTTON_SPRINT) ? tick->params->sprint_multiplier
+                                                   : 1;
+    if (jump_began && tick->state->state != STATE_JUMPING)
+        tick->state->buffer_ticks = (uint8_t)(ticks_of(tick->params->jump_buffer) + 1);
+}
+
+/* Gathers at once what an ordinary tick will ask about. */
+static void look_around(const Tick *tick) {
+    Mover *mover = tick->mover;
+    float travel = vec3_length(tick->state->velocity) * TICK_SECONDS + mover->capsule.half.x / 2;
+    Aabb box = aabb_grown(aabb_around(tick->state->position, mover->capsule.half), travel);
+    box.min.y -= tick->params->step_height + mover->capsule.half.x;
+    box.max.y += tick->params->step_height;
+    probe_cover(mover, box);
+}
+
+static void get_clear(Tick *tick) {
+    MoverState *state = tick->state;
+    Slide slide = slide_out(tick->mover, state->position, !state->grounded);
+    state->position = slide.position;
+    if (slide.grounded && !state->grounded && state->velocity.y <= 0 && state->state <= STATE_FALLING)
+        take_floor(tick, &slide);
+}
+
+static void move(Tick *tick) {
+    MoverState *state = tick->state;
+    if (state->state == STATE_FLYING) {
+        float_about(tick, tick->params->fly_speed, true);
+        return;
+    }
+    if (climb(tick) || swim(tick)) return;
+    if (wants_jump(tick) && (state->grounded || state->coyote_ticks)) take_off(tick);
+    if (!state->grounded && state->coyote_ticks) state->coyote_ticks--;
+    if (state->grounded && tick->gravity.y <= 0)
+        walk(tick);
+    else
+        fall(tick);
+}
+
+void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const MoverInput *input, MoverState *state) {
+    const World *world = mover->world;
+    Tick tick = {mover, world, params, state, .pace = 1, .ground = world_part(world, state->ground)};
+    if (tick.ground && !tick.ground->instance.active) tick.ground = NULL;
+    tick.gravity = world_flatten(world, vec3_scale(world_workspace(world)->gravity, params->gravity_scale));
+    bool jump_began = (input->buttons & BUTTON_JUMP) && !state->jump_held;
+    state->jump_held = input->buttons & BUTTON_JUMP;
+    ride(&tick);
+    bool seated = state->state == STATE_SEATED && stay_seated(&tick, jump_began);
+    probe_begin(mover, self, params, state->position);
+    look_around(&tick);
+    if (seated) return;
+
+    const Part *ridden_on = state->grounded ? tick.ground : NULL;
+    Vec3 ridden_to = state->position, bound = vec3_splat(PART_MAX_COORDINATE);
+    read_input(&tick, input, jump_began);
+    get_clear(&tick);
+    move(&tick);
+    turn(&tick);
+    state->position = vec3_max(vec3_min(state->position, bound), vec3_neg(bound));
+    state->buffer_ticks -= state->buffer_ticks > 0;
+    state->ladder_ticks -= state->ladder_ticks > 0;
+    /* One that sits on no seat is told by having no ground in the air. Standing still, the anchor stays as it is, so
+     * that rounding does not add up. */
+    if (!tick.ground || (state->state == STATE_SEATED && !state->grounded))
+        state->ground = NO_INSTANCE;
+    else if (tick.ground != ridden_on || !vec3_equal(ridden_to, state->position))
+        mover_anchor(world, params, tick.ground, state);
+}

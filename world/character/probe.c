@@ -1,0 +1,156 @@
+#include "world/character/probe.h"
+
+#include "world/assembly.h"
+#include "world/character/crowd.h"
+#include "world/classes/collision_group.h"
+
+#define SKIN_STUDS 0.01f
+#define SKIN_PER_COORDINATE 5e-7f /* a few roundings of a float */
+#define SLOPE_SLACK 1e-3f         /* a slope of exactly the limit is walkable, however it is turned */
+#define LADDER_REACH 0.25f        /* in radii */
+
+PhysShape mover_capsule(const MoverParams *params) {
+    float radius = min_f(params->radius, params->height / 2);
+    return (PhysShape){PHYS_CAPSULE, {radius, params->height / 2, radius}};
+}
+
+PhysFilter mover_filter(const World *world, const MoverParams *params) {
+    return (PhysFilter){params->collision_layers, params->collision_mask,
+                        world_group_index(world, params->collision_group), PHYS_SOLID | PHYS_QUERIED};
+}
+
+static PhysShape thinner(PhysShape capsule, float by) {
+    return (PhysShape){PHYS_CAPSULE, vec3_sub(capsule.half, vec3_splat(by))};
+}
+
+void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position) {
+    mover->self = self;
+    mover->params = params;
+    mover->filter = mover_filter(mover->world, params);
+    mover->capsule = mover_capsule(params);
+    float skin = max_f(SKIN_STUDS * world_stud(mover->world), SKIN_PER_COORDINATE * vec3_greatest(vec3_abs(position)));
+    mover->skin = min_f(skin, mover->capsule.half.x / 4);
+    mover->core = thinner(mover->capsule, mover->skin);
+    mover->least_floor_y = (float)maths_cos(params->slope_limit * RADIANS_PER_DEGREE) - SLOPE_SLACK;
+    mover->obstacles.count = mover->holds.count = 0;
+    mover->region = (Aabb){vec3_splat(INFINITY), vec3_splat(-INFINITY)};
+    mover->shove = (Shove){0};
+}
+
+/* Trees differ between the two ends, so what they find is checked against exact bounds. */
+static void add_obstacle(void *context, const PhysPlaced *placed) {
+    Mover *mover = context;
+    uint32_t index = instance_id_unpack(placed->user).index;
+    if (mover->self.generation && index == mover->self.index) return;
+    Obstacle obstacle = {*placed, .key = mover->keys ? mover->keys->items[index] : index,
+                         .solid = placed->filter.flags & PHYS_SOLID, .loose = true};
+    const Instance *instance = world_at(mover->world, index);
+    if (instance->class != &character_class) {
+        const Part *part = obstacle.part = (const Part *)instance;
+        obstacle.loose = mover->keys ? part->mirrors_loose : !world_part_root(mover->world, part)->anchored;
+        if (part->assembly)
+            obstacle.placed.pose = world_flatten_pose(mover->world, world_part_pose(mover->world, part));
+    }
+    obstacle.bounds = phys_shape_bounds(&placed->shape, obstacle.placed.pose);
+    if (placed->shape.kind == PHYS_HEIGHT_FIELD) obstacle.bounds.min.y = -INFINITY;
+    if (aabb_overlaps(obstacle.bounds, mover->region)) array_push(&mover->obstacles, obstacle);
+}
+
+static int compare_keys(const void *a, const void *b) {
+    uint32_t first = ((const Obstacle *)a)->key, second = ((const Obstacle *)b)->key;
+    return (first > second) - (first < second);
+}
+
+void probe_cover(Mover *mover, Aabb box) {
+    if (aabb_contains(mover->region, box)) return;
+    mover->region = aabb_union(mover->region, box);
+    mover->obstacles.count = 0;
+    phys_gather(mover->world->physics, mover->region, mover->filter, add_obstacle, mover);
+    crowd_gather(mover->world, mover->region, mover->filter, mover->params->collide_with_characters, add_obstacle,
+                 mover);
+    if (mover->obstacles.count > 1)
+        qsort(mover->obstacles.items, mover->obstacles.count, sizeof(Obstacle), compare_keys);
+}
+
+static Bump bump_of(const Mover *mover, const Obstacle *obstacle, Vec3 point, Vec3 normal, float distance) {
+    if (mover->world->def.flat) normal = vec3_unit_or(vec3(normal.x, normal.y, 0), UP);
+    return (Bump){obstacle->part, point, normal, distance, obstacle->loose};
+}
+
+/* `shape` is NULL for a ray. It stops `gap` short of the surface. */
+static bool cast(Mover *mover, const PhysShape *shape, Vec3 from, Vec3 motion, float gap, Bump *bump) {
+    float length = vec3_length(motion), reach = length + 2 * gap;
+    if (!(length > 1e-9f)) return false;
+    Vec3 direction = vec3_scale(motion, 1 / length), way = vec3_scale(direction, reach);
+    Aabb box = aabb_swept(aabb_around(from, shape ? shape->half : VEC3_ZERO), way);
+    probe_cover(mover, box);
+    bump->distance = length;
+    array_each(const Obstacle, obstacle, &mover->obstacles) {
+        PhysHit hit;
+        if (!obstacle->solid || !aabb_overlaps(obstacle->bounds, box) ||
+            !phys_placed_cast(mover->world->physics, &obstacle->placed, shape, (Pose){from, QUAT_IDENTITY}, way, &hit))
+            continue;
+        float distance = hit.fraction * reach - gap / max_f(-vec3_dot(hit.normal, direction), 0.05f);
+        if (distance < bump->distance) *bump = bump_of(mover, obstacle, hit.point, hit.normal, distance);
+    }
+    return bump->distance < length;
+}
+
+bool probe_sweep(Mover *mover, Vec3 from, Vec3 motion, Bump *bump) {
+    return cast(mover, &mover->core, from, motion, mover->skin, bump);
+}
+
+bool probe_ray(Mover *mover, Vec3 from, Vec3 motion, Bump *bump) { return cast(mover, NULL, from, motion, 0, bump); }
+
+static uint32_t gaps_to(const Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 position,
+                        float margin, PhysGap gaps[PHYS_MAX_GAPS]) {
+    if (!aabb_overlaps(obstacle->bounds, aabb_grown(aabb_around(position, shape->half), margin))) return 0;
+    return phys_placed_gaps(mover->world->physics, &obstacle->placed, shape, (Pose){position, QUAT_IDENTITY}, margin,
+                            gaps);
+}
+
+uint32_t probe_overlaps(Mover *mover, Vec3 position, Bump bumps[MOVER_MAX_PLANES]) {
+    float slack = mover->skin / 2;
+    PhysShape inner = thinner(mover->capsule, slack);
+    probe_cover(mover, aabb_around(position, inner.half));
+    uint32_t count = 0;
+    array_each(const Obstacle, obstacle, &mover->obstacles) {
+        PhysGap gaps[PHYS_MAX_GAPS];
+        uint32_t found = obstacle->solid ? gaps_to(mover, obstacle, &inner, position, 0, gaps) : 0;
+        for (const PhysGap *gap = gaps; gap < gaps + found; gap++) {
+            /* With no room left, what is anchored counts for more. */
+            if (count == MOVER_MAX_PLANES && !obstacle->loose) count--;
+            if (count < MOVER_MAX_PLANES)
+                bumps[count++] = bump_of(mover, obstacle, gap->point, gap->normal, gap->distance - slack);
+        }
+    }
+    return count;
+}
+
+bool probe_ladder(Mover *mover, Vec3 position, Bump *ladder) {
+    float reach = LADDER_REACH * mover->capsule.half.x;
+    probe_cover(mover, aabb_grown(aabb_around(position, mover->capsule.half), reach));
+    ladder->distance = INFINITY;
+    array_each(const Obstacle, obstacle, &mover->obstacles) {
+        if (!obstacle->part || !part_rare(obstacle->part)->climbable) continue;
+        PhysGap gaps[PHYS_MAX_GAPS];
+        uint32_t found = gaps_to(mover, obstacle, &mover->capsule, position, reach, gaps);
+        for (const PhysGap *gap = gaps; gap < gaps + found; gap++)
+            if (gap->distance < ladder->distance && !is_floor(mover, vec3_abs(gap->normal)))
+                *ladder = bump_of(mover, obstacle, gap->point, gap->normal, gap->distance);
+    }
+    return ladder->distance < INFINITY;
+}
+
+bool probe_water(Mover *mover, Vec3 point) {
+    PhysShape drop = {PHYS_SPHERE, vec3_splat(mover->skin)};
+    Aabb box = aabb_around(point, drop.half);
+    probe_cover(mover, box);
+    array_each(const Obstacle, obstacle, &mover->obstacles)
+        if ((obstacle->placed.filter.flags & PHYS_FLUID) && aabb_overlaps(obstacle->bounds, box) &&
+            phys_placed_distance(mover->world->physics, &obstacle->placed, &drop, (Pose){point, QUAT_IDENTITY}, 0) <= 0)
+            return true;
+    return false;
+}
+
+void mover_free(Mover *mover) { array_free(&mover->obstacles); }

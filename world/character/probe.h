@@ -1,0 +1,44 @@
+/* What the mover's files share: questions about the obstacles near the capsule, and ways of moving among them. */
+#pragma once
+
+#include "world/character/mover.h"
+
+typedef struct Bump {
+    const Part *part; /* NULL for another character */
+    Vec3 point, normal;
+    float distance; /* travelled, or between the two; negative for an overlap */
+    bool loose;
+} Bump;
+
+/* ---- probe.c ---- */
+
+/* Forgets the obstacles. Each question gathers those that it needs. */
+void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position);
+/* Makes `obstacles` hold all that meets the box. */
+void probe_cover(Mover *mover, Aabb box);
+/* How far the capsule gets. The distance is negative if it is already a little too close. */
+bool probe_sweep(Mover *mover, Vec3 from, Vec3 motion, Bump *bump);
+bool probe_ray(Mover *mover, Vec3 from, Vec3 motion, Bump *bump);
+/* The solid things that the capsule is in, to a depth that matters. Returns how many. */
+uint32_t probe_overlaps(Mover *mover, Vec3 position, Bump bumps[MOVER_MAX_PLANES]);
+/* The nearest side of a climbable part within arm's reach. */
+bool probe_ladder(Mover *mover, Vec3 position, Bump *ladder);
+bool probe_water(Mover *mover, Vec3 point);
+
+static inline bool is_floor(const Mover *mover, Vec3 normal) { return normal.y >= mover->least_floor_y; }
+
+/* ---- slide.c ---- */
+
+typedef struct Slide {
+    Vec3 position, velocity;
+    Vec3 left;  /* of the motion, when it landed */
+    Bump floor; /* if `grounded` */
+    bool grounded;
+} Slide;
+
+/* Out of what it overlaps, as far as other things let it. It is grounded if a floor lifted it. */
+Slide slide_out(Mover *mover, Vec3 position, bool airborne);
+/* Through the air or water. With `lands` it stops on the first floor. */
+Slide slide_freely(Mover *mover, Vec3 position, Vec3 velocity, Vec3 motion, bool lands);
+/* Along the ground, up steps and down slopes; `motion` is level. */
+Slide slide_on_foot(Mover *mover, Vec3 position, float foothold, Vec3 velocity, Vec3 motion);

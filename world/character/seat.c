@@ -1,0 +1,114 @@
+/* Parts that characters sit on or appear on. */
+#include "world/assembly.h"
+#include "world/character/crowd.h"
+
+void seat_drive(World *world, Seat *seat, float throttle, float steer) {
+    Instance *instance = &seat->part.instance;
+    const VehicleSeat *vehicle = (const VehicleSeat *)seat;
+    if (instance->class != &vehicle_seat_class) return;
+    if (vehicle->throttle != throttle) world_set_named(world, instance, "throttle", value_number(throttle), NULL);
+    if (vehicle->steer != steer) world_set_named(world, instance, "steer", value_number(steer), NULL);
+}
+
+void seat_leave(World *world, Character *character) {
+    Seat *seat = (Seat *)world_remains(world, character->seat);
+    if (!seat) return;
+    character->seat = seat->occupant = NO_INSTANCE;
+    character->may_sit_tick = world->tick + SEAT_COOLDOWN_TICKS;
+    if (character->state.state == STATE_SEATED) {
+        character->state.state = STATE_FALLING;
+        mover_let_go(&character->state);
+    }
+    seat_drive(world, seat, 0, 0);
+    character_notify(world, &seat->part.instance, "occupant");
+}
+
+bool seat_take(World *world, Seat *seat, Character *character) {
+    if (seat->disabled || seat->occupant.generation || !seat->part.instance.active ||
+        !character->settings.instance.active || character_is_dead(character) ||
+        !mover_allows(&character->state, STATE_SEATED))
+        return false;
+    seat_leave(world, character);
+    world_flush(world);
+    Vec3 before = character->state.position;
+    seat->occupant = character->settings.instance.id;
+    character->seat = seat->part.instance.id;
+    mover_seat(world, &character->settings.params, &seat->part, &character->state);
+    character->state.carried = VEC3_ZERO;
+    character->ground_jumps = seat->part.jumps;
+    character->jumps += vec3_distance(before, character->state.position) > PART_MAX_TRAVEL * world_stud(world);
+    world->crowd->stale = true;
+    character_notify(world, &seat->part.instance, "occupant");
+    return true;
+}
+
+static void vacate(World *world, Instance *seat) {
+    Character *occupant = world_character(world, ((Seat *)seat)->occupant);
+    if (occupant) seat_leave(world, occupant);
+}
+
+static bool set_disabled(World *world, Instance *seat, Value value, Error *err) {
+    (void)err;
+    ((Seat *)seat)->disabled = value.boolean;
+    if (value.boolean) vacate(world, seat);
+    return true;
+}
+
+static const Property seat_rows[] = {
+    {FIELD("disabled", TYPE_BOOL, Seat, disabled), .set = set_disabled, .flags = PROPERTY_REPLICATED,
+     .doc = "Nobody can sit on it, and whoever does stands up."},
+    {FIELD("occupant", TYPE_REFERENCE, Seat, occupant), .target = &character_class,
+     .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY, .doc = "Who sits on it."},
+};
+
+const Class seat_class = {
+    .name = "Seat",
+    .base = &part_class,
+    .size = sizeof(Seat),
+    ROWS(seat_rows),
+    .deactivate = vacate,
+    .doc = "A character that touches it sits on its top, facing its -Z.",
+};
+
+static const Property vehicle_rows[] = {
+    {FIELD("throttle", TYPE_NUMBER, VehicleSeat, throttle), RANGE(-1, 1), .flags = PROPERTY_DERIVED,
+     .doc = "Its sitter's; 1 is forward. It returns to 0 when they leave."},
+    {FIELD("steer", TYPE_NUMBER, VehicleSeat, steer), RANGE(-1, 1), .flags = PROPERTY_DERIVED,
+     .doc = "Its sitter's; 1 is to the right. It returns to 0 when they leave."},
+    {FIELD("maxSpeed", TYPE_NUMBER, VehicleSeat, max_speed), .initial.number = 25, .metric.number = 7,
+     .flags = PROPERTY_METRIC, .doc = "Stored for scripts."},
+    {FIELD("torque", TYPE_NUMBER, VehicleSeat, torque), .initial.number = 10, .doc = "Stored for scripts."},
+    {FIELD("turnSpeed", TYPE_NUMBER, VehicleSeat, turn_speed), .initial.number = 1, .doc = "Stored for scripts."},
+};
+
+const Class vehicle_seat_class = {
+    .name = "VehicleSeat",
+    .base = &seat_class,
+    .size = sizeof(VehicleSeat),
+    ROWS(vehicle_rows),
+    .doc = "A Seat that shows its sitter's throttle and steer, for a script to drive with.",
+};
+
+static void open_spawn(World *world, Instance *spawn) { array_push(&world->crowd->spawns, spawn->id); }
+
+static void close_spawn(World *world, Instance *spawn) {
+    uint32_t kept = 0;
+    array_each(const InstanceId, id, &world->crowd->spawns)
+        if (!instance_id_equal(*id, spawn->id)) world->crowd->spawns.items[kept++] = *id;
+    world->crowd->spawns.count = kept;
+}
+
+static const Property spawn_rows[] = {
+    {FIELD("enabled", TYPE_BOOL, SpawnLocation, enabled), .initial.boolean = true,
+     .doc = "Off, only players whose `respawnLocation` it is appear on it."},
+};
+
+const Class spawn_location_class = {
+    .name = "SpawnLocation",
+    .base = &part_class,
+    .size = sizeof(SpawnLocation),
+    ROWS(spawn_rows),
+    .activate = open_spawn,
+    .deactivate = close_spawn,
+    .doc = "Players' characters appear on its top, facing its -Z. Several take turns.",
+};
