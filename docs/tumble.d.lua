@@ -1,0 +1,978 @@
+---@meta
+-- Tumble's script interface. Written by `tumble schema --write docs`.
+
+---Anything in the tree.
+---@class Instance
+---@field name string At first the name of its class. It holds no / or #; siblings may share it.
+---@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts.
+---@field className string The name of its class.
+---@field parent Instance? What holds it. It acts only while under `workspace`.
+---@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
+---@field changed Signal Fires with (property: string). A script or tween wrote a new value. What the physics moves does not count.
+---@field attributeChanged Signal Fires with (name: string). An attribute was set or removed.
+Instance = {}
+
+---Makes one without a parent. It lasts until it is destroyed.
+---@param className string
+---@param properties? table
+---@return Instance
+function Instance.new(className, properties) end
+
+---Makes a child. `properties` may also hold a table of `attributes`.
+---@param className string
+---@param properties? table
+---@return Instance
+function Instance:add(className, properties) end
+
+---Follows names joined by `/`, such as `Mill/Crate#2`.
+---@param path string
+---@return Instance?
+function Instance:find(path) end
+
+---In the order that they were added in.
+---@return Instance[]
+function Instance:getChildren() end
+
+---Depth first.
+---@return Instance[]
+function Instance:getDescendants() end
+
+---The nearest one of that class.
+---@param className string
+---@return Instance?
+function Instance:findAncestor(className) end
+
+---Whether it is of that class or one built on it.
+---@param className string
+---@return boolean
+function Instance:isA(className) end
+
+---A copy with its descendants and no parent. References within it lead to the copies.
+---@return Instance
+function Instance:clone() end
+
+---Ends it and its descendants for good. A second call does nothing.
+function Instance:destroy() end
+
+---Stores a boolean, number, string, Vector3, CFrame, Color3 or instance, which clients see. Nil removes it.
+---@param name string
+---@param value any
+function Instance:setAttribute(name, value) end
+
+---Nil if there is none.
+---@param name string
+---@return any
+function Instance:getAttribute(name) end
+
+---All of them.
+---@return table<string, any>
+function Instance:getAttributes() end
+
+---Holds all that is simulated.
+---@class Workspace: Instance
+---@field gravity Vector3|number A number pulls down; a vector pulls its way.
+---@field fallenPartsDestroyHeight number Unanchored parts below it are destroyed, and characters die.
+---@field maxRewind number The most seconds that a query with `asSeenBy` goes back.
+---@field units "studs"|"meters" A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
+---@field dimensions integer With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
+local WorkspaceMethods = {}
+
+---The first thing that a ray meets. The direction's length is its reach.
+---@param origin Vector3
+---@param direction Vector3
+---@param options? QueryOptions
+---@return Hit?
+function WorkspaceMethods:raycast(origin, direction, options) end
+
+---The same for a moving ball.
+---@param center Vector3
+---@param radius number
+---@param direction Vector3
+---@param options? QueryOptions
+---@return Hit?
+function WorkspaceMethods:spherecast(center, radius, direction, options) end
+
+---The same for a moving box.
+---@param place CFrame|Vector3
+---@param size Vector3
+---@param direction Vector3
+---@param options? QueryOptions
+---@return Hit?
+function WorkspaceMethods:blockcast(place, size, direction, options) end
+
+---The same for a part's shape, at its own or the given place and size.
+---@param part Part
+---@param direction Vector3
+---@param options? QueryOptions
+---@param place? CFrame|Vector3
+---@param size? Vector3
+---@return Hit?
+function WorkspaceMethods:shapecast(part, direction, options, place, size) end
+
+---The parts whose true shapes reach into the ball, nearest first. Terrain is left out.
+---@param center Vector3
+---@param radius number
+---@param options? QueryOptions
+---@return Part[]
+function WorkspaceMethods:getPartsInRadius(center, radius, options) end
+
+---The same for a box.
+---@param place CFrame|Vector3
+---@param size Vector3
+---@param options? QueryOptions
+---@return Part[]
+function WorkspaceMethods:getPartsInBox(place, size, options) end
+
+---The same for a part's shape.
+---@param part Part
+---@param options? QueryOptions
+---@return Part[]
+function WorkspaceMethods:getPartsInPart(part, options) end
+
+---Writes each part's `cframe`, or only its `position`.
+---@param parts Part[]
+---@param places (CFrame|Vector3)[]
+function WorkspaceMethods:bulkMoveTo(parts, places) end
+
+---Holds templates and modules, which are not simulated.
+---@class Storage: Instance
+
+---Groups things.
+---@class Folder: Instance
+
+---Groups things that are moved or copied as one.
+---@class Model: Instance
+---@field primaryPart Part? The part whose pose is the model's pivot.
+local ModelMethods = {}
+
+---A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds.
+---@return CFrame
+function ModelMethods:getPivot() end
+
+---Moves all its parts as one, so that the pivot is there.
+---@param place CFrame|Vector3
+function ModelMethods:pivotTo(place) end
+
+---A solid shape.
+---@class Part: Instance
+---@field shape "box"|"sphere"|"cylinder"|"capsule"|"cone"|"wedge" What fills its size.
+---@field size Vector3 Full extents.
+---@field position Vector3 The centre of its size box, in world space.
+---@field orientation number[] Its rotation as a quaternion [x, y, z, w].
+---@field rotation Vector3 Degrees about X, Y and Z; the matrix is Ry·Rx·Rz.
+---@field cframe CFrame Position and rotation together.
+---@field anchored boolean Fixed in place unless a script moves it.
+---@field kinematic boolean Anchored and moved, it drags what rests on it, and does not only push.
+---@field canCollide boolean Off, things pass through it, and still touch it.
+---@field canTouch boolean Whether it has touches.
+---@field canQuery boolean Whether casts and overlap queries find it.
+---@field climbable boolean Characters that walk into it climb it.
+---@field water boolean Nothing collides with it, characters swim in it, and casts hit it unless they `ignoreWater`.
+---@field density number Mass for each unit of the shape's true volume; up to 100000 in meters. Setting it ends a set mass.
+---@field mass number Density times volume. Setting it overrides that until density is set.
+---@field massless boolean It adds no mass to its assembly, unless every part of that is massless.
+---@field friction number The sideways force that it resists for each unit of load.
+---@field restitution number The share of its speed that a bounce gives back.
+---@field frictionCombine "average"|"min"|"multiply"|"max" How two parts' frictions combine; of their two rules the later wins.
+---@field restitutionCombine "average"|"min"|"multiply"|"max" The same for restitution.
+---@field rollingFriction number Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts.
+---@field surfaceVelocity Vector3 Its surface runs like a conveyor's, at this velocity in its own axes.
+---@field linearDamping number The share of its velocity lost each second.
+---@field angularDamping number The share of its spin lost each second.
+---@field linearFactor Vector3 Scales its response to forces along each world axis; 0 locks that axis.
+---@field angularFactor Vector3 The same for turning about each world axis.
+---@field gravityScale number Multiplies gravity.
+---@field canSleep boolean Off, it is simulated even at rest.
+---@field velocity Vector3 Of its centre, in units a second.
+---@field angularVelocity Vector3 Radians a second about the world's axes.
+---@field sleeping boolean At rest, and costing nothing until something disturbs it.
+---@field assemblyMass number The mass of it and of all that is welded to it.
+---@field assemblyCenterOfMass Vector3 In world space. The part's own centre unless its assembly is loose.
+---@field assemblyRoot Part? The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, gravityScale and canSleep apply.
+---@field collisionLayers integer 32 bits. Two parts meet only if each one's layers share a bit with the other's mask.
+---@field collisionMask integer The layers that it meets.
+---@field collisionGroup string The name of a CollisionGroup; an unknown one counts as default.
+---@field color Color3|string For clients to draw.
+---@field material string A name for clients to draw; it has no physical effect.
+---@field transparency number For clients to draw.
+---@field touched Signal Fires with (other: Part|Character). It began to touch another part or a character.
+---@field touchEnded Signal Fires with (other: Part|Character). That touch ended. The other may have been destroyed.
+---@field impact Signal Fires with (impact: Impact). It struck something solid, or was struck.
+local PartMethods = {}
+
+---Changes its assembly's momentum, at the centre of mass or a point in world space.
+---@param impulse Vector3
+---@param at? Vector3
+function PartMethods:applyImpulse(impulse, at) end
+
+---The same for spin.
+---@param impulse Vector3
+function PartMethods:applyAngularImpulse(impulse) end
+
+---Pushes for one step.
+---@param force Vector3
+---@param at? Vector3
+function PartMethods:applyForce(force, at) end
+
+---Twists for one step.
+---@param torque Vector3
+function PartMethods:applyTorque(torque) end
+
+---Jumps there: nothing is swept or smoothed. `rotation` is in degrees.
+---@param place CFrame|Vector3
+---@param rotation? Vector3
+function PartMethods:teleport(place, rotation) end
+
+---Ends its sleep.
+function PartMethods:wake() end
+
+---A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds.
+---@return CFrame
+function PartMethods:getPivot() end
+
+---Moves all its parts as one, so that the pivot is there.
+---@param place CFrame|Vector3
+function PartMethods:pivotTo(place) end
+
+---A Part that is drawn, and may collide, as a mesh.
+---@class MeshPart: Part
+---@field mesh string The name of the asset that clients draw.
+---@field collisionMesh string An OBJ file, which is stretched to fill its size.
+---@field collisionFidelity "box"|"hull"|"mesh" Collide as its box, as a convex hull of each object in the file, or, while anchored, as its triangles.
+
+---Ground shaped by a height map, solid below its surface. Its size starts at [256, 32, 256], or [64, 8, 64] in meters.
+---@class Terrain: Part
+---@field resolution integer Grid points along each side, 2 to 1025. Changing it resamples the ground.
+---@field heights number[] resolution² heights above its position, X fastest from the -X -Z corner; empty for level ground.
+---@field materials number[] For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, mud, ice; empty if unpainted.
+local TerrainMethods = {}
+
+---The Y of the ground; nil beyond its border.
+---@param x number
+---@param z number
+---@return number?
+function TerrainMethods:getHeight(x, z) end
+
+---`mode` is raise or lower, by `strength` (1) at the centre; or smooth or flatten, by that share.
+---@param brush {x: number, z: number, radius: number, strength?: number, mode?: string}
+function TerrainMethods:sculpt(brush) end
+
+---With grass, sand, rock, snow, mud or ice.
+---@param brush {x: number, z: number, radius: number, material: string}
+function TerrainMethods:paint(brush) end
+
+---Hills up to `hilliness` (0.5) times `size.y`. A seed always gives the same ones.
+---@param options? {seed?: integer, hilliness?: number}
+function TerrainMethods:generate(options) end
+
+---Declares the group of its name, which parts join by their collisionGroup.
+---@class CollisionGroup: Instance
+---@field ignores string[] The groups that its parts pass through without a touch. One side is enough, and it may name itself.
+
+---A point and axes on the part that is its parent, for constraints to act at.
+---@class Attachment: Instance
+---@field position Vector3 Its offset from its part's centre, along that part's axes.
+---@field orientation number[] Its rotation within its part, as a quaternion.
+---@field rotation Vector3 The same in degrees.
+---@field axis Vector3 Its own Y in its part's axes. As attachment0 it gives a constraint this axis.
+---@field cframe CFrame Position and rotation together.
+---@field worldPosition Vector3 Where it is in world space.
+---@field worldAxis Vector3 Its axis in world space.
+
+---Joins two parts, or moves one.
+---@class Constraint: Instance
+---@field part0 Part? The first part. A mover acts on it, and takes its parent if this is not set.
+---@field part1 Part? The second part.
+---@field enabled boolean Off, it does nothing. Breaking turns it off.
+---@field active boolean Whether it is enabled, and it and its parts are under workspace.
+---@field broke Signal Fires with (). It passed its `breakForce` or `breakTorque`, and is no longer enabled.
+
+---A constraint that acts at a point of each part.
+---@class PivotConstraint: Constraint
+---@field pivot0 Vector3 Where it acts on part0: an offset from that part's centre, along its axes.
+---@field pivot1 Vector3 The same on part1.
+---@field attachment0 Attachment? Stands in for part0, pivot0 and axis.
+---@field attachment1 Attachment? Stands in for part1 and pivot1.
+
+---A constraint that the solver holds. It reports its load, and can break.
+---@class JointConstraint: PivotConstraint
+---@field breakForce number It breaks if its force over a tick passes this; 0 is never.
+---@field breakTorque number It breaks if its torque over a tick passes this; 0 is never.
+---@field force number The size of the force that it carried in the last tick that it was awake.
+---@field torque number The size of the torque that it carried then.
+
+---Makes two parts one rigid body, as they lie at the set-up.
+---@class WeldConstraint: Constraint
+---@field breakForce number It breaks if its force over a tick passes this; 0 is never.
+---@field breakTorque number It breaks if its torque over a tick passes this; 0 is never.
+---@field force number The size of the force that it carried in the last tick that it was awake.
+---@field torque number The size of the torque that it carried then.
+
+---Lets two parts pass through each other. They still touch.
+---@class NoCollisionConstraint: Constraint
+
+---Holds two pivots together, and lets part1 turn about one axis.
+---@class HingeConstraint: JointConstraint
+---@field axis Vector3 What it turns about, in part0's axes.
+---@field limitsEnabled boolean Keeps its angle between lowerAngle and upperAngle, which may span several turns.
+---@field lowerAngle number In degrees.
+---@field upperAngle number In degrees.
+---@field motorEnabled boolean Turns part1 at angularVelocity.
+---@field angularVelocity number The motor's goal, in radians a second.
+---@field motorMaxTorque number The most torque that the motor or the servo uses.
+---@field servoEnabled boolean Turns part1 to targetAngle and holds it there. It wins over the motor.
+---@field targetAngle number The servo's goal, in degrees.
+---@field servoSpeed number The fastest that the servo turns, in radians a second.
+---@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+
+---Pulls and pushes two pivots toward its rest length.
+---@class SpringConstraint: JointConstraint
+---@field restLength number The length at which it neither pulls nor pushes.
+---@field stiffness number Force for each unit of stretch.
+---@field damping number Force for each unit of the speed at which it stretches.
+---@field limitsEnabled boolean Keeps its length between minLength and maxLength.
+---@field minLength number The shortest that its limits let it be.
+---@field maxLength number The longest that its limits let it be.
+---@field currentLength number The distance between its pivots.
+
+---Keeps two pivots within its length of each other.
+---@class RopeConstraint: JointConstraint
+---@field length number The furthest apart that its pivots can get.
+---@field currentLength number The distance between its pivots.
+
+---Keeps two pivots a fixed distance apart.
+---@class RodConstraint: JointConstraint
+---@field length number The distance that it keeps. Until it is set, that between its pivots at the set-up.
+---@field currentLength number The distance between its pivots.
+
+---Holds two pivots together, and lets part1 turn any way.
+---@class BallSocketConstraint: JointConstraint
+---@field axis Vector3 The middle of its cone, and what it twists about, in part0's axes.
+---@field limitsEnabled boolean Keeps part1's swing within a cone.
+---@field upperAngle number Degrees from the axis to the cone.
+---@field twistLimitsEnabled boolean Keeps its twist between twistLowerAngle and twistUpperAngle.
+---@field twistLowerAngle number In degrees.
+---@field twistUpperAngle number In degrees.
+---@field currentAngle number Degrees that part1 has swung away from the axis.
+
+---Lets part1 slide along one axis, without turning.
+---@class PrismaticConstraint: JointConstraint
+---@field axis Vector3 What it slides along, in part0's axes.
+---@field limitsEnabled boolean Keeps currentLength between lowerLimit and upperLimit.
+---@field lowerLimit number A distance along the axis.
+---@field upperLimit number A distance along the axis.
+---@field motorEnabled boolean Slides part1 at speed.
+---@field speed number The motor's goal, in units a second.
+---@field motorMaxForce number The most force that the motor or the servo uses.
+---@field servoEnabled boolean Slides part1 to targetPosition and holds it there. It wins over the motor.
+---@field targetPosition number The servo's goal for currentLength.
+---@field servoSpeed number The fastest that the servo slides, in units a second.
+---@field currentLength number How far pivot1 is from pivot0 along the axis.
+
+---Lets part1 slide and spin, each with its own limits, motor and servo.
+---@class CylindricalConstraint: JointConstraint
+---@field axis Vector3 What it slides along, in part0's axes.
+---@field spinAxis Vector3 What it spins about, in part0's axes: zeros for the axis itself, or a direction across it, as a sprung wheel's axle.
+---@field limitsEnabled boolean Keeps currentLength between lowerLimit and upperLimit.
+---@field lowerLimit number A distance along the axis.
+---@field upperLimit number A distance along the axis.
+---@field motorEnabled boolean Slides part1 at speed.
+---@field speed number The motor's goal, in units a second.
+---@field motorMaxForce number The most force that the motor or the servo uses.
+---@field servoEnabled boolean Slides part1 to targetPosition and holds it there. It wins over the motor.
+---@field targetPosition number The servo's goal for currentLength.
+---@field servoSpeed number The fastest that the servo slides, in units a second.
+---@field currentLength number How far pivot1 is from pivot0 along the axis.
+---@field angularLimitsEnabled boolean Keeps its angle between lowerAngle and upperAngle, which may span several turns.
+---@field lowerAngle number In degrees.
+---@field upperAngle number In degrees.
+---@field angularMotorEnabled boolean Turns part1 at angularVelocity.
+---@field angularVelocity number The motor's goal, in radians a second.
+---@field motorMaxTorque number The most torque that the motor or the servo uses.
+---@field angularServoEnabled boolean Turns part1 to targetAngle and holds it there. It wins over the motor.
+---@field targetAngle number The servo's goal, in degrees.
+---@field angularServoSpeed number The fastest that the servo turns, in radians a second.
+---@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+
+---Holds two pivots together, lets the shafts bend, and passes spin from one to the other.
+---@class UniversalConstraint: JointConstraint
+---@field axis Vector3 The line of both shafts at the set-up, in part0's axes.
+---@field limitsEnabled boolean Keeps the bend within maxAngle.
+---@field maxAngle number In degrees.
+---@field currentAngle number Degrees that part1 has swung away from the axis.
+
+---Holds two bodies as one: attachment on attachment, pivot on pivot, or without either as they lie.
+---@class RigidConstraint: JointConstraint
+
+---Holds the velocity of part0's assembly at its centre of mass, relative to part1 if there is one.
+---@class LinearVelocity: JointConstraint
+---@field velocityConstraintMode "vector"|"plane"|"line" Whether it holds all of the velocity, that in a plane, or that along a line.
+---@field vectorVelocity Vector3 The goal in vector mode.
+---@field primaryTangentAxis Vector3 The plane's first axis.
+---@field secondaryTangentAxis Vector3 The plane's second axis.
+---@field planeVelocity Vector3 The goal in plane mode: x along the first axis and y along the second.
+---@field lineDirection Vector3 The line's direction.
+---@field lineVelocity number The goal in line mode.
+---@field maxForce number The most force that it uses.
+---@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field reactionForceEnabled boolean Whether part1 feels the opposite force.
+
+---Holds the spin of part0's assembly, relative to part1 if there is one.
+---@class AngularVelocity: JointConstraint
+---@field angularVelocity Vector3 The goal, in radians a second.
+---@field maxTorque number The most torque that it uses.
+---@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field reactionTorqueEnabled boolean Whether part1 feels the opposite torque.
+
+---Draws pivot0 to a fixed position, or to pivot1 on part1.
+---@class AlignPosition: JointConstraint
+---@field position Vector3 The goal in world space, unless there is a part1.
+---@field responsiveness number Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds).
+---@field maxForce number The most force that it uses.
+---@field maxVelocity number The fastest that it closes the gap.
+---@field applyAtCenterOfMass boolean Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+---@field reactionForceEnabled boolean Whether part1 feels the opposite force.
+
+---Turns part0 to a fixed goal, as part1 is turned, or to look at a point.
+---@class AlignOrientation: JointConstraint
+---@field alignType "allAxes"|"primaryAxisParallel"|"primaryAxisLookAt" Whether it matches the goal whole, matches only its primary axis, or points that axis at a target.
+---@field orientation number[] The goal as a quaternion, unless there is a part1.
+---@field rotation Vector3 The same goal in degrees, as a Part's rotation.
+---@field primaryAxis Vector3 In the axes of part0, or of attachment0.
+---@field lookAtPosition Vector3 The target in world space, unless there is a part1.
+---@field responsiveness number Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds).
+---@field maxTorque number The most torque that it uses.
+---@field maxAngularVelocity number The fastest that it turns, in radians a second.
+---@field reactionTorqueEnabled boolean Whether part1 feels the opposite torque.
+
+---Pushes part0 with a steady force.
+---@class VectorForce: PivotConstraint
+---@field force Vector3 What it applies.
+---@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field applyAtCenterOfMass boolean Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+
+---Pulls pivot0 toward pivot1.
+---@class LineForce: PivotConstraint
+---@field magnitude number The size of its pull; below 0 it pushes.
+---@field inverseSquareLaw boolean Divides the force by the square of the distance.
+---@field maxForce number The most force that it uses.
+---@field applyAtCenterOfMass boolean Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+---@field reactionForceEnabled boolean Whether part1 feels the opposite force.
+
+---Turns part0 with a steady torque.
+---@class Torque: PivotConstraint
+---@field torque Vector3 What it applies.
+---@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+
+---Holds Lua code.
+---@class LuaSource: Instance
+---@field file string The Lua file, relative to the world file and inside its folder.
+---@field source string The Lua text, in place of `file`. Writing it starts the script again.
+
+---Runs while it is under `workspace`.
+---@class Script: LuaSource
+---@field enabled boolean Turning it off ends the script; turning it on starts it from the top.
+
+---Runs once, at the first `require`, and gives every script the value that it returns.
+---@class ModuleScript: LuaSource
+
+---Carries messages between scripts and the clients that can see it.
+---@class RemoteEvent: Instance
+---@field reliable boolean On, every message arrives once, in order with changes to the tree. Off, one may be lost.
+---@field received Signal Fires with (player: Player, ...: any). A player's client sent these values. Trust none of them.
+local RemoteEventMethods = {}
+
+---To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and tables of these.
+---@param player Player
+---@param ... any
+function RemoteEventMethods:send(player, ...) end
+
+---To all players and spectators.
+---@param ... any
+function RemoteEventMethods:broadcast(...) end
+
+---Holds a Player for everyone who is playing.
+---@class Players: Instance
+---@field spawned Signal Fires with (player: Player). They have a new character.
+---@field playerAdded Signal Fires with (player: Player). Someone has joined.
+---@field playerRemoving Signal Fires with (player: Player). Someone is leaving; the Player is destroyed right after.
+local PlayersMethods = {}
+
+---In the order that they joined in.
+---@return Player[]
+function PlayersMethods:getPlayers() end
+
+---Nil for anything but a player's character.
+---@param character Instance?
+---@return Player?
+function PlayersMethods:getPlayerFromCharacter(character) end
+
+---Someone who has joined to play. It is destroyed when they leave.
+---@class Player: Instance
+---@field userId integer Tells players apart, whatever their names.
+---@field character Character? Nil without one. Each respawn makes a new one.
+---@field respawnLocation Part? The part that they respawn on, in place of the next SpawnLocation.
+---@field ping number Their round trip in seconds.
+---@field look Vector3 The unit direction that they look in.
+---@field cameraPosition Vector3 Where their client says that its camera is, which may be anywhere; without one, their character's centre.
+---@field actionBegan Signal Fires with (name: string). The action left 0.
+---@field actionEnded Signal Fires with (name: string). It returned to 0.
+local PlayerMethods = {}
+
+---0 if it is not held; 1 for a button; -1 to 1 for an axis.
+---@param name string
+---@return number
+function PlayerMethods:getAction(name) end
+
+---Replaces their character at once.
+---@return Character
+function PlayerMethods:respawn() end
+
+---Disconnects them at the end of the tick, and tells them why.
+---@param reason? string
+function PlayerMethods:kick(reason) end
+
+---How a character moves and lives.
+---@class CharacterSettings: Instance
+---@field height number Of its capsule, both ends included.
+---@field radius number Of its capsule; at most half the height counts.
+---@field walkSpeed number Measured level, also on a slope.
+---@field jumpPower number Its speed at take-off.
+---@field gravityScale number Multiplies gravity.
+---@field sprintMultiplier number Of its speed while sprinting.
+---@field sneakMultiplier number Of its speed while sneaking.
+---@field stepHeight number The highest ledge that it walks up or down.
+---@field slopeLimit number The steepest slope that it stands on, in degrees.
+---@field coyoteTime number Seconds after leaving the ground in which it can still jump.
+---@field jumpBuffer number Seconds for which a jump waits for the ground.
+---@field groundAcceleration number How fast it gains speed on foot, and changes it swimming or flying.
+---@field groundDeceleration number How fast it loses speed on foot.
+---@field airSpeed number The level speed that steering in the air can reach.
+---@field airAcceleration number How fast it steers in the air.
+---@field airDrag number The share left after a second in the air of level speed that it does not steer for.
+---@field fallDrag number The share of its falling speed left after a second.
+---@field climbSpeed number On a `climbable` part.
+---@field swimSpeed number In a `water` part.
+---@field flySpeed number In the state flying.
+---@field pushForce number On loose parts in its way; 0 is off.
+---@field followSlopes boolean It stays on the ground down slopes and steps.
+---@field autoRotate boolean It turns to face the way it goes.
+---@field collideWithCharacters boolean Two characters block each other if either has this.
+---@field collisionGroup string As a Part's.
+---@field collisionLayers integer As a Part's.
+---@field collisionMask integer As a Part's.
+---@field maxHealth number The most health that it can have.
+---@field health number At 0 it dies, and then stays at 0. No ForceField stops a write.
+---@field healthRegen number Health that it gains each second.
+---@field respawnTime number Seconds from its death until its player gets a new one.
+
+---What each new character starts with: `starterPlayer` in a world file.
+---@class StarterPlayer: CharacterSettings
+---@field autoSpawn boolean Off, a player gets a character only from `respawn`.
+
+---An upright capsule that walks, steered by a player or a script. It is no Part, and has no mass.
+---@class Character: CharacterSettings
+---@field position Vector3 The centre of its capsule. A write teleports it.
+---@field facing Vector3 The level direction that it faces.
+---@field cframe CFrame Position and facing together.
+---@field velocity Vector3 In world space, with that of what carries it.
+---@field grounded boolean It stands on something.
+---@field state "standing"|"running"|"jumping"|"falling"|"climbing"|"swimming"|"flying"|"seated"|"platformStanding"|"dead" What it is doing.
+---@field mode string For clients to animate: its state, but onFoot for the first four, which its motion shows.
+---@field moveDirection Vector3 Where it is being steered, up to length 1.
+---@field floorPart Part? What it stands on.
+---@field floorMaterial string The material that it stands on, or air.
+---@field seatPart Seat? What it sits on.
+---@field sit boolean It is seated. Writing false stands it up, and true sits it down where it is.
+---@field platformStand boolean It takes no input, but still falls and is carried.
+---@field jump boolean Writing true presses jump for the next tick.
+---@field userId integer Its player's, or 0.
+---@field died Signal Fires with (). Its health reached 0.
+---@field damaged Signal Fires with (amount: number). `takeDamage` hurt it.
+---@field freeFalling Signal Fires with (active: boolean). It began or ceased to fall.
+---@field seated Signal Fires with (active: boolean). It sat down or stood up.
+---@field stateChanged Signal Fires with (state: string, previous: string). It entered another state.
+---@field arrived Signal Fires with (reached: boolean). A `moveTo` ended: there, or after 3 s without getting nearer.
+---@field touched Signal Fires with (other: Part). It began to touch a part.
+---@field touchEnded Signal Fires with (other: Part). That touch ended.
+local CharacterMethods = {}
+
+---Puts its centre there, at rest.
+---@param place CFrame|Vector3
+function CharacterMethods:teleport(place) end
+
+---Adds to its velocity: it has no mass.
+---@param change Vector3
+function CharacterMethods:applyImpulse(change) end
+
+---An upward one lifts it off the ground.
+---@param velocity Vector3
+function CharacterMethods:setVelocity(velocity) end
+
+---Lowers its health. False if it is dead or has a ForceField.
+---@param amount number
+---@return boolean
+function CharacterMethods:takeDamage(amount) end
+
+---Steers it, in place of its player, until `move(Vector3.zero)`. Relative to the look, -Z is ahead.
+---@param direction Vector3
+---@param relativeToLook? boolean
+function CharacterMethods:move(direction, relativeToLook) end
+
+---Walks straight there, and fires `arrived`.
+---@param place CFrame|Vector3
+function CharacterMethods:moveTo(place) end
+
+---Enters jumping, flying, seated, platformStanding or dead; any other state ends those. False if it is dead, or the state is turned off.
+---@param state string
+---@return boolean
+function CharacterMethods:changeState(state) end
+
+---Turns a state off or on.
+---@param state string
+---@param enabled boolean
+function CharacterMethods:setStateEnabled(state, enabled) end
+
+---Whether it may enter the state.
+---@param state string
+---@return boolean
+function CharacterMethods:getStateEnabled(state) end
+
+---As a child of a Character, it blocks `takeDamage`.
+---@class ForceField: Instance
+
+---A character that touches it sits on its top, facing its -Z.
+---@class Seat: Part
+---@field disabled boolean Nobody can sit on it, and whoever does stands up.
+---@field occupant Character? Who sits on it.
+local SeatMethods = {}
+
+---Seats it, and frees any seat that it had. False unless this one is free and enabled, and the character alive and allowed to sit.
+---@param character Character
+---@return boolean
+function SeatMethods:sit(character) end
+
+---A Seat that shows its sitter's throttle and steer, for a script to drive with.
+---@class VehicleSeat: Seat
+---@field throttle number Its sitter's; 1 is forward. It returns to 0 when they leave.
+---@field steer number Its sitter's; 1 is to the right. It returns to 0 when they leave.
+---@field maxSpeed number Stored for scripts.
+---@field torque number Stored for scripts.
+---@field turnSpeed number Stored for scripts.
+
+---Players' characters appear on its top, facing its -Z. Several take turns.
+---@class SpawnLocation: Part
+---@field enabled boolean Off, only players whose `respawnLocation` it is appear on it.
+
+---All that is simulated.
+---@type Workspace
+workspace = nil
+
+---Templates and modules.
+---@type Storage
+storage = nil
+
+---The Script or ModuleScript that this code came from.
+---@type LuaSource
+script = nil
+
+---The running match.
+---@type Game
+game = nil
+
+---Who is playing.
+---@type Players
+Players = nil
+
+---What each new character starts with.
+---@type StarterPlayer
+StarterPlayer = nil
+
+---The value that the module returns. A string is its path under `storage`.
+---@param module ModuleScript|string
+---@return any
+function require(module) end
+
+---The running match: the global `game`.
+---@class Game
+---@field tick integer The number of steps taken.
+---@field time number The same in seconds.
+---@field stepped Signal Fires with (dt: number). Before each step.
+local GameMethods = {}
+
+---Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, `reverses`.
+---@param instance Instance
+---@param options table
+---@param goals table
+---@return Tween
+function GameMethods:tween(instance, options, goals) end
+
+---Ends the match after this tick.
+function GameMethods:shutdown() end
+
+---What `game:tween` returns.
+---@class Tween
+---@field playing boolean False once it has arrived or been cancelled.
+---@field completed Signal Fires with (arrived: boolean). It has ended; with false if it was cancelled or replaced, or its instance destroyed.
+local TweenMethods = {}
+
+---Stops it where it is.
+function TweenMethods:cancel() end
+
+---Threads that wait in game time.
+---@class task
+task = {}
+
+---Sleeps for that long, rounded up to whole ticks and at least one. Returns the seconds that passed.
+---@param seconds? number
+---@return number
+function task.wait(seconds) end
+
+---Runs it at once in a thread of its own, until it ends or waits.
+---@param work function|thread
+---@param ... any
+---@return thread
+function task.spawn(work, ...) end
+
+---Runs it in a thread of its own after that wait.
+---@param seconds number
+---@param work function
+---@param ... any
+---@return thread
+function task.delay(seconds, work, ...) end
+
+---The thread is never resumed again.
+---@param thread thread
+function task.cancel(thread) end
+
+---An event. Handlers run in the order that they were connected in.
+---@class Signal
+Signal = {}
+
+---A signal for scripts to message each other with.
+---@return Signal
+function Signal.new() end
+
+---Calls the handler at each firing, in a thread of its own.
+---@param handler function
+---@return Connection
+function Signal:connect(handler) end
+
+---The same, for the next firing only.
+---@param handler function
+---@return Connection
+function Signal:once(handler) end
+
+---Sleeps until the next firing, and returns its values.
+---@return any ...
+function Signal:wait() end
+
+---Calls the handlers at once. Only for a signal from `Signal.new`.
+---@param ... any
+function Signal:fire(...) end
+
+---Ties a handler to a signal, until the script that made it ends.
+---@class Connection
+---@field connected boolean Whether the handler will still be called.
+local ConnectionMethods = {}
+
+---The handler is not called again.
+function ConnectionMethods:disconnect() end
+
+---A point or direction. It has `+`, `-`, `*`, `/` and `==`, and never changes.
+---@class Vector3
+---@field zero Vector3 (0, 0, 0).
+---@field one Vector3 (1, 1, 1).
+---@field x number To the right.
+---@field y number Up.
+---@field z number Backward.
+---@field magnitude number Its length.
+---@field unit Vector3 The same direction with length 1; zero for zero.
+---@operator add(Vector3): Vector3
+---@operator sub(Vector3): Vector3
+---@operator mul(Vector3|number): Vector3
+---@operator div(Vector3|number): Vector3
+---@operator unm: Vector3
+Vector3 = {}
+
+---What is left out is 0.
+---@param x? number
+---@param y? number
+---@param z? number
+---@return Vector3
+function Vector3.new(x, y, z) end
+
+---The dot product.
+---@param other Vector3
+---@return number
+function Vector3:dot(other) end
+
+---The cross product.
+---@param other Vector3
+---@return Vector3
+function Vector3:cross(other) end
+
+---That share of the way to the goal.
+---@param goal Vector3
+---@param share number
+---@return Vector3
+function Vector3:lerp(goal, share) end
+
+---The length of the difference.
+---@param other Vector3
+---@return number
+function Vector3:distanceTo(other) end
+
+---A position and a rotation. `*` takes a CFrame or point out of its space; `+` and `-` shift it.
+---@class CFrame
+---@field identity CFrame Upright at the origin.
+---@field position Vector3 Its origin.
+---@field rotation CFrame The same rotation at the world's origin.
+---@field lookVector Vector3 Its -Z axis.
+---@field rightVector Vector3 Its X axis.
+---@field upVector Vector3 Its Y axis.
+---@operator mul(CFrame|Vector3): CFrame|Vector3
+---@operator add(Vector3): CFrame
+---@operator sub(Vector3): CFrame
+CFrame = {}
+
+---Upright at a position. Four more numbers are a quaternion's x, y, z and w; two vectors are as `lookAt`.
+---@param x? number|Vector3
+---@param y? number|Vector3
+---@param z? number
+---@param ... number
+---@return CFrame
+function CFrame.new(x, y, z, ...) end
+
+---A rotation in radians, in the order of a part's `rotation`: the matrix is Ry·Rx·Rz.
+---@param x number
+---@param y number
+---@param z number
+---@return CFrame
+function CFrame.angles(x, y, z) end
+
+---A rotation about an axis.
+---@param axis Vector3
+---@param radians number
+---@return CFrame
+function CFrame.fromAxisAngle(axis, radians) end
+
+---At `from`, with its forward axis (-Z) toward the target.
+---@param from Vector3
+---@param target Vector3
+---@param up? Vector3
+---@return CFrame
+function CFrame.lookAt(from, target, up) end
+
+---From its axes. `up` is made square to `right`, and `back` follows from the two.
+---@param position Vector3
+---@param right Vector3
+---@param up Vector3
+---@param back? Vector3
+---@return CFrame
+function CFrame.fromMatrix(position, right, up, back) end
+
+---What undoes it.
+---@return CFrame
+function CFrame:inverse() end
+
+---That share of the way, turning the shorter way.
+---@param goal CFrame
+---@param share number
+---@return CFrame
+function CFrame:lerp(goal, share) end
+
+---The same as `self * inner`.
+---@param inner CFrame|Vector3
+---@return CFrame|Vector3
+function CFrame:toWorldSpace(inner) end
+
+---The same as `self:inverse() * outer`.
+---@param outer CFrame|Vector3
+---@return CFrame|Vector3
+function CFrame:toObjectSpace(outer) end
+
+---The radians that `CFrame.angles` takes.
+---@return number, number, number
+function CFrame:toOrientation() end
+
+---A colour. The world keeps 8 bits of each channel, and `==` compares those.
+---@class Color3
+---@field r number Red, from 0 to 1.
+---@field g number Green, from 0 to 1.
+---@field b number Blue, from 0 to 1.
+Color3 = {}
+
+---Each from 0 to 1.
+---@param r? number
+---@param g? number
+---@param b? number
+---@return Color3
+function Color3.new(r, g, b) end
+
+---Each from 0 to 255.
+---@param r? number
+---@param g? number
+---@param b? number
+---@return Color3
+function Color3.fromRGB(r, g, b) end
+
+---From `"#ff8800"` or `"#f80"`.
+---@param hex string
+---@return Color3
+function Color3.fromHex(hex) end
+
+---As `"#ff8800"`.
+---@return string
+function Color3:toHex() end
+
+---That share of the way to the goal.
+---@param goal Color3
+---@param share number
+---@return Color3
+function Color3:lerp(goal, share) end
+
+---As `^`, but with the same last bit on every machine.
+---@param base number
+---@param exponent number
+---@return number
+function math.pow(base, exponent) end
+
+---The nearest number within the range.
+---@param x number
+---@param low number
+---@param high number
+---@return number
+function math.clamp(x, low, high) end
+
+---A plain table.
+---@class QueryOptions
+---@field ignore (Instance|Instance[])? Skipped, with their descendants. It wins over `include`.
+---@field include (Instance|Instance[])? Only these and their descendants are found.
+---@field hitNonColliding boolean? Whether parts without `canCollide` count: false for casts, else true.
+---@field hitCharacters boolean? Whether casts hit characters (true).
+---@field ignoreWater boolean? Skips `water` parts.
+---@field asSeenBy Player? Puts other characters and moving parts back to where that player saw them.
+---@field collisionGroup string? Skips what this group ignores.
+---@field collisionMask integer? Finds only parts with one of these layers.
+---@field margin number? Grows the shape on every side, or shrinks it.
+---@field sizeGradient Vector3? What a cast shape's size gains for each unit that it travels.
+---@field maxParts integer? Keeps only that many of the nearest.
+
+---A plain table.
+---@class Hit
+---@field instance Part|Character What was hit.
+---@field position Vector3 On its surface.
+---@field normal Vector3 Out of that surface.
+---@field distance number How far the ray or shape travelled.
+---@field material string? The part's, or what is painted on a Terrain there.
+
+---A plain table.
+---@class Impact
+---@field other Part What it met.
+---@field point Vector3 Where.
+---@field normal Vector3 From the other toward it.
+---@field relativeVelocity Vector3 Of the other, just before.
+---@field impulse number Along the normal.
+---@field area number Of the contact.
+---@field time number Seconds into the step.
