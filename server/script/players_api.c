@@ -5,7 +5,7 @@ enum { WORK_SPAWN = 5000 };
 static void announce(Scripts *scripts, const Player *player, const char *signal) {
     lua_State *lua = scripts->sandbox->main;
     if (push_heard_signal(scripts, scripts->players->instance, signal))
-        signal_fire(lua, push_instance(lua, &player->instance));
+        signal_fire_for_outsider(lua, push_instance(lua, &player->instance));
 }
 
 void scripts_player_added(Scripts *scripts, const Player *player) { announce(scripts, player, "playerAdded"); }

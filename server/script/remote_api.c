@@ -107,7 +107,7 @@ void scripts_remote_received(Scripts *scripts, const Player *player, const Remot
     int count = push_instance(lua, &player->instance);
     for (uint32_t at = 0; at < message->count; count++)
         at = (uint32_t)(push_remote_value(lua, &message->values[at]) - message->values);
-    signal_fire(lua, count);
+    signal_fire_for_outsider(lua, count);
 }
 
 static const ApiMember members[] = {

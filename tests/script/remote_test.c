@@ -175,6 +175,15 @@ Test(remote, too_large_or_too_many_ends_only_that_client) {
     finish(&served, client);
 }
 
+Test(remote, many_messages_in_one_tick_do_not_stop_the_script) {
+    Served served = serve(ECHO "talk.received:connect(function() for _ = 1, 30000 do end error('bad request') end)",
+                          (const char *const[]){"--script-budget", "100000", NULL});
+    TumbleClient *client = join(&served, "A", TUMBLE_PLAYER);
+    for (int i = 0; i < 50; i++) say(client, "again");
+    for (int i = 0; i < 50; i++) expect_text(client, "again");
+    finish(&served, client);
+}
+
 Test(remote, damaged_bytes_are_refused_or_valid) {
     const RemoteValue items[] = {{REMOTE_MAP, 1},
                                  {REMOTE_PLAIN, 2, value_string("ab")},

@@ -74,7 +74,8 @@ typedef struct Sandbox {
     Family *recipient; /* holds what is allocated while no actor runs; NULL for the engine */
     uint64_t tick;
     uint32_t nesting;
-    bool alarm; /* something other than the budget needs sandbox_check */
+    bool host_pays; /* the work of a handler that the host calls is given back when it returns */
+    bool alarm;     /* something other than the budget needs sandbox_check */
 
     Array(Family *) families; /* the first is the engine's own */
     Array(Actor *) actors;

@@ -160,6 +160,12 @@ void signal_fire(lua_State *lua, int count) {
     sandbox_of(lua)->recipient = NULL;
 }
 
+void signal_fire_for_outsider(lua_State *lua, int count) {
+    sandbox_of(lua)->host_pays = true;
+    signal_fire(lua, count);
+    sandbox_of(lua)->host_pays = false;
+}
+
 static int wait_for_firing(lua_State *lua) {
     check_signal(lua);
     uint32_t ticket = task_begin_wait(lua);

@@ -135,7 +135,8 @@ void task_run(lua_State *lua, lua_State *thread, int count) {
     if (!--actor->running && actor->dismissed) sandbox_end_actor(sandbox, actor, ACTOR_ENDED);
     lua_settop(lua, top);
     /* Whoever sets off another script's handler pays for it, unless the handler itself ran away. */
-    uint64_t owed = caller && actor != caller && actor->state == ACTOR_LIVE ? actor->work - work_before : 0;
+    bool other_pays = caller ? caller != actor : sandbox->host_pays;
+    uint64_t owed = other_pays && actor->state == ACTOR_LIVE ? actor->work - work_before : 0;
     actor->work -= owed;
     actor->family->work -= owed;
     sandbox_charge(lua, owed);
