@@ -1,6 +1,7 @@
 world_library = static_library('world', files(
   'assembly.c',
   'attributes.c',
+  'audience.c',
   'character/character.c',
   'character/crowd.c',
   'character/input.c',

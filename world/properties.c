@@ -219,4 +219,5 @@ void world_properties_release(World *world, Instance *instance) {
         }
     }
     if (instance->owns_rare) free(instance->rare);
+    free(instance->audience);
 }

@@ -31,6 +31,7 @@ struct Instance {
     const char *name;
     void *rare;
     AttributeList *attributes; /* NULL without any */
+    struct Audience *audience; /* see audience.h; may be NULL */
     uint64_t age;              /* lower is older */
     /* Indices, or NO_INDEX. A `previous` link of the first in a list leads to the last. */
     uint32_t parent, first_child, next_sibling, previous_sibling, next_namesake, previous_namesake;
@@ -38,6 +39,7 @@ struct Instance {
     uint32_t dirty;   /* effects that wait for the flush */
     bool active;      /* it is `workspace`, or under it */
     bool destroyed, owns_rare, shared;
+    uint8_t replication;
 };
 
 typedef enum ChangeKind {
@@ -47,6 +49,7 @@ typedef enum ChangeKind {
     CHANGE_ATTRIBUTE,
     CHANGE_ASSEMBLY, /* a part's root or its offset from it changed, or it jumped */
     CHANGE_PATCH,    /* a rectangle of a Terrain's `heights` or `materials`; no CHANGE_PROPERTY comes with it */
+    CHANGE_AUDIENCE, /* a player was chosen to see it, or no longer is */
 } ChangeKind;
 
 /* A rectangle in a list of numbers that is read as rows of `stride`. */

@@ -24,6 +24,12 @@ Vec3 bodies_size(const Instance *thing) {
     return vec3_scale(mover_capsule(&((const Character *)thing)->settings.params).half, 2);
 }
 
+const Instance *bodies_next_member(const World *world, const Instance *thing, const Instance *current) {
+    const Part *root = (const Part *)thing;
+    if (thing->class == &character_class || !thing->active || world_part_root(world, root) != root) return NULL;
+    return (const Instance *)world_part_next(root, (const Part *)current);
+}
+
 static void touch(Replicator *replicator, uint32_t slot) {
     Frames *frames = &replicator->frames.items[slot];
     frames->touched = replicator->world->tick;
@@ -44,6 +50,8 @@ static uint32_t take_slot(Replicator *replicator, const Instance *thing, Pose po
     frames->current.jumps = jumps_of(thing);
     frames->current.resting = true;
     touch(replicator, slot);
+    for (uint32_t phase = 0; phase < replicator->def.snapshot_ticks; phase++)
+        bitset_add(&replicator->taken[phase], slot);
     return slot;
 }
 
@@ -58,6 +66,12 @@ void bodies_release(Replicator *replicator, Entry *entry) {
 
 static bool is_shown(const Replicator *replicator, InstanceId id) {
     return id.index < replicator->entries.count && replicator->entries.items[id.index].generation == id.generation;
+}
+
+bool bodies_may_follow(const Replicator *replicator, const Entry *entry, InstanceId root) {
+    if (!is_shown(replicator, root)) return false;
+    uint32_t guard = replicator->entries.items[root.index].guard;
+    return !guard || guard == entry->guard;
 }
 
 static bool place_welded(Replicator *replicator, Entry *entry, const Part *part, const Part *root, uint32_t flags) {
@@ -90,7 +104,7 @@ bool bodies_place(Replicator *replicator, const Instance *thing, uint32_t edit_f
     Place *place = &entry->place;
     bool active = part->instance.active;
     const Part *root = active ? world_part_root(replicator->world, part) : part;
-    if (root != part && is_shown(replicator, root->instance.id))
+    if (root != part && bodies_may_follow(replicator, entry, root->instance.id))
         return place_welded(replicator, entry, part, root, edit_flags);
 
     Pose pose = world_part_pose(replicator->world, part);
@@ -143,6 +157,7 @@ static void sample(Replicator *replicator, uint32_t slot) {
     body->interest =
         vec3_greatest(bodies_size(thing)) + vec3_distance(pose.position, body->position) * TICKS_PER_SECOND / 4;
     body->position = pose.position;
+    interest_move(replicator, body->instance, pose.position);
     Motion motion = motion_from_pose(pose, replicator->steps_per_unit);
     motion.jumps = jumps_of(thing);
     if (!motion_same_pose(&motion, current) || motion.jumps != current->jumps) note_change(replicator, slot, motion);

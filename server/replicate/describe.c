@@ -110,6 +110,12 @@ void describe_whole(const Replicator *replicator, Wire *w, uint32_t index) {
     wire_close_block(w, record);
 }
 
+void describe_removal(Wire *w, uint32_t index) {
+    uint32_t record = wire_open_block(w, RECORD_REMOVE);
+    wire_put(w, index);
+    wire_close_block(w, record);
+}
+
 void describe_edit(const Replicator *replicator, Wire *w, const Edit *edit, const Entry *before, bool placed) {
     const Instance *instance = world_at(replicator->world, edit->index);
     const Entry *entry = &replicator->entries.items[edit->index];

@@ -1,10 +1,15 @@
 /* Notes which instances were edited, and after the tick tells of how they then stand, each in one record. */
 #include "server/replicate/state.h"
 
+#include "world/audience.h"
+
 #include <string.h>
 
 Edit *edits_note(Replicator *replicator, uint32_t index, uint32_t flags) {
-    while (replicator->entries.count <= index) array_push(&replicator->entries, (Entry){0});
+    while (replicator->entries.count <= index) {
+        array_push(&replicator->entries, (Entry){0});
+        array_push(&replicator->grid.spots, (Spot){0});
+    }
     Entry *entry = &replicator->entries.items[index];
     if (!entry->edit) {
         array_push(&replicator->edits, (Edit){index});
@@ -60,7 +65,9 @@ void edits_observe(void *context, const World *world, const Change *change) {
     const Instance *instance = change->instance;
     uint32_t index = instance->id.index;
     bool may_be_shared = change->kind == CHANGE_PROPERTY && instance->parent == world->storage->id.index;
-    if (change->kind == CHANGE_PARENT || may_be_shared) edits_note(replicator, index, EDIT_SUBTREE);
+    bool of_audience = change->kind == CHANGE_AUDIENCE ||
+                       (change->kind == CHANGE_PROPERTY && change->property == replicator->replication);
+    if (change->kind == CHANGE_PARENT || may_be_shared || of_audience) edits_note(replicator, index, EDIT_SUBTREE);
     const Entry *entry = shown_entry(replicator, instance->id);
     if (!entry) return;
     const WireClass *class = &replicator->classes.items[entry->wire_class];
@@ -78,6 +85,7 @@ static uint32_t visible_depth(const Replicator *replicator, const Instance *inst
     const World *world = replicator->world;
     if (!instance || instance->destroyed) return 0;
     if (instance == world->workspace || instance == world->storage) return 1;
+    if (instance->replication == REPLICATE_NEVER) return 0;
     const Entry *entry = shown_entry(replicator, instance->id);
     uint32_t class = entry ? entry->wire_class : classes_find(replicator, instance->class);
     if (class == NO_INDEX) return 0;
@@ -93,49 +101,65 @@ static void note_subtrees(Replicator *replicator) {
     for (uint32_t i = 0; i < replicator->edits.count; i++) {
         const Instance *top = world_at(world, replicator->edits.items[i].index);
         if (!(replicator->edits.items[i].flags & EDIT_SUBTREE) || !top || top->destroyed) continue;
-        world_each_descendant(world, below, top) edits_note(replicator, below->id.index, 0)->flags &= ~EDIT_SUBTREE;
+        replicator->edits.items[i].flags |= EDIT_REVIEW;
+        world_each_descendant(world, below, top)
+            edits_note(replicator, below->id.index, EDIT_REVIEW)->flags &= ~EDIT_SUBTREE;
     }
 }
 
 static void end_span(Replicator *replicator, const Wire *w, RecordKind kind, uint32_t index, uint32_t begin) {
-    if (w->out->count > begin) array_push(&replicator->spans, (Span){kind, index, begin, w->out->count});
+    bool guarded = replicator->entries.items[index].guard;
+    if (w->out->count > begin) array_push(&replicator->spans, (Span){kind, index, begin, w->out->count, guarded});
 }
 
 static void hide(Replicator *replicator, Wire *w, uint32_t index) {
     Entry *entry = &replicator->entries.items[index];
+    if (w) {
+        uint32_t begin = w->out->count;
+        describe_removal(w, index);
+        end_span(replicator, w, RECORD_REMOVE, index, begin);
+    }
     bodies_release(replicator, entry);
+    interest_forget(replicator, index);
     *entry = (Entry){.edit = entry->edit};
-    replicator->shown_count--;
-    if (!w) return;
-    uint32_t begin = w->out->count, record = wire_open_block(w, RECORD_REMOVE);
-    wire_put(w, index);
-    wire_close_block(w, record);
-    end_span(replicator, w, RECORD_REMOVE, index, begin);
 }
 
-/* Hides what left the view, and gives an entry to what came into it. True if a simulated part was hidden. */
+/* Hides what left the view, and gives an entry to what came into it. True if fewer may now see a simulated part. */
 static bool update_visibility(Replicator *replicator, Wire *w, Edit *edit) {
     const Instance *instance = world_at(replicator->world, edit->index);
     Entry *entry = &replicator->entries.items[edit->index];
     edit->depth = visible_depth(replicator, instance);
-    bool hid_part = !edit->depth && entry->place.kind != PLACE_NONE && instance && instance->active;
-    if (entry->generation && (!edit->depth || entry->generation != instance->id.generation))
+    uint32_t guard = edit->depth ? interest_guard(replicator->world, instance) : 0;
+    bool hid_part =
+        (!edit->depth || guard != entry->guard) && entry->place.kind != PLACE_NONE && instance && instance->active;
+    if (entry->generation && (!instance || !edit->depth || entry->generation != instance->id.generation))
         hide(replicator, w, edit->index);
-    if (entry->generation || !edit->depth) return hid_part;
+    if (entry->generation && edit->flags & EDIT_REVIEW && (guard || entry->guard))
+        array_push(&replicator->reviews, edit->index);
+    entry->guard = guard;
+    (guard ? bitset_add : bitset_remove)(&replicator->guarded, edit->index);
+    if (entry->generation || !instance || !edit->depth) return hid_part;
     entry->generation = instance->id.generation;
     entry->wire_class = classes_find(replicator, instance->class);
     edit->flags |= EDIT_NEW;
-    replicator->shown_count++;
     return hid_part;
 }
 
 /* A root may be hidden while what is welded to it is not. The world tells nothing of those. */
 static void note_rootless(Replicator *replicator) {
     for (uint32_t i = 0; i < replicator->entries.count; i++) {
-        const Place *place = &replicator->entries.items[i].place;
-        if (place->kind == PLACE_WELDED && !shown_entry(replicator, place->root))
+        const Entry *entry = &replicator->entries.items[i];
+        if (entry->place.kind == PLACE_WELDED && !bodies_may_follow(replicator, entry, entry->place.root))
             edits_note(replicator, i, 0)->depth = visible_depth(replicator, world_at(replicator->world, i));
     }
+}
+
+/* It may now come and go with something that a viewer holds. */
+static void review_scope(Replicator *replicator, uint32_t index, const Entry *before) {
+    const Entry *entry = &replicator->entries.items[index];
+    bool same_ties = entry->parent == before->parent && instance_id_equal(entry->place.root, before->place.root);
+    if (replicator->radius > 0 && (entry->scope != before->scope || !same_ties))
+        array_push(&replicator->reviews, index);
 }
 
 /* With parents first, no record names a parent that is missing, and no move passes through a cycle. */
@@ -158,7 +182,9 @@ static void update_entry(Replicator *replicator, Wire *w, const Edit *edit) {
     if (parent && parent->edit && replicator->edits.items[parent->edit - 1].flags & EDIT_NEW) before.parent = NO_INDEX;
     bool placed =
         replicator->classes.items[entry->wire_class].is_part && bodies_place(replicator, instance, edit->flags);
+    interest_update(replicator, instance);
     if (!w) return;
+    if (!(edit->flags & EDIT_NEW)) review_scope(replicator, edit->index, &before);
     uint32_t begin = w->out->count;
     if (edit->flags & EDIT_NEW)
         describe_whole(replicator, w, edit->index);
@@ -168,7 +194,8 @@ static void update_entry(Replicator *replicator, Wire *w, const Edit *edit) {
 }
 
 void edits_collect(Replicator *replicator, Wire *w) {
-    replicator->spans.count = 0;
+    replicator->spans.count = replicator->reviews.count = 0;
+    interest_follow_radius(replicator);
     if (!replicator->edits.count) return;
     note_subtrees(replicator);
     bool hid_part = false;

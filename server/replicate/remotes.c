@@ -10,10 +10,21 @@ void replicator_post(Replicator *replicator, Viewer *viewer, const RemoteMessage
     array_push(&replicator->posts, (Post){viewer, *message, reliable});
 }
 
-void replicator_blank_hidden(const Replicator *replicator, RemoteValue *values, uint32_t count) {
+typedef bool Sees(const Viewer *viewer, InstanceId id);
+
+static void blank(const Viewer *viewer, Sees *sees, RemoteValue *values, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        if (values[i].value.type == TYPE_REFERENCE && !replicator_shows(replicator, values[i].value.reference))
+        if (values[i].value.type == TYPE_REFERENCE && !sees(viewer, values[i].value.reference))
             values[i].value = VALUE_NIL;
+}
+
+void viewer_blank_hidden(const Viewer *viewer, RemoteValue *values, uint32_t count) {
+    blank(viewer, viewer_may_see, values, count);
+}
+
+/* Before the tick's edits the entries no longer match the world, so only what was sent already can be named. */
+static bool holds(const Viewer *viewer, InstanceId id) {
+    return replicator_shows(viewer->replicator, id) && viewer_knows(viewer, id.index);
 }
 
 /* The remote itself comes after its values; NO_INSTANCE for a value that is no instance. */
@@ -44,10 +55,8 @@ uint32_t remotes_count_early(const Replicator *replicator) {
 static void introduce_named(Viewer *viewer, const RemoteMessage *message) {
     Chunk *own = chunk_create(viewer->replicator->world->tick);
     Wire w = wire_writer(&own->bytes);
-    /* The first root that a client hears of is its workspace. */
-    join_introduce(viewer, &w, viewer->replicator->world->workspace->id.index);
     for (uint32_t i = 0; i <= message->count; i++)
-        if (named_at(message, i).generation) join_introduce(viewer, &w, named_at(message, i).index);
+        if (viewer_may_see(viewer, named_at(message, i))) known_introduce(viewer, &w, named_at(message, i).index);
     backlog_push(viewer, own);
     chunk_release(own);
 }
@@ -60,12 +69,13 @@ static void send_unreliably(Viewer *viewer, const Bytes *packet) {
     message_send(viewer->sender, false, packet);
 }
 
-static void send_post(Replicator *replicator, const Post *post, bool to_joining, bool to_joined) {
-    if (!replicator_shows(replicator, post->message.remote)) return;
+/* Returns the record, and leaves the packet in the replicator's `message`. */
+static Chunk *encode(const Viewer *viewer, Sees *sees, const RemoteMessage *whole) {
+    Replicator *replicator = viewer->replicator;
     replicator->remote_values.count = 0;
-    for (uint32_t i = 0; i < post->message.count; i++) array_push(&replicator->remote_values, post->message.values[i]);
-    replicator_blank_hidden(replicator, replicator->remote_values.items, post->message.count);
-    RemoteMessage message = {post->message.remote, replicator->remote_values.items, post->message.count};
+    for (uint32_t i = 0; i < whole->count; i++) array_push(&replicator->remote_values, whole->values[i]);
+    blank(viewer, sees, replicator->remote_values.items, whole->count);
+    RemoteMessage message = {whole->remote, replicator->remote_values.items, whole->count};
 
     Chunk *chunk = chunk_create(replicator->world->tick);
     Wire record = wire_writer(&chunk->bytes), packet = message_begin(&replicator->message, MESSAGE_REMOTE);
@@ -74,28 +84,51 @@ static void send_post(Replicator *replicator, const Post *post, bool to_joining,
     wire_close_block(&record, block);
     wire_put(&packet, replicator->world->tick);
     remote_write(&packet, &message);
+    return chunk;
+}
 
+/* Whether all who get it get the same bytes. */
+static bool is_alike_for_all(const Replicator *replicator, const RemoteMessage *message, bool early) {
+    for (uint32_t i = 0; i < message->count; i++) {
+        InstanceId id = named_at(message, i);
+        if (!replicator_shows(replicator, id)) continue;
+        if (replicator->entries.items[id.index].guard || (early && replicator->radius > 0)) return false;
+    }
+    return true;
+}
+
+/* `early` is before the tick's edits; `was_early` says that some viewers got this post then. */
+static void send_post(Replicator *replicator, const Post *post, bool early, bool was_early) {
+    Sees *sees = early ? holds : viewer_may_see;
+    bool alike = is_alike_for_all(replicator, &post->message, early);
     Viewer *const *viewers = post->viewer ? &post->viewer : replicator->viewers.items;
+    Chunk *chunk = NULL;
     for (uint32_t i = 0; i < (post->viewer ? 1 : replicator->viewers.count); i++) {
         Viewer *viewer = viewers[i];
-        if (viewer->too_slow || !(viewer->joining ? to_joining : to_joined)) continue;
-        if (!post->reliable && packet.out->count <= viewer->max_payload) {
-            send_unreliably(viewer, packet.out);
+        if (viewer->too_slow || (was_early && viewer->heard_early != early) || !sees(viewer, post->message.remote))
+            continue;
+        if (chunk && !alike) chunk_release(chunk);
+        if (!chunk || !alike) chunk = encode(viewer, sees, &post->message);
+        if (!post->reliable && replicator->message.count <= viewer->max_payload) {
+            send_unreliably(viewer, &replicator->message);
             continue;
         }
-        if (viewer->joining) introduce_named(viewer, &message);
+        if (!early && (viewer->join.streaming || !viewer_is_up_to_date(viewer)))
+            introduce_named(viewer, &post->message);
         backlog_push(viewer, chunk);
     }
-    chunk_release(chunk);
+    if (chunk) chunk_release(chunk);
 }
 
+/* Only after the edits can a viewer that lacks something be introduced to what a message names. */
 void remotes_send_early(Replicator *replicator, uint32_t early) {
-    for (uint32_t i = 0; i < early; i++) send_post(replicator, &replicator->posts.items[i], false, true);
+    if (!early) return;
+    array_each(Viewer *, viewer, &replicator->viewers) (*viewer)->heard_early = viewer_is_up_to_date(*viewer);
+    for (uint32_t i = 0; i < early; i++) send_post(replicator, &replicator->posts.items[i], true, true);
 }
 
-/* Only after the edits can a joining viewer be introduced to what a message names. */
 void remotes_send_rest(Replicator *replicator, uint32_t early) {
     for (uint32_t i = 0; i < replicator->posts.count; i++)
-        send_post(replicator, &replicator->posts.items[i], true, i >= early);
+        send_post(replicator, &replicator->posts.items[i], false, i < early);
     replicator->posts.count = 0;
 }

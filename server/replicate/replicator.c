@@ -9,6 +9,7 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     replicator->world = world;
     replicator->def = *def;
     replicator->steps_per_unit = motion_steps_per_unit(world->def.metric);
+    replicator->replication = class_find_property(world->workspace->class, "replication", NULL);
     codes_init(&replicator->codes);
     classes_init(replicator);
 
@@ -33,6 +34,12 @@ void replicator_destroy(Replicator *replicator) {
     array_each(WireClass, class, &replicator->classes) array_free(&class->rows);
     array_each(Frames, frames, &replicator->frames) free(frames->history);
     for (size_t i = 0; i < COUNT_OF(replicator->changed); i++) array_free(&replicator->changed[i]);
+    for (size_t i = 0; i < COUNT_OF(replicator->taken); i++) array_free(&replicator->taken[i]);
+    Bitset *sets[] = {&replicator->shown, &replicator->global, &replicator->guarded, &replicator->welded};
+    for (size_t i = 0; i < COUNT_OF(sets); i++) array_free(sets[i]);
+    grid_free(&replicator->grid);
+    array_free(&replicator->reviews);
+    array_free(&replicator->turnover);
     array_free(&replicator->classes);
     array_free(&replicator->entries);
     array_free(&replicator->edits);
@@ -77,6 +84,7 @@ Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payloa
         .head_bits = 4,
         .next_sequence = 1,
     };
+    join_start_over(viewer);
     array_reserve(&viewer->packet_slots, 1);
     array_push(&replicator->viewers, viewer);
     Wire w = message_begin(&replicator->message, MESSAGE_WELCOME);
@@ -93,7 +101,8 @@ void viewer_destroy(Viewer *viewer) {
     for (uint32_t i = 0; i < replicator->viewers.count; i++)
         if (replicator->viewers.items[i] == viewer) array_swap_remove(&replicator->viewers, i);
     backlog_free(&viewer->backlog);
-    array_free(&viewer->join.known);
+    join_free(&viewer->join);
+    array_free(&viewer->ignored);
     array_free(&viewer->pending);
     array_free(&viewer->seen);
     array_free(&viewer->packets);
@@ -117,7 +126,27 @@ bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {
 
 void viewer_set_focus(Viewer *viewer, Vec3 focus) {
     viewer->focus = vec3_max(vec3_splat(-PART_MAX_COORDINATE), vec3_min(focus, vec3_splat(PART_MAX_COORDINATE)));
-    viewer->has_focus = true;
+    viewer->has_focus = viewer->claims_focus = true;
+}
+
+void viewer_set_player(Viewer *viewer, InstanceId player, InstanceId character) {
+    if (!instance_id_equal(viewer->player, player)) join_start_over(viewer);
+    viewer->player = player;
+    viewer->character = character;
+    viewer->awaiting = false;
+}
+
+/* A client may claim any focus, so streaming goes by its character while it has one. */
+static void find_center(Viewer *viewer) {
+    const Replicator *replicator = viewer->replicator;
+    bool streaming = replicator->radius > 0 && (viewer->player.generation || viewer->awaiting);
+    if (streaming != viewer->join.streaming) join_start_over(viewer);
+    viewer->join.streaming = streaming;
+    if (viewer->awaiting) return;
+    const Instance *character = world_instance(replicator->world, viewer->character);
+    viewer->center = world_flatten(replicator->world,
+                                   character ? bodies_pose(replicator->world, character).position : viewer->focus);
+    if (character && !viewer->claims_focus) viewer->focus = viewer->center, viewer->has_focus = true;
 }
 
 bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
@@ -130,7 +159,7 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     viewer->credit = min_f(viewer->credit + budget, 1.25f * budget);
     uint32_t tree_allowance = (uint32_t)(budget / 2 + extra);
     uint64_t waiting = backlog_waiting_bytes(viewer, tree_allowance);
-    if (viewer->joining && waiting < tree_allowance)
+    if (waiting < tree_allowance && join_has_work(viewer))
         join_advance(viewer, tree_allowance - (uint32_t)waiting, joining_count);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
     acks_expire(viewer);
@@ -145,13 +174,8 @@ static void publish_edits(Replicator *replicator) {
     bodies_note_moves(replicator);
     edits_collect(replicator, replicator->viewers.count ? &w : NULL);
     bodies_capture(replicator);
-    array_each(Viewer *, viewer, &replicator->viewers) {
-        if ((*viewer)->too_slow) continue;
-        if ((*viewer)->joining)
-            join_follow(*viewer, edits);
-        else
-            backlog_push(*viewer, edits);
-    }
+    array_each(Viewer *, viewer, &replicator->viewers) find_center(*viewer);
+    known_follow(replicator, edits);
     chunk_release(edits);
 }
 
@@ -161,8 +185,9 @@ void replicator_publish(Replicator *replicator) {
     publish_edits(replicator);
     remotes_send_rest(replicator, early);
     uint32_t phase = (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks), joining_count = 0;
-    array_each(Viewer *, viewer, &replicator->viewers) joining_count += (*viewer)->phase == phase && (*viewer)->joining;
+    array_each(Viewer *, viewer, &replicator->viewers)
+        joining_count += (*viewer)->phase == phase && ((*viewer)->join.queue.count || !viewer_is_up_to_date(*viewer));
     array_each(Viewer *, viewer, &replicator->viewers)
         if ((*viewer)->phase == phase && !(*viewer)->too_slow) serve(*viewer, joining_count ? joining_count : 1);
-    replicator->changed[phase].count = 0;
+    replicator->changed[phase].count = replicator->taken[phase].count = 0;
 }

@@ -36,8 +36,6 @@ ReplicatorTotals replicator_totals(const Replicator *replicator);
 
 /* Whether clients may know of it, as of the last publication. */
 bool replicator_shows(const Replicator *replicator, InstanceId id);
-/* Turns references to all else into nil. */
-void replicator_blank_hidden(const Replicator *replicator, RemoteValue *values, uint32_t count);
 /* For the coming publication, until which the message and the viewer must last. A NULL viewer stands for all. */
 void replicator_post(Replicator *replicator, Viewer *viewer, const RemoteMessage *message, bool reliable);
 
@@ -48,5 +46,14 @@ void viewer_destroy(Viewer *viewer);
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body);
 /* What is near this point is sent first. */
 void viewer_set_focus(Viewer *viewer, Vec3 focus);
+/* Makes it a player's view, with a streaming radius and what was shown to that player. `character` may be none. */
+void viewer_set_player(Viewer *viewer, InstanceId player, InstanceId character);
+/* Until viewer_set_player, the join goes on, from this point outwards. The second says whether all within 32 studs
+ * has arrived. */
+void viewer_await_surroundings(Viewer *viewer, Vec3 point);
+bool viewer_has_surroundings(const Viewer *viewer);
+/* Whether this client may know of it, as of the last publication. The second turns references to all else into nil. */
+bool viewer_may_see(const Viewer *viewer, InstanceId id);
+void viewer_blank_hidden(const Viewer *viewer, RemoteValue *values, uint32_t count);
 /* Its backlog passed the limit. It is sent nothing more, and should be dropped. */
 bool viewer_is_too_slow(const Viewer *viewer);

@@ -20,6 +20,7 @@ static void fit_slots(Viewer *viewer) {
 void snapshot_restart_body(Viewer *viewer, uint32_t slot) {
     fit_slots(viewer);
     viewer->seen.items[slot] = (Seen){viewer_tick(viewer, viewer->replicator->world->tick)};
+    bitset_remove(&viewer->ignored, slot);
 }
 
 /* 1 for what looks tiny from the focus, and up to 16 for what fills the view. */
@@ -51,7 +52,8 @@ static void gather(Viewer *viewer) {
             uint32_t slot = 64 * word + bits_lowest(left);
             const Body *body = &replicator->bodies.items[slot];
             Seen *seen = &viewer->seen.items[slot];
-            if (body->instance == NO_INDEX || (viewer->joining && !bitset_has(&viewer->join.known, body->instance))) {
+            if (body->instance == NO_INDEX || !viewer_knows(viewer, body->instance)) {
+                bitset_add(&viewer->ignored, slot);
                 bitset_remove(&viewer->pending, slot);
                 continue;
             }
@@ -82,6 +84,21 @@ static float pick_in_order(Viewer *viewer, float bits, bool only_prominent) {
     return spent;
 }
 
+/* The body of its character, or of what that is welded to, goes whatever the budget. Returns the bits. */
+static float pick_own(Viewer *viewer) {
+    Replicator *replicator = viewer->replicator;
+    if (!replicator_shows(replicator, viewer->character)) return 0;
+    const Place *place = &replicator->entries.items[viewer->character.index].place;
+    if (place->kind == PLACE_WELDED) place = &replicator->entries.items[place->root.index].place;
+    if (place->kind != PLACE_BODY) return 0;
+    Candidate *own = replicator->candidates.items;
+    for (uint32_t count = replicator->candidates.count; count > 1; count -= count / 2)
+        if (own[count / 2].slot <= place->slot) own += count / 2;
+    if (own->slot != place->slot) return 0;
+    own->coded = bodies_code(replicator, own->slot, own->ages);
+    return (float)replicator->coded.items[own->coded].bit_count + viewer->head_bits;
+}
+
 static void pick(Viewer *viewer, float bits) {
     Replicator *replicator = viewer->replicator;
     if (!replicator->candidates.count) return;
@@ -91,6 +108,7 @@ static void pick(Viewer *viewer, float bits) {
     array_resize(&replicator->order, replicator->candidates.count);
     for (uint32_t i = 0; i < replicator->candidates.count; i++)
         replicator->order.items[starts[RANKS - 1 - replicator->candidates.items[i].rank]++] = i;
+    bits -= pick_own(viewer);
     if (viewer->has_focus) bits -= pick_in_order(viewer, PROMINENT_SHARE * bits, true);
     pick_in_order(viewer, bits, false);
 }
@@ -156,7 +174,10 @@ uint32_t snapshot_send(Viewer *viewer, uint32_t allowance) {
     const Bitset *changed = &viewer->replicator->changed[viewer->phase];
     fit_slots(viewer);
     bitset_grow(&viewer->pending, changed->count);
-    for (uint32_t word = 0; word < changed->count; word++) viewer->pending.items[word] |= changed->items[word];
+    for (uint32_t word = 0; word < viewer->ignored.count; word++)
+        viewer->ignored.items[word] &= ~bitset_word(&viewer->replicator->taken[viewer->phase], word);
+    for (uint32_t word = 0; word < changed->count; word++)
+        viewer->pending.items[word] |= changed->items[word] & ~bitset_word(&viewer->ignored, word);
     viewer->frame++;
     gather(viewer);
     while (viewer->pending.count && !array_last(&viewer->pending)) viewer->pending.count--;

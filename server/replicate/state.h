@@ -3,6 +3,7 @@
 
 #include "proto/records.h"
 #include "proto/remote.h"
+#include "server/replicate/grid.h"
 #include "server/replicate/replicator.h"
 #include "world/assembly.h"
 
@@ -16,6 +17,9 @@ enum {
 /* Items beyond its end are 0. */
 typedef Array(uint64_t) Bitset;
 
+static inline uint64_t bitset_word(const Bitset *set, uint32_t word) {
+    return word < set->count ? set->items[word] : 0;
+}
 static inline bool bitset_has(const Bitset *set, uint32_t i) {
     return i / 64 < set->count && set->items[i / 64] >> i % 64 & 1;
 }
@@ -38,12 +42,23 @@ typedef struct WireClass {
     bool is_part, has_references; /* a Character counts as a part */
 } WireClass;
 
+/* What decides whether a viewer with a streaming radius gets an instance. */
+typedef enum Scope {
+    SCOPE_GLOBAL,  /* nothing */
+    SCOPE_SPATIAL, /* its distance */
+    SCOPE_MEMBER,  /* it comes and goes with its root */
+    SCOPE_CHILD,   /* or with its parent */
+} Scope;
+
 /* What clients have been told of the instance with this index. */
 typedef struct Entry {
     uint32_t generation; /* 0 while it is not shown to them */
     uint32_t wire_class;
     uint32_t parent, ordinal;
-    uint32_t edit; /* 1 + its place in `edits`, or 0 */
+    uint32_t edit;  /* 1 + its place in `edits`, or 0 */
+    uint32_t guard; /* 1 + the index of it or its nearest ancestor that only chosen players see, or 0 */
+    uint8_t scope;
+    bool always; /* it or an ancestor ignores the streaming radius */
     Place place;
 } Entry;
 
@@ -53,6 +68,7 @@ enum {
     EDIT_ASSEMBLY = 1 << 2,
     EDIT_ALL_ATTRIBUTES = 1 << 3,
     EDIT_NEW = 1 << 4,
+    EDIT_REVIEW = 1 << 5, /* other viewers than before may be due to see it */
 };
 
 /* What happened to one index since the last publication. */
@@ -75,7 +91,14 @@ typedef struct Chunk {
 typedef struct Span {
     RecordKind kind;
     uint32_t index, begin, end;
+    bool guarded;
 } Span;
+
+/* What a tick did to 64 indices. */
+typedef struct Turnover {
+    uint32_t word;
+    uint64_t removed, created;
+} Turnover;
 
 /* What is needed to rank a body, which every viewer reads. */
 typedef struct Body {
@@ -120,17 +143,23 @@ struct Replicator {
     float steps_per_unit;
     DeltaCodes codes;
     Array(WireClass) classes;
+    const Property *replication;
     Chunk *preamble; /* the codes and the classes */
 
     Array(Entry) entries;
-    uint32_t shown_count;
+    Bitset shown, global, guarded, welded; /* of the entries, for passes that should not touch them all */
+    Grid grid;
+    float radius; /* of streaming, or 0 */
     Array(Edit) edits;
     Array(Span) spans;
+    IndexArray reviews; /* entries that some viewers may have to gain or lose in this tick */
+    Array(Turnover) turnover;
 
     Array(Body) bodies; /* by slot, as is `frames` */
     Array(Frames) frames;
     IndexArray vacant, lively;
     Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
+    Bitset taken[PROTOCOL_MAX_SNAPSHOT_TICKS];   /* slots that have had a new owner since then */
     int32_t gravity[3];
     Array(Coded) coded;
 
@@ -168,11 +197,17 @@ typedef struct Backlog {
     Array(TreeMark) marks;
 } Backlog;
 
-/* A join sends rings of growing radius about the focus, each in one pass over the entries. */
+/* What a viewer holds of the tree, counting what is on its way, and what it is to get next. */
 typedef struct Join {
-    Bitset known;
-    uint32_t known_count, cursor;
-    float radius, nearest_left;
+    Bitset known, wished;
+    IndexArray queue;   /* what the last search found, the nearest last */
+    uint32_t unqueued;  /* what it found beyond that */
+    uint32_t near_left; /* how many of both are in the viewer's surroundings */
+    uint32_t sent_count;
+    bool streaming, has_wishes, must_search;
+    bool behind; /* it may lack anything */
+    Vec3 searched_from;
+    uint64_t next_search, surrounded_tick; /* the second is 0 until its surroundings are on their way */
 } Join;
 
 /* Round trips are in ticks. */
@@ -187,14 +222,16 @@ struct Viewer {
     Sender sender;
     uint32_t max_payload, phase;
     uint64_t epoch;
-    bool too_slow, joining, has_focus;
-    Vec3 focus;
-    float credit; /* bytes */
+    bool too_slow, joining, has_focus, claims_focus, heard_early;
+    bool awaiting; /* the surroundings of `center`, where its character is to appear */
+    InstanceId player, character;
+    Vec3 focus, center; /* of priority, and of streaming */
+    float credit;       /* bytes */
     Congestion congestion;
     Backlog backlog;
     Join join;
 
-    Bitset pending;
+    Bitset pending, ignored; /* slots; the second of parts that it does not hold */
     Array(Seen) seen;
     uint32_t frame;
     float head_bits; /* the recent mean */
@@ -205,6 +242,13 @@ struct Viewer {
 
 static inline uint32_t viewer_tick(const Viewer *viewer, uint64_t tick) {
     return tick > viewer->epoch ? (uint32_t)(tick - viewer->epoch) : 0;
+}
+
+static inline bool viewer_knows(const Viewer *viewer, uint32_t index) { return bitset_has(&viewer->join.known, index); }
+
+/* It lacks nothing but what is hidden from it or far away. */
+static inline bool viewer_is_up_to_date(const Viewer *viewer) {
+    return !viewer->joining && !viewer->join.behind && !viewer->join.has_wishes;
 }
 
 /* ---- codes.c ---- */
@@ -218,6 +262,7 @@ void classes_describe(const Replicator *replicator, Wire *w);
 /* NO_INDEX for a class that is never sent. */
 uint32_t classes_find(const Replicator *replicator, const Class *class);
 void describe_whole(const Replicator *replicator, Wire *w, uint32_t index);
+void describe_removal(Wire *w, uint32_t index);
 /* Writes nothing if there is nothing to tell. `before` is its entry before this tick. */
 void describe_edit(const Replicator *replicator, Wire *w, const Edit *edit, const Entry *before, bool placed);
 
@@ -234,8 +279,12 @@ void edits_clear(Replicator *replicator);
 /* A thing is a Part or a Character. */
 Pose bodies_pose(const World *world, const Instance *thing);
 Vec3 bodies_size(const Instance *thing);
+/* The next part of the assembly that the thing is the root of, from itself on; or NULL. */
+const Instance *bodies_next_member(const World *world, const Instance *thing, const Instance *current);
 /* Decides how it reaches clients. True if they must be told. */
 bool bodies_place(Replicator *replicator, const Instance *thing, uint32_t edit_flags);
+/* Whether all who see the entry's part also see this root. */
+bool bodies_may_follow(const Replicator *replicator, const Entry *entry, InstanceId root);
 void bodies_release(Replicator *replicator, Entry *entry);
 void bodies_note_moves(Replicator *replicator);
 void bodies_capture(Replicator *replicator);
@@ -261,14 +310,36 @@ uint64_t backlog_sent_tick(const Viewer *viewer);
 uint64_t backlog_confirmed_tick(const Viewer *viewer);
 void backlog_free(Backlog *backlog);
 
-/* ---- join.c ---- */
+/* ---- interest.c ---- */
+
+uint32_t interest_guard(const World *world, const Instance *instance);
+/* After its parent's entry and its own place are up to date. */
+void interest_update(Replicator *replicator, const Instance *instance);
+void interest_move(Replicator *replicator, uint32_t index, Vec3 position);
+void interest_forget(Replicator *replicator, uint32_t index);
+void interest_follow_radius(Replicator *replicator);
+/* Whether it is shown, and not hidden from this viewer; and whether it is also near enough. */
+bool interest_allows(const Viewer *viewer, uint32_t index);
+bool interest_wants(const Viewer *viewer, uint32_t index);
+
+/* ---- known.c ---- */
 
 /* Sends it as it now stands, unless the viewer has it: after its parent, and together with its root. */
-void join_introduce(Viewer *viewer, Wire *w, uint32_t index);
-/* Passes on those of this tick's records that the viewer can use. */
-void join_follow(Viewer *viewer, const Chunk *edits);
+void known_introduce(Viewer *viewer, Wire *w, uint32_t index);
+/* The same, when the viewer's turn and budget come. */
+void known_wish(Viewer *viewer, uint32_t index);
+void known_withdraw(Viewer *viewer, Wire *w, uint32_t index);
+/* Passes on to each viewer those of this tick's records that it can use. */
+void known_follow(Replicator *replicator, Chunk *edits);
+
+/* ---- join.c ---- */
+
+/* Has it look through the whole world for what it lacks. */
+void join_start_over(Viewer *viewer);
+bool join_has_work(const Viewer *viewer);
 /* Queues about this many bytes of instances. `rivals` joins share this tick's time. */
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals);
+void join_free(Join *join);
 
 /* ---- remotes.c ---- */
 

@@ -1,6 +1,7 @@
 /* What every instance has. */
 #include "server/script/host.h"
 #include "server/script/sandbox/library.h"
+#include "world/audience.h"
 #include "world/classes/containers.h"
 
 #include <string.h>
@@ -212,6 +213,31 @@ static int get_attributes(lua_State *lua) {
     return 1;
 }
 
+/* A player may leave at any moment, so naming one who has left is no error. */
+static InstanceId check_player_id(lua_State *lua, int index) {
+    const InstanceObject *player = api_test(lua, index, TAG_INSTANCE);
+    if (!player || player->class != &player_class) api_refuse_argument(lua, index, "a Player");
+    return player->id;
+}
+
+static int choose_player(lua_State *lua, bool included) {
+    Instance *instance = self(lua);
+    InstanceId player = check_player_id(lua, 2);
+    if (instance->replication != REPLICATE_CHOSEN)
+        sandbox_raise(lua, "%s: set its replication to \"chosen\" before choosing who sees it", instance->name);
+    sandbox_charge(lua, WORK_WRITE + (instance->audience ? instance->audience->count : 0));
+    world_audience_set(world_of(lua), instance, player, included);
+    object_weigh(scripts_of(lua), instance);
+    return 0;
+}
+
+static int show_to(lua_State *lua) { return choose_player(lua, true); }
+static int hide_from(lua_State *lua) { return choose_player(lua, false); }
+
+static int is_shown_to(lua_State *lua) {
+    return push_value(lua, value_bool(world_audience_has(self(lua), check_player_id(lua, 2))));
+}
+
 static int get_class_name(lua_State *lua) { return push_value(lua, value_string(self_object(lua)->class->name)); }
 static int get_destroyed(lua_State *lua) { return push_value(lua, value_bool(!self_if_alive(lua))); }
 
@@ -249,6 +275,10 @@ static const ApiMember members[] = {
            "Stores a boolean, number, string, Vector3, CFrame, Color3 or instance, which clients see. Nil removes it."),
     METHOD("getAttribute", get_attribute, "name: string", "any", "Nil if there is none."),
     METHOD("getAttributes", get_attributes, "", "table<string, any>", "All of them."),
+    METHOD("showTo", show_to, "player: Player", NULL,
+           "Lets that player see it, if its `replication` is `chosen`. A clone is shown to nobody."),
+    METHOD("hideFrom", hide_from, "player: Player", NULL, "Undoes `showTo`."),
+    METHOD("isShownTo", is_shown_to, "player: Player", "boolean", "Whether `showTo` chose that player."),
     SIGNAL("changed", "property: string",
            "A script or tween wrote a new value. What the physics moves does not count."),
     SIGNAL("attributeChanged", "name: string", "An attribute was set or removed."),

@@ -3,6 +3,7 @@
  * The object's user value is the table of its signals, and after the instance has been collected its last name. */
 #include "server/script/host.h"
 #include "server/script/sandbox/library.h"
+#include "world/audience.h"
 #include "world/classes/containers.h"
 #include "world/classes/terrain.h"
 
@@ -65,6 +66,7 @@ void object_weigh(Scripts *scripts, const Instance *instance) {
         const Attribute *attribute = &instance->attributes->items[i];
         bytes += 2 * sizeof *attribute + strlen(attribute->name) + value_bytes(attribute->value);
     }
+    if (instance->audience) bytes += instance->audience->count * sizeof(InstanceId);
     Sandbox *sandbox = scripts->sandbox;
     sandbox_spend(sandbox, bytes / 64);
     sandbox_hold(sandbox, sandbox->families.items[record->holder], -(ptrdiff_t)record->bytes);

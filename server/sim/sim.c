@@ -121,6 +121,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
 }
 
 const World *sim_world(const Sim *sim) { return sim->world; }
+const Players *sim_players(const Sim *sim) { return &sim->players; }
 const GameEvents *sim_events(const Sim *sim) { return &sim->events; }
 const WorldSource *sim_source(const Sim *sim) { return &sim->source; }
 const SimReport *sim_report(const Sim *sim) { return &sim->report; }

@@ -32,6 +32,7 @@ void sim_destroy(Sim *sim);
 /* `input` may be NULL. Afterwards the world is flushed. */
 void sim_tick(Sim *sim, const SimInput *input);
 const World *sim_world(const Sim *sim);
+const Players *sim_players(const Sim *sim);
 /* Its messages are the world file's warnings. */
 const WorldSource *sim_source(const Sim *sim);
 /* Those of the last tick. */

@@ -2,8 +2,11 @@
 #include "tests/replicate/rig.h"
 
 #include "base/rotation.h"
+#include "world/audience.h"
 
 #include <stdio.h>
+
+enum { FIRST_SEED_WITH_INTEREST = 100 };
 
 static Vec3 some_point(Rig *rig) {
     Random *r = &rig->random;
@@ -64,6 +67,27 @@ static void edit_part(Rig *rig, Part *part, uint32_t choice) {
     }
 }
 
+static void edit_audience(Rig *rig) {
+    static const char *const kinds[] = {"auto", "auto", "always", "chosen", "chosen", "never"};
+    Instance *instance = some_instance(rig, &instance_class);
+    Guest *guest = &rig->guests[random_below(&rig->random, rig->guest_count)];
+    if (!instance) return;
+    if (instance->replication != REPLICATE_CHOSEN || !random_below(&rig->random, 4))
+        rig_set(rig, instance, "replication", value_string(kinds[random_below(&rig->random, COUNT_OF(kinds))]));
+    world_audience_set(rig->world, instance, guest->player, !world_audience_has(instance, guest->player));
+}
+
+/* Players wander, scripts hide and show things, and the radius changes or is turned off. */
+static void edit_interest(Rig *rig, int tick) {
+    if (tick % 3 == 0) edit_audience(rig);
+    if (tick % 140 == 0)
+        rig_set(rig, rig->world->workspace, "streamingRadius",
+                value_number(random_below(&rig->random, 4) ? 16 + tick / 20.0 : 0));
+    Vec3 focus = some_point(rig);
+    if (tick % 10 == 0)
+        tumble_set_focus(rig->guests[random_below(&rig->random, rig->guest_count)].client, focus.x, focus.y, focus.z);
+}
+
 static void edit(Rig *rig) {
     uint32_t choice = random_below(&rig->random, 22);
     Instance *instance = some_instance(rig, choice < 10 ? &instance_class : &part_class);
@@ -87,14 +111,16 @@ static void calm(Rig *rig) {
 }
 
 static void run_chaos(uint64_t seed, WorldDef world, ReplicatorDef def, uint64_t first_tick) {
+    bool with_interest = seed >= FIRST_SEED_WITH_INTEREST;
     Rig *rig = rig_create(world, def, seed);
     rig->world->tick = first_tick;
     LinkFaults bad = {.loss = 0.2, .duplication = 0.1, .latency = 0.05, .jitter = 0.15};
     rig_join(rig, (LinkFaults){0});
-    Guest *blacked_out = rig_join(rig, bad);
+    Guest *blacked_out = rig_join_as_player(rig, bad, NULL);
     for (int tick = 0; tick < 420; tick++) {
         for (uint32_t edits = random_below(&rig->random, 5); edits; edits--) edit(rig);
-        if (tick % 100 == 50) rig_join(rig, bad);
+        if (with_interest) edit_interest(rig, tick);
+        if (tick % 100 == 50) rig_join_as_player(rig, bad, NULL);
         if (tick == 120 || tick == 360) guest_set_faults(blacked_out, tick == 120 ? (LinkFaults){.loss = 1} : bad);
         rig_run(rig, 1);
     }
@@ -111,6 +137,11 @@ Test(converge, after_random_edits_over_bad_links) {
 Test(converge, when_joins_and_changes_are_backed_up) {
     for (uint64_t seed = 11; seed <= 14; seed++)
         run_chaos(seed, (WorldDef){0}, (ReplicatorDef){.budget = 10000, .burst = 1}, 0);
+}
+
+Test(converge, with_a_streaming_radius_and_things_hidden_from_some) {
+    for (uint64_t seed = FIRST_SEED_WITH_INTEREST; seed < FIRST_SEED_WITH_INTEREST + 8; seed++)
+        run_chaos(seed, (WorldDef){0}, (ReplicatorDef){.budget = 12000, .burst = seed & 1}, 0);
 }
 
 Test(converge, in_metric_and_flat_worlds_and_at_other_rates) {

@@ -1,6 +1,8 @@
 #include "tests/replicate/rig.h"
 
 #include "base/rotation.h"
+#include "world/audience.h"
+#include "world/classes/player.h"
 
 #include <string.h>
 
@@ -65,6 +67,14 @@ Guest *rig_join(Rig *rig, LinkFaults faults) {
     guest_set_faults(guest, faults);
     guest->client->sender = (Sender){send_up, guest};
     guest->viewer = viewer_create(rig->replicator, (Sender){send_down, guest}, RIG_PAYLOAD);
+    return guest;
+}
+
+Guest *rig_join_as_player(Rig *rig, LinkFaults faults, const Part *character) {
+    Guest *guest = rig_join(rig, faults);
+    guest->player = world_new(rig->world, &player_class, NULL)->id;
+    if (character) guest->character = character->instance.id;
+    viewer_set_player(guest->viewer, guest->player, guest->character);
     return guest;
 }
 
@@ -163,14 +173,29 @@ double degrees_between(Quat a, Quat b) {
     return vec3_length(quat_to_rotation_vector(quat_mul(quat_inverse(a), b))) / RADIANS_PER_DEGREE;
 }
 
-static bool is_sent(const World *world, const Instance *instance) {
+static bool may_see(const Guest *guest, const Instance *instance) {
+    const World *world = guest->rig->world;
     for (const Class *class = instance->class; class; class = class->base)
         if (class->flags & CLASS_SERVER_ONLY) return false;
     if (instance == world->workspace || instance == world->storage) return true;
+    if (instance->replication == REPLICATE_NEVER) return false;
+    if (instance->replication == REPLICATE_CHOSEN && !world_audience_has(instance, guest->player)) return false;
     const Instance *parent = world_at(world, instance->parent);
     const Property *shared = class_find_property(instance->class, "shared", NULL);
     if (parent == world->storage) return shared && world_get(world, instance, shared).boolean;
-    return parent && is_sent(world, parent);
+    return parent && may_see(guest, parent);
+}
+
+static bool is_due(const Guest *guest, const Instance *instance) {
+    const World *world = guest->rig->world;
+    float radius = world_workspace(world)->streaming_radius;
+    if (radius == 0 || !guest->player.generation || !instance->active || instance == world->workspace) return true;
+    for (const Instance *above = instance; above != world->workspace; above = world_at(world, above->parent))
+        if (above->replication == REPLICATE_ALWAYS) return true;
+    if (!class_is(instance->class, &part_class)) return guest_holds(guest, world_at(world, instance->parent));
+    const Part *character = world_part(world, guest->character);
+    Vec3 center = character ? world_part_pose(world, character).position : guest->client->focus;
+    return vec3_distance(world_part_pose(world, (const Part *)instance).position, center) <= radius;
 }
 
 static void expect_same_value(const World *world, const char *path, const char *name, Value truth, const Value *copy) {
@@ -222,7 +247,8 @@ void expect_same_world(const Guest *guest) {
               guest->client->close_text);
     uint32_t count = 0;
     array_each(Instance *, instance, &world->instances) {
-        if (!*instance || !is_sent(world, *instance)) continue;
+        if (!*instance || !may_see(guest, *instance)) continue;
+        if (!guest_holds(guest, *instance) && !is_due(guest, *instance)) continue;
         expect_same_instance(guest, *instance);
         count++;
     }

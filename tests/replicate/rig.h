@@ -14,6 +14,7 @@ typedef struct Guest {
     struct Rig *rig;
     TumbleClient *client;
     Viewer *viewer;
+    InstanceId player, character; /* none for a spectator */
     Link down, up;
     Array(LinkDatagram) reliable; /* in order; a lost one is tried again, and holds up those behind it */
     double clock_rate;            /* of the client's clock against the server's */
@@ -37,6 +38,8 @@ typedef struct Rig {
 Rig *rig_create(WorldDef world, ReplicatorDef def, uint64_t seed);
 void rig_destroy(Rig *rig);
 Guest *rig_join(Rig *rig, LinkFaults faults);
+/* A player, whose character may be NULL. */
+Guest *rig_join_as_player(Rig *rig, LinkFaults faults, const Part *character);
 void rig_run(Rig *rig, uint32_t ticks);
 /* Time passes for the clients while the server stands still. */
 void rig_stall(Rig *rig, uint32_t ticks);
@@ -47,7 +50,11 @@ Part *rig_add_part(Rig *rig, Vec3 position, bool anchored);
 void rig_set(Rig *rig, void *instance, const char *property, Value value);
 static inline TumbleId id_of(const void *instance) { return instance_id_pack(((const Instance *)instance)->id); }
 
+static inline bool guest_holds(const Guest *guest, const void *instance) {
+    return tumble_class(guest->client, id_of(instance));
+}
 Pose guest_pose_at(const Guest *guest, const void *part, double time);
 double degrees_between(Quat a, Quat b);
-/* Fails unless the client holds exactly what it may see, with every pose within the stream's precision. */
+/* Fails unless the client holds what it may see and nothing else, with every pose within the stream's precision.
+ * With a streaming radius it may lack far parts, and what they hold. */
 void expect_same_world(const Guest *guest);

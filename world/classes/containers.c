@@ -11,11 +11,16 @@ static bool set_name(World *world, Instance *instance, Value value, Error *err) 
     return world_rename(world, instance, value.string, err);
 }
 
+static const char *const replication_names[] = {"auto", "always", "chosen", "never", NULL};
+
 static const Property instance_rows[] = {
     {COMPUTED("name", TYPE_STRING, get_name, set_name), .flags = PROPERTY_REPLICATED, .effects = EFFECT_RENAMED,
      .doc = "At first the name of its class. It holds no / or #; siblings may share it."},
     {FIELD("shared", TYPE_BOOL, Instance, shared),
      .doc = "On a child of `storage`: clients get it and all that it holds, but for scripts."},
+    {FIELD("replication", TYPE_STRING, Instance, replication), .initial.string = "auto", .choices = replication_names,
+     .doc = "Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the "
+            "players given to `showTo`, and `never` keeps it on the server."},
 };
 
 const Class instance_class = {
@@ -50,6 +55,8 @@ static const Property workspace_rows[] = {
      .doc = "Unanchored parts below it are destroyed, and characters die."},
     {FIELD("maxRewind", TYPE_NUMBER, Workspace, max_rewind), .initial.number = 0.5, RANGE(0, 1),
      .doc = "The most seconds that a query with `asSeenBy` goes back."},
+    {FIELD("streamingRadius", TYPE_NUMBER, Workspace, streaming_radius), RANGE(0, 1e7), .flags = PROPERTY_POSITIVE,
+     .doc = "Players get only the parts this near to them, or all with 0. It counts as at least 16 studs."},
     {COMPUTED("units", TYPE_STRING, get_units, NULL), .choices = unit_names,
      .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_FILE_ONLY,
      .doc = "A stud is 0.28 m. With meters, lengths and speeds have metric defaults."},

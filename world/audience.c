@@ -1,0 +1,34 @@
+#include "world/audience.h"
+
+bool world_audience_has(const Instance *instance, InstanceId player) {
+    const Audience *audience = instance->audience;
+    for (uint32_t low = 0, high = audience ? audience->count : 0; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        InstanceId found = audience->players[middle];
+        if (found.index == player.index) return found.generation == player.generation;
+        if (found.index < player.index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return false;
+}
+
+void world_audience_set(World *world, Instance *instance, InstanceId player, bool included) {
+    if (!world_instance(world, player) || world_audience_has(instance, player) == included) return;
+    Audience *old = instance->audience;
+    uint32_t count = old ? old->count : 0;
+    Audience *audience = memory_new(1, sizeof *audience + (count + 1) * sizeof player);
+    for (uint32_t i = 0; i < count; i++)
+        if (old->players[i].index != player.index && world_instance(world, old->players[i]))
+            audience->players[audience->count++] = old->players[i];
+    if (included) {
+        uint32_t place = audience->count++;
+        for (; place && audience->players[place - 1].index > player.index; place--)
+            audience->players[place] = audience->players[place - 1];
+        audience->players[place] = player;
+    }
+    free(old);
+    instance->audience = audience;
+    world_notify(world, (Change){CHANGE_AUDIENCE, instance});
+}

@@ -1,0 +1,16 @@
+/* Which players may know of an instance. The replicator acts on it. */
+#pragma once
+
+#include "world/world.h"
+
+/* The choices of the `replication` row. Each holds for the descendants too. */
+typedef enum Replication { REPLICATE_AUTO, REPLICATE_ALWAYS, REPLICATE_CHOSEN, REPLICATE_NEVER } Replication;
+
+/* At most the players that were present at its last change. */
+typedef struct Audience {
+    uint32_t count;
+    InstanceId players[]; /* by index */
+} Audience;
+
+void world_audience_set(World *world, Instance *instance, InstanceId player, bool included);
+bool world_audience_has(const Instance *instance, InstanceId player);
