@@ -2,7 +2,7 @@
  * keeping their contacts is an idea from Erin Catto's Box3D. */
 #include "physics/dynamics/state.h"
 
-enum { PAIRS_PER_SHARE = 128 };
+enum { PAIRS_PER_SHARE = 128, PREFETCH_DISTANCE = 16 };
 
 typedef enum Finding {
     FOUND_APART,
@@ -27,11 +27,15 @@ typedef struct Scan {
     Report *reports;
 } Scan;
 
-/* Between loose things only a floor that holds still, or is welded of several parts, has seams worth the look. */
+/* A ghost never comes to bear a load. Between loose things only a floor that holds still, or is welded of several
+ * parts, has seams worth the look. */
 static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shift) {
-    if (!body_is_loose(physics, pair->bodies[0])) return true;
+    const Contact *contact = &physics->contacts.items[pair->first_contact];
+    const ContactPoint *points = contact->points;
+    bool bears = pair->contact_count == 1 && points[0].force + points[1].force + points[2].force + points[3].force > 0;
+    if (!body_is_loose(physics, pair->bodies[0])) return !bears || !(pair->flags & PAIR_SQUARE);
     float slop = physics->tolerances.slop;
-    if (vec3_length_squared(shift) < 16 * slop * slop) return false;
+    if (bears || vec3_dot(shift, contact->normal) > -slop) return false;
     for (int side = 0; side < 2; side++) {
         const Collider *collider = pair_collider(physics, pair, side);
         if (collider->next_in_body != NO_INDEX || collider->previous_in_body != NO_INDEX) return true;
@@ -40,8 +44,10 @@ static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shif
     return false;
 }
 
-static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
+__attribute__((noinline)) static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
     pair->flags &= (uint16_t)~PAIR_EDITED;
+    for (size_t at = 0; pair->contact_count && at < sizeof(Contact); at += 64)
+        __builtin_prefetch((char *)&physics->contacts.items[pair->first_contact] + at, 1);
     if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
     pair_collide(physics, pair, shift, swing);
     if (!pair->contact_count) return pair->flags & PAIR_TOUCHING ? FOUND_RELEASED : FOUND_APART;
@@ -64,7 +70,7 @@ static Finding examine(PhysWorld *physics, Pair *pair) {
     return pair->contact_count ? FOUND_CONTACTS : FOUND_APART;
 }
 
-static Report report_on(PhysWorld *physics, uint32_t index) {
+static inline Report report_on(PhysWorld *physics, uint32_t index) {
     Pair *pair = &physics->pairs.items[index];
     Finding finding = examine(physics, pair);
     if (finding != FOUND_CONTACTS && finding != FOUND_SEAM_SUSPECT) return (Report){.finding = (uint8_t)finding};
@@ -83,8 +89,12 @@ static Report report_on(PhysWorld *physics, uint32_t index) {
 static void scan_pairs(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const Scan *scan = context;
-    for (uint32_t i = begin; i < end; i++)
-        scan->reports[i] = report_on(scan->physics, scan->physics->active_pairs.items[i]);
+    const uint32_t *active = scan->physics->active_pairs.items;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + PREFETCH_DISTANCE < end)
+            __builtin_prefetch(&scan->physics->pairs.items[active[i + PREFETCH_DISTANCE]], 1);
+        scan->reports[i] = report_on(scan->physics, active[i]);
+    }
 }
 
 static void add_links(PhysWorld *physics, uint32_t index, const Report *report) {

@@ -25,17 +25,19 @@ static float rolling_radius(const PhysWorld *physics, const Pair *pair) {
 
 /* A body that overhangs a tile has sunk into it by a hair, which tilts the normal at its edge. On a row of tiles
  * that would be a hill at every seam. */
-static void square_with_face(const PairFrame *frame, Manifold *manifold) {
+static bool square_with_face(const PairFrame *frame, Manifold *manifold) {
     const ShapePair *shapes = &frame->shapes;
     float closest = FAR_APART;
     for (uint32_t i = 0; i < manifold->count; i++) closest = min_f(closest, manifold->separations[i]);
-    if (closest > 2 * shapes->slop) return;
+    if (closest > 2 * shapes->slop) return false;
     Vec3 face = frame->swapped
                     ? vec3_neg(quat_rotate(shapes->pose.orientation,
                                            collide_face_normal(shapes->b, quat_unrotate(shapes->pose.orientation,
                                                                                         vec3_neg(manifold->normal)))))
                     : collide_face_normal(shapes->a, manifold->normal);
-    if (vec3_dot(face, manifold->normal) > ALMOST_SQUARE) manifold->normal = face;
+    if (vec3_dot(face, manifold->normal) <= ALMOST_SQUARE) return false;
+    manifold->normal = face;
+    return true;
 }
 
 /* A round body is pushed through its axis. On a large floor rounding misses that by enough to set it rolling. */
@@ -116,6 +118,7 @@ void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
     uint32_t count = collide_shapes(&frame.shapes, sweep, tolerances->margin + swing, &pair->cache, manifolds, &gap);
     pair->contact_count = (uint8_t)count;
     pair->ghosts = 0;
+    pair->flags &= (uint16_t)~PAIR_SQUARE;
     pair->allowance = gap - tolerances->margin;
     if (!count) return;
 
@@ -124,7 +127,8 @@ void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
     for (uint32_t i = 0; i < old_count; i++) old[i] = contacts[i];
     pair->allowance = min_f(tolerances->keep, KEEP_SHARE * physics->bodies.items[pair->bodies[1]].inner_radius);
     for (uint32_t i = 0; i < count; i++) {
-        if (!body_is_loose(physics, pair->bodies[0])) square_with_face(&frame, &manifolds[i]);
+        if (!body_is_loose(physics, pair->bodies[0]) && square_with_face(&frame, &manifolds[i]))
+            pair->flags |= PAIR_SQUARE;
         write_contact(physics, pair, &frame, &manifolds[i], shift, &contacts[i]);
         if (manifolds[i].count > 1 && vec3_dot(shift, contacts[i].normal) < -tolerances->keep)
             pair->flags |= PAIR_STRIKES;

@@ -95,8 +95,9 @@ enum {
     PAIR_LISTED = 1 << 9,  /* in `active_pairs`, which then also has to release it once it is dead */
     PAIR_EDITED = 1 << 10,
     PAIR_DEAD = 1 << 11,
-    PAIR_STRIKES = 1 << 13, /* in this step */
     PAIR_PIECES = 1 << 12,  /* it has room for PAIR_MANIFOLDS contacts, not one */
+    PAIR_STRIKES = 1 << 13, /* in this step */
+    PAIR_SQUARE = 1 << 14,  /* its contact has the normal of a face of its A */
 };
 
 /* Two colliders whose fat boxes overlap. */

@@ -4,6 +4,7 @@
 
 /* Radians in a step from which the changing inertia of an uneven body matters within it. */
 #define FAST_TURN 0.25f
+#define SLENDER_RATIO 5.0f
 #define TUMBLE_SLICE 0.06f /* radians */
 /* How far off its expected path a body may end, as a share of its inner radius. */
 #define STRAY_SHARE 0.5f
@@ -27,6 +28,12 @@ static Quat renormalized(Quat q) {
 }
 
 static bool has_gyroscope(const Body *body) { return !body->isotropic && !body->restricted; }
+/* Contacts keep the inertia that a step began with. Were a slender body's to change under them, the spin that they
+ * meant for its long axis would land on another, with many times the energy. */
+static bool is_slender(const Body *body) {
+    return vec3_greatest(body->inertia) > SLENDER_RATIO * vec3_least(body->inertia);
+}
+
 static Quat inertia_axes(const Body *body) { return quat_mul(body->pose.orientation, body->principal); }
 static Vec3 divided(Vec3 v, Vec3 by) { return vec3(v.x / by.x, v.y / by.y, v.z / by.z); }
 
@@ -67,7 +74,7 @@ void motion_predict(PhysWorld *physics, uint32_t index) {
     motion->shift = vec3_scale(velocity.linear, dt);
     motion->swing = swing_of(body, vec3_scale(velocity.angular, dt));
     bool fast = vec3_length_squared(velocity.angular) * dt * dt > FAST_TURN * FAST_TURN;
-    status->turns = status->loose && (body->joint_count || (fast && has_gyroscope(body)));
+    status->turns = status->loose && (body->joint_count || (fast && has_gyroscope(body) && !is_slender(body)));
     status->spin_level = fast && status->turns ? level_for_spin(physics, vec3_length(velocity.angular)) : 0;
 }
 
@@ -108,7 +115,8 @@ void motion_enter_row(PhysWorld *physics, uint32_t index, const Solver *solver, 
                                        QUAT_IDENTITY};
     if (!turns) return;
     solver->masses[row].axes = inertia_axes(body);
-    if (has_gyroscope(body)) solver->spins[row].inertia = body->inertia;
+    if (!has_gyroscope(body) || (solver->has_contacts && is_slender(body))) return;
+    solver->spins[row] = (SolverSpin){body->inertia, 0, divided(vec3_splat(1), body->inertia), 0};
 }
 
 void motion_lend_row(const PhysWorld *physics, uint32_t index, const Solver *solver, uint32_t row) {
@@ -149,18 +157,21 @@ static void tumble(Body *body, float dt) {
     body->velocity.angular = quat_rotate(axes, divided(momentum, moments));
 }
 
-/* Turns as the contacts were told it would, and keeps the angular momentum as far as that adds no energy. */
-static void turn_in_contact(Body *body, Vec3 turn) {
-    Quat before = inertia_axes(body);
-    body->pose.orientation = renormalized(quat_mul(turn_by(turn), body->pose.orientation));
-    if (!has_gyroscope(body) || vec3_length_squared(turn) < 1e-8f) return;
-    Quat after = inertia_axes(body);
+/* For a body that has turned with its inertia held still: keeps the angular momentum, as far as that adds no energy. */
+static void catch_up_spin(Body *body) {
+    Quat before = quat_mul(body->previous_pose.orientation, body->principal), after = inertia_axes(body);
     Vec3 spin = quat_unrotate(before, body->velocity.angular), momentum = vec3_mul(spin, body->inertia);
     float energy = vec3_dot(spin, momentum);
     momentum = quat_unrotate(after, quat_rotate(before, momentum));
     spin = divided(momentum, body->inertia);
     float gained = vec3_dot(spin, momentum);
     body->velocity.angular = quat_rotate(after, gained > energy ? vec3_scale(spin, sqrtf(energy / gained)) : spin);
+}
+
+/* Turns as the contacts were told it would. */
+static void turn_in_contact(Body *body, Vec3 turn) {
+    body->pose.orientation = renormalized(quat_mul(turn_by(turn), body->pose.orientation));
+    if (has_gyroscope(body) && vec3_length_squared(turn) > 1e-8f) catch_up_spin(body);
 }
 
 static void turn_freely(Body *body, Vec3 turn, float dt) {
@@ -243,6 +254,7 @@ BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *s
         turn_freely(body, turn, dt);
     else
         turn_in_contact(body, turn);
+    if (turns && has_gyroscope(body) && solver->spins[row].inertia.x == 0) catch_up_spin(body);
     return end_loose_step(physics, index, moved, turn);
 }
 

@@ -69,30 +69,31 @@ WIDE_INLINE Wide3 gyroscopic_change(Wide3 spin, Wide3 inertia, Wide3 inverse, Wi
     Wide3 mid = add_scaled(spin, mul(rates, (Wide3){spin.y * spin.z, spin.z * spin.x, spin.x * spin.y}), wide(0.5f));
     Wide3 next = add(spin, mul(rates, (Wide3){mid.y * mid.z, mid.z * mid.x, mid.x * mid.y}));
     Wide before = dot(spin, mul(inertia, spin)), after = dot(next, mul(inertia, next));
-    Mask spinning = less(wide(1e-30f), after);
-    return sub(scale(next, wide_sqrt(choose(spinning, before, wide(1)) / choose(spinning, after, wide(1)))), spin);
+    /* The square root of before / after to second order, and never more. */
+    Wide share = only_if(less(wide(1e-30f), after), (before - after) / wide_max(before + after, wide(1e-30f)));
+    return sub(add_scaled(next, next, share), spin);
 }
 
 static void turn(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide h = wide(solver->h);
     for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
-        uint32_t rows[LANES];
-        for (uint32_t lane = 0; lane < LANES; lane++) rows[lane] = first + lane;
-        Places bodies = places_of(solver->bodies, sizeof(SolverBody), rows);
-        Places masses = places_of(solver->masses, sizeof(SolverMass), rows);
-        Places spins = places_of(solver->spins, sizeof(SolverSpin), rows);
+        const uint32_t rows[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+        Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), rows);
+        Places masses = places_of(solver->masses + first, sizeof(SolverMass), rows);
+        Places spins = places_of(solver->spins + first, sizeof(SolverSpin), rows);
         Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular))), inertia = xyz(gather(&spins, 0)),
               center;
         Wide4 axes = turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h));
         scatter(&masses, offsetof(SolverMass, axes), axes);
+        if (!any(positive(inertia.x))) continue;
 
         Wide3 x = x_axis(axes), y = y_axis(axes), z = z_axis(axes);
-        Wide3 inverse = {inverse_or_zero(inertia.x), inverse_or_zero(inertia.y), inverse_or_zero(inertia.z)};
+        Wide3 inverse = xyz(gather(&spins, offsetof(SolverSpin, inverse)));
         Wide3 change = gyroscopic_change((Wide3){dot(x, spin), dot(y, spin), dot(z, spin)}, inertia, inverse, h);
         change = add_scaled(add_scaled(scale(x, change.x), y, change.y), z, change.z);
         scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(add(spin, change), wide(0)));
         if (solver->has_contacts) {
-            Places drifts = places_of(solver->drifts, sizeof(SolverDrift), rows);
+            Places drifts = places_of(solver->drifts + first, sizeof(SolverDrift), rows);
             size_t base = offsetof(SolverDrift, base.angular);
             scatter(&drifts, base, with_w(add(xyz(gather(&drifts, base)), change), wide(0)));
         }

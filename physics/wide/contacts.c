@@ -65,6 +65,13 @@ WIDE_INLINE Places records_of(const Solver *solver, const Batch *batch) {
     return places_of(solver->contacts, sizeof(Contact), contacts);
 }
 
+WIDE_INLINE void prefetch_records(const Solver *solver, const Batch *batch) {
+    Places records = records_of(solver, batch);
+    for (int lane = 0; lane < LANES; lane++)
+        for (size_t at = 0; at < point_offset(batch->variant) + 48; at += 64)
+            __builtin_prefetch(records.at[lane] + at, 1);
+}
+
 WIDE_INLINE Velocities gather_both(const Solver *solver, const Batch *batch, size_t member, Form form) {
     Velocities both = {.b = gather_motion(solver, batch->b, member)};
     if (!form.fixed) both.a = gather_motion(solver, batch->a, member);
@@ -480,6 +487,7 @@ WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, Pass pa
     for (uint32_t i = begin; i < end; i++) {
         const Batch *batch = &solver.contact_batches[i];
         ContactLanes *lanes = (ContactLanes *)solver.contact_lanes + i;
+        if ((pass == LOAD || pass == STORE) && i + 1 < end) prefetch_records(&solver, batch + 1);
         if (batch->fixed)
             run_sized(&solver, batch, lanes, pass, true);
         else

@@ -120,6 +120,12 @@ WIDE_INLINE Places places_of(void *records, size_t size, const uint32_t indices[
     return places;
 }
 
+WIDE_INLINE bool any(Mask where) {
+    uint64_t words[4];
+    memcpy(words, &where, sizeof words);
+    return words[0] | words[1] | words[2] | words[3];
+}
+
 WIDE_INLINE Wide wide_abs(Wide a) { return (Wide)((Mask)a & INT32_MAX); }
 WIDE_INLINE Wide wide_clamp(Wide a, Wide low, Wide high) { return wide_min(wide_max(a, low), high); }
 WIDE_INLINE Wide only_if(Mask where, Wide a) { return (Wide)(where & (Mask)a); }

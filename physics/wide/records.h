@@ -40,6 +40,8 @@ typedef struct SolverMass {
 typedef struct SolverSpin {
     Vec3 inertia;
     float padding;
+    Vec3 inverse;
+    float inverse_padding;
 } SolverSpin;
 
 typedef struct ContactPoint {

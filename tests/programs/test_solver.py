@@ -262,6 +262,28 @@ def test_a_ball_on_the_faintest_slope_does_not_fall_asleep():
     near("the speed after 10 s", speed(state), 10 * G * math.sin(math.radians(0.02)) * 5 / 7, 0.03)
 
 
+def test_thin_rods_that_land_hard_gain_no_speed():
+    rng = random.Random(2)
+    rods = [
+        loose(
+            f"R{n}",
+            [0.2, 4, 0.2],
+            [9 * (n % 6), 300, 9 * (n // 6)],
+            shape=["box", "capsule", "cylinder"][n % 3],
+            rotation=turned(rng),
+            friction=0.6,
+        )
+        for n in range(36)
+    ]
+    run = Run([part("Floor", [3000, 40, 3000], [0, -20, 0]), *rods], 200)
+    within(
+        "the highest speed",
+        max(speed(s) for frame in run.frames for s in frame["parts"].values()),
+        300,
+        math.sqrt(2 * G * 300),
+    )
+
+
 def test_a_spinning_top_stays_up():
     top = loose("A", [4, 2, 4], [0, 1.2, 0], shape="cone", rotation=[180, 0, 8], angularVelocity=[20.9, 148.5, 0])
     run = Run([floor(), top], 180)
