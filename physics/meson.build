@@ -30,6 +30,7 @@ physics_sources = collide_sources + files(
   'solver/islands.c',
   'solver/levels.c',
   'solver/motion.c',
+  'solver/packing.c',
   'solver/task.c',
 )
 physics_library = static_library('tumble-physics', physics_sources, dependencies: base_dep, link_whole: wide_libraries,

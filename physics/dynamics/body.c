@@ -51,6 +51,7 @@ BodyId phys_body_create(PhysWorld *physics, const PhysBodyDef *def, Pose pose) {
     array_resize(&physics->bodies, count);
     array_resize(&physics->motions, count);
     array_resize(&physics->statuses, count);
+    array_resize(&physics->centers, count);
     physics->bodies.items[index] = (Body){.pose = pose,
                                           .center = pose.position,
                                           .principal = QUAT_IDENTITY,

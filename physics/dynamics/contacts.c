@@ -112,7 +112,7 @@ static void add_links(PhysWorld *physics, uint32_t index, const Report *report) 
         uint8_t points = i ? (uint8_t)physics->contacts.items[contact].point_count : report->point_count,
                 flags = report->link_flags;
         if ((flags & LINK_GHOST) && !(physics->pairs.items[index].ghosts >> i & 1)) flags &= (uint8_t)~LINK_GHOST;
-        array_push(&physics->links, (Link){contact, index, {a, b}, points, flags, .closest = FAR_APART});
+        array_push(&physics->links, (Link){contact, index, 0, {a, b}, points, flags, .closest = FAR_APART});
     }
 }
 
@@ -143,7 +143,9 @@ void contacts_update(PhysWorld *physics) {
         uint32_t index = active->items[i];
         Report report =
             i < scanned && scan.reports[i].finding != FOUND_ASLEEP ? scan.reports[i] : report_on(physics, index);
-        if (take_report(physics, index, &report)) active->items[kept++] = index;
+        if (!take_report(physics, index, &report)) continue;
+        if (kept != i) active->items[kept] = index;
+        kept++;
     }
     active->count = kept;
     seams_find_ghosts(physics);

@@ -93,11 +93,10 @@ static float closest_of(const PhysWorld *physics, const Link *link) {
     return closest;
 }
 
-void events_from_links(PhysWorld *physics) {
-    const Link *links = physics->links.items;
-    for (uint32_t first = 0, end; first < physics->links.count; first = end) {
+void events_from_links(PhysWorld *physics, const Link *links, uint32_t count) {
+    for (uint32_t first = 0, end; first < count; first = end) {
         float closest = closest_of(physics, &links[first]);
-        for (end = first + 1; end < physics->links.count && links[end].pair == links[first].pair; end++)
+        for (end = first + 1; end < count && links[end].pair == links[first].pair; end++)
             closest = min_f(closest, closest_of(physics, &links[end]));
         bool was = links[first].flags & LINK_TOUCHING, is = closest <= touch_distance(physics, was);
         if (is != was && (links[first].flags & LINK_SENSES)) pair_set_touching(physics, links[first].pair, is);

@@ -76,8 +76,11 @@ void awake_compact(PhysWorld *physics) {
     uint32_t kept = 0;
     array_each(uint32_t, body, &physics->awake) {
         if (*body == NO_INDEX) continue;
-        physics->statuses.items[*body].place = kept;
-        physics->awake.items[kept++] = *body;
+        if (body != &physics->awake.items[kept]) {
+            physics->statuses.items[*body].place = kept;
+            physics->awake.items[kept] = *body;
+        }
+        kept++;
     }
     physics->awake.count = kept;
 }

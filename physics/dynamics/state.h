@@ -167,7 +167,8 @@ struct PhysWorld {
     Array(Body) bodies;
     Array(BodyMotion) motions;
     Array(BodyStatus) statuses;
-    IndexArray awake; /* NO_INDEX where a body was destroyed */
+    Array(Vec3) centers; /* of awake bodies, again, where a pass over all of them is cheap */
+    IndexArray awake;    /* NO_INDEX where a body was destroyed */
     IndexArray edited_bodies, wake_stack;
 
     IdPool collider_ids;
@@ -296,5 +297,5 @@ void awake_compact(PhysWorld *physics);
 void continuous_stop(PhysWorld *physics, uint32_t body);
 
 /* events.c */
-void events_from_links(PhysWorld *physics);
+void events_from_links(PhysWorld *physics, const Link *links, uint32_t count);
 void events_from_sensors(PhysWorld *physics);

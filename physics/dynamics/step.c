@@ -46,7 +46,7 @@ void phys_world_step(PhysWorld *physics) {
 
     Plan plan = islands_plan(physics);
     tasks_run(physics, &plan);
-    events_from_links(physics);
+    events_from_links(physics, plan.links, plan.link_count);
     follow_bodies(physics, &plan);
     events_from_sensors(physics);
     islands_conclude(physics, &plan);

@@ -44,6 +44,7 @@ void phys_world_destroy(PhysWorld *physics) {
     void *blocks[] = {physics->bodies.items,
                       physics->motions.items,
                       physics->statuses.items,
+                      physics->centers.items,
                       physics->awake.items,
                       physics->edited_bodies.items,
                       physics->wake_stack.items,

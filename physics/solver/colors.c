@@ -11,9 +11,10 @@ _Static_assert((int)CONTACT_POINTS < (int)VARIANTS, "a contact's variant is its 
 /* The last colour of a set takes all that a very busy body has left over, one to a batch. */
 static bool is_overflow(uint32_t color) { return color % COLORS_PER_SET == LAST_COLOR; }
 
-static uint8_t first_free(uint64_t *used, const Constraint *constraint) {
+static uint8_t first_free(uint64_t *used, uint32_t first_row, const Constraint *constraint) {
     bool fixed = constraint->a == NO_INDEX;
-    uint64_t *b = &used[2 * constraint->b + fixed], *a = fixed ? b : &used[2 * constraint->a];
+    uint64_t *b = &used[2 * (constraint->b - first_row) + fixed],
+             *a = fixed ? b : &used[2 * (constraint->a - first_row)];
     int color = __builtin_ctzll(~(*a | *b) | UINT64_C(1) << LAST_COLOR);
     *a |= UINT64_C(1) << color;
     *b |= UINT64_C(1) << color;
@@ -42,16 +43,15 @@ static void lay_out(uint32_t slots[COLOR_COUNT][VARIANTS], const bool present[CO
     coloring->batch_count = next / LANES;
 }
 
-void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, uint32_t row_count, bool mixed,
-                   Coloring *coloring) {
+void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, Span rows, bool mixed, Coloring *coloring) {
     coloring->batches = NULL;
     coloring->batch_count = coloring->color_count = 0;
     if (!count) return;
-    uint64_t *used = arena_take_zeroed(arena, 2 * (size_t)row_count, sizeof *used);
+    uint64_t *used = arena_take_zeroed(arena, 2 * (size_t)rows.count, sizeof *used);
     uint32_t slots[COLOR_COUNT][VARIANTS] = {{0}};
     bool present[COLOR_COUNT] = {0};
     for (Constraint *constraint = constraints; constraint < constraints + count; constraint++) {
-        constraint->color = first_free(used, constraint);
+        constraint->color = first_free(used, rows.first, constraint);
         slots[constraint->color][constraint->variant]++;
         present[constraint->color] = true;
     }

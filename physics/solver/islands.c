@@ -2,14 +2,7 @@
 #include "physics/joints/joint.h"
 #include "physics/solver/solver.h"
 
-#include <string.h>
-
-/* Bodies and constraints in a task: enough to fill the lanes, few enough to stay in the cache. */
-enum { TASK_SIZE = 900 };
-
 #define FAR_HEAVIER 8.0f
-
-static uint32_t place_of(const PhysWorld *physics, uint32_t body) { return physics->statuses.items[body].place; }
 
 static uint32_t root_of(uint32_t *parents, uint32_t place) {
     while (parents[place] != place) place = parents[place] = parents[parents[place]];
@@ -21,10 +14,6 @@ static void unite(const PhysWorld *physics, uint32_t *parents, const uint32_t bo
     if (!body_is_loose(physics, bodies[0]) || !body_is_loose(physics, bodies[1])) return;
     uint32_t a = root_of(parents, place_of(physics, bodies[0])), b = root_of(parents, place_of(physics, bodies[1]));
     parents[a > b ? a : b] = a > b ? b : a;
-}
-
-static Island *island_of(const PhysWorld *physics, const Plan *plan, const uint32_t bodies[2]) {
-    return &plan->islands[plan->island_of[place_of(physics, bodies[body_is_loose(physics, bodies[1])])]];
 }
 
 static void find_islands(PhysWorld *physics, Plan *plan) {
@@ -62,19 +51,20 @@ static float landing_ratio(const PhysWorld *physics, const Link *link) {
 }
 
 static void count_members(PhysWorld *physics, Plan *plan) {
-    array_each(const Link, link, &physics->links) {
-        if (link->flags & LINK_GHOST) continue;
+    array_each(Link, link, &physics->links) {
         Island *island = island_of(physics, plan, link->bodies);
+        link->island = (uint32_t)(island - plan->islands);
         island->links++;
         if (!(link->flags & LINK_TOUCHING))
             island->landing_ratio = max_f(island->landing_ratio, landing_ratio(physics, link));
         island->bounces |= (link->flags & LINK_BOUNCES) != 0;
-        island->restless |= is_being_moved(physics, link->bodies[0]);
+        island->lent_to_contacts += is_being_moved(physics, link->bodies[0]);
     }
     array_each(const uint32_t, index, &physics->active_joints) {
         const JointStatus *joint = &physics->joint_statuses.items[*index];
         Island *island = island_of(physics, plan, joint->bodies);
         island->joints++;
+        island->lent_to_joints += joint_borrows(physics, joint, 0) + joint_borrows(physics, joint, 1);
         island->heaviest_jointed = max_f(island->heaviest_jointed, joint->heavier_mass);
         island->joint_softness = max_f(island->joint_softness, joint->mobility / joint->tolerance);
         island->restless |= is_being_moved(physics, joint->bodies[0]) || is_being_moved(physics, joint->bodies[1]);
@@ -90,71 +80,6 @@ static void count_members(PhysWorld *physics, Plan *plan) {
     }
 }
 
-/* Islands share a task only if every pass over it suits them all. */
-static void form_tasks(PhysWorld *physics, Plan *plan) {
-    uint32_t open[LEVEL_COUNT][2][2];
-    memset(open, 0xff, sizeof open);
-    plan->tasks = arena_take(&physics->arena, plan->island_count, sizeof(Task));
-    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
-        island->task = NO_INDEX;
-        if (!island->links && !island->joints) {
-            plan->alone.count += island->bodies;
-            continue;
-        }
-        island->level = level_before_step(physics, island);
-        uint32_t *index = &open[island->level][island->bounces][island->links > 0];
-        if (*index == NO_INDEX)
-            plan->tasks[ *index = plan->task_count++] = (Task){.level = island->level, .bounces = island->bounces};
-        Task *task = &plan->tasks[island->task = *index];
-        task->turning.count += island->turning;
-        task->plain.count += island->bodies - island->turning;
-        task->links.count += island->links;
-        task->joints.count += island->joints;
-        if (task->turning.count + task->plain.count + task->links.count + 2 * task->joints.count >= TASK_SIZE)
-            *index = NO_INDEX;
-    }
-}
-
-static void lay_out(Span *span, uint32_t *next) {
-    span->first = *next;
-    *next += span->count;
-    span->count = 0;
-}
-
-static void append(uint32_t *items, Span *span, uint32_t item) { items[span->first + span->count++] = item; }
-
-static void fill_tasks(PhysWorld *physics, Plan *plan) {
-    uint32_t bodies = 0, links = 0, joints = 0;
-    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
-        lay_out(&task->turning, &bodies);
-        lay_out(&task->plain, &bodies);
-        lay_out(&task->links, &links);
-        lay_out(&task->joints, &joints);
-    }
-    lay_out(&plan->alone, &bodies);
-    plan->bodies = arena_take(&physics->arena, bodies, sizeof(uint32_t));
-    plan->links = arena_take(&physics->arena, links, sizeof(uint32_t));
-    plan->joints = arena_take(&physics->arena, joints, sizeof(uint32_t));
-    for (uint32_t place = 0; place < plan->body_count; place++) {
-        uint32_t body = physics->awake.items[place], task = plan->islands[plan->island_of[place]].task;
-        bool turns = physics->statuses.items[body].turns;
-        append(plan->bodies,
-               task == NO_INDEX ? &plan->alone
-               : turns          ? &plan->tasks[task].turning
-                                : &plan->tasks[task].plain,
-               body);
-    }
-    for (uint32_t i = 0; i < physics->links.count; i++) {
-        const Link *link = &physics->links.items[i];
-        if (!(link->flags & LINK_GHOST))
-            append(plan->links, &plan->tasks[island_of(physics, plan, link->bodies)->task].links, i);
-    }
-    array_each(const uint32_t, joint, &physics->active_joints)
-        append(plan->joints,
-               &plan->tasks[island_of(physics, plan, physics->joint_statuses.items[*joint].bodies)->task].joints,
-               *joint);
-}
-
 Plan islands_plan(PhysWorld *physics) {
     uint32_t count = physics->awake.count;
     Plan plan = {.body_count = count,
@@ -164,21 +89,23 @@ Plan islands_plan(PhysWorld *physics) {
     array_resize(&physics->moves, count);
     find_islands(physics, &plan);
     count_members(physics, &plan);
-    form_tasks(physics, &plan);
-    fill_tasks(physics, &plan);
+    packing_plan(physics, &plan);
     return plan;
 }
 
 static void gather_results(const PhysWorld *physics, Plan *plan) {
-    for (uint32_t i = 0; i < plan->island_count; i++) plan->islands[i].outline = (Outline){0};
+    for (uint32_t i = 0; i < plan->island_count; i++) {
+        plan->islands[i].outline = (Outline){0};
+        plan->islands[i].restless |= plan->islands[i].lent_to_contacts > 0;
+    }
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const BodyOutcome *outcome = &plan->outcomes[place];
         Island *island = &plan->islands[plan->island_of[place]];
         island->restless |= !outcome->rests || outcome->failed;
         add_to_outline(&island->outline, outcome->height, outcome->inner_radius);
     }
-    array_each(const Link, link, &physics->links) {
-        Island *island = island_of(physics, plan, link->bodies);
+    for (const Link *link = plan->links; link < plan->links + plan->link_count; link++) {
+        Island *island = &plan->islands[link->island];
         island->force += link->force;
         island->force_times_strain += link->force * link->strain;
     }
@@ -204,9 +131,12 @@ void islands_conclude(PhysWorld *physics, Plan *plan) {
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const Island *island = &plan->islands[plan->island_of[place]];
         uint32_t body = physics->awake.items[place];
-        physics->statuses.items[body].standing = island->standing;
-        physics->statuses.items[body].newcomer = false;
-        physics->statuses.items[body].stacked = island->tall;
+        BodyStatus *status = &physics->statuses.items[body];
+        if (status->newcomer || status->standing != island->standing || status->stacked != island->tall) {
+            status->standing = island->standing;
+            status->newcomer = false;
+            status->stacked = island->tall;
+        }
         if (island->restless) continue;
         body_sleep(physics, body);
         physics->moves.items[place].fell_asleep = true;

@@ -1,6 +1,7 @@
 /* From the step's links and joints to moved bodies. Islands are found anew in every step and packed into tasks.
- * A task is solved through all its sub-steps while it is in one core's cache; one too big for that is shared by all
- * threads, a colour at a time. Either way gives the same bits. */
+ * A small task is solved through all its sub-steps by one thread, in its cache. A large island is cut into regions
+ * that threads solve side by side, meeting for the links between them. None of this depends on the number of threads.
+ */
 #pragma once
 
 #include "physics/dynamics/state.h"
@@ -12,8 +13,8 @@ typedef struct Outline {
 } Outline;
 
 typedef struct Island {
-    uint32_t bodies, turning, links, joints; /* counts */
-    uint32_t task;                           /* NO_INDEX for a body alone */
+    uint32_t bodies, turning, links, joints, lent_to_joints, lent_to_contacts; /* counts */
+    uint32_t task;                                                             /* NO_INDEX for a body alone */
     uint32_t standing_sum;
     uint8_t level, least_level, standing;
     bool bounces;
@@ -29,11 +30,22 @@ typedef struct Span {
     uint32_t first, count;
 } Span;
 
+/* Bodies and the links among them that one thread works through. */
+typedef struct Region {
+    Span bodies, links; /* in the plan's lists */
+    uint32_t first_row;
+} Region;
+
+/* Its rows stand in this order: bodies that turn in every sub-step, rows lent to joints, padding to whole batches,
+ * the other bodies of `common`, rows lent to contacts, and the bodies of each region. */
 typedef struct Task {
-    Span turning, plain; /* in Plan.bodies */
-    Span links, joints;
+    Span turning, joints; /* in the plan's lists */
+    Region common;        /* all that is in no region: in a small task, everything */
+    Span regions;
+    uint32_t lent_to_joints, lent_to_contacts, row_count;
+    uint32_t constraints; /* a joint counts twice */
     uint8_t level;
-    bool bounces;
+    bool bounces, has_contacts;
 } Task;
 
 typedef struct BodyOutcome {
@@ -44,15 +56,32 @@ typedef struct BodyOutcome {
 } BodyOutcome;
 
 typedef struct Plan {
-    uint32_t body_count, island_count, task_count;
+    uint32_t body_count, island_count, task_count, region_count;
     uint32_t *island_of;   /* by a body's place among the awake */
     BodyOutcome *outcomes; /* likewise */
     uint32_t *row_of;      /* likewise: its row in its task */
     Island *islands;
     Task *tasks;
-    uint32_t *bodies, *links, *joints; /* grouped by task */
-    Span alone;                        /* in `bodies` */
+    Region *regions;
+    uint32_t *bodies, *joints; /* grouped by task and region */
+    Link *links;               /* likewise, with those of a pair still together */
+    uint32_t link_count;
+    Span alone; /* in `bodies` */
 } Plan;
+
+static inline uint32_t place_of(const PhysWorld *physics, uint32_t body) { return physics->statuses.items[body].place; }
+
+static inline Island *island_of(const PhysWorld *physics, const Plan *plan, const uint32_t bodies[2]) {
+    return &plan->islands[plan->island_of[place_of(physics, bodies[body_is_loose(physics, bodies[1])])]];
+}
+
+/* Whether a joint's end gets a row of its own, which has the body's motion and no way to change it. */
+static inline bool joint_borrows(const PhysWorld *physics, const JointStatus *joint, int side) {
+    return !body_is_loose(physics, joint->bodies[side]) || (side == 0 && joint->one_sided);
+}
+
+/* packing.c: fills in the tasks, once the islands are known. */
+void packing_plan(PhysWorld *physics, Plan *plan);
 
 /* islands.c */
 Plan islands_plan(PhysWorld *physics);
@@ -92,9 +121,8 @@ typedef struct Coloring {
     Color colors[COLOR_COUNT];
 } Coloring;
 
-/* With `mixed`, a batch may hold several variants, and has the greatest. */
-void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, uint32_t row_count, bool mixed,
-                   Coloring *coloring);
+/* All their rows are among `rows`. With `mixed`, a batch may hold several variants, and has the greatest. */
+void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, Span rows, bool mixed, Coloring *coloring);
 
 /* task.c */
 void tasks_run(PhysWorld *physics, const Plan *plan);
@@ -103,7 +131,7 @@ void tasks_run(PhysWorld *physics, const Plan *plan);
 /* Sets what the body is expected to do in the next step. */
 void motion_predict(PhysWorld *physics, uint32_t body);
 void motion_enter_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns);
-/* A row of its own for one constraint, with the body's motion and no way to change it. */
+
 void motion_lend_row(const PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row);
 BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns);
 BodyOutcome motion_step_alone(PhysWorld *physics, uint32_t body);

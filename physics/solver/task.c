@@ -1,26 +1,33 @@
 /* Solving one task: soft constraints with sub-steps and relaxation, after Catto's "Solver2D" (2024).
- * Rows stand in this order: bodies that turn in every sub-step, rows lent to joints, padding to whole batches,
- * the other bodies, rows lent to contacts. */
+ * In each pass the common constraints go first, and then every region its own. */
 #include "physics/solver/solver.h"
-
-#include <string.h>
 
 enum {
     REBOUND_PASSES = 4,
     BODIES_PER_SHARE = 128,
-    ROWS_PER_SHARE = 1024,
-    BATCHES_PER_SHARE = 12,
-    SHARED_TASK_SIZE = 1500, /* constraints from which several threads repay their meetings */
+    ROWS_PER_SHARE = 2048,
+    BATCHES_PER_SHARE = 48,
+    SHARED_TASK_SIZE = 1200, /* constraints from which several threads repay their meetings */
 };
 
-typedef struct Run {
+/* A region at work. */
+typedef struct Crew {
     PhysWorld *physics;
     const Plan *plan;
-    const Task *task;
-    Jobs *jobs; /* NULL if this thread has the task to itself */
+    Jobs *jobs; /* NULL if one thread has it to itself */
     Solver solver;
-    uint32_t first_plain_row, row_count;
-    Coloring contacts, joints;
+    Span rows;
+    Coloring contacts;
+} Crew;
+
+typedef enum Phase { PHASE_BEGIN, PHASE_SOLVE, PHASE_RELAX, PHASE_LAST_RELAX, PHASE_REBOUND, PHASE_END } Phase;
+
+typedef struct Run {
+    const Task *task;
+    Crew common, *regions;
+    Coloring joints;
+    uint32_t worker; /* the thread that leads it */
+    Phase phase;
 } Run;
 
 typedef struct KernelJob {
@@ -35,173 +42,221 @@ static void run_kernel(void *context, uint32_t begin, uint32_t end, uint32_t wor
     job->kernel(job->solver, job->first + begin, job->first + end);
 }
 
-static void over(const Run *run, Kernel *kernel, Span span, uint32_t grain) {
-    jobs_run(span.count >= 2 * grain ? run->jobs : NULL, run_kernel, &(KernelJob){&run->solver, kernel, span.first},
+static void over(const Crew *crew, Kernel *kernel, Span span, uint32_t grain) {
+    jobs_run(span.count >= 2 * grain ? crew->jobs : NULL, run_kernel, &(KernelJob){&crew->solver, kernel, span.first},
              span.count, grain);
 }
 
-static void over_rows(const Run *run, Kernel *kernel, uint32_t count) {
-    over(run, kernel, (Span){0, count}, ROWS_PER_SHARE);
-}
-static void over_batches(const Run *run, Kernel *kernel, uint32_t count) {
-    over(run, kernel, (Span){0, count}, BATCHES_PER_SHARE);
+static void over_rows(const Crew *crew, Kernel *kernel, Span rows) { over(crew, kernel, rows, ROWS_PER_SHARE); }
+static void over_batches(const Crew *crew, Kernel *kernel, uint32_t count) {
+    over(crew, kernel, (Span){0, count}, BATCHES_PER_SHARE);
 }
 
-static void over_colors(const Run *run, Kernel *kernel, const Coloring *coloring) {
-    if (!run->jobs) {
-        if (coloring->batch_count) kernel(&run->solver, 0, coloring->batch_count);
+static void over_colors(const Crew *crew, Kernel *kernel, const Coloring *coloring) {
+    if (!crew->jobs) {
+        if (coloring->batch_count) kernel(&crew->solver, 0, coloring->batch_count);
         return;
     }
     for (const Color *color = coloring->colors; color < coloring->colors + coloring->color_count; color++)
-        over(run, kernel, color->batches, color->serial ? color->batches.count : BATCHES_PER_SHARE);
+        over(crew, kernel, color->batches, color->serial ? color->batches.count : BATCHES_PER_SHARE);
 }
 
-static uint32_t body_count(const Task *task) { return task->turning.count + task->plain.count; }
-
-static uint32_t row_of_member(const Run *run, uint32_t member) {
-    return member < run->task->turning.count ? member : run->first_plain_row + member - run->task->turning.count;
-}
-
-static uint32_t row_of_body(const Run *run, uint32_t body) {
-    return run->plan->row_of[run->physics->statuses.items[body].place];
-}
-
-static bool joint_borrows(const PhysWorld *physics, const JointStatus *joint, int side) {
-    return !body_is_loose(physics, joint->bodies[side]) || (side == 0 && joint->one_sided);
-}
-
-static void allocate_rows(Run *run, Arena *arena) {
-    const PhysWorld *physics = run->physics;
-    const Task *task = run->task;
-    uint32_t turning = task->turning.count, lent = 0;
-    for (uint32_t i = 0; i < task->joints.count; i++) {
-        const JointStatus *joint = &physics->joint_statuses.items[run->plan->joints[task->joints.first + i]];
-        turning += joint_borrows(physics, joint, 0) + joint_borrows(physics, joint, 1);
-    }
-    for (uint32_t i = 0; i < task->links.count; i++) {
-        uint32_t a = physics->links.items[run->plan->links[task->links.first + i]].bodies[0];
-        lent += a != GROUND && !body_is_loose(physics, a);
-    }
-    run->first_plain_row = (turning + LANES - 1) / LANES * LANES;
-    run->row_count = run->first_plain_row + task->plain.count + lent;
-    run->solver.bodies = arena_take(arena, run->row_count, sizeof(SolverBody));
-    run->solver.drifts = arena_take(arena, run->row_count, sizeof(SolverDrift));
-    run->solver.masses = arena_take(arena, run->row_count, sizeof(SolverMass));
-    run->solver.spins = arena_take_zeroed(arena, run->first_plain_row, sizeof(SolverSpin));
-    for (uint32_t row = turning; row < run->first_plain_row; row++) motion_lend_row(physics, GROUND, &run->solver, row);
-}
+/* Some bodies with their rows one after the other. */
+typedef struct Members {
+    const Crew *crew;
+    const uint32_t *bodies;
+    uint32_t first_row;
+    bool turn;
+} Members;
 
 static void enter_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const Run *run = context;
-    for (uint32_t member = begin; member < end; member++) {
-        uint32_t body = run->plan->bodies[run->task->turning.first + member], row = row_of_member(run, member);
-        run->plan->row_of[run->physics->statuses.items[body].place] = row;
-        motion_enter_row(run->physics, body, &run->solver, row, row < run->first_plain_row);
-    }
+    const Members *members = context;
+    for (uint32_t i = begin; i < end; i++)
+        motion_enter_row(members->crew->physics, members->bodies[i], &members->crew->solver, members->first_row + i,
+                         members->turn);
 }
 
 static void leave_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const Run *run = context;
-    for (uint32_t member = begin; member < end; member++) {
-        uint32_t body = run->plan->bodies[run->task->turning.first + member], row = row_of_member(run, member);
-        run->plan->outcomes[run->physics->statuses.items[body].place] =
-            motion_leave_row(run->physics, body, &run->solver, row, row < run->first_plain_row);
-    }
+    const Members *members = context;
+    PhysWorld *physics = members->crew->physics;
+    for (uint32_t i = begin; i < end; i++)
+        members->crew->plan->outcomes[place_of(physics, members->bodies[i])] = motion_leave_row(
+            physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
 }
 
-static uint32_t lend(const Run *run, uint32_t body, uint32_t *next_row) {
-    motion_lend_row(run->physics, body, &run->solver, *next_row);
+static void over_members(const Crew *crew, JobFunction *function, Span bodies, uint32_t first_row, bool turn) {
+    jobs_run(crew->jobs, function, &(Members){crew, crew->plan->bodies + bodies.first, first_row, turn}, bodies.count,
+             BODIES_PER_SHARE);
+}
+
+static uint32_t row_of_body(const Crew *crew, uint32_t body) {
+    return crew->plan->row_of[place_of(crew->physics, body)];
+}
+
+static uint32_t lend(const Crew *crew, uint32_t body, uint32_t *next_row) {
+    motion_lend_row(crew->physics, body, &crew->solver, *next_row);
     return (*next_row)++;
 }
 
-static void batch_contacts(Run *run, Arena *arena) {
-    const PhysWorld *physics = run->physics;
-    Span links = run->task->links;
-    Constraint *constraints = arena_take(arena, links.count, sizeof *constraints);
-    uint32_t next_row = run->first_plain_row + run->task->plain.count;
-    for (uint32_t i = 0; i < links.count; i++) {
-        uint32_t item = run->plan->links[links.first + i];
-        const Link *link = &physics->links.items[item];
+/* `reach` are the rows that its links can name. */
+static void load_contacts(Crew *crew, const Region *region, Span reach, Arena *arena) {
+    const PhysWorld *physics = crew->physics;
+    Constraint *constraints = arena_take(arena, region->links.count, sizeof *constraints);
+    uint32_t next_row = region->first_row + region->bodies.count, count = 0;
+    for (uint32_t item = region->links.first; item < region->links.first + region->links.count; item++) {
+        const Link *link = &crew->plan->links[item];
         uint32_t a = link->bodies[0];
-        a = a == GROUND ? NO_INDEX : body_is_loose(physics, a) ? row_of_body(run, a) : lend(run, a, &next_row);
-        constraints[i] = (Constraint){a, row_of_body(run, link->bodies[1]), item, link->point_count, 0, link->flags};
+        a = a == GROUND ? NO_INDEX : body_is_loose(physics, a) ? row_of_body(crew, a) : lend(crew, a, &next_row);
+        if (!(link->flags & LINK_GHOST))
+            constraints[count++] =
+                (Constraint){a, row_of_body(crew, link->bodies[1]), item, link->point_count, 0, link->flags};
     }
-    colors_assign(arena, constraints, links.count, run->row_count, true, &run->contacts);
-    run->solver.contact_batches = run->contacts.batches;
-    run->solver.contact_lanes = arena_take(arena, run->contacts.batch_count, physics->kernels.contacts->lanes_size);
+    colors_assign(arena, constraints, count, reach, true, &crew->contacts);
+    crew->solver.contact_batches = crew->contacts.batches;
+    crew->solver.contact_lanes = arena_take(arena, crew->contacts.batch_count, physics->kernels.contacts->lanes_size);
+    over_batches(crew, physics->kernels.contacts->load, crew->contacts.batch_count);
 }
 
-static void batch_joints(Run *run, Arena *arena) {
-    const PhysWorld *physics = run->physics;
+static void load_joints(Run *run, Arena *arena) {
+    Crew *crew = &run->common;
+    const PhysWorld *physics = crew->physics;
     Span joints = run->task->joints;
     Constraint *constraints = arena_take(arena, joints.count, sizeof *constraints);
-    uint32_t next_row = run->task->turning.count;
+    uint32_t next_row = run->task->turning.count, turning_rows = run->task->common.first_row;
     for (uint32_t i = 0; i < joints.count; i++) {
-        uint32_t item = run->plan->joints[joints.first + i], rows[2];
+        uint32_t item = crew->plan->joints[joints.first + i], rows[2];
         const JointStatus *joint = &physics->joint_statuses.items[item];
         for (int side = 0; side < 2; side++)
-            rows[side] = joint_borrows(physics, joint, side) ? lend(run, joint->bodies[side], &next_row)
-                                                             : row_of_body(run, joint->bodies[side]);
+            rows[side] = joint_borrows(physics, joint, side) ? lend(crew, joint->bodies[side], &next_row)
+                                                             : row_of_body(crew, joint->bodies[side]);
         constraints[i] = (Constraint){rows[0], rows[1], item, joint->kind, 0, joint->features};
     }
-    colors_assign(arena, constraints, joints.count, run->first_plain_row, false, &run->joints);
-    run->solver.joint_batches = run->joints.batches;
-    run->solver.joint_lanes = arena_take(arena, run->joints.batch_count, physics->kernels.joints->lanes_size);
+    while (next_row < turning_rows) lend(crew, GROUND, &next_row);
+    colors_assign(arena, constraints, joints.count, (Span){0, turning_rows}, false, &run->joints);
+    crew->solver.joint_batches = run->joints.batches;
+    crew->solver.joint_lanes = arena_take(arena, run->joints.batch_count, physics->kernels.joints->lanes_size);
+    over_batches(crew, physics->kernels.joints->load, run->joints.batch_count);
+}
+
+static void work_in_region(const Run *run, Crew *crew, const Region *region, Arena *arena) {
+    Kernels kernels = crew->physics->kernels;
+    switch (run->phase) {
+    case PHASE_BEGIN:
+        over_members(crew, enter_bodies, region->bodies, region->first_row, false);
+        load_contacts(crew, region, crew->rows, arena);
+        over_rows(crew, kernels.bodies->accelerate, crew->rows);
+        over_colors(crew, kernels.contacts->warm, &crew->contacts);
+        break;
+    case PHASE_SOLVE:
+        over_colors(crew, kernels.contacts->solve, &crew->contacts);
+        over_rows(crew, kernels.bodies->advance, crew->rows);
+        break;
+    case PHASE_RELAX:
+        over_colors(crew, kernels.contacts->relax, &crew->contacts);
+        over_rows(crew, kernels.bodies->accelerate, crew->rows);
+        break;
+    case PHASE_LAST_RELAX:
+        over_colors(crew, kernels.contacts->relax, &crew->contacts);
+        over_rows(crew, kernels.bodies->land, crew->rows);
+        over_batches(crew, kernels.contacts->store, crew->contacts.batch_count);
+        break;
+    case PHASE_REBOUND: over_colors(crew, kernels.contacts->rebound, &crew->contacts); break;
+    case PHASE_END: over_members(crew, leave_bodies, region->bodies, region->first_row, false); break;
+    }
+}
+
+static void work_in_regions(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const Run *run = context;
+    Arena *arena = &run->common.physics->scratches[run->common.jobs ? worker : run->worker].arena;
+    for (uint32_t i = begin; i < end; i++)
+        work_in_region(run, &run->regions[i], &run->common.plan->regions[run->task->regions.first + i], arena);
+}
+
+static void in_regions(Run *run, Phase phase) {
+    run->phase = phase;
+    jobs_run(run->common.jobs, work_in_regions, run, run->task->regions.count, 1);
 }
 
 /* `first` may be NULL. */
 static void joint_passes(const Run *run, Kernel *first, Kernel *second) {
     if (!run->joints.batch_count) return;
-    const BodyKernels *bodies = run->physics->kernels.bodies;
-    if (run->solver.has_contacts) over_rows(run, bodies->before_joints, run->first_plain_row);
-    if (first) over_colors(run, first, &run->joints);
-    over_colors(run, second, &run->joints);
-    if (run->solver.has_contacts) over_rows(run, bodies->after_joints, run->first_plain_row);
+    const Crew *crew = &run->common;
+    const BodyKernels *bodies = crew->physics->kernels.bodies;
+    Span turning = {0, crew->solver.has_contacts ? run->task->common.first_row : 0};
+    over_rows(crew, bodies->before_joints, turning);
+    if (first) over_colors(crew, first, &run->joints);
+    over_colors(crew, second, &run->joints);
+    over_rows(crew, bodies->after_joints, turning);
 }
 
-static void take_substeps(const Run *run) {
-    Kernels kernels = run->physics->kernels;
-    for (uint32_t substep = 0; substep < run->solver.substeps; substep++) {
-        over_rows(run, kernels.bodies->accelerate, run->row_count);
-        if (!substep) over_colors(run, kernels.contacts->warm, &run->contacts);
+static void take_substeps(Run *run) {
+    const Crew *crew = &run->common;
+    Kernels kernels = crew->physics->kernels;
+    for (uint32_t substep = 0; substep < crew->solver.substeps; substep++) {
+        over_rows(crew, kernels.bodies->accelerate, crew->rows);
+        if (!substep) over_colors(crew, kernels.contacts->warm, &crew->contacts);
         joint_passes(run, kernels.joints->aim, kernels.joints->solve);
-        over_colors(run, kernels.contacts->solve, &run->contacts);
-        over_rows(run, kernels.bodies->advance, run->row_count);
-        over_batches(run, kernels.bodies->turn, run->first_plain_row / LANES);
+        over_colors(crew, kernels.contacts->solve, &crew->contacts);
+        in_regions(run, PHASE_SOLVE);
+        over_rows(crew, kernels.bodies->advance, crew->rows);
+        over_batches(crew, kernels.bodies->turn, run->task->common.first_row / LANES);
         joint_passes(run, NULL, kernels.joints->relax);
-        over_colors(run, kernels.contacts->relax, &run->contacts);
+        over_colors(crew, kernels.contacts->relax, &crew->contacts);
+        in_regions(run, substep + 1 < crew->solver.substeps ? PHASE_RELAX : PHASE_LAST_RELAX);
     }
 }
 
-static void run_task(PhysWorld *physics, const Plan *plan, const Task *task, Jobs *jobs, Arena *arena) {
-    Kernels kernels = physics->kernels;
-    Run run = {physics,
-               plan,
-               task,
-               jobs,
-               {.links = physics->links.items,
-                .contacts = physics->contacts.items,
-                .joints = physics->joint_records.items,
-                .has_contacts = task->links.count > 0}};
-    arena_reset(arena);
-    level_configure(physics, task->level, &run.solver);
-    allocate_rows(&run, arena);
-    jobs_run(jobs, enter_bodies, &run, body_count(task), BODIES_PER_SHARE);
-    batch_contacts(&run, arena);
-    batch_joints(&run, arena);
-    over_batches(&run, kernels.contacts->load, run.contacts.batch_count);
-    over_batches(&run, kernels.joints->load, run.joints.batch_count);
-    take_substeps(&run);
-    over(&run, kernels.bodies->land, (Span){run.first_plain_row, task->plain.count}, ROWS_PER_SHARE);
-    over_batches(&run, kernels.contacts->store, run.contacts.batch_count);
-    over_batches(&run, kernels.joints->store, run.joints.batch_count);
-    for (int pass = 0; task->bounces && pass < REBOUND_PASSES; pass++) {
-        over_colors(&run, kernels.contacts->rebound, &run.contacts);
-        over_colors(&run, kernels.joints->relax, &run.joints);
+static void begin(Run *run, Arena *arena) {
+    const Task *task = run->task;
+    Crew *crew = &run->common;
+    Solver *solver = &crew->solver;
+    level_configure(crew->physics, task->level, solver);
+    solver->bodies = arena_take(arena, task->row_count, sizeof(SolverBody));
+    solver->drifts = arena_take(arena, task->row_count, sizeof(SolverDrift));
+    solver->masses = arena_take(arena, task->row_count, sizeof(SolverMass));
+    solver->spins = arena_take_zeroed(arena, task->common.first_row, sizeof(SolverSpin));
+    crew->rows = (Span){0, task->common.first_row + task->common.bodies.count + task->lent_to_contacts};
+    run->regions = arena_take(arena, task->regions.count, sizeof(Crew));
+    for (uint32_t i = 0; i < task->regions.count; i++) {
+        const Region *region = &crew->plan->regions[task->regions.first + i];
+        run->regions[i] = (Crew){crew->physics, crew->plan, NULL, *solver, {region->first_row, region->bodies.count}};
     }
-    jobs_run(jobs, leave_bodies, &run, body_count(task), BODIES_PER_SHARE);
+    in_regions(run, PHASE_BEGIN);
+    over_members(crew, enter_bodies, task->turning, 0, true);
+    over_members(crew, enter_bodies, task->common.bodies, task->common.first_row, false);
+    load_contacts(crew, &task->common, (Span){0, task->row_count}, arena);
+    load_joints(run, arena);
+}
+
+static void end(Run *run) {
+    const Task *task = run->task;
+    const Crew *crew = &run->common;
+    Kernels kernels = crew->physics->kernels;
+    over_rows(crew, kernels.bodies->land, (Span){task->common.first_row, task->common.bodies.count});
+    over_batches(crew, kernels.contacts->store, crew->contacts.batch_count);
+    over_batches(crew, kernels.joints->store, run->joints.batch_count);
+    for (int pass = 0; task->bounces && pass < REBOUND_PASSES; pass++) {
+        over_colors(crew, kernels.contacts->rebound, &crew->contacts);
+        in_regions(run, PHASE_REBOUND);
+        over_colors(crew, kernels.joints->relax, &run->joints);
+    }
+    over_members(crew, leave_bodies, task->turning, 0, true);
+    over_members(crew, leave_bodies, task->common.bodies, task->common.first_row, false);
+    in_regions(run, PHASE_END);
+}
+
+static void run_task(PhysWorld *physics, const Plan *plan, const Task *task, Jobs *jobs, uint32_t worker) {
+    Solver solver = {.links = plan->links,
+                     .contacts = physics->contacts.items,
+                     .joints = physics->joint_records.items,
+                     .has_contacts = task->has_contacts};
+    Run run = {task, {physics, plan, jobs, solver}, .worker = worker};
+    for (uint32_t i = 0; i < jobs_threads(jobs); i++) arena_reset(&physics->scratches[worker + i].arena);
+    begin(&run, &physics->scratches[worker].arena);
+    take_substeps(&run);
+    end(&run);
 }
 
 typedef struct Round {
@@ -210,25 +265,22 @@ typedef struct Round {
     const uint32_t *tasks;
 } Round;
 
-static void run_own_tasks(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void run_own_tasks(void *context, uint32_t first, uint32_t last, uint32_t worker) {
     const Round *round = context;
-    for (uint32_t i = begin; i < end; i++)
-        run_task(round->physics, round->plan, &round->plan->tasks[round->tasks[i]], NULL,
-                 &round->physics->scratches[worker].arena);
+    for (uint32_t i = first; i < last; i++)
+        run_task(round->physics, round->plan, &round->plan->tasks[round->tasks[i]], NULL, worker);
 }
 
-static void step_alone(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void step_alone(void *context, uint32_t first, uint32_t last, uint32_t worker) {
     (void)worker;
     const Round *round = context;
-    for (uint32_t i = begin; i < end; i++) {
+    for (uint32_t i = first; i < last; i++) {
         uint32_t body = round->plan->bodies[round->plan->alone.first + i];
-        round->plan->outcomes[round->physics->statuses.items[body].place] = motion_step_alone(round->physics, body);
+        round->plan->outcomes[place_of(round->physics, body)] = motion_step_alone(round->physics, body);
     }
 }
 
-static uint64_t work_of(const Task *task) {
-    return (uint64_t)(task->links.count + 2 * task->joints.count) * level_substeps(task->level);
-}
+static uint64_t work_of(const Task *task) { return (uint64_t)task->constraints * level_substeps(task->level); }
 
 void tasks_run(PhysWorld *physics, const Plan *plan) {
     Jobs *jobs = physics->def.jobs;
@@ -237,10 +289,10 @@ void tasks_run(PhysWorld *physics, const Plan *plan) {
     uint32_t *own = arena_take(&physics->arena, plan->task_count, sizeof *own), own_count = 0;
     for (uint32_t i = 0; i < plan->task_count; i++) {
         const Task *task = &plan->tasks[i];
-        bool shared = jobs_threads(jobs) > 1 && task->links.count + 2 * task->joints.count >= SHARED_TASK_SIZE &&
+        bool shared = jobs_threads(jobs) > 1 && task->constraints >= SHARED_TASK_SIZE &&
                       work_of(task) * jobs_threads(jobs) > work;
         if (shared)
-            run_task(physics, plan, task, jobs, &physics->scratches[0].arena);
+            run_task(physics, plan, task, jobs, 0);
         else
             own[own_count++] = i;
     }

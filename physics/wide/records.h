@@ -74,7 +74,7 @@ typedef struct Contact {
 
 /* A contact's part in one step. */
 typedef struct Link {
-    uint32_t contact, pair;
+    uint32_t contact, pair, island;
     uint32_t bodies[2];
     uint8_t point_count;
     uint8_t flags;

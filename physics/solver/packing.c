@@ -1,0 +1,195 @@
+/* Packs small islands together into tasks, cuts large ones into regions, and sorts bodies and constraints to match. */
+#include "physics/solver/solver.h"
+
+#include <string.h>
+
+enum {
+    TASK_SIZE = 900,     /* bodies and constraints: enough to fill the lanes, few enough to stay in the cache */
+    LINKS_TO_CUT = 1200, /* fewer do not repay the threads' meetings */
+    LINKS_PER_REGION = 3000,
+    MOST_REGIONS = 64,
+};
+
+/* Cuts go this share of the spread beside the mean, where a symmetric heap has no bodies to flicker across them. */
+#define CUT_OFFSET 0.0137f
+
+typedef struct Located {
+    Vec3 center;
+    uint32_t place;
+} Located;
+
+static uint32_t regions_for(const Island *island) {
+    if (island->links < LINKS_TO_CUT) return 0;
+    uint32_t regions = 2;
+    while (regions < MOST_REGIONS && regions * LINKS_PER_REGION < island->links) regions *= 2;
+    return regions;
+}
+
+/* Islands share a task only if every pass over it suits them all. */
+static void form_tasks(PhysWorld *physics, Plan *plan) {
+    uint32_t open[LEVEL_COUNT][2][2];
+    memset(open, 0xff, sizeof open);
+    plan->tasks = arena_take(&physics->arena, plan->island_count, sizeof(Task));
+    for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
+        island->task = NO_INDEX;
+        if (!island->links && !island->joints) {
+            plan->alone.count += island->bodies;
+            continue;
+        }
+        island->level = level_before_step(physics, island);
+        uint32_t regions = regions_for(island), own = NO_INDEX;
+        uint32_t *index = regions ? &own : &open[island->level][island->bounces][island->links > 0];
+        if (*index == NO_INDEX)
+            plan->tasks[ *index = plan->task_count++] = (Task){.regions = {plan->region_count, regions},
+                                                               .level = island->level,
+                                                               .bounces = island->bounces,
+                                                               .has_contacts = island->links > 0};
+        plan->region_count += regions;
+        Task *task = &plan->tasks[island->task = *index];
+        task->turning.count += island->turning;
+        task->common.bodies.count += island->bodies - island->turning;
+        task->common.links.count += island->links;
+        task->joints.count += island->joints;
+        task->lent_to_joints += island->lent_to_joints;
+        task->lent_to_contacts += island->lent_to_contacts;
+        task->constraints += island->links + 2 * island->joints;
+        if (task->turning.count + task->common.bodies.count + task->constraints >= TASK_SIZE) *index = NO_INDEX;
+    }
+    plan->regions = arena_take_zeroed(&physics->arena, plan->region_count, sizeof(Region));
+}
+
+static void lay_out(Span *span, uint32_t *next) {
+    span->first = *next;
+    *next += span->count;
+    span->count = 0;
+}
+
+static uint32_t append(Span *span) { return span->first + span->count++; }
+
+static void sort_bodies(PhysWorld *physics, Plan *plan) {
+    uint32_t next = 0;
+    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        task->common.first_row = (task->turning.count + task->lent_to_joints + LANES - 1) / LANES * LANES;
+        task->row_count = task->common.first_row + task->common.bodies.count + task->lent_to_contacts;
+        lay_out(&task->turning, &next);
+        lay_out(&task->common.bodies, &next);
+    }
+    lay_out(&plan->alone, &next);
+    plan->bodies = arena_take(&physics->arena, next, sizeof(uint32_t));
+    for (uint32_t place = 0; place < plan->body_count; place++) {
+        uint32_t body = physics->awake.items[place], index = plan->islands[plan->island_of[place]].task;
+        Span *span = &plan->alone;
+        if (index != NO_INDEX) {
+            Task *task = &plan->tasks[index];
+            bool turns = physics->statuses.items[body].turns;
+            span = turns ? &task->turning : &task->common.bodies;
+            plan->row_of[place] = span->count + (turns ? 0 : task->common.first_row);
+        }
+        plan->bodies[append(span)] = body;
+    }
+}
+
+/* Moves the bodies below a cut across their widest spread to the front, in order. Returns how many they are. */
+static uint32_t halve(Located *bodies, Located *scratch, uint32_t count) {
+    if (!count) return 0;
+    Vec3 origin = bodies[0].center, sum = VEC3_ZERO, squares = VEC3_ZERO;
+    for (uint32_t i = 0; i < count; i++) {
+        Vec3 offset = vec3_sub(bodies[i].center, origin);
+        sum = vec3_add(sum, offset);
+        squares = vec3_add(squares, vec3_mul(offset, offset));
+    }
+    Vec3 mean = vec3_scale(sum, 1 / (float)count),
+         spread = vec3_sub(vec3_scale(squares, 1 / (float)count), vec3_mul(mean, mean));
+    /* Upright cuts cross fewer loads. The uneven weights also settle a square heap. */
+    spread = vec3_mul(spread, vec3(1.1f, 0.5f, 1));
+    float widest = vec3_greatest(spread);
+    Vec3 axis = widest == spread.x ? vec3(1, 0, 0) : widest == spread.z ? vec3(0, 0, 1) : vec3(0, 1, 0);
+    float cut = vec3_dot(vec3_add(origin, mean), axis) + CUT_OFFSET * sqrtf(max_f(widest, 0));
+    uint32_t below = 0, above = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        bool low = vec3_dot(bodies[i].center, axis) < cut;
+        scratch[above] = bodies[below] = bodies[i];
+        below += low;
+        above += !low;
+    }
+    memcpy(bodies + below, scratch, above * sizeof *bodies);
+    return below;
+}
+
+static void bisect(Located *bodies, Located *scratch, Span span, Region *regions, uint32_t region_count) {
+    if (region_count == 1) {
+        regions->bodies = span;
+        return;
+    }
+    uint32_t below = halve(bodies + span.first, scratch, span.count), half = region_count / 2;
+    bisect(bodies, scratch, (Span){span.first, below}, regions, half);
+    bisect(bodies, scratch, (Span){span.first + below, span.count - below}, regions + half, half);
+}
+
+/* Hands all of the task's plain bodies to its regions. */
+static void cut_task(PhysWorld *physics, Plan *plan, Task *task, uint32_t *region_of) {
+    Span all = task->common.bodies;
+    Located *located = arena_take(&physics->arena, 2 * (size_t)all.count, sizeof *located);
+    for (uint32_t i = 0; i < all.count; i++) {
+        uint32_t body = plan->bodies[all.first + i];
+        located[i] = (Located){physics->centers.items[body], place_of(physics, body)};
+    }
+    bisect(located, located + all.count, (Span){0, all.count}, &plan->regions[task->regions.first],
+           task->regions.count);
+    task->common.bodies.count = 0;
+    uint32_t first_row = task->common.first_row + task->lent_to_contacts;
+    for (uint32_t index = task->regions.first; index < task->regions.first + task->regions.count; index++) {
+        Region *region = &plan->regions[index];
+        for (uint32_t i = region->bodies.first; i < region->bodies.first + region->bodies.count; i++) {
+            plan->bodies[all.first + i] = physics->awake.items[located[i].place];
+            plan->row_of[located[i].place] = first_row + i;
+            region_of[located[i].place] = index;
+        }
+        region->first_row = first_row + region->bodies.first;
+        region->bodies.first += all.first;
+    }
+}
+
+static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of) {
+    plan->link_count = physics->links.count;
+    Span **homes = arena_take(&physics->arena, plan->link_count, sizeof *homes);
+    for (uint32_t i = 0; i < plan->link_count; i++) {
+        const Link *link = &physics->links.items[i];
+        Task *task = &plan->tasks[plan->islands[link->island].task];
+        homes[i] = &task->common.links;
+        if (!task->regions.count) continue;
+        uint32_t region = region_of[place_of(physics, link->bodies[1])];
+        if (region == NO_INDEX ||
+            (link->bodies[0] != GROUND && region_of[place_of(physics, link->bodies[0])] != region))
+            continue;
+        homes[i]->count--;
+        homes[i] = &plan->regions[region].links;
+        homes[i]->count++;
+    }
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < plan->task_count; i++) lay_out(&plan->tasks[i].common.links, &next);
+    for (uint32_t i = 0; i < plan->region_count; i++) lay_out(&plan->regions[i].links, &next);
+    plan->links = arena_take(&physics->arena, plan->link_count, sizeof(Link));
+    for (uint32_t i = 0; i < plan->link_count; i++) plan->links[append(homes[i])] = physics->links.items[i];
+}
+
+static void sort_joints(PhysWorld *physics, Plan *plan) {
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < plan->task_count; i++) lay_out(&plan->tasks[i].joints, &next);
+    plan->joints = arena_take(&physics->arena, next, sizeof(uint32_t));
+    array_each(const uint32_t, joint, &physics->active_joints)
+        plan->joints[append(
+            &plan->tasks[island_of(physics, plan, physics->joint_statuses.items[*joint].bodies)->task].joints)] =
+            *joint;
+}
+
+void packing_plan(PhysWorld *physics, Plan *plan) {
+    form_tasks(physics, plan);
+    sort_bodies(physics, plan);
+    uint32_t *region_of = arena_take(&physics->arena, plan->body_count, sizeof *region_of);
+    memset(region_of, 0xff, plan->body_count * sizeof *region_of);
+    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
+        if (task->regions.count) cut_task(physics, plan, task, region_of);
+    sort_links(physics, plan, region_of);
+    sort_joints(physics, plan);
+}
