@@ -5,6 +5,7 @@
 ---@class Instance
 ---@field name string At first the name of its class. It holds no / or #; siblings may share it.
 ---@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts.
+---@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
 ---@field className string The name of its class.
 ---@field parent Instance? What holds it. It acts only while under `workspace`.
 ---@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
@@ -13,15 +14,17 @@
 Instance = {}
 
 ---Makes one without a parent. It lasts until it is destroyed.
----@param className string
+---@generic T
+---@param className `T`
 ---@param properties? table
----@return Instance
+---@return T
 function Instance.new(className, properties) end
 
 ---Makes a child. `properties` may also hold a table of `attributes`.
----@param className string
+---@generic T
+---@param className `T`
 ---@param properties? table
----@return Instance
+---@return T
 function Instance:add(className, properties) end
 
 ---Follows names joined by `/`, such as `Mill/Crate#2`.
@@ -38,8 +41,9 @@ function Instance:getChildren() end
 function Instance:getDescendants() end
 
 ---The nearest one of that class.
----@param className string
----@return Instance?
+---@generic T
+---@param className `T`
+---@return T?
 function Instance:findAncestor(className) end
 
 ---Whether it is of that class or one built on it.
@@ -68,11 +72,25 @@ function Instance:getAttribute(name) end
 ---@return table<string, any>
 function Instance:getAttributes() end
 
+---Lets that player see it, if its `replication` is `chosen`. A clone is shown to nobody.
+---@param player Player
+function Instance:showTo(player) end
+
+---Undoes `showTo`.
+---@param player Player
+function Instance:hideFrom(player) end
+
+---Whether `showTo` chose that player.
+---@param player Player
+---@return boolean
+function Instance:isShownTo(player) end
+
 ---Holds all that is simulated.
 ---@class Workspace: Instance
 ---@field gravity Vector3|number A number pulls down; a vector pulls its way.
 ---@field fallenPartsDestroyHeight number Unanchored parts below it are destroyed, and characters die.
 ---@field maxRewind number The most seconds that a query with `asSeenBy` goes back.
+---@field streamingRadius number Players get only the parts this near to them, or all with 0. It counts as at least 16 studs.
 ---@field units "studs"|"meters" A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
 ---@field dimensions integer With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
 local WorkspaceMethods = {}

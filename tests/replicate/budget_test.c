@@ -127,7 +127,7 @@ Test(join, is_paced_and_brings_the_nearest_first) {
     cr_assert(!tumble_class(guest->client, id_of(parts[0])) && tumble_state(guest->client) == TUMBLE_JOINING);
     expect_near(tumble_stat(guest->client, TUMBLE_STAT_JOIN_PROGRESS),
                 tumble_stat(guest->client, TUMBLE_STAT_INSTANCES) / 5002, 0.02);
-    rig_run(rig, 200);
+    rig_run(rig, 270); /* five seconds in all carry 5,000 records of 40 bytes, and the schema */
     expect_same_world(guest);
     rig_destroy(rig);
 }
