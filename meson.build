@@ -5,10 +5,10 @@ project('tumble', 'c',
 
 cc = meson.get_compiler('c')
 # The same bits on every machine: no fused multiply-add, and none of -ffast-math or -march=native.
+# Messages are cut to their buffers on purpose, hence no warning for that.
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_POSIX_C_SOURCE=200809L',
   '-Wno-format-truncation', '-Wshadow', '-Wno-missing-field-initializers', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-DTUMBLE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
-# Messages are cut to their buffers on purpose, hence no warning for that.
 root = include_directories('.')
 
 subdir('base')
@@ -24,5 +24,7 @@ executable('tumbled', tumbled_sources, dependencies: host_dep, install: true)
 executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
 executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, replicate_dep, client_dep],
   build_by_default: false)
+
+executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
 
 subdir('tests')

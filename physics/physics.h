@@ -87,18 +87,31 @@ typedef struct PhysWorldDef {
     float step_seconds;
     bool flat; /* nothing moves along Z, so overlaps are never undone that way */
     bool never_sleep;
-    bool portable; /* leave the AVX2 kernels unused */
-    Jobs *jobs;    /* may be NULL */
+    bool portable;              /* leave the AVX2 kernels unused */
+    Jobs *jobs;                 /* may be NULL */
+    uint64_t (*clock_ns)(void); /* times the phases; may be NULL */
 } PhysWorldDef;
 
 PhysWorld *phys_world_create(const PhysWorldDef *def);
 void phys_world_destroy(PhysWorld *physics);
 void phys_world_step(PhysWorld *physics);
-/* Does now what the edits so far would add to the next step, such as sorting a freshly loaded map into its trees. */
+/* Sorts new and edited colliders into the trees now, as part of loading, rather than in the next step or query. */
 void phys_world_prepare(PhysWorld *physics);
 void phys_world_set_gravity(PhysWorld *physics, Vec3 gravity);
 /* Bit j of ignores[i] keeps groups i and j apart; one side is enough. */
 void phys_world_set_groups(PhysWorld *physics, const uint64_t ignores[PHYS_GROUP_COUNT]);
+
+typedef enum PhysPhase {
+    PHYS_PAIRS,
+    PHYS_CONTACTS,
+    PHYS_ISLANDS,
+    PHYS_SOLVING,
+    PHYS_EVENTS,
+    PHYS_PHASE_COUNT
+} PhysPhase;
+
+/* Of the last step; 0 without a clock. */
+uint64_t phys_world_phase_ns(const PhysWorld *physics, PhysPhase phase);
 
 /* ---- Bodies ---- */
 

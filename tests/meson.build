@@ -6,6 +6,7 @@ endif
 # Each folder adds `name: {'sources': ..., 'dependencies': ...}` and becomes the program tests/test-NAME.
 test_programs = {}
 subdir('base')
+subdir('physics')
 subdir('collide')
 subdir('geometry')
 subdir('host')

@@ -29,6 +29,7 @@ World *world_create(const WorldDef *def) {
         .never_sleep = def->never_sleep,
         .portable = def->portable,
         .jobs = def->jobs,
+        .clock_ns = def->clock_ns,
     });
     return world;
 }

@@ -77,6 +77,7 @@ typedef struct WorldDef {
     bool simulated; /* false for a copy that only holds what it is told */
     bool never_sleep, portable;
     Jobs *jobs;
+    uint64_t (*clock_ns)(void); /* times the phases of a step; may be NULL */
 } WorldDef;
 
 typedef struct RareDefaults {

@@ -196,6 +196,7 @@ struct PhysWorld {
     /* Of the step under way. */
     Arena arena;
     Scratch *scratches;
+    uint64_t phase_ns[PHYS_PHASE_COUNT], phase_began_ns;
     Array(Link) links;
     IndexArray sensors;       /* pairs */
     IndexArray seam_suspects; /* the first links of pairs */

@@ -3,10 +3,17 @@
 #include "physics/joints/joint.h"
 #include "physics/solver/solver.h"
 
-void phys_world_prepare(PhysWorld *physics) {
-    arena_reset(&physics->arena);
-    boxes_refresh(physics);
-    boxes_find_pairs(physics);
+#include <string.h>
+
+void phys_world_prepare(PhysWorld *physics) { boxes_refresh(physics); }
+uint64_t phys_world_phase_ns(const PhysWorld *physics, PhysPhase phase) { return physics->phase_ns[phase]; }
+
+static uint64_t now_ns(const PhysWorld *physics) { return physics->def.clock_ns ? physics->def.clock_ns() : 0; }
+
+static void end_phase(PhysWorld *physics, PhysPhase phase) {
+    uint64_t now = now_ns(physics);
+    physics->phase_ns[phase] += now - physics->phase_began_ns;
+    physics->phase_began_ns = now;
 }
 
 /* Drops the forces that a body's constraints would start from, once they have led the solver astray. */
@@ -38,17 +45,29 @@ static void follow_bodies(PhysWorld *physics, const Plan *plan) {
 }
 
 void phys_world_step(PhysWorld *physics) {
+    memset(physics->phase_ns, 0, sizeof physics->phase_ns);
+    physics->phase_began_ns = now_ns(physics);
     physics->impacts.count = physics->loads.count = physics->broken.count = 0;
-    phys_world_prepare(physics);
+    arena_reset(&physics->arena);
+
+    boxes_refresh(physics);
+    boxes_find_pairs(physics);
+    end_phase(physics, PHYS_PAIRS);
     contacts_update(physics);
+    end_phase(physics, PHYS_CONTACTS);
     joints_update(physics);
     awake_compact(physics);
-
     Plan plan = islands_plan(physics);
+    end_phase(physics, PHYS_ISLANDS);
     tasks_run(physics, &plan);
+    end_phase(physics, PHYS_SOLVING);
     events_from_links(physics, plan.links, plan.link_count);
+    end_phase(physics, PHYS_EVENTS);
     follow_bodies(physics, &plan);
+    end_phase(physics, PHYS_PAIRS);
     events_from_sensors(physics);
+    end_phase(physics, PHYS_EVENTS);
     islands_conclude(physics, &plan);
     joints_break(physics);
+    end_phase(physics, PHYS_ISLANDS);
 }

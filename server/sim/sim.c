@@ -19,14 +19,16 @@ Sim *sim_create(const SimDef *def, Error *err) {
     WorldDef world_def = {.simulated = true,
                           .never_sleep = def->never_sleep,
                           .portable = simd && strcmp(simd, "baseline") == 0,
-                          .jobs = def->jobs};
+                          .jobs = def->jobs,
+                          .clock_ns = clock_now_ns};
     Sim *sim = memory_new(1, sizeof *sim);
     sim->world = worldfile_read(def->world_path, world_def, &sim->source);
     if (sim->world) script_files_load(sim->world, &sim->source);
-    if (!source_accepted(&sim->source, err)) {
+    if (!source_accepted(&sim->source, err) || !sim->world) {
         sim_destroy(sim);
         return NULL;
     }
+    phys_world_prepare(sim->world->physics);
     players_init(&sim->players, sim->world);
     sim->scripts =
         scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, def->seed});

@@ -1,6 +1,7 @@
 #include "base/arena.h"
 #include "base/map.h"
 #include "base/random.h"
+#include "base/sort.h"
 #include "tests/expect.h"
 
 Test(map, agrees_with_an_array_under_random_edits) {
@@ -39,4 +40,19 @@ Test(arena, is_aligned_and_stops_allocating_once_a_round_fits) {
     }
     cr_assert_eq(arena.blocks.count, 1);
     arena_free(&arena);
+}
+
+Test(sort, orders_keys_and_keeps_them_all) {
+    enum { MOST = 200 };
+    Random random = {3};
+    for (uint32_t count = 0; count <= MOST; count++) {
+        uint64_t keys[MOST], scratch[MOST], sum = 0;
+        for (uint32_t i = 0; i < count; i++) sum += hash_mix(keys[i] = random_below(&random, 50));
+        sort_keys(keys, scratch, count);
+        for (uint32_t i = 0; i < count; i++) {
+            sum -= hash_mix(keys[i]);
+            expect_near(i && keys[i - 1] > keys[i], false, 0);
+        }
+        expect_near(sum != 0, false, 0);
+    }
 }
