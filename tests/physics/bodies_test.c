@@ -67,9 +67,9 @@ Test(collision, of_any_two_shapes_keeps_momentum_and_adds_no_energy) {
         scene_run(physics, 40);
         Momentum after = momentum_of(physics, things, 2);
         expect_vec3(after.linear, before.linear, 0.01);
-        /* A contact's levers are held for a step, in which each body moves on by up to 10 / 60. */
+        /* A contact's levers are held for a step, in which the bodies pass each other by up to 20 / 60. */
         float exchanged = vec3_distance(momentum_of(physics, things, 1).linear, first_before);
-        expect_vec3(after.angular, before.angular, exchanged * 10 / 60);
+        expect_vec3(after.angular, before.angular, exchanged * 20 / 60);
         expect_near(after.energy / before.energy, 0.5, 0.499);
         phys_world_destroy(physics);
     }
