@@ -33,7 +33,7 @@ void core_destroy(TumbleClient *client) {
     array_free(&client->remote_values);
     array_free(&client->remote_text);
     array_free(&client->message);
-    free(client->codes);
+    array_free(&client->codes);
     free(client);
 }
 
@@ -62,8 +62,10 @@ static void read_goodbye(TumbleClient *client, Wire *w) {
 }
 
 static void read_codes(TumbleClient *client, Wire *record) {
-    if (!client->codes) client->codes = memory_new(1, sizeof *client->codes);
-    wire_delta_codes(record, client->codes);
+    record->failed |= client->codes.count == DELTA_MAX_CODE_SETS;
+    if (record->failed) return;
+    array_push(&client->codes, (DeltaCodes){0});
+    wire_delta_codes(record, &array_last(&client->codes));
 }
 
 static void read_join(TumbleClient *client, Wire *record) {
@@ -77,6 +79,7 @@ static void read_record(TumbleClient *client, uint32_t kind, Wire *record) {
     switch (kind) {
     case RECORD_TICK: wire_u64(record, &client->replica.tick, PROTOCOL_MAX_COUNTER); break;
     case RECORD_CODES: read_codes(client, record); break;
+    case RECORD_CHECK: core_read_check(client, record); break;
     case RECORD_JOIN: read_join(client, record); break;
     case RECORD_REMOTE: core_read_remote(client, client->replica.tick, record); break;
     default: replica_apply(&client->replica, kind, record); break;
@@ -148,6 +151,7 @@ bool core_report(TumbleClient *client) {
     uint32_t section = wire_open_block(&w, SECTION_ACK);
     wire_ack(&w, &client->ack);
     wire_close_block(&w, section);
+    if (client->checking) wire_close_block(&w, wire_open_block(&w, SECTION_CHECK));
     if (client->has_focus) {
         section = wire_open_block(&w, SECTION_FOCUS);
         wire_vec3(&w, &client->focus);

@@ -24,7 +24,10 @@ struct TumbleClient {
     RemoteValues remote_values; /* of the last remote event */
     Bytes remote_text;
 
-    DeltaCodes *codes; /* NULL until they come */
+    bool checking;
+    uint64_t check_count, failed_checks;
+
+    Array(DeltaCodes) codes;
     Ack ack;
     uint32_t unreported; /* packets */
     uint64_t tick, snapshot_count, packet_count;
@@ -52,5 +55,7 @@ void core_close(TumbleClient *client, int32_t reason, const char *text);
 void core_read_snapshot(TumbleClient *client, double now, Wire *w);
 /* In remotes.c, and the same. */
 void core_read_remote(TumbleClient *client, uint64_t tick, Wire *w);
+/* In checks.c, and the same. */
+void core_read_check(TumbleClient *client, Wire *w);
 /* In queries.c. `value` may be NULL. Returns the type. */
 int32_t core_export_value(const TumbleClient *client, const Value *value, TumbleValue *to);

@@ -1,4 +1,5 @@
 client_library = static_library('client', files(
+  'checks.c',
   'connection.c',
   'core.c',
   'queries.c',

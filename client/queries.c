@@ -24,6 +24,8 @@ double tumble_stat(const TumbleClient *client, int32_t stat) {
     case TUMBLE_STAT_ROUND_TRIP: return client->round_trip;
     case TUMBLE_STAT_BUFFER: return client->timeline.buffer;
     case TUMBLE_STAT_JOIN_PROGRESS: return client->join_progress;
+    case TUMBLE_STAT_CHECKS: return (double)client->check_count;
+    case TUMBLE_STAT_CHECKS_FAILED: return (double)client->failed_checks;
     case TUMBLE_STAT_INSTANCES: return client->replica.node_count;
     default: return 0;
     }

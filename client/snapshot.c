@@ -25,13 +25,19 @@ static const Motion *baseline(const Replica *replica, const Track *track, const 
 }
 
 static void apply(Replica *replica, Reading *reading, DeltaHead head, const Delta *delta) {
-    if (head.slot >= replica->slots.count || (reading->early && delta->kind == DELTA_FRESH)) return;
+    if (head.slot >= replica->slots.count || (reading->early && delta->fresh)) return;
     const Slot *slot = &replica->slots.items[head.slot];
     if (!slot->node || slot->placed >= reading->tick) return; /* it is about an earlier owner of the slot */
     Track *track = slot->track ? slot->track : track_of(replica, slot->node);
     uint32_t newer = head.ages % MOTION_HISTORY, older = head.ages / MOTION_HISTORY;
     Baselines baselines = {baseline(replica, track, reading, newer), baseline(replica, track, reading, older), newer,
                            older, reading->gravity};
+    Motion placed;
+    if (delta->kind == DELTA_PLACED) {
+        placed = motion_from_pose(slot->node->place.pose, replica->steps_per_unit);
+        placed.jumps = (uint8_t)slot->node->place.jumps;
+        baselines.newer = &placed;
+    }
     Sample sample = {reading->tick}, *place = &track->samples[reading->ring_place];
     if (place->tick <= reading->tick && delta_apply(delta, &baselines, &sample.motion))
         *place = sample;
@@ -51,17 +57,19 @@ static void prefetch(const Replica *replica, const Reading *reading, DeltaHead h
 
 static void read_motion(TumbleClient *client, Reading *reading, Wire *w) {
     wire_gravity(w, reading->gravity);
-    uint32_t count = wire_get(w, DELTA_MAX_SLOTS);
-    if (w->failed || !client->codes) return; /* without the codes, all its records are fresh */
+    uint32_t set = wire_get(w, DELTA_MAX_CODE_SETS - 1), count = wire_get(w, DELTA_MAX_SLOTS);
+    if (w->failed || set >= client->codes.count) return; /* without the codes, all its records are fresh */
     BitReader bits = {w->at, w->left};
-    DeltaHead head = DELTA_HEAD_START, heads[BATCH];
+    DeltaHead run = DELTA_HEAD_START, head = run, heads[BATCH]; /* `head` is what is left of the run */
     Delta deltas[BATCH];
     while (count && !w->failed) {
         uint32_t batch = count < BATCH ? count : BATCH;
         for (uint32_t i = 0; i < batch; i++) {
-            heads[i] = head = delta_head_read(&bits, head);
+            if (!head.count) head = delta_head_read(&bits, run), run = head;
+            heads[i] = head;
             prefetch(&client->replica, reading, head);
-            delta_read(&bits, client->codes, &deltas[i]);
+            delta_read(&bits, &client->codes.items[set], &deltas[i]);
+            head.slot++, head.count--;
         }
         w->failed = bits_failed(&bits);
         for (uint32_t i = 0; i < batch && !w->failed; i++) apply(&client->replica, reading, heads[i], &deltas[i]);

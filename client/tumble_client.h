@@ -104,6 +104,8 @@ enum {
     TUMBLE_STAT_ROUND_TRIP = 4,    /* seconds */
     TUMBLE_STAT_BUFFER = 5,        /* seconds that the render time aims to stay behind the newest snapshots */
     TUMBLE_STAT_JOIN_PROGRESS = 6, /* 0 to 1 */
+    TUMBLE_STAT_CHECKS = 16,       /* checksums compared, and those that differed */
+    TUMBLE_STAT_CHECKS_FAILED = 17,
     TUMBLE_STAT_INSTANCES = 7
 };
 
@@ -124,6 +126,8 @@ int32_t tumble_close_reason(const TumbleClient *client);
 const char *tumble_close_text(const TumbleClient *client);
 /* Where the camera is. When not all fits the connection, what is near it comes first. */
 void tumble_set_focus(TumbleClient *client, float x, float y, float z);
+/* For tests: has the server send checksums of one stretch of the copy after another. See TUMBLE_STAT_CHECKS. */
+void tumble_set_checking(TumbleClient *client, int32_t on);
 double tumble_stat(const TumbleClient *client, int32_t stat);
 
 /* ---- Time, in seconds of the server's world as of the last poll ---- */

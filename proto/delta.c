@@ -3,9 +3,11 @@
 #include <string.h>
 
 enum {
-    RELATIVE_MODES = POSITION_GUESSES * TURN_GUESSES * 2, /* then absolute, then fresh */
+    RELATIVE_MODES = POSITION_GUESSES * TURN_GUESSES * 2,
+    ABSOLUTE_MODE = RELATIVE_MODES,  /* + fresh */
+    PLACED_MODE = ABSOLUTE_MODE + 2, /* + 4 × fresh + 2 × the turn is unchanged + detailed */
+    MODES = PLACED_MODE + 8,
     ABSOLUTE_CONTEXT = DELTA_CONTEXTS - 1,
-    DETAIL_BITS = 3 + MOTION_JUMP_BITS,
 };
 
 /* The level axes go first, since each says most about the other. */
@@ -37,8 +39,8 @@ static Delta details_of(const Motion *motion, DeltaKind kind) {
                    .resting = motion->resting};
 }
 
-Delta delta_absolute(const Motion *motion, DeltaKind kind) {
-    Delta delta = details_of(motion, kind);
+Delta delta_absolute(const Motion *motion) {
+    Delta delta = details_of(motion, DELTA_ABSOLUTE);
     position_residuals(motion, (const int32_t[3]){0}, delta.residuals);
     turn_residuals(motion, (const int16_t[4]){0}, delta.residuals + 3);
     return delta;
@@ -80,11 +82,17 @@ Delta delta_relative(const Motion *motion, const Baselines *baselines) {
     return delta;
 }
 
+Delta delta_placed(const Motion *motion, const Motion *placed) {
+    Delta delta = delta_relative(motion, &(Baselines){placed, .newer_age = 1});
+    delta.kind = DELTA_PLACED;
+    return delta;
+}
+
 /* What the residuals are added to. */
 static bool guess_motion(const Delta *delta, const Baselines *baselines, Motion *guess) {
     *guess = (Motion){0};
-    if (delta->kind != DELTA_RELATIVE) return true;
-    bool needs_older = delta->position_guess != POSITION_HELD || delta->turn_guess == TURN_SPINNING;
+    if (delta->kind == DELTA_ABSOLUTE) return true;
+    bool needs_older = delta_needs_older(delta);
     if (!baselines->newer || (needs_older && (!baselines->older || baselines->older_age <= baselines->newer_age)))
         return false;
     *guess = *baselines->newer;
@@ -111,7 +119,9 @@ bool delta_apply(const Delta *delta, const Baselines *baselines, Motion *motion)
 }
 
 static uint32_t mode_of(const Delta *delta) {
-    if (delta->kind != DELTA_RELATIVE) return RELATIVE_MODES + (delta->kind == DELTA_FRESH);
+    if (delta->kind == DELTA_ABSOLUTE) return ABSOLUTE_MODE + delta->fresh;
+    if (delta->kind == DELTA_PLACED)
+        return PLACED_MODE + 4u * delta->fresh + 2u * (delta->turn_guess == TURN_UNCHANGED) + delta->detailed;
     return (delta->position_guess * TURN_GUESSES + delta->turn_guess) * 2 + delta->detailed;
 }
 
@@ -135,12 +145,24 @@ static inline uint32_t table_of(const Delta *delta, int i, const uint32_t *lengt
         context = (context < 7 ? context : 7) + (held ? 8 : 0);
     }
     if (context >= ABSOLUTE_CONTEXT) context = ABSOLUTE_CONTEXT - 1;
-    return 1 + (uint32_t)i * DELTA_CONTEXTS + (delta->kind == DELTA_RELATIVE ? context : ABSOLUTE_CONTEXT);
+    return 1 + (uint32_t)i * DELTA_CONTEXTS + (delta->kind == DELTA_ABSOLUTE ? ABSOLUTE_CONTEXT : context);
+}
+
+/* Most bodies have never jumped, and are not at rest. */
+static void put_details(BitWriter *w, const Delta *delta) {
+    bool more = delta->resting || delta->jumps;
+    bits_put(w, delta->implied | more << 2 | delta->resting << 3 | delta->jumps << 4, more ? 4 + MOTION_JUMP_BITS : 3);
+}
+
+static void get_details(BitReader *r, Delta *delta) {
+    delta->implied = (uint8_t)bits_get(r, 2);
+    uint32_t more = bits_get(r, 1) ? bits_get(r, 1 + MOTION_JUMP_BITS) : 0;
+    delta->resting = more & 1, delta->jumps = (uint8_t)(more >> 1);
 }
 
 void delta_write(BitWriter *w, const DeltaCodes *codes, const Delta *delta) {
     prefix_put(w, &codes->tables[0], mode_of(delta));
-    if (delta->detailed) bits_put(w, delta->implied | delta->resting << 2 | delta->jumps << 3, DETAIL_BITS);
+    if (delta->detailed) put_details(w, delta);
     uint32_t lengths[DELTA_RESIDUALS] = {0};
     for (int i = 0; i < residual_count(delta); i++) {
         uint64_t size = magnitude(delta->residuals[i]);
@@ -160,17 +182,29 @@ void delta_count(DeltaCounts *counts, const Delta *delta) {
     }
 }
 
+void delta_weigh(const Delta *delta, const DeltaCodes *sets, uint32_t count, uint32_t *bits) {
+    uint32_t lengths[DELTA_RESIDUALS] = {0};
+    for (uint32_t set = 0; set < count; set++) bits[set] += sets[set].tables[0].lengths[mode_of(delta)];
+    for (int i = 0; i < residual_count(delta); i++) {
+        lengths[i] = bits_length(magnitude(delta->residuals[i]));
+        uint32_t table = table_of(delta, i, lengths);
+        for (uint32_t set = 0; set < count; set++) bits[set] += sets[set].tables[table].lengths[lengths[i]];
+    }
+}
+
+static Delta delta_in_mode(uint32_t mode) {
+    if (mode < RELATIVE_MODES)
+        return (Delta){DELTA_RELATIVE, false, mode / 2 / TURN_GUESSES, mode / 2 % TURN_GUESSES, .detailed = mode & 1};
+    if (mode < PLACED_MODE) return (Delta){DELTA_ABSOLUTE, mode > ABSOLUTE_MODE, .detailed = true};
+    mode -= PLACED_MODE;
+    return (Delta){DELTA_PLACED, mode & 4, POSITION_HELD, mode & 2 ? TURN_UNCHANGED : TURN_HELD, .detailed = mode & 1};
+}
+
 void delta_read(BitReader *r, const DeltaCodes *codes, Delta *delta) {
     uint32_t mode = prefix_get(r, &codes->tables[0]);
-    if (mode > RELATIVE_MODES + 1) bits_fail(r);
-    if (mode < RELATIVE_MODES)
-        *delta = (Delta){DELTA_RELATIVE, mode / 2 / TURN_GUESSES, mode / 2 % TURN_GUESSES, .detailed = mode & 1};
-    else
-        *delta = (Delta){mode == RELATIVE_MODES ? DELTA_ABSOLUTE : DELTA_FRESH, .detailed = true};
-    if (delta->detailed) {
-        uint32_t details = bits_get(r, DETAIL_BITS);
-        delta->implied = details & 3, delta->resting = details >> 2 & 1, delta->jumps = (uint8_t)(details >> 3);
-    }
+    if (mode >= MODES) bits_fail(r);
+    *delta = delta_in_mode(mode);
+    if (delta->detailed) get_details(r, delta);
     uint32_t lengths[DELTA_RESIDUALS] = {0};
     for (int i = 0; i < residual_count(delta); i++) {
         lengths[i] = prefix_get(r, &codes->tables[table_of(delta, i, lengths)]);
@@ -180,15 +214,26 @@ void delta_read(BitReader *r, const DeltaCodes *codes, Delta *delta) {
     }
 }
 
+static uint32_t get_gamma(BitReader *r) {
+    uint32_t tail = bits_lowest(bits_peek(r) | UINT32_C(1) << 24);
+    r->at += tail + 1;
+    return 1u << tail | bits_get(r, tail);
+}
+
+static uint32_t get_new_ages(BitReader *r, DeltaHead previous) {
+    if (!bits_get(r, 1)) return previous.former_ages;
+    if (bits_get(r, 1)) return bits_get(r, 8);
+    uint32_t newer = bits_get(r, 4);
+    return newer + MOTION_HISTORY * ((newer + 1) % MOTION_HISTORY);
+}
+
 DeltaHead delta_head_read(BitReader *r, DeltaHead previous) {
-    DeltaHead head = {previous.slot + 1, previous.ages};
-    if (!bits_get(r, 1)) {
-        uint32_t tail = bits_lowest(bits_peek(r) | UINT32_C(1) << 31) % 32;
-        r->at += tail + 1;
-        head.slot = previous.slot + (1u << tail | bits_get(r, tail));
-        if (bits_get(r, 1)) head.ages = bits_get(r, 8);
-    }
-    if (head.slot >= DELTA_MAX_SLOTS) bits_fail(r);
+    DeltaHead head = previous;
+    bool same = !bits_get(r, 1);
+    if (!same) head.ages = get_new_ages(r, previous), head.former_ages = previous.ages;
+    head.slot = previous.slot + previous.count + get_gamma(r) - (!same && previous.count);
+    head.count = get_gamma(r);
+    if (head.slot >= DELTA_MAX_SLOTS || head.count > DELTA_MAX_SLOTS - head.slot) bits_fail(r);
     return head;
 }
 

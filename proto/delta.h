@@ -1,5 +1,5 @@
-/* The records of the motion stream. A record is a head, which differs from client to client, and a delta, which
- * depends only on the body and the ages of its baselines. Both can be read without knowing the body. */
+/* The records of the motion stream. A run of them has a head, which differs from client to client, and a delta for
+ * each, which depends only on the body and its baselines. Both can be read without knowing the body. */
 #pragma once
 
 #include "proto/motion.h"
@@ -11,20 +11,22 @@ enum {
     DELTA_CONTEXTS = 17,
     DELTA_TABLES = 1 + DELTA_RESIDUALS * DELTA_CONTEXTS,
     DELTA_MAX_BYTES = 32,
-    DELTA_HEAD_MAX_BYTES = 7,
+    DELTA_HEAD_MAX_BYTES = 12,
+    DELTA_MAX_CODE_SETS = 16,
     DELTA_MAX_SLOTS = 1 << 21,
 };
 
 typedef enum DeltaKind {
     DELTA_RELATIVE,
     DELTA_ABSOLUTE,
-    DELTA_FRESH, /* absolute, and of a body whose tree record the client may still lack */
+    DELTA_PLACED, /* relative to the pose in the body's tree record */
 } DeltaKind;
 
 typedef enum TurnGuess { TURN_HELD, TURN_SPINNING, TURN_UNCHANGED, TURN_GUESSES } TurnGuess;
 
 typedef struct Delta {
     DeltaKind kind;
+    bool fresh; /* the client may still lack the body's tree record; never with DELTA_RELATIVE */
     PositionGuess position_guess;
     TurnGuess turn_guess;
     bool detailed; /* the next three are given, instead of following from the guess */
@@ -33,13 +35,14 @@ typedef struct Delta {
     int32_t residuals[DELTA_RESIDUALS]; /* x, z, y, and the three sent components of the turn */
 } Delta;
 
+/* Of records in consecutive slots with the same baselines. Ages are the newer's + MOTION_HISTORY × the older's. */
 typedef struct DeltaHead {
-    uint32_t slot;
-    uint32_t ages; /* the newer baseline's + MOTION_HISTORY × the older one's */
+    uint32_t slot, count;
+    uint32_t ages, former_ages; /* the second are those before the last change */
 } DeltaHead;
 
 /* What precedes the first head of a packet. */
-#define DELTA_HEAD_START ((DeltaHead){UINT32_MAX, 0})
+#define DELTA_HEAD_START ((DeltaHead){UINT32_MAX, 0, 0, 0})
 
 /* The server chooses them and tells each client, so that they can be tuned without a new protocol version. */
 typedef struct DeltaCodes {
@@ -50,9 +53,14 @@ typedef struct DeltaCounts {
     uint64_t tables[DELTA_TABLES][PREFIX_SYMBOLS];
 } DeltaCounts;
 
-Delta delta_absolute(const Motion *motion, DeltaKind kind);
+Delta delta_absolute(const Motion *motion);
+/* To apply it, give `placed` as the newer baseline. */
+Delta delta_placed(const Motion *motion, const Motion *placed);
 /* Picks the guesses that leave least to send. There is a newer baseline. */
 Delta delta_relative(const Motion *motion, const Baselines *baselines);
+static inline bool delta_needs_older(const Delta *delta) {
+    return delta->position_guess != POSITION_HELD || delta->turn_guess == TURN_SPINNING;
+}
 /* False if it needs a baseline that is not there, or gives no rotation. */
 bool delta_apply(const Delta *delta, const Baselines *baselines, Motion *motion);
 
@@ -60,18 +68,31 @@ void delta_write(BitWriter *w, const DeltaCodes *codes, const Delta *delta);
 void delta_read(BitReader *r, const DeltaCodes *codes, Delta *delta);
 /* Tallies the symbols that delta_write would send, for fitting codes. */
 void delta_count(DeltaCounts *counts, const Delta *delta);
+/* Adds the bits that its symbols take in each of these sets. */
+void delta_weigh(const Delta *delta, const DeltaCodes *sets, uint32_t count, uint32_t *bits);
 void wire_delta_codes(Wire *w, DeltaCodes *codes);
 
-/* Slots rise within a packet. */
-static inline void delta_head_write(BitWriter *w, DeltaHead previous, DeltaHead head) {
-    uint32_t step = head.slot - previous.slot, tail = bits_length(step | 1) - 1;
-    bool same_ages = head.ages == previous.ages;
-    if (step == 1 && same_ages) {
-        bits_put(w, 1, 1);
-        return;
-    }
-    bits_put(w, (bits_low(step, tail) << 1 | 1) << (tail + 1), 2 * tail + 2);
-    bits_put(w, same_ages ? 0 : head.ages << 1 | 1, same_ages ? 1 : 9);
+/* n zeros, a one, and the n bits of the number below its leading one. */
+static inline void delta_put_gamma(BitWriter *w, uint32_t number) {
+    uint32_t tail = bits_length(number | 1) - 1;
+    bits_put(w, (bits_low(number, tail) << 1 | 1) << tail, 2 * tail + 1);
+}
+
+/* The head of the run after `previous`. Slots rise within a packet, and runs are as long as they can be. */
+static inline DeltaHead delta_head_write(BitWriter *w, DeltaHead previous, uint32_t slot, uint32_t count,
+                                         uint32_t ages) {
+    bool same = ages == previous.ages;
+    if (same)
+        bits_put(w, 0, 1);
+    else if (ages == previous.former_ages)
+        bits_put(w, 1, 2);
+    else if (ages / MOTION_HISTORY == ages % MOTION_HISTORY + 1)
+        bits_put(w, ages % MOTION_HISTORY << 3 | 3, 7);
+    else
+        bits_put(w, ages << 3 | 7, 11);
+    delta_put_gamma(w, slot - (previous.slot + previous.count) + (!same && previous.count));
+    delta_put_gamma(w, count);
+    return (DeltaHead){slot, count, ages, same ? previous.former_ages : previous.ages};
 }
 
 DeltaHead delta_head_read(BitReader *r, DeltaHead previous);

@@ -27,9 +27,10 @@ typedef enum MessageKind {
 } MessageKind;
 
 typedef enum SectionKind {
-    SECTION_MOTION = 1, /* in a snapshot: gravity, a count, and that many records of proto/delta.h */
+    SECTION_MOTION = 1, /* in a snapshot: gravity, a set of codes, a count, and that many records of proto/delta.h */
     SECTION_ACK = 2,    /* in a report */
     SECTION_FOCUS = 3,  /* in a report: the point that the client looks from */
+    SECTION_CHECK = 8,  /* in a report, empty: the client would like a checksum */
 } SectionKind;
 
 typedef enum Role { ROLE_PLAYER, ROLE_SPECTATOR, ROLE_COUNT } Role;

@@ -12,13 +12,14 @@ enum {
 
 typedef enum RecordKind {
     RECORD_TICK = 1,   /* of the records that follow */
-    RECORD_CODES = 2,  /* of the motion stream */
+    RECORD_CODES = 2,  /* the next set of the motion stream's */
     RECORD_CLASS = 3,  /* the next class: name, base, and a block for each property with its name and default */
     RECORD_CREATE = 4, /* id, class, and the fields that differ from the defaults */
     RECORD_UPDATE = 5, /* index, and fields */
     RECORD_REMOVE = 6, /* index; each of its children has a record of its own */
     RECORD_JOIN = 7,   /* instances sent, and instances in all; the join is over when they are equal */
     RECORD_REMOTE = 8, /* a message of proto/remote.h */
+    RECORD_CHECK = 9,  /* checksums of proto/check.h, for a client that asks */
 } RecordKind;
 
 typedef enum FieldKind {

@@ -1,15 +1,23 @@
 /* Measures the motion stream on worlds, or fits its codes to them. Build it with `ninja -C build motion-codes`.
  *
  *   motion-codes measure WORLD...    bits for each moving part, with baselines two snapshots old
- *   motion-codes fit WORLD...        the rows of server/replicate/codes.c */
+ *   motion-codes fit WORLD...        prints server/replicate/code_lengths.inc */
 #include "base/flags.h"
 #include "client/core.h"
 #include "server/replicate/replicator.h"
 #include "server/sim/sim.h"
+#include "world/assembly.h"
 
 #include <string.h>
 
-enum { SNAPSHOT_TICKS = 3, MEASURED_TICKS = 180, FITTED_TICKS = 300, PAYLOAD_BYTES = 1172, UNLIMITED = 1000000000 };
+enum {
+    SNAPSHOT_TICKS = 3,
+    MEASURED_TICKS = 180,
+    FITTED_TICKS = 240,
+    ROUNDS = 12,
+    PAYLOAD_BYTES = 1172,
+    UNLIMITED = 1000000000
+};
 
 /* A real client on a perfect link, whose acknowledgements alone are late. */
 typedef struct Listener {
@@ -18,6 +26,23 @@ typedef struct Listener {
     uint32_t age; /* that its baselines will have, in snapshots */
     Array(Ack) acks;
 } Listener;
+
+/* The symbols of each snapshot. */
+typedef Array(DeltaCounts) Snapshots;
+
+typedef struct Outcome {
+    ReplicatorTotals totals;
+    uint64_t awake; /* bodies, added up over the snapshots */
+} Outcome;
+
+static uint32_t count_awake(const World *world) {
+    uint32_t count = 0;
+    world_each_descendant(world, below, world->workspace) {
+        const Part *part = world_part(world, below->id);
+        count += part && !part->anchored && world_part_root(world, part) == part && !world_part_sleeping(world, part);
+    }
+    return count;
+}
 
 static void send_down(void *listener, bool reliable, const uint8_t *bytes, size_t count) {
     (void)reliable;
@@ -41,7 +66,8 @@ static void acknowledge(Listener *listener) {
     array_free(&bytes);
 }
 
-static bool run(const char *path, uint32_t ticks, uint32_t age, DeltaCounts *symbols, ReplicatorTotals *totals) {
+static bool run(const char *path, uint32_t ticks, uint32_t age, Snapshots *snapshots, Outcome *outcome) {
+    DeltaCounts counts = {0}, *symbols = snapshots ? &counts : NULL;
     Error err;
     Sim *sim = sim_create(&(SimDef){.world_path = path}, &err);
     if (!sim) {
@@ -57,9 +83,12 @@ static bool run(const char *path, uint32_t ticks, uint32_t age, DeltaCounts *sym
     for (uint32_t tick = 1; tick <= ticks; tick++) {
         sim_tick(sim, NULL);
         replicator_publish(replicator);
-        if (tick % SNAPSHOT_TICKS == 0) acknowledge(&listener);
+        if (tick % SNAPSHOT_TICKS) continue;
+        acknowledge(&listener);
+        outcome->awake += count_awake(sim_world(sim));
+        if (snapshots) array_push(snapshots, counts), counts = (DeltaCounts){0};
     }
-    *totals = replicator_totals(replicator);
+    outcome->totals = replicator_totals(replicator);
     array_free(&listener.acks);
     core_destroy(listener.client);
     sim_unobserve(sim, replicator);
@@ -70,36 +99,81 @@ static bool run(const char *path, uint32_t ticks, uint32_t age, DeltaCounts *sym
 
 static bool measure(int count, char **paths) {
     for (int i = 0; i < count; i++) {
-        ReplicatorTotals totals;
-        if (!run(paths[i], MEASURED_TICKS, 2, NULL, &totals)) return false;
-        double records = fmax(1, (double)totals.motion_records);
-        printf("%s: %.0f records of %.1f bits, or %.1f with packet headers\n", paths[i], (double)totals.motion_records,
-               (double)totals.motion_bits / records, 8 * (double)totals.snapshot_bytes / records);
+        Outcome outcome = {0};
+        if (!run(paths[i], MEASURED_TICKS, 2, NULL, &outcome)) return false;
+        double records = fmax(1, (double)outcome.totals.motion_records), bits = (double)outcome.totals.motion_bits;
+        printf("%s: %.0f records of %.2f bits (%.2f with packet headers); %.2f bits for each awake body\n", paths[i],
+               records, bits / records, 8 * (double)outcome.totals.snapshot_bytes / records,
+               bits / fmax(1, (double)outcome.awake));
     }
     return true;
 }
 
-static void print_lengths(const uint64_t counts[PREFIX_SYMBOLS]) {
-    uint64_t total = 0, smoothed[PREFIX_SYMBOLS];
-    for (int i = 0; i < PREFIX_SYMBOLS; i++) total += counts[i];
-    /* What these worlds never needed must not cost too much in others. */
-    for (int i = 0; i < PREFIX_SYMBOLS; i++) smoothed[i] = counts[i] + (i < 20 ? total / 500 + 10 : 0);
-    uint8_t lengths[PREFIX_SYMBOLS];
-    prefix_lengths_fit(smoothed, lengths);
-    fputs("    \"", stdout);
-    for (int i = 0; i < PREFIX_SYMBOLS; i++) printf("%x", lengths[i]);
-    puts("\",");
+typedef struct Lengths {
+    uint8_t tables[DELTA_TABLES][PREFIX_SYMBOLS];
+} Lengths;
+
+/* What a set's own snapshots never needed must not cost too much in others, so all snapshots count a little. */
+static void fit_set(const Snapshots *snapshots, const uint32_t *sets, uint32_t set, Lengths *lengths) {
+    enum { OWN_WEIGHT = 200, USUAL_SYMBOLS = 28 };
+    for (int table = 0; table < DELTA_TABLES; table++) {
+        uint64_t counts[PREFIX_SYMBOLS] = {0}, total = 0;
+        for (uint32_t i = 0; i < snapshots->count; i++)
+            for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++)
+                counts[symbol] += snapshots->items[i].tables[table][symbol] * (sets[i] == set ? OWN_WEIGHT : 1);
+        for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++) total += counts[symbol];
+        for (int symbol = 0; symbol < (table ? 20 : USUAL_SYMBOLS); symbol++) counts[symbol] += total / 4000 + 10;
+        prefix_lengths_fit(counts, lengths->tables[table]);
+    }
+}
+
+static uint64_t bits_in(const DeltaCounts *counts, const Lengths *lengths) {
+    uint64_t bits = 0;
+    for (int table = 0; table < DELTA_TABLES; table++)
+        for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++)
+            bits += counts->tables[table][symbol] * lengths->tables[table][symbol];
+    return bits;
+}
+
+/* By the mean length of its residuals, to begin with. */
+static uint32_t first_set(const DeltaCounts *counts) {
+    uint64_t total = 1, sum = 0;
+    for (int table = 1; table < DELTA_TABLES; table++)
+        for (uint32_t length = 0; length < PREFIX_SYMBOLS; length++)
+            total += counts->tables[table][length], sum += length * counts->tables[table][length];
+    return sum / total < CODE_SETS ? (uint32_t)(sum / total) : CODE_SETS - 1;
+}
+
+/* Lloyd's method: each snapshot goes to the set that codes it best, and each set is fitted to its snapshots. */
+static void print_sets(const Snapshots *snapshots) {
+    uint32_t *sets = memory_new(snapshots->count + 1, sizeof *sets);
+    Lengths lengths[CODE_SETS];
+    for (uint32_t i = 0; i < snapshots->count; i++) sets[i] = first_set(&snapshots->items[i]);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (uint32_t set = 0; set < CODE_SETS; set++) fit_set(snapshots, sets, set, &lengths[set]);
+        for (uint32_t i = 0; i < snapshots->count; i++)
+            for (uint32_t set = 0; set < CODE_SETS; set++)
+                if (bits_in(&snapshots->items[i], &lengths[set]) < bits_in(&snapshots->items[i], &lengths[sets[i]]))
+                    sets[i] = set;
+    }
+    for (int row = 0; row < CODE_SETS * DELTA_TABLES; row++) {
+        putchar('"');
+        for (int i = 0; i < PREFIX_SYMBOLS; i++)
+            printf("%x", lengths[row / DELTA_TABLES].tables[row % DELTA_TABLES][i]);
+        fputs(row % 3 == 2 || row + 1 == CODE_SETS * DELTA_TABLES ? "\",\n" : "\", ", stdout);
+    }
+    free(sets);
 }
 
 static bool fit(int count, char **paths) {
     static const uint32_t ages[] = {2, 4};
-    DeltaCounts *symbols = memory_new(1, sizeof *symbols);
+    Snapshots snapshots = {0};
     bool good = true;
     for (int i = 0; i < count; i++)
         for (size_t k = 0; good && k < COUNT_OF(ages); k++)
-            good = run(paths[i], FITTED_TICKS / (k + 1), ages[k], symbols, &(ReplicatorTotals){0});
-    for (int table = 0; good && table < DELTA_TABLES; table++) print_lengths(symbols->tables[table]);
-    free(symbols);
+            good = run(paths[i], FITTED_TICKS / (k + 1), ages[k], &snapshots, &(Outcome){0});
+    if (good) print_sets(&snapshots);
+    array_free(&snapshots);
     return good;
 }
 

@@ -6,6 +6,7 @@
 
 /* Snapshots without a change before a body is said to rest, which tells clients not to draw it drifting off later. */
 enum { REST_SNAPSHOTS = 2 };
+enum { WEIGHED_ONE_IN = 16 };
 
 static uint32_t history_ticks(const Replicator *replicator) { return MOTION_HISTORY * replicator->def.snapshot_ticks; }
 
@@ -193,6 +194,14 @@ static void quantise_gravity(Replicator *replicator) {
         replicator->gravity[i] = (int32_t)roundf(clamp_f(vec3_at(gravity, i), -MOTION_MAX_GRAVITY, MOTION_MAX_GRAVITY));
 }
 
+/* Flight, a crash and a settling pile each have their own codes. The set that lately did best is used. */
+static void choose_codes(Replicator *replicator) {
+    uint32_t *bits = replicator->code_bits;
+    for (uint32_t set = 0; set < CODE_SETS; set++)
+        if (bits[set] < bits[replicator->code_set]) replicator->code_set = set;
+    for (uint32_t set = 0; set < CODE_SETS; set++) bits[set] /= 4;
+}
+
 void bodies_capture(Replicator *replicator) {
     uint32_t kept = 0, ring_place = (uint32_t)(replicator->world->tick % history_ticks(replicator));
     array_each(const uint32_t, slot, &replicator->lively) {
@@ -202,22 +211,33 @@ void bodies_capture(Replicator *replicator) {
             replicator->frames.items[*slot].listed = false;
     }
     replicator->lively.count = kept;
+    if (replicator->coded.count) choose_codes(replicator);
+    replicator->ring_place = ring_place;
     replicator->coded.count = 0;
     quantise_gravity(replicator);
 }
 
-static const Motion *past(const Replicator *replicator, const Frames *frames, uint32_t age) {
+const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t ticks) {
+    const Frames *frames = &replicator->frames.items[slot];
     if (!frames->history) return &frames->current;
-    uint64_t ticks_on = history_ticks(replicator) - age * replicator->def.snapshot_ticks;
-    return &frames->history[(replicator->world->tick + ticks_on) % history_ticks(replicator)];
+    return &frames->history[replicator->ring_place - ticks +
+                            (ticks > replicator->ring_place ? history_ticks(replicator) : 0)];
 }
 
-static Delta delta_of(const Replicator *replicator, const Frames *frames, uint32_t ages) {
-    uint32_t newer = ages % MOTION_HISTORY, older = ages / MOTION_HISTORY;
-    if (!newer) return delta_absolute(&frames->current, ages == FRESH_AGES ? DELTA_FRESH : DELTA_ABSOLUTE);
-    Baselines baselines = {past(replicator, frames, newer), past(replicator, frames, older), newer, older,
-                           replicator->gravity};
-    return delta_relative(&frames->current, &baselines);
+static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages) {
+    const Motion *current = &replicator->frames.items[slot].current;
+    if (ages & AGES_NONE) return delta_absolute(current);
+    if (ages & AGES_PLACED) {
+        /* The client has it as a pose, which may round back to another implied component. */
+        const Motion *told = bodies_past(replicator, slot, ages % AGES_NONE);
+        Motion placed = motion_from_pose(motion_to_pose(told, replicator->steps_per_unit), replicator->steps_per_unit);
+        placed.jumps = told->jumps;
+        return delta_placed(current, &placed);
+    }
+    uint32_t newer = ages % MOTION_HISTORY, older = ages / MOTION_HISTORY, ticks = replicator->def.snapshot_ticks;
+    Baselines baselines = {bodies_past(replicator, slot, newer * ticks), bodies_past(replicator, slot, older * ticks),
+                           newer, older, replicator->gravity};
+    return delta_relative(current, &baselines);
 }
 
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
@@ -229,9 +249,12 @@ uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
     *way = replicator->coded.count;
     array_push(&replicator->coded, (Coded){slot, (uint16_t)ages});
     Coded *coded = &array_last(&replicator->coded);
-    Delta delta = delta_of(replicator, frames, ages);
+    Delta delta = delta_of(replicator, slot, ages);
+    delta.fresh = ages & AGES_FRESH;
+    if (delta.kind == DELTA_RELATIVE) coded->ages_used = delta_needs_older(&delta) ? UINT8_MAX : MOTION_HISTORY - 1;
+    if (*way % WEIGHED_ONE_IN == 0) delta_weigh(&delta, replicator->codes, CODE_SETS, replicator->code_bits);
     BitWriter w = {coded->bytes};
-    delta_write(&w, &replicator->codes, &delta);
+    delta_write(&w, &replicator->codes[replicator->code_set], &delta);
     coded->bit_count = (uint16_t)w.count;
     if (replicator->def.symbols) delta_count(replicator->def.symbols, &delta);
     return *way;

@@ -1,55 +1,19 @@
-/* The lengths of the motion stream's code words: a row for each table, a hexadecimal digit for each symbol.
- * `motion-codes fit` prints them; docs/protocol.md says from which worlds. Clients are sent them, so they may change.
- */
+/* The motion stream's codes. Clients are sent them, so they may change. */
 #include "server/replicate/state.h"
 
-// clang-format off
-static const char lengths[DELTA_TABLES][PREFIX_SYMBOLS + 1] = {
-    "24465635358948584a64eeeeeeeeeeddd", "3344433344568aaa9999eeeeeeeeeeddd", "44444333345557988888ddddddddddccc",
-    "12556666577777777777bbbbbbbbbbaaa", "655433333345a9999999eeeeeeeeeeddd", "543333334477a9999999eeeeeeeeeeddd",
-    "24333446577777766666aaaaaaaaaa999", "766554322347a9999999eeeeeeeeeeddd", "65544432334698888888ddddddddddccc",
-    "16565655366666666665aaaaaaaaaa999", "555555555544444444448888888888777", "555555555544444444448888888888777",
-    "555555555544444444448888888888777", "555555555544444444448888888888777", "555555555544444444448888888888777",
-    "555555555544444444448888888888777", "555555555544444444448888888888777", "89999988834323544399ddddddddddccc",
-    "12455566777888888888ccccccccccbbb", "22334455678988888888ddddddddddccc", "23333345789a99999999eeeeeeeeeeddd",
-    "24333344578999999999ddddddddddccc", "24433334578999999999ddddddddddccc", "24433334578999999999ddddddddddccc",
-    "24443333578999999999ddddddddddccc", "14555434478999999999ddddddddddccc", "13465544468999998888ddddddddddccc",
-    "12466655568999998888ddddddddddccc", "12457766668777777777ccccccccccbbb", "12448777777777777777ccccccccccbbb",
-    "12777777666666666666aaaaaaaaaa999", "255555555555555554448888888888777", "555555555544444444448888888888777",
-    "555555555544444444448888888888777", "49989988833223776999ddddddddddccc", "31267766678988888888ddddddddddccc",
-    "22344455666777777777bbbbbbbbbbaaa", "23344443557888887777ccccccccccbbb", "33333344458899999888ddddddddddccc",
-    "343333434569aaa99999eeeeeeeeeeddd", "44433333446698888888ddddddddddccc", "55543323347888a99999eeeeeeeeeeddd",
-    "6665433233458aaa9999eeeeeeeeeeddd", "13587877633689888888ddddddddddccc", "12357876868988888888ddddddddddccc",
-    "22245665657888888888ccccccccccbbb", "23234555567888888888ccccccccccbbb", "33323455655788888887ccccccccccbbb",
-    "44332344555899988888ddddddddddccc", "44433333445899988888ddddddddddccc", "565443333335a9999999eeeeeeeeeeddd",
-    "aaa99999754322299999eeeeeeeeeeddd", "134566666666666666669999999999888", "22245666677777777777bbbbbbbbbbaaa",
-    "32233567788888887777ccccccccccbbb", "33223468899988888888ddddddddddccc", "33332346889888888888ddddddddddccc",
-    "24333335799999999999ddddddddddccc", "24443333588999999988ddddddddddccc", "15555443457899999998ddddddddddccc",
-    "12456677777777777776bbbbbbbbbbaaa", "21347889998888888888ddddddddddccc", "22234678899999998888ddddddddddccc",
-    "33223468889998888888ddddddddddccc", "33332346889888888888ddddddddddccc", "2433333578a999999999eeeeeeeeeeddd",
-    "24433334578999999999ddddddddddccc", "15655443456899988888ddddddddddccc", "28877643229999999998ddddddddddccc",
-    "12455667778887777777ccccccccccbbb", "22334455678988888888ddddddddddccc", "33233346678999999999ddddddddddccc",
-    "43323344678988888888ddddddddddccc", "44332334578999999999ddddddddddccc", "55433233467888888888ccccccccccbbb",
-    "65543223467999999988ddddddddddccc", "76554322346899999998ddddddddddccc", "77654332245899988888ddddddddddccc",
-    "77755432234888888888ccccccccccbbb", "66654443323677777766aaaaaaaaaa999", "555454444445555554448888888888777",
-    "555555555544444444448888888888777", "555555555544444444448888888888777", "555555555544444444448888888888777",
-    "555555555544444444448888888888777", "27776553229999999998ddddddddddccc", "755443323357a9999999eeeeeeeeeeddd",
-    "22345544457899999998ddddddddddccc", "22234668889a99999999eeeeeeeeeeddd", "3322345799a999999999eeeeeeeeeeddd",
-    "44322345789a99999999eeeeeeeeeeddd", "54432234689aaaaaaaaaeeeeeeeeeeddd", "65443223568899999888ddddddddddccc",
-    "66544322357899999998ddddddddddccc", "76554332246899999998ddddddddddccc", "87655432234898888888ddddddddddccc",
-    "77655543223888777777ccccccccccbbb", "454454444445555555548888888888777", "555555555544444444448888888888777",
-    "555555555544444444448888888888777", "555555555544444444448888888888777", "555555555544444444448888888888777",
-    "45554443229999988888ddddddddddccc",
+/* A row for each table of each set, and a hexadecimal digit for the length of each symbol's word.
+ * tools/bench/motion_codes.sh writes them. */
+static const char lengths[CODE_SETS * DELTA_TABLES][PREFIX_SYMBOLS + 1] = {
+#include "server/replicate/code_lengths.inc"
 };
-// clang-format on
 
-void codes_init(DeltaCodes *codes) {
-    for (int table = 0; table < DELTA_TABLES; table++) {
+void codes_init(DeltaCodes codes[CODE_SETS]) {
+    for (int table = 0; table < CODE_SETS * DELTA_TABLES; table++) {
         uint8_t row[PREFIX_SYMBOLS];
         for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++) {
             char digit = lengths[table][symbol];
             row[symbol] = (uint8_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
         }
-        prefix_code_init(&codes->tables[table], row);
+        prefix_code_init(&codes[table / DELTA_TABLES].tables[table % DELTA_TABLES], row);
     }
 }

@@ -55,8 +55,9 @@ static void write_place(const Replicator *replicator, Wire *w, const Instance *i
     Place place = replicator->entries.items[instance->id.index].place;
     if (place.kind == PLACE_NONE) return;
     if (place.kind == PLACE_BODY) {
-        place.pose = bodies_pose(replicator->world, instance);
-        place.jumps = replicator->frames.items[place.slot].current.jumps;
+        const Motion *current = &replicator->frames.items[place.slot].current;
+        place.pose = motion_to_pose(current, replicator->steps_per_unit);
+        place.jumps = current->jumps;
     }
     uint32_t field = wire_open_block(w, FIELD_PLACE);
     wire_place(w, &place);

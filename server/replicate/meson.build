@@ -2,6 +2,7 @@ replicate_library = static_library('replicate', files(
   'acks.c',
   'backlog.c',
   'bodies.c',
+  'checks.c',
   'codes.c',
   'describe.c',
   'edits.c',

@@ -10,14 +10,16 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     replicator->def = *def;
     replicator->steps_per_unit = motion_steps_per_unit(world->def.metric);
     replicator->replication = class_find_property(world->workspace->class, "replication", NULL);
-    codes_init(&replicator->codes);
+    codes_init(replicator->codes);
     classes_init(replicator);
 
     replicator->preamble = chunk_create(world->tick);
     Wire w = wire_writer(&replicator->preamble->bytes);
-    uint32_t record = wire_open_block(&w, RECORD_CODES);
-    wire_delta_codes(&w, &replicator->codes);
-    wire_close_block(&w, record);
+    for (uint32_t set = 0; set < CODE_SETS; set++) {
+        uint32_t record = wire_open_block(&w, RECORD_CODES);
+        wire_delta_codes(&w, &replicator->codes[set]);
+        wire_close_block(&w, record);
+    }
     classes_describe(replicator, &w);
 
     edits_note(replicator, world->workspace->id.index, EDIT_SUBTREE);
@@ -116,6 +118,7 @@ bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {
         wire_ack(body, &ack);
         return !body->failed && acks_receive(viewer, &ack);
     }
+    viewer->wants_checks |= section == SECTION_CHECK;
     if (section == SECTION_FOCUS) {
         Vec3 focus = VEC3_ZERO;
         wire_vec3(body, &focus);
@@ -161,6 +164,7 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     uint64_t waiting = backlog_waiting_bytes(viewer, tree_allowance);
     if (waiting < tree_allowance && join_has_work(viewer))
         join_advance(viewer, tree_allowance - (uint32_t)waiting, joining_count);
+    checks_send(viewer);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
     acks_expire(viewer);
     viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));

@@ -10,6 +10,8 @@ typedef struct Replicator Replicator;
 /* One client's view. */
 typedef struct Viewer Viewer;
 
+enum { CODE_SETS = 5 }; /* of the motion stream */
+
 typedef struct ReplicatorDef {
     uint32_t snapshot_ticks;    /* 1 to PROTOCOL_MAX_SNAPSHOT_TICKS */
     uint32_t budget, burst;     /* bytes a second to each client; the second while tree changes are backed up */

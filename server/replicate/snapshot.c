@@ -34,10 +34,12 @@ static uint8_t rank_of(float weight, uint32_t waited, uint32_t overdue) {
     return (uint8_t)(waited - overdue < OVERDUE_RANK ? OVERDUE_RANK + waited - overdue : RANKS - 1);
 }
 
-static uint8_t ages_of(const Viewer *viewer, const Seen *seen) {
-    uint32_t newer = viewer->frame - seen->newer, older = viewer->frame - seen->older;
-    if (newer >= MOTION_HISTORY) return 0;
-    return (uint8_t)(older < MOTION_HISTORY ? newer + MOTION_HISTORY * older : newer);
+static uint16_t ages_of(const Viewer *viewer, const Seen *seen, uint32_t now, bool fresh) {
+    uint32_t newer = viewer->frame - seen->newer, older = viewer->frame - seen->older, placed = now - seen->since;
+    if (!fresh && newer < MOTION_HISTORY)
+        return (uint16_t)(older < MOTION_HISTORY ? newer + MOTION_HISTORY * older : newer);
+    bool recent = placed < MOTION_HISTORY * viewer->replicator->def.snapshot_ticks;
+    return (uint16_t)((recent ? AGES_PLACED + placed : AGES_NONE) + (fresh ? AGES_FRESH : 0));
 }
 
 /* Lists, by slot, the pending bodies whose tree records are at least on their way. */
@@ -61,7 +63,7 @@ static void gather(Viewer *viewer) {
             if (seen->since > told || seen->since == now) continue;
             float weight = weight_of(viewer, body);
             replicator->candidates.items[count++] =
-                (Candidate){slot, NO_INDEX, seen->since > confirmed ? FRESH_AGES : ages_of(viewer, seen),
+                (Candidate){slot, NO_INDEX, ages_of(viewer, seen, now, seen->since > confirmed),
                             rank_of(weight, viewer->frame - seen->sent, overdue), weight >= PROMINENT_WEIGHT};
         }
     }
@@ -99,6 +101,7 @@ static float pick_own(Viewer *viewer) {
     return (float)replicator->coded.items[own->coded].bit_count + viewer->head_bits;
 }
 
+/* Leaves only the candidates that are to be sent. */
 static void pick(Viewer *viewer, float bits) {
     Replicator *replicator = viewer->replicator;
     if (!replicator->candidates.count) return;
@@ -111,6 +114,12 @@ static void pick(Viewer *viewer, float bits) {
     bits -= pick_own(viewer);
     if (viewer->has_focus) bits -= pick_in_order(viewer, PROMINENT_SHARE * bits, true);
     pick_in_order(viewer, bits, false);
+    uint32_t kept = 0;
+    array_each(const Candidate, candidate, &replicator->candidates) {
+        replicator->candidates.items[kept] = *candidate;
+        kept += candidate->coded != NO_INDEX;
+    }
+    replicator->candidates.count = kept;
 }
 
 /* The bits for records that the allowance buys, in packets that are worth their overhead. */
@@ -131,6 +140,7 @@ static uint32_t send_packet(Viewer *viewer, const BitWriter *records, uint32_t c
     if (count) {
         uint32_t section = wire_open_block(&w, SECTION_MOTION);
         wire_gravity(&w, replicator->gravity);
+        wire_put(&w, replicator->code_set);
         wire_put(&w, count);
         bytes_append(w.out, records->bytes, (records->count + 7) / 8);
         wire_close_block(&w, section);
@@ -143,30 +153,54 @@ static uint32_t send_packet(Viewer *viewer, const BitWriter *records, uint32_t c
     return w.out->count + PACKET_OVERHEAD_BYTES;
 }
 
+static bool suits(const Coded *coded, uint32_t ages) { return !((coded->ages ^ ages) & coded->ages_used); }
+
+/* The ages that are cheapest to name, of those that will do. */
+static uint32_t ages_for(const Coded *coded, DeltaHead previous) {
+    if (suits(coded, previous.ages)) return previous.ages;
+    if (suits(coded, previous.former_ages)) return previous.former_ages;
+    uint32_t newer = coded->ages % MOTION_HISTORY;
+    return coded->ages_used == UINT8_MAX ? coded->ages : newer + MOTION_HISTORY * ((newer + 1) % MOTION_HISTORY);
+}
+
+/* How many of the records from `first` on follow each other, suit the ages and fit in so many bits. */
+static uint32_t run_length(const Replicator *replicator, const Candidate *first, uint32_t ages, uint32_t room) {
+    const Candidate *next = first, *end = replicator->candidates.items + replicator->candidates.count;
+    for (uint32_t bits = 0; next < end && next->slot == first->slot + (uint32_t)(next - first); next++) {
+        const Coded *coded = &replicator->coded.items[next->coded];
+        if (!suits(coded, ages) || (bits += coded->bit_count) > room) break;
+    }
+    return (uint32_t)(next - first);
+}
+
 static uint32_t send_picked(Viewer *viewer) {
     const Replicator *replicator = viewer->replicator;
     uint8_t bytes[MAX_PACKET_BYTES + BITS_SLACK_BYTES];
     BitWriter records = {bytes};
-    DeltaHead previous = DELTA_HEAD_START;
-    uint32_t room = 8 * (viewer->max_payload - HEADER_BYTES - DELTA_HEAD_MAX_BYTES);
-    uint32_t spent = 0, count = 0, head_bits = 0, heads = 0;
-    array_each(const Candidate, candidate, &replicator->candidates) {
-        if (candidate->coded == NO_INDEX) continue;
-        const Coded *coded = &replicator->coded.items[candidate->coded];
+    DeltaHead head = DELTA_HEAD_START;
+    uint32_t room = 8 * (viewer->max_payload - HEADER_BYTES - DELTA_HEAD_MAX_BYTES), spent = 0, count = 0,
+             head_bits = 0;
+    array_reserve(&viewer->packet_slots, viewer->packet_slots.count + replicator->candidates.count);
+    for (uint32_t i = 0; i < replicator->candidates.count;) {
+        const Candidate *first = &replicator->candidates.items[i];
+        const Coded *coded = &replicator->coded.items[first->coded];
         if (records.count + coded->bit_count > room) {
             spent += send_packet(viewer, &records, count, false);
-            records = (BitWriter){bytes}, previous = DELTA_HEAD_START, count = 0;
+            records = (BitWriter){bytes}, head = DELTA_HEAD_START, count = 0;
         }
-        DeltaHead head = {candidate->slot, candidate->ages % MOTION_HISTORY ? candidate->ages : previous.ages};
-        uint32_t before = records.count;
-        delta_head_write(&records, previous, head);
-        head_bits += records.count - before, heads++, count++, previous = head;
-        bits_splice(&records, coded->bytes, coded->bit_count);
-        viewer->seen.items[head.slot].sent = viewer->frame;
-        bitset_remove(&viewer->pending, head.slot);
-        array_push(&viewer->packet_slots, head.slot);
+        uint32_t ages = ages_for(coded, head), before = records.count;
+        head = delta_head_write(&records, head, first->slot, run_length(replicator, first, ages, room - before), ages);
+        head_bits += records.count - before, count += head.count, i += head.count;
+        for (const Candidate *next = first; next < first + head.count; next++) {
+            coded = &replicator->coded.items[next->coded];
+            bits_splice(&records, coded->bytes, coded->bit_count);
+            viewer->seen.items[next->slot].sent = viewer->frame;
+            bitset_remove(&viewer->pending, next->slot);
+            viewer->packet_slots.items[viewer->packet_slots.count++] = next->slot;
+        }
     }
-    if (heads) viewer->head_bits += ((float)head_bits / (float)heads - viewer->head_bits) / 2;
+    if (head_bits)
+        viewer->head_bits += ((float)head_bits / (float)replicator->candidates.count - viewer->head_bits) / 2;
     return spent + send_packet(viewer, &records, count, true);
 }
 

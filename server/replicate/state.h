@@ -121,12 +121,14 @@ typedef struct Frames {
 typedef struct Coded {
     uint32_t slot;
     uint16_t ages, bit_count;
+    uint8_t ages_used; /* the bits of `ages` that a head must get right */
     uint8_t bytes[DELTA_MAX_BYTES + BITS_SLACK_BYTES];
 } Coded;
 
 typedef struct Candidate {
     uint32_t slot, coded; /* NO_INDEX unless it is picked */
-    uint8_t ages, rank;
+    uint16_t ages;
+    uint8_t rank;
     bool prominent;
 } Candidate;
 
@@ -141,7 +143,8 @@ struct Replicator {
     ReplicatorDef def;
     ReplicatorTotals totals;
     float steps_per_unit;
-    DeltaCodes codes;
+    DeltaCodes codes[CODE_SETS];
+    uint32_t code_set, code_bits[CODE_SETS]; /* this tick's, and what recent deltas would have taken in each */
     Array(WireClass) classes;
     const Property *replication;
     Chunk *preamble; /* the codes and the classes */
@@ -160,6 +163,7 @@ struct Replicator {
     IndexArray vacant, lively;
     Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
     Bitset taken[PROTOCOL_MAX_SNAPSHOT_TICKS];   /* slots that have had a new owner since then */
+    uint32_t ring_place;                         /* of this tick in every history */
     int32_t gravity[3];
     Array(Coded) coded;
 
@@ -230,6 +234,9 @@ struct Viewer {
     Congestion congestion;
     Backlog backlog;
     Join join;
+    bool wants_checks;
+    uint32_t check_cursor;
+    uint64_t next_check;
 
     Bitset pending, ignored; /* slots; the second of parts that it does not hold */
     Array(Seen) seen;
@@ -253,7 +260,7 @@ static inline bool viewer_is_up_to_date(const Viewer *viewer) {
 
 /* ---- codes.c ---- */
 
-void codes_init(DeltaCodes *codes);
+void codes_init(DeltaCodes codes[CODE_SETS]);
 
 /* ---- describe.c: instances as records ---- */
 
@@ -288,10 +295,13 @@ bool bodies_may_follow(const Replicator *replicator, const Entry *entry, Instanc
 void bodies_release(Replicator *replicator, Entry *entry);
 void bodies_note_moves(Replicator *replicator);
 void bodies_capture(Replicator *replicator);
-/* The place in `coded` of the body's delta against baselines of these ages, or of FRESH_AGES. */
+/* As it was so many ticks ago, within the history. */
+const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t ticks);
+/* The place in `coded` of the body's delta against baselines of these ages. */
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages);
 
-enum { FRESH_AGES = MOTION_HISTORY }; /* an older baseline without a newer one stands for no real pair */
+/* In place of ages: no baseline, or the tree record of so many ticks ago. Either may be marked as fresh. */
+enum { AGES_NONE = 1 << 8, AGES_PLACED = 1 << 9, AGES_FRESH = 1 << 10 };
 
 /* ---- backlog.c ---- */
 
@@ -340,6 +350,11 @@ bool join_has_work(const Viewer *viewer);
 /* Queues about this many bytes of instances. `rivals` joins share this tick's time. */
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals);
 void join_free(Join *join);
+
+/* ---- checks.c ---- */
+
+/* If the viewer has asked for one, and it is due. Before its snapshot. */
+void checks_send(Viewer *viewer);
 
 /* ---- remotes.c ---- */
 

@@ -76,17 +76,18 @@ Test(delta, any_motion_survives_any_baselines_and_codes) {
         }
         uint32_t age = 1 + random_below(&r, 14), older = i % 4 ? age + 1 + random_below(&r, 15 - age) : 0;
         Baselines baselines = {&m[1], &m[2], age, older, (const int32_t[]){MOTION_MAX_GRAVITY, -1005, 0}};
-        Delta delta = i % 7 ? delta_relative(m, &baselines) : delta_absolute(m, DELTA_FRESH);
-        DeltaHead head = {random_below(&r, 1u << i % 22), age + MOTION_HISTORY * older};
+        Delta delta = i % 7 ? delta_relative(m, &baselines) : i % 3 ? delta_placed(m, &m[1]) : delta_absolute(m);
+        bool fresh = delta.fresh = i % 14 == 0;
         uint8_t bytes[DELTA_HEAD_MAX_BYTES + DELTA_MAX_BYTES + BITS_SLACK_BYTES];
         BitWriter out = {bytes};
-        delta_head_write(&out, DELTA_HEAD_START, head);
+        DeltaHead head =
+            delta_head_write(&out, DELTA_HEAD_START, random_below(&r, 1u << i % 22), 1, age + MOTION_HISTORY * older);
         delta_write(&out, &sent, &delta);
         BitReader in = {bytes, (out.count + 7) / 8};
         DeltaHead read_head = delta_head_read(&in, DELTA_HEAD_START);
         delta_read(&in, &received, &delta);
         Motion back;
-        if (in.at != out.count || read_head.slot != head.slot || read_head.ages != head.ages ||
+        if (in.at != out.count || delta.fresh != fresh || read_head.slot != head.slot || read_head.ages != head.ages ||
             !delta_apply(&delta, &baselines, &back) || !motion_same_pose(m, &back) || back.implied != m->implied ||
             back.jumps != m->jumps || back.resting != m->resting)
             cr_assert_fail("case %d", i);

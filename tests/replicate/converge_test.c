@@ -121,6 +121,7 @@ static void run_chaos(uint64_t seed, WorldDef world, ReplicatorDef def, uint64_t
         for (uint32_t edits = random_below(&rig->random, 5); edits; edits--) edit(rig);
         if (with_interest) edit_interest(rig, tick);
         if (tick % 100 == 50) rig_join_as_player(rig, bad, NULL);
+        tumble_set_checking(rig->guests[(uint32_t)tick % rig->guest_count].client, true);
         if (tick == 120 || tick == 360) guest_set_faults(blacked_out, tick == 120 ? (LinkFaults){.loss = 1} : bad);
         rig_run(rig, 1);
     }
@@ -150,6 +151,30 @@ Test(converge, in_metric_and_flat_worlds_and_at_other_rates) {
 }
 
 Test(converge, while_the_tick_passes_32_bits) { run_chaos(31, (WorldDef){0}, (ReplicatorDef){0}, UINT32_MAX - 200); }
+
+Test(checksum, finds_a_copy_that_differs_in_a_value_a_pose_or_an_instance) {
+    for (int fault = 0; fault < 5; fault++) {
+        Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
+        Part *part = rig_add_part(rig, VEC3_ZERO, false);
+        rig_set(rig, rig->world->workspace, "gravity", value_number(fault == 3));
+        Guest *guest = rig_join(rig, (LinkFaults){.latency = 0.03});
+        tumble_set_checking(guest->client, true);
+        rig_run(rig, 60);
+        cr_assert(tumble_stat(guest->client, TUMBLE_STAT_CHECKS) >= 2 &&
+                  tumble_stat(guest->client, TUMBLE_STAT_CHECKS_FAILED) == 0);
+        Node *node = replica_node(&guest->client->replica, part->instance.id);
+        if (fault == 0) part->color++; /* behind the replicator's back */
+        if (fault == 1) node->ordinal++;
+        if (fault == 2) node->place.pose.position.x += 0.01f;
+        for (int i = 0; fault == 3 && i < MOTION_HISTORY; i++) node->track->samples[i].motion.position[0]++;
+        if (fault == 4)
+            replica_apply(&guest->client->replica, RECORD_REMOVE,
+                          &(Wire){.at = (const uint8_t[]){(uint8_t)node->id.index}, .left = 1});
+        rig_run(rig, 40);
+        cr_assert(tumble_stat(guest->client, TUMBLE_STAT_CHECKS_FAILED) > 0, "fault %d", fault);
+        rig_destroy(rig);
+    }
+}
 
 Test(converge, when_something_is_shared_before_a_join_has_begun) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);

@@ -253,4 +253,5 @@ void expect_same_world(const Guest *guest) {
         count++;
     }
     expect_near(tumble_stat(guest->client, TUMBLE_STAT_INSTANCES), count, 0);
+    expect_near(tumble_stat(guest->client, TUMBLE_STAT_CHECKS_FAILED), 0, 0);
 }
