@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/job_pool.h"
 #include "server/host/admin.h"
+#include "server/host/arrivals.h"
 
 #include <errno.h>
 #include <string.h>
@@ -40,6 +41,7 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
     sim_input_clear(&daemon->sessions->input);
     now = end_phase(daemon, PHASE_SIMULATE, now);
     script_link_pass_on(&daemon->script_link, daemon->sim, daemon->sessions);
+    arrivals_tell_viewers(daemon->sim, daemon->sessions);
     replicator_publish(daemon->replicator);
     now = end_phase(daemon, PHASE_ENCODE, now);
     script_link_kick(daemon->sim, daemon->sessions);

@@ -1,6 +1,7 @@
 host_dependencies = [sim_dep, replicate_dep, net_dep, dependency('libuv'), dependency('libmicrohttpd')]
 host_library = static_library('host', files(
   'admin.c',
+  'arrivals.c',
   'daemon.c',
   'pacer.c',
   'reloader.c',

@@ -28,7 +28,7 @@ void script_link_read_remote(Session *session, Wire *w) {
         return;
     }
     viewer_blank_hidden(session->viewer, all->remote_values.items, message.count);
-    sim_input_remote(&all->input, session->peer, &message);
+    sim_input_remote(session->arriving ? &session->held : &all->input, session->peer, &message);
     all->remotes_received++;
 }
 
@@ -72,19 +72,10 @@ static void log_output(ScriptLink *link, const ScriptsReport *report, const Log 
     link->recent_lines = link->skipped_lines = 0;
 }
 
-static void tell_viewers_their_players(const Sim *sim, const Sessions *sessions) {
-    array_each(const Session, session, &sessions->by_peer) {
-        if (session->state != SESSION_ADMITTED || session->role != ROLE_PLAYER) continue;
-        const Player *player = players_find(sim_players(sim), sim_world(sim), session->peer);
-        if (player) viewer_set_player(session->viewer, player->instance.id, player->character);
-    }
-}
-
 void script_link_pass_on(ScriptLink *link, const Sim *sim, Sessions *sessions) {
     const World *world = sim_world(sim);
     const ScriptsReport *report = &sim_report(sim)->scripts;
     log_output(link, report, &sessions->settings->log, world->tick % TICKS_PER_SECOND == 0);
-    tell_viewers_their_players(sim, sessions);
     for (uint32_t i = 0; i < report->post_count; i++) {
         const RemotePost *post = &report->posts[i];
         const Player *player = world_instance_of(world, post->player, &player_class);

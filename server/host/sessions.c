@@ -1,5 +1,6 @@
 #include "server/host/sessions.h"
 
+#include "server/host/arrivals.h"
 #include "server/host/script_link.h"
 
 #include <string.h>
@@ -36,7 +37,10 @@ Sessions *sessions_create(const Settings *settings, Replicator *replicator, cons
 
 void sessions_destroy(Sessions *sessions) {
     if (!sessions) return;
-    array_each(Session, session, &sessions->by_peer) viewer_destroy(session->viewer);
+    array_each(Session, session, &sessions->by_peer) {
+        viewer_destroy(session->viewer);
+        sim_input_free(&session->held);
+    }
     net_destroy(sessions->host);
     array_free(&sessions->by_peer);
     array_free(&sessions->message);
@@ -59,7 +63,8 @@ static void end(Session *session, CloseReason reason, const char *text) {
         log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) left%s%s", role_names[session->role], session->name,
                   address, text ? ": " : "", text ? text : "");
         all->counts[session->role]--;
-        if (session->role == ROLE_PLAYER) sim_input_leave(&all->input, session->peer);
+        if (session->role == ROLE_PLAYER && !session->arriving) sim_input_leave(&all->input, session->peer);
+        sim_input_free(&session->held);
         viewer_destroy(session->viewer);
     } else if (text) {
         log_write(&all->settings->log, LOG_INFO, "refused %s: %s", address, text);
@@ -116,7 +121,7 @@ static void admit(Session *session, const Hello *hello) {
         viewer_create(all->replicator, (Sender){send_message, session}, net_max_payload(all->host, session->peer));
     all->counts[session->role]++;
     all->admitted++;
-    if (session->role == ROLE_PLAYER) sim_input_join(&all->input, session->peer, all->admitted, session->name);
+    if (session->role == ROLE_PLAYER) arrival_begin(session);
     char address[NET_ADDRESS_TEXT_BYTES];
     log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) joined", role_names[session->role], session->name,
               net_address_format(session->address, address));
@@ -154,6 +159,7 @@ static void read_message(Session *session, const NetEvent *event) {
     else if (session->state == SESSION_ADMITTED && kind == MESSAGE_REMOTE)
         script_link_read_remote(session, &w);
     if (w.failed) session_close(session, CLOSE_MALFORMED, NULL);
+    if (session->arriving) arrival_try_to_end(session);
 }
 
 static void greet(Session *session) {

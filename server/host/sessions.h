@@ -24,6 +24,10 @@ typedef struct Session {
     char name[PROTOCOL_MAX_NAME_BYTES + 1];
     Viewer *viewer;
     double remotes_due; /* seconds: when its remote events so far would have been sent at the allowed rate */
+    bool arriving;      /* a player that the game does not know of yet; see arrivals.h */
+    uint64_t user_id;
+    InstanceId spawn;
+    SimInput held; /* its remote events until then */
 } Session;
 
 struct Sessions {
@@ -38,7 +42,7 @@ struct Sessions {
     Bytes message, remote_text; /* scratch, as is the next */
     RemoteValues remote_values;
 
-    uint32_t counts[ROLE_COUNT];
+    uint32_t counts[ROLE_COUNT], spawn_turn;
     uint64_t admitted, closed[CLOSE_REASON_COUNT], remotes_received, remotes_dropped;
 };
 

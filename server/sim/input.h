@@ -18,6 +18,7 @@ typedef struct SimEvent {
     float ping;
     bool has_position; /* a join may say where the character appears */
     Vec3 position;
+    InstanceId spawn; /* or at which SpawnLocation */
 } SimEvent;
 
 /* All zero is empty. */

@@ -47,8 +47,10 @@ void sim_destroy(Sim *sim) {
 
 static void welcome(Sim *sim, Player *player, const SimEvent *join) {
     const StarterPlayer *starter = world_starter_player(sim->world);
+    player->respawn_location = join->spawn;
     if (starter && starter->auto_spawn)
         characters_spawn(&sim->players.characters, sim->world, player, join->has_position ? &join->position : NULL);
+    player->respawn_location = NO_INSTANCE;
     scripts_player_added(sim->scripts, player);
 }
 
