@@ -129,7 +129,7 @@ Test(remote, a_client_cannot_name_or_use_what_it_may_not_see) {
     Served served = serve(
         TALK "local hidden = storage:add('RemoteEvent') hidden.received:connect(function() talk:broadcast('leak') end) "
              "talk.received:connect(function(_, ...) local names = '' "
-             "  for _, x in pairs({...}) do names = names .. x.name .. ' ' end talk:broadcast(names) end) "
+             "  for _, x in pairs({...}) do names = names .. x.className .. ' ' end talk:broadcast(names) end) "
              "storage:add('Folder', {name = 'Open', shared = true})",
         NULL);
     TumbleClient *client = join(&served, "A", TUMBLE_PLAYER);
@@ -143,7 +143,7 @@ Test(remote, a_client_cannot_name_or_use_what_it_may_not_see) {
         message_send(client->sender, true, w.out);
     }
     cr_assert(tumble_send(client, talk(client), guesses, COUNT_OF(guesses)));
-    expect_text(client, "workspace storage Talk Open ");
+    expect_text(client, "Workspace Storage RemoteEvent Folder Character ");
     finish(&served, client);
 }
 
