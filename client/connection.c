@@ -71,8 +71,9 @@ int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
             handle(client, now, &arrived);
             continue;
         }
-        if (client->host) end_drain(client);
         timeline_advance(&client->timeline, now);
+        play_advance(client, now);
+        if (client->host) end_drain(client);
         return 0;
     }
     return 1;

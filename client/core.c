@@ -28,6 +28,7 @@ TumbleClient *core_create(const TumbleOptions *options) {
 }
 
 void core_destroy(TumbleClient *client) {
+    play_free(&client->play);
     replica_free(&client->replica);
     array_free(&client->unread);
     array_free(&client->remote_values);
@@ -138,6 +139,7 @@ void core_receive(TumbleClient *client, double now, const uint8_t *bytes, size_t
     case MESSAGE_GOODBYE: read_goodbye(client, &w); break;
     case MESSAGE_TREE: read_tree(client, &w); break;
     case MESSAGE_SNAPSHOT: core_read_snapshot(client, now, &w); break;
+    case MESSAGE_OWN_STATE: play_read_own_state(client, now, &w); break;
     case MESSAGE_REMOTE: read_loose_remote(client, &w); break;
     default: break;
     }
@@ -145,7 +147,7 @@ void core_receive(TumbleClient *client, double now, const uint8_t *bytes, size_t
 }
 
 bool core_report(TumbleClient *client) {
-    if (!client->unreported || client->state == TUMBLE_CLOSED) return false;
+    if (!(client->unreported || play_has_news(&client->play)) || client->state == TUMBLE_CLOSED) return false;
     client->unreported = 0;
     Wire w = message_begin(&client->message, MESSAGE_REPORT);
     uint32_t section = wire_open_block(&w, SECTION_ACK);
@@ -157,6 +159,7 @@ bool core_report(TumbleClient *client) {
         wire_vec3(&w, &client->focus);
         wire_close_block(&w, section);
     }
+    play_report(&client->play, &w);
     message_send(client->sender, false, w.out);
     return true;
 }
@@ -169,5 +172,6 @@ bool core_next_event(TumbleClient *client, TumbleEvent *event) {
         resume_tree(client);
     }
     *event = client->replica.events.items[client->next_event++];
+    colliders_notice(&client->play.colliders, &client->replica, event);
     return true;
 }

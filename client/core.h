@@ -1,7 +1,7 @@
 /* The client without its socket: messages and times go in, messages and events come out. */
 #pragma once
 
-#include "client/replica.h"
+#include "client/play.h"
 #include "client/timeline.h"
 #include "proto/delta.h"
 #include "proto/messages.h"
@@ -34,6 +34,7 @@ struct TumbleClient {
     Timeline timeline;
     Vec3 focus;
     bool has_focus;
+    Play play;
 
     double round_trip; /* these three are the transport's to keep up */
     uint64_t bytes_received, bytes_sent;
@@ -45,7 +46,7 @@ TumbleClient *core_create(const TumbleOptions *options);
 void core_destroy(TumbleClient *client);
 void core_say_hello(TumbleClient *client);
 void core_receive(TumbleClient *client, double now, const uint8_t *bytes, size_t count);
-/* Tells the server what has arrived, if anything has. True if it did. */
+/* Tells the server what has arrived and what the player does, if there is news. True if it did. */
 bool core_report(TumbleClient *client);
 bool core_next_event(TumbleClient *client, TumbleEvent *event);
 /* The first reason stands. */

@@ -1,7 +1,10 @@
 client_library = static_library('client', files(
   'checks.c',
+  'colliders.c',
   'connection.c',
   'core.c',
+  'play.c',
+  'prediction.c',
   'queries.c',
   'remotes.c',
   'replica.c',

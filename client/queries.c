@@ -26,6 +26,10 @@ double tumble_stat(const TumbleClient *client, int32_t stat) {
     case TUMBLE_STAT_JOIN_PROGRESS: return client->join_progress;
     case TUMBLE_STAT_CHECKS: return (double)client->check_count;
     case TUMBLE_STAT_CHECKS_FAILED: return (double)client->failed_checks;
+    case TUMBLE_STAT_CORRECTIONS: return client->play.prediction ? (double)client->play.prediction->corrections : 0;
+    case TUMBLE_STAT_LARGEST_CORRECTION:
+        return client->play.prediction ? client->play.prediction->largest_correction : 0;
+    case TUMBLE_STAT_INPUT_DELAY: return client->play.input_delay;
     case TUMBLE_STAT_INSTANCES: return client->replica.node_count;
     default: return 0;
     }

@@ -104,9 +104,12 @@ enum {
     TUMBLE_STAT_ROUND_TRIP = 4,    /* seconds */
     TUMBLE_STAT_BUFFER = 5,        /* seconds that the render time aims to stay behind the newest snapshots */
     TUMBLE_STAT_JOIN_PROGRESS = 6, /* 0 to 1 */
-    TUMBLE_STAT_CHECKS = 16,       /* checksums compared, and those that differed */
-    TUMBLE_STAT_CHECKS_FAILED = 17,
-    TUMBLE_STAT_INSTANCES = 7
+    TUMBLE_STAT_INSTANCES = 7,
+    TUMBLE_STAT_CORRECTIONS = 8,        /* how often the server's state differed from what was predicted */
+    TUMBLE_STAT_LARGEST_CORRECTION = 9, /* the greatest distance between the two */
+    TUMBLE_STAT_INPUT_DELAY = 10,       /* seconds from making an input to hearing what the server made of it */
+    TUMBLE_STAT_CHECKS = 16,            /* checksums compared, and those that differed */
+    TUMBLE_STAT_CHECKS_FAILED = 17
 };
 
 /* ---- The connection ---- */
@@ -124,7 +127,7 @@ int32_t tumble_state(const TumbleClient *client);
 /* Once it is closed. The copy of the world stays readable. */
 int32_t tumble_close_reason(const TumbleClient *client);
 const char *tumble_close_text(const TumbleClient *client);
-/* Where the camera is. When not all fits the connection, what is near it comes first. */
+/* Where the camera is; scripts see it too. When not all fits the connection, what is near it comes first. */
 void tumble_set_focus(TumbleClient *client, float x, float y, float z);
 /* For tests: has the server send checksums of one stretch of the copy after another. See TUMBLE_STAT_CHECKS. */
 void tumble_set_checking(TumbleClient *client, int32_t on);
@@ -165,11 +168,67 @@ int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const ch
 const char *tumble_property_name(const TumbleClient *client, TumbleId instance, uint32_t index);
 const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance, uint32_t index);
 
-/* ---- Poses: both return 0 for what is no part ---- */
+/* ---- Poses: both return 0 for what is no part or character ---- */
 
 /* At any time. Beyond what has arrived, a part holds its newest pose. */
 int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose);
 int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
+
+/* ---- Playing ---- */
+
+enum { TUMBLE_JUMP = 1, TUMBLE_SPRINT = 2, TUMBLE_SNEAK = 4 };
+
+/* Start from all zero, and set `size`, as for TumbleOptions. */
+typedef struct TumbleInput {
+    uint32_t size;
+    float move[2]; /* world X and Z, cut to length 1 */
+    float look[3]; /* a direction */
+    uint32_t buttons;
+    float throttle, steer; /* -1 to 1, for a VehicleSeat */
+} TumbleInput;
+
+/* Set `size` before asking. */
+typedef struct TumbleCharacter {
+    uint32_t size;
+    int32_t predicted; /* if not, the pose is that at the render time, and the rest is the server's newest */
+    TumblePose pose;   /* to draw */
+    float velocity[3];
+    int32_t grounded;
+    const char *state;
+} TumbleCharacter;
+
+/* Both hold until they are set again. A jump or action that is let go before the next tick still counts. */
+void tumble_set_input(TumbleClient *client, const TumbleInput *input);
+/* 1 for a button, -1 to 1 for an axis, 0 to let go. Returns 0 unless the name is 1 to 31 printable ASCII characters,
+ * or if 16 others are held. */
+int32_t tumble_set_action(TumbleClient *client, const char *name, float value);
+/* The player's own Character. Each respawn makes a new one. */
+TumbleId tumble_character(const TumbleClient *client);
+int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *character);
+
+/* ---- Prediction and rays. The first use of either builds a copy of the colliders, which is then kept up. ---- */
+
+typedef struct TumbleHit {
+    TumbleId instance;
+    float position[3], normal[3];
+    float distance;
+} TumbleHit;
+
+/* As in its OBJ file. */
+typedef struct TumbleMesh {
+    const float *points;           /* x, y, z */
+    const uint32_t *corners;       /* three for each triangle, counted from 0 */
+    const uint32_t *object_starts; /* each object's first triangle; none stands for one object */
+    uint32_t point_count, triangle_count, object_count;
+} TumbleMesh;
+
+/* From now on the own character answers inputs at once. */
+void tumble_predict(TumbleClient *client);
+/* Against the world as at the render time, but for the own character. The direction's length is the reach. */
+int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit);
+/* Copies the shape of the MeshParts whose `collisionMesh` is `path`. Without it rays hit their boxes, and nothing is
+ * predicted near them. Returns 0 for an ill-formed one. */
+int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *mesh);
 
 /* ---- Remote events ---- */
 

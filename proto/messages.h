@@ -17,19 +17,21 @@ enum {
 #define PROTOCOL_MAX_COUNTER (UINT64_C(1) << 52)
 
 typedef enum MessageKind {
-    MESSAGE_HELLO = 1,    /* to the server, reliable */
-    MESSAGE_WELCOME = 2,  /* to a client, reliable */
-    MESSAGE_GOODBYE = 3,  /* to a client, reliable */
-    MESSAGE_TREE = 4,     /* to a client, reliable: the next bytes of the tree stream */
-    MESSAGE_SNAPSHOT = 5, /* to a client: a SnapshotHeader and sections */
-    MESSAGE_REPORT = 6,   /* to the server: sections */
-    MESSAGE_REMOTE = 7,   /* either way: the sender's tick, and a message of proto/remote.h */
+    MESSAGE_HELLO = 1,     /* to the server, reliable */
+    MESSAGE_WELCOME = 2,   /* to a client, reliable */
+    MESSAGE_GOODBYE = 3,   /* to a client, reliable */
+    MESSAGE_TREE = 4,      /* to a client, reliable: the next bytes of the tree stream */
+    MESSAGE_SNAPSHOT = 5,  /* to a client: a SnapshotHeader and sections */
+    MESSAGE_REPORT = 6,    /* to the server: sections */
+    MESSAGE_REMOTE = 7,    /* either way: the sender's tick, and a message of proto/remote.h */
+    MESSAGE_OWN_STATE = 8, /* to a player, with each snapshot: see proto/play.h */
 } MessageKind;
 
 typedef enum SectionKind {
     SECTION_MOTION = 1, /* in a snapshot: gravity, a set of codes, a count, and that many records of proto/delta.h */
     SECTION_ACK = 2,    /* in a report */
     SECTION_FOCUS = 3,  /* in a report: the point that the client looks from */
+    SECTION_INPUT = 4,  /* in a report: a player's latest inputs */
     SECTION_CHECK = 8,  /* in a report, empty: the client would like a checksum */
 } SectionKind;
 

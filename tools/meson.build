@@ -1,4 +1,5 @@
 tumble_sources = files(
+  'tumble/bot_play.c',
   'tumble/bots.c',
   'tumble/bots_report.c',
   'tumble/check.c',

@@ -108,6 +108,7 @@ static bool start(Daemon *daemon, Error *err) {
     }
     if (!start_world(daemon, err)) return false;
     daemon->sessions = sessions_create(daemon->settings, daemon->replicator, sim_world(daemon->sim), err);
+    if (daemon->sessions) daemon->sessions->players = sim_players(daemon->sim);
     daemon->admin = daemon->sessions ? admin_create(daemon, err) : NULL;
     if (!daemon->admin || !start_ticking(daemon, err)) return false;
     char game[NET_ADDRESS_TEXT_BYTES], admin[NET_ADDRESS_TEXT_BYTES];

@@ -4,6 +4,7 @@ host_library = static_library('host', files(
   'arrivals.c',
   'daemon.c',
   'pacer.c',
+  'pilot.c',
   'reloader.c',
   'routes.c',
   'script_link.c',

@@ -8,7 +8,8 @@
 enum {
     SPARE_PEERS = 64, /* so that a client beyond the limits can connect, and be told */
     SPARE_PEERS_PER_ADDRESS = 4,
-    RATE_SECONDS = 4, /* that the rate of messages is averaged over: after a stall they come in a heap */
+    MESSAGE_OVERHEAD_BYTES = 8, /* of one that shares a datagram */
+    RATE_SECONDS = 4,           /* that the rate of messages is averaged over: after a stall they come in a heap */
 };
 
 static const char *const role_names[ROLE_COUNT] = {"player", "spectator"};
@@ -40,6 +41,7 @@ void sessions_destroy(Sessions *sessions) {
     array_each(Session, session, &sessions->by_peer) {
         viewer_destroy(session->viewer);
         sim_input_free(&session->held);
+        free(session->pilot);
     }
     net_destroy(sessions->host);
     array_free(&sessions->by_peer);
@@ -66,6 +68,7 @@ static void end(Session *session, CloseReason reason, const char *text) {
         if (session->role == ROLE_PLAYER && !session->arriving) sim_input_leave(&all->input, session->peer);
         sim_input_free(&session->held);
         viewer_destroy(session->viewer);
+        free(session->pilot);
     } else if (text) {
         log_write(&all->settings->log, LOG_INFO, "refused %s: %s", address, text);
     }
@@ -112,6 +115,17 @@ static bool judge(const Session *session, const Hello *hello, CloseReason *reaso
            fail(why, "%s", close_reason_text(CLOSE_ADDRESS_LIMIT));
 }
 
+static uint32_t send_own_state(void *context) {
+    Session *session = context;
+    Sessions *all = session->all;
+    const Player *player = all->players ? players_find(all->players, all->world, session->peer) : NULL;
+    OwnState own = pilot_own_state(session->pilot, all->world, player ? player->character : NO_INSTANCE);
+    Wire w = message_begin(&all->message, MESSAGE_OWN_STATE);
+    wire_own_state(&w, &own);
+    message_send((Sender){send_message, session}, false, w.out);
+    return w.out->count + MESSAGE_OVERHEAD_BYTES;
+}
+
 static void admit(Session *session, const Hello *hello) {
     Sessions *all = session->all;
     session->state = SESSION_ADMITTED;
@@ -121,7 +135,11 @@ static void admit(Session *session, const Hello *hello) {
         viewer_create(all->replicator, (Sender){send_message, session}, net_max_payload(all->host, session->peer));
     all->counts[session->role]++;
     all->admitted++;
-    if (session->role == ROLE_PLAYER) arrival_begin(session);
+    if (session->role == ROLE_PLAYER) {
+        session->pilot = memory_new(1, sizeof(Pilot));
+        viewer_set_preface(session->viewer, (Preface){send_own_state, session});
+        arrival_begin(session);
+    }
     char address[NET_ADDRESS_TEXT_BYTES];
     log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) joined", role_names[session->role], session->name,
               net_address_format(session->address, address));
@@ -141,8 +159,10 @@ static void read_hello(Session *session, Wire *w) {
 
 static void read_report(Session *session, Wire *w) {
     Wire section;
-    for (uint32_t kind; wire_next_block(w, &kind, &section);)
-        w->failed = !viewer_receive(session->viewer, kind, &section);
+    for (uint32_t kind; wire_next_block(w, &kind, &section);) {
+        w->failed = kind == SECTION_INPUT && session->pilot ? !pilot_receive(session->pilot, &section)
+                                                            : !viewer_receive(session->viewer, kind, &section);
+    }
 }
 
 static void read_message(Session *session, const NetEvent *event) {
@@ -180,6 +200,13 @@ void sessions_receive(Sessions *sessions) {
         case NET_MESSAGE: read_message(session, &event); break;
         case NET_DISCONNECTED: end(session, CLOSE_LOST, NULL); break;
         }
+    }
+    array_each(Session, session, &sessions->by_peer) {
+        if (!session->pilot) continue;
+        const PlayerInput *input = pilot_next(session->pilot);
+        float ping = (float)net_round_trip_ms(sessions->host, session->peer) / 1000;
+        if (input || sessions->tick % TICKS_PER_SECOND == 0)
+            sim_input_play(&sessions->input, session->peer, input ? input : &session->pilot->current, ping);
     }
 }
 

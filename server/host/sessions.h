@@ -3,6 +3,8 @@
 
 #include "net/transport.h"
 #include "proto/remote.h"
+#include "server/game/players.h"
+#include "server/host/pilot.h"
 #include "server/host/settings.h"
 #include "server/replicate/replicator.h"
 #include "server/sim/input.h"
@@ -23,6 +25,7 @@ typedef struct Session {
     Role role;
     char name[PROTOCOL_MAX_NAME_BYTES + 1];
     Viewer *viewer;
+    Pilot *pilot;       /* NULL for a spectator */
     double remotes_due; /* seconds: when its remote events so far would have been sent at the allowed rate */
     bool arriving;      /* a player that the game does not know of yet; see arrivals.h */
     uint64_t user_id;
@@ -35,7 +38,8 @@ struct Sessions {
     NetHost *host;
     Replicator *replicator;
     const World *world;
-    SimInput input; /* for the next tick, which knows a player by its `peer` */
+    const Players *players; /* the simulation's; may be NULL */
+    SimInput input;         /* for the next tick, which knows a player by its `peer` */
     Array(Session) by_peer;
     uint64_t tick; /* rounds of sessions_receive */
     bool draining;
@@ -49,7 +53,7 @@ struct Sessions {
 /* NULL if the game address cannot be used. */
 Sessions *sessions_create(const Settings *settings, Replicator *replicator, const World *world, Error *err);
 void sessions_destroy(Sessions *sessions);
-/* Before each tick: reads all that has arrived. */
+/* Before each tick: reads all that has arrived, and gives `input` one input of each player. */
 void sessions_receive(Sessions *sessions);
 /* After the tick was published: drops those who broke a limit, and sends. */
 void sessions_flush(Sessions *sessions);

@@ -152,6 +152,7 @@ static void find_center(Viewer *viewer) {
     if (character && !viewer->claims_focus) viewer->focus = viewer->center, viewer->has_focus = true;
 }
 
+void viewer_set_preface(Viewer *viewer, Preface preface) { viewer->preface = preface; }
 bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
 
 /* The tree may take half of the budget, and beyond that what the burst rate adds. Motion has the rest. */
@@ -167,6 +168,7 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     checks_send(viewer);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
     acks_expire(viewer);
+    if (viewer->preface.send) viewer->credit -= (float)viewer->preface.send(viewer->preface.context);
     viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
     /* On the least budgets even an empty snapshot runs up a debt. */
     viewer->credit = max_f(viewer->credit, -MAX_PACKET_BYTES);

@@ -46,6 +46,13 @@ Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payloa
 void viewer_destroy(Viewer *viewer);
 /* Takes one section of a report, and ignores kinds that are not its own. False if it is malformed. */
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body);
+/* Sends what goes ahead of each snapshot, and returns its bytes, which count against the budget. */
+typedef struct Preface {
+    uint32_t (*send)(void *context);
+    void *context;
+} Preface;
+
+void viewer_set_preface(Viewer *viewer, Preface preface);
 /* What is near this point is sent first. */
 void viewer_set_focus(Viewer *viewer, Vec3 focus);
 /* Makes it a player's view, with a streaming radius and what was shown to that player. `character` may be none. */

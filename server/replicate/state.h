@@ -224,6 +224,7 @@ typedef struct Congestion {
 struct Viewer {
     Replicator *replicator;
     Sender sender;
+    Preface preface;
     uint32_t max_payload, phase;
     uint64_t epoch;
     bool too_slow, joining, has_focus, claims_focus, heard_early;

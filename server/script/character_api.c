@@ -118,6 +118,12 @@ static void fire_state_change(Scripts *scripts, const CharacterEvent *event) {
     if (event->state == STATE_DEAD) fire(scripts, id, "died", VALUE_NIL, VALUE_NIL);
 }
 
+static void fire_action(Scripts *scripts, const CharacterEvent *event, const char *signal) {
+    lua_State *lua = scripts->sandbox->main;
+    if (push_heard_signal(scripts, world_instance(scripts->world, event->instance), signal))
+        signal_fire_for_outsider(lua, push_value(lua, value_string(event->action)));
+}
+
 static void deliver(Scripts *scripts, const CharacterEvent *event) {
     InstanceId id = event->instance;
     switch (event->kind) {
@@ -125,8 +131,8 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
         if (world_instance(scripts->world, id))
             fire(scripts, scripts->players->instance->id, "spawned", value_reference(id), VALUE_NIL);
         break;
-    case CHARACTER_ACTION_BEGAN: fire(scripts, id, "actionBegan", value_string(event->action), VALUE_NIL); break;
-    case CHARACTER_ACTION_ENDED: fire(scripts, id, "actionEnded", value_string(event->action), VALUE_NIL); break;
+    case CHARACTER_ACTION_BEGAN: fire_action(scripts, event, "actionBegan"); break;
+    case CHARACTER_ACTION_ENDED: fire_action(scripts, event, "actionEnded"); break;
     case CHARACTER_STATE_CHANGED: fire_state_change(scripts, event); break;
     case CHARACTER_DAMAGED: fire(scripts, id, "damaged", value_number(event->amount), VALUE_NIL); break;
     case CHARACTER_ARRIVED: fire(scripts, id, "arrived", value_bool(event->reached), VALUE_NIL); break;

@@ -210,3 +210,20 @@ def test_a_bad_address_exits_2():
     for command in "watch", "bots":
         done = run(TUMBLE, command, "127.0.0.1:port")
         assert done.returncode == 2 and "expected a port" in done.stderr
+
+
+def test_bots_walk_jump_press_actions_and_predict(serve, tmp_path):
+    world = tmp_path / "arena.json"
+    world.write_text(json.dumps({"version": 1, "objects": [floor(), {"class": "Script", "source": """
+        Players.spawned:connect(function(player)
+            player.actionBegan:once(function(name) print("pressed " .. name) end)
+            player.character.stateChanged:connect(function(state) print("is " .. state) end)
+        end)"""}]}))
+    server = serve("--world", world)
+    bots = server.client("bots", "--count", 8, "--seconds", 60, "--predict", "--json")
+    try:
+        until(lambda: all(words in server.log.read_text() for words in ["pressed fire", "is running", "is jumping"]))
+    finally:
+        bots.terminate()
+    report = json.loads(bots.communicate(timeout=60)[0])
+    assert report["dropped"] == 0 and report["inputDelayMs"]["max"] > 0 and report["corrections"] >= 0

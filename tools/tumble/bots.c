@@ -21,7 +21,7 @@ typedef struct Swarm {
     NetAddress server;
     LinkFaults faults;
     double seconds, stay; /* `stay` is 0 for the whole run */
-    bool impaired;
+    bool impaired, predict, idle;
     Random random;
     uint64_t start_ns;
     Array(Bot) bots;
@@ -45,6 +45,7 @@ static void arrive(Swarm *swarm, Bot *bot, double now) {
     snprintf(name, sizeof name, "Bot%u", (unsigned)(bot - swarm->bots.items) + 1);
     net_address_format(bot->relay ? relay_address(bot->relay) : swarm->server, address);
     bot->client = tumble_connect(address, &(TumbleOptions){sizeof(TumbleOptions), TUMBLE_PLAYER, name});
+    if (swarm->predict) tumble_predict(bot->client);
 }
 
 /* One that was still knocking when the run ended counts as refused, unless it was only coming back. */
@@ -59,6 +60,9 @@ static void leave(Swarm *swarm, Bot *bot, double now, bool returning) {
     if (bot->admitted) {
         totals->seconds += now - bot->start_time;
         totals->bytes_down += tumble_stat(bot->client, TUMBLE_STAT_BYTES_RECEIVED);
+        totals->corrections += tumble_stat(bot->client, TUMBLE_STAT_CORRECTIONS);
+        totals->largest_correction =
+            fmax(totals->largest_correction, tumble_stat(bot->client, TUMBLE_STAT_LARGEST_CORRECTION));
         totals->bytes_up += tumble_stat(bot->client, TUMBLE_STAT_BYTES_SENT);
     }
     if (bot->snapshots) {
@@ -78,6 +82,8 @@ static void note_event(BotTotals *totals, Bot *bot, const TumbleEvent *event, do
         else
             bot->first_snapshot_time = now;
         bot->last_snapshot_time = now;
+        double delay = tumble_stat(bot->client, TUMBLE_STAT_INPUT_DELAY);
+        if (delay > 0) histogram_add(&totals->input_delays, delay);
         histogram_add(&totals->round_trips, tumble_stat(bot->client, TUMBLE_STAT_ROUND_TRIP));
     } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINING) {
         totals->connected += !bot->admitted;
@@ -92,6 +98,7 @@ static void step(Swarm *swarm, Bot *bot) {
     if (!bot->client && now >= bot->start_time) arrive(swarm, bot, now);
     if (!bot->client) return;
     if (bot->relay) relay_pump(bot->relay, now);
+    if (!swarm->idle) bot_play(bot, &swarm->random, now);
     for (TumbleEvent event; tumble_poll(bot->client, now, &event);) note_event(&swarm->totals, bot, &event, now);
     if (tumble_state(bot->client) == TUMBLE_CLOSED || (bot->admitted && now >= bot->leave_time))
         leave(swarm, bot, now, true);
@@ -162,6 +169,9 @@ int command_bots(int count, char **words) {
         {"--seconds", "S", FLAG_NUMBER, &swarm.seconds, 0, 1e9, .help = "how long to run (10); Ctrl-C ends it early"},
         {"--ramp", "S", FLAG_NUMBER, &ramp, 0, 1e9, .help = "spread the joins over this long (500 join a second)"},
         {"--churn", "S", FLAG_NUMBER, &swarm.stay, 0.1, 1e9, .help = "each leaves after about this long, and returns"},
+        {"--predict", .type = FLAG_SWITCH, .value = &swarm.predict,
+         .help = "predict their characters, and count corrections"},
+        {"--idle", .type = FLAG_SWITCH, .value = &swarm.idle, .help = "do not walk, jump or press \"fire\""},
         {"--loss", "PERCENT", FLAG_NUMBER, &loss, 0, 100, .help = "of datagrams, each way"},
         {"--latency", "MS", FLAG_NUMBER, &latency, 0, 10000, .help = "delay, each way"},
         {"--jitter", "MS", FLAG_NUMBER, &jitter, 0, 10000, .help = "up to this much more delay, each way"},

@@ -18,6 +18,10 @@ typedef struct Bot {
     double leave_time, first_snapshot_time, last_snapshot_time;
     uint64_t snapshots;
     bool admitted;
+    TumbleId character;
+    float home[2];
+    TumbleInput input;
+    double turn_time, press_time;
 } Bot;
 
 typedef struct CloseTally {
@@ -30,10 +34,13 @@ typedef struct BotTotals {
     uint32_t connected, refused, dropped;
     double seconds, bytes_down, bytes_up;
     double snapshot_seconds, snapshot_gaps;
-    Histogram gaps, round_trips, joins;
+    double corrections, largest_correction;
+    Histogram gaps, round_trips, joins, input_delays;
     Array(CloseTally) reasons;
 } BotTotals;
 
+/* Once a frame, before the poll. */
+void bot_play(Bot *bot, Random *random, double now);
 void histogram_add(Histogram *histogram, double seconds);
 /* In milliseconds; 0 for an empty one. */
 uint32_t histogram_percentile(const Histogram *histogram, double share);

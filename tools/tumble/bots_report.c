@@ -43,9 +43,12 @@ void totals_print_table(const BotTotals *totals) {
     printf("%-26s %8.1f\n", "snapshots a second", totals_snapshot_rate(totals));
     printf("%-26s %8.0f\n", "bytes a second down", ratio(totals->bytes_down, totals->seconds));
     printf("%-26s %8.0f\n", "bytes a second up", ratio(totals->bytes_up, totals->seconds));
+    printf("%-26s %8.0f\n%-26s %8.3f\n", "corrections", totals->corrections, "largest correction",
+           totals->largest_correction);
     printf("\n%-26s %8s %8s %8s\n", "milliseconds", "median", "99%", "most");
     print_row("between snapshots", &totals->gaps);
     print_row("round trip", &totals->round_trips);
+    print_row("input delay", &totals->input_delays);
     print_row("to join", &totals->joins);
     array_each(const CloseTally, tally, &totals->reasons) {
         printf("%s%u closed: ", tally == totals->reasons.items ? "\n" : "", tally->count);
@@ -64,6 +67,8 @@ void totals_print_json(const BotTotals *totals) {
            "\"bytesUpPerSecond\": %.1f",
            totals->connected, totals->refused, totals->dropped, totals_snapshot_rate(totals),
            ratio(totals->bytes_down, totals->seconds), ratio(totals->bytes_up, totals->seconds));
+    printf(", \"corrections\": %.0f, \"largestCorrection\": %.4f", totals->corrections, totals->largest_correction);
+    print_json_spread("inputDelayMs", &totals->input_delays);
     print_json_spread("snapshotGapMs", &totals->gaps);
     print_json_spread("roundTripMs", &totals->round_trips);
     print_json_spread("joinMs", &totals->joins);

@@ -65,3 +65,9 @@ void input_release(PlayerInput *input) {
     input->mover.buttons = 0;
     input->action_count = 0;
 }
+
+void input_add_presses(PlayerInput *into, const PlayerInput *from) {
+    into->mover.buttons |= from->mover.buttons & BUTTON_JUMP;
+    for (const Action *action = from->actions; action < from->actions + from->action_count; action++)
+        if (!input_action(into, action->name)) input_set_action(into, action->name, action->value);
+}

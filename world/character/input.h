@@ -51,3 +51,5 @@ int16_t input_action(const PlayerInput *input, const char *name);
 bool input_set_action(PlayerInput *input, const char *name, int16_t value);
 /* Lets go of everything, and keeps the view. */
 void input_release(PlayerInput *input);
+/* Adds to `into` the jump and the actions that `from` holds and it lacks. */
+void input_add_presses(PlayerInput *into, const PlayerInput *from);

@@ -1,0 +1,201 @@
+/* Runs the mover ahead of the server on the copy of the colliders, and goes back whenever the server has its say. */
+#include "client/core.h"
+
+#include "world/assembly.h"
+#include "world/character/crowd.h"
+#include "world/query.h"
+
+#include <string.h>
+
+#define EASE_SECONDS 0.1      /* in which an error shrinks to 1/e */
+#define LONGEST_EASE 10.0f    /* studs: a larger error is not eased */
+#define BASE_ROUNDING 1e-3f   /* studs: what the rounding of a moving base accounts for */
+#define FORESIGHT_STUDS 40.0f /* around the character, within which anchored movers are carried forward */
+
+void tumble_predict(TumbleClient *client) {
+    if (!client->play.prediction) client->play.prediction = memory_new(1, sizeof(Prediction));
+    client->play.active = true;
+}
+
+static const Character *own_copy(const Play *play) {
+    const Instance *instance = play->colliders.world ? colliders_local(&play->colliders, play->own.character) : NULL;
+    return instance && instance->class == &character_class ? (const Character *)instance : NULL;
+}
+
+static MoverState *state_after(Prediction *prediction, uint64_t number) {
+    return &prediction->states[number % PREDICTION_TICKS];
+}
+
+/* What it is drawn relative to: its ground, if that moves. In the air, a loose one no longer counts. */
+static const Node *frame_of(const TumbleClient *client, const MoverState *state) {
+    const Colliders *colliders = &client->play.colliders;
+    const Node *node = replica_node(&client->replica, colliders_original(colliders, state->ground));
+    const Part *part = world_part(colliders->world, state->ground);
+    bool attached = state->grounded || state->state == STATE_CLIMBING || state->state == STATE_SEATED;
+    return node && part && node->place.kind != PLACE_FIXED && (attached || !part->mirrors_loose) ? node : NULL;
+}
+
+/* The game draws platforms in the past, so a character that is on one is taken back with it. */
+static Pose drawn(const TumbleClient *client, const MoverParams *params, MoverState state) {
+    double tick = client->timeline.render_time * client->ticks_per_second - (double)client->replica.epoch;
+    Pose ground;
+    if (track_pose(&client->replica, frame_of(client, &state), fmax(0, tick), &ground)) {
+        ground = world_flatten_pose(client->play.colliders.world, ground);
+        state.position = mover_anchored_position(params, &state, ground);
+        Vec3 facing = quat_rotate(ground.orientation, quat_unrotate(state.ground_pose.orientation, state.facing));
+        state.facing = vec3_unit_or(level(facing), state.facing);
+    }
+    return (Pose){state.position, mover_orientation(&state)};
+}
+
+static Vec3 shift_of(const TumbleClient *client, const MoverParams *params, const MoverState *state) {
+    return vec3_sub(drawn(client, params, *state).position, state->position);
+}
+
+/* False if it came near a mesh that the client lacks. */
+static bool step(TumbleClient *client, const Character *copy) {
+    Play *play = &client->play;
+    Prediction *prediction = play->prediction;
+    MoverState state = *state_after(prediction, prediction->last++);
+    MoverInput input = play->moves[prediction->last % PREDICTION_TICKS];
+    if (play->own.steered) memcpy(input.move, play->own.move, sizeof input.move);
+    colliders_drift(&play->colliders, (double)(play->own.tick + prediction->last - play->own.used));
+    mover_step(&prediction->mover, copy->settings.instance.id, &copy->settings.params, &input, &state);
+    *state_after(prediction, prediction->last) = state;
+    array_each(const Obstacle, obstacle, &prediction->mover.obstacles)
+        if (obstacle->part && obstacle->solid && colliders_lack_mesh(obstacle->part)) return false;
+    return true;
+}
+
+/* The server's state, on the client's copy of its ground. */
+static MoverState localised(Play *play, const MoverParams *params) {
+    MoverState state = play->own.state;
+    const Instance *ground = colliders_local(&play->colliders, state.ground);
+    state.ground = NO_INSTANCE;
+    if (!ground || !class_is(ground->class, &part_class)) return state;
+    colliders_drift(&play->colliders, (double)play->own.tick);
+    mover_anchor(play->colliders.world, params, (const Part *)ground, &state);
+    if (play->own.base.root.generation) state.anchor = play->own.state.anchor;
+    return state;
+}
+
+static void count_correction(Play *play, const MoverState *guess, const MoverState *truth) {
+    Prediction *prediction = play->prediction;
+    bool based = play->own.base.root.generation && instance_id_equal(guess->ground, truth->ground);
+    float size = based ? vec3_distance(guess->anchor, truth->anchor) : vec3_distance(guess->position, truth->position);
+    if (size <= (based ? BASE_ROUNDING * world_stud(play->colliders.world) : 0)) return;
+    prediction->corrections++;
+    prediction->largest_correction = max_f(prediction->largest_correction, size);
+}
+
+/* A teleport or a respawn is no misprediction, and is not eased. */
+static void roll_back(TumbleClient *client, const Character *copy) {
+    Play *play = &client->play;
+    Prediction *prediction = play->prediction;
+    const MoverParams *params = &copy->settings.params;
+    uint64_t used = play->own.used, last = prediction->last;
+    bool continues = prediction->valid && instance_id_equal(prediction->character, play->own.character) &&
+                     prediction->jumps == play->own.jumps && used >= prediction->first && used <= last;
+    MoverState truth = localised(play, params);
+    Vec3 before = continues ? drawn(client, params, *state_after(prediction, last)).position : VEC3_ZERO;
+    /* Until the server takes the first input, the two are not in step. */
+    if (continues && prediction->first) count_correction(play, state_after(prediction, used), &truth);
+    *state_after(prediction, used) = truth;
+    prediction->first = prediction->last = used;
+    prediction->character = play->own.character;
+    prediction->jumps = play->own.jumps;
+    prediction->valid = true;
+    while (prediction->valid && prediction->last < (continues ? last : play->newest))
+        prediction->valid = step(client, copy);
+    Vec3 after = drawn(client, params, *state_after(prediction, prediction->last)).position;
+    Vec3 error = vec3_add(prediction->error, vec3_sub(before, after));
+    bool eased = continues && vec3_length(error) < LONGEST_EASE * world_stud(play->colliders.world);
+    prediction->error = eased ? error : VEC3_ZERO;
+}
+
+void prediction_advance(TumbleClient *client, double elapsed) {
+    Play *play = &client->play;
+    Prediction *prediction = play->prediction;
+    prediction->error = vec3_scale(prediction->error, (float)maths_exp(-elapsed / EASE_SECONDS));
+    if (vec3_length_squared(prediction->error) < 1e-10f) prediction->error = VEC3_ZERO;
+    if (!play->own_is_new && (!prediction->valid || prediction->last == play->newest)) return;
+    bool ready = client->state == TUMBLE_JOINED && play->newest - play->own.used < PREDICTION_TICKS &&
+                 colliders_sync(&play->colliders, &client->replica);
+    const Character *copy = ready ? own_copy(play) : NULL;
+    bool corrected = play->own_is_new;
+    play->own_is_new = false;
+    prediction->valid &= copy != NULL;
+    if (!copy) return;
+
+    World *world = prediction->mover.world = play->colliders.world;
+    prediction->mover.keys = &play->colliders.keys;
+    if (corrected || !play->colliders.foreseen)
+        colliders_foresee(&play->colliders, &client->replica, (double)client->tick, &play->own,
+                          FORESIGHT_STUDS * world_stud(world));
+    if (corrected) roll_back(client, copy);
+    while (prediction->valid && prediction->last < play->newest) {
+        const MoverState *before = state_after(prediction, prediction->last);
+        prediction->valid = step(client, copy);
+        const MoverState *after = state_after(prediction, prediction->last);
+        if (frame_of(client, before) == frame_of(client, after)) continue;
+        const MoverParams *params = &copy->settings.params;
+        prediction->error =
+            vec3_add(prediction->error, vec3_sub(shift_of(client, params, before), shift_of(client, params, after)));
+    }
+}
+
+bool prediction_view(const TumbleClient *client, Pose *pose, MoverState *state) {
+    const Play *play = &client->play;
+    Prediction *prediction = play->prediction;
+    const Character *copy = prediction && prediction->valid ? own_copy(play) : NULL;
+    if (!copy) return false;
+    const MoverParams *params = &copy->settings.params;
+    *state = *state_after(prediction, prediction->last);
+    const MoverState *before = state_after(prediction, prediction->last - (prediction->last > prediction->first));
+    *pose = drawn(client, params, *state);
+    Vec3 from = frame_of(client, before) == frame_of(client, state)
+                    ? drawn(client, params, *before).position
+                    : vec3_add(before->position, shift_of(client, params, state));
+    pose->position = vec3_add(vec3_lerp(from, pose->position, (float)play->phase), prediction->error);
+    return true;
+}
+
+int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *mesh) {
+    bool sound = path && mesh->point_count && mesh->point_count <= MESH_MAX_FILE_ELEMENTS &&
+                 mesh->triangle_count <= MESH_MAX_FILE_ELEMENTS && mesh->object_count <= MESH_MAX_OBJECTS;
+    for (uint32_t i = 0; sound && i < 3 * mesh->point_count; i++) sound = fabsf(mesh->points[i]) <= PART_MAX_COORDINATE;
+    for (uint32_t i = 0; sound && i < 3 * mesh->triangle_count; i++) sound = mesh->corners[i] < mesh->point_count;
+    for (uint32_t i = 0; sound && i < mesh->object_count; i++)
+        sound = mesh->object_starts[i] < mesh->triangle_count &&
+                (i ? mesh->object_starts[i] > mesh->object_starts[i - 1] : mesh->object_starts[i] == 0);
+    if (!sound) return 0;
+    GivenMesh given = {memory_copy_text(path)};
+    for (const float *p = mesh->points; p < mesh->points + 3 * mesh->point_count; p += 3)
+        array_push(&given.data.points, vec3(p[0], p[1], p[2]));
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) array_push(&given.data.corners, mesh->corners[i]);
+    for (uint32_t i = 0; i < mesh->object_count; i++) array_push(&given.data.object_starts, 3 * mesh->object_starts[i]);
+    if (!mesh->object_count && mesh->triangle_count) array_push(&given.data.object_starts, 0);
+    array_push(&client->play.colliders.meshes, given);
+    colliders_reset(&client->play.colliders);
+    if (client->play.prediction) client->play.prediction->valid = false;
+    return 1;
+}
+
+int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit) {
+    Colliders *colliders = &client->play.colliders;
+    if (!colliders_sync(colliders, &client->replica)) return 0;
+    colliders_pose(colliders, &client->replica, client->timeline.render_time * client->ticks_per_second);
+    QueryOptions options = query_cast_options();
+    const Character *own = own_copy(&client->play);
+    if (own) options.ignore = (InstanceList){&own->settings.instance.id, 1};
+    QueryHit found;
+    if (!world_raycast(colliders->world, vec3(origin[0], origin[1], origin[2]),
+                       vec3(direction[0], direction[1], direction[2]), &options, &found, NULL) ||
+        !found.instance)
+        return 0;
+    *hit = (TumbleHit){instance_id_pack(colliders_original(colliders, found.instance->id)),
+                       {found.position.x, found.position.y, found.position.z},
+                       {found.normal.x, found.normal.y, found.normal.z},
+                       found.distance};
+    return 1;
+}

@@ -1,0 +1,29 @@
+/* One player's end of the server: a jitter buffer that gives each tick exactly one input, and the state that tells
+ * their client how its prediction fared. It has no socket and no clock. */
+#pragma once
+
+#include "proto/play.h"
+
+enum {
+    PILOT_MAX_WAITING = 10,   /* beyond this, as after a blackout or from a fast clock, the oldest are dropped, */
+    PILOT_USUAL_WAITING = 4,  /* until this many are left; nor is the first taken before there are as many */
+    PILOT_SILENCE_TICKS = 13, /* without a new input, before all is let go */
+};
+
+/* All zero is before the first input. */
+typedef struct Pilot {
+    PlayerInput waiting[PILOT_MAX_WAITING]; /* by number, around a ring */
+    uint64_t numbers[PILOT_MAX_WAITING];
+    uint64_t used, newest;
+    PlayerInput current;
+    PlayerInput owed; /* the presses of dropped inputs, which the next one takes over */
+    uint32_t silent_ticks, window_ticks, least_spare[2];
+    uint64_t late_ticks, dropped; /* since the start */
+} Pilot;
+
+/* Takes a SECTION_INPUT. False if it is malformed. */
+bool pilot_receive(Pilot *pilot, Wire *section);
+/* Once a tick. NULL until inputs have begun. */
+const PlayerInput *pilot_next(Pilot *pilot);
+/* After the tick. `character` may be NO_INSTANCE. */
+OwnState pilot_own_state(const Pilot *pilot, const World *world, InstanceId character);
