@@ -31,7 +31,7 @@ void *arena_take_zeroed(Arena *arena, size_t count, size_t size) {
 void arena_reset(Arena *arena) {
     if (arena->blocks.count > 1) {
         free_blocks(arena);
-        add_block(arena, arena->total + arena->total / 2);
+        add_block(arena, arena->total + arena->total / 4);
     } else if (arena->blocks.count) {
         arena->used = -(uintptr_t)arena->blocks.items[0] % CACHE_LINE;
     }

@@ -21,7 +21,8 @@
 
 static inline void *array_grown(void *items, uint32_t *capacity, uint32_t needed, size_t item_size) {
     if (items && needed <= *capacity) return items;
-    uint32_t roomier = *capacity + *capacity / 2 + 8;
+    /* Large blocks move by remapping pages, so they can afford to waste less. */
+    uint32_t roomier = *capacity + *capacity / (*capacity * item_size < (1 << 17) ? 2 : 8) + 8;
     *capacity = needed > roomier ? needed : roomier;
     return memory_resize(items, *capacity, item_size);
 }

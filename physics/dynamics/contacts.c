@@ -9,7 +9,8 @@ typedef enum Finding {
     FOUND_CONTACTS,
     FOUND_SEAM_SUSPECT, /* contacts, and new ones that may lie in a seam */
     FOUND_SENSOR,
-    FOUND_RELEASED, /* apart, and its touch ends */
+    FOUND_PARTED,  /* apart, with contacts or a touch to give up */
+    FOUND_NO_ROOM, /* it has to be looked at again */
     FOUND_ASLEEP,
     FOUND_OUT_OF_RANGE,
     FOUND_DEAD,
@@ -44,17 +45,20 @@ static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shif
     return false;
 }
 
-__attribute__((noinline)) static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
-    pair->flags &= (uint16_t)~PAIR_EDITED;
+__attribute__((noinline)) static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing,
+                                                    Scratch *scratch) {
     for (size_t at = 0; pair->contact_count && at < sizeof(Contact); at += 64)
         __builtin_prefetch((char *)&physics->contacts.items[pair->first_contact] + at, 1);
     if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
-    pair_collide(physics, pair, shift, swing);
-    if (!pair->contact_count) return pair->flags & PAIR_TOUCHING ? FOUND_RELEASED : FOUND_APART;
+    if (!pair_collide(physics, pair, shift, swing, &scratch->spare_contacts[!!(pair->flags & PAIR_PIECES)]))
+        return FOUND_NO_ROOM;
+    pair->flags &= (uint16_t)~PAIR_EDITED;
+    if (!pair->contact_count)
+        return (pair->flags & PAIR_TOUCHING) || pair->first_contact != NO_INDEX ? FOUND_PARTED : FOUND_APART;
     return may_have_seams(physics, pair, shift) ? FOUND_SEAM_SUSPECT : FOUND_CONTACTS;
 }
 
-static Finding examine(PhysWorld *physics, Pair *pair) {
+static Finding examine(PhysWorld *physics, Pair *pair, Scratch *scratch) {
     if (pair->flags & PAIR_DEAD) return FOUND_DEAD;
     bool edited = pair->flags & PAIR_EDITED;
     if (!edited && !body_is_awake(physics, pair->bodies[0]) && !body_is_awake(physics, pair->bodies[1]))
@@ -66,13 +70,13 @@ static Finding examine(PhysWorld *physics, Pair *pair) {
     pair->allowance -= vec3_distance(a->moved, b->moved) + a->swung + b->swung;
     float left = pair->allowance - swing;
     if (edited || left <= 0 || left * left <= vec3_length_squared(shift))
-        return look_again(physics, pair, shift, swing);
+        return look_again(physics, pair, shift, swing, scratch);
     return pair->contact_count ? FOUND_CONTACTS : FOUND_APART;
 }
 
-static inline Report report_on(PhysWorld *physics, uint32_t index) {
+static inline Report report_on(PhysWorld *physics, uint32_t index, Scratch *scratch) {
     Pair *pair = &physics->pairs.items[index];
-    Finding finding = examine(physics, pair);
+    Finding finding = examine(physics, pair, scratch);
     if (finding != FOUND_CONTACTS && finding != FOUND_SEAM_SUSPECT) return (Report){.finding = (uint8_t)finding};
     unsigned flags = pair->flags;
     if (flags & PAIR_STRIKES) pair->flags &= (uint16_t)~PAIR_STRIKES;
@@ -87,13 +91,12 @@ static inline Report report_on(PhysWorld *physics, uint32_t index) {
 }
 
 static void scan_pairs(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
     const Scan *scan = context;
     const uint32_t *active = scan->physics->active_pairs.items;
     for (uint32_t i = begin; i < end; i++) {
         if (i + PREFETCH_DISTANCE < end)
             __builtin_prefetch(&scan->physics->pairs.items[active[i + PREFETCH_DISTANCE]], 1);
-        scan->reports[i] = report_on(scan->physics, active[i]);
+        scan->reports[i] = report_on(scan->physics, active[i], &scan->physics->scratches[worker]);
     }
 }
 
@@ -119,11 +122,15 @@ static void add_links(PhysWorld *physics, uint32_t index, const Report *report) 
 /* False if the pair leaves the active list. */
 static bool take_report(PhysWorld *physics, uint32_t index, const Report *report) {
     switch ((Finding)report->finding) {
-    case FOUND_APART: return true;
+    case FOUND_APART:
+    case FOUND_NO_ROOM: return true;
     case FOUND_CONTACTS:
     case FOUND_SEAM_SUSPECT: add_links(physics, index, report); return true;
     case FOUND_SENSOR: array_push(&physics->sensors, index); return true;
-    case FOUND_RELEASED: pair_set_touching(physics, index, false); return true;
+    case FOUND_PARTED:
+        pair_set_touching(physics, index, false);
+        pair_release_contacts(physics, &physics->pairs.items[index]);
+        return true;
     case FOUND_ASLEEP: physics->pairs.items[index].flags &= (uint16_t)~PAIR_LISTED; return false;
     case FOUND_OUT_OF_RANGE: pair_destroy(physics, index); break;
     case FOUND_DEAD: break;
@@ -132,7 +139,26 @@ static bool take_report(PhysWorld *physics, uint32_t index, const Report *report
     return false;
 }
 
+static void stock_spares(PhysWorld *physics, Scratch *scratch, bool pieces, uint32_t count) {
+    while (scratch->spare_contacts[pieces].count < count)
+        array_push(&scratch->spare_contacts[pieces], contacts_take(physics, pieces));
+}
+
+/* Which run a pair gets depends on the threads, but changes no result. */
+static Report report_with_room(PhysWorld *physics, uint32_t index) {
+    Report report = report_on(physics, index, physics->scratches);
+    if (report.finding != FOUND_NO_ROOM) return report;
+    stock_spares(physics, physics->scratches, physics->pairs.items[index].flags & PAIR_PIECES, 1);
+    return report_on(physics, index, physics->scratches);
+}
+
 void contacts_update(PhysWorld *physics) {
+    /* Enough for all but the busiest steps. The pairs beyond are done again by one thread. */
+    uint32_t threads = jobs_threads(physics->def.jobs), share = physics->active_pairs.count / threads;
+    for (uint32_t i = 0; i < threads; i++) {
+        stock_spares(physics, &physics->scratches[i], false, share / 16);
+        stock_spares(physics, &physics->scratches[i], true, share / 256);
+    }
     IndexArray *active = &physics->active_pairs;
     uint32_t scanned = active->count, kept = 0;
     Scan scan = {physics, arena_take(&physics->arena, scanned, sizeof(Report))};
@@ -141,8 +167,9 @@ void contacts_update(PhysWorld *physics) {
     /* Waking adds to the list as it is read, and may wake a pair that was found asleep. */
     for (uint32_t i = 0; i < active->count; i++) {
         uint32_t index = active->items[i];
-        Report report =
-            i < scanned && scan.reports[i].finding != FOUND_ASLEEP ? scan.reports[i] : report_on(physics, index);
+        bool settled =
+            i < scanned && scan.reports[i].finding != FOUND_ASLEEP && scan.reports[i].finding != FOUND_NO_ROOM;
+        Report report = settled ? scan.reports[i] : report_with_room(physics, index);
         if (!take_report(physics, index, &report)) continue;
         if (kept != i) active->items[kept] = index;
         kept++;

@@ -108,19 +108,25 @@ static void inherit(const Contact *old, Contact *contacts, uint32_t count) {
     }
 }
 
-void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
+bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, IndexArray *spares) {
     const Tolerances *tolerances = &physics->tolerances;
     PairFrame frame = pair_frame(physics, pair);
     Vec3 sweep = quat_unrotate(frame.frame.orientation, frame.swapped ? vec3_neg(shift) : shift);
     Manifold manifolds[PAIR_MANIFOLDS];
     float gap = 0;
     uint32_t old_count = pair->contact_count;
-    uint32_t count = collide_shapes(&frame.shapes, sweep, tolerances->margin + swing, &pair->cache, manifolds, &gap);
+    CollideCache cache = pair->cache;
+    uint32_t count = collide_shapes(&frame.shapes, sweep, tolerances->margin + swing, &cache, manifolds, &gap);
+    if (count && pair->first_contact == NO_INDEX) {
+        if (!spares->count) return false;
+        pair->first_contact = array_pop(spares);
+    }
+    pair->cache = cache;
     pair->contact_count = (uint8_t)count;
     pair->ghosts = 0;
     pair->flags &= (uint16_t)~PAIR_SQUARE;
     pair->allowance = gap - tolerances->margin;
-    if (!count) return;
+    if (!count) return true;
 
     pair->point_count = (uint8_t)manifolds[0].count;
     Contact *contacts = &physics->contacts.items[pair->first_contact], old[PAIR_MANIFOLDS];
@@ -135,6 +141,7 @@ void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing) {
         if (manifolds[i].time > 0) pair->allowance = 0;
     }
     for (uint32_t i = 0; i < old_count; i++) inherit(&old[i], contacts, count);
+    return true;
 }
 
 static PhysVelocity velocity_this_step(const Body *body) {

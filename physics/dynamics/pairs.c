@@ -29,14 +29,14 @@ static unsigned surface_flags(const PhysWorld *physics, const Collider *collider
            (collider->def.filter.flags & (PHYS_REPORTS_IMPACTS | PHYS_REPORTS_LOADS) ? PAIR_REPORTS : 0);
 }
 
-static void release_contacts(PhysWorld *physics, Pair *pair) {
+void pair_release_contacts(PhysWorld *physics, Pair *pair) {
     if (pair->first_contact != NO_INDEX)
         array_push(&physics->vacant_contacts[!!(pair->flags & PAIR_PIECES)], pair->first_contact);
     pair->first_contact = NO_INDEX;
     pair->contact_count = 0;
 }
 
-static uint32_t take_contacts(PhysWorld *physics, bool pieces) {
+uint32_t contacts_take(PhysWorld *physics, bool pieces) {
     if (physics->vacant_contacts[pieces].count) return array_pop(&physics->vacant_contacts[pieces]);
     uint32_t first = physics->contacts.count, end = first + (pieces ? PAIR_MANIFOLDS : 1);
     array_resize(&physics->contacts, end);
@@ -50,9 +50,8 @@ static void describe(PhysWorld *physics, uint32_t index, unsigned flags) {
     bool flipped = !body_is_loose(physics, b->body);
     flags |= surface_flags(physics, a) | surface_flags(physics, b) | (flipped ? PAIR_FLIPPED : 0) | PAIR_EDITED;
     if (shape_has_pieces(&a->def.shape) || shape_has_pieces(&b->def.shape)) flags |= PAIR_PIECES;
-    if ((flags ^ pair->flags) & (PAIR_SOLID | PAIR_FLIPPED | PAIR_PIECES)) release_contacts(physics, pair);
-    if ((flags & PAIR_SOLID) && pair->first_contact == NO_INDEX)
-        pair->first_contact = take_contacts(physics, flags & PAIR_PIECES);
+    if ((flags ^ pair->flags) & (PAIR_SOLID | PAIR_FLIPPED | PAIR_PIECES)) pair_release_contacts(physics, pair);
+
     pair->flags = (uint16_t)(flags | (pair->flags & (PAIR_TOUCHING | PAIR_LISTED)));
     pair->bodies[flipped] = a->body;
     pair->bodies[!flipped] = b->body;
@@ -89,7 +88,7 @@ void pair_destroy(PhysWorld *physics, uint32_t index) {
         edge_unlink(&physics->pair_edges, &physics->colliders.items[pair->colliders[side]].first_pair,
                     2 * index + side);
     map_remove(&physics->pairs_by_colliders, map_key_unordered(pair->colliders[0], pair->colliders[1]));
-    release_contacts(physics, pair);
+    pair_release_contacts(physics, pair);
     if (!(pair->flags & PAIR_LISTED)) ids_release(&physics->pair_ids, index);
     pair->flags = PAIR_DEAD;
 }

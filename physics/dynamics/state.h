@@ -109,7 +109,7 @@ typedef struct Pair {
     uint16_t flags;
     uint8_t contact_count, point_count; /* the latter of its first contact */
     uint8_t ghosts;                     /* a bit for each contact that lies in a seam, and is left out */
-    uint32_t first_contact;
+    uint32_t first_contact;             /* NO_INDEX while it has none */
     uint32_t colliders[2];
     float impact_time;
     CollideCache cache;
@@ -150,6 +150,7 @@ typedef struct Scratch {
     Arena arena;
     IndexArray found;
     KeyArray new_pairs;
+    IndexArray spare_contacts[2]; /* vacant runs, for pairs that come into contact in a job */
     char own_cache_line[64];
 } Scratch;
 
@@ -260,6 +261,9 @@ void boxes_find_pairs(PhysWorld *physics);
 bool pair_is_wanted(const PhysWorld *physics, uint32_t first_collider, uint32_t second_collider);
 void pair_create(PhysWorld *physics, uint32_t first_collider, uint32_t second_collider);
 void pair_destroy(PhysWorld *physics, uint32_t pair);
+/* A run of one contact, or of PAIR_MANIFOLDS. */
+uint32_t contacts_take(PhysWorld *physics, bool pieces);
+void pair_release_contacts(PhysWorld *physics, Pair *pair);
 void pair_activate(PhysWorld *physics, uint32_t pair);
 /* After an edit of one of its colliders. It may be destroyed. */
 void pair_refresh(PhysWorld *physics, uint32_t pair);
@@ -276,7 +280,8 @@ typedef struct PairFrame {
 PairFrame pair_frame(const PhysWorld *physics, const Pair *pair);
 
 /* manifolds.c: both are safe in a job. */
-void pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing);
+/* False, with nothing changed, if it needs a run of contacts and `spares` has none. */
+bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, IndexArray *spares);
 /* Works out what depends on this step's velocities. True if it may bounce. */
 bool pair_anticipate(PhysWorld *physics, Pair *pair);
 

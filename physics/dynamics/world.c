@@ -39,6 +39,7 @@ void phys_world_destroy(PhysWorld *physics) {
     for (uint32_t i = 0; i < jobs_threads(physics->def.jobs); i++) {
         arena_free(&physics->scratches[i].arena);
         array_free(&physics->scratches[i].found);
+        for (int pieces = 0; pieces < 2; pieces++) array_free(&physics->scratches[i].spare_contacts[pieces]);
         array_free(&physics->scratches[i].new_pairs);
     }
     void *blocks[] = {physics->bodies.items,
