@@ -27,7 +27,7 @@ static void grow(Map *map) {
 uint32_t map_get(const Map *map, uint64_t key) { return map->count ? probe(map, key)->value : NO_INDEX; }
 
 void map_put(Map *map, uint64_t key, uint32_t value) {
-    if (map->count >= map->capacity / 8 * 5) grow(map);
+    if (map->count >= map->capacity / 16 * 13) grow(map);
     MapSlot *slot = probe(map, key);
     map->count += slot->value == NO_INDEX;
     *slot = (MapSlot){(uint32_t)key, (uint32_t)(key >> 32), value};

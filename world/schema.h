@@ -35,7 +35,7 @@ typedef struct Property {
     ValueType type;
     uint16_t offset;
     uint16_t flags;
-    uint32_t effects;           /* the class's own bits, given to world_mark after a write */
+    uint32_t effects;           /* the class's own bits, of the low eight, given to world_mark after a write */
     Value initial, metric;      /* their `type` is left out */
     double low, high;           /* numbers and components are clamped to these; both 0 for no range */
     double metric_high;         /* replaces `high` in a world of meters, unless it is 0 */

@@ -7,6 +7,8 @@
 #include "world/mesh_library.h"
 #include "world/weld_loads.h"
 
+#include <assert.h>
+
 World *world_create(const WorldDef *def) {
     World *world = memory_new(1, sizeof *world);
     world->def = *def;
@@ -79,7 +81,8 @@ void world_mark(World *world, Instance *instance, uint32_t effects) {
     if (!effects || !instance->active || !world->physics) return;
     if (instance->class == &collision_group_class) groups_mark(world);
     if (!instance->dirty) array_push(&world->dirty, instance->id.index);
-    instance->dirty |= effects;
+    assert(effects <= UINT8_MAX);
+    instance->dirty |= (uint8_t)effects;
     world->marked |= effects;
 }
 
@@ -111,6 +114,7 @@ void world_flush(World *world) {
 
 void world_prepare(World *world) {
     world_flush(world);
+    array_free(&world->dirty);
     phys_world_prepare(world->physics);
     world->assemblies->settled_age = world->next_age;
 }

@@ -36,9 +36,10 @@ struct Instance {
     /* Indices, or NO_INDEX. A `previous` link of the first in a list leads to the last. */
     uint32_t parent, first_child, next_sibling, previous_sibling, next_namesake, previous_namesake;
     uint32_t ordinal; /* 2 in "Crate#2". It stays when an earlier namesake goes. */
-    uint32_t dirty;   /* effects that wait for the flush */
-    bool active;      /* it is `workspace`, or under it */
-    bool destroyed, owns_rare, shared;
+    uint8_t dirty;    /* effects that wait for the flush */
+    bool active : 1;  /* it is `workspace`, or under it */
+    bool destroyed : 1, owns_rare : 1;
+    bool shared;
     uint8_t replication;
 };
 

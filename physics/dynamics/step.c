@@ -5,7 +5,10 @@
 
 #include <string.h>
 
-void phys_world_prepare(PhysWorld *physics) { boxes_refresh(physics); }
+void phys_world_prepare(PhysWorld *physics) {
+    boxes_refresh(physics);
+    array_free(&physics->edited_colliders); /* it was as long as the whole map */
+}
 uint64_t phys_world_phase_ns(const PhysWorld *physics, PhysPhase phase) { return physics->phase_ns[phase]; }
 
 static uint64_t now_ns(const PhysWorld *physics) { return physics->def.clock_ns ? physics->def.clock_ns() : 0; }

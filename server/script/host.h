@@ -44,7 +44,7 @@ struct Scripts {
     Players *players;
     Sandbox *sandbox;
     Tweens tweens;
-    Array(Record) records; /* by instance index */
+    Array(Record *) record_pages; /* by instance index; NULL where scripts have met none, as in most of a map */
     Array(InstanceId) starts;
     Array(PendingChange) changes;
     Map stopped;          /* actors to their ActorState, until the tick ends */
@@ -64,10 +64,22 @@ struct Scripts {
 static inline Scripts *scripts_of(lua_State *lua) { return sandbox_of(lua)->def.context; }
 static inline World *world_of(lua_State *lua) { return scripts_of(lua)->world; }
 
-/* The pointer dies at the next call of this, or of Lua. */
+enum { RECORDS_PER_PAGE = 256 };
+
+/* May be NULL instead of all zero. */
+static inline Record *record_at(const Scripts *scripts, uint32_t index) {
+    Record *page = index / RECORDS_PER_PAGE < scripts->record_pages.count
+                       ? scripts->record_pages.items[index / RECORDS_PER_PAGE]
+                       : NULL;
+    return page ? &page[index % RECORDS_PER_PAGE] : NULL;
+}
+
 static inline Record *record_of(Scripts *scripts, const Instance *instance) {
-    while (scripts->records.count <= instance->id.index) array_push(&scripts->records, (Record){0});
-    return &scripts->records.items[instance->id.index];
+    uint32_t index = instance->id.index;
+    while (scripts->record_pages.count <= index / RECORDS_PER_PAGE) array_push(&scripts->record_pages, NULL);
+    Record **page = &scripts->record_pages.items[index / RECORDS_PER_PAGE];
+    if (!*page) *page = memory_new(RECORDS_PER_PAGE, sizeof(Record));
+    return &(*page)[index % RECORDS_PER_PAGE];
 }
 
 /* ---- scripts.c ---- */

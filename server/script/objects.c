@@ -218,7 +218,7 @@ int push_instance(lua_State *lua, const Instance *instance) {
 }
 
 bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *name) {
-    if (!instance || instance->destroyed || instance->id.index >= scripts->records.count) return false;
+    if (!instance || instance->destroyed || !record_at(scripts, instance->id.index)) return false;
     const Record *record = record_of(scripts, instance);
     if (!record->has_signals) return false;
     lua_State *lua = scripts->sandbox->main;
@@ -232,7 +232,7 @@ bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *n
 }
 
 void object_retire(Scripts *scripts, const Instance *instance) {
-    if (instance->id.index >= scripts->records.count) return;
+    if (!record_at(scripts, instance->id.index)) return;
     Record record = *record_of(scripts, instance);
     *record_of(scripts, instance) = (Record){0};
     sandbox_hold(scripts->sandbox, scripts->sandbox->families.items[record.holder], -(ptrdiff_t)record.bytes);

@@ -38,8 +38,8 @@ static void note_ended(void *context, const Actor *actor) {
 /* A runaway's last tick is not left for the physics to choke on, and a hoarder gives back all that it made. */
 static void destroy_what_runaways_made(Scripts *scripts) {
     World *world = scripts->world;
-    for (uint32_t i = 0; i < scripts->records.count; i++) {
-        Record record = scripts->records.items[i];
+    for (uint32_t i = 0; i < world->instances.count; i++) {
+        Record record = record_at(scripts, i) ? *record_at(scripts, i) : (Record){0};
         if (!record.maker) continue;
         bool hoarded = map_get(&scripts->stopped, map_key(1, record.family)) != NO_INDEX &&
                        scripts->sandbox->families.items[record.family]->stopped;
@@ -64,7 +64,7 @@ void scripts_settle(Scripts *scripts) {
 }
 
 static void queue_change(Scripts *scripts, const Instance *instance, const char *name, bool of_attribute) {
-    if (instance->id.index >= scripts->records.count || !record_of(scripts, instance)->has_signals) return;
+    if (!record_at(scripts, instance->id.index) || !record_of(scripts, instance)->has_signals) return;
     const Actor *author = scripts->sandbox->actor;
     sandbox_spend(scripts->sandbox, WORK_WRITE);
     PendingChange change = {instance->id, author ? author->id : 0, of_attribute};
@@ -137,7 +137,8 @@ void scripts_destroy(Scripts *scripts) {
     array_each(PendingChange, change, &scripts->changes) strings_release(&scripts->world->strings, change->name);
     sandbox_destroy(scripts->sandbox);
     tweens_free(&scripts->tweens);
-    array_free(&scripts->records);
+    array_each(Record *, page, &scripts->record_pages) free(*page);
+    array_free(&scripts->record_pages);
     array_free(&scripts->starts);
     array_free(&scripts->changes);
     array_free(&scripts->lines);

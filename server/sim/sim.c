@@ -28,7 +28,6 @@ Sim *sim_create(const SimDef *def, Error *err) {
         sim_destroy(sim);
         return NULL;
     }
-    phys_world_prepare(sim->world->physics);
     players_init(&sim->players, sim->world);
     sim->scripts =
         scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, def->seed});
