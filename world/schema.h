@@ -65,9 +65,9 @@ enum {
 };
 
 /* All other effects are a class's own. */
-#define EFFECT_RENAMED (UINT32_C(1) << 31)
-#define EFFECT_JOINING (UINT32_C(1) << 30) /* to be flushed before a part's pose or velocity is written */
-#define EFFECT_REPARENTED (UINT32_C(1) << 29)
+#define EFFECT_RENAMED (UINT32_C(1) << 7)
+#define EFFECT_JOINING (UINT32_C(1) << 6) /* to be flushed before a part's pose or velocity is written */
+#define EFFECT_REPARENTED (UINT32_C(1) << 5)
 
 typedef struct Attribute {
     const char *name;
