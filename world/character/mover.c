@@ -23,16 +23,12 @@ typedef struct Tick {
     const Part *ground;
 } Tick;
 
-static Pose pose_of(const World *world, const Part *part) {
-    return world_flatten_pose(world, world_part_pose(world, part));
-}
-
 /* The anchor is the centre of the lower end, which keeps its distance from a floor that tilts. */
 static Vec3 stem_of(const MoverParams *params) { return vec3(0, params->height / 2 - mover_capsule(params).half.x, 0); }
 
 void mover_anchor(const World *world, const MoverParams *params, const Part *ground, MoverState *state) {
     state->ground = ground->instance.id;
-    state->ground_pose = pose_of(world, ground);
+    state->ground_pose = probe_pose(world, ground);
     state->anchor = pose_unapply(state->ground_pose, vec3_sub(state->position, stem_of(params)));
 }
 
@@ -41,7 +37,7 @@ Vec3 mover_anchored_position(const MoverParams *params, const MoverState *state,
 }
 
 void mover_seat(const World *world, const MoverParams *params, const Part *seat, MoverState *state) {
-    Pose pose = pose_of(world, seat);
+    Pose pose = probe_pose(world, seat);
     state->position = world_flatten(world, pose_apply(pose, vec3(0, part_shape(seat).half.y + params->height / 2, 0)));
     state->facing = vec3_unit_or(level(quat_rotate(pose.orientation, vec3(0, 0, -1))), state->facing);
     state->velocity = VEC3_ZERO;
@@ -95,8 +91,8 @@ static void ride(Tick *tick) {
     MoverState *state = tick->state;
     if (!state->grounded && state->state != STATE_CLIMBING) return;
     const Part *ground = tick->ground;
-    if (ground && !pose_equal(pose_of(tick->world, ground), state->ground_pose)) {
-        Pose pose = pose_of(tick->world, ground);
+    if (ground && !pose_equal(probe_pose(tick->world, ground), state->ground_pose)) {
+        Pose pose = probe_pose(tick->world, ground);
         Vec3 position = world_flatten(tick->world, mover_anchored_position(tick->params, state, pose));
         Vec3 facing = quat_rotate(pose.orientation, quat_unrotate(state->ground_pose.orientation, state->facing));
         tick->ridden = vec3_sub(position, state->position);

@@ -23,6 +23,12 @@ static PhysShape thinner(PhysShape capsule, float by) {
     return (PhysShape){PHYS_CAPSULE, vec3_sub(capsule.half, vec3_splat(by))};
 }
 
+Pose probe_pose(const World *world, const Part *part) {
+    const Part *root = world_part_root(world, part);
+    Pose pose = world_part_pose(world, root);
+    return world_flatten_pose(world, root == part ? pose : pose_mul(pose, world_part_offset(world, part)));
+}
+
 void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position) {
     mover->self = self;
     mover->params = params;
@@ -48,8 +54,7 @@ static void add_obstacle(void *context, const PhysPlaced *placed) {
     if (instance->class != &character_class) {
         const Part *part = obstacle.part = (const Part *)instance;
         obstacle.loose = mover->keys ? part->mirrors_loose : !world_part_root(mover->world, part)->anchored;
-        if (part->assembly)
-            obstacle.placed.pose = world_flatten_pose(mover->world, world_part_pose(mover->world, part));
+        if (part->assembly) obstacle.placed.pose = probe_pose(mover->world, part);
     }
     obstacle.bounds = phys_shape_bounds(&placed->shape, obstacle.placed.pose);
     if (placed->shape.kind == PHYS_HEIGHT_FIELD) obstacle.bounds.min.y = -INFINITY;
@@ -77,6 +82,26 @@ static Bump bump_of(const Mover *mover, const Obstacle *obstacle, Vec3 point, Ve
     return (Bump){obstacle->part, point, normal, distance, obstacle->loose};
 }
 
+/* Nothing overhangs on an upright height field. */
+static bool meets_only_feet(const Obstacle *obstacle) {
+    Quat turn = obstacle->placed.pose.orientation;
+    return obstacle->placed.shape.kind == PHYS_HEIGHT_FIELD && turn.x == 0 && turn.z == 0;
+}
+
+/* Swaps a capsule for the ball at its lower end, which is far cheaper. */
+static void keep_feet(PhysShape *shape, Pose *pose) {
+    pose->position.y -= shape->half.y - shape->half.x;
+    *shape = (PhysShape){PHYS_SPHERE, vec3_splat(shape->half.x)};
+}
+
+static bool cast_at(const Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 from, Vec3 way,
+                    PhysHit *hit) {
+    Pose pose = {from, QUAT_IDENTITY};
+    PhysShape used = shape ? *shape : (PhysShape){0};
+    if (shape && (meets_only_feet(obstacle) || (way.x == 0 && way.z == 0 && way.y < 0))) keep_feet(&used, &pose);
+    return phys_placed_cast(mover->world->physics, &obstacle->placed, shape ? &used : NULL, pose, way, hit);
+}
+
 /* `shape` is NULL for a ray. It stops `gap` short of the surface. */
 static bool cast(Mover *mover, const PhysShape *shape, Vec3 from, Vec3 motion, float gap, Bump *bump) {
     float length = vec3_length(motion), reach = length + 2 * gap;
@@ -88,7 +113,7 @@ static bool cast(Mover *mover, const PhysShape *shape, Vec3 from, Vec3 motion, f
     array_each(const Obstacle, obstacle, &mover->obstacles) {
         PhysHit hit;
         if (!obstacle->solid || !aabb_overlaps(obstacle->bounds, box) ||
-            !phys_placed_cast(mover->world->physics, &obstacle->placed, shape, (Pose){from, QUAT_IDENTITY}, way, &hit))
+            !cast_at(mover, obstacle, shape, from, way, &hit))
             continue;
         float distance = hit.fraction * reach - gap / max_f(-vec3_dot(hit.normal, direction), 0.05f);
         if (distance < bump->distance) *bump = bump_of(mover, obstacle, hit.point, hit.normal, distance);
@@ -105,8 +130,10 @@ bool probe_ray(Mover *mover, Vec3 from, Vec3 motion, Bump *bump) { return cast(m
 static uint32_t gaps_to(const Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 position,
                         float margin, PhysGap gaps[PHYS_MAX_GAPS]) {
     if (!aabb_overlaps(obstacle->bounds, aabb_grown(aabb_around(position, shape->half), margin))) return 0;
-    return phys_placed_gaps(mover->world->physics, &obstacle->placed, shape, (Pose){position, QUAT_IDENTITY}, margin,
-                            gaps);
+    Pose pose = {position, QUAT_IDENTITY};
+    PhysShape used = *shape;
+    if (meets_only_feet(obstacle)) keep_feet(&used, &pose);
+    return phys_placed_gaps(mover->world->physics, &obstacle->placed, &used, pose, margin, gaps);
 }
 
 uint32_t probe_overlaps(Mover *mover, Vec3 position, Bump bumps[MOVER_MAX_PLANES]) {

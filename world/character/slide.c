@@ -78,8 +78,8 @@ Slide slide_freely(Mover *mover, Vec3 position, Vec3 velocity, Vec3 motion, bool
             slide.velocity = without_ramping(slide.velocity, bump.normal);
         }
         planes_add(&planes, bump.normal);
-        if (lands && motion.y <= 0 && (floor || (bump.normal.y > 0 && is_wedged(mover, &planes)))) {
-            slide.floor = bump;
+        if (bump.normal.y > slide.floor.normal.y) slide.floor = bump;
+        if (lands && motion.y <= 0 && (floor || (slide.floor.normal.y > 0 && is_wedged(mover, &planes)))) {
             slide.grounded = true;
             return slide;
         }
