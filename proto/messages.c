@@ -1,5 +1,6 @@
 #include "proto/messages.h"
 
+#include "base/utf8.h"
 #include "proto/motion.h"
 
 #include <string.h>
@@ -88,25 +89,10 @@ const char *close_reason_text(uint32_t reason) {
     return reason < CLOSE_REASON_COUNT ? reasons[reason].text : "the server closed the connection";
 }
 
-/* The next character, or 0 for bytes that are not UTF-8. */
-static uint32_t next_character(const unsigned char **text) {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    uint32_t first = *(*text)++;
-    if (first < 0x80) return first;
-    if (first < 0xc0 || first > 0xf4) return 0;
-    uint32_t more = first < 0xe0 ? 1 : first < 0xf0 ? 2 : 3, character = first & (0x3fu >> more);
-    for (uint32_t i = 0; i < more; i++) {
-        if ((**text & 0xc0) != 0x80) return 0;
-        character = character << 6 | (*(*text)++ & 0x3f);
-    }
-    bool surrogate = character >= 0xd800 && character < 0xe000;
-    return character < least[more] || character > 0x10ffff || surrogate ? 0 : character;
-}
-
 bool player_name_is_valid(const char *name) {
-    for (const unsigned char *at = (const unsigned char *)name; *at;) {
-        uint32_t character = next_character(&at);
-        if (character < ' ' || (character >= 0x7f && character < 0xa0)) return false;
-    }
+    if (!utf8_is_valid(name)) return false;
+    /* The controls U+0080 to U+009F are the bytes C2 80 to C2 9F. */
+    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
+        if (at[0] < ' ' || at[0] == 0x7f || (at[0] == 0xc2 && at[1] < 0xa0)) return false;
     return name[0] && strlen(name) <= PROTOCOL_MAX_NAME_BYTES;
 }

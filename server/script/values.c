@@ -1,4 +1,5 @@
 /* Between the world's values and Lua's. */
+#include "base/color.h"
 #include "base/utf8.h"
 #include "server/script/host.h"
 

@@ -1,6 +1,7 @@
 #include "server/worldfile/text.h"
 
 #include "base/array.h"
+#include "base/utf8.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,16 +38,6 @@ static void convert_utf16(Bytes *text, int high_byte) {
     *text = out;
 }
 
-/* 0 unless a well-formed character of several bytes begins here. */
-static size_t sequence_length(const uint8_t *at) {
-    size_t length = at[0] < 0xc2 ? 0 : at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : at[0] < 0xf5 ? 4 : 0;
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xc0) != 0x80) return 0;
-    bool too_long = (at[0] == 0xe0 && at[1] < 0xa0) || (at[0] == 0xf0 && at[1] < 0x90);
-    bool no_character = (at[0] == 0xed && at[1] >= 0xa0) || (at[0] == 0xf4 && at[1] >= 0x90);
-    return too_long || no_character ? 0 : length;
-}
-
 static bool tidy(const char *name, Bytes *text, Error *err) {
     uint8_t *at = text->at;
     at[text->count] = 0;
@@ -59,7 +50,7 @@ static bool tidy(const char *name, Bytes *text, Error *err) {
         if (at[from] == '\r' && at[from + 1] == '\n') from++;
         if (at[from] == '\r') at[from] = '\n';
         line += at[from] == '\n';
-        size_t length = at[from] < 0x80 ? 1 : sequence_length(at + from);
+        size_t length = utf8_character_bytes((const char *)at + from);
         if (!length)
             return fail(err, "%s:%zu: byte 0x%02X is not valid UTF-8; save the file as UTF-8", name, line, at[from]);
         while (length--) at[to++] = at[from++];

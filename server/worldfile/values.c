@@ -1,4 +1,5 @@
 /* JSON into the values of properties and attributes. */
+#include "base/color.h"
 #include "server/worldfile/loader.h"
 #include "server/worldfile/project.h"
 
@@ -29,14 +30,7 @@ static bool parse_floats(const cJSON *json, float *floats, int count, const char
 static bool parse_color(const cJSON *json, Value *value, Error *err) {
     static const char expected[] = "a colour: \"#rrggbb\", or [r, g, b] from 0 to 1";
     *value = value_color(0);
-    if (cJSON_IsString(json)) {
-        const char *digits = json->valuestring + (json->valuestring[0] == '#');
-        size_t count = strspn(digits, "0123456789abcdefABCDEF");
-        if (digits[count] || (count != 3 && count != 6)) return refuse(expected, json, err);
-        uint32_t bits = (uint32_t)strtoul(digits, NULL, 16);
-        value->color = count == 6 ? bits : ((bits & 0xf00) << 8 | (bits & 0xf0) << 4 | (bits & 0xf)) * 0x11;
-        return true;
-    }
+    if (cJSON_IsString(json)) return color_parse(json->valuestring, &value->color) || refuse(expected, json, err);
     float rgb[3] = {0};
     if (!parse_floats(json, rgb, 3, expected, err)) return false;
     for (int i = 0; i < 3; i++) {

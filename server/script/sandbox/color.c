@@ -1,6 +1,5 @@
+#include "base/color.h"
 #include "server/script/sandbox/spatial.h"
-
-#include <string.h>
 
 static int push_channels(lua_State *lua, Vec3 channels) {
     sandbox_charge(lua, WORK_CALL);
@@ -19,15 +18,6 @@ int push_color(lua_State *lua, uint32_t rgb) {
 
 uint32_t color_pack(Vec3 color) {
     return (uint32_t)rintf(color.x * 255) << 16 | (uint32_t)rintf(color.y * 255) << 8 | (uint32_t)rintf(color.z * 255);
-}
-
-bool color_parse(const char *text, uint32_t *rgb) {
-    text += text[0] == '#';
-    size_t digits = strspn(text, "0123456789abcdefABCDEF");
-    if (text[digits] || (digits != 3 && digits != 6)) return false;
-    *rgb = (uint32_t)strtoul(text, NULL, 16);
-    if (digits == 3) *rgb = ((*rgb & 0xf00) << 8 | (*rgb & 0xf0) << 4 | (*rgb & 0xf)) * 0x11;
-    return true;
 }
 
 static Vec3 check_color(lua_State *lua, int index) {

@@ -32,7 +32,5 @@ static inline Pose check_pose(lua_State *lua, int index) {
 /* Three numbers, each 0 if absent. */
 Vec3 check_components(lua_State *lua, int first);
 uint32_t color_pack(Vec3 color);
-/* "#rrggbb" or "#rgb"; the "#" may be left out. */
-bool color_parse(const char *text, uint32_t *rgb);
 
 extern const ApiType vector_api, cframe_api, color_api;
