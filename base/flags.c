@@ -77,7 +77,7 @@ static bool read_words(const CommandLine *line, int count, char **words, Error *
                 text = strchr(text, '=') + 1;
             else if (flag->type == FLAG_SWITCH)
                 text = "true";
-            else if (++i < count)
+            else if (++i < count && strncmp(words[i], "--", 2) != 0)
                 text = words[i];
             else
                 return fail(err, "%s needs a value: %s", flag->name, flag->placeholder);

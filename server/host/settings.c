@@ -10,11 +10,16 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { CONFIG_VERSION = 1, CONFIG_MAX_BYTES = 1 << 20, NAME_BYTES = 64, MOST_DEFAULT_THREADS = 4 };
+enum { CONFIG_VERSION = 1, CONFIG_MAX_BYTES = 1 << 20, NAME_BYTES = 64, MOST_FLAGS = 64, MOST_DEFAULT_THREADS = 4 };
 
 extern char **environ;
 
 typedef enum Spelling { AS_KEY, AS_VARIABLE } Spelling;
+
+/* Where each flag's value came from, as the start of a message; empty for a default or the command line. */
+typedef struct Origins {
+    Error of[MOST_FLAGS];
+} Origins;
 
 /* "--max-players" is "maxPlayers" in a config file, and TUMBLE_MAX_PLAYERS in the environment. Returns `name`. */
 static const char *spell(const Flag *flag, Spelling spelling, char name[NAME_BYTES]) {
@@ -31,7 +36,7 @@ static const char *spell(const Flag *flag, Spelling spelling, char name[NAME_BYT
 
 /* The first flag is the config file's own name, which is no setting. */
 static const Flag *find(const CommandLine *line, Spelling spelling, const char *name, Suggestion *suggestion) {
-    char spelt[64][NAME_BYTES];
+    char spelt[MOST_FLAGS][NAME_BYTES];
     *suggestion = (Suggestion){.typed = name};
     for (size_t i = 1; i < line->count; i++) {
         if (strcmp(spell(&line->flags[i], spelling, spelt[i]), name) == 0) return &line->flags[i];
@@ -66,7 +71,8 @@ static bool assign_item(Settings *settings, const Flag *flag, const char *config
     return flag_assign(flag, text, err);
 }
 
-static bool read_item(Settings *settings, const CommandLine *line, const char *config, const cJSON *item, Error *err) {
+static bool read_item(Settings *settings, const CommandLine *line, const char *config, const cJSON *item,
+                      Origins *origins, Error *err) {
     double version;
     if (strcmp(item->string, "version") == 0)
         return (json_as_number(item, &version) && version == CONFIG_VERSION) ||
@@ -76,22 +82,24 @@ static bool read_item(Settings *settings, const CommandLine *line, const char *c
     Suggestion suggestion;
     const Flag *flag = find(line, AS_KEY, item->string, &suggestion);
     if (!flag) return fail(err, "unknown setting \"%.60s\"%s", item->string, suggestion.hint);
+    error_set(&origins->of[flag - line->flags], "%s:%u: %s", config, json_line(item), item->string);
     return assign_item(settings, flag, config, item, err) || fail_in(err, "%s: ", item->string);
 }
 
-static bool read_config(Settings *settings, const CommandLine *line, const char *config, Error *err) {
+static bool read_config(Settings *settings, const CommandLine *line, const char *config, Origins *origins, Error *err) {
     cJSON *root = json_read_file(config, CONFIG_MAX_BYTES, err);
     if (!root) return false;
     bool good = cJSON_IsObject(root) ||
                 fail(err, "%s:%u: expected an object, found %s", config, json_line(root), json_kind_name(root));
     for (const cJSON *item = root->child; good && item; item = item->next)
-        good = read_item(settings, line, config, item, err) || fail_in(err, "%s:%u: ", config, json_line(item));
+        good =
+            read_item(settings, line, config, item, origins, err) || fail_in(err, "%s:%u: ", config, json_line(item));
     cJSON_Delete(root);
     return good;
 }
 
 /* Others, such as Kubernetes, make up variables with this prefix too, so an unknown one is only worth a warning. */
-static bool read_environment(const CommandLine *line, const Log *log, Error *err) {
+static bool read_environment(const CommandLine *line, const Log *log, Origins *origins, Error *err) {
     for (char **entry = environ; *entry; entry++) {
         const char *equals = strchr(*entry, '=');
         if (strncmp(*entry, "TUMBLE_", 7) != 0 || !equals || !equals[1]) continue;
@@ -99,6 +107,7 @@ static bool read_environment(const CommandLine *line, const Log *log, Error *err
         snprintf(name, sizeof name, "%.*s", (int)(equals - *entry), *entry);
         Suggestion suggestion;
         const Flag *flag = find(line, AS_VARIABLE, name, &suggestion);
+        if (flag) error_set(&origins->of[flag - line->flags], "%s", name);
         if (flag && !flag_assign(flag, equals + 1, err)) return fail_in(err, "%s: ", name);
         if (!flag && strcmp(name, "TUMBLE_SIMD") != 0)
             log_write(log, LOG_WARNING, "%s is no setting, and is ignored%s", name, suggestion.hint);
@@ -106,16 +115,35 @@ static bool read_environment(const CommandLine *line, const Log *log, Error *err
     return true;
 }
 
-static bool check(Settings *s, Error *err) {
-    if (!log_level_parse(s->log_level, &s->log.least))
-        return fail(err, "--log-level: expected debug, info, warning or error, found \"%.60s\"", s->log_level);
-    if (!net_address_parse(s->listen, &s->game_address, err)) return fail_in(err, "--listen: ");
-    if (!net_address_parse(s->admin, &s->admin_address, err)) return fail_in(err, "--admin: ");
+static void forget_overridden(const CommandLine *line, int count, char **words, Origins *origins) {
+    for (size_t i = 1; i < line->count; i++) {
+        size_t length = strlen(line->flags[i].name);
+        for (int w = 0; w < count; w++)
+            if (strcspn(words[w], "=") == length && strncmp(words[w], line->flags[i].name, length) == 0)
+                origins->of[i].text[0] = 0;
+    }
+}
+
+/* What a flag's type and range cannot check. */
+static bool check_value(Settings *s, const void *value, Error *err) {
+    if (value == &s->listen) return net_address_parse(s->listen, &s->game_address, err);
+    if (value == &s->admin) return net_address_parse(s->admin, &s->admin_address, err);
+    if (value == &s->world && s->world && !s->world[0]) return fail(err, "expected the name of a file");
+    if (value == &s->log_level && !log_level_parse(s->log_level, &s->log.least))
+        return fail(err, "expected debug, info, warning or error, found \"%.60s\"", s->log_level);
+    if (value == &s->snapshot_rate && TICKS_PER_SECOND % s->snapshot_rate)
+        return fail(err, "expected 10, 12, 15, 20, 30 or 60, found %d", (int)s->snapshot_rate);
+    return true;
+}
+
+static bool check(Settings *s, const CommandLine *line, const Origins *origins, Error *err) {
+    for (size_t i = 1; i < line->count; i++)
+        if (!check_value(s, line->flags[i].value, err))
+            return fail_in(err, "%s: ", origins->of[i].text[0] ? origins->of[i].text : line->flags[i].name);
     if (!net_address_is_loopback(s->game_address) && !s->open)
         return fail(err,
                     "%s is not a loopback address, so anyone who can reach it could join; add --open to allow that",
                     s->listen);
-    if (TICKS_PER_SECOND % s->snapshot_rate) return fail(err, "--snapshot-rate: expected 10, 12, 15, 20, 30 or 60");
     return s->world || fail(err, "no world to serve: give --world FILE, or a config file that names one");
 }
 
@@ -189,9 +217,13 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
     /* The flags name the config file, and are read again to override it. */
     if (!flags_parse(&line, count, words, status)) return false;
     Error err;
-    if ((!config || read_config(s, &line, config, &err)) && read_environment(&line, &s->log, &err) &&
-        flags_parse(&line, count, words, status) && check(s, &err))
-        return true;
+    Origins origins = {0};
+    if ((!config || read_config(s, &line, config, &origins, &err)) &&
+        read_environment(&line, &s->log, &origins, &err)) {
+        if (!flags_parse(&line, count, words, status)) return false;
+        forget_overridden(&line, count, words, &origins);
+        if (check(s, &line, &origins, &err)) return true;
+    }
     fprintf(stderr, "tumbled: %s\n", err.text);
     *status = EXIT_REFUSED;
     return false;
