@@ -47,6 +47,14 @@ static bool check_version(Loader *loader, JsonSpan root, JsonSpan version) {
     return known;
 }
 
+/* For a top-level key that is no slip of the pen, but in the wrong place or the wrong file. */
+static const char *misplaced_hint(const char *key) {
+    if (strcmp(key, "world") == 0) return "; this looks like a config for tumbled, not a world";
+    if (strcmp(key, "class") == 0) return "; objects stand in the list \"objects\"";
+    Suggestion unused;
+    return class_find_property(class_find("Workspace", &unused), key, NULL) ? "; it belongs in \"workspace\"" : "";
+}
+
 /* Finds the top-level values, and with `first` their faults. False if there is no use in reading them. */
 static bool read_top(Loader *loader, JsonSpan root, bool first, JsonSpan top[TOP_COUNT]) {
     if (root.text[0] != '{') {
@@ -63,7 +71,8 @@ static bool read_top(Loader *loader, JsonSpan root, bool first, JsonSpan top[TOP
         if (index < TOP_COUNT) top[index] = value;
         if (index < TOP_COUNT || !first) continue;
         for (int i = 0; i < TOP_COUNT; i++) suggestion_offer(&suggestion, top_keys[i]);
-        loader_report(loader, SEVERITY_FAULT, key.line, NULL, NULL, "unknown key \"%s\"%s", name, suggestion.hint);
+        loader_report(loader, SEVERITY_FAULT, key.line, NULL, NULL, "unknown key \"%s\"%s", name,
+                      suggestion.best ? suggestion.hint : misplaced_hint(name));
     }
     return !first || check_version(loader, root, top[TOP_VERSION]);
 }
@@ -145,6 +154,7 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     const char *slash = strrchr(path, '/');
     add_file(&loader, slash ? slash + 1 : path, path);
     JsonSpan root = loader.files.items[0].root, top[TOP_COUNT] = {0};
+    bool resolved = false;
     if (root.text && read_top(&loader, root, true, top)) {
         def.metric = def.flat = false;
         def = with_units(def, top[TOP_WORKSPACE]);
@@ -158,7 +168,9 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
             loader_read_built_in(&loader, (Instance *)world_starter_player(loader.world), "starterPlayer",
                                  top[TOP_STARTER]);
         read_contents(&loader, loader.world->workspace, top);
+        uint32_t faults = source->fault_count;
         loader_resolve_references(&loader);
+        resolved = source->fault_count == faults;
         loader.world->loading = false;
     }
     array_each(LoadedFile, file, &loader.files) {
@@ -169,7 +181,8 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     map_free(&loader.files_by_path);
     if (loader.world && def.simulated && !loader.stopped) {
         world_prepare(loader.world);
-        give_advice(loader.world, source);
+        /* A constraint whose reference was refused would also be said to lack it. */
+        if (resolved) give_advice(loader.world, source);
     }
     return loader.world;
 }

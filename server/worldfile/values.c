@@ -65,7 +65,8 @@ static bool parse_vector(const Property *property, const WorldDef *def, const cJ
     float v[3] = {0, 0, property_default(property, def->metric).vector.z};
     /* Two angles would not be the one that a flat world turns by. */
     bool short_form = def->flat && cJSON_GetArraySize(json) == 2 && strcmp(property->name, "rotation") != 0;
-    bool parsed = parse_floats(json, v, short_form ? 2 : 3, "3 numbers, [x, y, z]", err);
+    const char *expected = property->flags & PROPERTY_OR_NUMBER ? "a number, or [x, y, z]" : "3 numbers, [x, y, z]";
+    bool parsed = parse_floats(json, v, short_form ? 2 : 3, expected, err);
     *value = value_vector(vec3(v[0], v[1], v[2]));
     return parsed;
 }

@@ -207,3 +207,28 @@ def test_fifty_thousand_siblings_with_one_name_and_references_load(tmp_path):
     found = parts(tmp_path, welds + links)
     assert len(found) == count
     near("the speed of the middle", found[f"Link#{count // 2}"]["velocity"][2], 0.01, 0.001)
+
+
+@pytest.mark.parametrize("key, hint", [("gravity", 'belongs in "workspace"'), ("world", "a config for tumbled"),
+                                       ("class", 'the list "objects"')])
+def test_a_misplaced_top_level_key_is_told_where_it_belongs(tmp_path, key, hint):
+    status, lines = check(tmp_path, {"version": 1, key: 1})
+    assert status == 2 and hint in lines[0]
+
+
+def test_a_mistyped_reference_is_not_also_called_missing(tmp_path):
+    status, lines = check(tmp_path, [BOX, joint("Hinge", "Bxo", "Box")])
+    assert status == 2 and len(lines) == 1 and 'did you mean "Box"' in lines[0]
+
+
+@pytest.mark.parametrize("words", [["check"], ["sim", "--ticks", "1000", "--every", "1"]])
+def test_output_lost_to_a_full_disk_is_a_failure(tmp_path, words):
+    write(tmp_path, "w.json", [BOX])
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([TUMBLE, *words, tmp_path / "w.json"], stdout=full, stderr=subprocess.PIPE, timeout=60)
+    assert done.returncode == 1 and b"cannot write to standard output" in done.stderr
+
+
+def test_a_refused_gravity_names_both_of_its_forms(tmp_path):
+    status, lines = check(tmp_path, {"version": 1, "workspace": {"gravity": "earth"}})
+    assert status == 2 and "expected a number, or [x, y, z]" in lines[0]

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "tools/tumble/commands.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const struct {
@@ -23,12 +24,21 @@ static void print_usage(FILE *to) {
     fputs("\nEach command has --help; tumble --version prints the release.\n", to);
 }
 
+/* Output that was cut short, as by a full disk, must not pass for a result. */
+static int finish(int status) {
+    bool flushed = fflush(stdout) == 0;
+    if (flushed && !ferror(stdout)) return status;
+    fprintf(stderr, "tumble: cannot write to standard output%s%s\n", flushed ? "" : ": ",
+            flushed ? "" : strerror(errno));
+    return status ? status : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_usage(stderr);
         return EXIT_REFUSED;
     }
-    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
@@ -38,7 +48,7 @@ int main(int argc, char **argv) {
     }
     Suggestion suggestion = {.typed = argv[1]};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(argv[1], commands[i].name) == 0) return commands[i].run(argc - 2, argv + 2);
+        if (strcmp(argv[1], commands[i].name) == 0) return finish(commands[i].run(argc - 2, argv + 2));
         suggestion_offer(&suggestion, commands[i].name);
     }
     fprintf(stderr, "tumble: unknown command \"%s\"%s\nSee tumble --help.\n", argv[1], suggestion.hint);

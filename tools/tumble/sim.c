@@ -151,7 +151,7 @@ int command_sim(int count, char **words) {
     uint64_t script_ns = 0, character_ns = 0;
     SimInput input = {0};
     status = EXIT_SUCCESS;
-    for (int64_t tick = 1; tick <= ticks; tick++) {
+    for (int64_t tick = 1; tick <= ticks && !ferror(stdout); tick++) {
         sim_input_clear(&input);
         if (inputs) input_file_play(inputs, (uint64_t)tick, &input);
         sim_tick(sim, &input);
