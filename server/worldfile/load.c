@@ -139,8 +139,10 @@ bool loader_include(Loader *loader, Instance *model, const char *path, Pose pose
            fail(err, "\"%.200s\" is in other units than this world", path);
 }
 
-static void give_advice(World *world, WorldSource *source) {
+static void give_advice(World *world, WorldSource *source, const Map *unresolved) {
     world_each_descendant(world, instance, world->workspace) {
+        /* It would be said to lack the reference that was refused. */
+        if (map_get(unresolved, instance->id.index) != NO_INDEX) continue;
         for (const Class *class = instance->class; class; class = class->base) {
             Error warning;
             if (class->advise && !class->advise(world, instance, &warning))
@@ -154,7 +156,6 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     const char *slash = strrchr(path, '/');
     add_file(&loader, slash ? slash + 1 : path, path);
     JsonSpan root = loader.files.items[0].root, top[TOP_COUNT] = {0};
-    bool resolved = false;
     if (root.text && read_top(&loader, root, true, top)) {
         def.metric = def.flat = false;
         def = with_units(def, top[TOP_WORKSPACE]);
@@ -168,9 +169,7 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
             loader_read_built_in(&loader, (Instance *)world_starter_player(loader.world), "starterPlayer",
                                  top[TOP_STARTER]);
         read_contents(&loader, loader.world->workspace, top);
-        uint32_t faults = source->fault_count;
         loader_resolve_references(&loader);
-        resolved = source->fault_count == faults;
         loader.world->loading = false;
     }
     array_each(LoadedFile, file, &loader.files) {
@@ -181,9 +180,9 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     map_free(&loader.files_by_path);
     if (loader.world && def.simulated && !loader.stopped) {
         world_prepare(loader.world);
-        /* A constraint whose reference was refused would also be said to lack it. */
-        if (resolved) give_advice(loader.world, source);
+        give_advice(loader.world, source, &loader.unresolved);
     }
+    map_free(&loader.unresolved);
     return loader.world;
 }
 

@@ -34,6 +34,7 @@ typedef struct Loader {
     Array(LoadedFile) files;
     Map files_by_path;
     Array(Reference) references;
+    Map unresolved; /* the indices of instances with a refused reference */
     Placement in;
     size_t bytes;
     uint32_t includes;

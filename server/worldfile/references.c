@@ -112,9 +112,11 @@ void loader_resolve_references(Loader *loader) {
     array_each(Reference, reference, &loader->references) {
         Error err;
         loader->in.file = loader->source->origins.items[reference->instance->id.index].file;
-        if (!loader->stopped && !resolve(loader->world, &search, reference, &err))
+        if (!loader->stopped && !resolve(loader->world, &search, reference, &err)) {
+            map_put(&loader->unresolved, reference->instance->id.index, 0);
             loader_report(loader, SEVERITY_FAULT, reference->path.line, reference->instance,
                           reference->property ? reference->property->name : reference->attribute, "%s", err.text);
+        }
         free(reference->attribute);
     }
     array_free(&loader->references);

@@ -115,7 +115,7 @@ def test_check_lists_every_fault_and_sim_the_first(tmp_path):
          "part0": "Nothing"}]}""")
     assert status == 2
     assert sorted((int(line.split(":")[1]), "warning" in line) for line in lines) == [
-        (2, False), (4, False), (5, True), (6, True), (7, False)]
+        (2, False), (4, False), (5, True), (7, False)]
     done = run(tmp_path, "sim", "w.json", "--ticks", "1")
     assert (done.returncode, done.stdout) == (2, "") and "w.json:2:" in done.stderr and "3 faults" in done.stderr
 
