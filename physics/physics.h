@@ -63,6 +63,9 @@ void phys_height_field_edit(PhysGeometry *field, uint32_t x, uint32_t z, uint32_
                             const float *heights);
 /* Of the surface above a point of its own frame; beyond the border, that of the border. */
 float phys_height_field_height(const PhysGeometry *field, float x, float z);
+/* The outline of hulls or a mesh seen along a unit vector, drawn out that way to at least its width. The caller
+ * releases it. NULL if there is none, or if too many views of this geometry are in use. */
+PhysGeometry *phys_geometry_silhouette(PhysGeometry *geometry, Vec3 view);
 void phys_geometry_retain(PhysGeometry *geometry); /* both accept NULL */
 void phys_geometry_release(PhysGeometry *geometry);
 PhysShape phys_geometry_shape(PhysGeometry *geometry);
@@ -189,7 +192,8 @@ typedef struct PhysColliderDef {
     PhysShape shape;
     PhysSurface surface;
     PhysFilter filter;
-    float mass; /* may be 0; a loose body with none at all has density 1 */
+    float mass;         /* may be 0; a loose body with none at all has density 1 */
+    uint32_t structure; /* fixed colliders that share one, other than 0, count as one body for PHYS_ROAMS */
     uint64_t user;
 } PhysColliderDef;
 

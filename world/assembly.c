@@ -148,7 +148,6 @@ static void travel(World *world, Part *root, Pose goal) {
         for (Part *each = root; each; each = world_part_next(root, each)) {
             each->body = assembly->body;
             part_place_collider(world, each);
-            if (each != root) part_configure_collider(world, each);
         }
     }
     assembly->pose = world_flatten_pose(world, goal);

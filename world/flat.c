@@ -58,9 +58,13 @@ static PhysShape prism_of(PhysShape shape, Vec3 view) {
 }
 
 PhysShape world_flatten_shape(const World *world, PhysShape shape, Quat orientation) {
+    Vec3 view = quat_unrotate(orientation, vec3(0, 0, 1)), size = vec3_abs(view), half = shape.half;
+    if (world->def.flat && (shape.kind == PHYS_HULLS || shape.kind == PHYS_MESH)) {
+        PhysGeometry *silhouette = phys_geometry_silhouette(shape.geometry, view);
+        if (silhouette) return phys_geometry_shape(silhouette);
+    }
     phys_geometry_retain(shape.geometry);
     if (!world->def.flat || shape.geometry || shape.kind == PHYS_SPHERE) return shape;
-    Vec3 view = quat_unrotate(orientation, vec3(0, 0, 1)), size = vec3_abs(view), half = shape.half;
     if (shape.kind == PHYS_CAPSULE && size.y < 1e-3f) return shape;
     int axis = size.y + size.z < 1e-3f ? 0 : size.x + size.z < 1e-3f ? 1 : size.x + size.y < 1e-3f ? 2 : -1;
     if (axis < 0 || (shape.kind == PHYS_CONE && axis != 1)) return prism_of(shape, view);

@@ -3,7 +3,7 @@
 #include "world/classes/collision_group.h"
 
 static uint8_t collider_flags(const Part *part) {
-    bool carried = !part->anchored && !part_is_loose(part) && part->body.generation;
+    bool carried = !part->anchored && !part_is_loose(part);
     return (part_rare(part)->water ? PHYS_FLUID
             : part->can_collide    ? PHYS_SOLID
                                    : 0) |
@@ -23,6 +23,7 @@ static PhysColliderDef collider_def(const World *world, const Part *part) {
                               world_group_index(world, part->collision_group), collider_flags(part)};
     if (def.shape.kind == PHYS_HEIGHT_FIELD) def.filter.flags |= PHYS_IN_EVERY_GROUP;
     def.mass = part->weightless ? 0 : part_mass(part);
+    def.structure = world_part_root(world, part)->instance.id.index + 1;
     def.user = instance_id_pack(part->instance.id);
     return def;
 }

@@ -19,6 +19,8 @@ void phys_geometry_release(PhysGeometry *geometry) {
     tree_free(&geometry->mesh.tree);
     free(geometry->field.heights);
     free(geometry->field.normals);
+    array_each(Silhouette, silhouette, &geometry->silhouettes) phys_geometry_release(silhouette->geometry);
+    array_free(&geometry->silhouettes);
     free(geometry);
 }
 

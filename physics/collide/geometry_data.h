@@ -24,6 +24,11 @@ typedef struct HeightField {
     Vec3 *normals; /* two for each cell, with a border of zeros one cell wide */
 } HeightField;
 
+typedef struct Silhouette {
+    Vec3 view;
+    PhysGeometry *geometry;
+} Silhouette;
+
 struct PhysGeometry {
     PhysShapeKind kind;
     uint32_t references;
@@ -33,6 +38,7 @@ struct PhysGeometry {
     HullSet hulls;
     Mesh mesh;
     HeightField field;
+    Array(Silhouette) silhouettes; /* each holds a reference */
 };
 
 /* With one reference, and the measures that follow from its bounds. */

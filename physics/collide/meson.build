@@ -15,6 +15,7 @@ collide_sources = files(
   'round.c',
   'shape.c',
   'shape_ray.c',
+  'silhouette.c',
   'simplex.c',
   'sweep.c',
   'tree.c',

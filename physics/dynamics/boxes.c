@@ -90,7 +90,8 @@ static void refresh_fixed(PhysWorld *physics, uint32_t index) {
     bool wanted = collider->edited && collider->body == GROUND;
     collider->edited = false;
     if (!wanted) return;
-    physics->fat_boxes.items[index] = phys_shape_bounds(&collider->def.shape, collider->local);
+    float margin = collider->def.filter.flags & PHYS_ROAMS ? physics->tolerances.margin : 0;
+    physics->fat_boxes.items[index] = aabb_grown(phys_shape_bounds(&collider->def.shape, collider->local), margin);
     collider->seeking = true;
     submit(physics, index);
     refresh_edges(physics, index);

@@ -7,7 +7,8 @@ static unsigned relation(const PhysWorld *physics, uint32_t first, uint32_t seco
     unsigned both = a->def.filter.flags & b->def.filter.flags, either = a->def.filter.flags | b->def.filter.flags;
     if (!filters_meet(physics, a->def.filter, b->def.filter)) return 0;
     if (a->def.shape.kind >= PHYS_MESH && b->def.shape.kind >= PHYS_MESH) return 0;
-    bool apart = a->body != b->body || a->body == GROUND;
+    bool apart =
+        a->body != b->body || (a->body == GROUND && (!a->def.structure || a->def.structure != b->def.structure));
     bool loose = apart && (body_is_loose(physics, a->body) || body_is_loose(physics, b->body));
     unsigned flags = 0;
     if (loose && (both & PHYS_SOLID) && map_get(&physics->exclusions, map_key_unordered(first, second)) == NO_INDEX)

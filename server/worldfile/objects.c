@@ -100,10 +100,16 @@ static void refuse_rivals(Loader *loader, const Object *object) {
     }
 }
 
+/* A mover's vectors may be in the axes of a part, and then turn with that. */
+static bool uses_own_axes(const World *world, const Instance *instance) {
+    const Property *row = class_find_property(instance->class, "relativeTo", NULL);
+    return row && strcmp(world_get(world, instance, row).string, "world") != 0;
+}
+
 /* Carries what an included file says in its own space into the world's. */
 static void apply_frame(Loader *loader, Instance *instance) {
     Pose frame = loader->in.frame;
-    if (pose_equal(frame, POSE_IDENTITY)) return;
+    if (pose_equal(frame, POSE_IDENTITY) || uses_own_axes(loader->world, instance)) return;
     for (const Class *class = instance->class; class; class = class->base) {
         for (const Property *row = class->properties; row && row < class->properties + class->property_count; row++) {
             if (!(row->flags & (PROPERTY_POINT | PROPERTY_TURNS))) continue;

@@ -163,6 +163,24 @@ def test_includes_nest_move_turn_and_name_files_from_their_own_folder(tmp_path):
     assert run(tmp_path, "sim", "w.json", "--ticks", "1").stdout.count("hello") == 2
 
 
+@pytest.mark.parametrize("relative_to", ["world", "attachment0"])
+@pytest.mark.parametrize("kind, rows, field", [
+    ("VectorForce", {"force": [60, 0, 0]}, "velocity"),
+    ("Torque", {"torque": [60, 0, 0]}, "angularVelocity"),
+    ("AngularVelocity", {"angularVelocity": [1, 0, 0]}, "angularVelocity"),
+    ("LinearVelocity", {"vectorVelocity": [1, 0, 0]}, "velocity"),
+    ("LinearVelocity", {"velocityConstraintMode": "line", "lineVelocity": 1}, "velocity"),
+    ("LinearVelocity", {"velocityConstraintMode": "plane", "planeVelocity": [1, 0, 0]}, "velocity"),
+])
+def test_an_include_turns_a_movers_vectors_once(tmp_path, kind, rows, field, relative_to):
+    mover = {"class": kind, "relativeTo": relative_to, **rows}
+    write(tmp_path, "drone.json", [loose("Body", [1, 1, 1], [0, 0, 0], gravityScale=0, children=[mover])])
+    write(tmp_path, "w.json", [include("drone.json", name="Drone", rotation=[0, 90, 0])])
+    frame = json.loads(run(tmp_path, "sim", "w.json", "--ticks", "2").stdout.splitlines()[0])
+    motion = frame["parts"]["Drone/Body"][field]
+    near("its share along -Z", -motion[2] / math.hypot(*motion), 1, 1e-4)
+
+
 def test_a_fault_in_an_included_file_names_that_file(tmp_path):
     write(tmp_path, "in/car.json", '{"version": 1,\n"objects": [{"class": "Part", "sise": 1}]}')
     assert check(tmp_path, [include("in/car.json", name="Car")])[1][0].startswith("in/car.json:2: Car/Part: ")

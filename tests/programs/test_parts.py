@@ -178,3 +178,18 @@ def test_a_world_of_meters_has_metric_defaults_and_densities():
     near("the mass", float(run.printed()[0]), 7800 * math.pi * 0.1**3 / 6, 1e-3)
     near("the first bounce", peaks(run.axis("A", 1))[0][1] - 0.05, 0.25, 0.02)
     near("the height at rest", run.last("A")["position"][1], 0.05, 0.005)
+
+
+def test_a_part_welded_to_an_anchored_one_touches_anchored_parts_but_not_its_own_assembly():
+    objects = [part("Post", [2, 2, 2], [0, 0, 0]), loose("Arm", [4, 1, 1], [2, 0, 0]),
+               loose("Hand", [1, 2, 2], [3, 0, 0]), joint("Weld", "Post", "Arm"), joint("Weld", "Arm", "Hand"),
+               part("Flush", [2, 2, 2], [5, 0, 0]), part("Near", [1, 1, 1], [2, 1.1, 0]),
+               part("Late", [1, 1, 1], [2, -3, 0]),
+               script('''local late = workspace:find("Late")
+                         task.wait(0.1) late:teleport(Vector3.new(1.7, -0.8, 0))
+                         task.wait(0.1) late:teleport(Vector3.new(1.7, -3, 0))
+                         workspace:find("Post").position = Vector3.new(0.1, 0, 0)''')]
+    run = Run(objects, 30)
+    assert run.events("Arm", "Flush") == run.events("Flush", "Arm") == ["touched"]
+    assert run.events("Arm", "Late") == ["touched", "touchEnded"]
+    assert run.events("Arm", "Post") == run.events("Arm", "Hand") == run.events("Arm", "Near") == []

@@ -25,15 +25,15 @@ def mesh(fidelity, size, position, **more):
             "collisionFidelity": fidelity, **more}
 
 
-def simulate(folder, objects, obj=TROUGH, ticks=180):
+def simulate(folder, objects, obj=TROUGH, ticks=180, **workspace):
     (folder / "shape.obj").write_bytes(obj.encode())
-    (folder / "world.json").write_text(json.dumps({"version": 1, "objects": objects}))
+    (folder / "world.json").write_text(json.dumps({"version": 1, "workspace": workspace, "objects": objects}))
     return subprocess.run([TUMBLE, "sim", folder / "world.json", "--ticks", str(ticks)], capture_output=True, text=True,
                           timeout=60)
 
 
-def resting(folder, name, objects, obj=TROUGH):
-    done = simulate(folder, objects, obj)
+def resting(folder, name, objects, obj=TROUGH, **workspace):
+    done = simulate(folder, objects, obj, **workspace)
     assert done.returncode == 0, done.stderr
     frames = [line["parts"] for line in map(json.loads, done.stdout.splitlines()) if "parts" in line]
     return frames[-1][name]["position"]
@@ -110,3 +110,21 @@ def test_a_bad_object_is_refused_with_its_cause(tmp_path, thing, words):
 def test_a_bad_obj_file_is_refused_with_its_cause(tmp_path, obj, words):
     done = simulate(tmp_path, [mesh("hull", [1, 1, 1], [0, 0, 0])], obj, ticks=1)
     assert done.returncode == 2 and words in done.stderr
+
+
+STEPS = cuboid((-4, 0, 3), (0, 1, 4)) + cuboid((0, 0, -4), (4, 3, -3))
+
+
+@pytest.mark.parametrize("fidelity, anchored", [("hull", True), ("hull", False), ("mesh", True)])
+@pytest.mark.parametrize("turn, x, height", [(0, -2, 1), (0, 2, 3), (180, 2, 1), (90, 3.5, 1), (90, 0, 0), (45, 2, 1)])
+def test_in_a_flat_world_every_piece_of_a_mesh_collides_at_any_depth(tmp_path, fidelity, anchored, turn, x, height):
+    steps = mesh(fidelity, [8, 3, 8], [0, 1.5, 20], rotation=[0, turn, 0], anchored=anchored)
+    objects = [floor(), steps, loose("Crate", [0.5, 0.5, 0.5], [x, 5, -7])]
+    position = resting(tmp_path, "Crate", objects, STEPS, dimensions=2)
+    near("the crate's height", position[1], height + 0.25, 0.05)
+    near("its place", position[0], x, 0.05)
+
+
+def test_in_a_flat_world_a_ball_rolls_into_a_trough_of_triangles(tmp_path):
+    objects = [mesh("mesh", [8, 4, 1], [0, 2, 9]), ball("Ball", 1, [2, 6, 0], angularDamping=0.99)]
+    near("its height", resting(tmp_path, "Ball", objects, dimensions=2)[1], 0.5 * 2**0.5, 0.05)

@@ -19,8 +19,8 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
 }
 
 static const Property rows[] = {
-    {FIELD("angularVelocity", TYPE_VECTOR, AngularVelocity, goal), RANGE(-PHYS_MAX_SPIN, PHYS_MAX_SPIN), TUNE,
-     .doc = "The goal, in radians a second."},
+    {FIELD("angularVelocity", TYPE_VECTOR, AngularVelocity, goal), .flags = PROPERTY_TURNS,
+     RANGE(-PHYS_MAX_SPIN, PHYS_MAX_SPIN), TUNE, .doc = "The goal, in radians a second."},
     EFFORT_ROW("maxTorque", AngularVelocity, max_torque, "The most torque that it uses."),
     RELATIVE_TO_ROW(AngularVelocity),
     {FIELD("reactionTorqueEnabled", TYPE_BOOL, AngularVelocity, reacts), TUNE,

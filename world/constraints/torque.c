@@ -14,7 +14,7 @@ static void step(World *world, Constraint *constraint) {
 }
 
 static const Property rows[] = {
-    {FIELD("torque", TYPE_VECTOR, Torque, torque), .doc = "What it applies."},
+    {FIELD("torque", TYPE_VECTOR, Torque, torque), .flags = PROPERTY_TURNS, .doc = "What it applies."},
     RELATIVE_TO_ROW(Torque),
 };
 

@@ -16,7 +16,7 @@ static void step(World *world, Constraint *constraint) {
 }
 
 static const Property rows[] = {
-    {FIELD("force", TYPE_VECTOR, VectorForce, force), .doc = "What it applies."},
+    {FIELD("force", TYPE_VECTOR, VectorForce, force), .flags = PROPERTY_TURNS, .doc = "What it applies."},
     RELATIVE_TO_ROW(VectorForce),
     {FIELD("applyAtCenterOfMass", TYPE_BOOL, VectorForce, at_center), TUNE,
      .doc = "Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing."},
