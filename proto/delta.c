@@ -7,7 +7,8 @@ enum {
     ABSOLUTE_MODE = RELATIVE_MODES,  /* + fresh */
     PLACED_MODE = ABSOLUTE_MODE + 2, /* + 4 × fresh + 2 × the turn is unchanged + detailed */
     MODES = PLACED_MODE + 8,
-    ABSOLUTE_CONTEXT = DELTA_CONTEXTS - 1,
+    FIRST_GUESS_TABLE = 1 + DELTA_RESIDUALS, /* after those of the mode and of absolute residuals */
+    FIRST_SCALE_TABLE = FIRST_GUESS_TABLE + POSITION_GUESSES * TURN_GUESSES,
 };
 
 /* The level axes go first, since each says most about the other. */
@@ -15,10 +16,10 @@ static const int axis_order[3] = {0, 2, 1};
 
 static uint32_t magnitude(int32_t value) { return value < 0 ? 0 - (uint32_t)value : (uint32_t)value; }
 
-/* About how many bits three residuals take. */
-static uint32_t cost_of(const int32_t *residuals) {
-    return bits_length(magnitude(residuals[0])) + bits_length(magnitude(residuals[1])) +
-           bits_length(magnitude(residuals[2]));
+/* Its logarithm is about how many bits three residuals take. */
+static float cost_of(const int32_t *residuals) {
+    return (1 + (float)magnitude(residuals[0])) * (1 + (float)magnitude(residuals[1])) *
+           (1 + (float)magnitude(residuals[2]));
 }
 
 static void position_residuals(const Motion *motion, const int32_t guess[3], int32_t *residuals) {
@@ -61,9 +62,9 @@ static void choose_position(Delta *delta, const Motion *motion, const Baselines 
 /* Returns the component that the client will take as implied unless it is told. */
 static uint8_t choose_turn(Delta *delta, const Motion *motion, const Baselines *baselines) {
     turn_residuals(motion, baselines->newer->turn, delta->residuals + 3);
-    uint32_t held_cost = cost_of(delta->residuals + 3);
-    delta->turn_guess = held_cost ? TURN_HELD : TURN_UNCHANGED;
-    if (!held_cost || !baselines->older_age) return baselines->newer->implied;
+    float held_cost = cost_of(delta->residuals + 3);
+    delta->turn_guess = held_cost > 1 ? TURN_HELD : TURN_UNCHANGED;
+    if (delta->turn_guess == TURN_UNCHANGED || !baselines->older_age) return baselines->newer->implied;
     int16_t turn[4];
     int32_t residuals[3];
     motion_guess_turn(baselines, turn);
@@ -127,25 +128,16 @@ static uint32_t mode_of(const Delta *delta) {
 
 static int residual_count(const Delta *delta) { return delta->turn_guess == TURN_UNCHANGED ? 3 : DELTA_RESIDUALS; }
 
-static uint32_t larger(uint32_t a, uint32_t b) { return a > b ? a : b; }
-
-/* The code for the length of residual `i` depends on the lengths of those before it. */
-static inline uint32_t table_of(const Delta *delta, int i, const uint32_t *lengths) {
-    uint32_t context;
-    switch (i) {
-    case 0: context = delta->position_guess * TURN_GUESSES + delta->turn_guess; break;
-    case 1:
-    case 4: context = lengths[i - 1]; break;
-    case 3: context = larger(lengths[0], larger(lengths[1], lengths[2])); break;
-    default: context = larger(lengths[i - 1], lengths[i - 2]); break;
-    }
-    /* Half of these two's contexts are for each kind of guess. */
-    if (i == 2 || i == 3) {
-        bool held = i == 2 ? delta->position_guess == POSITION_HELD : delta->turn_guess == TURN_HELD;
-        context = (context < 7 ? context : 7) + (held ? 8 : 0);
-    }
-    if (context >= ABSOLUTE_CONTEXT) context = ABSOLUTE_CONTEXT - 1;
-    return 1 + (uint32_t)i * DELTA_CONTEXTS + (delta->kind == DELTA_ABSOLUTE ? ABSOLUTE_CONTEXT : context);
+/* The code for the length of residual `i` depends on the guesses, and on the sum of the magnitudes before it. */
+static inline uint32_t table_of(const Delta *delta, int i, uint64_t sum) {
+    static const uint8_t first_rows[DELTA_RESIDUALS] = {0, 0, 3, 6, 8, 9};
+    if (delta->kind == DELTA_ABSOLUTE) return 1 + (uint32_t)i;
+    if (i == 0) return FIRST_GUESS_TABLE + delta->position_guess * TURN_GUESSES + delta->turn_guess;
+    uint32_t row = first_rows[i], scale = bits_length(sum);
+    if (i == 1) row += delta->turn_guess == TURN_UNCHANGED ? 2 : delta->position_guess != POSITION_HELD;
+    if (i == 2) row += delta->position_guess;
+    if (i == 3) row += delta->turn_guess == TURN_SPINNING;
+    return FIRST_SCALE_TABLE + row * DELTA_SCALES + (scale < DELTA_SCALES ? scale : DELTA_SCALES - 1);
 }
 
 /* Most bodies have never jumped, and are not at rest. */
@@ -163,32 +155,32 @@ static void get_details(BitReader *r, Delta *delta) {
 void delta_write(BitWriter *w, const DeltaCodes *codes, const Delta *delta) {
     prefix_put(w, &codes->tables[0], mode_of(delta));
     if (delta->detailed) put_details(w, delta);
-    uint32_t lengths[DELTA_RESIDUALS] = {0};
-    for (int i = 0; i < residual_count(delta); i++) {
+    uint64_t sum = 0;
+    for (int i = 0; i < residual_count(delta); sum += magnitude(delta->residuals[i++])) {
         uint64_t size = magnitude(delta->residuals[i]);
-        lengths[i] = bits_length(size);
-        prefix_put(w, &codes->tables[table_of(delta, i, lengths)], lengths[i]);
+        uint32_t length = bits_length(size);
+        prefix_put(w, &codes->tables[table_of(delta, i, sum)], length);
         /* The sign takes the place of the leading one. */
-        bits_put(w, bits_low(size << 1 | (delta->residuals[i] < 0), lengths[i]), lengths[i]);
+        bits_put(w, bits_low(size << 1 | (delta->residuals[i] < 0), length), length);
     }
 }
 
 void delta_count(DeltaCounts *counts, const Delta *delta) {
     counts->tables[0][mode_of(delta)]++;
-    uint32_t lengths[DELTA_RESIDUALS] = {0};
-    for (int i = 0; i < residual_count(delta); i++) {
-        lengths[i] = bits_length(magnitude(delta->residuals[i]));
-        counts->tables[table_of(delta, i, lengths)][lengths[i]]++;
+    uint64_t sum = 0;
+    for (int i = 0; i < residual_count(delta); sum += magnitude(delta->residuals[i++])) {
+        uint32_t length = bits_length(magnitude(delta->residuals[i]));
+        counts->tables[table_of(delta, i, sum)][length]++;
     }
 }
 
 void delta_weigh(const Delta *delta, const DeltaCodes *sets, uint32_t count, uint32_t *bits) {
-    uint32_t lengths[DELTA_RESIDUALS] = {0};
+    uint64_t sum = 0;
     for (uint32_t set = 0; set < count; set++) bits[set] += sets[set].tables[0].lengths[mode_of(delta)];
-    for (int i = 0; i < residual_count(delta); i++) {
-        lengths[i] = bits_length(magnitude(delta->residuals[i]));
-        uint32_t table = table_of(delta, i, lengths);
-        for (uint32_t set = 0; set < count; set++) bits[set] += sets[set].tables[table].lengths[lengths[i]];
+    for (int i = 0; i < residual_count(delta); sum += magnitude(delta->residuals[i++])) {
+        uint32_t length = bits_length(magnitude(delta->residuals[i]));
+        uint32_t table = table_of(delta, i, sum);
+        for (uint32_t set = 0; set < count; set++) bits[set] += sets[set].tables[table].lengths[length];
     }
 }
 
@@ -205,11 +197,11 @@ void delta_read(BitReader *r, const DeltaCodes *codes, Delta *delta) {
     if (mode >= MODES) bits_fail(r);
     *delta = delta_in_mode(mode);
     if (delta->detailed) get_details(r, delta);
-    uint32_t lengths[DELTA_RESIDUALS] = {0};
-    for (int i = 0; i < residual_count(delta); i++) {
-        lengths[i] = prefix_get(r, &codes->tables[table_of(delta, i, lengths)]);
-        uint64_t bits = bits_get(r, lengths[i]);
-        uint32_t size = (uint32_t)((bits | UINT64_C(1) << lengths[i]) >> 1);
+    uint64_t sum = 0;
+    for (int i = 0; i < residual_count(delta); sum += magnitude(delta->residuals[i++])) {
+        uint32_t length = prefix_get(r, &codes->tables[table_of(delta, i, sum)]);
+        uint64_t bits = bits_get(r, length);
+        uint32_t size = (uint32_t)((bits | UINT64_C(1) << length) >> 1);
         delta->residuals[i] = (int32_t)(bits & 1 ? 0 - size : size);
     }
 }
