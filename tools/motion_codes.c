@@ -66,6 +66,14 @@ static void acknowledge(Listener *listener) {
     array_free(&bytes);
 }
 
+/* Only the clock runs until the client has the whole world, so that no motion is missed. */
+static void join(Listener *listener, Replicator *replicator, World *world) {
+    while (listener->client->state == TUMBLE_CONNECTING || listener->client->state == TUMBLE_JOINING) {
+        for (int tick = 0; tick < SNAPSHOT_TICKS; tick++) world->tick++, replicator_publish(replicator);
+        acknowledge(listener);
+    }
+}
+
 static bool run(const char *path, uint32_t ticks, uint32_t age, Snapshots *snapshots, Outcome *outcome) {
     DeltaCounts counts = {0}, *symbols = snapshots ? &counts : NULL;
     Error err;
@@ -80,6 +88,7 @@ static bool run(const char *path, uint32_t ticks, uint32_t age, Snapshots *snaps
     Listener listener = {core_create(&(TumbleOptions){0}), .age = age};
     listener.client->sender.send = send_nowhere;
     listener.viewer = viewer_create(replicator, (Sender){send_down, &listener}, PAYLOAD_BYTES);
+    join(&listener, replicator, (World *)sim_world(sim));
     for (uint32_t tick = 1; tick <= ticks; tick++) {
         sim_tick(sim, NULL);
         replicator_publish(replicator);
@@ -122,7 +131,7 @@ static void fit_set(const Snapshots *snapshots, const uint32_t *sets, uint32_t s
             for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++)
                 counts[symbol] += snapshots->items[i].tables[table][symbol] * (sets[i] == set ? OWN_WEIGHT : 1);
         for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++) total += counts[symbol];
-        for (int symbol = 0; symbol < (table ? 20 : USUAL_SYMBOLS); symbol++) counts[symbol] += total / 4000 + 10;
+        for (int symbol = 0; symbol < (table ? 20 : USUAL_SYMBOLS); symbol++) counts[symbol] += total / 10000 + 10;
         prefix_lengths_fit(counts, lengths->tables[table]);
     }
 }
@@ -141,7 +150,8 @@ static uint32_t first_set(const DeltaCounts *counts) {
     for (int table = 1; table < DELTA_TABLES; table++)
         for (uint32_t length = 0; length < PREFIX_SYMBOLS; length++)
             total += counts->tables[table][length], sum += length * counts->tables[table][length];
-    return sum / total < CODE_SETS ? (uint32_t)(sum / total) : CODE_SETS - 1;
+    uint64_t set = 3 * sum / (2 * total);
+    return set < CODE_SETS ? (uint32_t)set : CODE_SETS - 1;
 }
 
 /* Lloyd's method: each snapshot goes to the set that codes it best, and each set is fitted to its snapshots. */

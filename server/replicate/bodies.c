@@ -6,7 +6,7 @@
 
 /* Snapshots without a change before a body is said to rest, which tells clients not to draw it drifting off later. */
 enum { REST_SNAPSHOTS = 2 };
-enum { WEIGHED_ONE_IN = 16 };
+enum { WEIGHED_BODIES = 100 };
 
 static uint32_t history_ticks(const Replicator *replicator) { return MOTION_HISTORY * replicator->def.snapshot_ticks; }
 
@@ -194,14 +194,6 @@ static void quantise_gravity(Replicator *replicator) {
         replicator->gravity[i] = (int32_t)roundf(clamp_f(vec3_at(gravity, i), -MOTION_MAX_GRAVITY, MOTION_MAX_GRAVITY));
 }
 
-/* Flight, a crash and a settling pile each have their own codes. The set that lately did best is used. */
-static void choose_codes(Replicator *replicator) {
-    uint32_t *bits = replicator->code_bits;
-    for (uint32_t set = 0; set < CODE_SETS; set++)
-        if (bits[set] < bits[replicator->code_set]) replicator->code_set = set;
-    for (uint32_t set = 0; set < CODE_SETS; set++) bits[set] /= 4;
-}
-
 void bodies_capture(Replicator *replicator) {
     uint32_t kept = 0, ring_place = (uint32_t)(replicator->world->tick % history_ticks(replicator));
     array_each(const uint32_t, slot, &replicator->lively) {
@@ -211,7 +203,7 @@ void bodies_capture(Replicator *replicator) {
             replicator->frames.items[*slot].listed = false;
     }
     replicator->lively.count = kept;
-    if (replicator->coded.count) choose_codes(replicator);
+    replicator->code_set = NO_INDEX;
     replicator->ring_place = ring_place;
     replicator->coded.count = 0;
     quantise_gravity(replicator);
@@ -240,6 +232,17 @@ static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages
     return delta_relative(current, &baselines);
 }
 
+void bodies_choose_codes(Replicator *replicator) {
+    uint32_t bits[CODE_SETS] = {0}, count = replicator->candidates.count;
+    for (uint32_t i = 0; i < count; i += 1 + count / WEIGHED_BODIES) {
+        Delta delta = delta_of(replicator, replicator->candidates.items[i].slot, replicator->candidates.items[i].ages);
+        delta_weigh(&delta, replicator->codes, CODE_SETS, bits);
+    }
+    replicator->code_set = 0;
+    for (uint32_t set = 1; set < CODE_SETS; set++)
+        if (bits[set] < bits[replicator->code_set]) replicator->code_set = set;
+}
+
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
     Frames *frames = &replicator->frames.items[slot];
     uint32_t *way = &frames->coded[(ages + 3 * (ages / MOTION_HISTORY - ages % MOTION_HISTORY)) % CODED_WAYS];
@@ -252,7 +255,6 @@ uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
     Delta delta = delta_of(replicator, slot, ages);
     delta.fresh = ages & AGES_FRESH;
     if (delta.kind == DELTA_RELATIVE) coded->ages_used = delta_needs_older(&delta) ? UINT8_MAX : MOTION_HISTORY - 1;
-    if (*way % WEIGHED_ONE_IN == 0) delta_weigh(&delta, replicator->codes, CODE_SETS, replicator->code_bits);
     BitWriter w = {coded->bytes};
     delta_write(&w, &replicator->codes[replicator->code_set], &delta);
     coded->bit_count = (uint16_t)w.count;

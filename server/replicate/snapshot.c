@@ -105,6 +105,7 @@ static float pick_own(Viewer *viewer) {
 static void pick(Viewer *viewer, float bits) {
     Replicator *replicator = viewer->replicator;
     if (!replicator->candidates.count) return;
+    if (replicator->code_set == NO_INDEX) bodies_choose_codes(replicator);
     uint32_t starts[RANKS + 1] = {0};
     array_each(const Candidate, candidate, &replicator->candidates) starts[RANKS - candidate->rank]++;
     for (uint32_t i = 1; i < RANKS; i++) starts[i] += starts[i - 1];

@@ -144,7 +144,7 @@ struct Replicator {
     ReplicatorTotals totals;
     float steps_per_unit;
     DeltaCodes codes[CODE_SETS];
-    uint32_t code_set, code_bits[CODE_SETS]; /* this tick's, and what recent deltas would have taken in each */
+    uint32_t code_set; /* of this tick; NO_INDEX until its first delta */
     Array(WireClass) classes;
     const Property *replication;
     Chunk *preamble; /* the codes and the classes */
@@ -298,6 +298,8 @@ void bodies_note_moves(Replicator *replicator);
 void bodies_capture(Replicator *replicator);
 /* As it was so many ticks ago, within the history. */
 const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t ticks);
+/* Flight, a crash and a settling pile each have their own codes. A sample of the candidates picks this tick's. */
+void bodies_choose_codes(Replicator *replicator);
 /* The place in `coded` of the body's delta against baselines of these ages. */
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages);
 
