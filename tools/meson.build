@@ -1,6 +1,7 @@
 tumble_sources = files(
   'tumble/bot_play.c',
   'tumble/bots.c',
+  'tumble/bots_plots.c',
   'tumble/bots_report.c',
   'tumble/check.c',
   'tumble/input_file.c',

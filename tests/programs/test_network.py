@@ -179,6 +179,38 @@ def test_bots_feel_an_impaired_link_and_thresholds_set_the_status(serve, world):
     assert report["roundTripMs"]["p50"] >= 100 and 0 < report["snapshotHz"] < 30
 
 
+def test_bots_check_their_copies_and_plot_the_run(serve, world):
+    server, page = serve("--world", world), world.with_name("report.html")
+    status, report = bots(server, 3, "--count", 3, "--latency", 20, "--max-input-delay", 30, "--report", page)
+    assert status == 1 and report["inputDelayMs"]["p50"] >= 40
+    assert report["checks"] > 0 and report["failedChecks"] == 0
+    text = page.read_text()
+    assert text.count("<svg") == 6 and ": failed</h1>" in text and re.search(r"points='(\S+,\S+ )+'", text)
+    refused = run(TUMBLE, "bots", server.game, "--report", page / "inside.html")
+    assert refused.returncode == 2 and "inside.html (--report)" in refused.stderr
+
+
+def test_scripts_hide_things_and_players_appear_at_a_spawn(serve, tmp_path):
+    source = """local sign = workspace:find("Sign")
+    assert(not pcall(sign.showTo, sign, workspace))
+    Players.playerAdded:connect(function(player)
+        sign:showTo(player)
+        if sign:isShownTo(player) and player.character.position.x == 900 then
+            workspace:find("Secret").replication = "auto"
+        end
+    end)"""
+    hover = {"class": "Part", "anchored": False, "gravityScale": 0}
+    objects = [{**hover, "name": "Sign", "replication": "chosen"}, {**hover, "name": "Plain", "position": [0, 9, 0]},
+               {**hover, "name": "Secret", "replication": "never", "position": [0, 19, 0]},
+               {"class": "SpawnLocation", "position": [900, 0, 0]}, {"class": "Script", "source": source}]
+    path = tmp_path / "hidden.json"
+    path.write_text(json.dumps({"version": 1, "workspace": {"streamingRadius": 50}, "objects": objects}))
+    server = serve("--world", path)
+    assert set(watch_until(server, lambda line: line["parts"])["parts"]) == {"Plain"}
+    assert bots(server, 2, "--count", 1)[0] == 0
+    assert set(watch_until(server, lambda line: "Secret" in line["parts"])["parts"]) == {"Plain", "Secret"}
+
+
 def test_churning_bots_come_back(serve, world):
     status, report = bots(serve("--world", world), 3, "--count", 3, "--churn", 0.2)
     assert status == 0 and report["connected"] > 3

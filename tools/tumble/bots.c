@@ -5,8 +5,10 @@
 #include "base/flags.h"
 #include "tools/tumble/commands.h"
 
+#include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,7 +28,12 @@ typedef struct Swarm {
     uint64_t start_ns;
     Array(Bot) bots;
     BotTotals totals;
+    BotHistory history;
 } Swarm;
+
+typedef struct Thresholds {
+    double least_rate, longest_gap, longest_input_delay, most_corrections;
+} Thresholds;
 
 static double now_of(const Swarm *swarm) { return (double)(clock_now_ns() - swarm->start_ns) * 1e-9; }
 
@@ -45,6 +52,7 @@ static void arrive(Swarm *swarm, Bot *bot, double now) {
     snprintf(name, sizeof name, "Bot%u", (unsigned)(bot - swarm->bots.items) + 1);
     net_address_format(bot->relay ? relay_address(bot->relay) : swarm->server, address);
     bot->client = tumble_connect(address, &(TumbleOptions){sizeof(TumbleOptions), TUMBLE_PLAYER, name});
+    tumble_set_checking(bot->client, true);
     if (swarm->predict) tumble_predict(bot->client);
 }
 
@@ -63,6 +71,8 @@ static void leave(Swarm *swarm, Bot *bot, double now, bool returning) {
         totals->corrections += tumble_stat(bot->client, TUMBLE_STAT_CORRECTIONS);
         totals->largest_correction =
             fmax(totals->largest_correction, tumble_stat(bot->client, TUMBLE_STAT_LARGEST_CORRECTION));
+        totals->checks += tumble_stat(bot->client, TUMBLE_STAT_CHECKS);
+        totals->failed_checks += tumble_stat(bot->client, TUMBLE_STAT_CHECKS_FAILED);
         totals->bytes_up += tumble_stat(bot->client, TUMBLE_STAT_BYTES_SENT);
     }
     if (bot->snapshots) {
@@ -129,7 +139,11 @@ static void run(Swarm *swarm) {
     for (bool going = true; going;) {
         double began = now_of(swarm);
         array_each(Bot, bot, &swarm->bots) step(swarm, bot);
-        if (began >= next_progress) print_progress(swarm, began), next_progress = floor(began) + 1;
+        if (began >= next_progress) {
+            print_progress(swarm, began);
+            history_note(&swarm->history, &swarm->totals, swarm->bots.items, swarm->bots.count, began);
+            next_progress = floor(began) + 1;
+        }
         bool any_left = swarm->totals.refused + swarm->totals.dropped < swarm->bots.count;
         going = began < swarm->seconds && any_left && sleep_for(began + frame - now_of(swarm), &stops);
     }
@@ -150,17 +164,30 @@ static bool meets(const char *flag, double figure, bool met) {
     return met;
 }
 
-static bool passed(const BotTotals *totals, double least_rate, double longest_gap) {
+static bool passed(const BotTotals *totals, const Thresholds *limits) {
     double rate = totals_snapshot_rate(totals), gap = histogram_percentile(&totals->gaps, 0.99);
-    bool often = meets("--min-snapshot-rate", rate, rate >= least_rate);
-    bool steady = meets("--max-snapshot-gap", gap, gap <= longest_gap);
-    return often && steady && !totals->refused && !totals->dropped;
+    double delay = histogram_percentile(&totals->input_delays, 0.99);
+    double corrections = totals->seconds > 0 ? 60 * totals->corrections / totals->seconds : 0;
+    bool good = meets("--min-snapshot-rate", rate, rate >= limits->least_rate);
+    good &= meets("--max-snapshot-gap", gap, gap <= limits->longest_gap);
+    good &= meets("--max-input-delay", delay, delay <= limits->longest_input_delay);
+    good &= meets("--max-corrections", corrections, corrections <= limits->most_corrections);
+    if (totals->failed_checks > 0)
+        fprintf(stderr, "tumble bots: %.0f checksums of the bots' copies differed from the server's\n",
+                totals->failed_checks);
+    return good && totals->failed_checks == 0 && !totals->refused && !totals->dropped;
+}
+
+static int refuse_report(const char *path) {
+    fprintf(stderr, "tumble bots: cannot write %s (--report): %s\n", path, strerror(errno));
+    return EXIT_REFUSED;
 }
 
 int command_bots(int count, char **words) {
-    const char *address = NULL;
+    const char *address = NULL, *report_path = NULL;
     int64_t bot_count = 10, seed = 0;
-    double loss = 0, latency = 0, jitter = 0, ramp = -1, least_rate = 0, longest_gap = INFINITY;
+    double loss = 0, latency = 0, jitter = 0, ramp = -1;
+    Thresholds limits = {0, INFINITY, INFINITY, INFINITY};
     bool json = false;
     Swarm swarm = {.seconds = 10};
     const Flag flags[] = {
@@ -176,9 +203,13 @@ int command_bots(int count, char **words) {
         {"--latency", "MS", FLAG_NUMBER, &latency, 0, 10000, .help = "delay, each way"},
         {"--jitter", "MS", FLAG_NUMBER, &jitter, 0, 10000, .help = "up to this much more delay, each way"},
         {"--seed", "S", FLAG_INTEGER, &seed, 0, 9e15, .help = "of the losses, delays and churn (0)"},
-        {"--min-snapshot-rate", "HZ", FLAG_NUMBER, &least_rate, 0, 1000, .help = "exit 1 if the mean is lower"},
-        {"--max-snapshot-gap", "MS", FLAG_NUMBER, &longest_gap, 0, 3999,
+        {"--min-snapshot-rate", "HZ", FLAG_NUMBER, &limits.least_rate, 0, 1000, .help = "exit 1 if the mean is lower"},
+        {"--max-snapshot-gap", "MS", FLAG_NUMBER, &limits.longest_gap, 0, 3999,
          .help = "exit 1 if the 99th percentile is higher"},
+        {"--max-input-delay", "MS", FLAG_NUMBER, &limits.longest_input_delay, 0, 3999, .help = "the same"},
+        {"--max-corrections", "N", FLAG_NUMBER, &limits.most_corrections, 0, 1e9,
+         .help = "exit 1 if a bot has more in a minute, on average"},
+        {"--report", "FILE.html", FLAG_TEXT, &report_path, .help = "also write a page with plots over time"},
         {"--json", .type = FLAG_SWITCH, .value = &json, .help = "end with one line of JSON instead of the table"},
     };
     CommandLine line = {"tumble bots", "Joins with many players at once, and reports what they got.", flags,
@@ -190,6 +221,8 @@ int command_bots(int count, char **words) {
         fprintf(stderr, "tumble bots: %s\n", err.text);
         return EXIT_REFUSED;
     }
+    FILE *report = report_path ? fopen(report_path, "w") : NULL;
+    if (report_path && !report) return refuse_report(report_path);
     swarm.faults = (LinkFaults){loss / 100, .latency = latency / 1000, .jitter = jitter / 1000};
     swarm.impaired = loss + latency + jitter > 0;
     swarm.random.state = (uint64_t)seed;
@@ -198,8 +231,14 @@ int command_bots(int count, char **words) {
         array_push(&swarm.bots, (Bot){.start_time = ramp * (double)i / (double)bot_count});
     allow_many_sockets();
     run(&swarm);
-    (json ? totals_print_json : totals_print_table)(&swarm.totals);
-    status = passed(&swarm.totals, least_rate, longest_gap) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (json)
+        totals_print_json(&swarm.totals);
+    else
+        totals_print_table(&swarm.totals, stdout);
+    status = passed(&swarm.totals, &limits) ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (report) history_write_page(&swarm.history, &swarm.totals, address, status == EXIT_SUCCESS, report);
+    if (report && fclose(report) != 0) status = refuse_report(report_path);
+    array_free(&swarm.history.points);
     totals_free(&swarm.totals);
     array_free(&swarm.bots);
     return status;

@@ -4,6 +4,8 @@
 #include "client/tumble_client.h"
 #include "net/relay.h"
 
+#include <stdio.h>
+
 enum { HISTOGRAM_MAX_MS = 4000 };
 
 /* Whole milliseconds; the last bucket holds all that took longer. */
@@ -34,18 +36,46 @@ typedef struct BotTotals {
     uint32_t connected, refused, dropped;
     double seconds, bytes_down, bytes_up;
     double snapshot_seconds, snapshot_gaps;
-    double corrections, largest_correction;
+    double corrections, largest_correction, checks, failed_checks;
     Histogram gaps, round_trips, joins, input_delays;
     Array(CloseTally) reasons;
 } BotTotals;
 
+/* A spread takes two: its median, and its 99th percentile. */
+typedef enum Series {
+    SERIES_PRESENT,
+    SERIES_GAP,
+    SERIES_INPUT_DELAY = SERIES_GAP + 2,
+    SERIES_ROUND_TRIP = SERIES_INPUT_DELAY + 2,
+    SERIES_BYTES_DOWN = SERIES_ROUND_TRIP + 2,
+    SERIES_BYTES_UP,
+    SERIES_CORRECTIONS,
+    SERIES_COUNT,
+} Series;
+
+/* The figures since the point before. */
+typedef struct BotPoint {
+    double time, values[SERIES_COUNT];
+} BotPoint;
+
+typedef struct BotHistory {
+    Array(BotPoint) points;
+    uint32_t halvings; /* of the number of points a second */
+    double sums[3];    /* as of the last point, as are the histograms: bytes down and up, and corrections */
+    Histogram gaps, input_delays, round_trips;
+} BotHistory;
+
+/* Once a second. */
+void history_note(BotHistory *history, const BotTotals *totals, const Bot *bots, uint32_t count, double now);
+void history_write_page(const BotHistory *history, const BotTotals *totals, const char *address, bool passed,
+                        FILE *out);
 /* Once a frame, before the poll. */
 void bot_play(Bot *bot, Random *random, double now);
 void histogram_add(Histogram *histogram, double seconds);
 /* In milliseconds; 0 for an empty one. */
 uint32_t histogram_percentile(const Histogram *histogram, double share);
 void totals_note_reason(BotTotals *totals, const char *text);
-void totals_print_table(const BotTotals *totals);
+void totals_print_table(const BotTotals *totals, FILE *out);
 void totals_print_json(const BotTotals *totals);
 double totals_snapshot_rate(const BotTotals *totals);
 void totals_free(BotTotals *totals);

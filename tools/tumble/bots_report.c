@@ -32,28 +32,30 @@ static double ratio(double amount, double seconds) { return seconds > 0 ? amount
 
 double totals_snapshot_rate(const BotTotals *totals) { return ratio(totals->snapshot_gaps, totals->snapshot_seconds); }
 
-static void print_row(const char *name, const Histogram *h) {
-    printf("%-26s %8u %8u %8u\n", name, histogram_percentile(h, 0.5), histogram_percentile(h, 0.99),
-           histogram_percentile(h, 1));
+static void print_row(FILE *out, const char *name, const Histogram *h) {
+    fprintf(out, "%-26s %8u %8u %8u\n", name, histogram_percentile(h, 0.5), histogram_percentile(h, 0.99),
+            histogram_percentile(h, 1));
 }
 
-void totals_print_table(const BotTotals *totals) {
-    printf("%-26s %8u\n%-26s %8u\n%-26s %8u\n", "connected", totals->connected, "refused", totals->refused, "dropped",
-           totals->dropped);
-    printf("%-26s %8.1f\n", "snapshots a second", totals_snapshot_rate(totals));
-    printf("%-26s %8.0f\n", "bytes a second down", ratio(totals->bytes_down, totals->seconds));
-    printf("%-26s %8.0f\n", "bytes a second up", ratio(totals->bytes_up, totals->seconds));
-    printf("%-26s %8.0f\n%-26s %8.3f\n", "corrections", totals->corrections, "largest correction",
-           totals->largest_correction);
-    printf("\n%-26s %8s %8s %8s\n", "milliseconds", "median", "99%", "most");
-    print_row("between snapshots", &totals->gaps);
-    print_row("round trip", &totals->round_trips);
-    print_row("input delay", &totals->input_delays);
-    print_row("to join", &totals->joins);
+void totals_print_table(const BotTotals *totals, FILE *out) {
+    fprintf(out, "%-26s %8u\n%-26s %8u\n%-26s %8u\n", "connected", totals->connected, "refused", totals->refused,
+            "dropped", totals->dropped);
+    fprintf(out, "%-26s %8.1f\n", "snapshots a second", totals_snapshot_rate(totals));
+    fprintf(out, "%-26s %8.0f\n", "bytes a second down", ratio(totals->bytes_down, totals->seconds));
+    fprintf(out, "%-26s %8.0f\n", "bytes a second up", ratio(totals->bytes_up, totals->seconds));
+    fprintf(out, "%-26s %8.0f\n%-26s %8.3f\n", "corrections", totals->corrections, "largest correction",
+            totals->largest_correction);
+    fprintf(out, "%-26s %8.0f\n%-26s %8.0f\n", "checksums compared", totals->checks, "checksums that differed",
+            totals->failed_checks);
+    fprintf(out, "\n%-26s %8s %8s %8s\n", "milliseconds", "median", "99%", "most");
+    print_row(out, "between snapshots", &totals->gaps);
+    print_row(out, "round trip", &totals->round_trips);
+    print_row(out, "input delay", &totals->input_delays);
+    print_row(out, "to join", &totals->joins);
     array_each(const CloseTally, tally, &totals->reasons) {
-        printf("%s%u closed: ", tally == totals->reasons.items ? "\n" : "", tally->count);
-        for (const char *c = tally->text; *c; c++) putchar((unsigned char)*c < ' ' ? '?' : *c);
-        putchar('\n');
+        fprintf(out, "%s%u closed: ", tally == totals->reasons.items ? "\n" : "", tally->count);
+        for (const char *c = tally->text; *c; c++) fputc((unsigned char)*c < ' ' ? '?' : *c, out);
+        fputc('\n', out);
     }
 }
 
@@ -68,6 +70,7 @@ void totals_print_json(const BotTotals *totals) {
            totals->connected, totals->refused, totals->dropped, totals_snapshot_rate(totals),
            ratio(totals->bytes_down, totals->seconds), ratio(totals->bytes_up, totals->seconds));
     printf(", \"corrections\": %.0f, \"largestCorrection\": %.4f", totals->corrections, totals->largest_correction);
+    printf(", \"checks\": %.0f, \"failedChecks\": %.0f", totals->checks, totals->failed_checks);
     print_json_spread("inputDelayMs", &totals->input_delays);
     print_json_spread("snapshotGapMs", &totals->gaps);
     print_json_spread("roundTripMs", &totals->round_trips);

@@ -1,0 +1,101 @@
+"""Measures a server on one thread under walking bots, over loopback. docs/scale.md has the results."""
+import argparse
+import json
+import math
+import re
+import subprocess
+import tempfile
+import time
+import urllib.request
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from worlds import Object, loose, part, town
+
+PHASES = ["receive", "simulate", "encode", "send"]
+GROWTH = ["50x1000", "100x1000", "250x1000", "500x1000", "100x3000", "100x10000"]
+
+
+def bouncing(count: int) -> list[Object]:
+    """Balls that never come to rest."""
+    side = math.ceil(math.sqrt(count))
+    spots = [[12 * (n % side - side / 2), 10 + n % 23, 12 * (n // side - side / 2)] for n in range(count)]
+    balls = [
+        loose(f"B{n}", [2, 2, 2], spot, shape="sphere", restitution=1, velocity=[3, 0, 1])
+        for n, spot in enumerate(spots)
+    ]
+    return [part("Floor", [3000, 2, 3000], [0, -1, 0], restitution=1), *balls]
+
+
+def get(address: str, route: str) -> str:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://{address}/{route}", timeout=5) as answer:
+        return str(answer.read().decode())
+
+
+def resident_kb(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
+
+
+def addresses(log: Path) -> tuple[str, str]:
+    for _ in range(400):
+        if found := re.search(r"udp://(\S+), .*http://([^/]+)/", log.read_text()):
+            return found[1], found[2]
+        time.sleep(0.05)
+    raise SystemExit(f"the server did not start: {log.read_text()}")
+
+
+def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict[str, Any]:
+    """The server's figures cover its last 600 ticks, shortly before the bots leave."""
+    game, admin = addresses(log)
+    time.sleep(1.5)
+    idle_kb, late = resident_kb(pid), json.loads(get(admin, "status"))["lateTicks"]
+    command = [args.build / "tumble", "bots", game, "--count", players, "--seconds", args.seconds + 1, "--json"]
+    with subprocess.Popen(map(str, command), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as bots:
+        time.sleep(args.seconds)
+        status, metrics, busy_kb = json.loads(get(admin, "status")), get(admin, "metrics"), resident_kb(pid)
+        report = json.loads(bots.communicate()[0])
+    seconds = [float(re.findall(rf'phase="{phase}"}} (\S+)', metrics)[0]) for phase in PHASES]
+    return {
+        "players": status["players"],
+        **{name: f"{ms:.2f}" for name, ms in status["tickMs"].items()},
+        "late": status["lateTicks"] - late,
+        **{phase: f"{spent / sum(seconds):.0%}" for phase, spent in zip(PHASES, seconds)},
+        "MB": f"{busy_kb / 1000:.0f}",
+        "kB/player": (busy_kb - idle_kb) // players,
+        "Hz": f"{report['snapshotHz']:.1f}",
+        "bytes/s": round(report["bytesDownPerSecond"]),
+        "faults": report["dropped"] + report["refused"] + report["failedChecks"],
+    }
+
+
+def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
+    players, size = case.split("x")
+    objects = town(1, Random(1)) if size == "town" else bouncing(int(size))
+    with tempfile.TemporaryDirectory() as folder:
+        world, log = Path(folder, "world.json"), Path(folder, "log")
+        world.write_text(json.dumps({"version": 1, "workspace": {"streamingRadius": args.radius}, "objects": objects}))
+        command = [args.build / "tumbled", "--world", world, "--threads", "1", "--max-players", players]
+        with log.open("w") as errors:
+            server = subprocess.Popen([*command, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"], stderr=errors)
+        try:
+            return {"case": case, **observe(args, server.pid, log, int(players))}
+        finally:
+            server.kill()
+            server.wait()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", default=GROWTH, help="PLAYERSxBALLS, or PLAYERSxtown")
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
+    parser.add_argument("--radius", type=float, default=0, help="of streaming")
+    args = parser.parse_args()
+    for case in args.cases:
+        print(", ".join(f"{name} {value}" for name, value in measure(args, case).items()), flush=True)
+
+
+if __name__ == "__main__":
+    main()
