@@ -229,17 +229,25 @@ DeltaHead delta_head_read(BitReader *r, DeltaHead previous) {
     return head;
 }
 
+/* Most tables end in a run of the longest words, which is left out. The others take four bits each. */
+static void wire_lengths(Wire *w, uint8_t lengths[PREFIX_SYMBOLS]) {
+    uint32_t count = PREFIX_SYMBOLS;
+    while (count && lengths[count - 1] == PREFIX_MAX_LENGTH) count--;
+    wire_u32(w, &count, PREFIX_SYMBOLS);
+    for (uint32_t first = 0; first < count; first += 7) {
+        uint32_t packed = 0, size = count - first < 7 ? count - first : 7;
+        for (uint32_t i = 0; i < size; i++) packed |= (uint32_t)lengths[first + i] << 4 * i;
+        wire_u32(w, &packed, (1 << 28) - 1);
+        for (uint32_t i = 0; i < size; i++) lengths[first + i] = packed >> 4 * i & 15;
+    }
+    memset(lengths + count, PREFIX_MAX_LENGTH, PREFIX_SYMBOLS - count);
+}
+
 void wire_delta_codes(Wire *w, DeltaCodes *codes) {
     for (PrefixCode *code = codes->tables; code < codes->tables + DELTA_TABLES; code++) {
-        uint8_t lengths[PREFIX_SYMBOLS + 6] = {0};
+        uint8_t lengths[PREFIX_SYMBOLS];
         memcpy(lengths, code->lengths, PREFIX_SYMBOLS);
-        /* Seven lengths of four bits fill four bytes of an integer. */
-        for (uint8_t *group = lengths; group < lengths + PREFIX_SYMBOLS; group += 7) {
-            uint32_t packed = 0;
-            for (int i = 0; i < 7; i++) packed |= (uint32_t)group[i] << 4 * i;
-            wire_u32(w, &packed, (1 << 28) - 1);
-            for (int i = 0; i < 7; i++) group[i] = packed >> 4 * i & 15;
-        }
+        wire_lengths(w, lengths);
         if (!w->out && !prefix_code_init(code, lengths)) w->failed = true;
     }
 }

@@ -124,7 +124,7 @@ typedef struct Lengths {
 
 /* What a set's own snapshots never needed must not cost too much in others, so all snapshots count a little. */
 static void fit_set(const Snapshots *snapshots, const uint32_t *sets, uint32_t set, Lengths *lengths) {
-    enum { OWN_WEIGHT = 200, USUAL_SYMBOLS = 28 };
+    enum { OWN_WEIGHT = 200, USUAL_SYMBOLS = 28, RARE_LENGTH = 11 };
     for (int table = 0; table < DELTA_TABLES; table++) {
         uint64_t counts[PREFIX_SYMBOLS] = {0}, total = 0;
         for (uint32_t i = 0; i < snapshots->count; i++)
@@ -132,7 +132,11 @@ static void fit_set(const Snapshots *snapshots, const uint32_t *sets, uint32_t s
                 counts[symbol] += snapshots->items[i].tables[table][symbol] * (sets[i] == set ? OWN_WEIGHT : 1);
         for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++) total += counts[symbol];
         for (int symbol = 0; symbol < (table ? 20 : USUAL_SYMBOLS); symbol++) counts[symbol] += total / 10000 + 10;
-        prefix_lengths_fit(counts, lengths->tables[table]);
+        uint8_t *row = lengths->tables[table];
+        prefix_lengths_fit(counts, row);
+        /* A tail of the longest words costs nothing to send to a client. */
+        for (int symbol = PREFIX_SYMBOLS - 1; symbol > 0 && row[symbol] >= RARE_LENGTH; symbol--)
+            row[symbol] = PREFIX_MAX_LENGTH;
     }
 }
 
@@ -150,7 +154,7 @@ static uint32_t first_set(const DeltaCounts *counts) {
     for (int table = 1; table < DELTA_TABLES; table++)
         for (uint32_t length = 0; length < PREFIX_SYMBOLS; length++)
             total += counts->tables[table][length], sum += length * counts->tables[table][length];
-    uint64_t set = 3 * sum / (2 * total);
+    uint64_t set = sum / total;
     return set < CODE_SETS ? (uint32_t)set : CODE_SETS - 1;
 }
 

@@ -10,7 +10,7 @@ typedef struct Replicator Replicator;
 /* One client's view. */
 typedef struct Viewer Viewer;
 
-enum { CODE_SETS = 8 }; /* of the motion stream */
+enum { CODE_SETS = 6 }; /* of the motion stream */
 
 typedef struct ReplicatorDef {
     uint32_t snapshot_ticks;    /* 1 to PROTOCOL_MAX_SNAPSHOT_TICKS */

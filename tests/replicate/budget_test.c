@@ -122,7 +122,7 @@ Test(join, is_paced_and_brings_the_nearest_first) {
     Guest *guest = rig_join(rig, (LinkFaults){0});
     viewer_set_focus(guest->viewer, vec3(4000, 0, 0));
     /* All of the burst rate but the half of the budget that is kept for motion. */
-    expect_near(bytes_per_second(guest, 30), 60000 - 24000 / 2.0, 2000);
+    expect_near(bytes_per_second(guest, 48), 60000 - 24000 / 2.0, 2000);
     cr_assert(tumble_class(guest->client, id_of(parts[4000])) && tumble_class(guest->client, id_of(parts[4100])));
     cr_assert(!tumble_class(guest->client, id_of(parts[0])) && tumble_state(guest->client) == TUMBLE_JOINING);
     expect_near(tumble_stat(guest->client, TUMBLE_STAT_JOIN_PROGRESS),

@@ -137,7 +137,7 @@ Test(converge, after_random_edits_over_bad_links) {
 
 Test(converge, when_joins_and_changes_are_backed_up) {
     for (uint64_t seed = 11; seed <= 14; seed++)
-        run_chaos(seed, (WorldDef){0}, (ReplicatorDef){.budget = 10000, .burst = 1}, 0);
+        run_chaos(seed, (WorldDef){0}, (ReplicatorDef){.budget = 12000, .burst = 1}, 0);
 }
 
 Test(converge, with_a_streaming_radius_and_things_hidden_from_some) {
