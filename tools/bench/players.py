@@ -38,6 +38,10 @@ def resident_kb(pid: int) -> int:
     return int(Path(f"/proc/{pid}/status").read_text().split("VmRSS:")[1].split()[0])
 
 
+def cpu_ms(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
+
+
 def addresses(log: Path) -> tuple[str, str]:
     for _ in range(400):
         if found := re.search(r"udp://(\S+), .*http://([^/]+)/", log.read_text()):
@@ -52,14 +56,18 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
     time.sleep(1.5)
     idle_kb, late = resident_kb(pid), json.loads(get(admin, "status"))["lateTicks"]
     command = [args.build / "tumble", "bots", game, "--count", players, "--seconds", args.seconds + 1, "--json"]
-    with subprocess.Popen(map(str, command), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as bots:
-        time.sleep(args.seconds)
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as bots:
+        time.sleep(args.seconds / 2)
+        tick_before, cpu_before = json.loads(get(admin, "status"))["tick"], cpu_ms(pid)
+        time.sleep(args.seconds / 2)
         status, metrics, busy_kb = json.loads(get(admin, "status")), get(admin, "metrics"), resident_kb(pid)
+        cpu = (cpu_ms(pid) - cpu_before) / (status["tick"] - tick_before)
         report = json.loads(bots.communicate()[0])
     seconds = [float(re.findall(rf'phase="{phase}"}} (\S+)', metrics)[0]) for phase in PHASES]
     return {
         "players": status["players"],
         **{name: f"{ms:.2f}" for name, ms in status["tickMs"].items()},
+        "cpu": f"{cpu:.2f}",
         "late": status["lateTicks"] - late,
         **{phase: f"{spent / sum(seconds):.0%}" for phase, spent in zip(PHASES, seconds)},
         "MB": f"{busy_kb / 1000:.0f}",
