@@ -63,8 +63,8 @@ void phys_height_field_edit(PhysGeometry *field, uint32_t x, uint32_t z, uint32_
                             const float *heights);
 /* Of the surface above a point of its own frame; beyond the border, that of the border. */
 float phys_height_field_height(const PhysGeometry *field, float x, float z);
-/* The outline of hulls or a mesh seen along a unit vector, drawn out that way to at least its width. The caller
- * releases it. NULL if there is none, or if too many views of this geometry are in use. */
+/* The outline seen along a unit vector, drawn out that way; of a height field, the line along its middle, and only
+ * along Z. Later edits do not reach it. The caller releases it. NULL if there is none, or too many views are in use. */
 PhysGeometry *phys_geometry_silhouette(PhysGeometry *geometry, Vec3 view);
 void phys_geometry_retain(PhysGeometry *geometry); /* both accept NULL */
 void phys_geometry_release(PhysGeometry *geometry);
@@ -294,7 +294,8 @@ typedef struct PhysImpact {
 /* What a contact gave b during the step, and a the opposite. One has PHYS_REPORTS_LOADS. */
 typedef struct PhysLoad {
     uint64_t a, b;
-    Vec3 point, impulse, angular_impulse; /* the last is about the point */
+    Vec3 points[2];                /* where it acted on a and on b, each carried along since by its body */
+    Vec3 impulse, angular_impulse; /* the last is about the point */
 } PhysLoad;
 
 typedef struct PhysMove {

@@ -59,7 +59,7 @@ static PhysShape prism_of(PhysShape shape, Vec3 view) {
 
 PhysShape world_flatten_shape(const World *world, PhysShape shape, Quat orientation) {
     Vec3 view = quat_unrotate(orientation, vec3(0, 0, 1)), size = vec3_abs(view), half = shape.half;
-    if (world->def.flat && (shape.kind == PHYS_HULLS || shape.kind == PHYS_MESH)) {
+    if (world->def.flat && shape.geometry) {
         PhysGeometry *silhouette = phys_geometry_silhouette(shape.geometry, view);
         if (silhouette) return phys_geometry_shape(silhouette);
     }

@@ -90,7 +90,7 @@ static void gather_contacts(World *world, WeldLoads *loads) {
             const Part *part = world_part(world, ids[side]);
             if (!part || !part->reports_loads) continue;
             Wrench wrench = scaled(load->impulse, load->angular_impulse, side ? 1 : -1);
-            array_push(&loads->blows, (Blow){ids[side], ids[!side], load->point, wrench});
+            array_push(&loads->blows, (Blow){ids[side], ids[!side], load->points[side], wrench});
         }
     }
     array_each(Blow, blow, &loads->blows) include(world, blow->part);

@@ -51,12 +51,12 @@ static void give(Piece *piece, Wrench about_its_center, float share) {
 
 static float work(Wrench a, Wrench b) { return vec3_dot(a.linear, b.linear) + vec3_dot(a.angular, b.angular); }
 
-static void add_refund(Pieces *pieces, uint32_t from, uint32_t to, Wrench wrench, Vec3 point) {
+static void add_refund(Pieces *pieces, uint32_t from, uint32_t to, Wrench wrench, const Vec3 points[2]) {
     Refund refund = {{from, to}};
     for (int side = 0; side < 2; side++) {
         if (refund.pieces[side] >= pieces->all.count) continue;
         const Piece *piece = &pieces->all.items[refund.pieces[side]];
-        Wrench blow = refund.blows[side] = about_center(piece, wrench, point);
+        Wrench blow = refund.blows[side] = about_center(piece, wrench, points[side]);
         refund.responses[side] =
             (Wrench){vec3_scale(blow.linear, 1 / piece->mass.mass), mass_spin(&piece->mass, blow.angular)};
         refund.yield += work(blow, refund.responses[side]);
@@ -103,7 +103,7 @@ static void refund_contacts(Pieces *pieces, const World *world, Contacts *contac
             continue;
         }
         uint32_t from = piece_of(pieces, world, a), to = piece_of(pieces, world, b);
-        add_refund(pieces, from, to, (Wrench){load->impulse, load->angular_impulse}, load->point);
+        add_refund(pieces, from, to, (Wrench){load->impulse, load->angular_impulse}, load->points);
     }
     contacts->count = kept;
 }
@@ -114,8 +114,8 @@ static void refund_welds(Pieces *pieces, const World *world, const WeldNetwork *
         const WeldNode *a = &network->nodes.items[edge->nodes[0]], *b = &network->nodes.items[edge->nodes[1]];
         Vec3 point = a->part ? vec3_add(a->mass.center, edge->arms[0]) : vec3_add(b->mass.center, edge->arms[1]);
         uint32_t from = piece_of(pieces, world, a->part), to = piece_of(pieces, world, b->part);
-        add_refund(pieces, from, to, (Wrench){edge->carried.linear}, point);
-        add_refund(pieces, from, to, (Wrench){VEC3_ZERO, edge->carried.angular}, point);
+        add_refund(pieces, from, to, (Wrench){edge->carried.linear}, (Vec3[]){point, point});
+        add_refund(pieces, from, to, (Wrench){VEC3_ZERO, edge->carried.angular}, (Vec3[]){point, point});
     }
 }
 

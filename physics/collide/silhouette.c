@@ -1,4 +1,4 @@
-/* Hulls and meshes for flat worlds: their outlines, drawn out along the line of sight. */
+/* Geometries for flat worlds: their outlines, drawn out along the line of sight. */
 #include "physics/collide/geometry_data.h"
 
 enum { MAX_HULL_VIEWS = 64, MAX_MESH_VIEWS = 8 };
@@ -62,7 +62,20 @@ static PhysGeometry *extrude_mesh(Extrusion *extrusion, const PhysGeometry *geom
                             extrusion->indices.count / 3, NULL);
 }
 
+static PhysGeometry *extrude_field(const PhysGeometry *geometry) {
+    const HeightField *field = &geometry->field;
+    uint32_t n = field->resolution;
+    const float *before = field->heights + (size_t)((n - 1) / 2) * n, *after = field->heights + (size_t)(n / 2) * n;
+    float *heights = memory_new((size_t)n * n, sizeof *heights);
+    for (uint32_t i = 0; i < n * n; i++) heights[i] = (before[i % n] + after[i % n]) / 2;
+    PhysGeometry *made = phys_height_field_create(heights, n, 2 * geometry->half.x, 2 * geometry->half.z, NULL);
+    free(heights);
+    return made;
+}
+
 static PhysGeometry *extrude(const PhysGeometry *geometry, Vec3 view) {
+    if (geometry->kind == PHYS_HEIGHT_FIELD)
+        return fabsf(view.x) + fabsf(view.y) < EDGE_ON ? extrude_field(geometry) : NULL;
     Extrusion extrusion = {view, geometry->outer_radius};
     PhysGeometry *made =
         geometry->kind == PHYS_HULLS ? extrude_hulls(&extrusion, &geometry->hulls) : extrude_mesh(&extrusion, geometry);

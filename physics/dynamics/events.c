@@ -64,11 +64,12 @@ static void report(PhysWorld *physics, const Link *first, const Link *end) {
     const Body *body_a = &physics->bodies.items[first->bodies[0]], *body_b = &physics->bodies.items[first->bodies[1]];
     unsigned wanted = a->filter.flags | b->filter.flags;
     if (wanted & PHYS_REPORTS_LOADS) {
-        /* Where the point now is on the body that asked. */
-        Vec3 point = vec3_add(body_b->center, sum.anchor);
-        if (!(b->filter.flags & PHYS_REPORTS_LOADS))
-            point = vec3_add(vec3_add(physics->bodies.items[pair->bodies[0]].center, sum.offset), sum.anchor);
-        array_push(&physics->loads, (PhysLoad){a->user, b->user, point, sum.impulse,
+        Vec3 on_a = vec3_add(vec3_add(physics->bodies.items[pair->bodies[0]].center, sum.offset), sum.anchor);
+        Vec3 on_b = vec3_add(body_b->center, sum.anchor);
+        array_push(&physics->loads, (PhysLoad){a->user,
+                                               b->user,
+                                               {on_a, on_b},
+                                               sum.impulse,
                                                vec3_sub(sum.moment, vec3_cross(sum.anchor, sum.impulse))});
     }
     if (!(wanted & PHYS_REPORTS_IMPACTS)) return;

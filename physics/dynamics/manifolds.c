@@ -165,6 +165,11 @@ static void aim_friction(const PhysWorld *physics, const Pair *pair, Contact *co
     const Body *a = &physics->bodies.items[pair->bodies[0]];
     contact->slip = vec3_sub(belt_velocity(physics, pair_collider(physics, pair, 0)),
                              belt_velocity(physics, pair_collider(physics, pair, 1)));
+    if (a->def.motion == PHYS_KINEMATIC) {
+        /* Along the step's chord. Along the tangent, what rides a turntable would spiral off it. */
+        Vec3 spin = velocity_this_step(a).angular, inward = vec3_cross(spin, vec3_cross(spin, contact->offset));
+        contact->slip = vec3_add_scaled(contact->slip, inward, physics->def.step_seconds / 2);
+    }
     if (a->def.motion != PHYS_PUSHING) return;
     Vec3 middle = contact->offset;
     for (uint32_t i = 0; i < contact->point_count; i++)

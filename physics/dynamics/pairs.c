@@ -24,7 +24,8 @@ bool pair_is_wanted(const PhysWorld *physics, uint32_t first, uint32_t second) {
 
 static unsigned surface_flags(const PhysWorld *physics, const Collider *collider) {
     const PhysSurface *surface = &collider->def.surface;
-    bool slips = !vec3_is_zero(surface->velocity) || physics->bodies.items[collider->body].def.motion == PHYS_PUSHING;
+    bool moved = collider->body != GROUND && !body_is_loose(physics, collider->body);
+    bool slips = !vec3_is_zero(surface->velocity) || moved;
     return (surface->restitution > 0 ? PAIR_BOUNCES : 0) | (slips ? PAIR_SLIPS : 0) |
            (surface->rolling_friction > 0 ? PAIR_ROLLS : 0) |
            (collider->def.filter.flags & (PHYS_REPORTS_IMPACTS | PHYS_REPORTS_LOADS) ? PAIR_REPORTS : 0);

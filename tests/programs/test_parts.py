@@ -193,3 +193,15 @@ def test_a_part_welded_to_an_anchored_one_touches_anchored_parts_but_not_its_own
     assert run.events("Arm", "Flush") == run.events("Flush", "Arm") == ["touched"]
     assert run.events("Arm", "Late") == ["touched", "touchEnded"]
     assert run.events("Arm", "Post") == run.events("Arm", "Hand") == run.events("Arm", "Near") == []
+
+
+def test_a_crate_keeps_its_place_on_a_kinematic_turntable():
+    turn = script('''local disc, ticks = workspace:find("Disc"), 0
+                     game.stepped:connect(function()
+                         ticks = ticks + 1
+                         disc.rotation = Vector3.new(0, 2 * ticks, 0)
+                     end)''')
+    disc = part("Disc", [30, 1, 30], [0, -0.5, 0], shape="cylinder", kinematic=True, friction=1)
+    run = Run([disc, loose("Crate", [2, 2, 2], [8, 1, 0], friction=1), turn], 660)
+    radii = [math.hypot(state["position"][0], state["position"][2]) for state in run.track("Crate")]
+    near("how far it crept in ten seconds", radii[-1] - radii[59], 0, 0.1)

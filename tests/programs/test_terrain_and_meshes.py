@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import TUMBLE, Run, ball, floor, loose, near, within
+from harness import TUMBLE, Run, ball, floor, loose, near, script, within
 
 TROUGH = "v -1 1 0\nv 0 0 0\nv 1 1 0\nv -1 1 1\nv 0 0 1\nv 1 1 1\nf 1 2 5 4\nf 2 3 6 5\n"
 
@@ -128,3 +128,12 @@ def test_in_a_flat_world_every_piece_of_a_mesh_collides_at_any_depth(tmp_path, f
 def test_in_a_flat_world_a_ball_rolls_into_a_trough_of_triangles(tmp_path):
     objects = [mesh("mesh", [8, 4, 1], [0, 2, 9]), ball("Ball", 1, [2, 6, 0], angularDamping=0.99)]
     near("its height", resting(tmp_path, "Ball", objects, dimensions=2)[1], 0.5 * 2**0.5, 0.05)
+
+
+def test_in_a_flat_world_a_terrain_is_the_line_along_its_middle_also_once_sculpted():
+    valley = terrain(resolution=3, heights=[9, 9, 9, 0, 0, 0, 9, 9, 9])
+    lift = script('task.wait(1) workspace:find("Ground"):sculpt{x = 0, z = 0, radius = 1000, strength = 1}')
+    run = Run([valley, loose("Crate", [4, 4, 4], [3, 15, 0]), ball("Ball", 4, [-9, 15, 5]), lift], 120, dimensions=2)
+    for name in ("Crate", "Ball"):
+        near(f"the height of {name}", run.axis(name, 1)[55], 2, 0.05)
+        near("its height on the raised ground", run.axis(name, 1)[-1], 3, 0.05)

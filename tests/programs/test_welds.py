@@ -142,3 +142,10 @@ def test_breaking_is_the_same_on_any_number_of_threads():
     objects = [floor(), *wall(False, 30000), ball("Ball", 5, [-6, 8, 0.7], mass=1000, velocity=[90, 10, 0])]
     hashes = {Run(objects, 40, flags=["--threads", str(n)]).lines[-1]["summary"]["hash"] for n in (1, 3)}
     assert len(hashes) == 1
+
+
+def test_a_small_heavy_ball_flings_no_brick_far_faster_than_itself():
+    bullet = ball("Ball", 1.5, [-6, 7.76935157016491, 0.7409367167850309], mass=5000, velocity=[300, 0, 0])
+    run = Run([floor(), *wall(True, 40000), bullet], 14)
+    fastest = max(math.hypot(*state["velocity"]) for frame in run.frames for state in frame["parts"].values())
+    within("the fastest piece", fastest, 290, 2.5 * 300)

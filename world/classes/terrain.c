@@ -173,7 +173,11 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
     }
     world_flush(world);
     copy_patch((float *)list.items, patch, numbers.items);
-    if (heights && terrain->field) {
+    if (heights && world->def.flat) {
+        /* Its collider is an outline of the field, which has to be drawn again. */
+        drop_field(terrain);
+        world_mark(world, instance, EFFECT_COLLIDER);
+    } else if (heights && terrain->field) {
         phys_height_field_edit(terrain->field, patch.column, patch.row, patch.columns, patch.rows, numbers.items);
         if (terrain->part.collider.generation)
             phys_collider_reshaped(world->physics, terrain->part.collider, region_of(world, terrain, patch));
