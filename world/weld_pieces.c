@@ -64,16 +64,20 @@ static void add_refund(Pieces *pieces, uint32_t from, uint32_t to, Wrench wrench
     if (from != to && refund.yield > 0) array_push(&pieces->refunds, refund);
 }
 
+static void set_share(Piece *all, Refund *refund, float share) {
+    for (int side = 0; side < 2; side++)
+        if (refund->pieces[side] != NO_INDEX)
+            give(&all[refund->pieces[side]], refund->blows[side], side ? refund->share - share : share - refund->share);
+    refund->share = share;
+}
+
 static void take_back(Piece *all, Refund *refund) {
     float parting = 0;
     for (int side = 0; side < 2; side++)
         if (refund->pieces[side] != NO_INDEX)
             parting += (side ? 1.0f : -1.0f) * work(all[refund->pieces[side]].given, refund->responses[side]);
     float share = clamp_f(refund->share + parting / refund->yield, 0, 1);
-    for (int side = 0; side < 2; side++)
-        if (refund->pieces[side] != NO_INDEX)
-            give(&all[refund->pieces[side]], refund->blows[side], side ? refund->share - share : share - refund->share);
-    refund->share = share;
+    set_share(all, refund, share);
 }
 
 static void give_unmet(Pieces *pieces, const World *world, const WeldNetwork *network) {
@@ -130,7 +134,11 @@ void weld_pieces_release(World *world, const WeldNetwork *network) {
     Pieces pieces = {0};
     give_unmet(&pieces, world, network);
     refund_welds(&pieces, world, network);
+    uint32_t first_contact = pieces.refunds.count;
     for (int link = 0; link < LONGEST_CHAIN; link++) refund_contacts(&pieces, world, &contacts);
+    /* From no blow at all: rounds that fall short then leave parts closing, for the next step, and not flung. */
+    for (uint32_t i = first_contact; i < pieces.refunds.count; i++)
+        set_share(pieces.all.items, &pieces.refunds.items[i], 1);
     array_free(&contacts);
     for (int round = 0; pieces.all.count && round < TAKING_BACK_ROUNDS; round++)
         array_each(Refund, refund, &pieces.refunds) take_back(pieces.all.items, refund);

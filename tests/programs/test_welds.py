@@ -144,8 +144,10 @@ def test_breaking_is_the_same_on_any_number_of_threads():
     assert len(hashes) == 1
 
 
-def test_a_small_heavy_ball_flings_no_brick_far_faster_than_itself():
-    bullet = ball("Ball", 1.5, [-6, 7.76935157016491, 0.7409367167850309], mass=5000, velocity=[300, 0, 0])
-    run = Run([floor(), *wall(True, 40000), bullet], 14)
+@pytest.mark.parametrize("speed, strength, y, z", [(300, 40000, 7.76935157, 0.74093672),
+                                                   (90, 100000, 9.34590697, 2.63500211)])
+def test_a_small_heavy_ball_flings_no_brick_far_faster_than_itself(speed, strength, y, z):
+    bullet = ball("Ball", 1.5, [-6, y, z], mass=5000, velocity=[speed, 0, 0])
+    run = Run([floor(), *wall(True, strength), bullet], 14)
     fastest = max(math.hypot(*state["velocity"]) for frame in run.frames for state in frame["parts"].values())
-    within("the fastest piece", fastest, 290, 2.5 * 300)
+    within("the fastest piece", fastest, 0.95 * speed, 2.5 * speed)
