@@ -135,6 +135,18 @@ static void step_one(Characters *characters, World *world, Character *character,
     characters_note_state(characters, world, character);
 }
 
+static void fetch(const void *block, size_t size) {
+    for (size_t at = 0; block && at < size; at += 64) __builtin_prefetch((const char *)block + at);
+}
+
+/* A step mostly waits for memory, so the next characters' is sent for early. */
+static void fetch_ahead(const World *world, Character *const *members) {
+    fetch(members[2], sizeof(Character));
+    fetch(members[1]->touches.items, 1);
+    fetch(world_at(world, members[1]->player.index), offsetof(Player, input.camera));
+    fetch(world_at(world, members[1]->state.ground.index), sizeof(Part));
+}
+
 void characters_step(Characters *characters, World *world, GameEvents *events) {
     characters->mover.world = world;
     characters_end_touches(world, events);
@@ -143,6 +155,7 @@ void characters_step(Characters *characters, World *world, GameEvents *events) {
     uint32_t next = 0;
     for (uint32_t i = 0; i < world->crowd->members.count; i++) {
         uint32_t first = next;
+        if (i + 2 < world->crowd->members.count) fetch_ahead(world, world->crowd->members.items + i);
         while (next < characters->passers.count && characters->passers.items[next].member <= i) next++;
         step_one(characters, world, world->crowd->members.items[i], characters->passers.items + first, next - first,
                  events);

@@ -76,7 +76,8 @@ Character *characters_spawn(Characters *characters, World *world, Player *player
     return character;
 }
 
-static uint64_t ticks_of(float seconds) { return (uint64_t)round((double)seconds * TICKS_PER_SECOND); }
+/* At least until scripts have heard of the death. */
+static uint64_t ticks_of(float seconds) { return (uint64_t)fmax(1, round((double)seconds * TICKS_PER_SECOND)); }
 
 /* One that a script destroyed counts as having died then. */
 void characters_respawn(Characters *characters, World *world, const Instance *players) {

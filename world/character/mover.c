@@ -307,7 +307,7 @@ static void read_input(Tick *tick, const MoverInput *input, bool jump_began) {
 /* Gathers at once what an ordinary tick will ask about. */
 static void look_around(const Tick *tick) {
     Mover *mover = tick->mover;
-    float travel = vec3_length(tick->state->velocity) * TICK_SECONDS + mover->capsule.half.x / 2;
+    float travel = vec3_length(tick->state->velocity) * TICK_SECONDS + mover->capsule.half.x / 3;
     Aabb box = aabb_grown(aabb_around(tick->state->position, mover->capsule.half), travel);
     box.min.y -= tick->params->step_height + mover->capsule.half.x;
     box.max.y += tick->params->step_height;
