@@ -731,7 +731,7 @@ function GameMethods:shutdown() end
 ---What `game:tween` returns.
 ---@class Tween
 ---@field playing boolean False once it has arrived or been cancelled.
----@field completed Signal Fires with (arrived: boolean). It has ended; with false if it was cancelled or replaced, or its instance destroyed.
+---@field completed Signal Fires with (arrived: boolean). It has ended; with false if it was cancelled or replaced, or its instance destroyed. A `wait` after that returns at once.
 local TweenMethods = {}
 
 ---Stops it where it is.

@@ -4,6 +4,8 @@
 #include "server/game/easing.h"
 #include "world/assembly.h"
 
+#include <string.h>
+
 typedef struct Leg {
     TweenKey goal;
     Value from;
@@ -47,6 +49,34 @@ void tweens_cancel_if(Tweens *tweens, bool (*chosen)(void *context, uint32_t use
     }
 }
 
+/* These are views of one pose, so two tweens of them could fight. */
+enum { POSE_PLACE = 1, POSE_TURN = 2 };
+static const struct {
+    const char *name;
+    uint8_t covers;
+} pose_views[] = {
+    {"position", POSE_PLACE}, {"rotation", POSE_TURN}, {"orientation", POSE_TURN}, {"cframe", POSE_PLACE | POSE_TURN}};
+
+static uint8_t pose_covered(const Property *property) {
+    for (size_t i = 0; i < COUNT_OF(pose_views); i++)
+        if (strcmp(property->name, pose_views[i].name) == 0) return pose_views[i].covers;
+    return 0;
+}
+
+static uint64_t driver_of(const Instance *instance, const Property *property) {
+    return map_key(instance->id.index, class_property_index(instance->class, property));
+}
+
+static void cancel_rivals(Tweens *tweens, const Instance *instance, const Property *property) {
+    tweens_cancel(tweens, map_get(&tweens->drivers, driver_of(instance, property)));
+    uint8_t covered = pose_covered(property);
+    for (size_t i = 0; i < COUNT_OF(pose_views); i++) {
+        const Property *view =
+            covered & pose_views[i].covers ? class_find_property(instance->class, pose_views[i].name, NULL) : NULL;
+        if (view) tweens_cancel(tweens, map_get(&tweens->drivers, driver_of(instance, view)));
+    }
+}
+
 void tweens_start(Tweens *tweens, World *world, const TweenDef *def) {
     const Instance *instance = world_instance(world, def->instance);
     Tween *tween = memory_new(1, tween_bytes(def->key_count));
@@ -59,8 +89,8 @@ void tweens_start(Tweens *tweens, World *world, const TweenDef *def) {
             tween->legs[i] = (Leg){*key, key[-1].value, key[-1].at, tween->legs[i - 1].driver};
             continue;
         }
-        uint64_t driver = map_key(instance->id.index, class_property_index(instance->class, key->property));
-        tweens_cancel(tweens, map_get(&tweens->drivers, driver));
+        uint64_t driver = driver_of(instance, key->property);
+        cancel_rivals(tweens, instance, key->property);
         map_put(&tweens->drivers, driver, def->user);
         tween->legs[i] = (Leg){*key, world_get(world, instance, key->property), 0, driver};
     }
@@ -91,13 +121,24 @@ static Value blend(Value from, Value to, double exact_share) {
     }
 }
 
+/* Else a loose part would gather the speed of a fall for as long as a tween holds it. */
+static void hold_still(World *world, Part *part, uint8_t covered) {
+    if (!covered) return;
+    PhysVelocity motion = world_part_velocity(world, part);
+    if (covered & POSE_PLACE) motion.linear = VEC3_ZERO;
+    if (covered & POSE_TURN) motion.angular = VEC3_ZERO;
+    world_part_set_velocity(world, part, motion);
+}
+
 static void show(const Tween *tween, World *world, Instance *instance, double time) {
+    Part *part = world_part(world, instance->id);
     for (const Leg *leg = tween->legs, *end = leg + tween->def.key_count; leg < end; leg++) {
         bool last = leg + 1 == end || leg[1].goal.property != leg->goal.property;
         if (time < leg->from_at || (time >= leg->goal.at && !last)) continue;
         double span = leg->goal.at - leg->from_at;
         double share = span > 0 ? easing_apply(leg->goal.easing, (time - leg->from_at) / span) : 1;
         world_set(world, instance, leg->goal.property, blend(leg->from, leg->goal.value, share), NULL);
+        if (part && !part->anchored) hold_still(world, part, pose_covered(leg->goal.property));
     }
 }
 

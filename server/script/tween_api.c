@@ -9,6 +9,7 @@ typedef struct TweenObject {
     uint32_t tag;
     int reference; /* 0 once its end has been delivered */
     uint32_t actor, family, bytes;
+    bool arrived;
 } TweenObject;
 
 typedef struct Plan {
@@ -108,11 +109,8 @@ void tween_deliver_ends(Scripts *scripts) {
         luaL_unref(lua, LUA_REGISTRYINDEX, object->reference);
         object->reference = 0;
         sandbox_hold(scripts->sandbox, scripts->sandbox->families.items[object->family], -(ptrdiff_t)object->bytes);
-        if (lua_getiuservalue(lua, -1, 1) != LUA_TNIL) {
-            lua_pushvalue(lua, -1);
-            signal_fire(lua, push_value(lua, value_bool(end.arrived)));
-            signal_end(lua, -1);
-        }
+        object->arrived = end.arrived;
+        if (lua_getiuservalue(lua, -1, 1) != LUA_TNIL) signal_settle(lua, end.arrived);
         lua_pop(lua, 2);
     }
     scripts->tweens.ended.count = 0;
@@ -144,9 +142,10 @@ static int get_playing(lua_State *lua) {
 }
 
 static int get_completed(lua_State *lua) {
-    check_tween(lua);
+    bool delivered = !check_tween(lua);
     if (lua_getiuservalue(lua, 1, 1) != LUA_TNIL) return 1;
     signal_new(lua);
+    if (delivered) signal_settle(lua, ((const TweenObject *)lua_touserdata(lua, 1))->arrived);
     lua_pushvalue(lua, -1);
     lua_setiuservalue(lua, 1, 1);
     return 1;
@@ -156,7 +155,8 @@ static const ApiMember members[] = {
     METHOD("cancel", cancel, "", NULL, "Stops it where it is."),
     GETTER("playing", get_playing, "boolean", "False once it has arrived or been cancelled."),
     OWN_SIGNAL("completed", get_completed, "arrived: boolean",
-               "It has ended; with false if it was cancelled or replaced, or its instance destroyed."),
+               "It has ended; with false if it was cancelled or replaced, or its instance destroyed. A `wait` after "
+               "that returns at once."),
 };
 
 const ApiType tween_api = {"Tween", TAG_TWEEN, MEMBERS(members), .doc = "What `game:tween` returns."};

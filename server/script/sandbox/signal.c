@@ -7,6 +7,7 @@ typedef struct Signal {
     uint32_t tag;
     uint32_t listed, live;
     bool ended, made_by_script;
+    bool settled, outcome;
 } Signal;
 
 typedef struct Connection {
@@ -84,6 +85,19 @@ void signal_end(lua_State *lua, int index) {
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
+}
+
+void signal_settle(lua_State *lua, bool outcome) {
+    Signal *signal = lua_touserdata(lua, -1);
+    signal->settled = true;
+    signal->outcome = outcome;
+    lua_pushvalue(lua, -1);
+    lua_pushboolean(lua, outcome);
+    if (signal->live)
+        signal_fire(lua, 1);
+    else
+        lua_pop(lua, 2);
+    signal_end(lua, -1);
 }
 
 void signal_disconnect_actor(lua_State *lua, Actor *actor) {
@@ -167,7 +181,11 @@ void signal_fire_for_outsider(lua_State *lua, int count) {
 }
 
 static int wait_for_firing(lua_State *lua) {
-    check_signal(lua);
+    const Signal *signal = check_signal(lua);
+    if (signal->settled) {
+        lua_pushboolean(lua, signal->outcome);
+        return 1;
+    }
     uint32_t ticket = task_begin_wait(lua);
     lua_pushthread(lua);
     Connection *connection = add_connection(lua, 1);

@@ -14,6 +14,8 @@ void signal_fire(lua_State *lua, int count);
 void signal_fire_for_outsider(lua_State *lua, int count);
 /* Disconnects all handlers, and those that come later. */
 void signal_end(lua_State *lua, int index);
+/* Fires the signal on top for the only time, and ends it. A later wait gives the same outcome at once. */
+void signal_settle(lua_State *lua, bool outcome);
 void signal_disconnect_actor(lua_State *lua, Actor *actor);
 
 extern const ApiType signal_api, connection_api;
