@@ -196,6 +196,7 @@ void assemblies_flush(World *world) {
     array_each(Cluster, cluster, &all->clusters)
         settle_cluster(world, &all->members.items[cluster->first], cluster->count, cluster->root);
     array_each(Member, member, &all->members) member->part->visited = false;
+    world->regrouped += all->members.count;
     if (all->unsettled.count + all->members.count > KEPT_SCRATCH) free_scratch(all);
     all->unsettled.count = all->members.count = all->clusters.count = 0;
 }

@@ -40,8 +40,8 @@ static void log_line(const Log *log, const ScriptLine *line) {
     }
     for (const char *text = line->text; *text;) {
         size_t length = strcspn(text, "\n"), indent = text[0] == '\t';
-        log_write(log, LOG_ERROR, "%s: %s%.*s", line->script, indent ? "  " : "", (int)(length - indent),
-                  text + indent);
+        log_write(log, line->kind == LINE_WARNING ? LOG_WARNING : LOG_ERROR, "%s: %s%.*s", line->script,
+                  indent ? "  " : "", (int)(length - indent), text + indent);
         text += length + (text[length] != 0);
     }
 }

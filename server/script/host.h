@@ -29,6 +29,7 @@ typedef struct Record {
 typedef struct Run {
     InstanceId script;
     int thread, result;        /* of a module, in the registry */
+    InstanceId awaited;        /* the module that a module's first thread waits for */
     Array(InstanceId) modules; /* that it required */
 } Run;
 
@@ -38,6 +39,10 @@ typedef struct PendingChange {
     bool of_attribute;
     const char *name; /* interned */
 } PendingChange;
+
+typedef struct NamedGroup {
+    const char *name, *script, *place;
+} NamedGroup;
 
 struct Scripts {
     World *world;
@@ -50,7 +55,9 @@ struct Scripts {
     Map stopped;          /* actors to their ActorState, until the tick ends */
     bool all_parts_dirty; /* gravity or a collision group was edited since a script last paid for a flush */
     bool must_clear_up, must_cancel_tweens, shutdown;
-    int stepped; /* the signal, in the registry */
+    int stepped;      /* the signal, in the registry */
+    Map groups_named; /* the hashes of the collision groups that scripts have named */
+    Array(NamedGroup) groups_to_review;
     Array(ScriptLine) lines;
     Array(RemotePost) posts;
     Array(RemoteValue) flattened; /* scratch, as is the next */
@@ -85,6 +92,15 @@ static inline Record *record_of(Scripts *scripts, const Instance *instance) {
 /* ---- scripts.c ---- */
 
 void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text);
+/* A copy in valid UTF-8, which lasts until the next tick begins. */
+const char *scripts_keep_for_tick(Scripts *scripts, const char *text);
+
+/* ---- advice.c ---- */
+
+/* The running script has named a collision group, which it has the rest of the tick to declare. NULL is none. */
+void advice_note_group(lua_State *lua, const char *name);
+/* At the end of a tick. It warns of each name once. */
+void advice_give(Scripts *scripts);
 
 /* ---- runs.c ---- */
 

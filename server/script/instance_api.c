@@ -118,6 +118,7 @@ static int add(lua_State *lua) {
 
 static int make_without_parent(lua_State *lua) {
     check_class(lua, 1);
+    if (!lua_isnoneornil(lua, 2) && !lua_istable(lua, 2)) api_refuse_argument(lua, 2, "a table of properties");
     lua_pushnil(lua);
     lua_insert(lua, 1);
     return make(lua);

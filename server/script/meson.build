@@ -20,6 +20,7 @@ sandbox_library = static_library('sandbox', files(
 sandbox_dep = declare_dependency(link_with: sandbox_library, dependencies: [base_dep, lua_dep])
 
 script_library = static_library('script', files(
+  'advice.c',
   'api_list.c',
   'character_api.c',
   'game_api.c',

@@ -3,14 +3,17 @@
  * The object's user value is the table of its signals, and after the instance has been collected its last name. */
 #include "server/script/host.h"
 #include "server/script/sandbox/library.h"
+#include "world/assembly.h"
 #include "world/audience.h"
+#include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
+#include "world/classes/mesh_part.h"
 #include "world/classes/terrain.h"
 
 #include <string.h>
 
 /* What the physics, the network and the indices keep for an instance, roughly. */
-enum { INSTANCE_OVERHEAD_BYTES = 512, WORK_FLUSHED = 100 };
+enum { INSTANCE_OVERHEAD_BYTES = 512, WORK_FLUSHED = 100, WORK_REGROUPED = 15, WORK_STRETCHED = 30 };
 
 static const InstanceObject *check_object(lua_State *lua, int index, const Class *class) {
     const InstanceObject *object = api_test(lua, index, TAG_INSTANCE);
@@ -35,12 +38,19 @@ void *check_instance(lua_State *lua, int index, const Class *class) {
     return instance;
 }
 
+/* What the world's own work has come to so far. A script pays for the rise during its call. */
+static uint64_t work_of_world(const World *world) {
+    return WORK_REGROUPED * world->regrouped + WORK_STRETCHED * mesh_library_stretched(world->meshes);
+}
+
 void pay_for_flush(lua_State *lua) {
     World *world = world_of(lua);
     uint64_t visited = scripts_of(lua)->all_parts_dirty ? world->instances.count : 0;
     scripts_of(lua)->all_parts_dirty = false;
     sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world->dirty.count + WORK_CALL * visited);
+    uint64_t before = work_of_world(world);
     world_flush(world);
+    sandbox_spend(sandbox_of(lua), work_of_world(world) - before);
 }
 
 static size_t value_bytes(Value value) {
@@ -75,14 +85,31 @@ void object_weigh(Scripts *scripts, const Instance *instance) {
     sandbox_hold(sandbox, sandbox->families.items[record->holder], (ptrdiff_t)bytes);
 }
 
+/* Now, and not in a flush that no script pays for. */
+static void fit_mesh(const Instance *mesh) {
+    PhysShape shape;
+    mesh->class->shape(mesh, &shape);
+}
+
+static void note_groups(lua_State *lua, const Instance *instance, const Property *property, Value value) {
+    if (value.type == TYPE_STRING && strcmp(property->name, "collisionGroup") == 0)
+        advice_note_group(lua, value.string);
+    if (value.type != TYPE_STRINGS || instance->class != &collision_group_class) return;
+    for (uint32_t i = 0; i < value.strings.count; i++) advice_note_group(lua, value.strings.items[i]);
+}
+
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index) {
     sandbox_charge(lua, WORK_WRITE);
     Value value;
     Error err;
+    uint64_t before = work_of_world(world_of(lua));
     bool written = !(property->flags & PROPERTY_FILE_ONLY) || fail(&err, "only a world file can set it");
     written = written && read_value(lua, value_index, property->type, &value, &err) &&
               world_set(world_of(lua), instance, property, value, &err);
     if (!written) sandbox_raise(lua, "%s.%s: %s", instance->name, property->name, err.text);
+    if (instance->class == &mesh_part_class) fit_mesh(instance);
+    sandbox_spend(sandbox_of(lua), work_of_world(world_of(lua)) - before);
+    note_groups(lua, instance, property, value);
     if (instance->class == &terrain_class)
         terrain_pay_for_write(lua, instance, property);
     else if (has_any_size(property))
@@ -94,6 +121,8 @@ const Property *check_property(lua_State *lua, const Instance *instance, int nam
     Suggestion suggestion;
     const Property *property = class_find_property(instance->class, name, &suggestion);
     sandbox_charge(lua, property ? WORK_WRITE : WORK_LINE);
+    if (!property && strcmp(name, "parent") == 0)
+        sandbox_raise(lua, "parent cannot be given here; assign it, or call :add on the parent");
     if (!property) sandbox_raise(lua, "%s has no property \"%.60s\"%s", instance->class->name, name, suggestion.hint);
     lua_pop(lua, 1);
     return property;
@@ -114,12 +143,18 @@ static _Noreturn void refuse_member(lua_State *lua) {
                   suggestion.hint);
 }
 
+static void pay_for_assembly(lua_State *lua, const Part *part) {
+    for (const Part *each = part; each; each = world_part_next(part, each)) sandbox_charge(lua, WORK_VISIT);
+}
+
 static int read_property(lua_State *lua, const Property *property) {
     const World *world = world_of(lua);
     const Instance *instance = world_remains(world, ((const InstanceObject *)lua_touserdata(lua, 1))->id);
     if (!instance && strcmp(property->name, "name") == 0) return push_value(lua, value_string(name_of(lua, 1)));
     if (!instance) sandbox_raise(lua, "%s has been destroyed, so %s cannot be read", name_of(lua, 1), property->name);
     if (property->flags & PROPERTY_LIVE) pay_for_flush(lua);
+    if (property->type == TYPE_NUMBER && strcmp(property->name, "assemblyMass") == 0)
+        pay_for_assembly(lua, (const Part *)instance);
     return push_value(lua, world_get(world, instance, property));
 }
 

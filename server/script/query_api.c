@@ -86,6 +86,7 @@ static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options,
     options.margin = (float)api_number_option(lua, index, "margin", 0);
     options.size_gradient = typed_option(lua, index, "sizeGradient", value_vector(VEC3_ZERO)).vector;
     options.collision_group = typed_option(lua, index, "collisionGroup", value_string(NULL)).string;
+    advice_note_group(lua, options.collision_group);
     scripts->sweep.girth += 2 * fabsf(options.margin) + vec3_length(options.size_gradient) * vec3_length(direction);
     return options;
 }
@@ -104,6 +105,7 @@ static int push_hit(lua_State *lua, bool asked_well, const QueryHit *hit, const 
 }
 
 static int raycast(lua_State *lua) {
+    check_instance(lua, 1, &workspace_class);
     Vec3 origin = check_vector(lua, 2), direction = check_vector(lua, 3);
     QueryOptions options = begin_query(lua, 4, query_cast_options(), VEC3_ZERO, direction);
     QueryHit hit;
@@ -112,6 +114,7 @@ static int raycast(lua_State *lua) {
 }
 
 static int spherecast(lua_State *lua) {
+    check_instance(lua, 1, &workspace_class);
     Vec3 center = check_vector(lua, 2), direction = check_vector(lua, 4);
     float radius = (float)api_check_finite(lua, 3);
     QueryOptions options = begin_query(lua, 5, query_cast_options(), vec3_splat(2 * radius), direction);
@@ -121,6 +124,7 @@ static int spherecast(lua_State *lua) {
 }
 
 static int blockcast(lua_State *lua) {
+    check_instance(lua, 1, &workspace_class);
     Pose pose = check_place(lua, 2, QUAT_IDENTITY);
     Vec3 size = check_vector(lua, 3), direction = check_vector(lua, 4);
     QueryOptions options = begin_query(lua, 5, query_cast_options(), size, direction);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CHUNK_BYTES = WORLD_PATH_BYTES + 1, WORK_START = 2000 };
+enum { CHUNK_BYTES = WORLD_PATH_BYTES + 1, WORK_START = 6000 };
 
 /* Errors name the file; or, for inline source, the script's path. */
 static const char *chunk_name(const World *world, const Script *script, char chunk[CHUNK_BYTES]) {
@@ -123,6 +123,24 @@ static void note_requirement(lua_State *lua, InstanceId module) {
     array_push(&run->modules, module);
 }
 
+/* Whether the running thread is a module's first, and the one it wants waits for it, directly or through others. */
+static bool closes_circle(lua_State *lua, const Run *wanted) {
+    Scripts *scripts = scripts_of(lua);
+    Run *own = scripts->sandbox->actor->user;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, own->thread);
+    if (lua_tothread(lua, -1) != lua) return false;
+    own->awaited = wanted->script;
+    for (uint32_t left = scripts->sandbox->actors.count; left && wanted != own; left--) {
+        sandbox_charge(lua, WORK_VISIT);
+        const Instance *next = world_instance(scripts->world, wanted->awaited);
+        const Actor *actor = next ? sandbox_actor(scripts->sandbox, record_of(scripts, next)->actor) : NULL;
+        if (!actor) return false;
+        wanted = actor->user;
+    }
+    if (wanted == own) own->awaited = NO_INSTANCE;
+    return wanted == own;
+}
+
 static int await_module(lua_State *lua, int status, lua_KContext context) {
     (void)status, (void)context;
     lua_settop(lua, 1);
@@ -138,7 +156,7 @@ static int await_module(lua_State *lua, int status, lua_KContext context) {
     }
     lua_rawgeti(lua, LUA_REGISTRYINDEX, run->thread);
     const char *state = task_status(lua, lua_tothread(lua, -1));
-    if (strcmp(state, "suspended") == 0) return task_sleep(lua, await_module);
+    if (strcmp(state, "suspended") == 0 && !closes_circle(lua, run)) return task_sleep(lua, await_module);
     if (strcmp(state, "dead") == 0) sandbox_raise(lua, "the module %s failed to load", module->name);
     sandbox_raise(lua, "the module %s requires itself, directly or through others", module->name);
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char *keep_for_tick(Scripts *scripts, const char *text) {
+const char *scripts_keep_for_tick(Scripts *scripts, const char *text) {
     size_t size = strlen(text) + 1;
     char *copy = memcpy(arena_take(&scripts->tick_memory, size, 1), text, size);
     utf8_repair(copy);
@@ -14,7 +14,8 @@ static const char *keep_for_tick(Scripts *scripts, const char *text) {
 }
 
 void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text) {
-    ScriptLine line = {kind, scripts->world->tick, keep_for_tick(scripts, script), keep_for_tick(scripts, text)};
+    ScriptLine line = {kind, scripts->world->tick, scripts_keep_for_tick(scripts, script),
+                       scripts_keep_for_tick(scripts, text)};
     array_push(&scripts->lines, line);
 }
 
@@ -141,6 +142,8 @@ void scripts_destroy(Scripts *scripts) {
     array_free(&scripts->record_pages);
     array_free(&scripts->starts);
     array_free(&scripts->changes);
+    array_free(&scripts->groups_to_review);
+    map_free(&scripts->groups_named);
     array_free(&scripts->lines);
     array_free(&scripts->posts);
     array_free(&scripts->flattened);
@@ -206,6 +209,7 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     deliver_changes(scripts);
     scripts_settle(scripts);
     drop_posts_of_runaways(scripts);
+    advice_give(scripts);
 }
 
 ScriptsReport scripts_report(const Scripts *scripts) {

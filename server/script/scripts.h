@@ -18,7 +18,7 @@ typedef struct ScriptsDef {
     uint64_t seed;
 } ScriptsDef;
 
-typedef enum ScriptLineKind { LINE_PRINT, LINE_NOTE, LINE_ERROR, LINE_STOPPED } ScriptLineKind;
+typedef enum ScriptLineKind { LINE_PRINT, LINE_NOTE, LINE_WARNING, LINE_ERROR, LINE_STOPPED } ScriptLineKind;
 
 /* Valid UTF-8, which may hold line breaks and control characters. */
 typedef struct ScriptLine {

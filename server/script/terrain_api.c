@@ -70,6 +70,7 @@ static int paint(lua_State *lua) {
     api_check_options(lua, 2, (const char *const[]){"x", "z", "radius", "material", NULL});
     Terrain *terrain = self(lua);
     Brush at = read_brush(lua, terrain);
+    if (!api_push_option(lua, 2, "material")) sandbox_raise(lua, "the option \"material\" is missing");
     const char *material = terrain_materials[api_choice_option(lua, 2, "material", terrain_materials, 0)];
     Error err;
     return finish_edit(lua, terrain, world_terrain_paint(world_of(lua), terrain, at.x, at.z, at.radius, material, &err),

@@ -228,3 +228,40 @@ def test_maths_has_the_usual_values():
         for _ = 1, 200 do seen[math.random(-1, 1) + 2] = true end
         same(#seen, 3) same(seen[0], nil)
     """)
+
+
+def turns_until_stopped(setup, body, **more):
+    """How often a loop goes round on one budget."""
+    counter = "local turns = require('Count') " + setup + " while true do turns[1] = turns[1] + 1 " + body + " end"
+    outcome = Outcome([code("Loop", counter), code("Reader", "print(require('Count')[1])")], 1, LIMITS,
+                      storage=[code("Count", "return {0}", "ModuleScript")], **more)
+    assert "budget" in outcome.errors
+    return int(outcome.printed[0])
+
+
+def test_comparing_strings_costs_by_how_far_they_match_and_by_their_zero_bytes():
+    def turns(first, second, operator):
+        return turns_until_stopped(f"local a, b = ('{first}'):rep(8000), ('{second}'):rep(8000)",
+                                   f"if a {operator} b then end")
+    assert turns("x", "y", "==") > 50000 and turns("x", "y", "<") > 50000
+    assert turns("x", "x", "==") < 30000 and turns("x", "x", "<=") < 30000
+    assert turns("\\0", "\\0", "<") < turns("x", "x", "<") / 4
+
+
+CHAIN = ("local last, weld = workspace:add('Part', {anchored = false}) for i = 1, 500 do "
+         "local link = workspace:add('Part', {anchored = false, position = V(5 * i)}) "
+         "weld = workspace:add('WeldConstraint', {part0 = last, part1 = link}) last = link end")
+
+
+@pytest.mark.parametrize("body", ["weld.enabled = not weld.enabled local _ = last.position",
+                                  "weld.enabled = not weld.enabled last.velocity = V()", "local _ = last.assemblyMass"])
+def test_work_on_a_welded_cluster_costs_by_its_size(body):
+    assert 0 < turns_until_stopped(CHAIN, body) < 500
+
+
+@pytest.mark.parametrize("fidelity", ["hull", "mesh"])
+def test_resizing_a_mesh_costs_by_its_points(fidelity):
+    points = "".join(f"v {i % 30} {i * i % 7} {i // 30}\n" for i in range(900))
+    faces = "".join(f"f {i} {i + 1} {i + 30}\n" for i in range(1, 870) if i % 30)
+    setup = f"local m = workspace:add('MeshPart', {{collisionMesh = 'm.obj', collisionFidelity = '{fidelity}'}})"
+    assert 0 < turns_until_stopped(setup, "m.size = m.size + V(0.01)", files={"m.obj": points + faces}) < 100

@@ -233,3 +233,60 @@ def test_a_new_tween_replaces_the_old_and_destroying_ends_it():
         p:destroy()
         same(new.completed:wait(), false)
     """)
+
+
+def test_waiting_for_a_tween_that_has_ended_returns_at_once():
+    passes("""
+        local function fade(seconds) return game:tween(workspace:add("Part"), {seconds = seconds}, {friction = 1}) end
+        local slow, quick, cancelled = fade(0.1), fade(0.05), fade(1)
+        local signal = cancelled.completed
+        cancelled:cancel()
+        for _, tween in ipairs({slow, slow, quick}) do same(tween.completed:wait(), true) end
+        same(signal:wait(), false) same(game.tick, 6)
+    """)
+
+
+def test_a_tween_replaces_those_that_move_the_same_pose_by_another_name():
+    passes("""
+        local p = workspace:add("Part")
+        local move, turn = game:tween(p, {}, {position = V(9)}), game:tween(p, {}, {rotation = V(90)})
+        assert(move.playing and turn.playing)
+        game:tween(p, {seconds = 0.05}, {cframe = CFrame.new(1, 2, 3)})
+        assert(not move.playing and not turn.playing)
+        task.wait(0.1) near(p.position, V(1, 2, 3))
+    """)
+
+
+def test_a_loose_part_gathers_no_speed_while_a_tween_carries_it():
+    passes("""
+        local p = workspace:add("Part", {anchored = false})
+        game:tween(p, {}, {position = V(10)}).completed:wait()
+        near(p.velocity, workspace.gravity / 60, 0.01) near(p.position, V(10), 196.2 / 3600 + 0.001)
+    """, 61)
+
+
+def test_modules_that_wait_and_then_require_each_other_fail_and_do_not_hang():
+    modules = [code(name, f"task.wait() return require('{other}')", "ModuleScript") for name, other in ["AB", "BC", "CA"]]
+    outcome = Outcome([code("Main", "print((pcall(require, 'A')))")], storage=modules)
+    assert outcome.printed == ["false"] and "requires itself" in outcome.errors
+
+
+def test_a_collision_group_that_is_unknown_at_the_end_of_the_tick_gets_one_warning():
+    outcome = Outcome([code("Main", """
+        for _ = 1, 3 do workspace:add("Part", {collisionGroup = "ghost"}) end
+        workspace:add("Part").collisionGroup = "ghosts"
+        workspace:add("CollisionGroup", {name = "ghosts", ignores = {"default", "walls"}})
+        workspace:raycast(V(), V(1), {collisionGroup = "rays"})
+    """)])
+    ghost, walls, rays = outcome.errors.splitlines()
+    assert ghost == 'tick 1: warning: Main: Main:2: no CollisionGroup is named "ghost"; did you mean "ghosts"?'
+    assert outcome.status == 0 and '"walls"' in walls and '"rays"' in rays
+
+
+def test_common_slips_are_named():
+    passes("""
+        refused("argument 2 of new", function() Instance.new("Part", workspace) end)
+        refused("call :add on the parent", Instance.new, "Part", {parent = workspace})
+        refused('a method is called with ":"', function() workspace.raycast(V(), V(1)) end)
+        refused('"material" is missing', function() workspace:add("Terrain"):paint({x = 0, z = 0, radius = 4}) end)
+    """)

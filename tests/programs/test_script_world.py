@@ -158,4 +158,6 @@ def test_no_sequence_of_calls_crashes_the_server():
         end
     """
     for seed in range(4):
-        passes(source, 61, flags=["--seed", str(seed), "--script-budget", "1000000000"])
+        outcome = Outcome([code("Test", source + "print('reached the end')")], 61,
+                          ["--seed", str(seed), "--script-budget", "1000000000"])
+        assert (outcome.status, outcome.printed) == (0, ["reached the end"]), outcome.errors

@@ -98,8 +98,9 @@ static bool print_script_lines(const ScriptsReport *report) {
     bool clean = true;
     for (const ScriptLine *line = report->lines; line && line < report->lines + report->line_count; line++) {
         if (line->kind != LINE_PRINT) {
-            fprintf(stderr, "tick %" PRIu64 ": %s: %s\n", line->tick, line->script, line->text);
-            clean = false;
+            fprintf(stderr, "tick %" PRIu64 ": %s%s: %s\n", line->tick, line->kind == LINE_WARNING ? "warning: " : "",
+                    line->script, line->text);
+            clean &= line->kind == LINE_WARNING;
             continue;
         }
         printf("{\"tick\": %" PRIu64 ", \"print\": ", line->tick);

@@ -1,10 +1,12 @@
 /* Who is running, what it has spent, and stopping it. */
+#include "base/hash.h"
 #include "server/script/sandbox/signal.h"
 
 #include <inttypes.h>
 
 enum { HOOK_STEPS = 199, WIDE_FRAME = 256, VALUES_PER_WORK = 8, COMPARED_BYTES_PER_WORK = 8192 };
-enum { DEEP_STACK = 1000, WORK_ON_DEEP_STACK = 6 };
+enum { MATCHED_BYTES_PER_WORK = 128, WORK_ORDERED_ZERO = 2, HOOK_SPREAD = 64 };
+enum { DEEP_STACK = 1000, WORK_ON_DEEP_STACK = 5 };
 
 Family *sandbox_add_family(Sandbox *sandbox) {
     Family *family = memory_new(1, sizeof *family);
@@ -111,9 +113,22 @@ static void enforce_memory_cap(Sandbox *sandbox, lua_State *lua) {
     }
 }
 
-/* One instruction can copy a long list of values, compare long strings or grow a deep stack. A sample of the frame
- * prices that. */
-static uint64_t instruction_price(lua_State *lua, lua_Debug *frame) {
+/* Lua reads two strings as far as they match, and to order them makes a call for each zero byte. */
+static uint64_t comparison_price(lua_State *lua, const lua_Debug *frame) {
+    Comparison next = sandbox_next_comparison(frame);
+    if (!next.left || lua_type(lua, next.left) != LUA_TSTRING || lua_type(lua, next.right) != LUA_TSTRING) return 0;
+    size_t left_length, right_length;
+    const char *left = lua_tolstring(lua, next.left, &left_length),
+               *right = lua_tolstring(lua, next.right, &right_length);
+    if (!next.ordered && (left == right || left_length != right_length)) return 0;
+    size_t matched = 0, zeros = 0;
+    for (; matched < left_length && matched < right_length && left[matched] == right[matched]; matched++)
+        zeros += !left[matched];
+    return matched / MATCHED_BYTES_PER_WORK + (next.ordered ? zeros * WORK_ORDERED_ZERO : 0);
+}
+
+/* One instruction can copy a long list of values, or look up a long string. A sample of the frame prices that. */
+static uint64_t frame_price(lua_State *lua, lua_Debug *frame) {
     int top = lua_gettop(lua), extra = 0;
     for (int probe = WIDE_FRAME; lua_getlocal(lua, frame, -probe); probe *= 2) {
         lua_pop(lua, 1);
@@ -122,23 +137,38 @@ static uint64_t instruction_price(lua_State *lua, lua_Debug *frame) {
     size_t longest = 0;
     for (int i = 1; i <= top && i <= WIDE_FRAME; i++)
         if (lua_type(lua, i) == LUA_TSTRING && lua_rawlen(lua, i) > longest) longest = lua_rawlen(lua, i);
-    lua_Debug deep;
-    uint64_t price = lua_getstack(lua, DEEP_STACK, &deep) ? WORK_ON_DEEP_STACK : 1;
-    return price + (uint64_t)(extra + (top > WIDE_FRAME ? top : 0)) / VALUES_PER_WORK +
-           longest / COMPARED_BYTES_PER_WORK;
+    return 1 + (uint64_t)(extra + (top > WIDE_FRAME ? top : 0)) / VALUES_PER_WORK + longest / COMPARED_BYTES_PER_WORK;
 }
 
+/* Samples come sooner where instructions are dear, and unevenly, so that no loop keeps in step with them. Setting
+ * the hook walks the whole stack, so a deep one keeps its pace. */
 static void count_instructions(lua_State *lua, lua_Debug *frame) {
-    uint64_t steps = (uint64_t)lua_gethookcount(lua);
-    if (steps == 1) sandbox_watch(lua);
-    sandbox_charge(lua, steps * instruction_price(lua, frame));
+    uint64_t steps = (uint64_t)lua_gethookcount(lua), price = frame_price(lua, frame);
+    const Actor *actor = sandbox_of(lua)->actor;
+    lua_Debug beyond;
+    bool deep = lua_getstack(lua, DEEP_STACK, &beyond);
+    if (!deep && actor) {
+        uint64_t chance = hash_mix(actor->work);
+        uint64_t next = 2 + chance % 2 + (HOOK_STEPS - HOOK_SPREAD / 2 + chance / 2 % HOOK_SPREAD) / price;
+        lua_sethook(lua, count_instructions, LUA_MASKCOUNT, (int)next);
+    } else if (steps == 1) {
+        sandbox_watch(lua);
+    }
+    /* One unlucky sample must not stop a script that compared long strings once. */
+    uint64_t compared = comparison_price(lua, frame), most = sandbox_of(lua)->def.budget / 4;
+    sandbox_charge(lua, steps * (price + (deep ? WORK_ON_DEEP_STACK : 0)) +
+                            (steps * compared < most ? steps * compared : compared + most));
+}
+
+void sandbox_sample_soon(Sandbox *sandbox) {
+    if (sandbox->thread) lua_sethook(sandbox->thread, count_instructions, LUA_MASKCOUNT, 1);
 }
 
 void sandbox_watch(lua_State *thread) { lua_sethook(thread, count_instructions, LUA_MASKCOUNT, HOOK_STEPS); }
 
 void sandbox_sound_alarm(Sandbox *sandbox) {
     sandbox->alarm = true;
-    if (sandbox->thread) lua_sethook(sandbox->thread, count_instructions, LUA_MASKCOUNT, 1);
+    sandbox_sample_soon(sandbox);
 }
 
 void sandbox_check(lua_State *lua) {

@@ -6,7 +6,7 @@
 
 /* Stands before every block: its family's index, and above that an object's serial. */
 typedef uint64_t Header;
-enum { FAMILY_BITS = 22, LONG_STRING_BYTES = 128 };
+enum { FAMILY_BITS = 22, LONG_STRING_BYTES = 128, HUGE_STRING_BYTES = 1 << 19 };
 
 static Family *family_of(const Sandbox *sandbox, Header header) {
     return sandbox->families.items[header & ((1 << FAMILY_BITS) - 1)];
@@ -30,6 +30,7 @@ static bool admit(Sandbox *sandbox, bool is_string, size_t size) {
         return false;
     }
     if (is_string && !sandbox_spend(sandbox, size / BYTES_PER_WORK)) sandbox_sound_alarm(sandbox);
+    if (is_string && size > HUGE_STRING_BYTES) sandbox_sample_soon(sandbox);
     return true;
 }
 
@@ -89,6 +90,18 @@ size_t sandbox_table_slots(lua_State *lua, int index) {
     } start;
     memcpy(&start, lua_topointer(lua, index), sizeof start);
     return ((size_t)1 << start.log2_nodes) + start.array_limit;
+}
+
+Comparison sandbox_next_comparison(const lua_Debug *frame) {
+    enum { OP_EQ = 57, OP_LT, OP_LE };
+    struct {
+        void *function, *top, *previous, *next;
+        const uint32_t *after; /* the instruction that follows */
+    } call;
+    memcpy(&call, frame->i_ci, sizeof call);
+    uint32_t instruction = call.after[-1], operation = instruction & 127;
+    if (operation < OP_EQ || operation > OP_LE) return (Comparison){0};
+    return (Comparison){(int)(instruction >> 7 & 255) + 1, (int)(instruction >> 16 & 255) + 1, operation != OP_EQ};
 }
 
 void sandbox_probe_layout(Sandbox *sandbox) {

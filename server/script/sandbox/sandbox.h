@@ -135,6 +135,8 @@ void sandbox_renew_budgets(Sandbox *sandbox);
 void sandbox_check(lua_State *lua);
 /* Starts counting a thread's instructions. */
 void sandbox_watch(lua_State *thread);
+/* Has the running thread's next instruction priced. */
+void sandbox_sample_soon(Sandbox *sandbox);
 /* Has the running thread call sandbox_check before its next instruction. */
 void sandbox_sound_alarm(Sandbox *sandbox);
 
@@ -163,3 +165,11 @@ void sandbox_probe_layout(Sandbox *sandbox);
 uint64_t sandbox_serial(lua_State *lua, int index);
 /* How many slots a walk over the table visits, in use or not. */
 size_t sandbox_table_slots(lua_State *lua, int index);
+
+typedef struct Comparison {
+    int left, right; /* places on the stack; 0 if there is no comparison */
+    bool ordered;    /* < or <=, and not == */
+} Comparison;
+
+/* Within the count hook: what the instruction that is about to run compares. */
+Comparison sandbox_next_comparison(const lua_Debug *frame);
