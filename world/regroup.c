@@ -195,8 +195,11 @@ void assemblies_flush(World *world) {
     }
     array_each(Cluster, cluster, &all->clusters)
         settle_cluster(world, &all->members.items[cluster->first], cluster->count, cluster->root);
-    array_each(Member, member, &all->members) member->part->visited = false;
-    world->regrouped += all->members.count;
+    array_each(Member, member, &all->members) {
+        member->part->visited = false;
+        world->regrouped++;
+        for (const ConstraintLink *link = member->part->links; link; link = link->next) world->regrouped++;
+    }
     if (all->unsettled.count + all->members.count > KEPT_SCRATCH) free_scratch(all);
     all->unsettled.count = all->members.count = all->clusters.count = 0;
 }

@@ -94,7 +94,7 @@ struct World {
     struct MeshLibrary *meshes;    /* NULL without a source of meshes */
     struct Crowd *crowd;
     uint32_t terrain_points;
-    uint64_t regrouped;       /* parts that flushes have ever sorted into assemblies: a measure of their work */
+    uint64_t regrouped;       /* parts and links that flushes have walked to find assemblies: their work */
     uint64_t tick;            /* steps taken */
     Array(InstanceId) broken; /* the constraints that the last step broke */
 

@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* What the physics, the network and the indices keep for an instance, roughly. */
-enum { INSTANCE_OVERHEAD_BYTES = 512, WORK_FLUSHED = 100, WORK_REGROUPED = 15, WORK_STRETCHED = 30 };
+enum { INSTANCE_OVERHEAD_BYTES = 512, WORK_FLUSHED = 100, WORK_REGROUPED = 8, WORK_STRETCHED = 30 };
 
 static const InstanceObject *check_object(lua_State *lua, int index, const Class *class) {
     const InstanceObject *object = api_test(lua, index, TAG_INSTANCE);
@@ -43,11 +43,28 @@ static uint64_t work_of_world(const World *world) {
     return WORK_REGROUPED * world->regrouped + WORK_STRETCHED * mesh_library_stretched(world->meshes);
 }
 
+/* A change to one part has the mass of its whole assembly summed again. */
+static uint64_t work_of_masses(const World *world) {
+    uint64_t work = 0;
+    Map seen = {0};
+    array_each(const uint32_t, index, &world->dirty) {
+        const Instance *instance = world_at(world, *index);
+        const Part *part = instance && (instance->dirty & EFFECT_COLLIDER) ? world_part(world, instance->id) : NULL;
+        if (!part || !world_part_next(part, part)) continue;
+        const Part *root = world_part_root(world, part);
+        if (root->anchored || map_get(&seen, root->instance.id.index) != NO_INDEX) continue;
+        map_put(&seen, root->instance.id.index, 0);
+        for (const Part *each = part; each; each = world_part_next(part, each)) work += WORK_REGROUPED;
+    }
+    map_free(&seen);
+    return work;
+}
+
 void pay_for_flush(lua_State *lua) {
     World *world = world_of(lua);
     uint64_t visited = scripts_of(lua)->all_parts_dirty ? world->instances.count : 0;
     scripts_of(lua)->all_parts_dirty = false;
-    sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world->dirty.count + WORK_CALL * visited);
+    sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world->dirty.count + WORK_CALL * visited + work_of_masses(world));
     uint64_t before = work_of_world(world);
     world_flush(world);
     sandbox_spend(sandbox_of(lua), work_of_world(world) - before);

@@ -248,13 +248,19 @@ def test_comparing_strings_costs_by_how_far_they_match_and_by_their_zero_bytes()
     assert turns("\\0", "\\0", "<") < turns("x", "x", "<") / 4
 
 
+def test_the_library_orders_strings_at_the_same_price_or_not_at_all():
+    assert turns_until_stopped("local t = {('\\0'):rep(8000), ('\\0'):rep(8000)}", "table.sort(t)") < 100
+    passes("refused('number expected', math.max, 'a', 'b') same(math.max(1, 3, 2), 3) same(math.min(2, 0.5), 0.5)")
+
+
 CHAIN = ("local last, weld = workspace:add('Part', {anchored = false}) for i = 1, 500 do "
          "local link = workspace:add('Part', {anchored = false, position = V(5 * i)}) "
          "weld = workspace:add('WeldConstraint', {part0 = last, part1 = link}) last = link end")
 
 
 @pytest.mark.parametrize("body", ["weld.enabled = not weld.enabled local _ = last.position",
-                                  "weld.enabled = not weld.enabled last.velocity = V()", "local _ = last.assemblyMass"])
+                                  "weld.enabled = not weld.enabled last.velocity = V()", "local _ = last.assemblyMass",
+                                  "last.density = 3 - last.density last:applyImpulse(V(1))"])
 def test_work_on_a_welded_cluster_costs_by_its_size(body):
     assert 0 < turns_until_stopped(CHAIN, body) < 500
 

@@ -266,7 +266,8 @@ def test_a_loose_part_gathers_no_speed_while_a_tween_carries_it():
 
 
 def test_modules_that_wait_and_then_require_each_other_fail_and_do_not_hang():
-    modules = [code(name, f"task.wait() return require('{other}')", "ModuleScript") for name, other in ["AB", "BC", "CA"]]
+    modules = [code(name, f"task.wait() return require('{other}')", "ModuleScript")
+               for name, other in ["AB", "BC", "CA"]]
     outcome = Outcome([code("Main", "print((pcall(require, 'A')))")], storage=modules)
     assert outcome.printed == ["false"] and "requires itself" in outcome.errors
 

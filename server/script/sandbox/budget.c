@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 enum { HOOK_STEPS = 199, WIDE_FRAME = 256, VALUES_PER_WORK = 8, COMPARED_BYTES_PER_WORK = 8192 };
-enum { MATCHED_BYTES_PER_WORK = 128, WORK_ORDERED_ZERO = 2, HOOK_SPREAD = 64 };
+enum { MATCHED_BYTES_PER_WORK = 64, WORK_ORDERED_ZERO = 2, HOOK_SPREAD = 64 };
 enum { DEEP_STACK = 1000, WORK_ON_DEEP_STACK = 5 };
 
 Family *sandbox_add_family(Sandbox *sandbox) {
@@ -114,8 +114,7 @@ static void enforce_memory_cap(Sandbox *sandbox, lua_State *lua) {
 }
 
 /* Lua reads two strings as far as they match, and to order them makes a call for each zero byte. */
-static uint64_t comparison_price(lua_State *lua, const lua_Debug *frame) {
-    Comparison next = sandbox_next_comparison(frame);
+uint64_t sandbox_comparison_price(lua_State *lua, Comparison next) {
     if (!next.left || lua_type(lua, next.left) != LUA_TSTRING || lua_type(lua, next.right) != LUA_TSTRING) return 0;
     size_t left_length, right_length;
     const char *left = lua_tolstring(lua, next.left, &left_length),
@@ -155,7 +154,8 @@ static void count_instructions(lua_State *lua, lua_Debug *frame) {
         sandbox_watch(lua);
     }
     /* One unlucky sample must not stop a script that compared long strings once. */
-    uint64_t compared = comparison_price(lua, frame), most = sandbox_of(lua)->def.budget / 4;
+    uint64_t compared = sandbox_comparison_price(lua, sandbox_next_comparison(frame));
+    uint64_t most = sandbox_of(lua)->def.budget / 4;
     sandbox_charge(lua, steps * (price + (deep ? WORK_ON_DEEP_STACK : 0)) +
                             (steps * compared < most ? steps * compared : compared + most));
 }

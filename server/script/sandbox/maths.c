@@ -60,17 +60,19 @@ static int clamp(lua_State *lua) {
     return 1;
 }
 
+/* The stock functions would order strings too, at no cost. */
+static int extreme(lua_State *lua) {
+    int count = lua_gettop(lua);
+    for (int i = 1; i <= count; i++) luaL_checktype(lua, i, LUA_TNUMBER);
+    sandbox_charge(lua, (uint64_t)count);
+    return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
 const luaL_Reg math_functions[] = {
-    {"sin", sine},
-    {"cos", cosine},
-    {"tan", tangent},
-    {"asin", arc_sine},
-    {"acos", arc_cosine},
-    {"atan", arc_tangent},
-    {"exp", exponential},
-    {"log", logarithm},
-    {"random", random_number},
-    {"randomseed", seed_random},
+    {"max", extreme},     {"min", extreme},          {"sin", sine},
+    {"cos", cosine},      {"tan", tangent},          {"asin", arc_sine},
+    {"acos", arc_cosine}, {"atan", arc_tangent},     {"exp", exponential},
+    {"log", logarithm},   {"random", random_number}, {"randomseed", seed_random},
     {NULL, NULL},
 };
 

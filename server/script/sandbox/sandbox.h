@@ -173,3 +173,5 @@ typedef struct Comparison {
 
 /* Within the count hook: what the instruction that is about to run compares. */
 Comparison sandbox_next_comparison(const lua_Debug *frame);
+/* In budget.c. It is 0 unless both are strings. */
+uint64_t sandbox_comparison_price(lua_State *lua, Comparison next);

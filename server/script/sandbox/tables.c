@@ -72,7 +72,8 @@ static int remove_element(lua_State *lua) {
 
 /* Whether the value on top belongs before the one below it. The comparison, if any, is at 2. */
 static bool top_comes_first(lua_State *lua) {
-    sandbox_charge(lua, WORK_COMPARISON + (lua_type(lua, -1) == LUA_TSTRING ? lua_rawlen(lua, -1) / 64 : 0));
+    sandbox_charge(lua, WORK_COMPARISON +
+                            (lua_isnil(lua, 2) ? sandbox_comparison_price(lua, (Comparison){-1, -2, true}) : 0));
     if (lua_isnil(lua, 2)) return lua_compare(lua, -1, -2, LUA_OPLT);
     lua_pushvalue(lua, 2);
     lua_pushvalue(lua, -2);
