@@ -1,5 +1,5 @@
 /* Solving one task: soft constraints with sub-steps and relaxation, after Catto's "Solver2D" (2024).
- * In each pass the common constraints go first, and then every region its own. */
+ * A region relaxes one sub-step and solves the next in one go, while its contacts are in the cache. */
 #include "physics/solver/solver.h"
 
 enum {
@@ -20,7 +20,15 @@ typedef struct Crew {
     Coloring contacts;
 } Crew;
 
-typedef enum Phase { PHASE_BEGIN, PHASE_SOLVE, PHASE_RELAX, PHASE_LAST_RELAX, PHASE_REBOUND, PHASE_END } Phase;
+typedef enum Phase {
+    PHASE_BEGIN,
+    PHASE_FIRST_SOLVE,
+    PHASE_ADVANCE,
+    PHASE_RELAX_AND_SOLVE,
+    PHASE_LAST_RELAX,
+    PHASE_REBOUND,
+    PHASE_END
+} Phase;
 
 typedef struct Run {
     const Task *task;
@@ -149,13 +157,12 @@ static void work_in_region(const Run *run, Crew *crew, const Region *region, Are
         over_rows(crew, kernels.bodies->accelerate, crew->rows);
         over_colors(crew, kernels.contacts->warm, &crew->contacts);
         break;
-    case PHASE_SOLVE:
-        over_colors(crew, kernels.contacts->solve, &crew->contacts);
-        over_rows(crew, kernels.bodies->advance, crew->rows);
-        break;
-    case PHASE_RELAX:
+    case PHASE_FIRST_SOLVE: over_colors(crew, kernels.contacts->solve, &crew->contacts); break;
+    case PHASE_ADVANCE: over_rows(crew, kernels.bodies->advance, crew->rows); break;
+    case PHASE_RELAX_AND_SOLVE:
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
         over_rows(crew, kernels.bodies->accelerate, crew->rows);
+        over_colors(crew, kernels.contacts->solve, &crew->contacts);
         break;
     case PHASE_LAST_RELAX:
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
@@ -196,15 +203,18 @@ static void take_substeps(Run *run) {
     Kernels kernels = crew->physics->kernels;
     for (uint32_t substep = 0; substep < crew->solver.substeps; substep++) {
         over_rows(crew, kernels.bodies->accelerate, crew->rows);
-        if (!substep) over_colors(crew, kernels.contacts->warm, &crew->contacts);
+        if (!substep) {
+            over_colors(crew, kernels.contacts->warm, &crew->contacts);
+            in_regions(run, PHASE_FIRST_SOLVE);
+        }
         joint_passes(run, kernels.joints->aim, kernels.joints->solve);
         over_colors(crew, kernels.contacts->solve, &crew->contacts);
-        in_regions(run, PHASE_SOLVE);
+        in_regions(run, PHASE_ADVANCE);
         over_rows(crew, kernels.bodies->advance, crew->rows);
         over_batches(crew, kernels.bodies->turn, run->task->common.first_row / LANES);
         joint_passes(run, NULL, kernels.joints->relax);
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
-        in_regions(run, substep + 1 < crew->solver.substeps ? PHASE_RELAX : PHASE_LAST_RELAX);
+        in_regions(run, substep + 1 < crew->solver.substeps ? PHASE_RELAX_AND_SOLVE : PHASE_LAST_RELAX);
     }
 }
 
