@@ -19,8 +19,9 @@ void tree_free(Tree *tree);
 /* The bytes that it has allocated. */
 size_t tree_memory(const Tree *tree);
 
-/* Searches may run on several threads at once. This one appends the items whose boxes overlap `box`. */
-void tree_collect(const Tree *tree, Aabb box, IndexArray *found);
+/* Searches may run on several threads at once. This one appends the items whose boxes overlap `box`.
+ * False, with none appended, if they are more than `most`. */
+bool tree_collect(const Tree *tree, Aabb box, uint32_t most, IndexArray *found);
 /* The same items, one by one until `visit` returns false. */
 typedef bool TreeVisit(void *context, uint32_t item);
 void tree_visit(const Tree *tree, Aabb box, TreeVisit *visit, void *context);

@@ -19,8 +19,8 @@ static inline uint32_t overlapping_lanes(const TreeNode *node, const WideBox *bo
                      (box->min[1] <= node->max[1]) & (node->min[2] <= box->max[2]) & (box->min[2] <= node->max[2]));
 }
 
-void tree_collect(const Tree *tree, Aabb box, IndexArray *found) {
-    if (!tree->nodes) return;
+bool tree_collect(const Tree *tree, Aabb box, uint32_t most, IndexArray *found) {
+    if (!tree->nodes) return true;
     const TreeNode *nodes = tree->nodes->nodes;
     WideBox wide = widen(box);
     uint32_t pending[QUEUE_SIZE + STACK_SIZE], first = 0, end = 1, count = found->count;
@@ -39,8 +39,10 @@ void tree_collect(const Tree *tree, Aabb box, IndexArray *found) {
             end += hit & ~is_item;
             count += hit & is_item;
         }
+        if (count - found->count > most) return false;
     }
     found->count = count;
+    return true;
 }
 
 void tree_visit(const Tree *tree, Aabb box, TreeVisit *visit, void *context) {

@@ -9,6 +9,9 @@
 
 enum { STEPS_OF_LOOKAHEAD = 2, SEEKERS_PER_SHARE = 32 };
 
+/* The most pairs of one collider. Without them, n parts put in one place would need n² contacts. */
+enum { CROWD = 64, FIXED_CROWD = 256 };
+
 static float slack_between(Aabb outer, Aabb inner) {
     return vec3_least(vec3_min(vec3_sub(inner.min, outer.min), vec3_sub(outer.max, inner.max)));
 }
@@ -114,6 +117,41 @@ void boxes_refresh(PhysWorld *physics) {
     for (int tree = 0; tree < TREE_COUNT; tree++) tree_settle(&physics->trees[tree]);
 }
 
+static bool is_far_larger(const PhysWorld *physics, uint32_t collider, uint32_t than) {
+    return vec3_greatest(aabb_half(physics->fat_boxes.items[collider])) >
+           2 * vec3_greatest(aabb_half(physics->fat_boxes.items[than]));
+}
+
+/* A collider never turns away a far smaller one, so a floor holds any number. One that is crowded by loose things
+ * still has room for fixed ones, and a fixed one has room for all of its own size. */
+static bool is_crowded(const PhysWorld *physics, uint32_t index, uint32_t other) {
+    const Collider *colliders = physics->colliders.items;
+    if (colliders[index].pair_count < CROWD || is_far_larger(physics, index, other)) return false;
+    if (!body_is_loose(physics, colliders[index].body))
+        return is_far_larger(physics, other, index) && colliders[index].pair_count >= FIXED_CROWD;
+    return body_is_loose(physics, colliders[other].body) || colliders[index].pair_count >= FIXED_CROWD;
+}
+
+typedef struct CrowdSearch {
+    const PhysWorld *physics;
+    uint32_t seeker, peers;
+    IndexArray *found;
+} CrowdSearch;
+
+static bool find_in_crowd(void *context, uint32_t other) {
+    CrowdSearch *crowd = context;
+    bool smaller = is_far_larger(crowd->physics, crowd->seeker, other);
+    /* A smaller one that is seeking too finds this pair itself. */
+    if (!smaller || !crowd->physics->colliders.items[other].seeking) array_push(crowd->found, other);
+    return smaller || ++crowd->peers < FIXED_CROWD;
+}
+
+static void search(const PhysWorld *physics, int tree, uint32_t seeker, IndexArray *found) {
+    Aabb box = physics->fat_boxes.items[seeker];
+    if (!tree_collect(&physics->trees[tree], box, FIXED_CROWD, found))
+        tree_visit(&physics->trees[tree], box, find_in_crowd, &(CrowdSearch){physics, seeker, 0, found});
+}
+
 static void seek(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const PhysWorld *physics = context;
     Scratch *scratch = &physics->scratches[worker];
@@ -122,9 +160,9 @@ static void seek(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
         const Collider *collider = &physics->colliders.items[index];
         if (!collider->seeking) continue;
         scratch->found.count = 0;
-        tree_collect(&physics->trees[CARRIED_TREE], physics->fat_boxes.items[index], &scratch->found);
+        search(physics, CARRIED_TREE, index, &scratch->found);
         if (body_is_loose(physics, collider->body) || (collider->def.filter.flags & PHYS_ROAMS))
-            tree_collect(&physics->trees[FIXED_TREE], physics->fat_boxes.items[index], &scratch->found);
+            search(physics, FIXED_TREE, index, &scratch->found);
         array_each(uint32_t, other, &scratch->found) {
             uint64_t key = map_key_unordered(index, *other);
             if (*other != index && map_get(&physics->pairs_by_colliders, key) == NO_INDEX &&
@@ -150,6 +188,9 @@ void boxes_find_pairs(PhysWorld *physics) {
         physics->scratches[i].new_pairs.count = 0;
     }
     sort_keys(keys, keys + count, count);
-    for (uint32_t i = 0; i < count; i++)
-        if (!i || keys[i] != keys[i - 1]) pair_create(physics, (uint32_t)(keys[i] >> 32), (uint32_t)keys[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t a = (uint32_t)(keys[i] >> 32), b = (uint32_t)keys[i];
+        if ((!i || keys[i] != keys[i - 1]) && !is_crowded(physics, a, b) && !is_crowded(physics, b, a))
+            pair_create(physics, a, b);
+    }
 }

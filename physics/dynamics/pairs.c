@@ -69,6 +69,8 @@ void pair_create(PhysWorld *physics, uint32_t first, uint32_t second) {
     physics->pairs.items[index] = (Pair){.colliders = {first, second}, .first_contact = NO_INDEX};
     edge_link(&physics->pair_edges, &physics->colliders.items[first].first_pair, 2 * index);
     edge_link(&physics->pair_edges, &physics->colliders.items[second].first_pair, 2 * index + 1);
+    physics->colliders.items[first].pair_count++;
+    physics->colliders.items[second].pair_count++;
     map_put(&physics->pairs_by_colliders, map_key_unordered(first, second), index);
     describe(physics, index, relation(physics, first, second, false));
 }
@@ -86,9 +88,11 @@ void pair_destroy(PhysWorld *physics, uint32_t index) {
     Pair *pair = &physics->pairs.items[index];
     wake_if_in_contact(physics, pair);
     pair_set_touching(physics, index, false);
-    for (uint32_t side = 0; side < 2; side++)
-        edge_unlink(&physics->pair_edges, &physics->colliders.items[pair->colliders[side]].first_pair,
-                    2 * index + side);
+    for (uint32_t side = 0; side < 2; side++) {
+        Collider *collider = &physics->colliders.items[pair->colliders[side]];
+        edge_unlink(&physics->pair_edges, &collider->first_pair, 2 * index + side);
+        collider->pair_count--;
+    }
     map_remove(&physics->pairs_by_colliders, map_key_unordered(pair->colliders[0], pair->colliders[1]));
     pair_release_contacts(physics, pair);
     if (!(pair->flags & PAIR_LISTED)) ids_release(&physics->pair_ids, index);

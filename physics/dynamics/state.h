@@ -76,10 +76,11 @@ typedef struct Collider {
     Pose local;
     uint32_t body, next_in_body, previous_in_body;
     uint32_t first_pair, first_joint; /* edges */
-    uint8_t tree;                     /* the one that holds it, or TREE_COUNT */
-    bool centered;                    /* `local` is the identity */
-    bool seeking;                     /* its fat box is new, and waits for the search for pairs */
-    bool edited;                      /* a fixed one that waits for boxes_refresh */
+    uint32_t pair_count;
+    uint8_t tree;  /* the one that holds it, or TREE_COUNT */
+    bool centered; /* `local` is the identity */
+    bool seeking;  /* its fat box is new, and waits for the search for pairs */
+    bool edited;   /* a fixed one that waits for boxes_refresh */
 } Collider;
 
 enum {

@@ -33,7 +33,7 @@ static bool segment_meets(Aabb box, Vec3 origin, Vec3 motion) {
 static void compare_searches(Mirror *mirror, Random *random) {
     Aabb box = aabb_grown(random_box(random), 15);
     IndexArray found = {0};
-    tree_collect(&mirror->tree, box, &found);
+    tree_collect(&mirror->tree, box, UINT32_MAX, &found);
     array_each(uint32_t, item, &found) mirror->visits[*item]++;
     array_free(&found);
     for (uint32_t i = 0; i < ITEMS; i++) {
@@ -107,7 +107,7 @@ Test(tree, stays_shallow_on_equal_sorted_nested_and_exponential_boxes) {
         tree_settle(&tree);
         expect(height_of(tree.nodes, TREE_ROOT) <= TREE_MAX_DEPTH);
         IndexArray found = {0};
-        tree_collect(&tree, aabb_around(VEC3_ZERO, vec3_splat(INFINITY)), &found);
+        tree_collect(&tree, aabb_around(VEC3_ZERO, vec3_splat(INFINITY)), UINT32_MAX, &found);
         expect(found.count == 5000);
         array_free(&found);
         tree_free(&tree);

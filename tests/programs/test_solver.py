@@ -183,6 +183,18 @@ def test_parts_spawned_inside_each_other_part_gently():
     within("the nearest two", min(math.dist(a, b) for i, a in enumerate(places) for b in places[:i]), 1, 10)
 
 
+def test_a_crowd_in_one_place_has_few_contacts_and_stays_on_the_floor():
+    run = Run([floor(), *(loose(f"B{n}", [2, 2, 2], [0, 1, 0]) for n in range(600))], 3)
+    within("the touches of all parts", sum(line.get("event") == "touched" for line in run.lines), 1200, 600 * (64 + 3))
+    within("the lowest part", min(state["position"][1] for state in run.frames[-1]["parts"].values()), 0.9, 1.01)
+
+
+def test_a_loose_platform_carries_any_number_of_crates():
+    crates = [loose(f"B{n}", [1, 1, 1], [3 * (n % 20) - 30, 2.5, 3 * (n // 20) - 30]) for n in range(400)]
+    run = Run([floor(), loose("Raft", [70, 2, 70], [0, 1, 0]), *crates], 20)
+    within("the lowest crate", min(run.last(crate["name"])["position"][1] for crate in crates), 2.48, 2.51)
+
+
 def test_a_part_spawned_in_the_floor_comes_up_without_a_jump():
     run = Run([floor(), loose("A", [4, 4, 4], [0, 0.2, 0])], 120)
     near("the highest point", max(run.axis("A", 1)), 2, 0.05)
