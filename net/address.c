@@ -5,6 +5,7 @@
 #include <string.h>
 
 bool net_address_parse(const char *text, NetAddress *address, Error *err) {
+    if (strncmp(text, "udp://", 6) == 0) text += 6; /* as the daemon's log gives it */
     const char *colon = strrchr(text, ':');
     char host[256];
     if (!colon || colon == text || (size_t)(colon - text) >= sizeof host)

@@ -65,7 +65,7 @@ static void on_timer(uv_poll_t *ticker, int status, int events) {
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    shut_down(handle->data, number == SIGINT ? "SIGINT" : "SIGTERM");
+    shut_down(handle->data, number == SIGINT ? "SIGINT" : number == SIGHUP ? "SIGHUP" : "SIGTERM");
 }
 
 static bool start_world(Daemon *daemon, Error *err) {
@@ -101,10 +101,14 @@ static bool start_ticking(Daemon *daemon, Error *err) {
 
 static bool start(Daemon *daemon, Error *err) {
     /* First, so that a signal during a long load still ends in a clean exit. */
-    for (int i = 0; i < 2; i++) {
+    const int endings[] = {SIGTERM, SIGINT, SIGHUP};
+    struct sigaction hangup;
+    sigaction(SIGHUP, NULL, &hangup);
+    /* Under nohup a hang-up stays ignored. */
+    for (int i = 0; i < (hangup.sa_handler == SIG_IGN ? 2 : 3); i++) {
         uv_signal_init(&daemon->loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
-        uv_signal_start(&daemon->signals[i], on_signal, i ? SIGINT : SIGTERM);
+        uv_signal_start(&daemon->signals[i], on_signal, endings[i]);
     }
     if (!start_world(daemon, err)) return false;
     daemon->sessions = sessions_create(daemon->settings, daemon->replicator, sim_world(daemon->sim), err);

@@ -29,7 +29,7 @@ typedef struct Daemon {
 
     uv_loop_t loop;
     uv_poll_t ticker;
-    uv_signal_t signals[2];
+    uv_signal_t signals[3];
     int timer; /* a timerfd: libuv's timers are a millisecond coarse */
     Pacer pacer;
     uint64_t phase_ns[PHASE_COUNT];

@@ -154,7 +154,7 @@ def test_a_port_in_use_is_named(serve, world):
         assert done.returncode == 2 and address in done.stderr and "in use" in done.stderr
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_signal_tells_clients_why_and_exits_0(serve, world, number):
     server = serve("--world", world)
     with server.client("watch", "--last", "--seconds", 60) as watcher:
