@@ -38,6 +38,11 @@ static void touch(Replicator *replicator, uint32_t slot) {
     frames->listed = true;
 }
 
+static void note_new_owner(Replicator *replicator, uint32_t slot) {
+    for (uint32_t phase = 0; phase < replicator->def.snapshot_ticks; phase++)
+        bitset_add(&replicator->taken[phase], slot);
+}
+
 static uint32_t take_slot(Replicator *replicator, const Instance *thing, Pose pose) {
     if (!replicator->vacant.count) {
         array_push(&replicator->vacant, replicator->bodies.count);
@@ -51,8 +56,7 @@ static uint32_t take_slot(Replicator *replicator, const Instance *thing, Pose po
     frames->current.jumps = jumps_of(thing);
     frames->current.resting = true;
     touch(replicator, slot);
-    for (uint32_t phase = 0; phase < replicator->def.snapshot_ticks; phase++)
-        bitset_add(&replicator->taken[phase], slot);
+    note_new_owner(replicator, slot);
     return slot;
 }
 
@@ -63,6 +67,7 @@ void bodies_release(Replicator *replicator, Entry *entry) {
     frames->history = NULL;
     replicator->bodies.items[entry->place.slot].instance = NO_INDEX;
     array_push(&replicator->vacant, entry->place.slot);
+    note_new_owner(replicator, entry->place.slot);
 }
 
 static bool is_shown(const Replicator *replicator, InstanceId id) {
@@ -245,7 +250,7 @@ void bodies_choose_codes(Replicator *replicator) {
 
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
     Frames *frames = &replicator->frames.items[slot];
-    uint32_t *way = &frames->coded[(ages + 3 * (ages / MOTION_HISTORY - ages % MOTION_HISTORY)) % CODED_WAYS];
+    uint32_t *way = &frames->coded[(4 * ages + ages / MOTION_HISTORY) % CODED_WAYS];
     if (*way < replicator->coded.count && replicator->coded.items[*way].slot == slot &&
         replicator->coded.items[*way].ages == ages)
         return *way;

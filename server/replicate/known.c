@@ -52,6 +52,8 @@ void known_introduce(Viewer *viewer, Wire *w, uint32_t index) {
 void known_withdraw(Viewer *viewer, Wire *w, uint32_t index) {
     if (!viewer_knows(viewer, index)) return;
     bitset_remove(&viewer->join.known, index);
+    const Place *place = &viewer->replicator->entries.items[index].place;
+    if (place->kind == PLACE_BODY) snapshot_ignore_body(viewer, place->slot);
     describe_removal(w, index);
 }
 

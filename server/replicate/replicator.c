@@ -84,6 +84,7 @@ Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payloa
         .congestion = {1, .interval_least = UINT32_MAX, .window_least = {UINT32_MAX, UINT32_MAX}},
         .frame = HEAD_START,
         .head_bits = 4,
+        .record_bits = 8,
         .next_sequence = 1,
     };
     join_start_over(viewer);

@@ -12,9 +12,16 @@ enum {
 /* This share goes to bodies of this weight even while others are overdue. */
 #define PROMINENT_SHARE 0.15f
 #define PROMINENT_WEIGHT 8
+/* Of the candidates, this many times what the budget usually buys are looked at closely. */
+#define SHORTLIST_FACTOR 1.5f
+
+void snapshot_ignore_body(Viewer *viewer, uint32_t slot) { bitset_add(&viewer->ignored, slot); }
 
 static void fit_slots(Viewer *viewer) {
-    while (viewer->seen.count < viewer->replicator->bodies.count) array_push(&viewer->seen, (Seen){0});
+    while (viewer->seen.count < viewer->replicator->bodies.count) {
+        snapshot_ignore_body(viewer, viewer->seen.count);
+        array_push(&viewer->seen, (Seen){0});
+    }
 }
 
 void snapshot_restart_body(Viewer *viewer, uint32_t slot) {
@@ -24,9 +31,8 @@ void snapshot_restart_body(Viewer *viewer, uint32_t slot) {
 }
 
 /* 1 for what looks tiny from the focus, and up to 16 for what fills the view. */
-static float weight_of(const Viewer *viewer, const Body *body) {
-    if (!viewer->has_focus) return 1;
-    return 1 + min_f(15, 30 * body->interest / (vec3_distance(body->position, viewer->focus) + 1e-3f));
+static float weight_of(const Body *body, Vec3 focus, float zoom) {
+    return 1 + min_f(15, zoom * body->interest / (vec3_distance(body->position, focus) + 1e-3f));
 }
 
 static uint8_t rank_of(float weight, uint32_t waited, uint32_t overdue) {
@@ -42,32 +48,74 @@ static uint16_t ages_of(const Viewer *viewer, const Seen *seen, uint32_t now, bo
     return (uint16_t)((recent ? AGES_PLACED + placed : AGES_NONE) + (fresh ? AGES_FRESH : 0));
 }
 
-/* Lists, by slot, the pending bodies whose tree records are at least on their way. */
-static void gather(Viewer *viewer) {
+static void follow_new_owners(Viewer *viewer) {
+    const Replicator *replicator = viewer->replicator;
+    const Bitset *taken = &replicator->taken[viewer->phase];
+    for (uint32_t word = 0; word < taken->count; word++) {
+        for (uint64_t left = taken->items[word]; left; left &= left - 1) {
+            uint32_t slot = 64 * word + bits_lowest(left);
+            const Body *body = &replicator->bodies.items[slot];
+            bool held = body->instance != NO_INDEX && viewer_knows(viewer, body->instance);
+            (held ? bitset_remove : bitset_add)(&viewer->ignored, slot);
+            uint32_t born = viewer_tick(viewer, body->born);
+            if (born > viewer->seen.items[slot].since) viewer->seen.items[slot] = (Seen){born};
+        }
+    }
+}
+
+/* Lists, by slot, the pending bodies whose tree records are at least on their way, and counts them by rank. */
+static void gather(const Viewer *viewer, uint32_t counts[RANKS]) {
     Replicator *replicator = viewer->replicator;
     uint32_t now = viewer_tick(viewer, replicator->world->tick), told = viewer_tick(viewer, backlog_sent_tick(viewer));
-    uint32_t confirmed = viewer_tick(viewer, backlog_confirmed_tick(viewer)), count = 0;
     uint32_t overdue = OVERDUE_TICKS / replicator->def.snapshot_ticks;
     array_reserve(&replicator->candidates, replicator->bodies.count);
+    Candidate *next = replicator->candidates.items;
+    /* Copies, which the compiler knows that no store below can change. */
+    const Body *bodies = replicator->bodies.items;
+    const Seen *seen = viewer->seen.items;
+    const Vec3 focus = viewer->focus;
+    const float zoom = viewer->has_focus ? 30 : 0;
+    const uint32_t frame = viewer->frame;
     for (uint32_t word = 0; word < viewer->pending.count; word++) {
         for (uint64_t left = viewer->pending.items[word]; left; left &= left - 1) {
             uint32_t slot = 64 * word + bits_lowest(left);
-            const Body *body = &replicator->bodies.items[slot];
-            Seen *seen = &viewer->seen.items[slot];
-            if (body->instance == NO_INDEX || !viewer_knows(viewer, body->instance)) {
-                bitset_add(&viewer->ignored, slot);
-                bitset_remove(&viewer->pending, slot);
-                continue;
-            }
-            if (viewer_tick(viewer, body->born) > seen->since) *seen = (Seen){viewer_tick(viewer, body->born)};
-            if (seen->since > told || seen->since == now) continue;
-            float weight = weight_of(viewer, body);
-            replicator->candidates.items[count++] =
-                (Candidate){slot, NO_INDEX, ages_of(viewer, seen, now, seen->since > confirmed),
-                            rank_of(weight, viewer->frame - seen->sent, overdue), weight >= PROMINENT_WEIGHT};
+            if (seen[slot].since > told || seen[slot].since == now) continue;
+            float weight = weight_of(&bodies[slot], focus, zoom);
+            uint8_t rank = rank_of(weight, frame - seen[slot].sent, overdue);
+            *next++ = (Candidate){slot, NO_INDEX, 0, rank, weight >= PROMINENT_WEIGHT};
+            counts[rank]++;
         }
     }
-    replicator->candidates.count = count;
+    replicator->candidates.count = (uint32_t)(next - replicator->candidates.items);
+}
+
+/* That of its character, or NO_INDEX. */
+static uint32_t own_slot(const Viewer *viewer) {
+    const Replicator *replicator = viewer->replicator;
+    if (!replicator_shows(replicator, viewer->character)) return NO_INDEX;
+    const Place *place = &replicator->entries.items[viewer->character.index].place;
+    return place->kind == PLACE_BODY ? place->slot : NO_INDEX;
+}
+
+/* Drops those that have no chance, and finds the baselines of the others. */
+static void shortlist(const Viewer *viewer, const uint32_t counts[RANKS], float bits, uint32_t own) {
+    Replicator *replicator = viewer->replicator;
+    uint32_t least = RANKS - 1, kept = 0;
+    for (float wanted = SHORTLIST_FACTOR * bits / viewer->record_bits; least && (wanted -= (float)counts[least]) > 0;)
+        least--;
+    Candidate *candidates = replicator->candidates.items;
+    for (uint32_t i = 0, count = replicator->candidates.count; i < count; i++) {
+        Candidate candidate = candidates[i];
+        candidates[kept] = candidate;
+        kept += (candidate.rank >= least) | candidate.prominent | (candidate.slot == own);
+    }
+    replicator->candidates.count = kept;
+    uint32_t now = viewer_tick(viewer, replicator->world->tick),
+             confirmed = viewer_tick(viewer, backlog_confirmed_tick(viewer));
+    for (Candidate *candidate = candidates; candidate < candidates + kept; candidate++) {
+        const Seen *seen = &viewer->seen.items[candidate->slot];
+        candidate->ages = ages_of(viewer, seen, now, seen->since > confirmed);
+    }
 }
 
 /* Returns the bits that it spent. */
@@ -86,17 +134,13 @@ static float pick_in_order(Viewer *viewer, float bits, bool only_prominent) {
     return spent;
 }
 
-/* The body of its character, or of what that is welded to, goes whatever the budget. Returns the bits. */
-static float pick_own(Viewer *viewer) {
+/* It goes whatever the budget. Returns the bits. */
+static float pick_own(Viewer *viewer, uint32_t slot) {
     Replicator *replicator = viewer->replicator;
-    if (!replicator_shows(replicator, viewer->character)) return 0;
-    const Place *place = &replicator->entries.items[viewer->character.index].place;
-    if (place->kind == PLACE_WELDED) place = &replicator->entries.items[place->root.index].place;
-    if (place->kind != PLACE_BODY) return 0;
     Candidate *own = replicator->candidates.items;
     for (uint32_t count = replicator->candidates.count; count > 1; count -= count / 2)
-        if (own[count / 2].slot <= place->slot) own += count / 2;
-    if (own->slot != place->slot) return 0;
+        if (own[count / 2].slot <= slot) own += count / 2;
+    if (own->slot != slot) return 0;
     own->coded = bodies_code(replicator, own->slot, own->ages);
     return (float)replicator->coded.items[own->coded].bit_count + viewer->head_bits;
 }
@@ -104,6 +148,9 @@ static float pick_own(Viewer *viewer) {
 /* Leaves only the candidates that are to be sent. */
 static void pick(Viewer *viewer, float bits) {
     Replicator *replicator = viewer->replicator;
+    uint32_t counts[RANKS] = {0}, own = own_slot(viewer);
+    gather(viewer, counts);
+    shortlist(viewer, counts, bits, own);
     if (!replicator->candidates.count) return;
     if (replicator->code_set == NO_INDEX) bodies_choose_codes(replicator);
     uint32_t starts[RANKS + 1] = {0};
@@ -112,15 +159,17 @@ static void pick(Viewer *viewer, float bits) {
     array_resize(&replicator->order, replicator->candidates.count);
     for (uint32_t i = 0; i < replicator->candidates.count; i++)
         replicator->order.items[starts[RANKS - 1 - replicator->candidates.items[i].rank]++] = i;
-    bits -= pick_own(viewer);
+    float allowed = bits;
+    bits -= pick_own(viewer, own);
     if (viewer->has_focus) bits -= pick_in_order(viewer, PROMINENT_SHARE * bits, true);
-    pick_in_order(viewer, bits, false);
+    bits -= pick_in_order(viewer, bits, false);
     uint32_t kept = 0;
     array_each(const Candidate, candidate, &replicator->candidates) {
         replicator->candidates.items[kept] = *candidate;
         kept += candidate->coded != NO_INDEX;
     }
     replicator->candidates.count = kept;
+    if (kept) viewer->record_bits = (allowed - bits) / (float)kept;
 }
 
 /* The bits for records that the allowance buys, in packets that are worth their overhead. */
@@ -209,12 +258,11 @@ uint32_t snapshot_send(Viewer *viewer, uint32_t allowance) {
     const Bitset *changed = &viewer->replicator->changed[viewer->phase];
     fit_slots(viewer);
     bitset_grow(&viewer->pending, changed->count);
-    for (uint32_t word = 0; word < viewer->ignored.count; word++)
-        viewer->ignored.items[word] &= ~bitset_word(&viewer->replicator->taken[viewer->phase], word);
-    for (uint32_t word = 0; word < changed->count; word++)
-        viewer->pending.items[word] |= changed->items[word] & ~bitset_word(&viewer->ignored, word);
+    follow_new_owners(viewer);
+    for (uint32_t word = 0; word < viewer->pending.count; word++)
+        viewer->pending.items[word] =
+            (viewer->pending.items[word] | bitset_word(changed, word)) & ~bitset_word(&viewer->ignored, word);
     viewer->frame++;
-    gather(viewer);
     while (viewer->pending.count && !array_last(&viewer->pending)) viewer->pending.count--;
     pick(viewer, affordable_bits(viewer, allowance));
     return send_picked(viewer);

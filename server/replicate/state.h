@@ -8,7 +8,7 @@
 #include "world/assembly.h"
 
 enum {
-    CODED_WAYS = 16,
+    CODED_WAYS = 64,
     MAX_PACKET_BYTES = 1200,
     MAX_PACKETS_PER_SNAPSHOT = 48,
     PACKET_OVERHEAD_BYTES = 40, /* IP, UDP and the transport's headers count towards the budget */
@@ -162,7 +162,7 @@ struct Replicator {
     Array(Frames) frames;
     IndexArray vacant, lively;
     Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
-    Bitset taken[PROTOCOL_MAX_SNAPSHOT_TICKS];   /* slots that have had a new owner since then */
+    Bitset taken[PROTOCOL_MAX_SNAPSHOT_TICKS];   /* slots that have been taken or vacated since then */
     uint32_t ring_place;                         /* of this tick in every history */
     int32_t gravity[3];
     Array(Coded) coded;
@@ -242,7 +242,7 @@ struct Viewer {
     Bitset pending, ignored; /* slots; the second of parts that it does not hold */
     Array(Seen) seen;
     uint32_t frame;
-    float head_bits; /* the recent mean */
+    float head_bits, record_bits; /* recent means; the second includes the first */
     uint64_t next_sequence;
     Array(SentPacket) packets; /* the latest, up to `next_sequence` */
     IndexArray packet_slots;   /* theirs, one after another */
@@ -370,6 +370,7 @@ void remotes_send_rest(Replicator *replicator, uint32_t early);
 
 /* Forgets what the viewer knew of the slot. */
 void snapshot_restart_body(Viewer *viewer, uint32_t slot);
+void snapshot_ignore_body(Viewer *viewer, uint32_t slot);
 /* Sends at least one packet. Returns the bytes that it took, overhead included. */
 uint32_t snapshot_send(Viewer *viewer, uint32_t allowance);
 

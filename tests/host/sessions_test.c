@@ -120,3 +120,17 @@ Test(log, keeps_a_name_on_its_line) {
     fclose(log.to);
     cr_assert(strcmp(strchr(text, 'Z'), "Z warning a\\x0ab\\x1b\n") == 0, "%s", text);
 }
+
+Test(sessions, a_client_that_takes_nothing_in_is_dropped_and_told_why) {
+    Bench *bench = open_bench();
+    world_observe(bench->world, replicator_observer(bench->replicator));
+    say(bench, "\1\1\1\0Al", 7);
+    char text[WORLD_MAX_ATTRIBUTE_BYTES - 100] = "";
+    for (int ticks = 0; !bench->sessions->closed[CLOSE_TOO_SLOW] && ticks < 5000; ticks++) {
+        memset(text, 'a' + ticks % 26, sizeof text - 1);
+        world_set_attribute(bench->world, bench->world->workspace, "text", value_string(text), NULL);
+        tick(bench);
+    }
+    world_unobserve(bench->world, bench->replicator);
+    expect_closed(bench, CLOSE_TOO_SLOW, "too far behind");
+}

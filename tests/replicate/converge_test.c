@@ -2,6 +2,7 @@
 #include "tests/replicate/rig.h"
 
 #include "base/rotation.h"
+#include "server/replicate/state.h"
 #include "world/audience.h"
 
 #include <stdio.h>
@@ -110,6 +111,13 @@ static void calm(Rig *rig) {
     }
 }
 
+/* Packets and bytes are counted from just below 2^32. */
+static void age_connection(Guest *guest) {
+    guest->viewer->next_sequence = UINT32_MAX - 40;
+    guest->viewer->backlog.sent_bytes = guest->viewer->backlog.received_bytes = guest->client->ack.tree_bytes =
+        UINT32_MAX - 30000;
+}
+
 static void run_chaos(uint64_t seed, WorldDef world, ReplicatorDef def, uint64_t first_tick) {
     bool with_interest = seed >= FIRST_SEED_WITH_INTEREST;
     Rig *rig = rig_create(world, def, seed);
@@ -117,6 +125,7 @@ static void run_chaos(uint64_t seed, WorldDef world, ReplicatorDef def, uint64_t
     LinkFaults bad = {.loss = 0.2, .duplication = 0.1, .latency = 0.05, .jitter = 0.15};
     rig_join(rig, (LinkFaults){0});
     Guest *blacked_out = rig_join_as_player(rig, bad, NULL);
+    for (uint32_t i = 0; first_tick && i < rig->guest_count; i++) age_connection(&rig->guests[i]);
     for (int tick = 0; tick < 420; tick++) {
         for (uint32_t edits = random_below(&rig->random, 5); edits; edits--) edit(rig);
         if (with_interest) edit_interest(rig, tick);
@@ -150,7 +159,9 @@ Test(converge, in_metric_and_flat_worlds_and_at_other_rates) {
     run_chaos(22, (WorldDef){.flat = true}, (ReplicatorDef){.snapshot_ticks = 6}, 0);
 }
 
-Test(converge, while_the_tick_passes_32_bits) { run_chaos(31, (WorldDef){0}, (ReplicatorDef){0}, UINT32_MAX - 200); }
+Test(converge, while_ticks_packets_and_bytes_pass_32_bits) {
+    run_chaos(31, (WorldDef){0}, (ReplicatorDef){0}, UINT32_MAX - 200);
+}
 
 Test(checksum, finds_a_copy_that_differs_in_a_value_a_pose_or_an_instance) {
     for (int fault = 0; fault < 5; fault++) {

@@ -73,6 +73,45 @@ Test(smooth, a_thrown_part_follows_its_arc_between_snapshots) {
     rig_destroy(rig);
 }
 
+/* Between snapshots that straddle the blow, a chord misses the corner by at most speed × period / 2. */
+Test(smooth, a_bouncing_ball_never_jerks_or_sinks_into_the_floor) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
+    Part *floor = rig_add_part(rig, vec3(0, -1, 0), true), *ball = rig_add_part(rig, vec3(0, 11, 0), false);
+    rig_set(rig, floor, "size", value_vector(vec3(50, 2, 50)));
+    rig_set(rig, ball, "shape", value_string("sphere"));
+    rig_set(rig, ball, "size", value_vector(vec3_splat(2)));
+    rig_set(rig, floor, "restitution", value_number(0.9));
+    rig_set(rig, ball, "restitution", value_number(0.9));
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    double fastest = sqrt(2 * 196.2 * 10), truth[151], before = 0;
+    for (int tick = 1; tick <= 150; tick++) {
+        rig_run(rig, 1);
+        truth[tick] = world_part_pose(rig->world, ball).position.y;
+        if (tick < 18) continue;
+        double y = guest_pose_at(guest, ball, (tick - 4) / 60.0).position.y;
+        expect_near(y, truth[tick - 4], fastest * 0.05 / 2);
+        expect_near(fmin(y, 1), 1, 0.1);
+        if (tick > 18) expect_near(y, before, 1.05 * fastest / 60);
+        before = y;
+    }
+    rig_destroy(rig);
+}
+
+Test(smooth, teleports_still_show_when_their_counter_wraps) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
+    Part *part = rig_add_part(rig, VEC3_ZERO, false);
+    part->jumps = UINT8_MAX - 2;
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    rig_run(rig, 12);
+    for (int jump = 1; jump <= 20; jump++) {
+        world_part_teleport(rig->world, part, (Pose){{5 * (float)jump, 0, 0}, QUAT_IDENTITY});
+        rig_run(rig, 3);
+        expect_near(guest_pose_at(guest, part, (10.5 + 3 * jump) / 60).position.x, 5 * (jump - 1), 0);
+        expect_near(guest_pose_at(guest, part, INFINITY).position.x, 5 * jump, 0);
+    }
+    rig_destroy(rig);
+}
+
 Test(smooth, a_moved_anchored_part_glides_and_ends_exactly_in_place) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
     Part *lift = rig_add_part(rig, vec3(0.1f, 0, 0), true);
