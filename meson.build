@@ -26,5 +26,7 @@ executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, repli
   build_by_default: false)
 
 executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
+executable('replication-costs', 'tools/bench/replication_costs.c', dependencies: [sim_dep, replicate_dep],
+  build_by_default: false)
 
 subdir('tests')

@@ -130,7 +130,7 @@ static void run_chaos(uint64_t seed, WorldDef world, ReplicatorDef def, uint64_t
         for (uint32_t edits = random_below(&rig->random, 5); edits; edits--) edit(rig);
         if (with_interest) edit_interest(rig, tick);
         if (tick % 100 == 50) rig_join_as_player(rig, bad, NULL);
-        tumble_set_checking(rig->guests[(uint32_t)tick % rig->guest_count].client, true);
+        for (uint32_t i = 0; i < rig->guest_count; i++) tumble_set_checking(rig->guests[i].client, true);
         if (tick == 120 || tick == 360) guest_set_faults(blacked_out, tick == 120 ? (LinkFaults){.loss = 1} : bad);
         rig_run(rig, 1);
     }

@@ -14,7 +14,7 @@ from typing import Any
 from worlds import Object, loose, part, town
 
 PHASES = ["receive", "simulate", "encode", "send"]
-GROWTH = ["50x1000", "100x1000", "250x1000", "500x1000", "100x3000", "100x10000"]
+GROWTH = ["50x1000", "100x1000", "250x1000", "500x1000", "1000x1000", "100x3000", "100x10000"]
 
 
 def bouncing(count: int) -> list[Object]:
@@ -84,6 +84,9 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         world, log = Path(folder, "world.json"), Path(folder, "log")
         world.write_text(json.dumps({"version": 1, "workspace": {"streamingRadius": args.radius}, "objects": objects}))
+        if args.offline:
+            costs = subprocess.check_output([args.build / "replication-costs", world, players], text=True)
+            return {"case": case, "offline": costs.strip()}
         command = [args.build / "tumbled", "--world", world, "--threads", "1", "--max-players", players]
         with log.open("w") as errors:
             server = subprocess.Popen([*command, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"], stderr=errors)
@@ -100,6 +103,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
     parser.add_argument("--radius", type=float, default=0, help="of streaming")
+    parser.add_argument("--offline", action="store_true", help="without sockets: ninja -C build replication-costs")
     args = parser.parse_args()
     for case in args.cases:
         print(", ".join(f"{name} {value}" for name, value in measure(args, case).items()), flush=True)
