@@ -379,7 +379,7 @@ WIDE_INLINE Wide closing_speed(const Solver *solver, Wide separation) {
 /* Friction waits for the relaxing: solved in both passes, it makes deep stacks flutter. */
 WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
     const Softness *soft = form.fixed ? &solver->ground_softness : &solver->contact_softness;
-    Wide least_speeds[CONTACT_POINTS];
+    Wide least_speeds[CONTACT_POINTS] = {0};
     EACH_POINT(i) {
         Wide separation = c->points[i].separation;
         least_speeds[i] = closing_speed(solver, separation) +
@@ -390,7 +390,7 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c
 
 WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
     update_separations(solver, batch, c, form);
-    Wide least_speeds[CONTACT_POINTS];
+    Wide least_speeds[CONTACT_POINTS] = {0};
     EACH_POINT(i) {
         /* Counted before relaxing too: a push that the relaxing takes back has still been a touch. */
         c->points[i].total += wide_min(c->points[i].impulse, wide(1e-30f));
@@ -446,7 +446,7 @@ WIDE_INLINE void store(const Solver *solver, const Batch *batch, ContactLanes *c
 }
 
 WIDE_INLINE void rebound(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
-    Wide least_speeds[CONTACT_POINTS];
+    Wide least_speeds[CONTACT_POINTS] = {0};
     EACH_POINT(i) {
         least_speeds[i] = c->points[i].first_separation;
         c->points[i].total -= c->points[i].impulse;
