@@ -33,6 +33,23 @@ void sim_input_reload(SimInput *input, const char *file, const char *text) {
     array_push(&input->events, (SimEvent){SIM_RELOAD, .name = keep(input, file), .text = keep(input, text)});
 }
 
+void sim_input_evaluate(SimInput *input, uint32_t request, const char *source) {
+    array_push(&input->events, (SimEvent){SIM_EVALUATE, .text = keep(input, source), .request = request});
+}
+
+void sim_input_http_response(SimInput *input, uint32_t request, uint32_t status, const char *headers, const char *body,
+                             uint32_t size) {
+    char *copy = arena_take(&input->memory, (size_t)size + 1, 1);
+    if (size) memcpy(copy, body, size);
+    copy[size] = 0;
+    array_push(&input->events, (SimEvent){SIM_HTTP_RESPONSE, .name = keep(input, headers), .text = copy,
+                                          .request = request, .status = status, .size = size});
+}
+
+void sim_input_closing(SimInput *input, const char *cause) {
+    array_push(&input->events, (SimEvent){SIM_CLOSING, .text = keep(input, cause)});
+}
+
 void sim_input_clear(SimInput *input) {
     input->events.count = 0;
     arena_reset(&input->memory);

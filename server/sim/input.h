@@ -5,7 +5,16 @@
 #include "world/character/input.h"
 #include "world/remote.h"
 
-typedef enum SimEventKind { SIM_JOIN, SIM_LEAVE, SIM_REMOTE, SIM_RELOAD, SIM_PLAY } SimEventKind;
+typedef enum SimEventKind {
+    SIM_JOIN,
+    SIM_LEAVE,
+    SIM_REMOTE,
+    SIM_RELOAD,
+    SIM_PLAY,
+    SIM_EVALUATE,
+    SIM_HTTP_RESPONSE,
+    SIM_CLOSING
+} SimEventKind;
 
 typedef struct SimEvent {
     SimEventKind kind;
@@ -19,6 +28,9 @@ typedef struct SimEvent {
     bool has_position; /* a join may say where the character appears */
     Vec3 position;
     InstanceId spawn; /* or at which SpawnLocation */
+    uint32_t request; /* which line of Lua this is, or which HTTP request it answers */
+    uint32_t status;  /* of an HTTP response; 0 if none came */
+    uint32_t size;    /* of an HTTP response's `text`, which may hold zero bytes; one more follows it */
 } SimEvent;
 
 /* All zero is empty. */
@@ -36,5 +48,12 @@ void sim_input_leave(SimInput *input, uint32_t session);
 /* The caller has made sure that the client may see every instance that the message names. */
 void sim_input_remote(SimInput *input, uint32_t session, const RemoteMessage *message);
 void sim_input_reload(SimInput *input, const char *file, const char *text);
+/* An operator's Lua, as `text`. The report of some later tick has its outcome under the same `request`. */
+void sim_input_evaluate(SimInput *input, uint32_t request, const char *source);
+/* `headers`, kept as `name`, are lines of "name: value". With a status of 0 the body says what went wrong. */
+void sim_input_http_response(SimInput *input, uint32_t request, uint32_t status, const char *headers, const char *body,
+                             uint32_t size);
+/* The server has begun to shut down. `cause` is kept as `text`. */
+void sim_input_closing(SimInput *input, const char *cause);
 void sim_input_clear(SimInput *input);
 void sim_input_free(SimInput *input);

@@ -69,7 +69,7 @@ static void apply_player_event(Sim *sim, const SimEvent *event) {
         scripts_player_removing(sim->scripts, player);
         players_leave(&sim->players, sim->world, player);
         break;
-    case SIM_RELOAD: break;
+    default: break;
     }
 }
 
