@@ -16,8 +16,8 @@ static void send_message(void *host, bool reliable, const uint8_t *bytes, size_t
 }
 
 TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) {
-    TumbleOptions known = {0};
-    if (options) memcpy(&known, options, options->size < sizeof known ? options->size : sizeof known);
+    TumbleOptions known;
+    sized_read(&known, sizeof known, options);
     TumbleClient *client = core_create(&known);
     if (options && !options->size) core_close(client, TUMBLE_CLOSE_UNUSABLE, "set the options' size to their sizeof");
     if (client->state == TUMBLE_CLOSED) return client;

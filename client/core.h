@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/play.h"
+#include "client/sized.h"
 #include "client/timeline.h"
 #include "proto/delta.h"
 #include "proto/messages.h"

@@ -19,8 +19,8 @@ _Static_assert((int)TUMBLE_JUMP == (int)BUTTON_JUMP && (int)TUMBLE_SPRINT == (in
                "the header repeats the numbers of the buttons");
 
 void tumble_set_input(TumbleClient *client, const TumbleInput *input) {
-    TumbleInput known = {0};
-    memcpy(&known, input, input->size < sizeof known ? input->size : sizeof known);
+    TumbleInput known;
+    sized_read(&known, sizeof known, input);
     Play *play = &client->play;
     play->active = true;
     input_set_move(&play->held.mover, vec3(known.move[0], 0, known.move[1]));
@@ -131,7 +131,7 @@ TumbleId tumble_character(const TumbleClient *client) {
 }
 
 int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *character) {
-    TumbleCharacter full = {character->size};
+    TumbleCharacter full = {0};
     MoverState state = client->play.own.state;
     Pose pose;
     if (!tumble_pose_at(client, tumble_character(client), client->timeline.render_time, &full.pose)) return 0;
@@ -141,6 +141,6 @@ int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *charac
     for (int i = 0; i < 3; i++) full.velocity[i] = vec3_at(mover_velocity(&state), i);
     full.grounded = state.grounded;
     full.state = character_state_names[state.state];
-    memcpy(character, &full, full.size < sizeof full ? full.size : sizeof full);
+    sized_write(character, &full, sizeof full);
     return 1;
 }

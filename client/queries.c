@@ -180,16 +180,3 @@ const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance,
     const Node *node = node_of(client, instance);
     return node && index < node->attributes.count ? node->attributes.items[index].name : NULL;
 }
-
-int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose) {
-    _Static_assert(sizeof(Pose) == sizeof(TumblePose), "both are seven floats");
-    Pose found;
-    double tick = fmax(0, fmin(time * client->ticks_per_second - (double)client->replica.epoch, UINT32_MAX));
-    if (!track_pose(&client->replica, node_of(client, part), tick, &found)) return 0;
-    memcpy(pose, &found, sizeof found);
-    return 1;
-}
-
-int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose) {
-    return tumble_pose_at(client, part, INFINITY, pose);
-}

@@ -1,7 +1,17 @@
 /* libtumble-client: joins a Tumble server and keeps a copy of its world. See docs/client.md.
  *
  * Nothing happens but in tumble_poll. Text and lists that a function gives are borrowed until the next tumble_poll.
- * Clients share nothing, so each may have its own thread. Functions that can find nothing return 0 or NULL then. */
+ * Clients share nothing, so each may have its own thread. Functions that can find nothing return 0 or NULL then.
+ *
+ * A program built with this header runs with every later library, so the header only grows:
+ * - No function, constant or member is removed, or changes its type, number, place or meaning.
+ * - A struct that begins with `size` may gain members at its end, where 0 means what it meant without them. Start it
+ *   from all zero and set `size` to its sizeof, also where the library fills it in. It never ends in padding, which a
+ *   later member would share: `reserved` stands there, and stays 0.
+ * - Every other struct is final. More about it comes through new functions.
+ * - A list of constants may gain numbers. Ignore those that you do not know.
+ * - The declarations are plain C for an FFI to read: types of fixed width, enums without names, structs passed by
+ *   pointer, and no macro, union, bit field, bool, inline or variadic function, callback or variable. */
 #ifndef TUMBLE_CLIENT_H
 #define TUMBLE_CLIENT_H
 
@@ -10,6 +20,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
 
 typedef struct TumbleClient TumbleClient;
 /* Names one instance, and never another after that is gone. 0 names nothing. */
@@ -17,17 +30,17 @@ typedef uint64_t TumbleId;
 
 enum { TUMBLE_PLAYER = 0, TUMBLE_SPECTATOR = 1 };
 
-/* Start from all zero. Later releases add members at the end, and tell by `size` which you know of. */
 typedef struct TumbleOptions {
-    uint32_t size; /* sizeof(TumbleOptions) */
+    uint32_t size;
     int32_t role;
     const char *name;    /* 1 to 64 bytes of UTF-8; NULL for "Player" */
     uint32_t timeout_ms; /* of a silent server; 0 for 10,000 */
+    uint32_t reserved;
 } TumbleOptions;
 
 enum { TUMBLE_CONNECTING = 0, TUMBLE_JOINING = 1, TUMBLE_JOINED = 2, TUMBLE_CLOSED = 3 };
 
-/* Why it closed. Later servers may give others. */
+/* Why it closed. */
 enum {
     TUMBLE_CLOSE_UNUSABLE = -1, /* a bad address or option, or no socket */
     TUMBLE_CLOSE_LOST = 0,
@@ -42,7 +55,6 @@ enum {
     TUMBLE_CLOSE_KICKED = 9
 };
 
-/* Ignore kinds that you do not know. */
 enum {
     TUMBLE_EVENT_STATE = 1,    /* tumble_state changed */
     TUMBLE_EVENT_SNAPSHOT = 2, /* newer poses came */
@@ -60,6 +72,7 @@ typedef struct TumbleEvent {
     TumbleId instance;
     uint64_t tick; /* when it happened on the server */
     const char *name;
+    uint64_t reserved[2]; /* for later kinds */
 } TumbleEvent;
 
 enum {
@@ -89,6 +102,7 @@ typedef struct TumbleValue {
     const float *numbers;
     const char *const *texts;
     float floats[7];
+    uint32_t reserved;
 } TumbleValue;
 
 typedef struct TumblePose {
@@ -168,9 +182,19 @@ int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const ch
 const char *tumble_property_name(const TumbleClient *client, TumbleId instance, uint32_t index);
 const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance, uint32_t index);
 
-/* ---- Poses: both return 0 for what is no part or character ---- */
+/* ---- Poses, which parts and characters have ---- */
 
-/* At any time. Beyond what has arrived, a part holds its newest pose. */
+enum {
+    TUMBLE_POSES_ALL = 0,
+    TUMBLE_POSES_MOVING = 1 /* leaves out anchored parts that have not moved since they were added */
+};
+
+/* What to draw in this frame: the predicted pose if there is one, or else that at the render time. */
+int32_t tumble_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
+/* The same for many at once, in no particular order. Fills in at most `capacity` of both arrays, and returns how many
+ * there are, which may be more. */
+uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts, TumblePose *poses, uint32_t capacity);
+/* The server's, at any time. Beyond what has arrived, a part holds its newest pose. */
 int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose);
 int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
 
@@ -178,7 +202,6 @@ int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose
 
 enum { TUMBLE_JUMP = 1, TUMBLE_SPRINT = 2, TUMBLE_SNEAK = 4 };
 
-/* Start from all zero, and set `size`, as for TumbleOptions. */
 typedef struct TumbleInput {
     uint32_t size;
     float move[2]; /* world X and Z, cut to length 1 */
@@ -187,7 +210,6 @@ typedef struct TumbleInput {
     float throttle, steer; /* -1 to 1, for a VehicleSeat */
 } TumbleInput;
 
-/* Set `size` before asking. */
 typedef struct TumbleCharacter {
     uint32_t size;
     int32_t predicted; /* if not, the pose is that at the render time, and the rest is the server's newest */
@@ -209,17 +231,19 @@ int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *charac
 /* ---- Prediction and rays. The first use of either builds a copy of the colliders, which is then kept up. ---- */
 
 typedef struct TumbleHit {
+    uint32_t size;
+    float distance;
     TumbleId instance;
     float position[3], normal[3];
-    float distance;
 } TumbleHit;
 
 /* As in its OBJ file. */
 typedef struct TumbleMesh {
+    uint32_t size;
+    uint32_t point_count, triangle_count, object_count;
     const float *points;           /* x, y, z */
     const uint32_t *corners;       /* three for each triangle, counted from 0 */
     const uint32_t *object_starts; /* each object's first triangle; none stands for one object */
-    uint32_t point_count, triangle_count, object_count;
 } TumbleMesh;
 
 /* From now on the own character answers inputs at once. */
@@ -242,6 +266,9 @@ int32_t tumble_remote_value(const TumbleClient *client, uint32_t index, TumbleVa
  * spectator, a closed client, what is no RemoteEvent, ill-formed or infinite values, or more than 4,096 bytes. */
 int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
 
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -4,8 +4,12 @@
 #include <string.h>
 
 static const char pyramid[] = "v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nv 0 1 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n";
-static const TumbleMesh pyramid_mesh = {(const float[]){-1, 0, -1, 1, 0, -1, 1, 0, 1, -1, 0, 1, 0, 1, 0},
-                                        (const uint32_t[]){0, 4, 1, 1, 4, 2, 2, 4, 3, 3, 4, 0}, NULL, 5, 4};
+static const TumbleMesh pyramid_mesh = {sizeof(TumbleMesh),
+                                        5,
+                                        4,
+                                        0,
+                                        (const float[]){-1, 0, -1, 1, 0, -1, 1, 0, 1, -1, 0, 1, 0, 1, 0},
+                                        (const uint32_t[]){0, 4, 1, 1, 4, 2, 2, 4, 3, 3, 4, 0}};
 
 #define MOUND                                                                                                          \
     "{'class': 'MeshPart', 'size': [24, 6, 24], 'position': [15, 3, 0], 'collisionMesh': 'shape.obj', "                \
@@ -154,7 +158,7 @@ Test(prediction, pauses_near_a_mesh_that_the_game_has_not_given) {
     TumbleCharacter own = {sizeof own};
     cr_assert(tumble_own_character(player->client, &own) && !own.predicted && !strcmp(own.state, "standing"));
     cr_assert(!tumble_add_mesh(player->client, "shape.obj",
-                               &(TumbleMesh){pyramid_mesh.points, pyramid_mesh.corners, NULL, 4, 4}));
+                               &(TumbleMesh){sizeof(TumbleMesh), 4, 4, 0, pyramid_mesh.points, pyramid_mesh.corners}));
     cr_assert(tumble_add_mesh(player->client, "shape.obj", &pyramid_mesh));
     match_run(match, 10);
     cr_assert(tumble_own_character(player->client, &own) && own.predicted);
@@ -168,7 +172,7 @@ Test(colliders, rays_follow_the_world_as_it_is_drawn) {
                                 NULL, 1);
     Contestant *player = match_join(match, BAD_LINK, vec3(0, 2.5f, 0)),
                *other = match_join(match, BAD_LINK, vec3(40, 2.5f, 0));
-    TumbleHit hit;
+    TumbleHit hit = {sizeof hit};
     const float from[] = {-5, 2.5f, 0}, way[] = {100, 0, 0};
     cr_assert(tumble_raycast(player->client, from, way, &hit) &&
               !strcmp(tumble_name(player->client, hit.instance), "Wall"));

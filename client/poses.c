@@ -1,0 +1,55 @@
+/* The public functions that give poses. */
+#include "client/core.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(Pose) == sizeof(TumblePose), "both are seven floats");
+
+static bool pose_at(const TumbleClient *client, const Node *node, double time, TumblePose *pose) {
+    Pose found;
+    double tick = fmax(0, fmin(time * client->ticks_per_second - (double)client->replica.epoch, UINT32_MAX));
+    if (!track_pose(&client->replica, node, tick, &found)) return false;
+    memcpy(pose, &found, sizeof found);
+    return true;
+}
+
+int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose) {
+    return pose_at(client, replica_node(&client->replica, instance_id_unpack(part)), time, pose);
+}
+
+int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose) {
+    return tumble_pose_at(client, part, INFINITY, pose);
+}
+
+/* Whatever the client runs ahead of the server takes the place of the interpolated pose here. */
+static bool drawn_pose(const TumbleClient *client, const Node *node, TumblePose *pose) {
+    TumbleCharacter own = {sizeof own};
+    if (!instance_id_equal(node->id, client->play.own.character) || !tumble_own_character(client, &own))
+        return pose_at(client, node, client->timeline.render_time, pose);
+    *pose = own.pose;
+    return true;
+}
+
+int32_t tumble_pose(const TumbleClient *client, TumbleId part, TumblePose *pose) {
+    const Node *node = replica_node(&client->replica, instance_id_unpack(part));
+    return node && drawn_pose(client, node, pose);
+}
+
+static bool has_never_moved(const TumbleClient *client, const Node *node) {
+    return node->place.kind == PLACE_FIXED && !node->track && !instance_id_equal(node->id, client->play.own.character);
+}
+
+uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts, TumblePose *poses,
+                      uint32_t capacity) {
+    uint32_t count = 0;
+    array_each(Node *const, entry, &client->replica.nodes) {
+        const Node *node = *entry;
+        TumblePose pose;
+        if (!node || (which == TUMBLE_POSES_MOVING && has_never_moved(client, node)) ||
+            !drawn_pose(client, node, &pose))
+            continue;
+        if (count < capacity) parts[count] = instance_id_pack(node->id), poses[count] = pose;
+        count++;
+    }
+    return count;
+}
