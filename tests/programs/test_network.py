@@ -29,8 +29,9 @@ def until(condition):
 
 
 def run(*words, **environment):
-    return subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=60,
-                          env={**os.environ, **environment})
+    return subprocess.run(
+        list(map(str, words)), capture_output=True, text=True, timeout=60, env={**os.environ, **environment}
+    )
 
 
 class Server:
@@ -56,8 +57,9 @@ class Server:
         return json.loads(self.get("/status")[1])
 
     def client(self, command, *flags):
-        return subprocess.Popen([TUMBLE, command, self.game, *map(str, flags)], stdout=subprocess.PIPE,
-                                stderr=subprocess.PIPE, text=True)
+        return subprocess.Popen(
+            [TUMBLE, command, self.game, *map(str, flags)], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
 
 
 @pytest.fixture
@@ -129,18 +131,21 @@ def test_a_flag_overrides_a_variable_which_overrides_the_config(serve, world):
         assert (status, report["connected"], report["refused"]) == (1, places, 5 - places)
 
 
-@pytest.mark.parametrize("text, words", [
-    ('{\n"maxPlayer": 3}', 'config.json:2: unknown setting "maxPlayer"; did you mean "maxPlayers"?'),
-    ('{"budget": "lots"}', "config.json:1: budget: expected a number"),
-    ('{"version": 2}', "reads version 1"),
-    ('{"objects": []}', "this is a world"),
-    ('[]', "expected an object"),
-    ('{}', "no world to serve"),
-    ('{"world": "missing.json"}', "missing.json"),
-    ('{"listen": "0.0.0.0:7777"}', "--open"),
-    ('{"listen": "7777"}', "expected HOST:PORT"),
-    ('{"snapshotRate": 25}', "10, 12, 15, 20, 30 or 60"),
-])
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ('{\n"maxPlayer": 3}', 'config.json:2: unknown setting "maxPlayer"; did you mean "maxPlayers"?'),
+        ('{"budget": "lots"}', "config.json:1: budget: expected a number"),
+        ('{"version": 2}', "reads version 1"),
+        ('{"objects": []}', "this is a world"),
+        ("[]", "expected an object"),
+        ("{}", "no world to serve"),
+        ('{"world": "missing.json"}', "missing.json"),
+        ('{"listen": "0.0.0.0:7777"}', "--open"),
+        ('{"listen": "7777"}', "expected HOST:PORT"),
+        ('{"snapshotRate": 25}', "10, 12, 15, 20, 30 or 60"),
+    ],
+)
 def test_a_refused_config_exits_2_and_says_why(tmp_path, text, words):
     (tmp_path / "config.json").write_text(text)
     done = run(TUMBLED, tmp_path / "config.json")
@@ -200,9 +205,13 @@ def test_scripts_hide_things_and_players_appear_at_a_spawn(serve, tmp_path):
         end
     end)"""
     hover = {"class": "Part", "anchored": False, "gravityScale": 0}
-    objects = [{**hover, "name": "Sign", "replication": "chosen"}, {**hover, "name": "Plain", "position": [0, 9, 0]},
-               {**hover, "name": "Secret", "replication": "never", "position": [0, 19, 0]},
-               {"class": "SpawnLocation", "position": [900, 0, 0]}, {"class": "Script", "source": source}]
+    objects = [
+        {**hover, "name": "Sign", "replication": "chosen"},
+        {**hover, "name": "Plain", "position": [0, 9, 0]},
+        {**hover, "name": "Secret", "replication": "never", "position": [0, 19, 0]},
+        {"class": "SpawnLocation", "position": [900, 0, 0]},
+        {"class": "Script", "source": source},
+    ]
     path = tmp_path / "hidden.json"
     path.write_text(json.dumps({"version": 1, "workspace": {"streamingRadius": 50}, "objects": objects}))
     server = serve("--world", path)
@@ -216,8 +225,8 @@ def test_churning_bots_come_back(serve, world):
     assert status == 0 and report["connected"] > 3
 
 
-def test_the_example_config_serves_the_demo(serve):
-    assert watch_until(serve(ROOT / "configs/server.json"), lambda line: "Crates/Crate#2" in line["parts"])
+def test_the_example_config_serves_the_sample_game(serve):
+    assert watch_until(serve(ROOT / "configs/server.json"), lambda line: "RedCar/Chassis" in line["parts"])
 
 
 def test_the_demo_stays_lively_and_bounded():
@@ -246,11 +255,24 @@ def test_a_bad_address_exits_2():
 
 def test_bots_walk_jump_press_actions_and_predict(serve, tmp_path):
     world = tmp_path / "arena.json"
-    world.write_text(json.dumps({"version": 1, "objects": [floor(), {"class": "Script", "source": """
+    world.write_text(
+        json.dumps(
+            {
+                "version": 1,
+                "objects": [
+                    floor(),
+                    {
+                        "class": "Script",
+                        "source": """
         Players.spawned:connect(function(player)
             player.actionBegan:once(function(name) print("pressed " .. name) end)
             player.character.stateChanged:connect(function(state) print("is " .. state) end)
-        end)"""}]}))
+        end)""",
+                    },
+                ],
+            }
+        )
+    )
     server = serve("--world", world)
     bots = server.client("bots", "--count", 8, "--seconds", 60, "--predict", "--json")
     try:

@@ -1,0 +1,74 @@
+-- Two buggies with sprung wheels. One that is sunk, lost or on its roof comes back to its place.
+local kit, V = require("Kit"), Vector3.new
+local TOP_SPEED, WHEEL_RADIUS, LOCK_DEGREES = 60, 1.7, 24
+local ACROSS = CFrame.angles(0, 0, math.pi / 2)
+
+local function add_wheel(car, chassis, at)
+    local corner = car:add("Model", { name = (at.z < 0 and "Front" or "Rear") .. (at.x < 0 and "Left" or "Right") })
+    local place = chassis.cframe * CFrame.new(at)
+    local hub = kit.part(corner, "Hub", Vector3.one, place, kit.loose, kit.steel,
+        { canCollide = false, canTouch = false, density = 8 })
+    local wheel = kit.part(corner, "Wheel", V(2, 0.8, 2) * WHEEL_RADIUS, place * ACROSS, kit.loose, kit.round,
+        { color = "#23252b", material = "rubber", friction = 1.6, density = 0.8 })
+    kit.fix(wheel, "Rim", V(1.9, 1.45, 1.9), Vector3.zero, kit.round, kit.trim, kit.white)
+    kit.fix(wheel, "Spoke", V(1.7, 1.5, 0.4), Vector3.zero, kit.trim, kit.steel)
+    corner:add("SpringConstraint", {
+        part0 = chassis, part1 = hub, pivot0 = at + V(0, 2.6, 0), restLength = 3.7, stiffness = 6000, damping = 500,
+    })
+    local strut = corner:add("CylindricalConstraint", {
+        name = "Strut", part0 = chassis, part1 = hub, pivot0 = at,
+        limitsEnabled = true, lowerLimit = -0.8, upperLimit = 0.8, angularServoEnabled = true, angularServoSpeed = 2.5,
+    })
+    local axle = corner:add("HingeConstraint", {
+        name = "Axle", part0 = hub, part1 = wheel, axis = V(-1, 0, 0), motorEnabled = true, motorMaxTorque = 4500,
+    })
+    return { strut = strut, axle = axle, steered = at.z < 0 }
+end
+
+local function build(name, home, paint)
+    local car = kit.model(name)
+    local chassis = kit.part(car, "Chassis", V(5, 1, 11), home, kit.loose, paint, { density = 2.2 })
+    kit.fix(chassis, "Nose", V(5, 1.2, 4), V(0, 1.1, -3.5), kit.trim, paint, { shape = "wedge" })
+    kit.fix(chassis, "Screen", V(4.4, 1.3, 0.15), CFrame.new(0, 2.2, -1.4) * CFrame.angles(0.4, 0, 0), kit.trim,
+        { color = "#bfe6ff", material = "glass", transparency = 0.5 })
+    kit.fix(chassis, "Engine", V(4, 1.5, 2.6), V(0, 1.25, 3.9), kit.trim, kit.steel)
+    kit.fix(chassis, "Wing", V(7, 0.25, 1.8), CFrame.new(0, 3.3, 5.2) * CFrame.angles(-0.2, 0, 0), kit.trim, paint)
+    for side = -1, 1, 2 do
+        kit.fix(chassis, "Fin", V(0.2, 1.4, 0.9), V(side * 1.5, 2.6, 4.9), kit.trim, kit.steel)
+        kit.fix(chassis, "Lamp", V(1, 0.5, 0.2), V(side * 1.6, 0, -5.55), kit.trim,
+            { color = "#fff3c0", material = "neon" })
+    end
+    local seat = car:add("VehicleSeat", {
+        name = "Seat", size = V(4.6, 0.4, 3.6), cframe = home * CFrame.new(0, 0.7, 0.6), anchored = false,
+        massless = true, color = "#23252b", material = "fabric",
+    })
+    seat:add("WeldConstraint", { part0 = chassis, part1 = seat })
+    local wheels = {}
+    for i = 0, 3 do wheels[i + 1] = add_wheel(car, chassis, V(i % 2 * 8 - 4, -0.5, i // 2 * 8 - 4)) end
+    local driving = game.stepped:connect(function()
+        if seat.destroyed then return end
+        for _, wheel in ipairs(wheels) do
+            if wheel.axle.destroyed then return end
+            wheel.axle.angularVelocity = seat.throttle * TOP_SPEED / WHEEL_RADIUS
+            wheel.strut.targetAngle = wheel.steered and -seat.steer * LOCK_DEGREES or 0
+        end
+    end)
+    return chassis, seat, driving
+end
+
+local function keep(name, home, paint)
+    while true do
+        local chassis, seat, driving = build(name, home, paint)
+        local stuck, abandoned = 0, 0
+        while stuck < 3 and abandoned < 30 and not chassis.destroyed do
+            stuck = (chassis.cframe.upVector.y < 0.3 or chassis.position.y < -1) and stuck + 1 or 0
+            abandoned = not seat.occupant and chassis.position:distanceTo(home.position) > 20 and abandoned + 1 or 0
+            task.wait(1)
+        end
+        driving:disconnect()
+    end
+end
+
+local EAST = CFrame.angles(0, -math.pi / 2, 0)
+task.spawn(keep, "RedCar", CFrame.new(-22, 6.1, 142) * EAST, kit.red)
+task.spawn(keep, "BlueCar", CFrame.new(-38, 6.1, 153) * EAST, kit.blue)

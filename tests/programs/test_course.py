@@ -1,0 +1,84 @@
+"""The sample game can be played, and keeps to its rules."""
+import json
+import math
+import shutil
+import subprocess
+
+import pytest
+
+from harness import ROOT, TUMBLE, rotate, script, within
+from player_harness import do, hop, join
+
+COURSE = ROOT / "configs/course"
+
+
+@pytest.fixture
+def play(tmp_path):
+    """Runs the course with one more script. Gives what was printed, and the states at every tenth tick."""
+
+    def run(ticks, source, *inputs):
+        shutil.copytree(COURSE, tmp_path, dirs_exist_ok=True)
+        world, keys = tmp_path / "course.json", tmp_path / "inputs.jsonl"
+        described = json.loads("".join(line for line in world.open() if not line.startswith("//")))
+        described["objects"].append(script(source))
+        world.write_text(json.dumps(described))
+        keys.write_text("".join(json.dumps(line) + "\n" for line in inputs))
+        command = [TUMBLE, "sim", world, "--ticks", str(ticks), "--every", "10", "--inputs", keys]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        assert (done.returncode, done.stderr) == (0, "")
+        lines = [json.loads(line) for line in done.stdout.splitlines()]
+        return [line["print"] for line in lines if "print" in line], [line for line in lines if "parts" in line]
+
+    return run
+
+
+def test_a_runner_finishes_and_is_on_the_leaderboard(play):
+    printed, frames = play(6000, (ROOT / "tests/programs/course_runner.lua").read_text(), join(None))
+    assert len(printed) == 3, frames[-1]["characters"]
+    finished, board, cracks = printed
+    seconds = float(board.removeprefix("board\tP\t"))
+    assert finished == f"P finished in {seconds:.2f} s" and int(cracks.split()[1]) > 0
+    within("the lap, of some 410 studs at 16 a second", seconds, 20, 90)
+    assert all(frame["characters"]["P"]["state"] != "swimming" for frame in frames)
+
+
+def test_a_short_cut_from_the_start_to_the_finish_counts_for_nothing(play):
+    walk = """task.wait(0.5) local me = Players:getPlayers()[1].character
+        for _, at in ipairs({ { -40, 101 }, { -40, 108 }, { 48, 108 }, { 48, 101 } }) do
+            me:moveTo(Vector3.new(at[1], 6.5, at[2])) assert(me.arrived:wait())
+        end
+        print(me:getAttribute("checkpoint"), next(workspace:find("Leaderboard"):getAttributes()))"""
+    assert play(700, walk, join(None))[0] == ["0 / 7\tnil"]
+
+
+def test_the_lake_sends_a_swimmer_back(play):
+    frames = play(240, "", join(None), do(10, move=[0.6, -0.8]), do(130, move=[0, 0]))[1]
+    assert "swimming" in [frame["characters"]["P"]["state"] for frame in frames]
+    assert frames[-1]["characters"]["P"]["position"] == pytest.approx([-40, 6.9, 120], abs=0.1)
+
+
+def test_a_trapdoor_drops_whoever_stands_on_it(play):
+    frames = play(120, "", join((48, 26.2, -40)))[1]
+    assert (
+        frames[3]["characters"]["P"]["position"][1] > 28
+        and min(f["characters"]["P"]["position"][1] for f in frames) < 10
+    )
+
+
+@pytest.mark.parametrize("car, x, z", [("RedCar", -22, 142), ("BlueCar", -38, 153)])
+def test_a_player_jumps_into_a_car_and_drives_round_a_bend(play, car, x, z):
+    frames = play(
+        260,
+        "",
+        join((x - 0.6, 3.8, z + 7)),
+        do(10, move=[0, -1]),
+        *hop(12),
+        do(60, move=[0, 0], throttle=1),
+        do(170, steer=-1),
+        do(215, steer=0),
+    )[1]
+    chassis = [frame["parts"][f"{car}/Chassis"] for frame in frames]
+    assert frames[-1]["characters"]["P"]["state"] == "seated"
+    assert math.dist(chassis[0]["position"], chassis[-1]["position"]) > 80
+    assert rotate(chassis[-1]["orientation"], [0, 0, -1])[2] < -0.4
+    assert min(rotate(state["orientation"], [0, 1, 0])[1] for state in chassis) > 0.9
