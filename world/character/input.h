@@ -2,7 +2,7 @@
  * exactly what the server gets. */
 #pragma once
 
-#include "base/vec.h"
+#include "world/value.h"
 
 #include <stdint.h>
 
@@ -21,6 +21,17 @@ typedef struct Action {
     int16_t value; /* never 0 */
 } Action;
 
+enum { CLAIM_STEPS = 16 }; /* of a claim's clock, in a tick */
+
+/* Where a client that moves its own character says that it is. All zero is no claim. */
+typedef struct Claim {
+    InstanceId character;
+    uint8_t jumps, launches; /* the character's counts, as far as the client has acted on them */
+    uint16_t clock;          /* the client's; it wraps. A claim with the clock of the last is no news */
+    int16_t facing[2];       /* X and Z, from -INPUT_UNIT to INPUT_UNIT */
+    Vec3 position;           /* in the world as it was at `seen_tick` */
+} Claim;
+
 typedef struct PlayerInput {
     MoverInput mover;
     int16_t throttle, steer;
@@ -29,6 +40,7 @@ typedef struct PlayerInput {
     double seen_tick; /* the moment of the world that was on their screen; 0 for the present */
     uint32_t action_count;
     Action actions[INPUT_MAX_ACTIONS];
+    Claim claim;
 } PlayerInput;
 
 /* NaN is 0. */
