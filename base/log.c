@@ -1,10 +1,15 @@
 #include "base/log.h"
 
+#include "base/array.h"
+#include "base/utf8.h"
+
 #include <stdarg.h>
 #include <string.h>
 #include <time.h>
 
-enum { MAX_TEXT_BYTES = 2000 };
+enum { MAX_TEXT_BYTES = 10000 };
+
+typedef Array(char) Line;
 
 static const char *const level_names[] = {"debug", "info", "warning", "error"};
 
@@ -14,24 +19,84 @@ bool log_level_parse(const char *name, LogLevel *level) {
     return false;
 }
 
-void log_write(const Log *log, LogLevel level, const char *format, ...) {
-    if (!log->to || level < log->least) return;
-    char text[MAX_TEXT_BYTES + 1], line[4 * MAX_TEXT_BYTES + 64];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+static void put_bytes(Line *line, const char *bytes, size_t count) {
+    array_reserve(line, line->count + (uint32_t)count);
+    memcpy(line->items + line->count, bytes, count);
+    line->count += (uint32_t)count;
+}
 
+static void put(Line *line, const char *text) { put_bytes(line, text, strlen(text)); }
+
+/* The code of a control character or line separator of `size` bytes, or else 0. */
+static unsigned control_code(const char *text, size_t size) {
+    const unsigned char *byte = (const unsigned char *)text;
+    if (size == 1) return byte[0] < ' ' || byte[0] == 0x7f ? byte[0] : 0;
+    if (size == 2) return byte[0] == 0xc2 && byte[1] < 0xa0 ? byte[1] : 0;
+    return byte[0] == 0xe2 && byte[1] == 0x80 && (byte[2] | 1) == 0xa9 ? 0x2000 + byte[2] - 0x80 : 0;
+}
+
+static void put_escaped(Line *line, const char *text, bool json) {
+    for (size_t size; *text; text += size ? size : 1) {
+        size = utf8_character_bytes(text);
+        unsigned code = size ? control_code(text, size) : 0;
+        char escape[16];
+        if (!size) {
+            put(line, "?");
+        } else if (code == '\t') {
+            put(line, json ? "\\t" : "\t");
+        } else if (code == '\n' && json) {
+            put(line, "\\n");
+        } else if (code) {
+            snprintf(escape, sizeof escape, json || size > 1 ? "\\u%04x" : "\\x%02x", code);
+            put(line, escape);
+        } else {
+            if (json && (*text == '"' || *text == '\\')) put(line, "\\");
+            put_bytes(line, text, size);
+        }
+    }
+}
+
+static void put_field(Line *line, LogField field) {
+    char text[96];
+    snprintf(text, sizeof text, field.text ? ",\"%s\":\"" : ",\"%s\":", field.name);
+    put(line, text);
+    if (field.text) put_escaped(line, field.text, true);
+    snprintf(text, sizeof text, "%.15g", field.number);
+    put(line, field.text ? "\"" : text);
+}
+
+static void write_line(const Log *log, LogLevel level, const LogField *fields, const char *format, va_list arguments) {
+    if (!log->to || level < log->least) return;
+    char text[MAX_TEXT_BYTES + 1], date[32], start[96];
+    vsnprintf(text, sizeof text, format, arguments);
     struct timespec now;
     timespec_get(&now, TIME_UTC);
-    size_t length = strftime(line, 32, "%Y-%m-%dT%H:%M:%S", gmtime(&now.tv_sec));
-    length += (size_t)snprintf(line + length, 32, ".%03dZ %s ", (int)(now.tv_nsec / 1000000), level_names[level]);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c < ' ' || *c == 0x7f)
-            length += (size_t)snprintf(line + length, 5, "\\x%02x", *c);
-        else
-            line[length++] = (char)*c;
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime(&now.tv_sec));
+    snprintf(start, sizeof start, log->json ? "{\"time\":\"%s.%03dZ\",\"level\":\"%s\"" : "%s.%03dZ %s ", date,
+             (int)(now.tv_nsec / 1000000), level_names[level]);
+    Line line = {0};
+    put(&line, start);
+    if (log->json) {
+        put_field(&line, (LogField){"message", text});
+        for (; fields && fields->name; fields++) put_field(&line, *fields);
+    } else {
+        put_escaped(&line, text, false);
     }
-    line[length++] = '\n';
-    fwrite(line, 1, length, log->to);
+    put(&line, log->json ? "}\n" : "\n");
+    fwrite(line.items, 1, line.count, log->to);
+    array_free(&line);
+}
+
+void log_write(const Log *log, LogLevel level, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(log, level, NULL, format, arguments);
+    va_end(arguments);
+}
+
+void log_write_fields(const Log *log, LogLevel level, const LogField *fields, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    write_line(log, level, fields, format, arguments);
+    va_end(arguments);
 }

@@ -1,4 +1,4 @@
-/* One line for each event. Control characters are escaped, so that a user's text cannot forge a line. */
+/* One line for each event, as text or JSON. A user's text cannot forge a line, or steer a terminal. */
 #pragma once
 
 #include "base/error.h"
@@ -10,9 +10,19 @@ typedef enum LogLevel { LOG_DEBUG, LOG_INFO, LOG_WARNING, LOG_ERROR } LogLevel;
 typedef struct Log {
     FILE *to; /* NULL keeps quiet */
     LogLevel least;
+    bool json;
 } Log;
+
+/* A key of its own in JSON. The text format leaves it out, so the message says the same in words. */
+typedef struct LogField {
+    const char *name;
+    const char *text; /* NULL for the number */
+    double number;
+} LogField;
 
 /* False if `name` is none of debug, info, warning and error. */
 bool log_level_parse(const char *name, LogLevel *level);
-/* Cuts the text at 2,000 bytes. */
+/* Cuts the message at 10,000 bytes. */
 void log_write(const Log *log, LogLevel level, const char *format, ...) PRINTF_LIKE(3);
+/* `fields` ends with a NULL name. */
+void log_write_fields(const Log *log, LogLevel level, const LogField *fields, const char *format, ...) PRINTF_LIKE(4);

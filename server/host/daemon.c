@@ -21,7 +21,7 @@ static void arm(const Daemon *daemon) {
 /* Returns the time, at which the next phase begins. */
 static uint64_t end_phase(Daemon *daemon, TickPhase phase, uint64_t began) {
     uint64_t now = clock_now_ns();
-    daemon->phase_ns[phase] += now - began;
+    daemon->profile.current.phase_ns[phase] += now - began;
     return now;
 }
 
@@ -39,7 +39,8 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
     now = end_phase(daemon, PHASE_RECEIVE, now);
     sim_tick(daemon->sim, &daemon->sessions->input);
     sim_input_clear(&daemon->sessions->input);
-    now = end_phase(daemon, PHASE_SIMULATE, now);
+    now = end_phase(daemon, PHASE_PHYSICS, now);
+    profile_split_simulation(&daemon->profile, sim_report(daemon->sim));
     script_link_pass_on(&daemon->script_link, daemon->sim, daemon->sessions);
     arrivals_tell_viewers(daemon->sim, daemon->sessions);
     replicator_publish(daemon->replicator);
@@ -54,6 +55,8 @@ static void on_timer(uv_poll_t *ticker, int status, int events) {
     (void)status, (void)events;
     Daemon *daemon = ticker->data;
     uint64_t began = clock_now_ns(), ended = tick(daemon, began);
+    profile_end_tick(&daemon->profile, sim_world(daemon->sim)->tick, pacer_deadline(&daemon->pacer), began,
+                     &daemon->settings->log);
     uint64_t skipped = pacer_note_tick(&daemon->pacer, began, ended);
     if (skipped)
         log_write(&daemon->settings->log, LOG_WARNING, "fell %.1f s behind, and gave that time up",
@@ -156,7 +159,7 @@ int daemon_run(const Settings *settings) {
     if (started)
         uv_run(&daemon.loop, UV_RUN_DEFAULT);
     else
-        fprintf(stderr, "tumbled: %s\n", err.text);
+        settings_report_refusal(settings, &err);
     stop(&daemon);
     return started ? EXIT_SUCCESS : EXIT_REFUSED;
 }

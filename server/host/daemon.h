@@ -1,21 +1,15 @@
 /* The running server. One thread owns all of it. */
 #pragma once
 
+#include "server/host/census.h"
 #include "server/host/pacer.h"
+#include "server/host/profile.h"
 #include "server/host/reloader.h"
 #include "server/host/script_link.h"
 #include "server/host/sessions.h"
 #include "server/sim/sim.h"
 
 #include <uv.h>
-
-typedef enum TickPhase { PHASE_RECEIVE, PHASE_SIMULATE, PHASE_ENCODE, PHASE_SEND, PHASE_COUNT } TickPhase;
-
-/* Counting parts takes a pass over the world, so requests that come close together share one. */
-typedef struct Census {
-    uint64_t stale_tick;
-    uint32_t parts, awake;
-} Census;
 
 typedef struct Daemon {
     const Settings *settings;
@@ -32,7 +26,7 @@ typedef struct Daemon {
     uv_signal_t signals[3];
     int timer; /* a timerfd: libuv's timers are a millisecond coarse */
     Pacer pacer;
-    uint64_t phase_ns[PHASE_COUNT];
+    Profile profile;
     uint64_t drain_deadline; /* once the sessions are draining */
     Census census;
 } Daemon;

@@ -2,9 +2,12 @@ host_dependencies = [sim_dep, replicate_dep, net_dep, dependency('libuv'), depen
 host_library = static_library('host', files(
   'admin.c',
   'arrivals.c',
+  'census.c',
   'daemon.c',
+  'metrics.c',
   'pacer.c',
   'pilot.c',
+  'profile.c',
   'reloader.c',
   'routes.c',
   'script_link.c',

@@ -32,23 +32,25 @@ void script_link_read_remote(Session *session, Wire *w) {
     all->remotes_received++;
 }
 
-/* A traceback gets a line of the log for each of its own. */
-static void log_line(const Log *log, const ScriptLine *line) {
-    if (line->kind == LINE_PRINT || line->kind == LINE_NOTE) {
-        log_write(log, LOG_INFO, "%s: %s", line->script, line->text);
-        return;
+/* As text, each line of a traceback or a print gets a line of the log. Returns how many that took. */
+static uint32_t log_line(const Log *log, const ScriptLine *line) {
+    LogLevel level = line->kind == LINE_PRINT || line->kind == LINE_NOTE ? LOG_INFO
+                     : line->kind == LINE_WARNING                        ? LOG_WARNING
+                                                                         : LOG_ERROR;
+    if (log->json) {
+        const LogField fields[] = {{"script", line->script}, {"tick", .number = (double)line->tick}, {NULL}};
+        log_write_fields(log, level, fields, "%s", line->text);
+        return 1;
     }
-    for (const char *text = line->text; *text;) {
+    uint32_t count = 0;
+    const char *text = line->text;
+    do {
         size_t length = strcspn(text, "\n"), indent = text[0] == '\t';
-        log_write(log, line->kind == LINE_WARNING ? LOG_WARNING : LOG_ERROR, "%s: %s%.*s", line->script,
-                  indent ? "  " : "", (int)(length - indent), text + indent);
+        size_t carriage_return = length > indent && text[length - 1] == '\r';
+        log_write(log, level, "%s: %s%.*s", line->script, indent ? "  " : "", (int)(length - indent - carriage_return),
+                  text + indent);
         text += length + (text[length] != 0);
-    }
-}
-
-static uint32_t lines_in_log(const ScriptLine *line) {
-    uint32_t count = 1;
-    for (const char *c = line->text; line->kind == LINE_ERROR && *c; c++) count += *c == '\n';
+    } while (++count < SCRIPT_LOG_LINES_PER_SECOND && *text);
     return count;
 }
 
@@ -62,8 +64,7 @@ static void log_output(ScriptLink *link, const ScriptsReport *report, const Log 
             link->skipped_lines++;
             continue;
         }
-        link->recent_lines += lines_in_log(line);
-        log_line(log, line);
+        link->recent_lines += log_line(log, line);
     }
     if (!second_ends) return;
     if (link->skipped_lines)

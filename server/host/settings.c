@@ -98,21 +98,35 @@ static bool read_config(Settings *settings, const CommandLine *line, const char 
     return good;
 }
 
-/* Others, such as Kubernetes, make up variables with this prefix too, so an unknown one is only worth a warning. */
-static bool read_environment(const CommandLine *line, const Log *log, Origins *origins, Error *err) {
+/* Returns its value, or NULL if this entry of the environment is empty or not ours. */
+static const char *split_variable(const char *entry, char name[NAME_BYTES]) {
+    const char *equals = strchr(entry, '=');
+    if (strncmp(entry, "TUMBLE_", 7) != 0 || !equals || !equals[1]) return NULL;
+    snprintf(name, NAME_BYTES, "%.*s", (int)(equals - entry), entry);
+    return equals + 1;
+}
+
+static bool read_environment(const CommandLine *line, Origins *origins, Error *err) {
     for (char **entry = environ; *entry; entry++) {
-        const char *equals = strchr(*entry, '=');
-        if (strncmp(*entry, "TUMBLE_", 7) != 0 || !equals || !equals[1]) continue;
         char name[NAME_BYTES];
-        snprintf(name, sizeof name, "%.*s", (int)(equals - *entry), *entry);
-        Suggestion suggestion;
-        const Flag *flag = find(line, AS_VARIABLE, name, &suggestion);
-        if (flag) error_set(&origins->of[flag - line->flags], "%s", name);
-        if (flag && !flag_assign(flag, equals + 1, err)) return fail_in(err, "%s: ", name);
-        if (!flag && strcmp(name, "TUMBLE_SIMD") != 0)
-            log_write(log, LOG_WARNING, "%s is no setting, and is ignored%s", name, suggestion.hint);
+        const char *value = split_variable(*entry, name);
+        const Flag *flag = value ? find(line, AS_VARIABLE, name, &(Suggestion){0}) : NULL;
+        if (!flag) continue;
+        error_set(&origins->of[flag - line->flags], "%s", name);
+        if (!flag_assign(flag, value, err)) return fail_in(err, "%s: ", name);
     }
     return true;
+}
+
+/* Others, such as Kubernetes, make up variables with this prefix too, so an unknown one is only worth a warning. */
+static void warn_of_unknown_variables(const CommandLine *line, const Log *log) {
+    for (char **entry = environ; *entry; entry++) {
+        char name[NAME_BYTES];
+        Suggestion suggestion;
+        if (split_variable(*entry, name) && !find(line, AS_VARIABLE, name, &suggestion) &&
+            strcmp(name, "TUMBLE_SIMD") != 0)
+            log_write(log, LOG_WARNING, "%s is no setting, and is ignored%s", name, suggestion.hint);
+    }
 }
 
 static void forget_overridden(const CommandLine *line, int count, char **words, Origins *origins) {
@@ -131,6 +145,11 @@ static bool check_value(Settings *s, const void *value, Error *err) {
     if (value == &s->world && s->world && !s->world[0]) return fail(err, "expected the name of a file");
     if (value == &s->log_level && !log_level_parse(s->log_level, &s->log.least))
         return fail(err, "expected debug, info, warning or error, found \"%.60s\"", s->log_level);
+    if (value == &s->log_format) {
+        s->log.json = strcmp(s->log_format, "json") == 0;
+        if (!s->log.json && strcmp(s->log_format, "text") != 0)
+            return fail(err, "expected text or json, found \"%.60s\"", s->log_format);
+    }
     if (value == &s->snapshot_rate && TICKS_PER_SECOND % s->snapshot_rate)
         return fail(err, "expected 10, 12, 15, 20, 30 or 60, found %d", (int)s->snapshot_rate);
     return true;
@@ -153,6 +172,7 @@ static Settings defaults(void) {
         .listen = "127.0.0.1:7777",
         .admin = "127.0.0.1:7778",
         .log_level = "info",
+        .log_format = "text",
         .threads = processors < MOST_DEFAULT_THREADS ? processors : MOST_DEFAULT_THREADS,
         .snapshot_rate = 20,
         .max_players = 64,
@@ -209,6 +229,7 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
          .help = "for connecting, and again for saying hello (5)"},
         {"--drain", "SECONDS", FLAG_NUMBER, &s->drain, 0, 3600, .help = "the longest wait to shut down (10)"},
         {"--log-level", "LEVEL", FLAG_TEXT, &s->log_level, .help = "debug, info, warning or error (info)"},
+        {"--log-format", "FORMAT", FLAG_TEXT, &s->log_format, .help = "text or json (text)"},
     };
     CommandLine line = {"tumbled",
                         "Serves a world. Each option may also stand in the config file (\"maxPlayers\") or the\n"
@@ -218,15 +239,23 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
     if (!flags_parse(&line, count, words, status)) return false;
     Error err;
     Origins origins = {0};
-    if ((!config || read_config(s, &line, config, &origins, &err)) &&
-        read_environment(&line, &s->log, &origins, &err)) {
+    if ((!config || read_config(s, &line, config, &origins, &err)) && read_environment(&line, &origins, &err)) {
         if (!flags_parse(&line, count, words, status)) return false;
         forget_overridden(&line, count, words, &origins);
-        if (check(s, &line, &origins, &err)) return true;
+        bool good = check(s, &line, &origins, &err);
+        warn_of_unknown_variables(&line, &s->log);
+        if (good) return true;
     }
-    fprintf(stderr, "tumbled: %s\n", err.text);
+    settings_report_refusal(s, &err);
     *status = EXIT_REFUSED;
     return false;
+}
+
+void settings_report_refusal(const Settings *settings, const Error *err) {
+    if (strcmp(settings->log_format, "json") == 0)
+        log_write(&(Log){stderr, .json = true}, LOG_ERROR, "%s", err->text);
+    else
+        fprintf(stderr, "tumbled: %s\n", err->text);
 }
 
 void settings_free(Settings *settings) {

@@ -6,7 +6,7 @@
 #include "net/address.h"
 
 typedef struct Settings {
-    const char *world, *listen, *admin, *log_level;
+    const char *world, *listen, *admin, *log_level, *log_format;
     bool open, reload;
     int64_t threads, seed, snapshot_rate;
     int64_t max_players, max_spectators, max_per_address;
@@ -23,4 +23,6 @@ typedef struct Settings {
 /* Takes the words after the program's name. False if the program should now exit with `status`, having said why.
  * Either way the caller frees the settings. */
 bool settings_read(Settings *settings, int count, char **words, int *status);
+/* Says why the daemon cannot start, in the log's format. */
+void settings_report_refusal(const Settings *settings, const Error *err);
 void settings_free(Settings *settings);

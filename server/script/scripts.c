@@ -120,6 +120,7 @@ Scripts *scripts_create(const ScriptsDef *def) {
         .output = take_output,
         .ended = note_ended,
         .context = scripts,
+        .clock_ns = def->world->def.clock_ns,
     });
     lua_State *lua = scripts->sandbox->main;
     signal_new(lua);
@@ -218,6 +219,8 @@ ScriptsReport scripts_report(const Scripts *scripts) {
                            .posts = scripts->posts.items,
                            .post_count = scripts->posts.count,
                            .shutdown = scripts->shutdown,
+                           .slowest = scripts->sandbox->slowest.ns ? scripts->sandbox->slowest.name : "",
+                           .slowest_ns = scripts->sandbox->slowest.ns,
                            .bytes = scripts->sandbox->bytes,
                            .objects = scripts->sandbox->objects};
 }

@@ -40,9 +40,11 @@ typedef struct ScriptsReport {
     const ScriptLine *lines;
     const RemotePost *posts;
     uint32_t line_count, post_count;
-    bool shutdown;    /* a script has called game:shutdown() */
-    size_t bytes;     /* that count against the memory cap */
-    uint64_t objects; /* tables, functions, threads and userdata made since the start */
+    bool shutdown;       /* a script has called game:shutdown() */
+    size_t bytes;        /* that count against the memory cap */
+    uint64_t objects;    /* tables, functions, threads and userdata made since the start */
+    const char *slowest; /* the script that took longest; empty if none ran */
+    uint64_t slowest_ns;
 } ScriptsReport;
 
 /* Every Script's `source` has been read from its `file`. They start in the first tick. */

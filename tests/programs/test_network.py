@@ -118,7 +118,7 @@ def test_the_admin_routes_answer(serve, world):
     assert server.get("/healthz") == server.get("/readyz") == (200, "ok\n")
     metrics = server.get("/metrics")[1].splitlines()
     assert "tumble_parts 6" in metrics
-    assert all(re.fullmatch(r'# (HELP|TYPE) .*|tumble_\w+(\{\w+="[\w.]+"\})? [\d.]+', line) for line in metrics)
+    assert all(re.fullmatch(r'# (HELP|TYPE) .*|\w+(\{\w+="[\w.]+"\})? [\d.]+', line) for line in metrics)
     assert server.get("/nothing")[0] == 404 and server.get("/status", b"{}")[0] == 405
 
 

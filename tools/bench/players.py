@@ -13,7 +13,7 @@ from typing import Any
 
 from worlds import Object, loose, part, town
 
-PHASES = ["receive", "simulate", "encode", "send"]
+PHASES = ["receive", "scripts", "physics", "characters", "encode", "send"]
 GROWTH = ["50x1000", "100x1000", "250x1000", "500x1000", "1000x1000", "100x3000", "100x10000"]
 
 

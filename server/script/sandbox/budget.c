@@ -87,8 +87,23 @@ void sandbox_sweep(Sandbox *sandbox) {
 }
 
 void sandbox_renew_budgets(Sandbox *sandbox) {
-    array_each(Actor *, actor, &sandbox->actors) (*actor)->work = 0;
+    array_each(Actor *, actor, &sandbox->actors) (*actor)->work = (*actor)->ns = 0;
     array_each(Family *, family, &sandbox->families) (*family)->work = 0;
+    sandbox->slowest.ns = 0;
+}
+
+void sandbox_switch_actor(Sandbox *sandbox, Actor *actor) {
+    Actor *last = sandbox->actor;
+    sandbox->actor = actor;
+    if (last == actor || !sandbox->def.clock_ns) return;
+    uint64_t began = sandbox->switched_ns;
+    sandbox->switched_ns = sandbox->def.clock_ns();
+    if (!last) return;
+    last->ns += sandbox->switched_ns - began;
+    if (last->ns <= sandbox->slowest.ns) return;
+    if (sandbox->slowest.id != last->id) snprintf(sandbox->slowest.name, SANDBOX_NAME_BYTES, "%s", last->name);
+    sandbox->slowest.id = last->id;
+    sandbox->slowest.ns = last->ns;
 }
 
 static void stop_family(Sandbox *sandbox, Family *family, ActorState why) {

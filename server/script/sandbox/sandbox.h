@@ -18,6 +18,7 @@ enum {
     SANDBOX_FAMILY_BUDGETS = 4,    /* what a script and those it made may spend together */
     SANDBOX_MAX_USER_VALUES = 2,
     SANDBOX_PLACE_BYTES = 96,
+    SANDBOX_NAME_BYTES = 200,
 };
 
 /* Prices, in the budget's unit: one Lua instruction. */
@@ -38,7 +39,7 @@ typedef struct Actor {
     uint32_t id; /* never 0, never used again */
     ActorState state;
     Family *family;
-    uint64_t work; /* this tick */
+    uint64_t work, ns; /* this tick */
     Random random;
     int sleepers, connections; /* tables in the registry */
     uint32_t running;          /* its threads that are in the middle of a run */
@@ -59,6 +60,7 @@ typedef struct SandboxDef {
     /* Called by sandbox_sweep, just before the actor is freed. */
     void (*ended)(void *context, const Actor *actor);
     void *context;
+    uint64_t (*clock_ns)(void); /* times the actors, for the log alone; may be NULL */
 } SandboxDef;
 
 typedef struct Sleeper {
@@ -76,6 +78,13 @@ typedef struct Sandbox {
     uint32_t nesting;
     bool host_pays; /* the work of a handler that the host calls is given back when it returns */
     bool alarm;     /* something other than the budget needs sandbox_check */
+
+    uint64_t switched_ns; /* when `actor` last changed */
+    struct {
+        uint32_t id;
+        uint64_t ns;
+        char name[SANDBOX_NAME_BYTES];
+    } slowest; /* the actor that has taken longest in this tick */
 
     Array(Family *) families; /* the first is the engine's own */
     Array(Actor *) actors;
@@ -131,6 +140,8 @@ void sandbox_dismiss_actor(Sandbox *sandbox, Actor *actor);
 /* Reports and frees the actors that have ended. Only while no script runs. */
 void sandbox_sweep(Sandbox *sandbox);
 void sandbox_renew_budgets(Sandbox *sandbox);
+/* Makes it the running one, or none if it is NULL. */
+void sandbox_switch_actor(Sandbox *sandbox, Actor *actor);
 /* Stops whoever is over a limit, and raises if that is the running actor. */
 void sandbox_check(lua_State *lua);
 /* Starts counting a thread's instructions. */

@@ -124,14 +124,14 @@ void task_run(lua_State *lua, lua_State *thread, int count) {
     check_room(lua, thread, count, 1);
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     uint64_t work_before = actor->work;
-    sandbox->actor = actor;
+    sandbox_switch_actor(sandbox, actor);
     actor->running++;
     int status = may_run(lua) ? resume(lua, thread, count, &results) : LUA_OK;
     if (status == LUA_OK || status == LUA_YIELD)
         lua_pop(thread, results);
     else if (actor->state == ACTOR_LIVE)
         report_error(lua, thread);
-    sandbox->actor = caller;
+    sandbox_switch_actor(sandbox, caller);
     if (!--actor->running && actor->dismissed) sandbox_end_actor(sandbox, actor, ACTOR_ENDED);
     lua_settop(lua, top);
     /* Whoever sets off another script's handler pays for it, unless the handler itself ran away. */
