@@ -9,6 +9,11 @@ cc = meson.get_compiler('c')
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_POSIX_C_SOURCE=200809L',
   '-Wno-format-truncation', '-Wshadow', '-Wno-missing-field-initializers', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-DTUMBLE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', '-gline-tables-only',
+    '-Wno-unknown-warning-option',
+    '-fsanitize-coverage-ignorelist=' + meson.current_source_dir() / 'tests/fuzz/unguided.txt', language: 'c')
+endif
 root = include_directories('.')
 
 subdir('base')
@@ -30,3 +35,4 @@ executable('replication-costs', 'tools/bench/replication_costs.c', dependencies:
   build_by_default: false)
 
 subdir('tests')
+subdir('tests/fuzz')

@@ -2,9 +2,12 @@ subdir('collide')
 
 # One source, built once for any processor and once more for AVX2. Both have eight lanes and give the same bits.
 wide_sources = files('wide/bodies.c', 'wide/contacts.c', 'wide/joints.c')
-wide_libraries = [static_library('wide-portable', wide_sources, dependencies: base_dep, c_args: ['-Wno-psabi', '-g1'])]
+# With the fuzzers' instruments the kernels take minutes to build, and they decode nothing.
+wide_arguments = get_option('fuzz') ? ['-fno-sanitize=all', '-g0'] : ['-g1']
+wide_libraries = [static_library('wide-portable', wide_sources, dependencies: base_dep,
+  c_args: ['-Wno-psabi', wide_arguments])]
 physics_arguments = []
-if host_machine.cpu_family() == 'x86_64'
+if host_machine.cpu_family() == 'x86_64' and not get_option('fuzz')
   wide_libraries += static_library('wide-avx2', wide_sources, dependencies: base_dep, c_args: ['-mavx2', '-DWIDE_AVX2', '-g1'])
   physics_arguments += '-DHAVE_AVX2_KERNELS'
 endif
