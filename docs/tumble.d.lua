@@ -627,20 +627,6 @@ function CharacterMethods:applyImpulse(change) end
 ---@param velocity Vector3
 function CharacterMethods:setVelocity(velocity) end
 
----Lowers its health. False if it is dead or has a ForceField.
----@param amount number
----@return boolean
-function CharacterMethods:takeDamage(amount) end
-
----Steers it, in place of its player, until `move(Vector3.zero)`. Relative to the look, -Z is ahead.
----@param direction Vector3
----@param relativeToLook? boolean
-function CharacterMethods:move(direction, relativeToLook) end
-
----Walks straight there, and fires `arrived`.
----@param place CFrame|Vector3
-function CharacterMethods:moveTo(place) end
-
 ---Enters jumping, flying, seated, platformStanding or dead; any other state ends those. False if it is dead, or the state is turned off.
 ---@param state string
 ---@return boolean
@@ -655,6 +641,20 @@ function CharacterMethods:setStateEnabled(state, enabled) end
 ---@param state string
 ---@return boolean
 function CharacterMethods:getStateEnabled(state) end
+
+---Lowers its health. False if it is dead or has a ForceField.
+---@param amount number
+---@return boolean
+function CharacterMethods:takeDamage(amount) end
+
+---Steers it, in place of its player, until `move(Vector3.zero)`. Relative to the look, -Z is ahead.
+---@param direction Vector3
+---@param relativeToLook? boolean
+function CharacterMethods:move(direction, relativeToLook) end
+
+---Walks straight there, and fires `arrived`.
+---@param place CFrame|Vector3
+function CharacterMethods:moveTo(place) end
 
 ---As a child of a Character, it blocks `takeDamage`.
 ---@class ForceField: Instance

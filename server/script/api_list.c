@@ -1,9 +1,9 @@
 #include "server/script/api_list.h"
 
-#include "server/script/sandbox/library.h"
-#include "server/script/sandbox/signal.h"
-#include "server/script/sandbox/spatial.h"
-#include "server/script/sandbox/task.h"
+#include "script/sandbox/library.h"
+#include "script/sandbox/signal.h"
+#include "script/sandbox/spatial.h"
+#include "script/sandbox/task.h"
 
 const ClassApi *const class_apis[] = {&instance_api,     &workspace_api,  &model_api,   &part_api,
                                       &terrain_api,      &constraint_api, &players_api, &player_api,
@@ -14,8 +14,4 @@ const ApiType *const value_apis[] = {
     &cframe_api,  &color_api, &math_api,  &query_options_api, &hit_api,    &impact_api,     NULL,
 };
 
-const ApiType *api_of_class(const Class *class) {
-    for (const ClassApi *const *api = class_apis; *api; api++)
-        if ((*api)->class == class) return &(*api)->type;
-    return NULL;
-}
+const ApiType *api_of_class(const Class *class) { return api_among(class_apis, class); }

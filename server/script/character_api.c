@@ -1,48 +1,8 @@
 /* What scripts can do with characters and seats, and their events. */
 #include "server/script/host.h"
 
-#include <string.h>
-
-static Character *self(lua_State *lua) {
-    sandbox_charge(lua, WORK_WRITE);
-    return check_instance(lua, 1, &character_class);
-}
-
-static Characters *characters_of(lua_State *lua) { return &scripts_of(lua)->players->characters; }
-
-static CharacterState check_state(lua_State *lua, int index) {
-    const char *name = api_check_text(lua, index);
-    Suggestion suggestion = {.typed = name};
-    for (int i = 0; i < STATE_COUNT; i++) {
-        if (strcmp(name, character_state_names[i]) == 0) return (CharacterState)i;
-        suggestion_offer(&suggestion, character_state_names[i]);
-    }
-    sandbox_raise(lua, "there is no state \"%.60s\"%s", name, suggestion.hint);
-}
-
-static int push_bool(lua_State *lua, bool value) { return push_value(lua, value_bool(value)); }
-
-static int teleport(lua_State *lua) {
-    Character *character = self(lua);
-    Pose pose = check_place(lua, 2, mover_orientation(&character->state));
-    character_face(character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
-    character_teleport(world_of(lua), character, pose.position);
-    character->state.velocity = VEC3_ZERO;
-    return 0;
-}
-
-static int set_velocity(lua_State *lua) {
-    Character *character = self(lua);
-    character_set_velocity(world_of(lua), character, check_finite_vector(lua, 2));
-    return 0;
-}
-
-static int apply_impulse(lua_State *lua) {
-    Character *character = self(lua);
-    character_set_velocity(world_of(lua), character,
-                           vec3_add(mover_velocity(&character->state), check_finite_vector(lua, 2)));
-    return 0;
-}
+static Character *self(lua_State *lua) { return check_character(lua); }
+static Characters *characters_of(lua_State *lua) { return &scripts_of(lua)->server->players->characters; }
 
 static int take_damage(lua_State *lua) {
     Character *character = self(lua);
@@ -71,24 +31,6 @@ static int move_to(lua_State *lua) {
     Character *character = self(lua);
     character->steering = (Steering){STEER_GOAL, check_place(lua, 2, QUAT_IDENTITY).position, INFINITY};
     return 0;
-}
-
-static int change_state(lua_State *lua) {
-    Character *character = self(lua);
-    return push_bool(lua, character_change_state(world_of(lua), character, check_state(lua, 2)));
-}
-
-static int set_state_enabled(lua_State *lua) {
-    Character *character = self(lua);
-    CharacterState which = check_state(lua, 2);
-    if (!lua_isboolean(lua, 3)) api_refuse_argument(lua, 3, "true or false");
-    character_enable_state(world_of(lua), character, which, lua_toboolean(lua, 3));
-    return 0;
-}
-
-static int get_state_enabled(lua_State *lua) {
-    const Character *character = self(lua);
-    return push_bool(lua, mover_allows(&character->state, check_state(lua, 2)));
 }
 
 static int sit(lua_State *lua) {
@@ -129,7 +71,7 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
     switch (event->kind) {
     case CHARACTER_SPAWNED:
         if (world_instance(scripts->world, id))
-            fire(scripts, scripts->players->instance->id, "spawned", value_reference(id), VALUE_NIL);
+            fire(scripts, scripts->players->id, "spawned", value_reference(id), VALUE_NIL);
         break;
     case CHARACTER_ACTION_BEGAN: fire_action(scripts, event, "actionBegan"); break;
     case CHARACTER_ACTION_ENDED: fire_action(scripts, event, "actionEnded"); break;
@@ -141,7 +83,7 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
 
 /* Handlers may add more, until their budgets stop them. */
 void scripts_character_events(Scripts *scripts) {
-    Characters *characters = &scripts->players->characters;
+    Characters *characters = &scripts->server->players->characters;
     for (uint32_t i = 0; i < characters->events.count; i++) {
         CharacterEvent event = characters->events.items[i];
         deliver(scripts, &event);
@@ -150,19 +92,11 @@ void scripts_character_events(Scripts *scripts) {
 }
 
 static const ApiMember character_members[] = {
-    METHOD("teleport", teleport, "place: CFrame|Vector3", NULL, "Puts its centre there, at rest."),
-    METHOD("applyImpulse", apply_impulse, "change: Vector3", NULL, "Adds to its velocity: it has no mass."),
-    METHOD("setVelocity", set_velocity, "velocity: Vector3", NULL, "An upward one lifts it off the ground."),
     METHOD("takeDamage", take_damage, "amount: number", "boolean",
            "Lowers its health. False if it is dead or has a ForceField."),
     METHOD("move", move, "direction: Vector3, relativeToLook?: boolean", NULL,
            "Steers it, in place of its player, until `move(Vector3.zero)`. Relative to the look, -Z is ahead."),
     METHOD("moveTo", move_to, "place: CFrame|Vector3", NULL, "Walks straight there, and fires `arrived`."),
-    METHOD("changeState", change_state, "state: string", "boolean",
-           "Enters jumping, flying, seated, platformStanding or dead; any other state ends those. False if it is "
-           "dead, or the state is turned off."),
-    METHOD("setStateEnabled", set_state_enabled, "state: string, enabled: boolean", NULL, "Turns a state off or on."),
-    METHOD("getStateEnabled", get_state_enabled, "state: string", "boolean", "Whether it may enter the state."),
     SIGNAL("died", "", "Its health reached 0."),
     SIGNAL("damaged", "amount: number", "`takeDamage` hurt it."),
     SIGNAL("freeFalling", "active: boolean", "It began or ceased to fall."),
@@ -179,5 +113,6 @@ static const ApiMember seat_members[] = {
            "alive and allowed to sit."),
 };
 
-const ClassApi character_api = {&character_class, {"Character", TAG_NONE, MEMBERS(character_members)}};
+const ClassApi character_api = {
+    &character_class, {"Character", TAG_NONE, MEMBERS(character_members), .shared = &shared_character_api.type}};
 const ClassApi seat_api = {&seat_class, {"Seat", TAG_NONE, MEMBERS(seat_members)}};

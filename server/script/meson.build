@@ -1,39 +1,11 @@
-lua_dep = dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'])
-
-sandbox_library = static_library('sandbox', files(
-  'sandbox/api.c',
-  'sandbox/budget.c',
-  'sandbox/cframe.c',
-  'sandbox/color.c',
-  'sandbox/heap.c',
-  'sandbox/library.c',
-  'sandbox/maths.c',
-  'sandbox/order.c',
-  'sandbox/patterns.c',
-  'sandbox/sandbox.c',
-  'sandbox/signal.c',
-  'sandbox/tables.c',
-  'sandbox/task.c',
-  'sandbox/threads.c',
-  'sandbox/vector.c',
-), dependencies: [base_dep, lua_dep])
-sandbox_dep = declare_dependency(link_with: sandbox_library, dependencies: [base_dep, lua_dep])
-
 script_library = static_library('script', files(
-  'advice.c',
   'api_list.c',
   'character_api.c',
   'game_api.c',
-  'instance_api.c',
-  'objects.c',
-  'part_api.c',
+  'part_events.c',
   'players_api.c',
-  'query_api.c',
   'remote_api.c',
-  'runs.c',
   'scripts.c',
-  'terrain_api.c',
   'tween_api.c',
-  'values.c',
-), dependencies: [game_dep, sandbox_dep])
-script_dep = declare_dependency(link_with: script_library, dependencies: [game_dep, sandbox_dep])
+), dependencies: [game_dep, bindings_dep])
+script_dep = declare_dependency(link_with: script_library, dependencies: [game_dep, bindings_dep])

@@ -1,6 +1,6 @@
 /* RemoteEvent: Lua values to messages and back. */
+#include "script/sandbox/library.h"
 #include "server/script/host.h"
-#include "server/script/sandbox/library.h"
 
 enum { WORK_MESSAGE = 1000, WORK_VALUE = 50, WORK_TEXT_BYTE = 4 };
 
@@ -9,9 +9,9 @@ static void flatten(lua_State *lua, int index, uint32_t depth);
 static void add_value(lua_State *lua, RemoteValue value) {
     Scripts *scripts = scripts_of(lua);
     sandbox_charge(lua, WORK_VALUE + WORK_TEXT_BYTE * (uint64_t)value.size);
-    if (scripts->flattened.count == REMOTE_MAX_VALUES)
+    if (scripts->server->flattened.count == REMOTE_MAX_VALUES)
         sandbox_raise(lua, "a message has at most %d values", REMOTE_MAX_VALUES);
-    array_push(&scripts->flattened, value);
+    array_push(&scripts->server->flattened, value);
 }
 
 static void flatten_table(lua_State *lua, int table, uint32_t depth) {
@@ -54,14 +54,14 @@ static int post(lua_State *lua, InstanceId player, int first) {
     Scripts *scripts = scripts_of(lua);
     const RemoteEvent *remote = check_instance(lua, 1, &remote_event_class);
     sandbox_charge(lua, WORK_MESSAGE);
-    scripts->flattened.count = 0;
+    scripts->server->flattened.count = 0;
     for (int i = first, last = lua_gettop(lua); i <= last; i++) flatten(lua, i, 0);
-    RemoteMessage message = {remote->instance.id, scripts->flattened.items, scripts->flattened.count};
+    RemoteMessage message = {remote->instance.id, scripts->server->flattened.items, scripts->server->flattened.count};
     if (!remote_message_is_valid(&message))
         sandbox_raise(lua, "a message has at most %d arguments and %d bytes of strings", REMOTE_MAX_ARGUMENTS,
                       REMOTE_MAX_TEXT_BYTES);
-    array_push(&scripts->posts, (RemotePost){remote_message_copy(&message, &scripts->tick_memory), player,
-                                             remote->reliable, scripts->sandbox->actor->id});
+    array_push(&scripts->server->posts, (RemotePost){remote_message_copy(&message, &scripts->tick_memory), player,
+                                                     remote->reliable, scripts->sandbox->actor->id});
     return 0;
 }
 

@@ -1,202 +1,64 @@
 /* The scripts' share of a tick. */
-#include "base/utf8.h"
+#include "script/sandbox/task.h"
 #include "server/script/host.h"
-#include "server/script/sandbox/task.h"
-#include "world/classes/collision_group.h"
 
-#include <string.h>
-
-const char *scripts_keep_for_tick(Scripts *scripts, const char *text) {
-    size_t size = strlen(text) + 1;
-    char *copy = memcpy(arena_take(&scripts->tick_memory, size, 1), text, size);
-    utf8_repair(copy);
-    return copy;
-}
-
-void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text) {
-    ScriptLine line = {kind, scripts->world->tick, scripts_keep_for_tick(scripts, script),
-                       scripts_keep_for_tick(scripts, text)};
-    array_push(&scripts->lines, line);
-}
-
-static void take_output(void *scripts, OutputKind kind, const char *script, const char *text) {
-    scripts_say(scripts,
-                kind == OUTPUT_PRINT   ? LINE_PRINT
-                : kind == OUTPUT_ERROR ? LINE_ERROR
-                                       : LINE_STOPPED,
-                script, text);
-}
-
-static void note_ended(void *context, const Actor *actor) {
-    Scripts *scripts = context;
-    run_free(scripts, actor->user);
-    if (actor->state == ACTOR_ENDED) return;
-    map_put(&scripts->stopped, actor->id, actor->state);
-    scripts->must_clear_up = scripts->must_cancel_tweens = true;
-    if (actor->state == ACTOR_OVER_MEMORY) map_put(&scripts->stopped, map_key(1, actor->family->index), actor->state);
-}
-
-/* A runaway's last tick is not left for the physics to choke on, and a hoarder gives back all that it made. */
-static void destroy_what_runaways_made(Scripts *scripts) {
-    World *world = scripts->world;
-    for (uint32_t i = 0; i < world->instances.count; i++) {
-        Record record = record_at(scripts, i) ? *record_at(scripts, i) : (Record){0};
-        if (!record.maker) continue;
-        bool hoarded = map_get(&scripts->stopped, map_key(1, record.family)) != NO_INDEX &&
-                       scripts->sandbox->families.items[record.family]->stopped;
-        uint32_t why = record.made_tick == world->tick ? map_get(&scripts->stopped, record.maker) : NO_INDEX;
-        if (hoarded || why == ACTOR_OVER_BUDGET || why == ACTOR_OVER_MEMORY) world_destroy(world, world_at(world, i));
-    }
-}
-
-static void sweep(Scripts *scripts) {
-    sandbox_sweep(scripts->sandbox);
-    if (scripts->must_clear_up) destroy_what_runaways_made(scripts);
-    if (scripts->must_cancel_tweens) tween_cancel_stopped(scripts);
-    scripts->must_clear_up = scripts->must_cancel_tweens = false;
-}
-
-void scripts_settle(Scripts *scripts) {
-    sweep(scripts);
-    while (scripts->starts.count || scripts->sandbox->ended.count) {
-        run_start_queued(scripts);
-        sweep(scripts);
-    }
-}
-
-static void queue_change(Scripts *scripts, const Instance *instance, const char *name, bool of_attribute) {
-    if (!record_at(scripts, instance->id.index) || !record_of(scripts, instance)->has_signals) return;
-    const Actor *author = scripts->sandbox->actor;
-    sandbox_spend(scripts->sandbox, WORK_WRITE);
-    PendingChange change = {instance->id, author ? author->id : 0, of_attribute};
-    if (!push_heard_signal(scripts, instance, of_attribute ? "attributeChanged" : "changed")) return;
-    lua_pop(scripts->sandbox->main, 1);
-    sandbox_spend(scripts->sandbox, WORK_THREAD);
-    change.name = strings_intern(&scripts->world->strings, name);
-    array_push(&scripts->changes, change);
-}
-
-static void review_scripts_in(Scripts *scripts, const Instance *top) {
-    for (const Instance *below = top; below; below = world_next_descendant(scripts->world, top, below)) {
-        sandbox_spend(scripts->sandbox, WORK_INSTANCE / 2);
-        if (below->class == &script_class) run_review(scripts, below);
-    }
-}
-
-static void notice(void *context, const World *world, const Change *change) {
-    Scripts *scripts = context;
-    const Instance *instance = change->instance;
-    bool is_code = instance->class->base == &lua_source_class;
-    sandbox_spend(scripts->sandbox, WORK_WRITE);
-    if (instance->class == &collision_group_class || (instance == world->workspace && change->kind == CHANGE_PROPERTY))
-        scripts->all_parts_dirty = true;
-    switch (change->kind) {
-    case CHANGE_PARENT:
-        review_scripts_in(scripts, instance);
-        queue_change(scripts, instance, "parent", false);
-        break;
-    case CHANGE_DESTROYED:
-        if (is_code) run_reset(scripts, instance);
-        break;
-    case CHANGE_PROPERTY:
-        if (is_code && strcmp(change->property->name, "source") == 0) run_reset(scripts, instance);
-        if (instance->class == &script_class) run_review(scripts, instance);
-        queue_change(scripts, instance, change->property->name, false);
-        break;
-    case CHANGE_ATTRIBUTE: queue_change(scripts, instance, change->attribute, true); break;
-    default: break;
-    }
+static void rewind_for(Scripts *scripts, const Player *player, QueryOptions *options) {
+    rewind_query(&scripts->server->players->characters.rewind, scripts->world, player->input.seen_tick,
+                 player->character, options);
 }
 
 Scripts *scripts_create(const ScriptsDef *def) {
+    static const ScriptsEnd end = {class_apis, &game_api, tween_cancel_stopped, rewind_for};
     Scripts *scripts = memory_new(1, sizeof *scripts);
-    scripts->world = def->world;
-    scripts->players = def->players;
-    scripts->sandbox = sandbox_create(&(SandboxDef){
-        .budget = def->budget ? def->budget : SCRIPTS_DEFAULT_BUDGET,
-        .memory_cap = (size_t)(def->memory_mib ? def->memory_mib : SCRIPTS_DEFAULT_MEMORY_MIB) << 20,
-        .seed = def->seed,
-        .ticks_per_second = TICKS_PER_SECOND,
-        .output = take_output,
-        .ended = note_ended,
-        .context = scripts,
-        .clock_ns = def->world->def.clock_ns,
-    });
+    *scripts = (Scripts){def->world, def->players->instance, .end = &end, memory_new(1, sizeof(ServerScripts))};
+    scripts->server->players = def->players;
+    size_t memory_cap = (size_t)(def->memory_mib ? def->memory_mib : SCRIPTS_DEFAULT_MEMORY_MIB) << 20;
+    runtime_init(scripts, (SandboxDef){def->budget ? def->budget : SCRIPTS_DEFAULT_BUDGET, memory_cap, def->seed});
     lua_State *lua = scripts->sandbox->main;
     signal_new(lua);
-    scripts->stepped = luaL_ref(lua, LUA_REGISTRYINDEX);
-    const ApiType *const types[] = {&game_api, &tween_api, &instance_api.type, &globals_api};
-    for (size_t i = 0; i < COUNT_OF(types); i++) api_install(lua, types[i]);
-    world_observe(def->world, (WorldObserver){notice, scripts});
-    review_scripts_in(scripts, def->world->workspace);
+    scripts->server->stepped = luaL_ref(lua, LUA_REGISTRYINDEX);
+    api_install(lua, &tween_api);
     return scripts;
 }
 
 void scripts_destroy(Scripts *scripts) {
     if (!scripts) return;
-    world_unobserve(scripts->world, scripts);
-    array_each(Actor *, actor, &scripts->sandbox->actors) run_free(scripts, (*actor)->user);
-    array_each(PendingChange, change, &scripts->changes) strings_release(&scripts->world->strings, change->name);
-    sandbox_destroy(scripts->sandbox);
-    tweens_free(&scripts->tweens);
-    array_each(Record *, page, &scripts->record_pages) free(*page);
-    array_free(&scripts->record_pages);
-    array_free(&scripts->starts);
-    array_free(&scripts->changes);
-    array_free(&scripts->groups_to_review);
-    map_free(&scripts->groups_named);
-    array_free(&scripts->lines);
-    array_free(&scripts->posts);
-    array_free(&scripts->flattened);
-    array_free(&scripts->found);
-    map_free(&scripts->stopped);
-    arena_free(&scripts->tick_memory);
+    runtime_free(scripts);
+    tweens_free(&scripts->server->tweens);
+    array_free(&scripts->server->posts);
+    array_free(&scripts->server->flattened);
+    free(scripts->server);
     free(scripts);
 }
 
+bool scripts_check_source(const World *world, const Instance *script, Error *err) {
+    return run_check_source(world, script, err);
+}
+
+void scripts_reload(Scripts *scripts, const char *file, const char *text) { run_reload(scripts, file, text); }
+void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
+
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains) {
-    const World *world = scripts->world;
-    scripts->lines.count = scripts->posts.count = 0;
-    arena_reset(&scripts->tick_memory);
-    map_free(&scripts->stopped);
-    for (uint32_t i = 0; i < spent_remains; i++) object_retire(scripts, world_at(world, world->remains.items[i]));
-    scripts->all_parts_dirty = false;
-    sandbox_renew_budgets(scripts->sandbox);
+    scripts->server->posts.count = 0;
+    runtime_begin_tick(scripts, spent_remains);
 }
 
 void scripts_before_step(Scripts *scripts) {
     lua_State *lua = scripts->sandbox->main;
     task_wake_due(scripts->sandbox);
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->stepped);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->server->stepped);
     lua_pushnumber(lua, 1.0 / TICKS_PER_SECOND);
     signal_fire(lua, 1);
     scripts_settle(scripts);
-    tweens_step(&scripts->tweens, scripts->world);
-}
-
-/* Handlers may add more, until their budgets stop them. What a runaway changed is not told to others. */
-static void deliver_changes(Scripts *scripts) {
-    lua_State *lua = scripts->sandbox->main;
-    for (uint32_t i = 0; i < scripts->changes.count; i++) {
-        PendingChange change = scripts->changes.items[i];
-        if (scripts->sandbox->ended.count) sweep(scripts);
-        const Instance *instance = world_instance(scripts->world, change.instance);
-        if (instance && map_get(&scripts->stopped, change.author) == NO_INDEX &&
-            push_heard_signal(scripts, instance, change.of_attribute ? "attributeChanged" : "changed")) {
-            lua_pushstring(lua, change.name);
-            signal_fire(lua, 1);
-        }
-        strings_release(&scripts->world->strings, change.name);
-    }
-    scripts->changes.count = 0;
+    tweens_step(&scripts->server->tweens, scripts->world);
 }
 
 /* Their flood would get every client dropped as too slow. */
 static void drop_posts_of_runaways(Scripts *scripts) {
     uint32_t kept = 0;
-    array_each(const RemotePost, post, &scripts->posts)
-        if (map_get(&scripts->stopped, post->author) == NO_INDEX) scripts->posts.items[kept++] = *post;
-    scripts->posts.count = kept;
+    array_each(const RemotePost, post, &scripts->server->posts)
+        if (map_get(&scripts->stopped, post->author) == NO_INDEX) scripts->server->posts.items[kept++] = *post;
+    scripts->server->posts.count = kept;
 }
 
 void scripts_after_step(Scripts *scripts, const GameEvents *events) {
@@ -204,10 +66,10 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     scripts_character_events(scripts);
     part_deliver_events(scripts, events);
     array_each(Character *, member, &scripts->world->crowd->members)
-        characters_note_state(&scripts->players->characters, scripts->world, *member);
+        characters_note_state(&scripts->server->players->characters, scripts->world, *member);
     scripts_character_events(scripts);
     tween_deliver_ends(scripts);
-    deliver_changes(scripts);
+    runtime_deliver_changes(scripts);
     scripts_settle(scripts);
     drop_posts_of_runaways(scripts);
     advice_give(scripts);
@@ -216,9 +78,9 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
 ScriptsReport scripts_report(const Scripts *scripts) {
     return (ScriptsReport){.lines = scripts->lines.items,
                            .line_count = scripts->lines.count,
-                           .posts = scripts->posts.items,
-                           .post_count = scripts->posts.count,
-                           .shutdown = scripts->shutdown,
+                           .posts = scripts->server->posts.items,
+                           .post_count = scripts->server->posts.count,
+                           .shutdown = scripts->server->shutdown,
                            .slowest = scripts->sandbox->slowest.ns ? scripts->sandbox->slowest.name : "",
                            .slowest_ns = scripts->sandbox->slowest.ns,
                            .bytes = scripts->sandbox->bytes,

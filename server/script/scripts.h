@@ -1,6 +1,7 @@
 /* Runs a world's scripts. server/sim calls these in the order of a tick; nothing here is called from within Lua. */
 #pragma once
 
+#include "script/lines.h"
 #include "server/game/events.h"
 #include "server/game/players.h"
 #include "world/remote.h"
@@ -17,16 +18,6 @@ typedef struct ScriptsDef {
     uint64_t memory_mib; /* for all together; 0 for the default */
     uint64_t seed;
 } ScriptsDef;
-
-typedef enum ScriptLineKind { LINE_PRINT, LINE_NOTE, LINE_WARNING, LINE_ERROR, LINE_STOPPED } ScriptLineKind;
-
-/* Valid UTF-8, which may hold line breaks and control characters. */
-typedef struct ScriptLine {
-    ScriptLineKind kind;
-    uint64_t tick;
-    const char *script; /* its path in the tree, or a file */
-    const char *text;
-} ScriptLine;
 
 typedef struct RemotePost {
     RemoteMessage message;

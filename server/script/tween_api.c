@@ -1,7 +1,7 @@
 /* game:tween. A tween is known by its object's place in the registry, which holds it until its end is delivered. */
+#include "script/sandbox/library.h"
 #include "server/game/easing.h"
 #include "server/script/host.h"
-#include "server/script/sandbox/library.h"
 #include "world/classes/containers.h"
 
 /* Its user value is its `completed` signal, once a script has asked for that. */
@@ -96,14 +96,14 @@ int tween_start(lua_State *lua) {
     def.keys = plan.keys;
     def.key_count = plan.count;
     def.user = (uint32_t)object->reference;
-    tweens_start(&scripts->tweens, scripts->world, &def);
+    tweens_start(&scripts->server->tweens, scripts->world, &def);
     return 1;
 }
 
 void tween_deliver_ends(Scripts *scripts) {
     lua_State *lua = scripts->sandbox->main;
-    for (uint32_t i = 0; i < scripts->tweens.ended.count; i++) {
-        TweenEnd end = scripts->tweens.ended.items[i];
+    for (uint32_t i = 0; i < scripts->server->tweens.ended.count; i++) {
+        TweenEnd end = scripts->server->tweens.ended.items[i];
         lua_rawgeti(lua, LUA_REGISTRYINDEX, end.user);
         TweenObject *object = lua_touserdata(lua, -1);
         luaL_unref(lua, LUA_REGISTRYINDEX, object->reference);
@@ -113,7 +113,7 @@ void tween_deliver_ends(Scripts *scripts) {
         if (lua_getiuservalue(lua, -1, 1) != LUA_TNIL) signal_settle(lua, end.arrived);
         lua_pop(lua, 2);
     }
-    scripts->tweens.ended.count = 0;
+    scripts->server->tweens.ended.count = 0;
 }
 
 static bool was_stopped(void *context, uint32_t user) {
@@ -125,7 +125,7 @@ static bool was_stopped(void *context, uint32_t user) {
     return map_get(&scripts->stopped, actor) != NO_INDEX;
 }
 
-void tween_cancel_stopped(Scripts *scripts) { tweens_cancel_if(&scripts->tweens, was_stopped, scripts); }
+void tween_cancel_stopped(Scripts *scripts) { tweens_cancel_if(&scripts->server->tweens, was_stopped, scripts); }
 
 static uint32_t check_tween(lua_State *lua) {
     sandbox_charge(lua, WORK_CALL);
@@ -133,12 +133,12 @@ static uint32_t check_tween(lua_State *lua) {
 }
 
 static int cancel(lua_State *lua) {
-    tweens_cancel(&scripts_of(lua)->tweens, check_tween(lua));
+    tweens_cancel(&scripts_of(lua)->server->tweens, check_tween(lua));
     return 0;
 }
 
 static int get_playing(lua_State *lua) {
-    return push_value(lua, value_bool(tweens_is_playing(&scripts_of(lua)->tweens, check_tween(lua))));
+    return push_value(lua, value_bool(tweens_is_playing(&scripts_of(lua)->server->tweens, check_tween(lua))));
 }
 
 static int get_completed(lua_State *lua) {

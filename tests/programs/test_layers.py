@@ -13,9 +13,10 @@ BELOW = {
     "world": ["physics"],
     "proto": ["world"],
     "net": ["base"],
-    "client": ["world", "proto", "net"],
+    "script": ["world"],
+    "client": ["world", "proto", "net", "script"],
     "server/game": ["world"],
-    "server/script": ["server/game"],
+    "server/script": ["server/game", "script"],
     "server/worldfile": ["world"],
     "server/sim": ["server/game", "server/script", "server/worldfile"],
     "server/replicate": ["world", "proto"],
@@ -23,7 +24,7 @@ BELOW = {
 }
 LIBRARIES = {
     r"enet/|sodium": ["net"],
-    r"lua|lauxlib": ["server/script"],
+    r"lua|lauxlib": ["script", "server/script"],
     r"cjson/": ["server/worldfile", "server/host"],
     r"uv\.h|microhttpd|curl/": ["server/host"],
 }

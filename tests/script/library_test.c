@@ -1,5 +1,5 @@
 /* The functions that the sandbox replaces give what Lua's own give. */
-#include "server/script/sandbox/task.h"
+#include "script/sandbox/task.h"
 #include "tests/expect.h"
 
 #include <lualib.h>

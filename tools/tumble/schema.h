@@ -18,6 +18,4 @@ void schema_write_default(FILE *to, const Property *row, bool metric);
 #define each_row(row, class)                                                                                           \
     for (const Property *row = (class)->properties; (row) && (row) < (class)->properties + (class)->property_count;    \
          (row)++)
-#define each_member(member, type)                                                                                      \
-    for (const ApiMember *member = (type)->members; (member) < (type)->members + (type)->member_count; (member)++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,205 @@
+/* The world as scripts see it at both ends: on the server, and in a client that predicts with shared modules. */
+#pragma once
+
+#include "base/arena.h"
+#include "script/lines.h"
+#include "script/sandbox/signal.h"
+#include "script/sandbox/spatial.h"
+#include "world/classes/player.h"
+#include "world/classes/script.h"
+#include "world/query.h"
+
+typedef struct Scripts Scripts;
+
+/* What a class has beside its rows. Classes built on it inherit these. */
+typedef struct ClassApi {
+    const Class *class;
+    ApiType type;
+} ClassApi;
+
+/* The server adds members of its own to those named `shared_`. */
+extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, shared_players_api,
+    shared_player_api, shared_character_api;
+extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api;
+
+/* How one end differs from the other. The functions may be NULL. */
+typedef struct ScriptsEnd {
+    const ClassApi *const *class_apis; /* ends with NULL */
+    const ApiType *game_api;
+    /* The actors in `stopped` have ended. */
+    void (*stopped)(Scripts *scripts);
+    /* Makes a query see the world as that player did. */
+    void (*rewind)(Scripts *scripts, const Player *player, QueryOptions *options);
+} ScriptsEnd;
+
+enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
+enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
+
+/* What scripts have to do with one instance. All zero is nothing. */
+typedef struct Record {
+    int object;             /* its Lua value in the registry, or 0 */
+    bool has_signals;       /* a script has asked for one */
+    bool queued;            /* in `starts` */
+    uint32_t actor;         /* the run of a Script or ModuleScript; it stays when that fails or is stopped */
+    uint32_t maker;         /* the actor that made it */
+    uint32_t family;        /* that of its maker; or, for a script from the file, its own */
+    uint32_t holder, bytes; /* the family that its memory is counted for */
+    uint64_t made_tick;
+} Record;
+
+/* An actor's `user`. */
+typedef struct Run {
+    InstanceId script;
+    int thread, result;        /* of a module, in the registry */
+    InstanceId awaited;        /* the module that a module's first thread waits for */
+    Array(InstanceId) modules; /* that it required */
+} Run;
+
+typedef struct PendingChange {
+    InstanceId instance;
+    uint32_t author; /* an actor, or 0 */
+    bool of_attribute;
+    const char *name; /* interned */
+} PendingChange;
+
+typedef struct NamedGroup {
+    const char *name, *script, *place;
+} NamedGroup;
+
+struct Scripts {
+    World *world;
+    Instance *players; /* the parent of each Player */
+    Sandbox *sandbox;
+    const ScriptsEnd *end;
+    struct ServerScripts *server; /* NULL in a client */
+    Array(Record *) record_pages; /* by instance index; NULL where scripts have met none, as in most of a map */
+    Array(InstanceId) starts;
+    Array(PendingChange) changes;
+    Map stopped;          /* actors to their ActorState, until the tick ends */
+    bool all_parts_dirty; /* gravity or a collision group was edited since a script last paid for a flush */
+    bool must_clear_up, must_tell_stopped;
+    Map groups_named; /* the hashes of the collision groups that scripts have named */
+    Array(NamedGroup) groups_to_review;
+    Array(ScriptLine) lines;
+    FoundParts found; /* scratch */
+    struct {
+        float girth, reach;
+    } sweep; /* of the query that is running */
+    Arena tick_memory;
+};
+
+static inline Scripts *scripts_of(lua_State *lua) { return sandbox_of(lua)->def.context; }
+static inline World *world_of(lua_State *lua) { return scripts_of(lua)->world; }
+
+enum { RECORDS_PER_PAGE = 256 };
+
+/* May be NULL instead of all zero. */
+static inline Record *record_at(const Scripts *scripts, uint32_t index) {
+    Record *page = index / RECORDS_PER_PAGE < scripts->record_pages.count
+                       ? scripts->record_pages.items[index / RECORDS_PER_PAGE]
+                       : NULL;
+    return page ? &page[index % RECORDS_PER_PAGE] : NULL;
+}
+
+static inline Record *record_of(Scripts *scripts, const Instance *instance) {
+    uint32_t index = instance->id.index;
+    while (scripts->record_pages.count <= index / RECORDS_PER_PAGE) array_push(&scripts->record_pages, NULL);
+    Record **page = &scripts->record_pages.items[index / RECORDS_PER_PAGE];
+    if (!*page) *page = memory_new(RECORDS_PER_PAGE, sizeof(Record));
+    return &(*page)[index % RECORDS_PER_PAGE];
+}
+
+/* ---- runtime.c ---- */
+
+/* `scripts` comes with its `world`, `players`, `end` and `server`. Of `limits`, the budget, cap and seed count. */
+void runtime_init(Scripts *scripts, SandboxDef limits);
+void runtime_free(Scripts *scripts);
+/* Renews the budgets. Must come just before that many of the world's oldest remains are collected. */
+void runtime_begin_tick(Scripts *scripts, uint32_t spent_remains);
+/* Starts the scripts that are due to, and clears away those that have ended. */
+void runtime_settle(Scripts *scripts);
+/* Fires `changed` and `attributeChanged`. */
+void runtime_deliver_changes(Scripts *scripts);
+/* NULL if the class has only rows. */
+const ApiType *api_among(const ClassApi *const *apis, const Class *class);
+void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text);
+/* A copy in valid UTF-8, which lasts until the next tick begins. */
+const char *scripts_keep_for_tick(Scripts *scripts, const char *text);
+
+/* ---- advice.c ---- */
+
+/* The running script has named a collision group, which it has the rest of the tick to declare. NULL is none. */
+void advice_note_group(lua_State *lua, const char *name);
+/* At the end of a tick. It warns of each name once. */
+void advice_give(Scripts *scripts);
+
+/* ---- runs.c ---- */
+
+/* Notes that a Script may have to start or end. */
+void run_review(Scripts *scripts, const Instance *script);
+/* Ends its run, so that it starts again. */
+void run_reset(Scripts *scripts, const Instance *script);
+void run_start_queued(Scripts *scripts);
+void run_free(Scripts *scripts, Run *run);
+int run_require(lua_State *lua);
+void run_reload(Scripts *scripts, const char *file, const char *text);
+bool run_check_source(const World *world, const Instance *script, Error *err);
+
+/* ---- objects.c ---- */
+
+typedef struct InstanceObject {
+    uint32_t tag;
+    InstanceId id;
+    const Class *class;
+} InstanceObject;
+
+/* Nil for NULL. Returns 1. */
+int push_instance(lua_State *lua, const Instance *instance);
+/* Raises unless it is of that class and has not been destroyed. */
+void *check_instance(lua_State *lua, int index, const Class *class);
+/* Pushes the instance's signal and is true, if it has handlers. Without any, no Lua object is made. */
+bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *name);
+/* The instance is about to be collected. */
+void object_retire(Scripts *scripts, const Instance *instance);
+/* Raises, with a suggestion, unless the class has such a row. */
+const Property *check_property(lua_State *lua, const Instance *instance, int name_index);
+void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index);
+/* Counts the instance's memory for the running script. */
+void object_weigh(Scripts *scripts, const Instance *instance);
+/* Brings the simulation up to date, at the running script's cost. */
+void pay_for_flush(lua_State *lua);
+
+/* ---- values.c ---- */
+
+/* A number is taken for a float, as properties are. */
+int push_value(lua_State *lua, Value value);
+int push_exact_value(lua_State *lua, Value value);
+static inline int push_bool(lua_State *lua, bool value) { return push_value(lua, value_bool(value)); }
+/* As `wanted` if it can be read so, else as what it is. It borrows from the stack, on which it may push. */
+bool read_value(lua_State *lua, int index, ValueType wanted, Value *value, Error *err);
+/* Raises if it has NaN or infinity, or lies beyond any world. */
+Vec3 check_finite_vector(lua_State *lua, int index);
+/* A CFrame, or a Vector3 with this orientation; brought within the world's bounds. */
+Pose check_place(lua_State *lua, int index, Quat orientation);
+/* The option of the table at `index`, which must have the type of `fallback`. It may push on the stack. */
+Value typed_option(lua_State *lua, int index, const char *name, Value fallback);
+/* As a new table. */
+int push_fields(lua_State *lua, const Attribute *fields, size_t count);
+
+/* ---- part_api.c ---- */
+
+int part_move_many(lua_State *lua);
+
+/* ---- character_api.c ---- */
+
+/* The first argument of a method, whose call it pays for. */
+struct Character *check_character(lua_State *lua);
+
+/* ---- terrain_api.c ---- */
+
+void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const Property *property);
+
+/* ---- instance_api.c ---- */
+
+/* To the list on top of the stack, which has `*count` items. */
+void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count);

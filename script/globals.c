@@ -1,0 +1,42 @@
+/* The globals, and `game`. */
+#include "script/bindings.h"
+#include "world/character/character.h"
+
+static int get_tick(lua_State *lua) { return push_value(lua, value_integer((int64_t)world_of(lua)->tick)); }
+
+static int get_time(lua_State *lua) {
+    return push_exact_value(lua, value_number((double)world_of(lua)->tick / TICKS_PER_SECOND));
+}
+
+static const ApiMember game_members[] = {
+    GETTER("tick", get_tick, "integer", "The number of steps taken."),
+    GETTER("time", get_time, "number", "The same in seconds."),
+};
+
+const ApiType shared_game_api = {"Game", TAG_GAME, MEMBERS(game_members)};
+
+static int get_workspace(lua_State *lua) { return push_instance(lua, world_of(lua)->workspace); }
+static int get_storage(lua_State *lua) { return push_instance(lua, world_of(lua)->storage); }
+static int get_players(lua_State *lua) { return push_instance(lua, scripts_of(lua)->players); }
+
+static int get_starter(lua_State *lua) { return push_instance(lua, (Instance *)world_starter_player(world_of(lua))); }
+
+static int make_game(lua_State *lua) {
+    api_new(lua, TAG_GAME, sizeof(uint32_t), 0);
+    return 1;
+}
+
+/* Those without a function are made by the sandbox, or for each script. */
+static const ApiMember global_members[] = {
+    CONSTANT("workspace", get_workspace, "Workspace", "All that is simulated."),
+    CONSTANT("storage", get_storage, "Storage", "Templates and modules."),
+    CONSTANT("script", NULL, "LuaSource", "The Script or ModuleScript that this code came from."),
+    CONSTANT("game", make_game, "Game", "The running match."),
+    CONSTANT("Players", get_players, "Players", "Who is playing."),
+    CONSTANT("StarterPlayer", get_starter, "StarterPlayer", "What each new character starts with."),
+    FUNCTION("require", run_require, "module: ModuleScript|string", "any",
+             "The value that the module returns. A string is its path under `storage`."),
+    FUNCTION("print", NULL, "...: any", NULL, "Writes a line to the log, with tabs between the values."),
+};
+
+const ApiType globals_api = {"_G", TAG_NONE, MEMBERS(global_members), .doc = "Each script has its own globals."};

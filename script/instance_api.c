@@ -1,0 +1,288 @@
+/* What every instance has. */
+#include "script/bindings.h"
+#include "script/sandbox/library.h"
+#include "world/audience.h"
+#include "world/classes/containers.h"
+
+#include <string.h>
+
+static Instance *self(lua_State *lua) { return check_instance(lua, 1, &instance_class); }
+static const InstanceObject *self_object(lua_State *lua) { return api_check(lua, 1, TAG_INSTANCE, "an Instance"); }
+/* NULL once destroyed: it then has no parent and no children. */
+static const Instance *self_if_alive(lua_State *lua) { return world_instance(world_of(lua), self_object(lua)->id); }
+
+static const Class *check_class(lua_State *lua, int index) {
+    const char *name = api_check_text(lua, index);
+    Suggestion suggestion;
+    const Class *class = class_find(name, &suggestion);
+    sandbox_charge(lua, class ? WORK_CALL : WORK_LINE);
+    if (!class) sandbox_raise(lua, "there is no class \"%.60s\"%s", name, suggestion.hint);
+    return class;
+}
+
+static Instance *check_not_built_in(lua_State *lua, const char *verb) {
+    Instance *instance = self(lua);
+    if (instance->class->flags & CLASS_BUILT_IN) sandbox_raise(lua, "%s cannot be %s", instance->name, verb);
+    return instance;
+}
+
+static void claim(Scripts *scripts, const Instance *instance) {
+    const Actor *actor = scripts->sandbox->actor;
+    Record *record = record_of(scripts, instance);
+    record->maker = actor->id;
+    record->family = actor->family->index;
+    record->made_tick = scripts->world->tick;
+    sandbox_spend(scripts->sandbox, WORK_INSTANCE);
+    object_weigh(scripts, instance);
+}
+
+static void write_attribute(lua_State *lua, Instance *instance, int name_index, int value_index) {
+    sandbox_charge(lua, WORK_WRITE);
+    Value name, value;
+    Error err;
+    const char *text = api_check_text(lua, name_index);
+    if (!read_value(lua, name_index, TYPE_STRING, &name, &err) ||
+        !read_value(lua, value_index, TYPE_NIL, &value, &err) ||
+        !world_set_attribute(world_of(lua), instance, text, value, &err))
+        sandbox_raise(lua, "%s: attribute \"%.60s\": %s", instance->name, text, err.text);
+    object_weigh(scripts_of(lua), instance);
+}
+
+static void write_attributes(lua_State *lua, Instance *instance) {
+    int table = lua_gettop(lua);
+    if (!lua_istable(lua, table))
+        sandbox_raise(lua, "attributes: expected a table, found %s", api_describe(lua, table));
+    for (lua_Integer i = 1, count = order_push_keys(lua, table); i <= count; i++) {
+        lua_rawgeti(lua, table + 1, i);
+        lua_pushvalue(lua, -1);
+        lua_rawget(lua, table);
+        write_attribute(lua, instance, table + 2, table + 3);
+        lua_settop(lua, table + 1);
+    }
+}
+
+static void place(lua_State *lua, Instance *instance, int parent_index) {
+    Instance *parent = lua_isnil(lua, parent_index) ? NULL : check_instance(lua, parent_index, &instance_class);
+    Error err;
+    sandbox_charge(lua, WORK_WRITE);
+    if (!world_set_parent(world_of(lua), instance, parent, &err)) {
+        sandbox_spend(sandbox_of(lua), WORK_LINE);
+        sandbox_raise(lua, "%s", err.text);
+    }
+}
+
+/* Has the instance, its properties and its parent. Rows are written in their own order, as a world file's are. */
+static int fill_and_place(lua_State *lua) {
+    Instance *instance = self(lua);
+    uint64_t given = 0;
+    for (lua_Integer i = 1, count = lua_isnil(lua, 2) ? 0 : order_push_keys(lua, 2); i <= count; i++) {
+        bool of_attributes = lua_rawgeti(lua, 4, i) == LUA_TSTRING && strcmp(lua_tostring(lua, -1), "attributes") == 0;
+        if (!of_attributes)
+            given |= UINT64_C(1) << class_property_index(instance->class, check_property(lua, instance, -1));
+        lua_pop(lua, 1);
+    }
+    for (uint32_t i = 0; given; i++, given >>= 1) {
+        const Property *property = given & 1 ? class_property(instance->class, i) : NULL;
+        if (property && api_push_option(lua, 2, property->name)) write_property(lua, instance, property, -1);
+        lua_settop(lua, 3);
+    }
+    if (api_push_option(lua, 2, "attributes")) write_attributes(lua, instance);
+    place(lua, instance, 3);
+    return 0;
+}
+
+/* With the parent or nil at 1, the class at 2 and the properties at 3. If anything is refused, nothing is left. */
+static int make(lua_State *lua) {
+    lua_settop(lua, 3);
+    const Class *class = check_class(lua, 2);
+    if (class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN)) sandbox_raise(lua, "scripts cannot make a %s", class->name);
+    if (!lua_isnil(lua, 3) && !lua_istable(lua, 3)) api_refuse_argument(lua, 3, "a table of properties");
+    Error err;
+    Instance *instance = world_new(world_of(lua), class, &err);
+    if (!instance) sandbox_raise(lua, "%s", err.text);
+    claim(scripts_of(lua), instance);
+    push_instance(lua, instance);
+    lua_pushcfunction(lua, fill_and_place);
+    lua_pushvalue(lua, 4);
+    lua_pushvalue(lua, 3);
+    lua_pushvalue(lua, 1);
+    if (lua_pcall(lua, 3, 0, 0) == LUA_OK) return 1;
+    world_destroy(world_of(lua), instance);
+    return lua_error(lua);
+}
+
+static int add(lua_State *lua) {
+    self(lua);
+    return make(lua);
+}
+
+static int make_without_parent(lua_State *lua) {
+    check_class(lua, 1);
+    if (!lua_isnoneornil(lua, 2) && !lua_istable(lua, 2)) api_refuse_argument(lua, 2, "a table of properties");
+    lua_pushnil(lua);
+    lua_insert(lua, 1);
+    return make(lua);
+}
+
+static int clone(lua_State *lua) {
+    World *world = world_of(lua);
+    const Instance *original = check_not_built_in(lua, "cloned");
+    pay_for_flush(lua);
+    for (const Instance *below = original; below; below = world_next_descendant(world, original, below))
+        sandbox_charge(lua, WORK_INSTANCE);
+    Error err;
+    const Instance *copy = world_clone(world, original, &err);
+    if (!copy) sandbox_raise(lua, "%s", err.text);
+    for (const Instance *below = copy; below; below = world_next_descendant(world, copy, below))
+        claim(scripts_of(lua), below);
+    return push_instance(lua, copy);
+}
+
+static int destroy(lua_State *lua) {
+    sandbox_charge(lua, WORK_WRITE);
+    if (self_if_alive(lua)) world_destroy(world_of(lua), check_not_built_in(lua, "destroyed"));
+    return 0;
+}
+
+static int find(lua_State *lua) {
+    const Instance *top = self_if_alive(lua);
+    const char *path = api_check_text(lua, 2);
+    /* "Crate#900" is found by walking past its namesakes. */
+    uint64_t work = WORK_CALL + strlen(path);
+    for (const char *mark = path; top && (mark = strchr(mark, '#')); mark++)
+        work += (uint64_t)fmin(fabs(strtod(mark + 1, NULL)), world_of(lua)->instances.count);
+    sandbox_charge(lua, work);
+    return push_instance(lua, top ? world_find(world_of(lua), top, path) : NULL);
+}
+
+void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count) {
+    sandbox_charge(lua, WORK_CALL);
+    push_instance(lua, instance);
+    lua_rawseti(lua, -2, ++*count);
+}
+
+static int get_children(lua_State *lua) {
+    const Instance *parent = self_if_alive(lua);
+    lua_Integer count = 0;
+    lua_newtable(lua);
+    if (parent)
+        world_each_child(world_of(lua), child, parent) append_instance(lua, child, &count);
+    return 1;
+}
+
+static int get_descendants(lua_State *lua) {
+    const Instance *top = self_if_alive(lua);
+    lua_Integer count = 0;
+    lua_newtable(lua);
+    if (top)
+        world_each_descendant(world_of(lua), below, top) append_instance(lua, below, &count);
+    return 1;
+}
+
+static int find_ancestor(lua_State *lua) {
+    const Instance *above = self_if_alive(lua);
+    const Class *class = check_class(lua, 2);
+    while (above && (above = world_at(world_of(lua), above->parent)) && !class_is(above->class, class))
+        sandbox_charge(lua, WORK_VISIT);
+    return push_instance(lua, above);
+}
+
+static int is_a(lua_State *lua) {
+    return push_value(lua, value_bool(class_is(self_object(lua)->class, check_class(lua, 2))));
+}
+
+static int set_attribute(lua_State *lua) {
+    write_attribute(lua, self(lua), 2, 3);
+    return 0;
+}
+
+static int get_attribute(lua_State *lua) {
+    const Instance *instance = world_remains(world_of(lua), self_object(lua)->id);
+    const char *name = api_check_text(lua, 2);
+    sandbox_charge(lua, WORK_CALL);
+    return push_exact_value(lua, instance ? world_get_attribute(instance, name) : VALUE_NIL);
+}
+
+static int get_attributes(lua_State *lua) {
+    const Instance *instance = world_remains(world_of(lua), self_object(lua)->id);
+    lua_newtable(lua);
+    for (uint32_t i = 0; instance && instance->attributes && i < instance->attributes->count; i++) {
+        sandbox_charge(lua, WORK_CALL);
+        push_exact_value(lua, instance->attributes->items[i].value);
+        lua_setfield(lua, -2, instance->attributes->items[i].name);
+    }
+    return 1;
+}
+
+/* A player may leave at any moment, so naming one who has left is no error. */
+static InstanceId check_player_id(lua_State *lua, int index) {
+    const InstanceObject *player = api_test(lua, index, TAG_INSTANCE);
+    if (!player || player->class != &player_class) api_refuse_argument(lua, index, "a Player");
+    return player->id;
+}
+
+static int choose_player(lua_State *lua, bool included) {
+    Instance *instance = self(lua);
+    InstanceId player = check_player_id(lua, 2);
+    if (instance->replication != REPLICATE_CHOSEN)
+        sandbox_raise(lua, "%s: set its replication to \"chosen\" before choosing who sees it", instance->name);
+    sandbox_charge(lua, WORK_WRITE + (instance->audience ? instance->audience->count : 0));
+    world_audience_set(world_of(lua), instance, player, included);
+    object_weigh(scripts_of(lua), instance);
+    return 0;
+}
+
+static int show_to(lua_State *lua) { return choose_player(lua, true); }
+static int hide_from(lua_State *lua) { return choose_player(lua, false); }
+
+static int is_shown_to(lua_State *lua) {
+    return push_value(lua, value_bool(world_audience_has(self(lua), check_player_id(lua, 2))));
+}
+
+static int get_class_name(lua_State *lua) { return push_value(lua, value_string(self_object(lua)->class->name)); }
+static int get_destroyed(lua_State *lua) { return push_value(lua, value_bool(!self_if_alive(lua))); }
+
+static int get_parent(lua_State *lua) {
+    const Instance *instance = self_if_alive(lua);
+    return push_instance(lua, instance ? world_at(world_of(lua), instance->parent) : NULL);
+}
+
+static int set_parent(lua_State *lua) {
+    Instance *instance = check_not_built_in(lua, "moved");
+    if (!lua_isnil(lua, 3) && !api_test(lua, 3, TAG_INSTANCE))
+        sandbox_raise(lua, "%s.parent: expected an instance or nil, found %s", instance->name, api_describe(lua, 3));
+    world_each_descendant(world_of(lua), below, instance) sandbox_charge(lua, WORK_VISIT);
+    place(lua, instance, 3);
+    return 0;
+}
+
+static const ApiMember members[] = {
+    FUNCTION("new", make_without_parent, "className: string, properties?: table", "Instance",
+             "Makes one without a parent. It lasts until it is destroyed."),
+    GETTER("className", get_class_name, "string", "The name of its class."),
+    ACCESSOR("parent", get_parent, set_parent, "Instance?", "What holds it. It acts only while under `workspace`."),
+    GETTER("destroyed", get_destroyed, "boolean", "Once true, it cannot be changed. Its `name` stays readable."),
+    METHOD("add", add, "className: string, properties?: table", "Instance",
+           "Makes a child. `properties` may also hold a table of `attributes`."),
+    METHOD("find", find, "path: string", "Instance?", "Follows names joined by `/`, such as `Mill/Crate#2`."),
+    METHOD("getChildren", get_children, "", "Instance[]", "In the order that they were added in."),
+    METHOD("getDescendants", get_descendants, "", "Instance[]", "Depth first."),
+    METHOD("findAncestor", find_ancestor, "className: string", "Instance?", "The nearest one of that class."),
+    METHOD("isA", is_a, "className: string", "boolean", "Whether it is of that class or one built on it."),
+    METHOD("clone", clone, "", "Instance",
+           "A copy with its descendants and no parent. References within it lead to the copies."),
+    METHOD("destroy", destroy, "", NULL, "Ends it and its descendants for good. A second call does nothing."),
+    METHOD("setAttribute", set_attribute, "name: string, value: any", NULL,
+           "Stores a boolean, number, string, Vector3, CFrame, Color3 or instance, which clients see. Nil removes it."),
+    METHOD("getAttribute", get_attribute, "name: string", "any", "Nil if there is none."),
+    METHOD("getAttributes", get_attributes, "", "table<string, any>", "All of them."),
+    METHOD("showTo", show_to, "player: Player", NULL,
+           "Lets that player see it, if its `replication` is `chosen`. A clone is shown to nobody."),
+    METHOD("hideFrom", hide_from, "player: Player", NULL, "Undoes `showTo`."),
+    METHOD("isShownTo", is_shown_to, "player: Player", "boolean", "Whether `showTo` chose that player."),
+    SIGNAL("changed", "property: string",
+           "A script or tween wrote a new value. What the physics moves does not count."),
+    SIGNAL("attributeChanged", "name: string", "An attribute was set or removed."),
+};
+
+const ClassApi instance_api = {&instance_class, {"Instance", TAG_NONE, MEMBERS(members)}};

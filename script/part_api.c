@@ -1,0 +1,132 @@
+/* What scripts can do with parts and models, and the events of the step. */
+#include "base/rotation.h"
+#include "script/bindings.h"
+#include "world/assembly.h"
+#include "world/classes/containers.h"
+#include "world/constraint.h"
+
+static Part *self(lua_State *lua) {
+    sandbox_charge(lua, WORK_WRITE);
+    pay_for_flush(lua);
+    return check_instance(lua, 1, &part_class);
+}
+
+static int teleport(lua_State *lua) {
+    Part *part = self(lua);
+    Pose pose = check_place(lua, 2, world_part_pose(world_of(lua), part).orientation);
+    if (!lua_isnoneornil(lua, 3)) pose.orientation = quat_from_degrees(check_finite_vector(lua, 3));
+    world_part_teleport(world_of(lua), part, pose);
+    return 0;
+}
+
+static int push_at(lua_State *lua, void (*apply)(World *, Part *, Vec3, const Vec3 *)) {
+    Part *part = self(lua);
+    bool centred = lua_isnoneornil(lua, 3);
+    Vec3 push = check_finite_vector(lua, 2), at = centred ? VEC3_ZERO : check_place(lua, 3, QUAT_IDENTITY).position;
+    apply(world_of(lua), part, push, centred ? NULL : &at);
+    return 0;
+}
+
+static int twist(lua_State *lua, void (*apply)(World *, Part *, Vec3)) {
+    Part *part = self(lua);
+    apply(world_of(lua), part, check_finite_vector(lua, 2));
+    return 0;
+}
+
+static int apply_impulse(lua_State *lua) { return push_at(lua, world_part_apply_impulse); }
+static int apply_force(lua_State *lua) { return push_at(lua, world_part_apply_force); }
+static int apply_angular_impulse(lua_State *lua) { return twist(lua, world_part_apply_angular_impulse); }
+static int apply_torque(lua_State *lua) { return twist(lua, world_part_apply_torque); }
+
+static int wake(lua_State *lua) {
+    world_part_wake(world_of(lua), self(lua));
+    return 0;
+}
+
+static int ask_for_impacts(lua_State *lua) {
+    world_part_report_impacts(world_of(lua), self(lua), true);
+    return 0;
+}
+
+int part_move_many(lua_State *lua) {
+    check_instance(lua, 1, &workspace_class);
+    for (int i = 2; i <= 3; i++)
+        if (!lua_istable(lua, i)) api_refuse_argument(lua, i, "a list");
+    size_t count = lua_rawlen(lua, 2);
+    luaL_argcheck(lua, lua_rawlen(lua, 3) == count, 3, "expected as many places as parts");
+    sandbox_charge(lua, WORK_WRITE * (uint64_t)count);
+    pay_for_flush(lua);
+    Part **parts = lua_newuserdatauv(lua, count * (sizeof(Part *) + sizeof(Pose)), 0);
+    Pose *poses = (Pose *)(parts + count);
+    /* Each item takes the place of its list, so that a refusal names the right argument. */
+    lua_pushvalue(lua, 2);
+    lua_pushvalue(lua, 3);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(lua, -2, (lua_Integer)i + 1);
+        lua_replace(lua, 2);
+        lua_rawgeti(lua, -1, (lua_Integer)i + 1);
+        lua_replace(lua, 3);
+        parts[i] = check_instance(lua, 2, &part_class);
+        poses[i] = check_place(lua, 3, world_part_pose(world_of(lua), parts[i]).orientation);
+    }
+    world_parts_move(world_of(lua), parts, poses, (uint32_t)count);
+    return 0;
+}
+
+static Instance *self_with_descendants(lua_State *lua) {
+    Instance *top = check_instance(lua, 1, &instance_class);
+    sandbox_charge(lua, WORK_WRITE);
+    world_each_descendant(world_of(lua), below, top) sandbox_charge(lua, WORK_WRITE);
+    pay_for_flush(lua);
+    return top;
+}
+
+static int get_pivot(lua_State *lua) { return push_pose(lua, world_pivot(world_of(lua), self_with_descendants(lua))); }
+
+static int pivot_to(lua_State *lua) {
+    Instance *top = self_with_descendants(lua);
+    world_pivot_to(world_of(lua), top, check_place(lua, 2, world_pivot(world_of(lua), top).orientation));
+    return 0;
+}
+
+#define PIVOT_METHODS                                                                                                  \
+    METHOD("getPivot", get_pivot, "", "CFrame",                                                                        \
+           "A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds."),             \
+        METHOD("pivotTo", pivot_to, "place: CFrame|Vector3", NULL,                                                     \
+               "Moves all its parts as one, so that the pivot is there.")
+
+static const ApiMember part_members[] = {
+    METHOD("applyImpulse", apply_impulse, "impulse: Vector3, at?: Vector3", NULL,
+           "Changes its assembly's momentum, at the centre of mass or a point in world space."),
+    METHOD("applyAngularImpulse", apply_angular_impulse, "impulse: Vector3", NULL, "The same for spin."),
+    METHOD("applyForce", apply_force, "force: Vector3, at?: Vector3", NULL, "Pushes for one step."),
+    METHOD("applyTorque", apply_torque, "torque: Vector3", NULL, "Twists for one step."),
+    METHOD("teleport", teleport, "place: CFrame|Vector3, rotation?: Vector3", NULL,
+           "Jumps there: nothing is swept or smoothed. `rotation` is in degrees."),
+    METHOD("wake", wake, "", NULL, "Ends its sleep."),
+    PIVOT_METHODS,
+    SIGNAL("touched", "other: Part|Character", "It began to touch another part or a character."),
+    SIGNAL("touchEnded", "other: Part|Character", "That touch ended. The other may have been destroyed."),
+    OWN_SIGNAL("impact", ask_for_impacts, "impact: Impact", "It struck something solid, or was struck."),
+};
+
+static const ApiMember model_members[] = {PIVOT_METHODS};
+
+static const ApiMember constraint_members[] = {
+    SIGNAL("broke", "", "It passed its `breakForce` or `breakTorque`, and is no longer enabled."),
+};
+
+static const ApiMember impact_fields[] = {
+    GETTER("other", NULL, "Part", "What it met."),
+    GETTER("point", NULL, "Vector3", "Where."),
+    GETTER("normal", NULL, "Vector3", "From the other toward it."),
+    GETTER("relativeVelocity", NULL, "Vector3", "Of the other, just before."),
+    GETTER("impulse", NULL, "number", "Along the normal."),
+    GETTER("area", NULL, "number", "Of the contact."),
+    GETTER("time", NULL, "number", "Seconds into the step."),
+};
+
+const ClassApi part_api = {&part_class, {"Part", TAG_NONE, MEMBERS(part_members)}};
+const ClassApi model_api = {&model_class, {"Model", TAG_NONE, MEMBERS(model_members)}};
+const ClassApi constraint_api = {&constraint_class, {"Constraint", TAG_NONE, MEMBERS(constraint_members)}};
+const ApiType impact_api = {"Impact", TAG_NONE, MEMBERS(impact_fields), .doc = "A plain table."};

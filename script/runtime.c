@@ -1,0 +1,171 @@
+/* Keeps a sandbox in step with a world. */
+#include "base/utf8.h"
+#include "script/bindings.h"
+#include "world/classes/collision_group.h"
+
+#include <string.h>
+
+const char *scripts_keep_for_tick(Scripts *scripts, const char *text) {
+    size_t size = strlen(text) + 1;
+    char *copy = memcpy(arena_take(&scripts->tick_memory, size, 1), text, size);
+    utf8_repair(copy);
+    return copy;
+}
+
+void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text) {
+    ScriptLine line = {kind, scripts->world->tick, scripts_keep_for_tick(scripts, script),
+                       scripts_keep_for_tick(scripts, text)};
+    array_push(&scripts->lines, line);
+}
+
+static void take_output(void *scripts, OutputKind kind, const char *script, const char *text) {
+    scripts_say(scripts,
+                kind == OUTPUT_PRINT   ? LINE_PRINT
+                : kind == OUTPUT_ERROR ? LINE_ERROR
+                                       : LINE_STOPPED,
+                script, text);
+}
+
+static void note_ended(void *context, const Actor *actor) {
+    Scripts *scripts = context;
+    run_free(scripts, actor->user);
+    if (actor->state == ACTOR_ENDED) return;
+    map_put(&scripts->stopped, actor->id, actor->state);
+    scripts->must_clear_up = scripts->must_tell_stopped = true;
+    if (actor->state == ACTOR_OVER_MEMORY) map_put(&scripts->stopped, map_key(1, actor->family->index), actor->state);
+}
+
+/* A runaway's last tick is not left for the physics to choke on, and a hoarder gives back all that it made. */
+static void destroy_what_runaways_made(Scripts *scripts) {
+    World *world = scripts->world;
+    for (uint32_t i = 0; i < world->instances.count; i++) {
+        Record record = record_at(scripts, i) ? *record_at(scripts, i) : (Record){0};
+        if (!record.maker) continue;
+        bool hoarded = map_get(&scripts->stopped, map_key(1, record.family)) != NO_INDEX &&
+                       scripts->sandbox->families.items[record.family]->stopped;
+        uint32_t why = record.made_tick == world->tick ? map_get(&scripts->stopped, record.maker) : NO_INDEX;
+        if (hoarded || why == ACTOR_OVER_BUDGET || why == ACTOR_OVER_MEMORY) world_destroy(world, world_at(world, i));
+    }
+}
+
+static void sweep(Scripts *scripts) {
+    sandbox_sweep(scripts->sandbox);
+    if (scripts->must_clear_up) destroy_what_runaways_made(scripts);
+    if (scripts->must_tell_stopped && scripts->end->stopped) scripts->end->stopped(scripts);
+    scripts->must_clear_up = scripts->must_tell_stopped = false;
+}
+
+void runtime_settle(Scripts *scripts) {
+    sweep(scripts);
+    while (scripts->starts.count || scripts->sandbox->ended.count) {
+        run_start_queued(scripts);
+        sweep(scripts);
+    }
+}
+
+static void queue_change(Scripts *scripts, const Instance *instance, const char *name, bool of_attribute) {
+    if (!record_at(scripts, instance->id.index) || !record_of(scripts, instance)->has_signals) return;
+    const Actor *author = scripts->sandbox->actor;
+    sandbox_spend(scripts->sandbox, WORK_WRITE);
+    PendingChange change = {instance->id, author ? author->id : 0, of_attribute};
+    if (!push_heard_signal(scripts, instance, of_attribute ? "attributeChanged" : "changed")) return;
+    lua_pop(scripts->sandbox->main, 1);
+    sandbox_spend(scripts->sandbox, WORK_THREAD);
+    change.name = strings_intern(&scripts->world->strings, name);
+    array_push(&scripts->changes, change);
+}
+
+static void review_scripts_in(Scripts *scripts, const Instance *top) {
+    for (const Instance *below = top; below; below = world_next_descendant(scripts->world, top, below)) {
+        sandbox_spend(scripts->sandbox, WORK_INSTANCE / 2);
+        if (below->class == &script_class) run_review(scripts, below);
+    }
+}
+
+static void notice(void *context, const World *world, const Change *change) {
+    Scripts *scripts = context;
+    const Instance *instance = change->instance;
+    bool is_code = instance->class->base == &lua_source_class;
+    sandbox_spend(scripts->sandbox, WORK_WRITE);
+    if (instance->class == &collision_group_class || (instance == world->workspace && change->kind == CHANGE_PROPERTY))
+        scripts->all_parts_dirty = true;
+    switch (change->kind) {
+    case CHANGE_PARENT:
+        review_scripts_in(scripts, instance);
+        queue_change(scripts, instance, "parent", false);
+        break;
+    case CHANGE_DESTROYED:
+        if (is_code) run_reset(scripts, instance);
+        break;
+    case CHANGE_PROPERTY:
+        if (is_code && strcmp(change->property->name, "source") == 0) run_reset(scripts, instance);
+        if (instance->class == &script_class) run_review(scripts, instance);
+        queue_change(scripts, instance, change->property->name, false);
+        break;
+    case CHANGE_ATTRIBUTE: queue_change(scripts, instance, change->attribute, true); break;
+    default: break;
+    }
+}
+
+void runtime_init(Scripts *scripts, SandboxDef limits) {
+    limits.ticks_per_second = TICKS_PER_SECOND;
+    limits.output = take_output;
+    limits.ended = note_ended;
+    limits.context = scripts;
+    limits.clock_ns = scripts->world->def.clock_ns;
+    scripts->sandbox = sandbox_create(&limits);
+    const ApiType *const types[] = {scripts->end->game_api, &instance_api.type, &globals_api};
+    for (size_t i = 0; i < COUNT_OF(types); i++) api_install(scripts->sandbox->main, types[i]);
+    world_observe(scripts->world, (WorldObserver){notice, scripts});
+    review_scripts_in(scripts, scripts->world->workspace);
+}
+
+void runtime_free(Scripts *scripts) {
+    world_unobserve(scripts->world, scripts);
+    array_each(Actor *, actor, &scripts->sandbox->actors) run_free(scripts, (*actor)->user);
+    array_each(PendingChange, change, &scripts->changes) strings_release(&scripts->world->strings, change->name);
+    sandbox_destroy(scripts->sandbox);
+    array_each(Record *, page, &scripts->record_pages) free(*page);
+    array_free(&scripts->record_pages);
+    array_free(&scripts->starts);
+    array_free(&scripts->changes);
+    array_free(&scripts->groups_to_review);
+    map_free(&scripts->groups_named);
+    array_free(&scripts->lines);
+    array_free(&scripts->found);
+    map_free(&scripts->stopped);
+    arena_free(&scripts->tick_memory);
+}
+
+void runtime_begin_tick(Scripts *scripts, uint32_t spent_remains) {
+    const World *world = scripts->world;
+    scripts->lines.count = 0;
+    arena_reset(&scripts->tick_memory);
+    map_free(&scripts->stopped);
+    for (uint32_t i = 0; i < spent_remains; i++) object_retire(scripts, world_at(world, world->remains.items[i]));
+    scripts->all_parts_dirty = false;
+    sandbox_renew_budgets(scripts->sandbox);
+}
+
+/* Handlers may add more, until their budgets stop them. What a runaway changed is not told to others. */
+void runtime_deliver_changes(Scripts *scripts) {
+    lua_State *lua = scripts->sandbox->main;
+    for (uint32_t i = 0; i < scripts->changes.count; i++) {
+        PendingChange change = scripts->changes.items[i];
+        if (scripts->sandbox->ended.count) sweep(scripts);
+        const Instance *instance = world_instance(scripts->world, change.instance);
+        if (instance && map_get(&scripts->stopped, change.author) == NO_INDEX &&
+            push_heard_signal(scripts, instance, change.of_attribute ? "attributeChanged" : "changed")) {
+            lua_pushstring(lua, change.name);
+            signal_fire(lua, 1);
+        }
+        strings_release(&scripts->world->strings, change.name);
+    }
+    scripts->changes.count = 0;
+}
+
+const ApiType *api_among(const ClassApi *const *apis, const Class *class) {
+    for (; *apis; apis++)
+        if ((*apis)->class == class) return &(*apis)->type;
+    return NULL;
+}

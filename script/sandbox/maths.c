@@ -1,0 +1,85 @@
+/* The functions of `math` whose stock versions differ between runs or machines. */
+#include "base/maths.h"
+#include "script/sandbox/library.h"
+
+#include <math.h>
+
+static double argument(lua_State *lua, int index) { return luaL_checknumber(lua, index); }
+
+static int result(lua_State *lua, double number) {
+    sandbox_charge(lua, WORK_CALL);
+    lua_pushnumber(lua, number);
+    return 1;
+}
+
+static int sine(lua_State *lua) { return result(lua, maths_sin(argument(lua, 1))); }
+static int cosine(lua_State *lua) { return result(lua, maths_cos(argument(lua, 1))); }
+static int tangent(lua_State *lua) { return result(lua, maths_sin(argument(lua, 1)) / maths_cos(argument(lua, 1))); }
+static int arc_sine(lua_State *lua) { return result(lua, maths_asin(argument(lua, 1))); }
+static int arc_cosine(lua_State *lua) { return result(lua, maths_acos(argument(lua, 1))); }
+static int arc_tangent(lua_State *lua) { return result(lua, maths_atan2(argument(lua, 1), luaL_optnumber(lua, 2, 1))); }
+static int exponential(lua_State *lua) { return result(lua, maths_exp(argument(lua, 1))); }
+static int power(lua_State *lua) { return result(lua, maths_pow(argument(lua, 1), argument(lua, 2))); }
+
+static int logarithm(lua_State *lua) {
+    double x = argument(lua, 1);
+    if (lua_isnoneornil(lua, 2)) return result(lua, maths_log(x));
+    double base = argument(lua, 2), exponent = maths_log(x) / maths_log(base), whole = round(exponent);
+    /* So that the logarithm of 1000 to base 10 is 3, not just under it. */
+    return result(lua, fabs(exponent - whole) < 1e-14 * fabs(whole) ? whole : exponent);
+}
+
+static int random_number(lua_State *lua) {
+    Random *random = &sandbox_of(lua)->actor->random;
+    int count = lua_gettop(lua);
+    if (count == 0) return result(lua, random_unit(random));
+    if (count > 2) sandbox_raise(lua, "wrong number of arguments");
+    lua_Integer low = count == 2 ? luaL_checkinteger(lua, 1) : 1, high = luaL_checkinteger(lua, count);
+    bool all_bits = count == 1 && high == 0;
+    luaL_argcheck(lua, all_bits || low <= high, count, "interval is empty");
+    uint64_t span = (uint64_t)high - (uint64_t)low, mask = span, drawn;
+    for (int shift = 1; shift < 64; shift *= 2) mask |= mask >> shift;
+    do drawn = random_bits(random) & mask;
+    while (drawn > span);
+    drawn += (uint64_t)low;
+    lua_pushinteger(lua, (lua_Integer)drawn);
+    return 1;
+}
+
+/* Without a seed the stock function reads the clock; this one leaves the sequence as it is. */
+static int seed_random(lua_State *lua) {
+    if (lua_isnone(lua, 1)) return 0;
+    double seed = argument(lua, 1);
+    sandbox_of(lua)->actor->random.state = hash_bytes((uint64_t)lua_tointeger(lua, 1), &seed, sizeof seed);
+    return 0;
+}
+
+static int clamp(lua_State *lua) {
+    double x = argument(lua, 1), low = argument(lua, 2), high = argument(lua, 3);
+    lua_pushvalue(lua, x < low ? 2 : x > high ? 3 : 1);
+    return 1;
+}
+
+/* The stock functions would order strings too, at no cost. */
+static int extreme(lua_State *lua) {
+    int count = lua_gettop(lua);
+    for (int i = 1; i <= count; i++) luaL_checktype(lua, i, LUA_TNUMBER);
+    sandbox_charge(lua, (uint64_t)count);
+    return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
+const luaL_Reg math_functions[] = {
+    {"max", extreme},     {"min", extreme},          {"sin", sine},
+    {"cos", cosine},      {"tan", tangent},          {"asin", arc_sine},
+    {"acos", arc_cosine}, {"atan", arc_tangent},     {"exp", exponential},
+    {"log", logarithm},   {"random", random_number}, {"randomseed", seed_random},
+    {NULL, NULL},
+};
+
+static const ApiMember math_members[] = {
+    FUNCTION("pow", power, "base: number, exponent: number", "number",
+             "As `^`, but with the same last bit on every machine."),
+    FUNCTION("clamp", clamp, "x: number, low: number, high: number", "number", "The nearest number within the range."),
+};
+
+const ApiType math_api = {"math", TAG_NONE, MEMBERS(math_members), .doc = "Additions to Lua's own."};

@@ -1,0 +1,31 @@
+/* Threads and their scheduler. Every piece of script code runs in a thread that belongs to an actor. */
+#pragma once
+
+#include "script/sandbox/api.h"
+
+#define TICKET_DEAD UINT32_MAX
+
+/* Kept in each thread's extra space. */
+typedef struct ThreadState {
+    uint32_t actor;
+    uint32_t ticket; /* of what it waits for; 0 for nothing. Whatever resumes it first voids the ticket. */
+} ThreadState;
+
+static inline ThreadState *task_state(lua_State *thread) { return lua_getextraspace(thread); }
+
+/* Replaces the function on top of the stack with a thread that will run it. */
+lua_State *task_new(lua_State *lua, const Actor *actor);
+/* Resumes the thread, as its own actor, with the `count` values on top of `lua`, which it pops. Errors are reported.
+ * The caller keeps the thread on its stack. */
+void task_run(lua_State *lua, lua_State *thread, int count);
+/* Gives the running thread a new ticket, or raises if it cannot wait here. */
+uint32_t task_begin_wait(lua_State *lua);
+/* Sleeps until the next tick: `return task_sleep(...)`. */
+int task_sleep(lua_State *lua, lua_KFunction then);
+/* As coroutine.status. */
+const char *task_status(lua_State *lua, lua_State *thread);
+/* Resumes the threads that are due at `sandbox->tick`, the earliest first. */
+void task_wake_due(Sandbox *sandbox);
+
+extern const luaL_Reg coroutine_functions[];
+extern const ApiType task_api;
