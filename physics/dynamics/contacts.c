@@ -80,11 +80,11 @@ static inline Report report_on(PhysWorld *physics, uint32_t index, Scratch *scra
     if (finding != FOUND_CONTACTS && finding != FOUND_SEAM_SUSPECT) return (Report){.finding = (uint8_t)finding};
     unsigned flags = pair->flags;
     if (flags & PAIR_STRIKES) pair->flags &= (uint16_t)~PAIR_STRIKES;
-    bool bounces = (flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_REPORTS)) && pair_anticipate(physics, pair);
+    bool bounces = (flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_RIDES | PAIR_REPORTS)) && pair_anticipate(physics, pair);
     unsigned link_flags = (bounces ? LINK_BOUNCES : 0) | (flags & (PAIR_SLIPS | PAIR_ROLLS) ? LINK_RICH : 0) |
-                          (flags & PAIR_SENSES ? LINK_SENSES : 0) | (flags & PAIR_TOUCHING ? LINK_TOUCHING : 0) |
-                          (flags & PAIR_REPORTS ? LINK_REPORTS : 0) | (flags & PAIR_STRIKES ? LINK_STRIKES : 0) |
-                          (pair->ghosts ? LINK_GHOST : 0);
+                          (flags & PAIR_RIDES ? LINK_RICH | LINK_RIDES : 0) | (flags & PAIR_SENSES ? LINK_SENSES : 0) |
+                          (flags & PAIR_TOUCHING ? LINK_TOUCHING : 0) | (flags & PAIR_REPORTS ? LINK_REPORTS : 0) |
+                          (flags & PAIR_STRIKES ? LINK_STRIKES : 0) | (pair->ghosts ? LINK_GHOST : 0);
     return (Report){pair->first_contact, {pair->bodies[0], pair->bodies[1]},
                     (uint8_t)finding,    (uint8_t)link_flags,
                     pair->contact_count, pair->point_count};

@@ -6,6 +6,8 @@
 /* The cosine down to which an old contact's forces still suit a new one. */
 #define ALIKE_NORMALS 0.9f
 #define ALMOST_SQUARE 0.99995f /* a cosine too: 0.01 radians */
+#define LEAST_RIDDEN_SPIN 0.1f /* rad/s */
+#define ALIKE_SPINS 0.1f       /* as a share of one of them */
 
 static float combined(float a, float b, uint8_t rule_a, uint8_t rule_b) {
     switch (rule_a > rule_b ? rule_a : rule_b) {
@@ -108,6 +110,15 @@ static void inherit(const Contact *old, Contact *contacts, uint32_t count) {
     }
 }
 
+static bool turn_as_one(const PhysWorld *physics, const Pair *pair) {
+    if ((pair->flags & PAIR_SLIPS) || !body_is_loose(physics, pair->bodies[0])) return false;
+    Vec3 a = physics->bodies.items[pair->bodies[0]].velocity.angular,
+         b = physics->bodies.items[pair->bodies[1]].velocity.angular;
+    float squared = vec3_length_squared(a);
+    return squared > LEAST_RIDDEN_SPIN * LEAST_RIDDEN_SPIN &&
+           vec3_length_squared(vec3_sub(a, b)) < squared * (ALIKE_SPINS * ALIKE_SPINS);
+}
+
 bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, IndexArray *spares) {
     const Tolerances *tolerances = &physics->tolerances;
     PairFrame frame = pair_frame(physics, pair);
@@ -124,10 +135,11 @@ bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, Index
     pair->cache = cache;
     pair->contact_count = (uint8_t)count;
     pair->ghosts = 0;
-    pair->flags &= (uint16_t)~PAIR_SQUARE;
+    pair->flags &= (uint16_t) ~(PAIR_SQUARE | PAIR_RIDES);
     pair->allowance = gap - tolerances->margin;
     if (!count) return true;
 
+    if (turn_as_one(physics, pair)) pair->flags |= PAIR_RIDES;
     pair->point_count = (uint8_t)manifolds[0].count;
     Contact *contacts = &physics->contacts.items[pair->first_contact], old[PAIR_MANIFOLDS];
     for (uint32_t i = 0; i < old_count; i++) old[i] = contacts[i];
@@ -165,7 +177,7 @@ static void aim_friction(const PhysWorld *physics, const Pair *pair, Contact *co
     const Body *a = &physics->bodies.items[pair->bodies[0]];
     contact->slip = vec3_sub(belt_velocity(physics, pair_collider(physics, pair, 0)),
                              belt_velocity(physics, pair_collider(physics, pair, 1)));
-    if (a->def.motion == PHYS_KINEMATIC) {
+    if (a->def.motion == PHYS_KINEMATIC || (pair->flags & PAIR_RIDES)) {
         /* Along the step's chord. Along the tangent, what rides a turntable would spiral off it. */
         Vec3 spin = velocity_this_step(a).angular, inward = vec3_cross(spin, vec3_cross(spin, contact->offset));
         contact->slip = vec3_add_scaled(contact->slip, inward, physics->def.step_seconds / 2);
@@ -209,7 +221,7 @@ bool pair_anticipate(PhysWorld *physics, Pair *pair) {
     pair->impact_time = physics->def.step_seconds;
     for (uint32_t i = 0; i < pair->contact_count; i++) {
         Contact *contact = &physics->contacts.items[pair->first_contact + i];
-        if (pair->flags & PAIR_SLIPS) aim_friction(physics, pair, contact);
+        if (pair->flags & (PAIR_SLIPS | PAIR_RIDES)) aim_friction(physics, pair, contact);
         if (pair->flags & (PAIR_BOUNCES | PAIR_REPORTS))
             bounces |= foresee_impacts(physics, pair, contact, restitution);
     }

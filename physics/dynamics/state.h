@@ -99,6 +99,7 @@ enum {
     PAIR_PIECES = 1 << 12,  /* it has room for PAIR_MANIFOLDS contacts, not one */
     PAIR_STRIKES = 1 << 13, /* in this step */
     PAIR_SQUARE = 1 << 14,  /* its contact has the normal of a face of its A */
+    PAIR_RIDES = 1 << 15,   /* its bodies turn as one, as a crate and its turntable do */
 };
 
 /* Two colliders whose fat boxes overlap. */

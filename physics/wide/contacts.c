@@ -28,6 +28,7 @@ typedef struct FrictionLanes {
 typedef struct RichLanes {
     Wide slips[2], twist_slip;
     Wide rolling_reach, rolling_mass, rolling[2];
+    Wide slip_gains[2]; /* in each sub-step; only for batches with LINK_RIDES */
 } RichLanes;
 
 typedef struct ContactLanes {
@@ -181,6 +182,17 @@ WIDE_INLINE void load_friction(const Solver *solver, const Places *records, Cont
     f->twist_total = wide(0);
 }
 
+/* Friction aims at the slip in the middle of the sub-step just taken: warm starting adds one gain for the next. */
+static void load_slip_gains(const Solver *solver, const Batch *batch, RichLanes *rich) {
+    for (int lane = 0; lane < LANES; lane++) {
+        if (!(solver->links[batch->items[lane]].flags & LINK_RIDES)) continue;
+        for (int i = 0; i < 2; i++) {
+            rich->slip_gains[i][lane] = rich->slips[i][lane] * 2 / (float)solver->substeps;
+            rich->slips[i][lane] = rich->slip_gains[i][lane] / -2;
+        }
+    }
+}
+
 WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c, Form form) {
     Places records = records_of(solver, batch), masses = places_of(solver->masses, sizeof(SolverMass), batch->b);
     Wide4 normal = gather(&records, offsetof(Contact, normal)), offset = gather(&records, offsetof(Contact, offset));
@@ -207,6 +219,7 @@ WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c,
                           offset.w,
                           inverse_or_zero(spin_mobility(c, tangents[0], form) + spin_mobility(c, tangents[1], form)),
                           {solver->h * dot(rolling, tangents[0]), solver->h * dot(rolling, tangents[1])}};
+    if (batch->features & LINK_RIDES) load_slip_gains(solver, batch, &c->rich);
 }
 
 WIDE_INLINE void warm(const Batch *batch, const ContactLanes *c, Velocities *v, Form form) {
@@ -397,6 +410,7 @@ WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c
         least_speeds[i] = closing_speed(solver, c->points[i].separation);
     }
     solve_points(batch, c, v, least_speeds, NULL, form);
+    for (int i = 0; i < 2 && (batch->features & LINK_RIDES); i++) c->rich.slips[i] += c->rich.slip_gains[i];
     solve_friction(batch, c, v, form);
     EACH_POINT(i) c->points[i].total += c->points[i].impulse;
     for (int i = 0; i < 2; i++) c->friction.totals[i] += c->friction.impulses[i];

@@ -89,8 +89,9 @@ enum {
     LINK_SENSES = 1 << 2,
     LINK_TOUCHING = 1 << 3,
     LINK_REPORTS = 1 << 4,
-    LINK_STRIKES = 1 << 6, /* its bodies come together at speed, on several points */
     LINK_GHOST = 1 << 5,   /* it lies in a seam, and is not solved */
+    LINK_STRIKES = 1 << 6, /* its bodies come together at speed, on several points */
+    LINK_RIDES = 1 << 7,   /* its slip grows evenly from nothing, and is given for the middle of the step */
 };
 
 /* A joint's frame on one body, from its centre and in its axes of inertia. */

@@ -205,3 +205,14 @@ def test_a_crate_keeps_its_place_on_a_kinematic_turntable():
     run = Run([disc, loose("Crate", [2, 2, 2], [8, 1, 0], friction=1), turn], 660)
     radii = [math.hypot(state["position"][0], state["position"][2]) for state in run.track("Crate")]
     near("how far it crept in ten seconds", radii[-1] - radii[59], 0, 0.1)
+
+
+@pytest.mark.parametrize("degrees_a_second, radius", [(30, 12), (120, 8), (240, 4)])
+def test_a_crate_keeps_its_place_on_a_motorised_turntable(degrees_a_second, radius):
+    disc = loose("Disc", [30, 1, 30], [0, -0.5, 0], shape="cylinder", friction=1)
+    motor = joint("Hinge", "Post", "Disc", pivot0=[0, 2.5, 0], axis=[0, 1, 0], motorEnabled=True,
+                  angularVelocity=math.radians(degrees_a_second), motorMaxTorque=1e7)
+    run = Run([part("Post", [1, 1, 1], [0, -3, 0]), disc, motor,
+               loose("Crate", [2, 2, 2], [radius, 1, 0], friction=1)], 660)
+    radii = [math.hypot(state["position"][0], state["position"][2]) for state in run.track("Crate")]
+    near("how far it crept in nine seconds", radii[-1] - radii[119], 0, 0.1)
