@@ -7,3 +7,4 @@ read_globals = { "CFrame", "Color3", "Instance", "Signal", "task", "Vector3", ma
 -- Type stubs only declare.
 files["docs/*.lua"] = { allow_defined_top = true, unused = false, unused_args = false, max_line_length = false,
     ignore = { "12", "13", "14" } }
+files["examples/love"] = { std = "luajit+love" }

@@ -23,6 +23,9 @@ subdir('proto')
 subdir('net')
 subdir('script')
 subdir('client')
+if not get_option('server')
+  subdir_done()
+endif
 subdir('server')
 subdir('tools')
 
@@ -31,6 +34,8 @@ executable('tumble', tumble_sources, dependencies: tumble_dependencies, install:
 executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, replicate_dep, client_dep],
   build_by_default: false)
 
+executable('example-client', 'examples/c/client.c', include_directories: 'client', link_with: client_shared,
+  build_by_default: false)
 executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
 executable('replication-costs', 'tools/bench/replication_costs.c', dependencies: [sim_dep, replicate_dep],
   build_by_default: false)

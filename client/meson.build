@@ -15,8 +15,27 @@ client_library = static_library('client', files(
 ), dependencies: [proto_dep, net_dep])
 client_dep = declare_dependency(link_with: client_library, dependencies: [proto_dep, net_dep])
 
-# What games link. It exports the functions of tumble_client.h and nothing else.
-shared_library('tumble-client', link_whole: client_library, dependencies: [proto_dep, net_dep],
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', link_depends: 'exports.map',
-  version: meson.project_version(), soversion: 0, install: true)
+# ---- What games link. Both forms expose the functions of tumble_client.h and nothing else. ----
+
+# Each before those that it uses.
+client_parts = [client_library, proto_library, net_library, world_library, physics_library, base_library]
+client_requires = [enet_dep]
+client_system_libraries = host_machine.system() == 'windows' ? ['-lws2_32', '-lwinmm'] : ['-lm']
+
+client_object = custom_target(output: 'tumble-client.o', input: client_parts, depend_files: 'tumble_client.h',
+  command: [find_program('../tools/client_object.py'), '--output', '@OUTPUT@', '--libraries', '@INPUT@',
+    '--prefix=' + (cc.symbols_have_underscore_prefix() ? '_' : ''),
+    host_machine.system() == 'darwin' ? [] : ['--objcopy', find_program('objcopy')], '--', cc.cmd_array(),
+    # Otherwise link-time optimisation would be left to the game's linker, which would see every symbol again.
+    cc.get_id() == 'gcc' ? ['-flinker-output=nolto-rel'] : []])
+client_shared = shared_library('tumble-client', client_object, dependencies: client_requires, link_language: 'c',
+  link_args: client_system_libraries, version: meson.project_version(), soversion: 0, install: true)
+static_library('tumble-client', client_object, link_language: 'c', install: true)
+
 install_headers('tumble_client.h')
+custom_target(output: 'tumble_client_ffi.h', command: [find_program('../tools/client_header.py'), 'ffi'], capture: true,
+  depend_files: 'tumble_client.h', install: true, install_dir: get_option('includedir'))
+install_subdir('../examples', install_dir: get_option('datadir') / 'doc/tumble',
+  exclude_files: 'love/tumble_client_ffi.h')
+import('pkgconfig').generate(name: 'tumble-client', description: 'Joins a Tumble server and keeps a copy of its world',
+  libraries: client_shared, requires_private: client_requires, libraries_private: client_system_libraries)

@@ -7,7 +7,8 @@ wide_arguments = get_option('fuzz') ? ['-fno-sanitize=all', '-g0'] : ['-g1']
 wide_libraries = [static_library('wide-portable', wide_sources, dependencies: base_dep,
   c_args: ['-Wno-psabi', wide_arguments])]
 physics_arguments = []
-if host_machine.cpu_family() == 'x86_64' and not get_option('fuzz')
+# GCC does not align Windows' stack for AVX.
+if host_machine.cpu_family() == 'x86_64' and host_machine.system() != 'windows' and not get_option('fuzz')
   wide_libraries += static_library('wide-avx2', wide_sources, dependencies: base_dep, c_args: ['-mavx2', '-DWIDE_AVX2', '-g1'])
   physics_arguments += '-DHAVE_AVX2_KERNELS'
 endif

@@ -1,20 +1,31 @@
--- A flat level: a ball runs right, collects coins, and is thrown over the gap by a spring. Depth only orders drawing.
+-- A flat level: run right, collect coins, and let the spring throw you over the gap. Depth only orders drawing.
+-- A ball shows the way, and then players may try: examples/love is a client for them.
 local SPEED, JUMP = 25, 70
-local hero = workspace:find("Hero")
-local coins = 0
+local hero, coins = workspace:find("Hero"), workspace:find("Coins")
 
-for _, coin in ipairs(workspace:find("Coins"):getChildren()) do
-    coin.touched:connect(function()
-        coins = coins + 1
-        coin:destroy()
+local function count(runner, what) runner:setAttribute(what, (runner:getAttribute(what) or 0) + 1) end
+
+for _, coin in ipairs(coins:getChildren()) do
+    coin.touched:connect(function(runner)
+        if not coin.parent then return end
+        count(runner, "coins")
+        coin.parent = nil
+        task.wait(1)
+        coin.parent = coins
     end)
 end
 
-workspace:find("Spring").touched:connect(function(other) other.velocity = Vector3.new(SPEED, JUMP, 0) end)
+workspace:find("Spring").touched:connect(function(runner) runner.velocity = Vector3.new(SPEED, JUMP, 0) end)
 
 local running = game.stepped:connect(function() hero.velocity = Vector3.new(SPEED, hero.velocity.y, 0) end)
 
-workspace:find("Goal").touched:wait()
-running:disconnect()
-hero.anchored = true
-print("finished with " .. coins .. " coins")
+workspace:find("Goal").touched:connect(function(runner)
+    if runner == hero then
+        running:disconnect()
+        hero.anchored, hero.canCollide, hero.canTouch = true, false, false
+    else
+        count(runner, "laps")
+        runner:teleport(Vector3.new(0, 2.5, 0))
+    end
+    print("finished with " .. (runner:getAttribute("coins") or 0) .. " coins")
+end)

@@ -1,0 +1,110 @@
+-- Plays a flat world such as configs/examples/level_2d.json: the arrows run, and space jumps.
+-- Copy tumble_client_ffi.h into this folder, and then: love . 127.0.0.1:7777
+local ffi = require("ffi")
+ffi.cdef((assert(love.filesystem.read("tumble_client_ffi.h"))))
+local names = { Windows = "libtumble-client-0.dll", OSX = "libtumble-client.0.dylib" }
+local tumble = ffi.load(names[ffi.os] or "libtumble-client.so.0")
+
+local PIXELS_PER_STUD = 14
+local client
+local event, value, own = ffi.new("TumbleEvent"), ffi.new("TumbleValue"), ffi.new("TumblePose")
+local input = ffi.new("TumbleInput", { size = ffi.sizeof("TumbleInput") })
+local capacity, parts, poses = 0, nil, nil
+
+---@param arguments string[]
+function love.load(arguments)
+    local options = ffi.new("TumbleOptions", { size = ffi.sizeof("TumbleOptions"), name = "LÖVE" })
+    client = tumble.tumble_connect(arguments[1] or "127.0.0.1:7777", options)
+    tumble.tumble_predict(client)
+end
+
+function love.quit() tumble.tumble_destroy(client) end
+
+function love.update()
+    local down = love.keyboard.isDown
+    input.move[0] = (down("right") and 1 or 0) - (down("left") and 1 or 0)
+    input.buttons = down("space") and tumble.TUMBLE_JUMP or 0
+    tumble.tumble_set_input(client, input)
+    repeat until tumble.tumble_poll(client, love.timer.getTime(), event) == 0
+    if tumble.tumble_pose(client, tumble.tumble_character(client), own) ~= 0 then
+        tumble.tumble_set_focus(client, own.position[0], own.position[1], own.position[2])
+    end
+end
+
+-- The next call overwrites the answer.
+---@param part ffi.cdata*
+---@param name string
+local function property(part, name)
+    tumble.tumble_property(client, part, name, value)
+    return value
+end
+
+-- The places in `parts` and `poses` of all that there is to draw, the furthest first.
+---@return integer[]
+local function fetch_poses()
+    local count = tumble.tumble_poses(client, tumble.TUMBLE_POSES_ALL, parts, poses, capacity)
+    if count > capacity then
+        capacity = 2 * count
+        parts, poses = ffi.new("TumbleId[?]", capacity), ffi.new("TumblePose[?]", capacity)
+        return fetch_poses()
+    end
+    local order = {}
+    for i = 0, count - 1 do order[i + 1] = i end
+    table.sort(order, function(a, b)
+        local gap = poses[a].position[2] - poses[b].position[2]
+        return gap < 0 or gap == 0 and a < b
+    end)
+    return order
+end
+
+---@param character ffi.cdata*
+local function draw_character(character)
+    local radius, height = property(character, "radius").number, property(character, "height").number
+    love.graphics.setColor(0.1, 0.2, 0.8)
+    love.graphics.rectangle("fill", -radius, -height / 2, 2 * radius, height, radius, radius, 12)
+end
+
+---@param part ffi.cdata*
+---@param turn ffi.cdata* a quaternion about Z
+local function draw_part(part, turn)
+    local rgb, size = tonumber(property(part, "color").integer), property(part, "size").floats
+    local width, height = size[0], size[1]
+    love.graphics.setColor(math.floor(rgb / 65536) / 255, math.floor(rgb / 256) % 256 / 255, rgb % 256 / 255)
+    love.graphics.rotate(2 * math.atan2(turn[2], turn[3]))
+    if ffi.string(property(part, "shape").text) == "sphere" then
+        love.graphics.circle("fill", 0, 0, width / 2, 24)
+    else
+        love.graphics.rectangle("fill", -width / 2, -height / 2, width, height)
+    end
+end
+
+---@param name string
+local function score(name)
+    tumble.tumble_attribute(client, tumble.tumble_character(client), name, value)
+    return value.number
+end
+
+local function status()
+    local state = tumble.tumble_state(client)
+    if state == tumble.TUMBLE_CLOSED then return ffi.string(tumble.tumble_close_text(client)) end
+    if state ~= tumble.TUMBLE_JOINED then return "Joining..." end
+    return ("Coins: %d   Laps: %d"):format(score("coins"), score("laps"))
+end
+
+function love.draw()
+    love.graphics.clear(0.85, 0.9, 0.95)
+    for _, i in ipairs(fetch_poses()) do
+        love.graphics.origin()
+        love.graphics.translate(love.graphics.getWidth() / 2, love.graphics.getHeight() / 2)
+        love.graphics.scale(PIXELS_PER_STUD, -PIXELS_PER_STUD)
+        love.graphics.translate(poses[i].position[0] - own.position[0], poses[i].position[1] - own.position[1])
+        if tumble.tumble_is_a(client, parts[i], "Character") ~= 0 then
+            draw_character(parts[i])
+        else
+            draw_part(parts[i], poses[i].orientation)
+        end
+    end
+    love.graphics.origin()
+    love.graphics.setColor(0, 0, 0)
+    love.graphics.print(status(), 10, 10)
+end

@@ -1,0 +1,89 @@
+"""libtumble-client as a game's build meets it: its symbols, its header and what is installed."""
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from harness import BUILD, ROOT
+
+sys.path.insert(0, str(ROOT / "tools"))
+import client_header  # noqa: E402
+
+SHARED, STATIC = BUILD / "client/libtumble-client.so", BUILD / "client/libtumble-client.a"
+INTERFACE = client_header.read_interface()
+# What the library may call besides ENet, libsodium and Lua, which run on all three systems.
+ISO_C = """abort calloc free malloc realloc qsort bsearch strtod strtol strtoll strtoul strtoull fputs fwrite stderr
+    snprintf vsnprintf memchr memcmp memcpy memmove memset strchr strcmp strcpy strcspn strerror strlen strncmp strpbrk
+    strrchr strspn strstr tolower toupper""".split()
+ISO_MATHS = """ceil copysign fabs floor fmax fmin fmod frexp ldexp llrint llround lrint lround modf nearbyint nextafter
+    remainder rint round sqrt trunc""".split()
+IN_WINSOCK_TOO = ["getsockopt"]
+# How compilers and the GNU C library spell errno, assert, ctype.h and their own checks.
+TOOLCHAIN = r"_GLOBAL_OFFSET_TABLE_|__(errno_location|assert_fail|ctype_\w+|stack_chk_\w+|cpu_\w+|cxa_finalize" \
+    r"|gmon_start__|popcount\w+|(a|t|ub)san_\w+)|_ITM_\w+"
+
+
+def output(*words, **more):
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=120, **more)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def symbols(library, *flags):
+    lines = output("nm", "--portability", *flags, *(["--dynamic"] if library == SHARED else []), library).splitlines()
+    return {line.split()[0].split("@")[0] for line in lines if not line.endswith(":")}
+
+
+@pytest.mark.parametrize("library", [SHARED, STATIC], ids=["shared", "static"])
+def test_it_exports_its_header_and_nothing_else(library):
+    assert symbols(library, "--defined-only", "--extern-only") == set(INTERFACE.functions)
+
+
+@pytest.mark.parametrize("library", [SHARED, STATIC], ids=["shared", "static"])
+def test_it_calls_nothing_that_windows_or_macos_lacks(library):
+    known = {*ISO_C, *ISO_MATHS, *(name + "f" for name in ISO_MATHS), *IN_WINSOCK_TOO}
+    called = {re.sub(r"^__isoc\d\d_(\w+)|^__(\w+)_chk$", r"\1\2", name) for name in symbols(library, "-u")}
+    assert "enet_host_service" in called
+    others = rf"(enet|sodium|crypto|randombytes|lua|luaL|luaopen)_\w+|{TOOLCHAIN}"
+    assert [name for name in sorted(called - known) if not re.fullmatch(others, name)] == []
+
+
+def test_it_has_no_variables_of_its_own():
+    table = output("objdump", "--syms", STATIC)
+    writable = re.findall(r" O (?!\.data\.rel\.ro)\.t?(?:data|bss)\S*\s+\w+\s+(?:\.hidden )?(\S+)", table)
+    assert " O .rodata" in table and [name for name in writable if not name.startswith(("__", "."))] == []
+
+
+def test_the_header_is_strict_c99_and_c_plus_plus():
+    for language, standard in ("c", "c99"), ("c++", "c++11"):
+        output("gcc", "-x", language, f"-std={standard}", "-Wall", "-Wextra", "-pedantic-errors", "-Werror",
+               "-fsyntax-only", ROOT / "client/tumble_client.h")
+
+
+def test_luajit_reads_the_ffi_header_and_lays_it_out_as_the_compiler_does():
+    members = [(struct, name) for struct, fields in INTERFACE.structs.items() for name, _ in fields]
+    lua = f"""local ffi = require("ffi")
+        ffi.cdef(io.open([[{BUILD}/client/tumble_client_ffi.h]]):read("*a"))
+        for line in io.lines() do print(ffi.offsetof(line:match("(%S+) (%S+)"))) end"""
+    offsets = output("luajit", "-e", lua, input="".join(f"{struct} {name}\n" for struct, name in members)).split()
+    assert list(map(int, offsets)) == [offset for struct in INTERFACE.structs
+                                       for offset in client_header.offsets(INTERFACE, struct, 8)[:-1]]
+    checks = "".join(f'_Static_assert(__builtin_offsetof({struct}, {name}) == {offset}, "");\n'
+                     for (struct, name), offset in zip(members, offsets))
+    output("gcc", "-x", "c", "-fsyntax-only", "-include", ROOT / "client/tumble_client.h", "-", input=checks)
+
+
+@pytest.mark.parametrize("pointer_bytes", [4, 8])
+def test_a_struct_that_may_grow_does_not_end_in_padding(pointer_bytes):
+    for struct, fields in INTERFACE.structs.items():
+        if fields[0][0] == "size":
+            size, _ = client_header.measure(INTERFACE, struct, pointer_bytes)
+            assert client_header.offsets(INTERFACE, struct, pointer_bytes)[-1] == size, struct
+
+
+def test_what_is_installed_is_enough_for_a_game():
+    installed = json.loads((BUILD / "meson-info/intro-installed.json").read_text()).values()
+    assert {path.rsplit("/", 1)[1] for path in installed} >= {
+        "tumble_client.h", "tumble_client_ffi.h", "libtumble-client.a", "libtumble-client.so", "tumble-client.pc"}
