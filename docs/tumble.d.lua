@@ -716,6 +716,7 @@ function require(module) end
 ---@field tick integer The number of steps taken.
 ---@field time number The same in seconds.
 ---@field stepped Signal Fires with (dt: number). Before each step.
+---@field closing Signal Fires with (cause: string). The server has begun to shut down. Players stay until the handlers have ended, or time is up.
 local GameMethods = {}
 
 ---Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, `reverses`.
@@ -994,3 +995,35 @@ function math.clamp(x, low, high) end
 ---@field impulse number Along the normal.
 ---@field area number Of the contact.
 ---@field time number Seconds into the step.
+
+---Requests to the hosts that `--http-hosts` lists.
+---@class http
+http = {}
+
+---Sleeps until the response has come. Options: `method`, `headers`, `body`, `timeout`.
+---@param url string
+---@param options? table
+---@return HttpResponse
+function http.request(url, options) end
+
+---A plain table.
+---@class HttpResponse
+---@field ok boolean Whether the status is from 200 to 299.
+---@field status integer 0 if no response came.
+---@field headers table By their names in lower case.
+---@field body string Empty if there is none.
+---@field error string? Why no response came.
+
+---JSON, to speak to a backend in.
+---@class json
+json = {}
+
+---A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object.
+---@param value any
+---@return string
+function json.encode(value) end
+
+---`null` becomes nil. Text that is not JSON is an error.
+---@param text string
+---@return any
+function json.decode(text) end

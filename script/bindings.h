@@ -30,6 +30,8 @@ typedef struct ScriptsEnd {
     void (*stopped)(Scripts *scripts);
     /* Makes a query see the world as that player did. */
     void (*rewind)(Scripts *scripts, const Player *player, QueryOptions *options);
+    /* Is told of all output, while the thread that prints is the running one. */
+    void (*overhear)(Scripts *scripts, OutputKind kind, const char *script, const char *text);
 } ScriptsEnd;
 
 enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
@@ -140,9 +142,11 @@ void run_review(Scripts *scripts, const Instance *script);
 /* Ends its run, so that it starts again. */
 void run_reset(Scripts *scripts, const Instance *script);
 void run_start_queued(Scripts *scripts);
+Run *run_new(InstanceId script);
 void run_free(Scripts *scripts, Run *run);
 int run_require(lua_State *lua);
 void run_reload(Scripts *scripts, const char *file, const char *text);
+bool run_check_file(const char *file, const char *text, Error *err);
 bool run_check_source(const World *world, const Instance *script, Error *err);
 
 /* ---- objects.c ---- */

@@ -22,6 +22,12 @@ bool run_check_source(const World *world, const Instance *instance, Error *err) 
     return sandbox_check_syntax(chunk_name(world, script, chunk), script->source, err);
 }
 
+bool run_check_file(const char *file, const char *text, Error *err) {
+    char chunk[CHUNK_BYTES];
+    snprintf(chunk, sizeof chunk, "@%s", file);
+    return sandbox_check_syntax(chunk, text, err);
+}
+
 void run_reset(Scripts *scripts, const Instance *script) {
     Record *record = record_of(scripts, script);
     Actor *actor = sandbox_actor(scripts->sandbox, record->actor);
@@ -40,6 +46,8 @@ void run_review(Scripts *scripts, const Instance *script) {
         array_push(&scripts->starts, script->id);
     }
 }
+
+Run *run_new(InstanceId script) { return memory_copy(&(Run){script, LUA_NOREF, LUA_NOREF}, sizeof(Run)); }
 
 void run_free(Scripts *scripts, Run *run) {
     luaL_unref(scripts->sandbox->main, LUA_REGISTRYINDEX, run->thread);
@@ -76,8 +84,7 @@ static void start(lua_State *lua, const Instance *script) {
     if (!record->family) record->family = sandbox_add_family(sandbox)->index;
     Family *family = sandbox->families.items[record->family];
     if (family->stopped) return;
-    Run *run = memory_new(1, sizeof *run);
-    *run = (Run){script->id, LUA_NOREF, LUA_NOREF};
+    Run *run = run_new(script->id);
     char path[WORLD_PATH_BYTES];
     const Actor *actor = sandbox_add_actor(sandbox, family, world_path(scripts->world, script, path), run);
     record->actor = actor->id;
@@ -194,10 +201,8 @@ static void unload(Scripts *scripts, const Instance *script) {
 
 void run_reload(Scripts *scripts, const char *file, const char *text) {
     World *world = scripts->world;
-    char chunk[CHUNK_BYTES];
-    snprintf(chunk, sizeof chunk, "@%s", file);
     Error err;
-    if (!sandbox_check_syntax(chunk, text, &err)) {
+    if (!run_check_file(file, text, &err)) {
         error_prefix(&err, "not reloaded, the old code goes on: ");
         scripts_say(scripts, LINE_ERROR, file, err.text);
         return;

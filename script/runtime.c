@@ -18,7 +18,9 @@ void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, cons
     array_push(&scripts->lines, line);
 }
 
-static void take_output(void *scripts, OutputKind kind, const char *script, const char *text) {
+static void take_output(void *context, OutputKind kind, const char *script, const char *text) {
+    Scripts *scripts = context;
+    if (scripts->end->overhear) scripts->end->overhear(scripts, kind, script, text);
     scripts_say(scripts,
                 kind == OUTPUT_PRINT   ? LINE_PRINT
                 : kind == OUTPUT_ERROR ? LINE_ERROR

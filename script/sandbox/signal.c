@@ -159,7 +159,8 @@ static void call_handler(lua_State *lua, int first_argument, int count) {
     task_run(lua, thread, count);
 }
 
-void signal_fire(lua_State *lua, int count) {
+/* `threads` is the place of a list to add them to, or 0. */
+static void call_handlers(lua_State *lua, int count, int threads) {
     int index = lua_gettop(lua) - count, list = index + count + 1;
     luaL_checkstack(lua, count + LUA_MINSTACK, "too many arguments");
     uint32_t listed = ((const Signal *)lua_touserdata(lua, index))->listed;
@@ -168,10 +169,20 @@ void signal_fire(lua_State *lua, int count) {
     for (uint32_t i = 1; i <= listed; i++) {
         lua_rawgeti(lua, list, i);
         call_handler(lua, index + 1, count);
+        if (threads && lua_isthread(lua, -1)) lua_rawseti(lua, threads, (lua_Integer)lua_rawlen(lua, threads) + 1);
         lua_settop(lua, list);
     }
     lua_settop(lua, index - 1);
     sandbox_of(lua)->recipient = NULL;
+}
+
+void signal_fire(lua_State *lua, int count) { call_handlers(lua, count, 0); }
+
+void signal_fire_and_list(lua_State *lua, int count) {
+    int place = lua_gettop(lua) - count;
+    lua_newtable(lua);
+    lua_insert(lua, place);
+    call_handlers(lua, count, place);
 }
 
 void signal_fire_for_outsider(lua_State *lua, int count) {

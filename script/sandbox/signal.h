@@ -10,7 +10,9 @@ void signal_new(lua_State *lua);
 bool signal_prepare(lua_State *lua, int index);
 /* Calls the handlers of the signal that lies below `count` arguments, and pops it all. */
 void signal_fire(lua_State *lua, int count);
-/* The same for an event that outsiders cause, so that no number of them adds up to a script's budget. */
+/* The same, and pushes a list of the handlers' threads. */
+void signal_fire_and_list(lua_State *lua, int count);
+/* As signal_fire, for an event that outsiders cause, so that no number of them adds up to a script's budget. */
 void signal_fire_for_outsider(lua_State *lua, int count);
 /* Disconnects all handlers, and those that come later. */
 void signal_end(lua_State *lua, int index);

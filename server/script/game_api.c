@@ -6,6 +6,33 @@ static int get_stepped(lua_State *lua) {
     return 1;
 }
 
+static int get_closing(lua_State *lua) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts_of(lua)->server->closing);
+    return 1;
+}
+
+void scripts_close(Scripts *scripts, const char *cause) {
+    if (scripts->server->closers) return;
+    lua_State *lua = scripts->sandbox->main;
+    get_closing(lua);
+    lua_pushstring(lua, cause);
+    signal_fire_and_list(lua, 1);
+    scripts->server->closers = luaL_ref(lua, LUA_REGISTRYINDEX);
+    scripts_settle(scripts);
+}
+
+bool game_has_closed(Scripts *scripts) {
+    if (!scripts->server->closers) return false;
+    lua_State *lua = scripts->sandbox->main;
+    int list = lua_gettop(lua) + 1;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->server->closers);
+    bool waiting = false;
+    for (lua_Integer i = 1; !waiting && lua_rawgeti(lua, list, i) == LUA_TTHREAD; i++, lua_pop(lua, 1))
+        waiting = thread_may_go_on(scripts, lua_tothread(lua, -1));
+    lua_settop(lua, list - 1);
+    return !waiting;
+}
+
 static int shut_down(lua_State *lua) {
     sandbox_charge(lua, WORK_CALL);
     scripts_of(lua)->server->shutdown = true;
@@ -18,6 +45,8 @@ static const ApiMember game_members[] = {
            "`reverses`."),
     METHOD("shutdown", shut_down, "", NULL, "Ends the match after this tick."),
     OWN_SIGNAL("stepped", get_stepped, "dt: number", "Before each step."),
+    OWN_SIGNAL("closing", get_closing, "cause: string",
+               "The server has begun to shut down. Players stay until the handlers have ended, or time is up."),
 };
 
 const ApiType game_api = {"Game", TAG_GAME, MEMBERS(game_members), .doc = "The running match: the global `game`.",

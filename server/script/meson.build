@@ -1,7 +1,10 @@
 script_library = static_library('script', files(
   'api_list.c',
   'character_api.c',
+  'console.c',
   'game_api.c',
+  'http_api.c',
+  'json_api.c',
   'part_events.c',
   'players_api.c',
   'remote_api.c',

@@ -2,13 +2,21 @@
 #include "script/sandbox/task.h"
 #include "server/script/host.h"
 
+#include <string.h>
+
+bool thread_may_go_on(Scripts *scripts, lua_State *thread) {
+    return sandbox_actor(scripts->sandbox, task_state(thread)->actor) &&
+           strcmp(task_status(scripts->sandbox->main, thread), "dead") != 0;
+}
+
 static void rewind_for(Scripts *scripts, const Player *player, QueryOptions *options) {
     rewind_query(&scripts->server->players->characters.rewind, scripts->world, player->input.seen_tick,
                  player->character, options);
 }
 
 Scripts *scripts_create(const ScriptsDef *def) {
-    static const ScriptsEnd end = {class_apis, &game_api, tween_cancel_stopped, rewind_for};
+    static const ScriptsEnd end = {class_apis, &game_api, tween_cancel_stopped, rewind_for,
+                                   .overhear = console_overhear};
     Scripts *scripts = memory_new(1, sizeof *scripts);
     *scripts = (Scripts){def->world, def->players->instance, .end = &end, memory_new(1, sizeof(ServerScripts))};
     scripts->server->players = def->players;
@@ -17,7 +25,11 @@ Scripts *scripts_create(const ScriptsDef *def) {
     lua_State *lua = scripts->sandbox->main;
     signal_new(lua);
     scripts->server->stepped = luaL_ref(lua, LUA_REGISTRYINDEX);
+    signal_new(lua);
+    scripts->server->closing = luaL_ref(lua, LUA_REGISTRYINDEX);
     api_install(lua, &tween_api);
+    api_install(lua, &http_api);
+    api_install(lua, &json_api);
     return scripts;
 }
 
@@ -27,6 +39,11 @@ void scripts_destroy(Scripts *scripts) {
     tweens_free(&scripts->server->tweens);
     array_free(&scripts->server->posts);
     array_free(&scripts->server->flattened);
+    array_free(&scripts->server->http_requests);
+    array_free(&scripts->server->http_waits);
+    array_free(&scripts->server->console.running);
+    array_free(&scripts->server->console.lines);
+    array_free(&scripts->server->json_text);
     free(scripts->server);
     free(scripts);
 }
@@ -35,11 +52,12 @@ bool scripts_check_source(const World *world, const Instance *script, Error *err
     return run_check_source(world, script, err);
 }
 
+bool scripts_check_file(const char *file, const char *text, Error *err) { return run_check_file(file, text, err); }
 void scripts_reload(Scripts *scripts, const char *file, const char *text) { run_reload(scripts, file, text); }
 void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
 
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains) {
-    scripts->server->posts.count = 0;
+    scripts->server->posts.count = scripts->server->http_requests.count = scripts->server->console.lines.count = 0;
     runtime_begin_tick(scripts, spent_remains);
 }
 
@@ -71,7 +89,11 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     tween_deliver_ends(scripts);
     runtime_deliver_changes(scripts);
     scripts_settle(scripts);
+    if (scripts->server->shutdown) scripts_close(scripts, "shutdown");
     drop_posts_of_runaways(scripts);
+    http_drop_requests_of_runaways(scripts);
+    console_end_tick(scripts);
+    scripts->server->closed = game_has_closed(scripts);
     advice_give(scripts);
 }
 
@@ -83,6 +105,11 @@ ScriptsReport scripts_report(const Scripts *scripts) {
                            .shutdown = scripts->server->shutdown,
                            .slowest = scripts->sandbox->slowest.ns ? scripts->sandbox->slowest.name : "",
                            .slowest_ns = scripts->sandbox->slowest.ns,
+                           .http_requests = scripts->server->http_requests.items,
+                           .http_request_count = scripts->server->http_requests.count,
+                           .console_lines = scripts->server->console.lines.items,
+                           .console_line_count = scripts->server->console.lines.count,
+                           .closed = scripts->server->closed,
                            .bytes = scripts->sandbox->bytes,
                            .objects = scripts->sandbox->objects};
 }

@@ -26,6 +26,30 @@ typedef struct RemotePost {
     uint32_t author;
 } RemotePost;
 
+/* `headers` are lines of "name: value". The host has yet to check the URL. */
+typedef struct HttpRequest {
+    uint32_t id;
+    const char *script, *method, *url, *headers, *body;
+    uint32_t size;
+    double timeout; /* seconds */
+} HttpRequest;
+
+/* With a status of 0 the body says why there is no response. */
+typedef struct HttpResponse {
+    uint32_t request, status;
+    const char *headers, *body;
+    uint32_t size;
+} HttpResponse;
+
+typedef enum ConsoleLineKind { CONSOLE_PRINT, CONSOLE_RESULT, CONSOLE_ERROR } ConsoleLineKind;
+
+/* What came of scripts_evaluate. A result or an error is the last. */
+typedef struct ConsoleLine {
+    ConsoleLineKind kind;
+    uint32_t request;
+    const char *text;
+} ConsoleLine;
+
 /* Of one tick. It lasts until the next begins. */
 typedef struct ScriptsReport {
     const ScriptLine *lines;
@@ -36,6 +60,10 @@ typedef struct ScriptsReport {
     uint64_t objects;    /* tables, functions, threads and userdata made since the start */
     const char *slowest; /* the script that took longest; empty if none ran */
     uint64_t slowest_ns;
+    const HttpRequest *http_requests; /* each is owed one scripts_http_response */
+    const ConsoleLine *console_lines;
+    uint32_t http_request_count, console_line_count;
+    bool closed; /* `game.closing` has fired, and its handlers have ended */
 } ScriptsReport;
 
 /* Every Script's `source` has been read from its `file`. They start in the first tick. */
@@ -43,6 +71,8 @@ Scripts *scripts_create(const ScriptsDef *def);
 void scripts_destroy(Scripts *scripts);
 /* Whether a Script or ModuleScript compiles. */
 bool scripts_check_source(const World *world, const Instance *script, Error *err);
+/* Whether scripts_reload would take it. */
+bool scripts_check_file(const char *file, const char *text, Error *err);
 
 /* Must come just before that many of the world's oldest remains are collected. */
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains);
@@ -53,6 +83,10 @@ void scripts_settle(Scripts *scripts);
 void scripts_player_added(Scripts *scripts, const Player *player);
 void scripts_player_removing(Scripts *scripts, const Player *player);
 void scripts_remote_received(Scripts *scripts, const Player *player, const RemoteMessage *message);
+void scripts_evaluate(Scripts *scripts, uint32_t request, const char *source);
+void scripts_http_response(Scripts *scripts, const HttpResponse *response);
+/* Fires `game.closing`, the first time. */
+void scripts_close(Scripts *scripts, const char *cause);
 /* Delivers those that have been queued. */
 void scripts_character_events(Scripts *scripts);
 /* Due threads, `stepped`, tweens. */

@@ -73,13 +73,25 @@ static void apply_player_event(Sim *sim, const SimEvent *event) {
     }
 }
 
+static void apply_event(Sim *sim, const SimEvent *event) {
+    switch (event->kind) {
+    case SIM_RELOAD: break;
+    case SIM_EVALUATE: scripts_evaluate(sim->scripts, event->request, event->text); break;
+    case SIM_HTTP_RESPONSE:
+        scripts_http_response(sim->scripts,
+                              &(HttpResponse){event->request, event->status, event->name, event->text, event->size});
+        break;
+    case SIM_CLOSING: scripts_close(sim->scripts, event->text); break;
+    default: apply_player_event(sim, event);
+    }
+}
+
 /* New code starts before anything else arrives, so that no join or message falls between the old and the new. */
 static void apply_input(Sim *sim, const SimInput *input) {
     array_each(const SimEvent, event, &input->events)
         if (event->kind == SIM_RELOAD) scripts_reload(sim->scripts, event->name, event->text);
     scripts_settle(sim->scripts);
-    array_each(const SimEvent, event, &input->events)
-        if (event->kind != SIM_RELOAD) apply_player_event(sim, event);
+    array_each(const SimEvent, event, &input->events) apply_event(sim, event);
     characters_respawn(&sim->players.characters, sim->world, sim->players.instance);
     scripts_character_events(sim->scripts);
 }

@@ -110,6 +110,12 @@ static bool print_script_lines(const ScriptsReport *report) {
     return clean;
 }
 
+static void refuse_http_requests(const ScriptsReport *report, SimInput *input) {
+    static const char why[] = "tumble sim makes no requests";
+    for (uint32_t i = 0; i < report->http_request_count; i++)
+        sim_input_http_response(input, report->http_requests[i].id, 0, "", why, sizeof why - 1);
+}
+
 int command_sim(int count, char **words) {
     SimDef def = {0};
     int64_t ticks = 0, every = 0, threads = 1, seed = 0, budget = 0, memory = 0;
@@ -154,6 +160,7 @@ int command_sim(int count, char **words) {
     status = EXIT_SUCCESS;
     for (int64_t tick = 1; tick <= ticks && !ferror(stdout); tick++) {
         sim_input_clear(&input);
+        refuse_http_requests(&sim_report(sim)->scripts, &input);
         if (inputs) input_file_play(inputs, (uint64_t)tick, &input);
         sim_tick(sim, &input);
         character_ns += sim_report(sim)->character_ns;
