@@ -7,6 +7,7 @@ tumble_sources = files(
   'tumble/input_file.c',
   'tumble/json_lines.c',
   'tumble/main.c',
+  'tumble/new.c',
   'tumble/schema.c',
   'tumble/schema_json.c',
   'tumble/schema_reference.c',

@@ -11,6 +11,7 @@ static const struct {
     int (*run)(int count, char **words);
     const char *summary;
 } commands[] = {
+    {"new", command_new, "start a project in a folder"},
     {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
     {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
