@@ -9,3 +9,4 @@ read_globals = { "CFrame", "Color3", "http", "Instance", "json", "Signal", "task
 files["docs/*.lua"] = { allow_defined_top = true, unused = false, unused_args = false, max_line_length = false,
     ignore = { "12", "13", "14" } }
 files["examples/love"] = { std = "luajit+love" }
+files["tests/programs/love_player.lua"] = { std = "luajit+love", globals = { "love" } }

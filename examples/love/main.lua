@@ -16,6 +16,7 @@ function love.load(arguments)
     local options = ffi.new("TumbleOptions", { size = ffi.sizeof("TumbleOptions"), name = "LÖVE" })
     client = tumble.tumble_connect(arguments[1] or "127.0.0.1:7777", options)
     tumble.tumble_predict(client)
+    love.graphics.setFont(love.graphics.newFont(20))
 end
 
 function love.quit() tumble.tumble_destroy(client) end
@@ -57,22 +58,33 @@ local function fetch_poses()
     return order
 end
 
+---@param rgb integer
+local function set_color(rgb)
+    love.graphics.setColor(math.floor(rgb / 65536) / 255, math.floor(rgb / 256) % 256 / 255, rgb % 256 / 255)
+end
+
 ---@param character ffi.cdata*
-local function draw_character(character)
+---@param turn ffi.cdata* a quaternion about Y
+local function draw_character(character, turn)
     local radius, height = property(character, "radius").number, property(character, "height").number
-    love.graphics.setColor(0.1, 0.2, 0.8)
+    set_color(character == tumble.tumble_character(client) and 0x3048c0 or 0x8040a0)
     love.graphics.rectangle("fill", -radius, -height / 2, 2 * radius, height, radius, radius, 12)
+    local ahead = -2 * (turn[0] * turn[2] + turn[1] * turn[3]) -- the X of its -Z axis
+    set_color(0xffffff)
+    for side = -1, 1, 2 do love.graphics.circle("fill", (0.4 * ahead + 0.3 * side) * radius, height / 4, 0.2, 12) end
 end
 
 ---@param part ffi.cdata*
 ---@param turn ffi.cdata* a quaternion about Z
 local function draw_part(part, turn)
-    local rgb, size = tonumber(property(part, "color").integer), property(part, "size").floats
+    set_color(tonumber(property(part, "color").integer))
+    local shape, size = ffi.string(property(part, "shape").text), property(part, "size").floats
     local width, height = size[0], size[1]
-    love.graphics.setColor(math.floor(rgb / 65536) / 255, math.floor(rgb / 256) % 256 / 255, rgb % 256 / 255)
     love.graphics.rotate(2 * math.atan2(turn[2], turn[3]))
-    if ffi.string(property(part, "shape").text) == "sphere" then
-        love.graphics.circle("fill", 0, 0, width / 2, 24)
+    if shape == "sphere" then
+        love.graphics.circle("fill", 0, 0, width / 2, 64)
+    elseif shape == "cone" then
+        love.graphics.polygon("fill", -width / 2, -height / 2, width / 2, -height / 2, 0, height / 2)
     else
         love.graphics.rectangle("fill", -width / 2, -height / 2, width, height)
     end
@@ -92,19 +104,19 @@ local function status()
 end
 
 function love.draw()
-    love.graphics.clear(0.85, 0.9, 0.95)
+    love.graphics.clear(0.61, 0.78, 0.94)
     for _, i in ipairs(fetch_poses()) do
         love.graphics.origin()
-        love.graphics.translate(love.graphics.getWidth() / 2, love.graphics.getHeight() / 2)
+        love.graphics.translate(love.graphics.getWidth() / 2, love.graphics.getHeight() * 0.65)
         love.graphics.scale(PIXELS_PER_STUD, -PIXELS_PER_STUD)
         love.graphics.translate(poses[i].position[0] - own.position[0], poses[i].position[1] - own.position[1])
         if tumble.tumble_is_a(client, parts[i], "Character") ~= 0 then
-            draw_character(parts[i])
-        else
+            draw_character(parts[i], poses[i].orientation)
+        elseif tumble.tumble_property(client, parts[i], "shape", value) == tumble.TUMBLE_STRING then
             draw_part(parts[i], poses[i].orientation)
         end
     end
     love.graphics.origin()
-    love.graphics.setColor(0, 0, 0)
-    love.graphics.print(status(), 10, 10)
+    set_color(0x1c2c48)
+    love.graphics.print(status(), 16, 12)
 end

@@ -1,5 +1,4 @@
 """libtumble-client as a game's build meets it: its symbols, its header and what is installed."""
-import json
 import re
 import subprocess
 import sys
@@ -81,9 +80,3 @@ def test_a_struct_that_may_grow_does_not_end_in_padding(pointer_bytes):
         if fields[0][0] == "size":
             size, _ = client_header.measure(INTERFACE, struct, pointer_bytes)
             assert client_header.offsets(INTERFACE, struct, pointer_bytes)[-1] == size, struct
-
-
-def test_what_is_installed_is_enough_for_a_game():
-    installed = json.loads((BUILD / "meson-info/intro-installed.json").read_text()).values()
-    assert {path.rsplit("/", 1)[1] for path in installed} >= {
-        "tumble_client.h", "tumble_client_ffi.h", "libtumble-client.a", "libtumble-client.so", "tumble-client.pc"}

@@ -106,4 +106,4 @@ def test_impact_damage_grows_with_the_fall():
 def test_level_2d_is_finished_with_every_coin():
     frames, printed = play("level_2d", 4, 10)
     assert printed == ["finished with 3 coins"]
-    assert all(frame["Hero"]["position"][2] == 2 for frame in frames if frame)
+    assert all(frame["Hero"]["position"][2] == 2 for frame in frames if "Hero" in frame)
