@@ -26,17 +26,19 @@ static const char world_text[] =
     "  ]\n"
     "}\n";
 
-static const char script_text[] = "-- Whoever reaches the coin scores, and the coin moves on.\n"
-                                  "local coin = workspace:find(\"Coin\")\n"
-                                  "\n"
-                                  "coin.touched:connect(function(other)\n"
-                                  "    local player = Players:getPlayerFromCharacter(other)\n"
-                                  "    if not player then return end\n"
-                                  "    local coins = (player:getAttribute(\"coins\") or 0) + 1\n"
-                                  "    player:setAttribute(\"coins\", coins)\n"
-                                  "    print(player.name .. \" has \" .. coins)\n"
-                                  "    coin:teleport(Vector3.new(math.random(-15, 15), 3, math.random(-15, 15)))\n"
-                                  "end)\n";
+static const char script_text[] =
+    "-- Whoever reaches the coin scores, and the coin moves on.\n"
+    "local coin = workspace:find(\"Coin\")\n"
+    "\n"
+    "coin.touched:connect(function(other)\n"
+    "    local player = Players:getPlayerFromCharacter(other)\n"
+    "    if not player then return end\n"
+    "    local coins = (player:getAttribute(\"coins\") or 0) + 1\n"
+    "    player:setAttribute(\"coins\", coins)\n"
+    "    print(player.name .. \" has \" .. coins)\n"
+    "    local angle = math.atan(coin.position.z, coin.position.x) + 1 + 4 * math.random()\n"
+    "    coin:teleport(Vector3.new(15 * math.cos(angle), 3, 15 * math.sin(angle)))\n"
+    "end)\n";
 
 static const char config_text[] = "// tumbled server.json\n"
                                   "// tumbled --help lists every setting: --max-players is \"maxPlayers\" here.\n"
