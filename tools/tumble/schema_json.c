@@ -2,6 +2,7 @@
 #include "server/worldfile/worldfile.h"
 #include "tools/tumble/json_lines.h"
 #include "tools/tumble/schema.h"
+#include "world/character/character.h"
 #include "world/classes/containers.h"
 
 #define NUMBERS(least, most)                                                                                           \
@@ -116,11 +117,13 @@ void schema_write_json(FILE *to) {
             "  \"title\": \"A Tumble world\",\n  \"type\": \"object\",\n  \"additionalProperties\": false,\n"
             "  \"properties\": {\n    \"$schema\": {\"type\": \"string\"},\n    \"version\": {\"const\": %d},\n"
             "    \"workspace\": {\"$ref\": \"#/definitions/Workspace\"},\n"
+            "    \"starterPlayer\": {\"$ref\": \"#/definitions/StarterPlayer\"},\n"
             "    \"objects\": {\"$ref\": \"#/definitions/objects\"},\n"
             "    \"storage\": {\"$ref\": \"#/definitions/objects\"}\n  },\n  \"definitions\": {\n%s",
             WORLD_FILE_VERSION, shared_definitions);
     for (const Class *const *class = world_classes; *class; class ++)
-        if (files_can_make(*class) || *class == &workspace_class) write_class(to, *class);
+        if (files_can_make(*class) || *class == &workspace_class || *class == &starter_player_class)
+            write_class(to, *class);
     write_any_object(to);
     fputs("  }\n}\n", to);
 }
