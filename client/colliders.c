@@ -29,6 +29,9 @@ static void mark_subtree(Colliders *colliders, const Node *top) {
 }
 
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event) {
+    if (colliders->world && event->kind == TUMBLE_EVENT_MESH)
+        array_each(Node *const, node, &replica->nodes)
+            if (*node && meshes_is_used_by(replica, *node, event->name)) mark(colliders, (*node)->id.index);
     if (!colliders->world || !event->instance) return;
     InstanceId id = instance_id_unpack(event->instance);
     if (event->kind != TUMBLE_EVENT_ATTRIBUTE && event->kind != TUMBLE_EVENT_REMOTE) mark(colliders, id.index);
@@ -120,19 +123,22 @@ static void update(Colliders *colliders, const Replica *replica, uint32_t index)
     while (colliders->keys.count <= instance->id.index) array_push(&colliders->keys, 0);
     colliders->keys.items[instance->id.index] = index;
     copy_rows(world, replica, node, instance);
+    /* Until a new mesh comes, it must not keep the old one. */
+    if (class == &mesh_part_class && ((MeshPart *)instance)->fidelity != FIDELITY_BOX &&
+        !meshes_need(&colliders->meshes, replica, node))
+        world_set_named(world, instance, "collisionMesh", value_string(""), NULL);
     if (class != &collision_group_class) place(colliders, replica, node, instance);
     world_set_parent(world, instance, world->workspace, NULL);
 }
 
-static bool read_mesh(void *context, const char *path, MeshData *mesh, Error *err) {
-    array_each(const GivenMesh, given, &((const Colliders *)context)->meshes) {
-        if (strcmp(given->path, path) != 0) continue;
-        array_each(const Vec3, point, &given->data.points) array_push(&mesh->points, *point);
-        array_each(const uint32_t, corner, &given->data.corners) array_push(&mesh->corners, *corner);
-        array_each(const uint32_t, start, &given->data.object_starts) array_push(&mesh->object_starts, *start);
-        return true;
-    }
-    return fail(err, "the game has not given this mesh");
+static bool read_mesh(void *meshes, const char *path, MeshData *mesh, Error *err) {
+    const HeldMesh *held = meshes_find(meshes, path);
+    if (!held) return fail(err, "this mesh has not come");
+    array_each(const Vec3, point, &held->data.points) array_push(&mesh->points, *point);
+    array_each(const uint32_t, corner, &held->data.corners) array_push(&mesh->corners, *corner);
+    array_each(const uint32_t, start, &held->data.object_starts) array_push(&mesh->object_starts, *start);
+    mesh->fills_unit_cube = held->data.fills_unit_cube;
+    return true;
 }
 
 static void begin(Colliders *colliders, const Replica *replica, const Node *workspace) {
@@ -143,7 +149,7 @@ static void begin(Colliders *colliders, const Replica *replica, const Node *work
         .flat = dimensions && dimensions->type == TYPE_INTEGER && dimensions->integer == 2,
         .simulated = true,
     });
-    world_set_mesh_source(colliders->world, read_mesh, colliders);
+    world_set_mesh_source(colliders->world, read_mesh, &colliders->meshes);
     mark_subtree(colliders, workspace);
 }
 
@@ -252,9 +258,5 @@ void colliders_reset(Colliders *colliders) {
 
 void colliders_free(Colliders *colliders) {
     colliders_reset(colliders);
-    array_each(GivenMesh, given, &colliders->meshes) {
-        free(given->path);
-        mesh_data_free(&given->data);
-    }
-    array_free(&colliders->meshes);
+    meshes_release(&colliders->meshes);
 }

@@ -1,9 +1,8 @@
 /* A client's copy of the colliders: a World of its own that is never stepped, in which every part is anchored. */
 #pragma once
 
-#include "client/replica.h"
+#include "client/meshes.h"
 #include "proto/play.h"
-#include "world/mesh_library.h"
 
 /* Of the instance with this index on the server. */
 typedef struct Mirror {
@@ -20,11 +19,6 @@ typedef struct Drifter {
     double tick; /* of the base's pose */
 } Drifter;
 
-typedef struct GivenMesh {
-    char *path;
-    MeshData data;
-} GivenMesh;
-
 /* All zero is empty. Ticks are the server's. */
 typedef struct Colliders {
     World *world; /* NULL until the workspace has come */
@@ -34,7 +28,7 @@ typedef struct Colliders {
     Array(Drifter) drifters;
     bool foreseen;     /* all stands as colliders_foresee left it, but for the drifters */
     double posed_tick; /* NaN once moving things are not all at one moment */
-    Array(GivenMesh) meshes;
+    Meshes meshes;
 } Colliders;
 
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event);
@@ -53,5 +47,5 @@ InstanceId colliders_original(const Colliders *colliders, InstanceId local);
 /* Drops the world, which the next sync builds again. */
 void colliders_reset(Colliders *colliders);
 void colliders_free(Colliders *colliders);
-/* It should collide as a mesh that the game has not given. */
+/* It should collide as a mesh that has not come. */
 bool colliders_lack_mesh(const Part *part);

@@ -81,6 +81,7 @@ static void read_record(TumbleClient *client, uint32_t kind, Wire *record) {
     case RECORD_TICK: wire_u64(record, &client->replica.tick, PROTOCOL_MAX_COUNTER); break;
     case RECORD_CODES: read_codes(client, record); break;
     case RECORD_CHECK: core_read_check(client, record); break;
+    case RECORD_MESH: meshes_read(&client->play.colliders.meshes, &client->replica, record); break;
     case RECORD_JOIN: read_join(client, record); break;
     case RECORD_REMOTE: core_read_remote(client, client->replica.tick, record); break;
     default: replica_apply(&client->replica, kind, record); break;
@@ -159,6 +160,7 @@ bool core_report(TumbleClient *client) {
         wire_vec3(&w, &client->focus);
         wire_close_block(&w, section);
     }
+    meshes_report(&client->play.colliders.meshes, &client->replica, &w);
     play_report(&client->play, &w);
     message_send(client->sender, false, w.out);
     return true;

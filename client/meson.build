@@ -3,6 +3,7 @@ client_library = static_library('client', files(
   'colliders.c',
   'connection.c',
   'core.c',
+  'meshes.c',
   'play.c',
   'poses.c',
   'prediction.c',

@@ -53,3 +53,14 @@ uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts
     }
     return count;
 }
+
+int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
+    const Node *node = replica_node(&client->replica, instance_id_unpack(part));
+    if (node && node->place.kind == PLACE_WELDED) node = replica_node(&client->replica, node->place.root);
+    if (!node || node->place.kind == PLACE_NONE) return 0;
+    if (node->place.kind != PLACE_BODY || !node->track) return 1;
+    const Sample *samples = node->track->samples, *newest = samples;
+    for (const Sample *sample = samples; sample < samples + MOTION_HISTORY; sample++)
+        if (sample->tick > newest->tick) newest = sample;
+    return !newest->tick || newest->motion.resting;
+}

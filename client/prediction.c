@@ -160,29 +160,6 @@ bool prediction_view(const TumbleClient *client, Pose *pose, MoverState *state) 
     return true;
 }
 
-int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *shape) {
-    TumbleMesh mesh;
-    sized_read(&mesh, sizeof mesh, shape);
-    bool sound = path && mesh.point_count && mesh.point_count <= MESH_MAX_FILE_ELEMENTS &&
-                 mesh.triangle_count <= MESH_MAX_FILE_ELEMENTS && mesh.object_count <= MESH_MAX_OBJECTS;
-    for (uint32_t i = 0; sound && i < 3 * mesh.point_count; i++) sound = fabsf(mesh.points[i]) <= PART_MAX_COORDINATE;
-    for (uint32_t i = 0; sound && i < 3 * mesh.triangle_count; i++) sound = mesh.corners[i] < mesh.point_count;
-    for (uint32_t i = 0; sound && i < mesh.object_count; i++)
-        sound = mesh.object_starts[i] < mesh.triangle_count &&
-                (i ? mesh.object_starts[i] > mesh.object_starts[i - 1] : mesh.object_starts[i] == 0);
-    if (!sound) return 0;
-    GivenMesh given = {memory_copy_text(path)};
-    for (const float *p = mesh.points; p < mesh.points + 3 * mesh.point_count; p += 3)
-        array_push(&given.data.points, vec3(p[0], p[1], p[2]));
-    for (uint32_t i = 0; i < 3 * mesh.triangle_count; i++) array_push(&given.data.corners, mesh.corners[i]);
-    for (uint32_t i = 0; i < mesh.object_count; i++) array_push(&given.data.object_starts, 3 * mesh.object_starts[i]);
-    if (!mesh.object_count && mesh.triangle_count) array_push(&given.data.object_starts, 0);
-    array_push(&client->play.colliders.meshes, given);
-    colliders_reset(&client->play.colliders);
-    if (client->play.prediction) client->play.prediction->valid = false;
-    return 1;
-}
-
 int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit) {
     Colliders *colliders = &client->play.colliders;
     if (!colliders_sync(colliders, &client->replica)) return 0;

@@ -64,7 +64,8 @@ enum {
     TUMBLE_EVENT_PROPERTY = 6,  /* `name` changed */
     TUMBLE_EVENT_ATTRIBUTE = 7, /* `name` changed; any of them may have if that is NULL */
     TUMBLE_EVENT_PLACED = 8,    /* a part began or ceased to be moving, or was welded or freed */
-    TUMBLE_EVENT_REMOTE = 9     /* a script sent a message through this RemoteEvent */
+    TUMBLE_EVENT_REMOTE = 9,    /* a script sent a message through this RemoteEvent */
+    TUMBLE_EVENT_MESH = 10      /* the `collisionMesh` called `name` has come; there is no instance */
 };
 
 typedef struct TumbleEvent {
@@ -122,6 +123,7 @@ enum {
     TUMBLE_STAT_CORRECTIONS = 8,        /* how often the server's state differed from what was predicted */
     TUMBLE_STAT_LARGEST_CORRECTION = 9, /* the greatest distance between the two */
     TUMBLE_STAT_INPUT_DELAY = 10,       /* seconds from making an input to hearing what the server made of it */
+    TUMBLE_STAT_PACKETS = 15,           /* of snapshots, that arrived; to set against those missed */
     TUMBLE_STAT_CHECKS = 16,            /* checksums compared, and those that differed */
     TUMBLE_STAT_CHECKS_FAILED = 17
 };
@@ -197,6 +199,8 @@ uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts
 /* The server's, at any time. Beyond what has arrived, a part holds its newest pose. */
 int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose);
 int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
+/* Whether the newest that has arrived says that it lies still, and so costs no bytes. */
+int32_t tumble_is_resting(const TumbleClient *client, TumbleId part);
 
 /* ---- Playing ---- */
 
@@ -250,8 +254,11 @@ typedef struct TumbleMesh {
 void tumble_predict(TumbleClient *client);
 /* Against the world as at the render time, but for the own character. The direction's length is the reach. */
 int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit);
-/* Copies the shape of the MeshParts whose `collisionMesh` is `path`. Without it rays hit their boxes, and nothing is
- * predicted near them. Returns 0 for an ill-formed one. */
+/* A MeshPart's `collisionMesh`, whose bounding box is to be stretched to the part's size. If that is not here, this
+ * returns 0 and asks the server for it; see TUMBLE_EVENT_MESH. */
+int32_t tumble_mesh(TumbleClient *client, TumbleId part, TumbleMesh *mesh);
+/* Copies the shape of the MeshParts whose `collisionMesh` is `path`, so that the server need not send it. Returns 0
+ * for an ill-formed one. */
 int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *mesh);
 
 /* ---- Remote events ---- */

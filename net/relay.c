@@ -55,6 +55,10 @@ static void pass_on(Side *side, double now) {
         enet_socket_send(side->socket, &side->peer, &(ENetBuffer){.data = due.bytes, .dataLength = due.count}, 1);
 }
 
+void relay_set_faults(Relay *relay, LinkFaults faults) {
+    relay->client.outgoing.faults = relay->server.outgoing.faults = faults;
+}
+
 void relay_pump(Relay *relay, double now) {
     take_in(&relay->client, &relay->server, now);
     take_in(&relay->server, &relay->client, now);

@@ -11,5 +11,7 @@ Relay *relay_create(NetAddress server, LinkFaults faults, uint64_t seed, Error *
 /* Passes on at once what is still on its way to the server, such as a farewell. Accepts NULL. */
 void relay_destroy(Relay *relay);
 NetAddress relay_address(const Relay *relay);
+/* For the datagrams that come from now on. */
+void relay_set_faults(Relay *relay, LinkFaults faults);
 /* Moves datagrams along; delays are as fine as the calls are frequent. */
 void relay_pump(Relay *relay, double now);

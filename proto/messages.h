@@ -33,6 +33,7 @@ typedef enum SectionKind {
     SECTION_FOCUS = 3,  /* in a report: the point that the client looks from */
     SECTION_INPUT = 4,  /* in a report: a player's latest inputs */
     SECTION_CHECK = 8,  /* in a report, empty: the client would like a checksum */
+    SECTION_MESH = 9,   /* in a report: a count, and the indices of parts whose meshes the client lacks */
 } SectionKind;
 
 typedef enum Role { ROLE_PLAYER, ROLE_SPECTATOR, ROLE_COUNT } Role;

@@ -20,6 +20,7 @@ typedef enum RecordKind {
     RECORD_JOIN = 7,   /* instances sent, and instances in all; the join is over when they are equal */
     RECORD_REMOTE = 8, /* a message of proto/remote.h */
     RECORD_CHECK = 9,  /* checksums of proto/check.h, for a client that asks */
+    RECORD_MESH = 10,  /* a piece of proto/mesh.h */
 } RecordKind;
 
 typedef enum FieldKind {

@@ -110,11 +110,14 @@ MeshFile *mesh_library_open(MeshLibrary *library, const char *path, Error *err) 
     MeshFile *file = memory_new(1, sizeof *file);
     *file = (MeshFile){library, memory_copy_text(path), mesh};
     list_hull_points(file);
-    fill_unit_cube(file);
+    if (!mesh.fills_unit_cube) fill_unit_cube(file);
     map_put(&library->files_by_path, key, library->files.count);
     array_push(&library->files, file);
     return file;
 }
+
+const char *mesh_file_path(const MeshFile *file) { return file->path; }
+const MeshData *mesh_file_data(const MeshFile *file) { return &file->mesh; }
 
 uint64_t mesh_library_stretched(const MeshLibrary *library) { return library ? library->stretched : 0; }
 

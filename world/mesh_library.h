@@ -15,6 +15,7 @@ typedef struct MeshData {
     Array(Vec3) points;
     IndexArray corners;       /* three for each triangle */
     IndexArray object_starts; /* each object's first corner; with no triangles, all points are one object */
+    bool fills_unit_cube;     /* scaling it to that once more would change its bits */
 } MeshData;
 
 void mesh_data_free(MeshData *mesh);
@@ -38,6 +39,9 @@ typedef struct MeshFit {
 
 /* It lasts as long as the library. */
 MeshFile *mesh_library_open(struct MeshLibrary *library, const char *path, Error *err);
+const char *mesh_file_path(const MeshFile *file);
+/* Scaled to fill a unit cube about the origin. */
+const MeshData *mesh_file_data(const MeshFile *file);
 /* NULL with a reason. Each one taken is dropped. */
 MeshFit *mesh_fit_take(MeshFile *file, Vec3 size, bool triangles, Error *err);
 void mesh_fit_drop(MeshFit *fit); /* accepts NULL */

@@ -10,6 +10,7 @@ replicate_library = static_library('replicate', files(
   'interest.c',
   'join.c',
   'known.c',
+  'meshes.c',
   'remotes.c',
   'replicator.c',
   'snapshot.c',

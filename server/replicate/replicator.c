@@ -105,6 +105,7 @@ void viewer_destroy(Viewer *viewer) {
         if (replicator->viewers.items[i] == viewer) array_swap_remove(&replicator->viewers, i);
     backlog_free(&viewer->backlog);
     join_free(&viewer->join);
+    meshes_free(&viewer->meshes);
     array_free(&viewer->ignored);
     array_free(&viewer->pending);
     array_free(&viewer->seen);
@@ -120,6 +121,7 @@ bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {
         return !body->failed && acks_receive(viewer, &ack);
     }
     viewer->wants_checks |= section == SECTION_CHECK;
+    if (section == SECTION_MESH) meshes_ask(viewer, body);
     if (section == SECTION_FOCUS) {
         Vec3 focus = VEC3_ZERO;
         wire_vec3(body, &focus);
@@ -166,6 +168,7 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     uint64_t waiting = backlog_waiting_bytes(viewer, tree_allowance);
     if (waiting < tree_allowance && join_has_work(viewer))
         join_advance(viewer, tree_allowance - (uint32_t)waiting, joining_count);
+    meshes_send(viewer, tree_allowance);
     checks_send(viewer);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
     acks_expire(viewer);

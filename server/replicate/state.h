@@ -214,6 +214,14 @@ typedef struct Join {
     uint64_t next_search, surrounded_tick; /* the second is 0 until its surroundings are on their way */
 } Join;
 
+/* The meshes that a viewer has asked for, in that order. */
+typedef struct MeshQueue {
+    Array(const struct MeshFile *) files;
+    Map asked;
+    uint32_t done, elements_done;
+    uint32_t element; /* the next of the file after those */
+} MeshQueue;
+
 /* Round trips are in ticks. */
 typedef struct Congestion {
     float share; /* of the budget */
@@ -235,6 +243,7 @@ struct Viewer {
     Congestion congestion;
     Backlog backlog;
     Join join;
+    MeshQueue meshes;
     bool wants_checks;
     uint32_t check_cursor;
     uint64_t next_check;
@@ -353,6 +362,14 @@ bool join_has_work(const Viewer *viewer);
 /* Queues about this many bytes of instances. `rivals` joins share this tick's time. */
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals);
 void join_free(Join *join);
+
+/* ---- meshes.c ---- */
+
+/* A malformed one fails `section`. */
+void meshes_ask(Viewer *viewer, Wire *section);
+/* `allowance` is the tree's in this snapshot. */
+void meshes_send(Viewer *viewer, uint32_t allowance);
+void meshes_free(MeshQueue *queue);
 
 /* ---- checks.c ---- */
 

@@ -1,4 +1,5 @@
 test_programs += {'players': {
-  'sources': files('frame_test.c', 'inputs_test.c', 'match.c', 'mover_test.c', 'prediction_test.c', 'shots_test.c'),
+  'sources': files('frame_test.c', 'inputs_test.c', 'match.c', 'meshes_test.c', 'mover_test.c',
+    'prediction_test.c', 'shots_test.c'),
   'dependencies': [host_dep, client_dep],
 }}

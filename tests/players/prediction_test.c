@@ -63,8 +63,11 @@ Test(prediction, is_never_corrected_in_a_still_world_while_no_input_is_late) {
     uint32_t clean_seconds = 0;
     for (uint32_t seed = 0; seed < COUNT_OF(workspaces); seed++) {
         Match *match = match_create(workspaces[seed], clutter, pyramid, seed);
-        Contestant *player = join_predicting(match, vec3(0, 15, 0));
-        cr_assert(tumble_add_mesh(player->client, "shape.obj", &pyramid_mesh));
+        Contestant *player = match_join(match, BAD_LINK, vec3(0, 15, 0));
+        /* The others fetch it. */
+        if (seed % 2 == 0) cr_assert(tumble_add_mesh(player->client, "shape.obj", &pyramid_mesh));
+        tumble_predict(player->client);
+        match_run(match, 30);
         uint64_t late_before = player->pilot.late_ticks;
         for (int second = 0; second < 60; second++) {
             uint64_t late = player->pilot.late_ticks;
@@ -149,19 +152,6 @@ Test(prediction, a_knockback_is_counted_and_eased_and_a_teleport_is_neither) {
     while (drawn_position(player).z == 0) match_run(match, 1);
     expect_vec3(drawn_position(player), vec3(0, 2.5f, 8), 0.01);
     expect_near(stat(player, TUMBLE_STAT_CORRECTIONS), 1, 0);
-    match_destroy(match);
-}
-
-Test(prediction, pauses_near_a_mesh_that_the_game_has_not_given) {
-    Match *match = match_create("", FLOOR ", " MOUND, pyramid, 1);
-    Contestant *player = join_predicting(match, vec3(15, 10, 0));
-    TumbleCharacter own = {sizeof own};
-    cr_assert(tumble_own_character(player->client, &own) && !own.predicted && !strcmp(own.state, "standing"));
-    cr_assert(!tumble_add_mesh(player->client, "shape.obj",
-                               &(TumbleMesh){sizeof(TumbleMesh), 4, 4, 0, pyramid_mesh.points, pyramid_mesh.corners}));
-    cr_assert(tumble_add_mesh(player->client, "shape.obj", &pyramid_mesh));
-    match_run(match, 10);
-    cr_assert(tumble_own_character(player->client, &own) && own.predicted);
     match_destroy(match);
 }
 

@@ -1,0 +1,156 @@
+#include "client/core.h"
+
+#include "world/assembly.h"
+
+#include <string.h>
+
+static HeldMesh *entry_of(const Meshes *meshes, const char *path) {
+    array_each(HeldMesh, mesh, &meshes->held)
+        if (strcmp(mesh->path, path) == 0) return mesh;
+    return NULL;
+}
+
+static HeldMesh *add_entry(Meshes *meshes, const char *path) {
+    array_push(&meshes->held, (HeldMesh){memory_copy_text(path)});
+    return &array_last(&meshes->held);
+}
+
+static void complete(HeldMesh *mesh, MeshData data) {
+    mesh_data_free(&mesh->data);
+    mesh->data = data;
+    mesh->state = MESH_WHOLE;
+    mesh->first_triangles.count = 0;
+    array_each(const uint32_t, corner, &data.object_starts) array_push(&mesh->first_triangles, *corner / 3);
+}
+
+static const char *path_of(const Replica *replica, const Node *node) {
+    const Value *path = node ? replica_property(replica, node, "collisionMesh") : NULL;
+    return path && path->type == TYPE_STRING ? path->string : "";
+}
+
+bool meshes_is_used_by(const Replica *replica, const Node *node, const char *path) {
+    return strcmp(path_of(replica, node), path) == 0;
+}
+
+const HeldMesh *meshes_find(const Meshes *meshes, const char *path) {
+    const HeldMesh *mesh = entry_of(meshes, path);
+    return mesh && mesh->state == MESH_WHOLE ? mesh : NULL;
+}
+
+const HeldMesh *meshes_need(Meshes *meshes, const Replica *replica, const Node *part) {
+    const char *path = path_of(replica, part);
+    HeldMesh *mesh = path[0] ? entry_of(meshes, path) : NULL;
+    if (!mesh && path[0] && meshes->held.count < MESH_MAX_CLIENT_FILES) mesh = add_entry(meshes, path);
+    if (!mesh) return NULL;
+    if (mesh->state == MESH_WANTED) mesh->part = part->id;
+    return mesh->state == MESH_WHOLE ? mesh : NULL;
+}
+
+/* The part that it was wanted for may have gone, or changed its mesh. */
+static bool find_user(HeldMesh *mesh, const Replica *replica) {
+    if (!mesh->part.generation) return false;
+    if (meshes_is_used_by(replica, replica_node(replica, mesh->part), mesh->path)) return true;
+    mesh->part = NO_INSTANCE;
+    array_each(Node *const, node, &replica->nodes)
+        if (*node && meshes_is_used_by(replica, *node, mesh->path)) mesh->part = (*node)->id;
+    return mesh->part.generation;
+}
+
+void meshes_report(Meshes *meshes, const Replica *replica, Wire *w) {
+    uint32_t parts[MESH_MAX_ASKED], count = 0;
+    array_each(HeldMesh, mesh, &meshes->held)
+        if (count < MESH_MAX_ASKED && mesh->state == MESH_WANTED && find_user(mesh, replica))
+            parts[count++] = mesh->part.index;
+    if (!count) return;
+    uint32_t section = wire_open_block(w, SECTION_MESH);
+    wire_put(w, count);
+    for (uint32_t i = 0; i < count; i++) wire_put(w, parts[i]);
+    wire_close_block(w, section);
+}
+
+static bool follows(const Meshes *meshes, const MeshHead *head) {
+    const MeshHead *last = &meshes->head;
+    if (!last->path) return !head->first && meshes->elements + mesh_head_elements(head) <= MESH_MAX_CLIENT_ELEMENTS;
+    return strcmp(head->path, last->path) == 0 && head->points == last->points && head->triangles == last->triangles &&
+           head->objects == last->objects && head->first == last->first;
+}
+
+void meshes_read(Meshes *meshes, Replica *replica, Wire *record) {
+    MeshHead head = {""};
+    wire_mesh_head(record, &head);
+    record->failed |= !head.path[0] || !follows(meshes, &head);
+    HeldMesh *mesh = entry_of(meshes, head.path);
+    record->failed |= !mesh && meshes->held.count >= 2 * MESH_MAX_CLIENT_FILES;
+    if (record->failed) return;
+    if (!mesh) mesh = add_entry(meshes, head.path);
+    uint32_t elements = mesh_head_elements(&head);
+    if (!meshes->head.path) meshes->elements += elements;
+    while (record->left && !record->failed && head.first < elements)
+        wire_mesh_element(record, &head, &meshes->arriving, head.first++);
+    if (record->failed) return;
+    head.path = head.first < elements ? mesh->path : NULL;
+    meshes->head = head;
+    if (mesh->state != MESH_WHOLE) mesh->state = elements ? MESH_ARRIVING : MESH_REFUSED;
+    if (head.first < elements) return;
+    /* One that the game gave meanwhile stands. */
+    if (mesh->state == MESH_ARRIVING) {
+        meshes->arriving.fills_unit_cube = true;
+        complete(mesh, meshes->arriving);
+        array_push(&replica->events, (TumbleEvent){TUMBLE_EVENT_MESH, 0, replica->tick, mesh->path});
+    } else {
+        mesh_data_free(&meshes->arriving);
+    }
+    meshes->arriving = (MeshData){0};
+}
+
+void meshes_release(Meshes *meshes) {
+    array_each(HeldMesh, mesh, &meshes->held) {
+        free(mesh->path);
+        mesh_data_free(&mesh->data);
+        array_free(&mesh->first_triangles);
+    }
+    array_free(&meshes->held);
+    mesh_data_free(&meshes->arriving);
+}
+
+int32_t tumble_mesh(TumbleClient *client, TumbleId part, TumbleMesh *mesh) {
+    const Replica *replica = &client->replica;
+    const HeldMesh *held =
+        meshes_need(&client->play.colliders.meshes, replica, replica_node(replica, instance_id_unpack(part)));
+    if (!held) return 0;
+    TumbleMesh full = {
+        .point_count = held->data.points.count,
+        .triangle_count = held->data.corners.count / 3,
+        .object_count = held->first_triangles.count,
+        .points = (const float *)held->data.points.items,
+        .corners = held->data.corners.items,
+        .object_starts = held->first_triangles.items,
+    };
+    sized_write(mesh, &full, sizeof full);
+    return 1;
+}
+
+int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *shape) {
+    TumbleMesh mesh;
+    sized_read(&mesh, sizeof mesh, shape);
+    bool sound = path && mesh.point_count && mesh.point_count <= MESH_MAX_FILE_ELEMENTS &&
+                 mesh.triangle_count <= MESH_MAX_FILE_ELEMENTS && mesh.object_count <= MESH_MAX_OBJECTS;
+    for (uint32_t i = 0; sound && i < 3 * mesh.point_count; i++) sound = fabsf(mesh.points[i]) <= PART_MAX_COORDINATE;
+    for (uint32_t i = 0; sound && i < 3 * mesh.triangle_count; i++) sound = mesh.corners[i] < mesh.point_count;
+    for (uint32_t i = 0; sound && i < mesh.object_count; i++)
+        sound = mesh.object_starts[i] < mesh.triangle_count &&
+                (i ? mesh.object_starts[i] > mesh.object_starts[i - 1] : mesh.object_starts[i] == 0);
+    if (!sound) return 0;
+    MeshData given = {0};
+    for (const float *p = mesh.points; p < mesh.points + 3 * mesh.point_count; p += 3)
+        array_push(&given.points, vec3(p[0], p[1], p[2]));
+    for (uint32_t i = 0; i < 3 * mesh.triangle_count; i++) array_push(&given.corners, mesh.corners[i]);
+    for (uint32_t i = 0; i < mesh.object_count; i++) array_push(&given.object_starts, 3 * mesh.object_starts[i]);
+    if (!mesh.object_count && mesh.triangle_count) array_push(&given.object_starts, 0);
+    Meshes *meshes = &client->play.colliders.meshes;
+    HeldMesh *held = entry_of(meshes, path);
+    complete(held ? held : add_entry(meshes, path), given);
+    colliders_reset(&client->play.colliders);
+    if (client->play.prediction) client->play.prediction->valid = false;
+    return 1;
+}
