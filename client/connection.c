@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-enum { DEFAULT_TIMEOUT_MS = 10000 };
+/* The second is a server's usual timeout and grace together. */
+enum { DEFAULT_HANDSHAKE_MS = 10000, DEFAULT_TIMEOUT_MS = 30000 };
 
-_Static_assert((int)TUMBLE_CLOSE_FLOOD == (int)CLOSE_FLOOD && (int)TUMBLE_SPECTATOR == (int)ROLE_SPECTATOR,
+_Static_assert((int)TUMBLE_CLOSE_TOO_LARGE == (int)CLOSE_TOO_LARGE && (int)TUMBLE_SPECTATOR == (int)ROLE_SPECTATOR,
                "the header repeats the protocol's numbers");
 
 const char *tumble_version(void) { return TUMBLE_VERSION; }
@@ -22,9 +23,16 @@ TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) 
     if (options && !options->size) core_close(client, TUMBLE_CLOSE_UNUSABLE, "set the options' size to their sizeof");
     if (client->state == TUMBLE_CLOSED) return client;
     Error err;
-    NetAddress server;
-    if (net_address_parse(address ? address : "", &server, &err))
-        client->host = net_connect(server, known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS, &err);
+    Token token = {0};
+    if (known.token && !token_parse(known.token, &token, &err)) {
+        core_close(client, CLOSE_TOKEN, err.text);
+        return client;
+    }
+    if (known.token) client->role = token.spectator ? ROLE_SPECTATOR : ROLE_PLAYER;
+    NetClientDef def = {.handshake_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_HANDSHAKE_MS,
+                        .timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS,
+                        .token = known.token ? &token : NULL};
+    if (net_address_parse(address ? address : "", &def.server, &err)) client->host = net_connect(&def, &err);
     if (!client->host) core_close(client, TUMBLE_CLOSE_UNUSABLE, err.text);
     client->sender = (Sender){send_message, client->host};
     return client;
@@ -36,6 +44,10 @@ void tumble_destroy(TumbleClient *client) {
     core_destroy(client);
 }
 
+static CloseReason reason_of_refusal(uint32_t refusal) {
+    return refusal == NET_DROP_VERSION ? CLOSE_VERSION : refusal < NET_DROP_GONE ? CLOSE_TOKEN : CLOSE_LOST;
+}
+
 static void handle(TumbleClient *client, double now, const NetEvent *event) {
     if (event->kind == NET_CONNECTED) {
         core_say_hello(client);
@@ -45,6 +57,10 @@ static void handle(TumbleClient *client, double now, const NetEvent *event) {
         core_receive(client, now, event->bytes, event->count);
         /* At once: the server would take the game's work on this snapshot for a queue on the link. */
         if (client->snapshot_count > snapshots && core_report(client)) net_flush(client->host);
+    } else if (event->kind == NET_OVERSIZED) {
+        core_close(client, CLOSE_MALFORMED, "the server sent too long a message");
+    } else if (event->refusal) {
+        core_close(client, reason_of_refusal(event->refusal), net_refusal_text(event->refusal));
     } else if (event->reason == CLOSE_LOST && client->state == TUMBLE_CONNECTING) {
         core_close(client, CLOSE_LOST, "the server did not answer");
     } else {
@@ -58,6 +74,7 @@ static void end_drain(TumbleClient *client) {
     client->bytes_received = traffic.bytes_received;
     client->bytes_sent = traffic.bytes_sent;
     client->round_trip = net_round_trip_ms(client->host, 0) * 1e-3;
+    client->silence = (double)net_silence_ms(client->host, 0) * 1e-3;
     if (client->state != TUMBLE_CLOSED) return;
     net_destroy(client->host);
     client->host = NULL;

@@ -37,7 +37,7 @@ struct TumbleClient {
     bool has_focus;
     Play play;
 
-    double round_trip; /* these three are the transport's to keep up */
+    double round_trip, silence; /* these four are the transport's to keep up */
     uint64_t bytes_received, bytes_sent;
     Bytes message; /* scratch */
 };

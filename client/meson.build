@@ -20,7 +20,7 @@ client_dep = declare_dependency(link_with: client_library, dependencies: [proto_
 
 # Each before those that it uses.
 client_parts = [client_library, proto_library, net_library, world_library, physics_library, base_library]
-client_requires = [enet_dep]
+client_requires = [enet_dep, sodium_dep]
 client_system_libraries = host_machine.system() == 'windows' ? ['-lws2_32', '-lwinmm'] : ['-lm']
 
 client_object = custom_target(output: 'tumble-client.o', input: client_parts, depend_files: 'tumble_client.h',

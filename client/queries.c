@@ -23,6 +23,7 @@ double tumble_stat(const TumbleClient *client, int32_t stat) {
     case TUMBLE_STAT_PACKETS_MISSED: return fmax(0, (double)client->ack.sequence - (double)client->packet_count);
     case TUMBLE_STAT_PACKETS: return (double)client->packet_count;
     case TUMBLE_STAT_ROUND_TRIP: return client->round_trip;
+    case TUMBLE_STAT_SILENCE: return client->silence;
     case TUMBLE_STAT_BUFFER: return client->timeline.buffer;
     case TUMBLE_STAT_JOIN_PROGRESS: return client->join_progress;
     case TUMBLE_STAT_CHECKS: return (double)client->check_count;

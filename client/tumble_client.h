@@ -34,8 +34,9 @@ typedef struct TumbleOptions {
     uint32_t size;
     int32_t role;
     const char *name;    /* 1 to 64 bytes of UTF-8; NULL for "Player" */
-    uint32_t timeout_ms; /* of a silent server; 0 for 10,000 */
+    uint32_t timeout_ms; /* of a silent server; 0 for 10,000 to connect, and 30,000 from then on */
     uint32_t reserved;
+    const char *token; /* for a server with a key, and only for one. Its role and name stand in place of those above */
 } TumbleOptions;
 
 enum { TUMBLE_CONNECTING = 0, TUMBLE_JOINING = 1, TUMBLE_JOINED = 2, TUMBLE_CLOSED = 3 };
@@ -52,7 +53,10 @@ enum {
     TUMBLE_CLOSE_NO_HELLO = 6,
     TUMBLE_CLOSE_ADDRESS_LIMIT = 7,
     TUMBLE_CLOSE_FLOOD = 8,
-    TUMBLE_CLOSE_KICKED = 9
+    TUMBLE_CLOSE_KICKED = 9,
+    TUMBLE_CLOSE_TOKEN = 10,    /* missing, forged, expired, used or for another server: the text says which */
+    TUMBLE_CLOSE_REPLACED = 11, /* the same user joined again */
+    TUMBLE_CLOSE_TOO_LARGE = 12
 };
 
 enum {
@@ -125,7 +129,8 @@ enum {
     TUMBLE_STAT_INPUT_DELAY = 10,       /* seconds from making an input to hearing what the server made of it */
     TUMBLE_STAT_PACKETS = 15,           /* of snapshots, that arrived; to set against those missed */
     TUMBLE_STAT_CHECKS = 16,            /* checksums compared, and those that differed */
-    TUMBLE_STAT_CHECKS_FAILED = 17
+    TUMBLE_STAT_CHECKS_FAILED = 17,
+    TUMBLE_STAT_SILENCE = 18 /* seconds since the server was last heard; the library is trying to resume */
 };
 
 /* ---- The connection ---- */

@@ -30,3 +30,5 @@ const char *net_address_format(NetAddress address, char text[NET_ADDRESS_TEXT_BY
 }
 
 bool net_address_is_loopback(NetAddress address) { return *(const uint8_t *)&address.host == 127; }
+
+bool net_address_is_own(NetAddress address) { return address.host == ENET_HOST_TO_NET_32(0x7f000001); }

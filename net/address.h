@@ -17,3 +17,5 @@ bool net_address_parse(const char *text, NetAddress *address, Error *err);
 /* Returns `text`. */
 const char *net_address_format(NetAddress address, char text[NET_ADDRESS_TEXT_BYTES]);
 bool net_address_is_loopback(NetAddress address);
+/* 127.0.0.1, which is where a program on this machine comes from unless it asks for another address. */
+bool net_address_is_own(NetAddress address);

@@ -1,143 +1,99 @@
-#include "net/transport.h"
+#include "net/host.h"
 
-#include "base/memory.h"
-
-#include <enet/enet.h>
-#include <enet/time.h>
 #include <errno.h>
 #include <string.h>
 
 enum {
-    /* A lost reliable packet would hold up the unreliable ones on its channel. */
-    CHANNEL_RELIABLE = 0,
-    CHANNEL_UNRELIABLE = 1,
-    CHANNEL_COUNT = 2,
-    /* ENet splits a longer packet, and then sends it reliably whatever was asked. */
-    DATAGRAM_OVERHEAD = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
+    /* With this much to spare, a reliable message of the same length is not split. */
+    DATAGRAM_OVERHEAD = sizeof(ENetProtocolHeader) + CHECKSUM_BYTES + sizeof(ENetProtocolSendFragment),
     MAX_WAITING_BYTES = 256 << 10, /* received out of order */
-    LINGER_MS = 2000,
-    RESEND_FLOOR_MS = 250,
     MAX_READS_PER_DRAIN = 128,
+    LONGEST_STEP_MS = 1000, /* of the clock: more is a stall of our own, or the system's time being set */
+    FIRST_RESEND_MS = 250,
+    CLIENT_PING_MS = 1000,
+    UNACKNOWLEDGED_SPARE_MS = 5000,
 };
 
-typedef struct Peer {
-    uint32_t queued_bytes;
-    uint32_t deadline_ms;
-    bool waiting; /* to connect or to close, until the deadline */
-    bool open;    /* the caller knows of it */
-} Peer;
-
-struct NetHost {
-    ENetHost *enet;
-    Peer *peers;
-    ENetPacket *delivered;
-    uint32_t timeout_ms, handshake_ms;
-    uint32_t reads, datagrams; /* in this drain */
-    NetTraffic traffic;
-};
-
-static NetHost *create(const ENetAddress *address, uint32_t peer_count, uint32_t timeout_ms, Error *err) {
+static NetHost *create(const ENetAddress *address, uint32_t peer_count, NetLimits limits, bool sealed, Error *err) {
     ENetHost *enet = enet_initialize() == 0 ? enet_host_create(address, peer_count, CHANNEL_COUNT, 0, 0) : NULL;
     if (!enet) {
         error_set(err, "%s", strerror(errno));
         enet_deinitialize();
         return NULL;
     }
-    enet->mtu = NET_MAX_DATAGRAM_BYTES;
+    if (!limits.max_message_bytes) limits.max_message_bytes = NET_MAX_MESSAGE_BYTES;
+    NetHost *host = memory_new(1, sizeof *host);
+    *host = (NetHost){enet,
+                      memory_new(peer_count, sizeof(Peer)),
+                      memory_new(peer_count, sizeof(uint32_t)),
+                      limits,
+                      sealed,
+                      .enet_ms = enet_time_get()};
+    enet->mtu = host_mtu(host);
     enet->maximumPacketSize = NET_MAX_MESSAGE_BYTES;
     enet->maximumWaitingData = MAX_WAITING_BYTES;
-    for (size_t i = 0; i < enet->peerCount; i++) enet->peers[i].mtu = NET_MAX_DATAGRAM_BYTES;
-    NetHost *host = memory_new(1, sizeof *host);
-    *host = (NetHost){enet, memory_new(peer_count, sizeof(Peer)), .timeout_ms = timeout_ms};
+    enet->compressor.context = host;
+    enet->intercept = incoming_intercept;
+    enet->checksum = outgoing_intercept;
+    for (uint32_t i = 0; i < peer_count; i++) {
+        enet->peers[i].mtu = enet->mtu;
+        host->indices[i] = host->peers[i].number = i;
+    }
     return host;
 }
 
 NetHost *net_listen(const NetServerDef *def, Error *err) {
-    NetHost *host = create(&(ENetAddress){def->address.host, def->address.port}, def->max_peers, def->timeout_ms, err);
+    ENetAddress address = {def->address.host, def->address.port};
+    NetHost *host = create(&address, def->max_peers, def->limits, def->key != NULL, err);
     if (!host) return NULL;
-    host->handshake_ms = def->handshake_ms;
-    host->enet->duplicatePeers = def->max_peers_per_address;
+    host->gate = gate_create(def);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_RCVBUF, NET_SERVER_BUFFER_BYTES);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_SNDBUF, NET_SERVER_BUFFER_BYTES);
+    enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_BROADCAST, 0);
     return host;
 }
 
-static void set_timeout(const NetHost *host, ENetPeer *peer) {
-    enet_peer_timeout(peer, 0, host->timeout_ms, host->timeout_ms);
+/* Silence is timed in peers.c. This ends one who keeps talking but acknowledges nothing. */
+static void set_timeout(ENetPeer *peer, uint32_t silence_ms) {
+    uint32_t longest = (silence_ms < INT32_MAX ? silence_ms : INT32_MAX) + UNACKNOWLEDGED_SPARE_MS;
+    enet_peer_timeout(peer, 0, longest, longest);
 }
 
-NetHost *net_connect(NetAddress server, uint32_t timeout_ms, Error *err) {
-    NetHost *host = create(NULL, 1, timeout_ms, err);
+NetHost *net_connect(const NetClientDef *def, Error *err) {
+    NetHost *host = create(NULL, 1, (NetLimits){def->handshake_ms, def->timeout_ms}, def->token != NULL, err);
     if (!host) return NULL;
-    ENetPeer *peer = enet_host_connect(host->enet, &(ENetAddress){server.host, server.port}, CHANNEL_COUNT, 0);
+    host->knocker = memory_new(1, sizeof(Knocker));
+    if (def->token) host->knocker->token = *def->token;
+    secure_random(host->peers->nonce, NONCE_BYTES);
+    ENetPeer *peer =
+        enet_host_connect(host->enet, &(ENetAddress){def->server.host, def->server.port}, CHANNEL_COUNT, 0);
     if (!peer) {
         error_set(err, "out of memory");
         net_destroy(host);
         return NULL;
     }
-    peer->roundTripTime = RESEND_FLOOR_MS;
-    set_timeout(host, peer);
-    host->peers[0].open = true;
+    peer->roundTripTime = FIRST_RESEND_MS;
+    enet_peer_ping_interval(peer, CLIENT_PING_MS);
+    set_timeout(peer, def->handshake_ms);
+    host->peers->state = PEER_CONNECTING;
     return host;
 }
 
 void net_destroy(NetHost *host) {
     if (!host) return;
-    for (size_t i = 0; i < host->enet->peerCount; i++) enet_peer_disconnect_now(&host->enet->peers[i], 0);
+    for (uint32_t index = 0; index < host->enet->peerCount; index++)
+        if (host->peers[index].state != PEER_VACANT)
+            outgoing_farewell(host, index, host->gate ? host->enet->peers[index].eventData : 0);
     enet_packet_destroy(host->delivered);
     enet_host_destroy(host->enet);
     enet_deinitialize();
+    gate_destroy(host->gate);
+    array_free(&host->notices);
+    array_free(&host->outbox);
+    free(host->knocker);
+    free(host->indices);
     free(host->peers);
     free(host);
-}
-
-/* ENet doubles the wait before each resend without end, so that a few losses in a row stall a stream for seconds. */
-static void limit_backoff(ENetPeer *peer) {
-    uint32_t longest = RESEND_FLOOR_MS + peer->roundTripTime + 4 * peer->roundTripTimeVariance;
-    ENetList *sent = &peer->sentReliableCommands;
-    for (ENetListIterator at = enet_list_begin(sent); at != enet_list_end(sent); at = enet_list_next(at)) {
-        ENetOutgoingCommand *command = (ENetOutgoingCommand *)at;
-        if (command->roundTripTimeout <= longest) continue;
-        command->roundTripTimeout = longest;
-        if (ENET_TIME_LESS(command->sentTime + longest, peer->nextTimeout))
-            peer->nextTimeout = command->sentTime + longest;
-    }
-}
-
-static void tend(NetHost *host, ENetPeer *peer, Peer *state, uint32_t now_ms) {
-    /* The throttle takes rising delay for loss and drops snapshots, and the other end can turn it down. */
-    peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
-    if (peer->mtu > NET_MAX_DATAGRAM_BYTES) peer->mtu = NET_MAX_DATAGRAM_BYTES;
-    if (state->open) {
-        limit_backoff(peer);
-    } else if (!state->waiting) {
-        state->waiting = true;
-        state->deadline_ms = now_ms + host->handshake_ms;
-    } else if (ENET_TIME_GREATER(now_ms, state->deadline_ms)) {
-        state->waiting = false;
-        enet_peer_disconnect_now(peer, peer->eventData);
-    }
-}
-
-static void tend_all(NetHost *host) {
-    uint32_t now_ms = enet_time_get();
-    for (size_t i = 0; i < host->enet->peerCount; i++) {
-        if (host->enet->peers[i].state == ENET_PEER_STATE_DISCONNECTED)
-            host->peers[i].waiting = false;
-        else
-            tend(host, &host->enet->peers[i], &host->peers[i], now_ms);
-    }
-}
-
-/* ENet's totals have 32 bits. */
-static void count_traffic(NetHost *host) {
-    ENetHost *enet = host->enet;
-    host->traffic.bytes_sent += enet->totalSentData;
-    host->traffic.bytes_received += enet->totalReceivedData;
-    host->traffic.datagrams_sent += enet->totalSentPackets;
-    host->traffic.datagrams_received += enet->totalReceivedPackets;
-    host->datagrams += enet->totalReceivedPackets;
-    enet->totalSentData = enet->totalReceivedData = enet->totalSentPackets = enet->totalReceivedPackets = 0;
 }
 
 static bool wait_readable(const NetHost *host, uint32_t milliseconds) {
@@ -147,102 +103,161 @@ static bool wait_readable(const NetHost *host, uint32_t milliseconds) {
 
 void net_wait(NetHost *host, uint32_t milliseconds) { wait_readable(host, milliseconds); }
 
-/* An empty or oversized datagram ends ENet's read early, so only the socket can say whether more are waiting. */
-static bool next_event(NetHost *host, ENetEvent *event) {
-    while (enet_host_check_events(host->enet, event) <= 0) {
-        bool spent = host->reads >= MAX_READS_PER_DRAIN + host->enet->peerCount / 8 ||
-                     host->datagrams >= 1024 + 4 * host->enet->peerCount;
-        if (host->reads && (spent || !wait_readable(host, 0))) {
-            host->reads = host->datagrams = 0;
-            return false;
-        }
-        if (!host->reads++) tend_all(host);
-        int found = enet_host_service(host->enet, event, 0);
-        count_traffic(host);
-        if (found > 0) break;
-    }
-    return true;
+static void begin_drain(NetHost *host) {
+    uint32_t enet_ms = enet_time_get(), step = enet_ms - host->enet_ms;
+    host->now_ms += step > INT32_MAX ? 0 : step < LONGEST_STEP_MS ? step : LONGEST_STEP_MS;
+    host->enet_ms = enet_ms;
+    if (host->gate) gate_begin_drain(host->gate);
+    if (host->outbox.count) net_flush(host);
 }
 
-/* False for an event that is none of the caller's business. */
+/* An empty or oversized datagram ends ENet's read early. Unless errno shows that it ran dry, the socket is asked. */
+static bool read_more(NetHost *host, ENetEvent *event) {
+    if (!host->reads++) begin_drain(host);
+    host->enet->recalculateBandwidthLimits = 0; /* or every join and leave sends a command to all */
+    errno = 0;
+    int found = enet_host_service(host->enet, event, 0), fault = errno;
+    host->traffic.drops[NET_DROP_OVERSIZED] += found < 0 && !fault;
+    bool spent = host->reads >= MAX_READS_PER_DRAIN + host->enet->peerCount / 8 ||
+                 host->datagrams >= 1024 + 4 * host->enet->peerCount;
+    host->drained = spent || fault == EAGAIN || !wait_readable(host, 0);
+    return found > 0;
+}
+
+static bool is_known(const Peer *state) { return state->state == PEER_OPEN || state->state == PEER_AWAY; }
+
+/* Both are false for an event that is none of the caller's business. */
+static bool take_notice(NetHost *host, NetEvent *event) {
+    Notice notice = host->notices.items[0];
+    memmove(host->notices.items, host->notices.items + 1, --host->notices.count * sizeof notice);
+    *event = (NetEvent){notice.kind, host->peers[notice.index].number, .refusal = notice.refusal};
+    return notice.kind == NET_DISCONNECTED || is_known(&host->peers[notice.index]);
+}
+
 static bool translate(NetHost *host, const ENetEvent *from, NetEvent *to) {
-    *to = (NetEvent){.peer = (uint32_t)(from->peer - host->enet->peers)};
-    Peer *state = &host->peers[to->peer];
-    bool was_open = state->open;
+    uint32_t index = (uint32_t)(from->peer - host->enet->peers);
+    Peer *state = &host->peers[index];
+    *to = (NetEvent){.peer = state->number, .reason = from->data};
     if (from->type == ENET_EVENT_TYPE_RECEIVE) {
         host->delivered = from->packet;
         to->kind = NET_MESSAGE, to->bytes = from->packet->data, to->count = from->packet->dataLength;
         to->reliable = from->channelID == CHANNEL_RELIABLE;
-        return was_open;
+        return is_known(state);
     }
-    state->waiting = false;
-    state->open = from->type == ENET_EVENT_TYPE_CONNECT;
-    to->kind = state->open ? NET_CONNECTED : NET_DISCONNECTED;
-    to->reason = from->data;
-    if (!state->open) return was_open;
-    set_timeout(host, from->peer);
-    tend(host, from->peer, state, 0);
-    return true;
+    if (from->type == ENET_EVENT_TYPE_CONNECT) {
+        to->kind = NET_CONNECTED;
+        state->state = PEER_OPEN;
+        state->since_ms = host->now_ms;
+        from->peer->eventData = 0;
+        set_timeout(from->peer, host->limits.timeout_ms + host->limits.grace_ms);
+        return true;
+    }
+    bool known = is_known(state) || host->knocker;
+    to->kind = NET_DISCONNECTED;
+    state->state = PEER_VACANT;
+    outbox_discard(host, index);
+    return known;
 }
 
 bool net_poll(NetHost *host, NetEvent *event) {
-    ENetEvent found;
-    do {
+    for (ENetEvent found;;) {
         enet_packet_destroy(host->delivered);
         host->delivered = NULL;
-        if (!next_event(host, &found)) return false;
-    } while (!translate(host, &found, event));
-    return true;
+        if (host->notices.count) {
+            if (take_notice(host, event)) return true;
+        } else if (enet_host_check_events(host->enet, &found) > 0) {
+            if (translate(host, &found, event)) return true;
+        } else if (!host->drained) {
+            if (read_more(host, &found) && translate(host, &found, event)) return true;
+        } else if (!host->tended) {
+            host->tended = true;
+            peers_tend(host);
+        } else {
+            host->reads = host->datagrams = 0;
+            return host->drained = host->tended = false;
+        }
+    }
 }
 
 static void ENET_CALLBACK note_delivery(ENetPacket *packet) {
     ((Peer *)packet->userData)->queued_bytes -= (uint32_t)packet->dataLength;
 }
 
-bool net_send(NetHost *host, uint32_t peer, bool reliable, const uint8_t *bytes, size_t count) {
-    Peer *state = &host->peers[peer];
-    bool fits = reliable ? state->queued_bytes + count <= NET_MAX_QUEUED_BYTES : count <= net_max_payload(host, peer);
-    if (!fits || !state->open) return false;
-    ENetPacket *packet =
-        enet_packet_create(bytes, count, reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+static bool send_reliably(NetHost *host, uint32_t index, const uint8_t *bytes, size_t count) {
+    Peer *state = &host->peers[index];
+    if (state->queued_bytes + count > NET_MAX_QUEUED_BYTES) return false;
+    ENetPacket *packet = enet_packet_create(bytes, count, ENET_PACKET_FLAG_RELIABLE);
     if (!packet) return false;
-    if (reliable) {
-        state->queued_bytes += (uint32_t)count;
-        packet->userData = state;
-        packet->freeCallback = note_delivery;
-    }
-    if (enet_peer_send(&host->enet->peers[peer], reliable ? CHANNEL_RELIABLE : CHANNEL_UNRELIABLE, packet) == 0)
-        return true;
+    state->queued_bytes += (uint32_t)count;
+    packet->userData = state;
+    packet->freeCallback = note_delivery;
+    if (enet_peer_send(&host->enet->peers[index], CHANNEL_RELIABLE, packet) == 0) return true;
     enet_packet_destroy(packet);
     return false;
 }
 
+bool net_send(NetHost *host, uint32_t peer, bool reliable, const uint8_t *bytes, size_t count) {
+    uint32_t index = host->indices[peer];
+    if (reliable) return is_known(&host->peers[index]) && send_reliably(host, index, bytes, count);
+    if (host->peers[index].state != PEER_OPEN || count > net_max_payload(host, peer)) return false;
+    uint16_t group = ++host->enet->peers[index].outgoingUnsequencedGroup;
+    ENetProtocolSendUnsequenced command = {
+        {ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED, CHANNEL_UNRELIABLE},
+        ENET_HOST_TO_NET_16(group),
+        ENET_HOST_TO_NET_16((uint16_t)count)};
+    uint8_t *to = outbox_add(host, index, sizeof command + count);
+    memcpy(to, &command, sizeof command);
+    if (count) memcpy(to + sizeof command, bytes, count);
+    return true;
+}
+
 void net_flush(NetHost *host) {
-    tend_all(host);
     enet_host_flush(host->enet);
-    count_traffic(host);
+    outbox_flush(host);
 }
 
 void net_close(NetHost *host, uint32_t peer, uint32_t reason) {
-    Peer *state = &host->peers[peer];
-    if (!state->open) return;
-    state->open = false;
-    state->waiting = true;
-    state->deadline_ms = enet_time_get() + LINGER_MS;
-    enet_peer_disconnect_later(&host->enet->peers[peer], reason);
+    uint32_t index = host->indices[peer];
+    Peer *state = &host->peers[index];
+    if (!is_known(state)) return;
+    state->state = PEER_CLOSING;
+    state->since_ms = host->now_ms;
+    outbox_discard(host, index);
+    enet_peer_disconnect_later(&host->enet->peers[index], reason);
+    host->enet->peers[index].eventData = reason;
 }
 
-uint32_t net_max_payload(const NetHost *host, uint32_t peer) { return host->enet->peers[peer].mtu - DATAGRAM_OVERHEAD; }
+void net_swap(NetHost *host, uint32_t a, uint32_t b) {
+    uint32_t of_a = host->indices[a], of_b = host->indices[b];
+    host->indices[a] = of_b, host->indices[b] = of_a;
+    host->peers[of_a].number = b, host->peers[of_b].number = a;
+}
+
+static const ENetPeer *enet_peer_of(const NetHost *host, uint32_t peer) {
+    return &host->enet->peers[host->indices[peer]];
+}
+
+uint32_t net_max_payload(const NetHost *host, uint32_t peer) {
+    return enet_peer_of(host, peer)->mtu - DATAGRAM_OVERHEAD;
+}
 
 NetAddress net_peer_address(const NetHost *host, uint32_t peer) {
-    return (NetAddress){host->enet->peers[peer].address.host, host->enet->peers[peer].address.port};
+    return (NetAddress){enet_peer_of(host, peer)->address.host, enet_peer_of(host, peer)->address.port};
 }
 
-uint32_t net_round_trip_ms(const NetHost *host, uint32_t peer) { return host->enet->peers[peer].roundTripTime; }
+const Claims *net_peer_claims(const NetHost *host, uint32_t peer) {
+    return host->sealed ? &host->peers[host->indices[peer]].claims : NULL;
+}
+
+uint32_t net_round_trip_ms(const NetHost *host, uint32_t peer) { return enet_peer_of(host, peer)->roundTripTime; }
+
+uint64_t net_silence_ms(const NetHost *host, uint32_t peer) {
+    return host->now_ms - host->peers[host->indices[peer]].since_ms;
+}
 
 uint32_t net_peer_count(const NetHost *host) {
     uint32_t count = 0;
-    for (size_t i = 0; i < host->enet->peerCount; i++) count += host->enet->peers[i].state >= ENET_PEER_STATE_CONNECTED;
+    for (size_t i = 0; i < host->enet->peerCount; i++) count += host->peers[i].state > PEER_CONNECTING;
     return count;
 }
 

@@ -3,7 +3,7 @@ subdir('collide')
 # One source, built once for any processor and once more for AVX2. Both have eight lanes and give the same bits.
 wide_sources = files('wide/bodies.c', 'wide/contacts.c', 'wide/joints.c')
 # With the fuzzers' instruments the kernels take minutes to build, and they decode nothing.
-wide_arguments = get_option('fuzz') ? ['-fno-sanitize=all', '-g0'] : ['-g1']
+wide_arguments = get_option('fuzz') ? ['-fno-sanitize=all', '-g0', '-DWIDE_OUTLINED'] : ['-g1']
 wide_libraries = [static_library('wide-portable', wide_sources, dependencies: base_dep,
   c_args: ['-Wno-psabi', wide_arguments])]
 physics_arguments = []

@@ -79,6 +79,9 @@ static const struct {
     [CLOSE_ADDRESS_LIMIT] = {"address_limit", "too many clients have this address"},
     [CLOSE_FLOOD] = {"flood", "the client sent too many messages"},
     [CLOSE_KICKED] = {"kicked", "the game removed the player"},
+    [CLOSE_TOKEN] = {"token", "the server needs a token"},
+    [CLOSE_REPLACED] = {"replaced", "the same user joined again"},
+    [CLOSE_TOO_LARGE] = {"too_large", "the client sent too long a message"},
 };
 
 const char *close_reason_label(uint32_t reason) {

@@ -49,6 +49,9 @@ typedef enum CloseReason {
     CLOSE_ADDRESS_LIMIT,
     CLOSE_FLOOD,
     CLOSE_KICKED,
+    CLOSE_TOKEN,
+    CLOSE_REPLACED,
+    CLOSE_TOO_LARGE,
     CLOSE_REASON_COUNT,
 } CloseReason;
 

@@ -3,7 +3,7 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
-BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libcjson-dev liblua5.4-dev
+BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev libcjson-dev liblua5.4-dev
     libmicrohttpd-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.

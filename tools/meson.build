@@ -4,6 +4,7 @@ tumble_sources = files(
   'tumble/bots_plots.c',
   'tumble/bots_report.c',
   'tumble/check.c',
+  'tumble/credentials.c',
   'tumble/input_file.c',
   'tumble/json_lines.c',
   'tumble/main.c',
@@ -13,6 +14,7 @@ tumble_sources = files(
   'tumble/schema_reference.c',
   'tumble/schema_stubs.c',
   'tumble/sim.c',
+  'tumble/token.c',
   'tumble/watch.c',
 )
 tumble_dependencies = [sim_dep, client_dep]

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Inlining is what specialises the kernels. With a sanitizer's checks in every copy, it takes minutes to compile. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(WIDE_OUTLINED)
 #define WIDE_INLINE static __attribute__((noinline, unused))
 #else
 #define WIDE_INLINE static inline __attribute__((always_inline))

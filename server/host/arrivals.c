@@ -15,7 +15,6 @@ void arrival_begin(Session *session) {
         const SpawnLocation *spawn = (const SpawnLocation *)world_instance(world, id);
         if (spawn->enabled) session->spawn = id, point = world_part_pose(world, &spawn->part).position;
     }
-    session->user_id = session->all->admitted;
     session->arriving = true;
     viewer_await_surroundings(session->viewer, point);
 }

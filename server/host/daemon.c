@@ -5,6 +5,7 @@
 #include "base/job_pool.h"
 #include "server/host/admin.h"
 #include "server/host/arrivals.h"
+#include "server/host/listener.h"
 
 #include <errno.h>
 #include <string.h>
@@ -84,8 +85,9 @@ static bool start_world(Daemon *daemon, Error *err) {
     array_each(const SourceMessage, message, &sim_source(daemon->sim)->messages)
         log_write(&settings->log, LOG_WARNING, "%s", message->text);
     if (settings->reload) daemon->reloader = reloader_create(sim_world(daemon->sim), &settings->log);
-    ReplicatorDef def = {(uint32_t)(TICKS_PER_SECOND / settings->snapshot_rate), (uint32_t)settings->budget,
-                         (uint32_t)settings->burst, (uint32_t)settings->max_backlog};
+    ReplicatorDef def = {(uint32_t)(TICKS_PER_SECOND / settings->snapshot_rate),
+                         listener_net_rate(settings, settings->budget), listener_net_rate(settings, settings->burst),
+                         (uint32_t)settings->max_backlog};
     daemon->replicator = replicator_create(sim_world(daemon->sim), &def);
     sim_observe(daemon->sim, replicator_observer(daemon->replicator));
     return true;

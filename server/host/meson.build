@@ -4,6 +4,7 @@ host_library = static_library('host', files(
   'arrivals.c',
   'census.c',
   'daemon.c',
+  'listener.c',
   'metrics.c',
   'pacer.c',
   'pilot.c',

@@ -40,6 +40,13 @@ static void write_network_metrics(const Daemon *daemon, FILE *body) {
     for (uint32_t reason = 0; reason < CLOSE_REASON_COUNT; reason++)
         fprintf(body, "tumble_disconnects_total{reason=\"%s\"} %" PRIu64 "\n", close_reason_label(reason),
                 sessions->closed[reason]);
+    single(body, "away_clients", "gauge", sessions->away[ROLE_PLAYER] + sessions->away[ROLE_SPECTATOR],
+           "Silent clients whose places are being kept.");
+    single(body, "resumes_total", "counter", sessions->resumed, "Returns from silence, a new address or a new token.");
+    describe(body, "dropped_datagrams_total", "counter", "Datagrams thrown away, and handshakes refused.");
+    for (NetDrop drop = NET_KEPT + 1; drop < NET_DROP_COUNT; drop++)
+        fprintf(body, "tumble_dropped_datagrams_total{reason=\"%s\"} %" PRIu64 "\n", net_drop_label(drop),
+                traffic.drops[drop]);
     single(body, "sent_bytes_total", "counter", traffic.bytes_sent, "UDP payload sent.");
     single(body, "received_bytes_total", "counter", traffic.bytes_received, "UDP payload received.");
     single(body, "sent_datagrams_total", "counter", traffic.datagrams_sent, "Datagrams sent.");

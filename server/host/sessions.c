@@ -1,13 +1,12 @@
 #include "server/host/sessions.h"
 
 #include "server/host/arrivals.h"
+#include "server/host/listener.h"
 #include "server/host/script_link.h"
 
 #include <string.h>
 
 enum {
-    SPARE_PEERS = 64, /* so that a client beyond the limits can connect, and be told */
-    SPARE_PEERS_PER_ADDRESS = 4,
     MESSAGE_OVERHEAD_BYTES = 8, /* of one that shares a datagram */
     RATE_SECONDS = 4,           /* that the rate of messages is averaged over: after a stall they come in a heap */
 };
@@ -15,24 +14,12 @@ enum {
 static const char *const role_names[ROLE_COUNT] = {"player", "spectator"};
 
 Sessions *sessions_create(const Settings *settings, Replicator *replicator, const World *world, Error *err) {
-    uint32_t peers = (uint32_t)(settings->max_players + settings->max_spectators) + SPARE_PEERS;
-    bool local = net_address_is_loopback(settings->game_address);
-    NetServerDef def = {settings->game_address, peers,
-                        local ? peers : (uint32_t)settings->max_per_address + SPARE_PEERS_PER_ADDRESS,
-                        (uint32_t)(1000 * settings->timeout), (uint32_t)(1000 * settings->handshake_timeout)};
-    NetHost *host = net_listen(&def, err);
-    if (!host) {
-        error_prefix(err, "cannot listen on UDP %s (--listen): ", settings->listen);
-        return NULL;
-    }
-    if (net_receive_buffer_bytes(host) < NET_SERVER_BUFFER_BYTES && settings->max_players > 200)
-        log_write(
-            &settings->log, LOG_WARNING,
-            "the socket's buffer holds only %u bytes, so input will be lost under load; set net.core.rmem_max to %d",
-            net_receive_buffer_bytes(host), NET_SERVER_BUFFER_BYTES);
+    NetHost *host = listener_open(settings, err);
+    if (!host) return NULL;
     Sessions *sessions = memory_new(1, sizeof *sessions);
     *sessions = (Sessions){settings, host, replicator, world};
-    for (uint32_t peer = 0; peer < peers; peer++) array_push(&sessions->by_peer, (Session){sessions, .peer = peer});
+    for (uint32_t peer = 0; peer < listener_peer_count(settings); peer++)
+        array_push(&sessions->by_peer, (Session){sessions, .peer = peer});
     return sessions;
 }
 
@@ -57,44 +44,61 @@ static void send_message(void *context, bool reliable, const uint8_t *bytes, siz
     if (!net_send(session->all->host, session->peer, reliable, bytes, count) && reliable) session->choked = true;
 }
 
+static void log_session(const Session *session, const char *deed, const char *cause) {
+    char address[NET_ADDRESS_TEXT_BYTES];
+    log_write(&session->all->settings->log, LOG_INFO, "%s \"%s\" (%s) %s%s%s", role_names[session->role], session->name,
+              net_address_format(session->address, address), deed, cause ? ": " : "", cause ? cause : "");
+}
+
+static void set_away(Session *session, bool away) {
+    int change = away - session->away;
+    session->away = away;
+    session->all->away[session->role] += (uint32_t)change;
+    session->all->counts[session->role] -= (uint32_t)change;
+}
+
 static void end(Session *session, CloseReason reason, const char *text) {
     Sessions *all = session->all;
     char address[NET_ADDRESS_TEXT_BYTES];
-    net_address_format(session->address, address);
     if (session->state == SESSION_ADMITTED) {
-        log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) left%s%s", role_names[session->role], session->name,
-                  address, text ? ": " : "", text ? text : "");
+        log_session(session, "left", text);
+        set_away(session, false);
         all->counts[session->role]--;
         if (session->role == ROLE_PLAYER && !session->arriving) sim_input_leave(&all->input, session->peer);
         sim_input_free(&session->held);
         viewer_destroy(session->viewer);
         free(session->pilot);
     } else if (text) {
-        log_write(&all->settings->log, LOG_INFO, "refused %s: %s", address, text);
+        log_write(&all->settings->log, LOG_INFO, "refused %s: %s", net_address_format(session->address, address), text);
     }
     all->closed[reason]++;
     *session = (Session){all, .peer = session->peer};
 }
 
+static void say_goodbye(Session *session, CloseReason reason, const char *text) {
+    Wire w = message_begin(&session->all->message, MESSAGE_GOODBYE);
+    wire_goodbye(&w, &(Goodbye){reason, text});
+    message_send((Sender){send_message, session}, true, w.out);
+    net_close(session->all->host, session->peer, reason);
+}
+
 void session_close(Session *session, CloseReason reason, const char *text) {
     char cut[PROTOCOL_MAX_REASON_BYTES + 1];
     snprintf(cut, sizeof cut, "%s", text ? text : close_reason_text(reason));
-    Wire w = message_begin(&session->all->message, MESSAGE_GOODBYE);
-    wire_goodbye(&w, &(Goodbye){reason, cut});
-    message_send((Sender){send_message, session}, true, w.out);
-    net_close(session->all->host, session->peer, reason);
+    say_goodbye(session, reason, cut);
     end(session, reason, cut);
 }
 
-static uint32_t count_from(const Sessions *all, NetAddress address) {
+static bool address_has_room(const Sessions *all, NetAddress address, const Session *leaving) {
     uint32_t count = 0;
+    if (net_address_is_own(address)) return true;
     array_each(const Session, other, &all->by_peer)
-        count += other->state == SESSION_ADMITTED && other->address.host == address.host;
-    return count;
+        count += other->state == SESSION_ADMITTED && other != leaving && other->address.host == address.host;
+    return count < all->settings->max_per_address;
 }
 
-/* False, with the reason and words for it, if the client may not join. */
-static bool judge(const Session *session, const Hello *hello, CloseReason *reason, Error *why) {
+/* False, with the reason and words for it, if the client may not join. `earlier` is whose place it would take. */
+static bool judge(const Session *session, const Hello *hello, const Session *earlier, CloseReason *reason, Error *why) {
     const Sessions *all = session->all;
     *reason = CLOSE_VERSION;
     if (!hello_is_compatible(hello))
@@ -106,13 +110,11 @@ static bool judge(const Session *session, const Hello *hello, CloseReason *reaso
         return fail(why, "a name is 1 to %d bytes of UTF-8 without control characters", PROTOCOL_MAX_NAME_BYTES);
     *reason = CLOSE_FULL;
     int64_t places = hello->role == ROLE_PLAYER ? all->settings->max_players : all->settings->max_spectators;
-    if (all->counts[hello->role] >= places)
+    if (!earlier && all->counts[hello->role] + all->away[hello->role] >= places)
         return fail(why, "the server is full: it takes %d %s%s", (int)places, role_names[hello->role],
                     places == 1 ? "" : "s");
     *reason = CLOSE_ADDRESS_LIMIT;
-    return net_address_is_loopback(session->address) ||
-           count_from(all, session->address) < all->settings->max_per_address ||
-           fail(why, "%s", close_reason_text(CLOSE_ADDRESS_LIMIT));
+    return address_has_room(all, session->address, earlier) || fail(why, "%s", close_reason_text(CLOSE_ADDRESS_LIMIT));
 }
 
 static uint32_t send_own_state(void *context) {
@@ -126,35 +128,75 @@ static uint32_t send_own_state(void *context) {
     return w.out->count + MESSAGE_OVERHEAD_BYTES;
 }
 
-static void admit(Session *session, const Hello *hello) {
+/* What belongs to one connection, and begins anew with another. */
+static void start_streams(Session *session) {
+    Sessions *all = session->all;
+    session->viewer =
+        viewer_create(all->replicator, (Sender){send_message, session}, net_max_payload(all->host, session->peer));
+    if (session->role != ROLE_PLAYER) return;
+    session->pilot = memory_new(1, sizeof(Pilot));
+    viewer_set_preface(session->viewer, (Preface){send_own_state, session});
+}
+
+static void admit(Session *session, const Hello *hello, const Claims *claims) {
     Sessions *all = session->all;
     session->state = SESSION_ADMITTED;
     session->role = hello->role;
     snprintf(session->name, sizeof session->name, "%s", hello->name);
-    session->viewer =
-        viewer_create(all->replicator, (Sender){send_message, session}, net_max_payload(all->host, session->peer));
     all->counts[session->role]++;
     all->admitted++;
-    if (session->role == ROLE_PLAYER) {
-        session->pilot = memory_new(1, sizeof(Pilot));
-        viewer_set_preface(session->viewer, (Preface){send_own_state, session});
-        arrival_begin(session);
-    }
-    char address[NET_ADDRESS_TEXT_BYTES];
-    log_write(&all->settings->log, LOG_INFO, "%s \"%s\" (%s) joined", role_names[session->role], session->name,
-              net_address_format(session->address, address));
+    session->user_id = claims ? claims->user_id : all->admitted;
+    start_streams(session);
+    if (session->role == ROLE_PLAYER) arrival_begin(session);
+    log_session(session, "joined", NULL);
+}
+
+static void resume(Session *session) {
+    session->address = net_peer_address(session->all->host, session->peer);
+    if (session->state != SESSION_ADMITTED) return;
+    set_away(session, false);
+    session->all->resumed++;
+    log_session(session, "resumed", NULL);
+}
+
+/* The game knows a Player by the number of its session, so the new connection moves there. */
+static void take_over(Session *earlier, Session *newcomer) {
+    Sessions *all = earlier->all;
+    say_goodbye(earlier, CLOSE_REPLACED, close_reason_text(CLOSE_REPLACED));
+    all->closed[CLOSE_REPLACED]++;
+    net_swap(all->host, earlier->peer, newcomer->peer);
+    *newcomer = (Session){all, .peer = newcomer->peer};
+    viewer_destroy(earlier->viewer);
+    free(earlier->pilot);
+    earlier->choked = false;
+    start_streams(earlier);
+    resume(earlier);
+}
+
+static Session *find_player(Sessions *all, uint64_t user_id) {
+    array_each(Session, session, &all->by_peer)
+        if (session->state == SESSION_ADMITTED && session->role == ROLE_PLAYER && session->user_id == user_id)
+            return session;
+    return NULL;
 }
 
 static void read_hello(Session *session, Wire *w) {
     Hello hello = {.name = ""};
     wire_hello(w, &hello);
     if (w->failed) return;
+    const Claims *claims = net_peer_claims(session->all->host, session->peer);
+    if (claims) hello.name = claims->name, hello.role = claims->spectator ? ROLE_SPECTATOR : ROLE_PLAYER;
+    Session *earlier = claims && !claims->spectator ? find_player(session->all, claims->user_id) : NULL;
     CloseReason reason;
     Error why;
-    if (judge(session, &hello, &reason, &why))
-        admit(session, &hello);
-    else
+    if (!judge(session, &hello, earlier, &reason, &why)) {
         session_close(session, reason, why.text);
+    } else if (earlier && !earlier->arriving) {
+        take_over(earlier, session);
+    } else {
+        if (earlier) session_close(earlier, CLOSE_REPLACED, NULL);
+        admit(session, &hello, claims);
+    }
 }
 
 static void read_report(Session *session, Wire *w) {
@@ -191,6 +233,12 @@ static void greet(Session *session) {
     if (all->draining) session_close(session, CLOSE_SHUTDOWN, NULL);
 }
 
+static void note_silence(Session *session) {
+    if (session->state != SESSION_ADMITTED) return;
+    set_away(session, true);
+    log_session(session, "fell silent", NULL);
+}
+
 void sessions_receive(Sessions *sessions) {
     sessions->tick++;
     for (NetEvent event; net_poll(sessions->host, &event);) {
@@ -198,6 +246,9 @@ void sessions_receive(Sessions *sessions) {
         switch (event.kind) {
         case NET_CONNECTED: greet(session); break;
         case NET_MESSAGE: read_message(session, &event); break;
+        case NET_AWAY: note_silence(session); break;
+        case NET_BACK: resume(session); break;
+        case NET_OVERSIZED: session_close(session, CLOSE_TOO_LARGE, NULL); break;
         case NET_DISCONNECTED: end(session, CLOSE_LOST, NULL); break;
         }
     }

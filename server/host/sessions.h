@@ -22,6 +22,7 @@ typedef struct Session {
     uint32_t recent_messages;
     bool choked; /* the transport would not take a reliable message */
     /* Once admitted: */
+    bool away; /* silent, but its place is kept */
     Role role;
     char name[PROTOCOL_MAX_NAME_BYTES + 1];
     Viewer *viewer;
@@ -46,8 +47,9 @@ struct Sessions {
     Bytes message, remote_text; /* scratch, as is the next */
     RemoteValues remote_values;
 
-    uint32_t counts[ROLE_COUNT], spawn_turn;
-    uint64_t admitted, closed[CLOSE_REASON_COUNT], remotes_received, remotes_dropped;
+    uint32_t counts[ROLE_COUNT], away[ROLE_COUNT]; /* an admitted session is in one of the two */
+    uint32_t spawn_turn;
+    uint64_t admitted, resumed, closed[CLOSE_REASON_COUNT], remotes_received, remotes_dropped;
 };
 
 /* NULL if the game address cannot be used. */

@@ -3,6 +3,7 @@
 #include "base/flags.h"
 #include "base/job_pool.h"
 #include "base/suggest.h"
+#include "net/transport.h"
 #include "proto/messages.h"
 #include "server/worldfile/json.h"
 #include "world/world.h"
@@ -143,6 +144,8 @@ static bool check_value(Settings *s, const void *value, Error *err) {
     if (value == &s->listen) return net_address_parse(s->listen, &s->game_address, err);
     if (value == &s->admin) return net_address_parse(s->admin, &s->admin_address, err);
     if (value == &s->world && s->world && !s->world[0]) return fail(err, "expected the name of a file");
+    if (value == &s->token_key && s->token_key) return token_key_read(s->token_key, &s->key, err);
+    if (value == &s->server_id && s->server_id) return server_id_check(s->server_id, err);
     if (value == &s->log_level && !log_level_parse(s->log_level, &s->log.least))
         return fail(err, "expected debug, info, warning or error, found \"%.60s\"", s->log_level);
     if (value == &s->log_format) {
@@ -159,9 +162,11 @@ static bool check(Settings *s, const CommandLine *line, const Origins *origins, 
     for (size_t i = 1; i < line->count; i++)
         if (!check_value(s, line->flags[i].value, err))
             return fail_in(err, "%s: ", origins->of[i].text[0] ? origins->of[i].text : line->flags[i].name);
-    if (!net_address_is_loopback(s->game_address) && !s->open)
+    if (s->open && s->token_key) return fail(err, "--open lets anyone join and --token-key does not; give only one");
+    if (!net_address_is_loopback(s->game_address) && !s->open && !s->token_key)
         return fail(err,
-                    "%s is not a loopback address, so anyone who can reach it could join; add --open to allow that",
+                    "%s is not a loopback address, so anyone who can reach it could join; add --token-key FILE, or "
+                    "--open to allow that",
                     s->listen);
     return s->world || fail(err, "no world to serve: give --world FILE, or a config file that names one");
 }
@@ -183,7 +188,9 @@ static Settings defaults(void) {
         .max_backlog = 8 << 20,
         .max_message_rate = 1000,
         .max_remote_rate = 120,
+        .max_message_bytes = NET_MAX_MESSAGE_BYTES,
         .timeout = 10,
+        .resume_grace = 20,
         .handshake_timeout = 5,
         .drain = 10,
         .log = {stderr, LOG_INFO},
@@ -198,6 +205,8 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
         {"--world", "FILE", FLAG_TEXT, &s->world, .help = "the world to serve"},
         {"--listen", "HOST:PORT", FLAG_TEXT, &s->listen, .help = "the game's UDP address (127.0.0.1:7777)"},
         {"--admin", "HOST:PORT", FLAG_TEXT, &s->admin, .help = "the HTTP address of /status (127.0.0.1:7778)"},
+        {"--token-key", "FILE", FLAG_TEXT, &s->token_key, .help = "admit only tokens made with this key, and encrypt"},
+        {"--server-id", "ID", FLAG_TEXT, &s->server_id, .help = "what those tokens call this server (its address)"},
         {"--open", .type = FLAG_SWITCH, .value = &s->open,
          .help = "let anyone join on an address that is not loopback"},
         {"--threads", "N", FLAG_INTEGER, &s->threads, 1, JOB_POOL_MAX_THREADS,
@@ -206,7 +215,7 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
         {"--max-players", "N", FLAG_INTEGER, &s->max_players, 0, 3500, .help = "players at once (64)"},
         {"--max-spectators", "N", FLAG_INTEGER, &s->max_spectators, 0, 500, .help = "spectators at once (16)"},
         {"--max-per-address", "N", FLAG_INTEGER, &s->max_per_address, 1, 4000,
-         .help = "clients from one address other than loopback (16)"},
+         .help = "clients from one address other than 127.0.0.1 (16)"},
         {"--snapshot-rate", "HZ", FLAG_INTEGER, &s->snapshot_rate,
          (double)TICKS_PER_SECOND / PROTOCOL_MAX_SNAPSHOT_TICKS, TICKS_PER_SECOND,
          .help = "snapshots a second: 10, 12, 15, 20, 30 or 60 (20)"},
@@ -217,6 +226,8 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
          .help = "changes that may wait for one client before it is dropped (8388608)"},
         {"--max-message-rate", "N", FLAG_INTEGER, &s->max_message_rate, 100, 1e6,
          .help = "messages a second that one client may send (1000)"},
+        {"--max-message-bytes", "N", FLAG_INTEGER, &s->max_message_bytes, NET_MAX_DATAGRAM_BYTES, NET_MAX_MESSAGE_BYTES,
+         .help = "the longest message that a client may send (16384)"},
         {"--max-remote-rate", "N", FLAG_INTEGER, &s->max_remote_rate, 1, 1e6,
          .help = "remote events a second that one player may send (120)"},
         {"--script-budget", "N", FLAG_INTEGER, &s->script_budget, 1e4, 1e12,
@@ -225,6 +236,8 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
          .help = "memory for all scripts together (256)"},
         {"--reload", .type = FLAG_SWITCH, .value = &s->reload, .help = "swap a Lua file in when it is saved"},
         {"--timeout", "SECONDS", FLAG_NUMBER, &s->timeout, 1, 600, .help = "of a silent client (10)"},
+        {"--resume-grace", "SECONDS", FLAG_NUMBER, &s->resume_grace, 0, 3600,
+         .help = "how much longer its Player waits for it to come back (20)"},
         {"--handshake-timeout", "SECONDS", FLAG_NUMBER, &s->handshake_timeout, 0.1, 60,
          .help = "for connecting, and again for saying hello (5)"},
         {"--drain", "SECONDS", FLAG_NUMBER, &s->drain, 0, 3600, .help = "the longest wait to shut down (10)"},

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "net/address.h"
+#include "net/token.h"
 
 typedef struct Settings {
     const char *world, *listen, *admin, *log_level, *log_format;
@@ -13,8 +14,12 @@ typedef struct Settings {
     int64_t budget, burst, max_backlog, max_message_rate;
     int64_t script_budget, script_memory, max_remote_rate;
     double timeout, handshake_timeout, drain; /* seconds */
+    const char *token_key, *server_id;
+    int64_t max_message_bytes;
+    double resume_grace;
 
     /* Worked out from the above. */
+    TokenKey key;
     NetAddress game_address, admin_address;
     Log log;
     Array(char *) texts; /* what the config file's settings point at */

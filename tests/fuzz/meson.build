@@ -1,6 +1,6 @@
 # NAME.c becomes the program tests/fuzz/fuzz-NAME. Outside tools/fuzz it is only compiled, for the linters.
 fuzz_targets = {
-  'client': [sim_dep, replicate_dep, client_dep],
+  'client': [host_dep, client_dep],
 }
 
 fuzz_frame = static_library('fuzz-frame', 'frame.c', dependencies: base_dep, build_by_default: false)

@@ -47,7 +47,7 @@ static Bench *open_bench(void) {
     bench->world = world_create(&(WorldDef){.simulated = true});
     bench->replicator = replicator_create(bench->world, &(ReplicatorDef){3, 24000, 256000, 1 << 20});
     bench->sessions = sessions_create(&bench->settings, bench->replicator, bench->world, NULL);
-    bench->client = net_connect(net_local_address(bench->sessions->host), 30000, NULL);
+    bench->client = net_connect(&(NetClientDef){net_local_address(bench->sessions->host), 30000, 30000}, NULL);
     return bench;
 }
 

@@ -170,7 +170,7 @@ def test_a_signal_tells_clients_why_and_exits_0(serve, world, number):
 
 
 def test_a_client_that_vanishes_frees_its_place(serve, world):
-    server = serve("--world", world, "--timeout", "1")
+    server = serve("--world", world, "--timeout", "1", "--resume-grace", "0")
     with server.client("bots", "--count", 2, "--seconds", 60) as swarm:
         until(lambda: server.status()["players"] == 2)
         swarm.kill()

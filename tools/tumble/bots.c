@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/flags.h"
 #include "tools/tumble/commands.h"
+#include "tools/tumble/credentials.h"
 
 #include <errno.h>
 #include <math.h>
@@ -21,6 +22,7 @@
 
 typedef struct Swarm {
     NetAddress server;
+    Credentials credentials;
     LinkFaults faults;
     double seconds, stay; /* `stay` is 0 for the whole run */
     bool impaired, predict, idle;
@@ -49,9 +51,11 @@ static void arrive(Swarm *swarm, Bot *bot, double now) {
         return;
     }
     char name[32], address[NET_ADDRESS_TEXT_BYTES];
-    snprintf(name, sizeof name, "Bot%u", (unsigned)(bot - swarm->bots.items) + 1);
+    uint32_t index = (uint32_t)(bot - swarm->bots.items);
+    snprintf(name, sizeof name, "Bot%u", index + 1);
     net_address_format(bot->relay ? relay_address(bot->relay) : swarm->server, address);
-    bot->client = tumble_connect(address, &(TumbleOptions){sizeof(TumbleOptions), TUMBLE_PLAYER, name});
+    const char *token = credentials_token(&swarm->credentials, index, name, false);
+    bot->client = tumble_connect(address, &(TumbleOptions){sizeof(TumbleOptions), TUMBLE_PLAYER, name, .token = token});
     tumble_set_checking(bot->client, true);
     if (swarm->predict) tumble_predict(bot->client);
 }
@@ -194,6 +198,7 @@ int command_bots(int count, char **words) {
         {"HOST:PORT", .type = FLAG_TEXT, .value = &address, .required = true, .help = "the server's game address"},
         {"--count", "N", FLAG_INTEGER, &bot_count, 1, 10000, .help = "bots (10)"},
         {"--seconds", "S", FLAG_NUMBER, &swarm.seconds, 0, 1e9, .help = "how long to run (10); Ctrl-C ends it early"},
+        CREDENTIALS_KEY_FLAGS(&swarm.credentials),
         {"--ramp", "S", FLAG_NUMBER, &ramp, 0, 1e9, .help = "spread the joins over this long (500 join a second)"},
         {"--churn", "S", FLAG_NUMBER, &swarm.stay, 0.1, 1e9, .help = "each leaves after about this long, and returns"},
         {"--predict", .type = FLAG_SWITCH, .value = &swarm.predict,
@@ -217,7 +222,7 @@ int command_bots(int count, char **words) {
     int status;
     if (!flags_parse(&line, count, words, &status)) return status;
     Error err;
-    if (!net_address_parse(address, &swarm.server, &err)) {
+    if (!net_address_parse(address, &swarm.server, &err) || !credentials_load(&swarm.credentials, address, &err)) {
         fprintf(stderr, "tumble bots: %s\n", err.text);
         return EXIT_REFUSED;
     }

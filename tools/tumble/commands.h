@@ -6,4 +6,5 @@ int command_check(int count, char **words);
 int command_new(int count, char **words);
 int command_schema(int count, char **words);
 int command_sim(int count, char **words);
+int command_token(int count, char **words);
 int command_watch(int count, char **words);

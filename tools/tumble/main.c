@@ -16,6 +16,7 @@ static const struct {
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
     {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
     {"watch", command_watch, "join a server as a spectator and print what it sends"},
+    {"token", command_token, "make a key, or a token for one join"},
     {"bots", command_bots, "load a server with many players"},
 };
 

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "client/tumble_client.h"
 #include "tools/tumble/commands.h"
+#include "tools/tumble/credentials.h"
 #include "tools/tumble/json_lines.h"
 #include "world/world.h"
 
@@ -41,36 +42,56 @@ static void print_parts(const TumbleClient *client) {
     fflush(stdout);
 }
 
+/* Nothing is printed until the join is over, since a part of the world would pass for all of it. */
 static void follow(TumbleClient *client, double seconds, bool last) {
     uint64_t start = clock_now_ns();
+    bool once = seconds == 0, printed = false;
+    if (once) seconds = INFINITY;
     for (double now = 0; now < seconds && tumble_state(client) != TUMBLE_CLOSED && !ferror(stdout);) {
         tumble_wait(client, WAIT_MS);
         now = (double)(clock_now_ns() - start) * 1e-9;
         /* A slow reader must not keep the drain from ending. */
         for (TumbleEvent event; now < seconds && tumble_poll(client, now, &event);) {
-            if (event.kind != TUMBLE_EVENT_SNAPSHOT || last) continue;
+            if (event.kind != TUMBLE_EVENT_SNAPSHOT || tumble_state(client) != TUMBLE_JOINED) continue;
+            if (once) seconds = 0;
+            if (last) continue;
             print_parts(client);
+            printed = true;
             now = (double)(clock_now_ns() - start) * 1e-9;
         }
     }
-    if (last && tumble_tick(client)) print_parts(client);
+    if (printed || !tumble_tick(client)) return;
+    double progress = tumble_stat(client, TUMBLE_STAT_JOIN_PROGRESS);
+    if (progress < 1) fprintf(stderr, "tumble watch: only %d%% of the world had come\n", (int)(100 * progress));
+    print_parts(client);
 }
 
 int command_watch(int count, char **words) {
     const char *address = NULL;
     double seconds = INFINITY;
     bool last = false;
+    Credentials credentials = {0};
     const Flag flags[] = {
         {"HOST:PORT", .type = FLAG_TEXT, .value = &address, .required = true, .help = "the server's game address"},
-        {"--seconds", "S", FLAG_NUMBER, &seconds, 0, 1e9, .help = "how long to watch (until the server stops)"},
+        {"--seconds", "S", FLAG_NUMBER, &seconds, 0, 1e9,
+         .help = "how long to watch (until the server stops); 0 prints the world once, as soon as all of it has come"},
         {"--last", .type = FLAG_SWITCH, .value = &last, .help = "print only the final state"},
+        CREDENTIALS_TOKEN_FLAG(&credentials),
+        CREDENTIALS_KEY_FLAGS(&credentials),
     };
     CommandLine line = {"tumble watch", "Joins as a spectator, and prints its copy of the world after each snapshot.",
                         flags, COUNT_OF(flags)};
     int status;
     if (!flags_parse(&line, count, words, &status)) return status;
+    Error err;
+    if (!credentials_load(&credentials, address, &err)) {
+        fprintf(stderr, "tumble watch: %s\n", err.text);
+        return EXIT_REFUSED;
+    }
 
-    TumbleClient *client = tumble_connect(address, &(TumbleOptions){sizeof(TumbleOptions), TUMBLE_SPECTATOR, "watch"});
+    TumbleOptions options = {sizeof options, TUMBLE_SPECTATOR, "watch",
+                             .token = credentials_token(&credentials, 0, "watch", true)};
+    TumbleClient *client = tumble_connect(address, &options);
     follow(client, seconds, last);
     bool closed = tumble_state(client) == TUMBLE_CLOSED, saw = tumble_tick(client) != 0;
     int32_t reason = tumble_close_reason(client);
