@@ -4,7 +4,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev libcjson-dev liblua5.4-dev
-    libmicrohttpd-dev)
+    libmicrohttpd-dev libcurl4-openssl-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {
@@ -28,6 +28,17 @@ install_packages() {
     fi
     "${as_root[@]}" apt-get update -qq >&2 || echo "Could not update the package lists; trying the old ones." >&2
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Puts promtool on the PATH. Its package is only unpacked, since installing it would start a Prometheus server.
+provide_promtool() {
+    local folder=$ROOT/build/promtool
+    PATH=$PATH:$folder/usr/bin
+    ! command -v promtool >/dev/null || return 0
+    mkdir -p "$folder"
+    (cd "$folder" && { apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } &&
+        dpkg-deb --fsys-tarfile ./*.deb | tar -x ./usr/bin/promtool && rm ./*.deb) >&2 ||
+        echo "Could not fetch promtool; the tests that need it are skipped." >&2
 }
 
 # Sets $BUILD up, or changes the meson options given.

@@ -5,6 +5,8 @@ tumble_sources = files(
   'tumble/bots_report.c',
   'tumble/check.c',
   'tumble/credentials.c',
+  'tumble/ctl.c',
+  'tumble/ctl_call.c',
   'tumble/input_file.c',
   'tumble/json_lines.c',
   'tumble/main.c',
@@ -17,4 +19,4 @@ tumble_sources = files(
   'tumble/token.c',
   'tumble/watch.c',
 )
-tumble_dependencies = [sim_dep, client_dep]
+tumble_dependencies = [admin_token_dep, sim_dep, client_dep]

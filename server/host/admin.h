@@ -5,8 +5,12 @@
 
 typedef struct Admin Admin;
 
-/* NULL if the address cannot be used. */
+/* NULL if the address or the token file cannot be used. */
 Admin *admin_create(Daemon *daemon, Error *err);
 /* After the loop's handles have been closed. Accepts NULL. */
 void admin_destroy(Admin *admin);
+/* Answers the calls that waited for this tick. */
+void admin_after_tick(Admin *admin);
+/* Requests turned away for their token. */
+uint64_t admin_unauthorized(const Admin *admin);
 NetAddress admin_address(const Admin *admin);

@@ -26,17 +26,10 @@ static uint64_t end_phase(Daemon *daemon, TickPhase phase, uint64_t began) {
     return now;
 }
 
-/* A second call ends the wait for clients. */
-static void shut_down(Daemon *daemon, const char *cause) {
-    double patience = daemon->sessions->draining ? 0 : daemon->settings->drain;
-    log_write(&daemon->settings->log, LOG_INFO, "%s: shutting down", cause);
-    daemon->drain_deadline = clock_now_ns() + (uint64_t)(patience * 1e9);
-    sessions_drain(daemon->sessions);
-}
-
 static uint64_t tick(Daemon *daemon, uint64_t now) {
     sessions_receive(daemon->sessions);
-    if (daemon->reloader) reloader_poll(daemon->reloader, &daemon->sessions->input);
+    if (daemon->settings->reload) reloader_poll(daemon->reloader, &daemon->sessions->input);
+    script_http_receive(&daemon->http, &daemon->sessions->input);
     now = end_phase(daemon, PHASE_RECEIVE, now);
     sim_tick(daemon->sim, &daemon->sessions->input);
     sim_input_clear(&daemon->sessions->input);
@@ -47,9 +40,21 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
     replicator_publish(daemon->replicator);
     now = end_phase(daemon, PHASE_ENCODE, now);
     script_link_kick(daemon->sim, daemon->sessions);
-    if (sim_report(daemon->sim)->scripts.shutdown && !daemon->sessions->draining) shut_down(daemon, "game:shutdown()");
+    script_http_send(&daemon->http, &sim_report(daemon->sim)->scripts, &daemon->sessions->input);
+    if (sim_report(daemon->sim)->scripts.shutdown) drain_begin(daemon, "game:shutdown()");
+    drain_advance(daemon);
     sessions_flush(daemon->sessions);
     return end_phase(daemon, PHASE_SEND, now);
+}
+
+static void tell_supervisors(Daemon *daemon, uint64_t now) {
+    AgonesState state = {.healthy = pacer_is_healthy(&daemon->pacer, now),
+                         .draining = daemon->sessions->draining,
+                         .over = daemon->drain.stage >= DRAIN_OVER,
+                         .players = daemon->sessions->counts[ROLE_PLAYER] + daemon->sessions->away[ROLE_PLAYER],
+                         .max_players = (uint32_t)daemon->settings->max_players};
+    agones_update(daemon->agones, state);
+    systemd_update(daemon->systemd, state.healthy, state.players);
 }
 
 static void on_timer(uv_poll_t *ticker, int status, int events) {
@@ -62,14 +67,17 @@ static void on_timer(uv_poll_t *ticker, int status, int events) {
     if (skipped)
         log_write(&daemon->settings->log, LOG_WARNING, "fell %.1f s behind, and gave that time up",
                   (double)skipped / TICKS_PER_SECOND);
-    /* Scripts hear of the last players' leaving first. */
-    bool all_gone = !net_peer_count(daemon->sessions->host) && !daemon->sessions->input.events.count;
-    if (daemon->sessions->draining && (all_gone || ended >= daemon->drain_deadline)) uv_stop(&daemon->loop);
+    admin_after_tick(daemon->admin);
+    tell_supervisors(daemon, ended);
+    if (daemon->drain.stage == DRAIN_DONE) uv_stop(&daemon->loop);
     arm(daemon);
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    shut_down(handle->data, number == SIGINT ? "SIGINT" : number == SIGHUP ? "SIGHUP" : "SIGTERM");
+    Daemon *daemon = handle->data;
+    drain_begin(daemon, number == SIGINT ? "SIGINT" : number == SIGHUP ? "SIGHUP" : "SIGTERM");
+    if (daemon->signalled) drain_hurry(&daemon->drain);
+    daemon->signalled = true;
 }
 
 static bool start_world(Daemon *daemon, Error *err) {
@@ -84,7 +92,7 @@ static bool start_world(Daemon *daemon, Error *err) {
     if (!daemon->sim) return false;
     array_each(const SourceMessage, message, &sim_source(daemon->sim)->messages)
         log_write(&settings->log, LOG_WARNING, "%s", message->text);
-    if (settings->reload) daemon->reloader = reloader_create(sim_world(daemon->sim), &settings->log);
+    daemon->reloader = reloader_create(sim_world(daemon->sim), &settings->log);
     ReplicatorDef def = {(uint32_t)(TICKS_PER_SECOND / settings->snapshot_rate),
                          listener_net_rate(settings, settings->budget), listener_net_rate(settings, settings->burst),
                          (uint32_t)settings->max_backlog};
@@ -119,7 +127,10 @@ static bool start(Daemon *daemon, Error *err) {
     daemon->sessions = sessions_create(daemon->settings, daemon->replicator, sim_world(daemon->sim), err);
     if (daemon->sessions) daemon->sessions->players = sim_players(daemon->sim);
     daemon->admin = daemon->sessions ? admin_create(daemon, err) : NULL;
-    if (!daemon->admin || !start_ticking(daemon, err)) return false;
+    if (!daemon->admin || !script_http_start(&daemon->http, daemon->settings, err) ||
+        !agones_create(&daemon->agones, &daemon->settings->log, err) || !start_ticking(daemon, err))
+        return false;
+    daemon->systemd = systemd_create(&daemon->settings->log);
     char game[NET_ADDRESS_TEXT_BYTES], admin[NET_ADDRESS_TEXT_BYTES];
     log_write(&daemon->settings->log, LOG_INFO, "serving %s on udp://%s, with its status at http://%s/status",
               daemon->settings->world, net_address_format(net_local_address(daemon->sessions->host), game),
@@ -141,6 +152,9 @@ static void stop(Daemon *daemon) {
     uv_loop_close(&daemon->loop);
     if (daemon->timer >= 0) close(daemon->timer);
     admin_destroy(daemon->admin);
+    systemd_destroy(daemon->systemd);
+    agones_destroy(daemon->agones);
+    script_http_stop(&daemon->http);
     reloader_destroy(daemon->reloader);
     sessions_destroy(daemon->sessions);
     if (daemon->sim) sim_unobserve(daemon->sim, daemon->replicator);

@@ -1,6 +1,7 @@
 #include "server/host/metrics.h"
 
 #include "base/clock.h"
+#include "server/host/admin.h"
 
 #include <inttypes.h>
 
@@ -65,6 +66,12 @@ static void write_script_metrics(const Daemon *daemon, FILE *body) {
            "Held by scripts, garbage included.");
     single(body, "script_errors_total", "counter", link->errors, "Errors that scripts raised, and reloads refused.");
     single(body, "script_stops_total", "counter", link->stops, "Scripts stopped by the budget or the memory cap.");
+    describe(body, "script_http_requests_total", "counter", "Scripts' requests, by how they ended.");
+    fprintf(body,
+            "tumble_script_http_requests_total{outcome=\"answered\"} %" PRIu64 "\n"
+            "tumble_script_http_requests_total{outcome=\"failed\"} %" PRIu64 "\n"
+            "tumble_script_http_requests_total{outcome=\"refused\"} %" PRIu64 "\n",
+            daemon->http.answered, daemon->http.failed, daemon->http.refused);
     single(body, "sent_remote_events_total", "counter", link->remotes_sent, "A broadcast counts once.");
     single(body, "received_remote_events_total", "counter", daemon->sessions->remotes_received, "Given to scripts.");
     single(body, "dropped_remote_events_total", "counter", daemon->sessions->remotes_dropped,
@@ -86,6 +93,8 @@ static void write_process_metrics(const Daemon *daemon, FILE *body) {
     fputs("tumble_build_info{version=\"" TUMBLE_VERSION "\"} 1\n", body);
     single(body, "healthy", "gauge", pacer_is_healthy(&daemon->pacer, clock_now_ns()), "1 while /healthz says ok.");
     single(body, "draining", "gauge", daemon->sessions->draining, "1 once the server is shutting down.");
+    single(body, "unauthorized_requests_total", "counter", admin_unauthorized(daemon->admin),
+           "Calls of guarded admin routes without the right token.");
     struct timespec used = {0};
     size_t resident = 0;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
@@ -98,11 +107,10 @@ static void write_process_metrics(const Daemon *daemon, FILE *body) {
             (double)used.tv_sec + (double)used.tv_nsec * 1e-9, resident);
 }
 
-bool metrics_write(Daemon *daemon, FILE *body) {
+void metrics_write(Daemon *daemon, FILE *body) {
     write_process_metrics(daemon, body);
     write_tick_metrics(daemon, body);
     write_world_metrics(daemon, body);
     write_network_metrics(daemon, body);
     write_script_metrics(daemon, body);
-    return true;
 }

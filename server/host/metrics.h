@@ -3,5 +3,4 @@
 
 #include "server/host/daemon.h"
 
-/* Always true, as a route's `write`. */
-bool metrics_write(Daemon *daemon, FILE *body);
+void metrics_write(Daemon *daemon, FILE *body);

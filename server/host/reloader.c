@@ -65,8 +65,28 @@ static void take(const Reloader *reloader, Watched *watched, SimInput *input) {
         log_write(reloader->log, LOG_ERROR, "not reloaded, the old code goes on: %s", err.text);
     else if (watched->taken || hash_text(text) != watched->loaded_text)
         sim_input_reload(input, watched->file, text);
+    if (text) watched->loaded_text = hash_text(text);
     watched->taken = watched->seen;
     free(text);
+}
+
+bool reloader_take_all(Reloader *reloader, SimInput *input, Error *err) {
+    char **texts = memory_new(reloader->files.count + 1, sizeof *texts);
+    bool good = true;
+    for (uint32_t i = 0; good && i < reloader->files.count; i++) {
+        const char *file = reloader->files.items[i].file;
+        texts[i] = script_file_read(reloader->world->project, file, err);
+        good = texts[i] && scripts_check_file(file, texts[i], err);
+    }
+    for (uint32_t i = 0; i < reloader->files.count; i++) {
+        Watched *watched = &reloader->files.items[i];
+        if (good && hash_text(texts[i]) != watched->loaded_text) sim_input_reload(input, watched->file, texts[i]);
+        /* So that the next look does not reload the same text again. */
+        if (good) *watched = (Watched){watched->file, .loaded_text = hash_text(texts[i])};
+        free(texts[i]);
+    }
+    free(texts);
+    return good;
 }
 
 void reloader_poll(Reloader *reloader, SimInput *input) {

@@ -1,38 +1,68 @@
 #include "server/host/routes.h"
 
 #include "base/clock.h"
+#include "server/host/control.h"
 #include "server/host/metrics.h"
 
 #include <inttypes.h>
+#include <microhttpd.h>
+#include <stdarg.h>
 
-static bool write_health(Daemon *daemon, FILE *body) {
+static unsigned write_health(Daemon *daemon, Call *call) {
     bool ticking = pacer_is_healthy(&daemon->pacer, clock_now_ns());
-    fputs(ticking ? "ok\n" : "stalled\n", body);
-    return ticking;
+    fputs(ticking ? "ok\n" : "stalled\n", call->text);
+    return ticking ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
 }
 
-static bool write_readiness(Daemon *daemon, FILE *body) {
-    fputs(daemon->sessions->draining ? "draining\n" : "ok\n", body);
-    return !daemon->sessions->draining;
+static unsigned write_readiness(Daemon *daemon, Call *call) {
+    fputs(daemon->sessions->draining ? "draining\n" : "ok\n", call->text);
+    return daemon->sessions->draining ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
 }
 
-static bool write_status(Daemon *daemon, FILE *body) {
+static unsigned write_status(Daemon *daemon, Call *call) {
     Census census = census_take(&daemon->census, sim_world(daemon->sim));
     TickTimes times = pacer_recent_times(&daemon->pacer);
     const uint32_t *counts = daemon->sessions->counts;
-    fprintf(body,
+    fprintf(call->text,
             "{\"tick\": %" PRIu64 ", \"players\": %u, \"spectators\": %u, \"parts\": %u, \"awake\": %u, "
             "\"lateTicks\": %" PRIu64 ", \"tickMs\": {\"p50\": %.3f, \"p99\": %.3f, \"max\": %.3f}, "
             "\"version\": \"" TUMBLE_VERSION "\"}\n",
             sim_world(daemon->sim)->tick, counts[ROLE_PLAYER], counts[ROLE_SPECTATOR], census.parts, census.awake,
             daemon->pacer.late_ticks, times.p50, times.p99, times.max);
-    return true;
+    return MHD_HTTP_OK;
+}
+
+static unsigned write_metrics(Daemon *daemon, Call *call) {
+    metrics_write(daemon, call->text);
+    return MHD_HTTP_OK;
 }
 
 const Route routes[] = {
-    {"/healthz", "text/plain", write_health},
-    {"/readyz", "text/plain", write_readiness},
-    {"/status", "application/json", write_status},
-    {"/metrics", "text/plain; version=0.0.4", metrics_write},
+    {"GET", "/healthz", "text/plain", write_health},
+    {"GET", "/readyz", "text/plain", write_readiness},
+    {"GET", "/status", "application/json", write_status},
+    {"GET", "/metrics", "text/plain; version=0.0.4", write_metrics},
+    {"GET", "/players", NULL, control_list},
+    {"GET", "/tree", NULL, control_tree},
+    {"POST", "/kick", NULL, control_kick},
+    {"POST", "/lua", NULL, control_evaluate, control_await_result},
+    {"POST", "/reload", NULL, control_reload},
+    {"POST", "/save", NULL, control_save, control_await_save},
+    {"POST", "/drain", NULL, control_drain},
     {NULL},
 };
+
+unsigned call_fail(Call *call, unsigned status, const char *format, ...) {
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    cJSON_AddStringToObject(call->answer, "error", text);
+    return status;
+}
+
+const char *call_text(const Call *call, const char *name, const char *fallback) {
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(call->arguments, name);
+    return item ? cJSON_GetStringValue(item) : fallback;
+}

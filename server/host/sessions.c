@@ -108,6 +108,8 @@ static bool judge(const Session *session, const Hello *hello, const Session *ear
     *reason = CLOSE_MALFORMED;
     if (!player_name_is_valid(hello->name))
         return fail(why, "a name is 1 to %d bytes of UTF-8 without control characters", PROTOCOL_MAX_NAME_BYTES);
+    *reason = CLOSE_SHUTDOWN;
+    if (all->draining) return fail(why, "%s", close_reason_text(CLOSE_SHUTDOWN));
     *reason = CLOSE_FULL;
     int64_t places = hello->role == ROLE_PLAYER ? all->settings->max_players : all->settings->max_spectators;
     if (!earlier && all->counts[hello->role] + all->away[hello->role] >= places)

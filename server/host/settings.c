@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "net/transport.h"
 #include "proto/messages.h"
+#include "server/host/http_hosts.h"
 #include "server/worldfile/json.h"
 #include "world/world.h"
 
@@ -58,11 +59,26 @@ static const char *keep_text(Settings *settings, const Flag *flag, const char *c
     return array_last(&settings->texts);
 }
 
+/* A list in a config stands for its items with commas. */
+static bool assign_list(Settings *settings, const Flag *flag, const cJSON *list, Error *err) {
+    size_t size = 1, used = 0;
+    for (const cJSON *item = list->child; item; item = item->next) {
+        if (!cJSON_IsString(item)) return fail(err, "expected strings, found %s", json_kind_name(item));
+        size += strlen(item->valuestring) + 1;
+    }
+    char *text = memory_new(size, 1);
+    array_push(&settings->texts, text);
+    for (const cJSON *item = list->child; item; item = item->next)
+        used += (size_t)snprintf(text + used, size - used, "%s,", item->valuestring);
+    return flag_assign(flag, text, err);
+}
+
 static bool assign_item(Settings *settings, const Flag *flag, const char *config, const cJSON *item, Error *err) {
     double number;
     char text[32];
     if (flag->type == FLAG_SWITCH)
         return json_as_bool(item, flag->value) || fail(err, "expected true or false, found %s", json_kind_name(item));
+    if (flag->value == &settings->http_hosts && cJSON_IsArray(item)) return assign_list(settings, flag, item, err);
     if (flag->type == FLAG_TEXT) {
         if (!cJSON_IsString(item)) return fail(err, "expected a string, found %s", json_kind_name(item));
         return flag_assign(flag, keep_text(settings, flag, config, item->valuestring), err);
@@ -148,6 +164,7 @@ static bool check_value(Settings *s, const void *value, Error *err) {
     if (value == &s->server_id && s->server_id) return server_id_check(s->server_id, err);
     if (value == &s->log_level && !log_level_parse(s->log_level, &s->log.least))
         return fail(err, "expected debug, info, warning or error, found \"%.60s\"", s->log_level);
+    if (value == &s->http_hosts) return http_hosts_check(s->http_hosts, err);
     if (value == &s->log_format) {
         s->log.json = strcmp(s->log_format, "json") == 0;
         if (!s->log.json && strcmp(s->log_format, "text") != 0)
@@ -178,6 +195,7 @@ static Settings defaults(void) {
         .admin = "127.0.0.1:7778",
         .log_level = "info",
         .log_format = "text",
+        .http_hosts = "",
         .threads = processors < MOST_DEFAULT_THREADS ? processors : MOST_DEFAULT_THREADS,
         .snapshot_rate = 20,
         .max_players = 64,
@@ -207,6 +225,8 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
         {"--admin", "HOST:PORT", FLAG_TEXT, &s->admin, .help = "the HTTP address of /status (127.0.0.1:7778)"},
         {"--token-key", "FILE", FLAG_TEXT, &s->token_key, .help = "admit only tokens made with this key, and encrypt"},
         {"--server-id", "ID", FLAG_TEXT, &s->server_id, .help = "what those tokens call this server (its address)"},
+        {"--admin-token-file", "FILE", FLAG_TEXT, &s->admin_token_file,
+         .help = "the token that tumble ctl needs; made if it is missing"},
         {"--open", .type = FLAG_SWITCH, .value = &s->open,
          .help = "let anyone join on an address that is not loopback"},
         {"--threads", "N", FLAG_INTEGER, &s->threads, 1, JOB_POOL_MAX_THREADS,
@@ -234,6 +254,8 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
          .help = "instructions for each script in each tick (20000000)"},
         {"--script-memory", "MIB", FLAG_INTEGER, &s->script_memory, 1, 1e6,
          .help = "memory for all scripts together (256)"},
+        {"--http-hosts", "HOSTS", FLAG_TEXT, &s->http_hosts,
+         .help = "each HOST or HOST:PORT that scripts may send requests to, with commas (none)"},
         {"--reload", .type = FLAG_SWITCH, .value = &s->reload, .help = "swap a Lua file in when it is saved"},
         {"--timeout", "SECONDS", FLAG_NUMBER, &s->timeout, 1, 600, .help = "of a silent client (10)"},
         {"--resume-grace", "SECONDS", FLAG_NUMBER, &s->resume_grace, 0, 3600,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { SHOWN_DEPTH = 3, SHOWN_ITEMS = 100, MAX_SHOWN_BYTES = 64 << 10 };
+enum { SHOWN_DEPTH = 3, SHOWN_ITEMS = 100, SHOWN_TABLE_BYTES = 8 << 10, MAX_SHOWN_BYTES = 64 << 10 };
 
 static const char console_name[] = "(console)";
 
@@ -43,7 +43,8 @@ static void show(lua_State *lua, int index, int depth) {
         lua_Integer count = order_push_keys(lua, index);
         lua_pushvalue(lua, top);
         append(lua, "{");
-        for (lua_Integer i = 1; i <= count && i <= SHOWN_ITEMS && lua_rawlen(lua, -1) < MAX_SHOWN_BYTES; i++) {
+        lua_Integer i = 1;
+        for (; i <= count && i <= SHOWN_ITEMS && lua_rawlen(lua, -1) < SHOWN_TABLE_BYTES; i++) {
             append(lua, i > 1 ? ", " : "");
             lua_rawgeti(lua, top + 1, i);
             bool in_order = lua_isinteger(lua, -1) && lua_tointeger(lua, -1) == i;
@@ -56,7 +57,7 @@ static void show(lua_State *lua, int index, int depth) {
             lua_replace(lua, top + 2);
             lua_settop(lua, top + 2);
         }
-        append(lua, count > SHOWN_ITEMS ? ", ...}" : "}");
+        append(lua, i <= count ? ", ...}" : "}");
     }
     lua_replace(lua, top);
     lua_settop(lua, top);

@@ -89,7 +89,7 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     tween_deliver_ends(scripts);
     runtime_deliver_changes(scripts);
     scripts_settle(scripts);
-    if (scripts->server->shutdown) scripts_close(scripts, "shutdown");
+    if (scripts->server->shutdown) scripts_close(scripts, "game:shutdown()");
     drop_posts_of_runaways(scripts);
     http_drop_requests_of_runaways(scripts);
     console_end_tick(scripts);

@@ -71,4 +71,4 @@ def test_waiting_requests_are_bounded_and_give_their_places_back():
 
 
 def test_shutdown_fires_closing():
-    assert Outcome([code("S", "game.closing:connect(print) game:shutdown()")]).printed == ["shutdown"]
+    assert Outcome([code("S", "game.closing:connect(print) game:shutdown()")]).printed == ["game:shutdown()"]

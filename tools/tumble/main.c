@@ -17,6 +17,7 @@ static const struct {
     {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
     {"watch", command_watch, "join a server as a spectator and print what it sends"},
     {"token", command_token, "make a key, or a token for one join"},
+    {"ctl", command_ctl, "look into a running server, and steer it"},
     {"bots", command_bots, "load a server with many players"},
 };
 
