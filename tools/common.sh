@@ -51,9 +51,9 @@ configure() {
     fi
 }
 
-# Builds the programs, which are the default targets.
+# Builds the programs, which are the default targets. Arguments are more packages to install.
 build_programs() {
-    install_packages "${BUILD_PACKAGES[@]}"
+    install_packages "${BUILD_PACKAGES[@]}" "$@"
     # shellcheck disable=SC2119
     configure
     ninja -C "$BUILD" >&2

@@ -20,3 +20,4 @@ tumble_sources = files(
   'tumble/watch.c',
 )
 tumble_dependencies = [admin_token_dep, sim_dep, client_dep]
+subdir('viewer')

@@ -8,4 +8,5 @@ int command_ctl(int count, char **words);
 int command_schema(int count, char **words);
 int command_sim(int count, char **words);
 int command_token(int count, char **words);
+int command_view(int count, char **words);
 int command_watch(int count, char **words);

@@ -15,6 +15,7 @@ static const struct {
     {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
     {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
+    {"view", command_view, "serve a local page to watch and play in"},
     {"watch", command_watch, "join a server as a spectator and print what it sends"},
     {"token", command_token, "make a key, or a token for one join"},
     {"ctl", command_ctl, "look into a running server, and steer it"},

@@ -1,0 +1,31 @@
+viewer_page = files(
+  'page/batches.js',
+  'page/camera.js',
+  'page/constraints.js',
+  'page/controls.js',
+  'page/figures.js',
+  'page/finishes.js',
+  'page/hud.js',
+  'page/icon.svg',
+  'page/index.html',
+  'page/labels.js',
+  'page/link.js',
+  'page/main.js',
+  'page/network.js',
+  'page/pace.js',
+  'page/panels.js',
+  'page/parts.js',
+  'page/shaders.js',
+  'page/shapes.js',
+  'page/sketch.js',
+  'page/stage.js',
+  'page/style.css',
+  'page/terrain.js',
+  'page/text.js',
+  'page/viewer.js',
+  'page/world.js',
+)
+tumble_sources += files('guard.c', 'mirror.c', 'site.c', 'values.c', 'view.c', 'visit.c')
+tumble_sources += custom_target('viewer-page', input: viewer_page, output: 'page.c',
+  command: [find_program('python3'), files('embed.py'), 'viewer_page', '@OUTPUT@', '@INPUT@'])
+tumble_dependencies += [dependency('libmicrohttpd', version: '>= 0.9.73'), dependency('libcjson')]
