@@ -1,6 +1,8 @@
 # NAME.c becomes the program tests/fuzz/fuzz-NAME. Outside tools/fuzz it is only compiled, for the linters.
 fuzz_targets = {
   'client': [host_dep, client_dep],
+  'datagrams': [net_dep],
+  'server': [host_dep, client_dep],
 }
 
 fuzz_frame = static_library('fuzz-frame', 'frame.c', dependencies: base_dep, build_by_default: false)
