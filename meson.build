@@ -11,7 +11,7 @@ add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_POSIX_C_SOURCE
   '-DTUMBLE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', '-gline-tables-only',
-    '-Wno-unknown-warning-option',
+    '-Wno-unknown-warning-option', '-Wno-unused-command-line-argument',
     '-fsanitize-coverage-ignorelist=' + meson.current_source_dir() / 'tests/fuzz/unguided.txt', language: 'c')
 endif
 root = include_directories('.')

@@ -1,0 +1,98 @@
+/* What a client that has got in can make ENet hold or do, and what a silence costs. Over loopback, with a key. */
+#include "net/host.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+#include <time.h>
+
+static NetHost *server, *client;
+static uint32_t heard[2], events[NET_OVERSIZED + 1]; /* messages by end; the server's events by kind */
+
+static void pump(NetHost *host) {
+    net_wait(host, 1);
+    for (NetEvent event; net_poll(host, &event);) {
+        events[event.kind] += host == server;
+        if (event.kind == NET_MESSAGE && event.reliable) cr_assert(event.bytes[0] == heard[host == server] % 256);
+        heard[host == server] += event.kind == NET_MESSAGE && event.reliable;
+    }
+    net_flush(host);
+}
+
+#define PUMP_UNTIL(condition)                                                                                          \
+    for (int tries = 0; !(condition); pump(client), pump(server)) cr_assert(++tries < 20000)
+
+static void connect_pair(void) {
+    TokenKey key = {{1}};
+    NetServerDef def = {{ENET_HOST_TO_NET_32(0x7f000001)}, 2, {60000, 60000, 600000}, &key};
+    server = net_listen(&def, NULL);
+    net_add_server_id(server, "S");
+    Token token = token_make(&key, &(Claims){(uint64_t)time(NULL) + 600, .server = "S"});
+    client = net_connect(&(NetClientDef){net_local_address(server), 60000, 600000, &token}, NULL);
+    PUMP_UNTIL(events[NET_CONNECTED]);
+}
+
+static void destroy_pair(void) { net_destroy(client), net_destroy(server); }
+
+TestSuite(screen, .init = connect_pair, .fini = destroy_pair);
+
+static void inject(const void *commands, size_t count) {
+    uint64_t before = server->traffic.datagrams_received;
+    memcpy(outbox_add(client, 0, count), commands, count);
+    outbox_flush(client);
+    PUMP_UNTIL(server->traffic.datagrams_received > before);
+}
+
+Test(screen, enet_is_made_to_hold_nothing_that_its_own_limit_misses) {
+    ENetChannel *channel = server->enet->peers->channels;
+    inject("\x08\0\0\2\0\2\0\1\0\x10\0\0\0\0\0\0\0\0\0\1\0\0\0\0x", 25); /* one byte in a million fragments */
+    inject("\x06\0\x20\0\0\0", 6);                                       /* far ahead, and empty */
+    inject("\x07\0\0\5\0\1\0\0", 8);                                     /* unreliable, waiting for a reliable one */
+    inject("\x0c\0\0\0\0\1\0\1\0\0\0\2\0\0\0\0\0\0\2\0\0\0\0\0x", 25);   /* an unreliable fragment */
+    cr_assert(enet_list_empty(&channel->incomingReliableCommands) &&
+              enet_list_empty(&channel->incomingUnreliableCommands));
+    inject("\x06\0\0\2\0\1x", 7);
+    PUMP_UNTIL(!enet_list_empty(&channel->incomingReliableCommands));
+}
+
+Test(screen, one_datagram_draws_at_most_one_of_acknowledgements) {
+    uint8_t pings[33][4] = {0};
+    for (size_t i = 0; i < COUNT_OF(pings); i++) pings[i][0] = 0x85;
+    inject(pings, sizeof pings);
+    PUMP_UNTIL(server->traffic.drops[NET_DROP_MALFORMED] == 1);
+}
+
+Test(screen, a_connect_within_a_connection_takes_no_second_slot) {
+    client->enet->peers->state = ENET_PEER_STATE_DISCONNECTING; /* sends no pings meanwhile */
+    uint8_t datagram[SEALED_OVERHEAD + CONNECT_BYTES] = {KIND_SEALED, 0, [7] = 0x8f, 0xff, 0, 0, 0x82, [30] = 2};
+    size_t count = cipher_seal(&client->peers->cipher, datagram, SEALED_PREFIX_BYTES, CONNECT_BYTES);
+    outgoing_send(client, client->enet->peers->address, datagram, count);
+    PUMP_UNTIL(server->traffic.drops[NET_DROP_MALFORMED] == 1);
+    cr_assert(server->enet->peers[1].state == ENET_PEER_STATE_DISCONNECTED);
+}
+
+Test(screen, reliable_messages_outlast_a_silence_and_a_new_port) {
+    static const uint8_t filler[NET_MAX_DATAGRAM_BYTES];
+    for (int i = 0; i < 300; i++) {
+        uint8_t message[300] = {(uint8_t)i};
+        cr_assert(net_send(server, 0, true, message, sizeof message) && net_send(client, 0, true, message, 1));
+    }
+    pump(server);
+    server->now_ms += 61000;
+    pump(server);
+    cr_assert(events[NET_AWAY] == 1 && !net_send(server, 0, false, filler, 1));
+    ENetSocket earlier = client->enet->socket;
+    client->enet->socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
+    enet_socket_set_option(client->enet->socket, ENET_SOCKOPT_NONBLOCK, 1);
+    PUMP_UNTIL(heard[0] == 300 && heard[1] == 300);
+    cr_assert(events[NET_BACK] == 1 && net_peer_address(server, 0).port == net_local_address(client).port);
+    cr_assert(net_send(server, 0, false, filler, net_max_payload(server, 0)));
+    enet_socket_destroy(earlier);
+}
+
+Test(screen, a_reliable_and_an_unreliable_message_share_a_datagram) {
+    uint64_t before = server->traffic.datagrams_sent;
+    const uint8_t message[300] = {0};
+    for (int i = 0; i < 3; i++) net_send(server, 0, i == 1, message, sizeof message);
+    net_flush(server);
+    cr_assert(server->traffic.datagrams_sent == before + 1);
+}
