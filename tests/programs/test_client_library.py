@@ -13,12 +13,14 @@ import client_header  # noqa: E402
 SHARED, STATIC = BUILD / "client/libtumble-client.so", BUILD / "client/libtumble-client.a"
 INTERFACE = client_header.read_interface()
 # What the library may call besides ENet, libsodium and Lua, which run on all three systems.
-ISO_C = """abort calloc free malloc realloc qsort bsearch strtod strtol strtoll strtoul strtoull fputs fwrite stderr
-    snprintf vsnprintf memchr memcmp memcpy memmove memset strchr strcmp strcpy strcspn strerror strlen strncmp strpbrk
-    strrchr strspn strstr tolower toupper""".split()
+ISO_C = """abort calloc free malloc realloc qsort bsearch strtod strtol strtoll strtoul strtoull time fclose ferror
+    fopen fputs fread fwrite stderr snprintf vsnprintf memchr memcmp memcpy memmove memset strchr strcmp strcpy strcspn
+    strerror strlen strncmp strpbrk strrchr strspn strstr tolower toupper""".split()
 ISO_MATHS = """ceil copysign fabs floor fmax fmin fmod frexp ldexp llrint llround lrint lround modf nearbyint nextafter
     remainder rint round sqrt trunc""".split()
 IN_WINSOCK_TOO = ["getsockopt"]
+BEHIND_IFDEF_LINUX = ["sendmmsg"]
+GLIBC_ALIAS = r"^__isoc\d\d_(\w+)|^__(\w+)_chk$|^(fopen)64$"
 # How compilers and the GNU C library spell errno, assert, ctype.h and their own checks.
 TOOLCHAIN = r"_GLOBAL_OFFSET_TABLE_|__(errno_location|assert_fail|ctype_\w+|stack_chk_\w+|cpu_\w+|cxa_finalize" \
     r"|gmon_start__|popcount\w+|(a|t|ub)san_\w+)|_ITM_\w+"
@@ -42,8 +44,8 @@ def test_it_exports_its_header_and_nothing_else(library):
 
 @pytest.mark.parametrize("library", [SHARED, STATIC], ids=["shared", "static"])
 def test_it_calls_nothing_that_windows_or_macos_lacks(library):
-    known = {*ISO_C, *ISO_MATHS, *(name + "f" for name in ISO_MATHS), *IN_WINSOCK_TOO}
-    called = {re.sub(r"^__isoc\d\d_(\w+)|^__(\w+)_chk$", r"\1\2", name) for name in symbols(library, "-u")}
+    known = {*ISO_C, *ISO_MATHS, *(name + "f" for name in ISO_MATHS), *IN_WINSOCK_TOO, *BEHIND_IFDEF_LINUX}
+    called = {re.sub(GLIBC_ALIAS, r"\1\2\3", name) for name in symbols(library, "-u")}
     assert "enet_host_service" in called
     others = rf"(enet|sodium|crypto|randombytes|lua|luaL|luaopen)_\w+|{TOOLCHAIN}"
     assert [name for name in sorted(called - known) if not re.fullmatch(others, name)] == []

@@ -8,8 +8,7 @@ import sys
 import pytest
 
 from harness import ROOT, floor, loose, near
-from install_harness import installed, needs_a_plain_library  # noqa: F401
-from test_network import serve  # noqa: F401
+from install_harness import needs_a_plain_library
 
 WORLD = [floor(), loose("Crate", [2, 2, 2], [-9, 1, 4])]
 SHARED = "cc {examples}/c/client.c -o client $(pkg-config --cflags --libs tumble-client) && ./client"

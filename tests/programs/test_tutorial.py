@@ -3,8 +3,6 @@ import re
 import shlex
 
 from harness import ROOT
-from install_harness import installed  # noqa: F401
-from test_network import serve  # noqa: F401
 
 # Each block with the paragraph before it.
 STEPS = re.findall(r"([^\n]*)\n\n```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)

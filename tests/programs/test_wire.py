@@ -15,7 +15,6 @@ import pytest
 import wire_client as wire
 import wire_motion as motion
 from harness import ROOT, TUMBLE, dot, floor, loose, near, part, script
-from test_network import serve  # noqa: F401
 
 PAGE = (ROOT / "docs/protocol.md").read_text().split("## Test vectors")[1]
 ROWS = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in re.findall(r"^\|.*`.*", PAGE, re.M)]
@@ -172,7 +171,9 @@ def test_a_spectator_decodes_the_servers_truth(join, loss, jitter, expected):
 
 ECHO = """local echo = workspace:find("Echo")
     echo.received:connect(function(player, word) echo:send(player, { said = word, by = player.name }, 1 / 3, -7) end)
-    Players.playerAdded:connect(function(player) player.actionBegan:connect(function(name) player:kick(name) end) end)"""
+    Players.playerAdded:connect(function(player)
+        player.actionBegan:connect(function(name) player:kick(name) end)
+    end)"""
 
 
 def test_a_player_walks_talks_and_is_told_why_it_was_dropped(join):

@@ -1,5 +1,7 @@
 -- Keeps all that the wire can say happening, in rounds of a second. Every name is used once.
-local function anywhere(size) return Vector3.new(math.random() - 0.5, math.random() - 0.5, math.random() - 0.5) * size end
+local function anywhere(size)
+    return Vector3.new(math.random() - 0.5, math.random() - 0.5, math.random() - 0.5) * size
+end
 
 local function throw(name, position)
     return workspace:add("Part", { name = name, anchored = false, size = Vector3.new(2, 1, 1.5), position = position,
