@@ -17,6 +17,7 @@ enum {
     HANDSHAKES_PER_DRAIN = 256,
     HANDSHAKES_PER_ADDRESS = 8,
     ADDRESS_BUCKETS = 256,
+    ANSWERS_PER_DRAIN = 256, /* to those without a slot: sending costs several times what receiving does */
 };
 
 typedef struct Proof {
@@ -30,7 +31,7 @@ typedef struct Gate {
     Array(char *) ids;
     Spent spent;
     uint32_t token_reason;
-    uint32_t handshakes;
+    uint32_t handshakes, answers; /* in this drain, as is the next */
     uint8_t handshakes_from[ADDRESS_BUCKETS];
     Proof proofs[PROOF_PLACES];
 } Gate;
@@ -56,7 +57,14 @@ void net_add_server_id(NetHost *host, const char *id) { array_push(&host->gate->
 
 void gate_begin_drain(Gate *gate) {
     if (gate->handshakes) memset(gate->handshakes_from, 0, sizeof gate->handshakes_from);
-    gate->handshakes = 0;
+    gate->handshakes = gate->answers = 0;
+}
+
+static NetDrop answer(NetHost *host, const void *bytes, size_t count) {
+    if (host->gate->answers == ANSWERS_PER_DRAIN) return NET_DROP_HANDSHAKE_RATE;
+    host->gate->answers++;
+    outgoing_send(host, host->enet->receivedAddress, bytes, count);
+    return NET_KEPT;
 }
 
 /* ---- Proof of address ---- */
@@ -141,7 +149,7 @@ static NetDrop admit(NetHost *host, Peer fresh, ENetProtocolConnect connect) {
 static NetDrop refuse(NetHost *host, const uint8_t *question, NetDrop why) {
     uint8_t refusal[REFUSAL_BYTES] = {KIND_REFUSAL, [AT_COOKIE] = (uint8_t)why};
     memcpy(refusal + AT_NONCE, question + AT_NONCE, NONCE_BYTES);
-    if (why <= NET_DROP_GONE) outgoing_send(host, host->enet->receivedAddress, refusal, sizeof refusal);
+    if (why <= NET_DROP_GONE) answer(host, refusal, sizeof refusal);
     return why;
 }
 
@@ -150,8 +158,7 @@ static NetDrop read_knock(NetHost *host, const uint8_t *bytes) {
     uint8_t challenge[CHALLENGE_BYTES] = {KIND_CHALLENGE};
     memcpy(challenge + AT_NONCE, bytes + AT_NONCE, NONCE_BYTES);
     put_little(challenge + AT_COOKIE, cookie_of(host, 0), COOKIE_BYTES);
-    outgoing_send(host, host->enet->receivedAddress, challenge, sizeof challenge);
-    return NET_KEPT;
+    return answer(host, challenge, sizeof challenge);
 }
 
 static bool answers_to(const Gate *gate, const char *server) {
@@ -231,7 +238,7 @@ typedef struct StockChallenge {
 
 _Static_assert(sizeof(StockChallenge) == 28 && sizeof(StockChallenge) <= CONNECT_BYTES, "no padding, no amplification");
 
-static void challenge_stock(NetHost *host, const uint8_t *header, const ENetProtocolConnect *connect) {
+static NetDrop challenge_stock(NetHost *host, const uint8_t *header, const ENetProtocolConnect *connect) {
     uint8_t cookie[COOKIE_BYTES];
     put_little(cookie, cookie_of(host, 0), COOKIE_BYTES);
     StockChallenge challenge = {0};
@@ -244,7 +251,7 @@ static void challenge_stock(NetHost *host, const uint8_t *header, const ENetProt
         memcpy(&ack->header.reliableSequenceNumber, cookie + 2 * i, 2);
         memcpy(&ack->receivedSentTime, header + SHORT_HEADER_BYTES, 2);
     }
-    outgoing_send(host, host->enet->receivedAddress, (const uint8_t *)&challenge, sizeof challenge);
+    return answer(host, &challenge, sizeof challenge);
 }
 
 static NetDrop read_stock_echo(NetHost *host, const uint8_t *commands, Proof *proof) {
@@ -264,7 +271,7 @@ static NetDrop refuse_stock(NetHost *host, const ENetProtocolConnect *connect) {
     uint8_t refusal[SHORT_HEADER_BYTES + sizeof command];
     put_big_16(refusal, ENET_NET_TO_HOST_16(connect->outgoingPeerID));
     memcpy(refusal + SHORT_HEADER_BYTES, &command, sizeof command);
-    outgoing_send(host, host->enet->receivedAddress, refusal, sizeof refusal);
+    answer(host, refusal, sizeof refusal);
     return NET_DROP_TOKEN_MISSING;
 }
 
@@ -280,10 +287,8 @@ static NetDrop read_stock(NetHost *host, const uint8_t *bytes, size_t count) {
     ENetProtocolConnect connect;
     if (count < CONNECT_BYTES || !read_connect(bytes + at, count - at, &connect)) return NET_DROP_MALFORMED;
     if (host->sealed) return refuse_stock(host, &connect);
-    if (!same_address(proof->address, from) || host->now_ms >= proof->until_ms) {
-        challenge_stock(host, bytes, &connect);
-        return NET_KEPT;
-    }
+    if (!same_address(proof->address, from) || host->now_ms >= proof->until_ms)
+        return challenge_stock(host, bytes, &connect);
     if (!may_shake_hands(host)) return NET_DROP_HANDSHAKE_RATE;
     Peer fresh = {.stock = true};
     put_little(fresh.nonce, from.host, 4);

@@ -30,11 +30,11 @@ void outgoing_send(NetHost *host, ENetAddress to, const uint8_t *bytes, size_t c
     enet_socket_send(host->enet->socket, &to, &(ENetBuffer){.data = (void *)bytes, .dataLength = count}, 1);
 }
 
-/* Lets the peer's first letter ride in ENet's last datagram, if it fits. Returns the bytes added at `to`. */
+/* Lets the peer's first letter ride in ENet's datagram, if it fits. Returns the bytes added at `to`. */
 static size_t take_along(NetHost *host, uint32_t index, uint8_t *to, size_t used) {
     ENetPeer *peer = &host->enet->peers[index];
     Peer *state = &host->peers[index];
-    if (!state->first_letter || host->enet->continueSending) return 0;
+    if (!state->first_letter) return 0;
     Letter *letter = &host->outbox.items[state->first_letter - 1];
     size_t count = letter->count;
     if (used + count > peer->mtu) return 0;

@@ -70,6 +70,13 @@ Test(screen, a_connect_within_a_connection_takes_no_second_slot) {
     cr_assert(server->enet->peers[1].state == ENET_PEER_STATE_DISCONNECTED);
 }
 
+Test(screen, a_flood_of_knocks_gets_only_so_many_answers_in_a_drain) {
+    const uint8_t knock[KNOCK_BYTES] = {KIND_KNOCK, [AT_COOKIE] = HANDSHAKE_VERSION};
+    for (int i = 0; i < 300; i++) outgoing_send(client, client->enet->peers->address, knock, sizeof knock);
+    pump(server);
+    cr_assert(server->traffic.drops[NET_DROP_HANDSHAKE_RATE] >= 300 - 256);
+}
+
 Test(screen, reliable_messages_outlast_a_silence_and_a_new_port) {
     static const uint8_t filler[NET_MAX_DATAGRAM_BYTES];
     for (int i = 0; i < 300; i++) {
