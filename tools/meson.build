@@ -11,13 +11,16 @@ tumble_sources = files(
   'tumble/json_lines.c',
   'tumble/main.c',
   'tumble/new.c',
+  'tumble/replay.c',
+  'tumble/replay_server.c',
   'tumble/schema.c',
   'tumble/schema_json.c',
   'tumble/schema_reference.c',
   'tumble/schema_stubs.c',
   'tumble/sim.c',
+  'tumble/sim_output.c',
   'tumble/token.c',
   'tumble/watch.c',
 )
-tumble_dependencies = [admin_token_dep, sim_dep, client_dep]
+tumble_dependencies = [admin_token_dep, host_dep, client_dep]
 subdir('viewer')

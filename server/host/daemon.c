@@ -31,7 +31,7 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
     if (daemon->settings->reload) reloader_poll(daemon->reloader, &daemon->sessions->input);
     script_http_receive(&daemon->http, &daemon->sessions->input);
     now = end_phase(daemon, PHASE_RECEIVE, now);
-    sim_tick(daemon->sim, &daemon->sessions->input);
+    keeper_tick(&daemon->keeper, &daemon->sessions->input);
     sim_input_clear(&daemon->sessions->input);
     now = end_phase(daemon, PHASE_PHYSICS, now);
     profile_split_simulation(&daemon->profile, sim_report(daemon->sim));
@@ -83,12 +83,13 @@ static void on_signal(uv_signal_t *handle, int number) {
 static bool start_world(Daemon *daemon, Error *err) {
     const Settings *settings = daemon->settings;
     daemon->jobs = job_pool_create((uint32_t)settings->threads);
-    daemon->sim = sim_create(&(SimDef){.world_path = settings->world,
-                                       .jobs = daemon->jobs,
-                                       .seed = (uint64_t)settings->seed,
-                                       .script_budget = (uint64_t)settings->script_budget,
-                                       .script_memory_mib = (uint64_t)settings->script_memory},
-                             err);
+    daemon->sim = keeper_open_world(&daemon->keeper, settings,
+                                    (SimDef){.world_path = settings->world,
+                                             .jobs = daemon->jobs,
+                                             .seed = (uint64_t)settings->seed,
+                                             .script_budget = (uint64_t)settings->script_budget,
+                                             .script_memory_mib = (uint64_t)settings->script_memory},
+                                    err);
     if (!daemon->sim) return false;
     array_each(const SourceMessage, message, &sim_source(daemon->sim)->messages)
         log_write(&settings->log, LOG_WARNING, "%s", message->text);
@@ -128,7 +129,8 @@ static bool start(Daemon *daemon, Error *err) {
     if (daemon->sessions) daemon->sessions->players = sim_players(daemon->sim);
     daemon->admin = daemon->sessions ? admin_create(daemon, err) : NULL;
     if (!daemon->admin || !script_http_start(&daemon->http, daemon->settings, err) ||
-        !agones_create(&daemon->agones, &daemon->settings->log, err) || !start_ticking(daemon, err))
+        !agones_create(&daemon->agones, &daemon->settings->log, err) || !keeper_start(&daemon->keeper, err) ||
+        !start_ticking(daemon, err))
         return false;
     daemon->systemd = systemd_create(&daemon->settings->log);
     char game[NET_ADDRESS_TEXT_BYTES], admin[NET_ADDRESS_TEXT_BYTES];
@@ -151,6 +153,7 @@ static void stop(Daemon *daemon) {
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
     uv_loop_close(&daemon->loop);
     if (daemon->timer >= 0) close(daemon->timer);
+    keeper_stop(&daemon->keeper);
     admin_destroy(daemon->admin);
     systemd_destroy(daemon->systemd);
     agones_destroy(daemon->agones);

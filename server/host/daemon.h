@@ -4,6 +4,7 @@
 #include "server/host/agones.h"
 #include "server/host/census.h"
 #include "server/host/drain.h"
+#include "server/host/keeper.h"
 #include "server/host/pacer.h"
 #include "server/host/profile.h"
 #include "server/host/reloader.h"
@@ -19,6 +20,7 @@ struct Daemon {
     const Settings *settings;
     Jobs *jobs;
     Sim *sim;
+    Keeper keeper;
     Replicator *replicator;
     Sessions *sessions;
     ScriptLink script_link;

@@ -16,6 +16,7 @@ host_library = static_library('host', files(
   'http_client.c',
   'http_hosts.c',
   'listener.c',
+  'keeper.c',
   'metrics.c',
   'pacer.c',
   'pilot.c',

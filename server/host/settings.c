@@ -188,7 +188,7 @@ static bool check(Settings *s, const CommandLine *line, const Origins *origins, 
     return s->world || fail(err, "no world to serve: give --world FILE, or a config file that names one");
 }
 
-static Settings defaults(void) {
+Settings settings_defaults(void) {
     uint32_t processors = job_pool_processors();
     return (Settings){
         .listen = "127.0.0.1:7777",
@@ -216,7 +216,7 @@ static Settings defaults(void) {
 }
 
 bool settings_read(Settings *s, int count, char **words, int *status) {
-    *s = defaults();
+    *s = settings_defaults();
     const char *config = NULL;
     const Flag flags[] = {
         {"CONFIG.json", .type = FLAG_TEXT, .value = &config, .help = "a file of settings, such as {\"maxPlayers\": 8}"},
@@ -257,6 +257,7 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
         {"--http-hosts", "HOSTS", FLAG_TEXT, &s->http_hosts,
          .help = "each HOST or HOST:PORT that scripts may send requests to, with commas (none)"},
         {"--reload", .type = FLAG_SWITCH, .value = &s->reload, .help = "swap a Lua file in when it is saved"},
+        {"--record", "FILE", FLAG_TEXT, &s->record, .help = "journal the match, for tumble replay"},
         {"--timeout", "SECONDS", FLAG_NUMBER, &s->timeout, 1, 600, .help = "of a silent client (10)"},
         {"--resume-grace", "SECONDS", FLAG_NUMBER, &s->resume_grace, 0, 3600,
          .help = "how much longer its Player waits for it to come back (20)"},

@@ -9,6 +9,7 @@
 typedef struct Settings {
     const char *world, *listen, *admin, *log_level, *log_format;
     const char *admin_token_file, *http_hosts;
+    const char *record;
     bool open, reload;
     int64_t threads, seed, snapshot_rate;
     int64_t max_players, max_spectators, max_per_address;
@@ -26,6 +27,7 @@ typedef struct Settings {
     Array(char *) texts; /* what the config file's settings point at */
 } Settings;
 
+Settings settings_defaults(void);
 /* Takes the words after the program's name. False if the program should now exit with `status`, having said why.
  * Either way the caller frees the settings. */
 bool settings_read(Settings *settings, int count, char **words, int *status);

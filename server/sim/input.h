@@ -13,7 +13,8 @@ typedef enum SimEventKind {
     SIM_PLAY,
     SIM_EVALUATE,
     SIM_HTTP_RESPONSE,
-    SIM_CLOSING
+    SIM_CLOSING,
+    SIM_EVENT_KINDS
 } SimEventKind;
 
 typedef struct SimEvent {

@@ -12,9 +12,9 @@ char *script_file_read(const char *project, const char *file, Error *err) {
     return text_read_file(resolved, WORLD_MAX_STRING_BYTES, &length, err);
 }
 
-static bool fill_source(World *world, Script *script, Error *err) {
+static bool fill_source(World *world, Project *project, Script *script, Error *err) {
     if (!script->file[0]) return true;
-    char *text = script_file_read(world->project, script->file, err);
+    char *text = project_read(project, script->file, WORLD_MAX_STRING_BYTES, err);
     const Property *source = class_find_property(&lua_source_class, "source", NULL);
     bool filled = text && world_set(world, &script->instance, source, value_string(text), err);
     free(text);
@@ -25,7 +25,8 @@ void script_files_load(World *world, WorldSource *source) {
     array_each(Instance *, instance, &world->instances) {
         Script *script = *instance ? world_instance_of(world, (*instance)->id, &lua_source_class) : NULL;
         Error err;
-        if (script && !(fill_source(world, script, &err) && scripts_check_source(world, *instance, &err)))
+        if (script &&
+            !(fill_source(world, &source->project, script, &err) && scripts_check_source(world, *instance, &err)))
             source_report(source, SEVERITY_FAULT, world, *instance, err.text);
     }
 }

@@ -22,12 +22,16 @@ Sim *sim_create(const SimDef *def, Error *err) {
                           .jobs = def->jobs,
                           .clock_ns = clock_now_ns};
     Sim *sim = memory_new(1, sizeof *sim);
+    sim->source.project.tap = def->tap;
     sim->world = worldfile_read(def->world_path, world_def, &sim->source);
     if (sim->world) script_files_load(sim->world, &sim->source);
     if (!source_accepted(&sim->source, err) || !sim->world) {
         sim_destroy(sim);
         return NULL;
     }
+    if (simd && simd[0] && !world_def.portable)
+        source_add(&sim->source, SEVERITY_WARNING,
+                   "TUMBLE_SIMD is ignored: the only value that it takes is \"baseline\"");
     players_init(&sim->players, sim->world);
     sim->scripts =
         scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, def->seed});

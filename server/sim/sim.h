@@ -8,8 +8,10 @@
 
 typedef struct Sim Sim;
 
+/* What bears on the outcome also has a row in recording/format.c. */
 typedef struct SimDef {
     const char *world_path;
+    ProjectTap tap;
     Jobs *jobs;
     uint64_t seed;
     uint64_t script_budget, script_memory_mib; /* 0 for the defaults */

@@ -2,8 +2,6 @@
 #include "base/hash.h"
 #include "server/worldfile/loader.h"
 #include "server/worldfile/obj.h"
-#include "server/worldfile/project.h"
-#include "server/worldfile/text.h"
 #include "world/character/character.h"
 
 #include <string.h>
@@ -14,11 +12,13 @@ static const char *const top_keys[TOP_COUNT] = {"version", "workspace", "objects
 
 static uint64_t path_key(const char *path) { return hash_bytes(HASH_START, path, strlen(path)); }
 
-/* `path` is relative to the project, and `name` is what to open. */
+/* `path` is relative to the project, and `name` is for messages. The first is the world's own, and opened by that. */
 static uint32_t add_file(Loader *loader, const char *path, const char *name) {
     Error err;
-    size_t length;
-    LoadedFile file = {memory_copy_text(path), text_read_file(name, WORLD_FILE_MAX_BYTES, &length, &err)};
+    Project *project = &loader->source->project;
+    LoadedFile file = {memory_copy_text(path), loader->files.count
+                                                   ? project_read(project, path, WORLD_FILE_MAX_BYTES, &err)
+                                                   : project_read_world(project, name, WORLD_FILE_MAX_BYTES, &err)};
     if (file.text && json_check(name, file.text, &err)) {
         file.root = json_root(file.text);
     } else {
@@ -110,7 +110,7 @@ static bool find_included(Loader *loader, const char *path, uint32_t *index, Err
     if (!project_join(loader->files.items[loader->in.file].path, path, joined, err)) return false;
     *index = map_get(&loader->files_by_path, path_key(joined));
     if (*index == NO_INDEX) {
-        if (!project_resolve(loader->world->project, joined, resolved, err)) return false;
+        if (!project_find(&loader->source->project, joined, resolved, err)) return false;
         *index = add_file(loader, joined, resolved);
     }
     if (loader->files.items[*index].open) return fail(err, "\"%.200s\" includes itself: this is a cycle", joined);
@@ -160,8 +160,8 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         def.metric = def.flat = false;
         def = with_units(def, top[TOP_WORKSPACE]);
         loader.world = world_create(&def);
-        loader.world->project = project_of(path);
-        world_set_mesh_source(loader.world, obj_read_from_project, loader.world->project);
+        loader.world->project = memory_copy_text(source->project.folder);
+        world_set_mesh_source(loader.world, obj_read_from_project, &source->project);
         loader.world->loading = true;
         loader.bytes = root.length;
         loader_read_built_in(&loader, loader.world->workspace, "workspace", top[TOP_WORKSPACE]);
@@ -184,14 +184,4 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     }
     map_free(&loader.unresolved);
     return loader.world;
-}
-
-World *worldfile_load(const char *path, WorldDef def, Error *err) {
-    WorldSource source = {0};
-    World *world = worldfile_read(path, def, &source);
-    bool accepted = source_accepted(&source, err);
-    source_free(&source);
-    if (accepted) return world;
-    world_free(world);
-    return NULL;
 }

@@ -6,6 +6,7 @@ worldfile_library = static_library('worldfile', files(
   'obj.c',
   'objects.c',
   'project.c',
+  'project_files.c',
   'references.c',
   'source.c',
   'text.c',

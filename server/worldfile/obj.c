@@ -1,7 +1,6 @@
 #include "server/worldfile/obj.h"
 
-#include "server/worldfile/project.h"
-#include "server/worldfile/text.h"
+#include "server/worldfile/project_files.h"
 
 #include <string.h>
 
@@ -150,14 +149,13 @@ bool obj_parse(const char *name, const char *text, MeshData *mesh, Error *err) {
 }
 
 bool obj_read_from_project(void *project, const char *path, MeshData *mesh, Error *err) {
-    char joined[PROJECT_PATH_BYTES], resolved[PROJECT_PATH_BYTES];
-    if (!project_join("", path, joined, err) || !project_resolve(project, joined, resolved, err)) return false;
+    char joined[PROJECT_PATH_BYTES];
+    if (!project_join("", path, joined, err)) return false;
     /* A reason quotes the file, and a script must not read others that way. */
     const char *dot = strrchr(joined, '.');
     if (!dot || (strcmp(dot, ".obj") != 0 && strcmp(dot, ".OBJ") != 0))
         return fail(err, "\"%.200s\" is not an .obj file", path);
-    size_t length;
-    char *text = text_read_file(resolved, OBJ_MAX_BYTES, &length, err);
+    char *text = project_read(project, joined, OBJ_MAX_BYTES, err);
     bool read = text && obj_parse(joined, text, mesh, err);
     free(text);
     return read;

@@ -12,5 +12,5 @@ enum {
 
 /* `text` is as text.h gives it. The reason begins "NAME:LINE: ". The caller frees `mesh`, whatever the outcome. */
 bool obj_parse(const char *name, const char *text, MeshData *mesh, Error *err);
-/* A MeshSource whose context is the project's folder. */
+/* A MeshSource whose context is a Project. */
 bool obj_read_from_project(void *project, const char *path, MeshData *mesh, Error *err);

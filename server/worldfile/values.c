@@ -141,7 +141,7 @@ static bool store(Loader *loader, Instance *instance, const Property *property, 
     char joined[PROJECT_PATH_BYTES], resolved[PROJECT_PATH_BYTES];
     if ((property->flags & PROPERTY_PATH) && value.string[0]) {
         if (!project_join(loader->files.items[loader->in.file].path, value.string, joined, err) ||
-            !project_resolve(world->project, joined, resolved, err))
+            !project_find(&loader->source->project, joined, resolved, err))
             return false;
         value.string = joined;
     }

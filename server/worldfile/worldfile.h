@@ -1,6 +1,7 @@
 /* World files. */
 #pragma once
 
+#include "server/worldfile/project_files.h"
 #include "world/world.h"
 
 #include <stdio.h>
@@ -24,8 +25,10 @@ typedef struct SourceOrigin {
     uint32_t generation, file, line;
 } SourceOrigin;
 
-/* Where a world came from, and what was wrong there. All zero is empty. */
+/* Where a world came from, and what was wrong there. All zero is empty. The world reads its meshes
+ * through it, so it stays in place as long as that lives. */
 typedef struct WorldSource {
+    Project project;
     Array(char *) files;         /* as messages name them; the first is the world's own */
     Array(SourceOrigin) origins; /* by instance index */
     Array(SourceMessage) messages;
@@ -35,8 +38,6 @@ typedef struct WorldSource {
 /* Reads on past faults, so the world is fit to run only if `source->fault_count` is 0; it is NULL if there was nothing
  * to read on in. The file decides `def.metric` and `def.flat`. A simulated world comes back flushed. */
 World *worldfile_read(const char *path, WorldDef def, WorldSource *source);
-/* NULL, with the first fault, if it is refused. */
-World *worldfile_load(const char *path, WorldDef def, Error *err);
 
 /* The file that holds an instance and the line where it begins; NULL for one that no file made. */
 const char *source_origin(const WorldSource *source, const Instance *instance, uint32_t *line);

@@ -3,6 +3,9 @@ fuzz_targets = {
   'client': [host_dep, client_dep],
   'datagrams': [net_dep],
   'server': [host_dep, client_dep],
+  'obj': [worldfile_dep],
+  'recording': [sim_dep],
+  'world': [sim_dep],
 }
 
 fuzz_frame = static_library('fuzz-frame', 'frame.c', dependencies: base_dep, build_by_default: false)

@@ -5,6 +5,7 @@ int command_bots(int count, char **words);
 int command_check(int count, char **words);
 int command_new(int count, char **words);
 int command_ctl(int count, char **words);
+int command_replay(int count, char **words);
 int command_schema(int count, char **words);
 int command_sim(int count, char **words);
 int command_token(int count, char **words);

@@ -14,6 +14,7 @@ static const struct {
     {"new", command_new, "start a project in a folder"},
     {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
+    {"replay", command_replay, "run a recording again, and print or serve it"},
     {"schema", command_schema, "print the reference, a JSON Schema of world files, or Lua type stubs"},
     {"view", command_view, "serve a local page to watch and play in"},
     {"watch", command_watch, "join a server as a spectator and print what it sends"},

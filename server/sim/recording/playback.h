@@ -1,0 +1,25 @@
+/* Runs a recording again, from the files within it alone. */
+#pragma once
+
+#include "server/sim/sim.h"
+
+typedef struct Playback Playback;
+
+typedef enum PlaybackEnd { PLAYBACK_GOING, PLAYBACK_WHOLE, PLAYBACK_CUT, PLAYBACK_DAMAGED } PlaybackEnd;
+
+typedef struct PlaybackReport {
+    const char *release; /* that made the recording, as printable text */
+    PlaybackEnd end;
+    bool skipped; /* it holds something that this release does not know */
+    bool differs;
+    uint64_t differing_tick; /* the first */
+    char difference[128];    /* what differs there: "the motion of parts" */
+} PlaybackReport;
+
+/* NULL if the file or its world is refused. `most_budget` caps the scripts' recorded budget, unless it is 0. */
+Playback *playback_open(const char *path, Jobs *jobs, uint64_t most_budget, Error *err);
+void playback_close(Playback *playback);
+Sim *playback_sim(const Playback *playback);
+/* Runs the next tick, also after one that differed. False once there is none. */
+bool playback_tick(Playback *playback);
+const PlaybackReport *playback_report(const Playback *playback);

@@ -1,0 +1,22 @@
+/* Journals a match, so that playback.h can run it again. */
+#pragma once
+
+#include "server/sim/sim.h"
+
+typedef struct Recorder Recorder;
+
+/* Before the Sim is made from `def`, which it taps for the files that are read. */
+Recorder *recorder_create(SimDef *def);
+/* Once the Sim is made. An earlier recording at `path` becomes PATH.1, or the next that is free, and any other file
+ * there is refused. In `real_time` no tick waits for the disk. */
+bool recorder_start(Recorder *recorder, Sim *sim, const char *path, bool real_time, Error *err);
+/* sim_tick, journalled. With a NULL recorder, only that. */
+void recorder_tick(Recorder *recorder, Sim *sim, const SimInput *input);
+
+typedef enum RecorderState { RECORDER_WRITING, RECORDER_WAITING, RECORDER_STOPPED } RecorderState;
+
+/* It waits while the disk fails, and stops for good when too much has piled up. `why` is set for those two. */
+RecorderState recorder_state(Recorder *recorder, Error *why);
+/* Ends the recording and frees the recorder, after the Sim's last tick. False if the file lacks something. Accepts
+ * NULL. */
+bool recorder_finish(Recorder *recorder, Error *err);

@@ -1,0 +1,27 @@
+/* Reading a project's files. All that a simulation reads passes here, so that it can be recorded and played back. */
+#pragma once
+
+#include "base/map.h"
+#include "server/worldfile/project.h"
+
+/* Paths are relative to the project, and "" is the world file. Either function may be NULL. */
+typedef struct ProjectTap {
+    /* Stands in for the disk. The text is borrowed. */
+    const char *(*supply)(void *context, const char *path, Error *err);
+    /* Told of each read: its text, or else its fault. */
+    void (*note)(void *context, const char *path, const char *text, const char *fault);
+    void *context;
+} ProjectTap;
+
+/* All zero reads the disk, from the folder of the world file. */
+typedef struct Project {
+    char *folder;
+    ProjectTap tap;
+} Project;
+
+/* Both give text as text.h does; free it. The first also settles `folder`. */
+char *project_read_world(Project *project, const char *world_path, size_t max_bytes, Error *err);
+char *project_read(Project *project, const char *path, size_t max_bytes, Error *err);
+/* Whether there is such a file, and what messages call it. */
+bool project_find(const Project *project, const char *path, char name[PROJECT_PATH_BYTES], Error *err);
+void project_free(Project *project);
