@@ -166,7 +166,7 @@ bool core_report(TumbleClient *client) {
     return true;
 }
 
-bool core_next_event(TumbleClient *client, TumbleEvent *event) {
+static bool take_event(TumbleClient *client, TumbleEvent *event) {
     while (client->next_event == client->replica.events.count) {
         replica_clear_events(&client->replica);
         client->next_event = 0;
@@ -176,4 +176,10 @@ bool core_next_event(TumbleClient *client, TumbleEvent *event) {
     *event = client->replica.events.items[client->next_event++];
     colliders_notice(&client->play.colliders, &client->replica, event);
     return true;
+}
+
+bool core_next_event(TumbleClient *client, TumbleEvent *event) {
+    while (take_event(client, event))
+        if (lead_take_event(client, event)) return true;
+    return false;
 }

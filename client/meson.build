@@ -4,6 +4,7 @@ client_library = static_library('client', files(
   'connection.c',
   'core.c',
   'meshes.c',
+  'lead.c',
   'play.c',
   'poses.c',
   'prediction.c',

@@ -50,6 +50,7 @@ void play_read_own_state(TumbleClient *client, double now, Wire *w) {
         play->input_delay = now - play->times[own.used % PREDICTION_TICKS];
     play->own = own;
     play->own_is_new = true;
+    lead_read_own_state(client);
 }
 
 /* An action is sent with the view of the frame that it began in, though later frames come before the next tick. */
@@ -62,6 +63,7 @@ static void take_view(TumbleClient *client) {
     play->pressed.camera = client->has_focus ? vec3_max(vec3_min(client->focus, bound), vec3_neg(bound)) : VEC3_ZERO;
     play->pressed.seen_tick =
         fmin(fmax(0, play->shown_time * client->ticks_per_second), (double)PROTOCOL_MAX_COUNTER / PLAY_SEEN_STEPS);
+    play->pressed.claim = play->held.claim;
     play->aimed = play->pressed.action_count > 0;
 }
 
@@ -71,6 +73,7 @@ static void make_input(Play *play, double now) {
     input.has_camera = play->pressed.has_camera;
     input.camera = play->pressed.camera;
     input.seen_tick = play->pressed.seen_tick;
+    input.claim = play->pressed.claim;
     input_add_presses(&input, &play->pressed);
     input_release(&play->pressed);
     play->aimed = false;
@@ -135,7 +138,11 @@ int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *charac
     MoverState state = client->play.own.state;
     Pose pose;
     if (!tumble_pose_at(client, tumble_character(client), client->timeline.render_time, &full.pose)) return 0;
-    full.predicted = prediction_view(client, &pose, &state);
+    const Lead *lead = &client->play.lead;
+    bool led = lead_is_on(&client->play);
+    if (led) memcpy(&full.pose, &lead->pose, sizeof lead->pose);
+    if (led && lead->told) state.velocity = lead->velocity, state.carried = VEC3_ZERO;
+    full.predicted = !led && prediction_view(client, &pose, &state);
     if (full.predicted && client->play.colliders.world->def.flat) pose.position.z = full.pose.position[2];
     if (full.predicted) memcpy(&full.pose, &pose, sizeof pose);
     for (int i = 0; i < 3; i++) full.velocity[i] = vec3_at(mover_velocity(&state), i);

@@ -18,6 +18,14 @@ typedef struct Prediction {
     float largest_correction;
 } Prediction;
 
+/* Of a character that the game moves. */
+typedef struct Lead {
+    Claim claim; /* the character and its counts, as of the last event that the game has taken */
+    Pose pose;
+    Vec3 velocity; /* of that event, */
+    bool told;     /* which came after the last pose */
+} Lead;
+
 /* All zero is a client that has given no input. */
 typedef struct Play {
     bool active;
@@ -35,6 +43,7 @@ typedef struct Play {
 
     OwnState own;
     bool own_is_new;
+    Lead lead;
     Colliders colliders;
     Prediction *prediction; /* NULL unless the game has asked for it */
 } Play;
@@ -49,6 +58,16 @@ bool play_has_news(const Play *play);
 /* Adds the inputs that the server may lack to a report. */
 void play_report(Play *play, Wire *w);
 void play_free(Play *play);
+
+/* ---- lead.c ---- */
+
+/* Queues an event if the server has moved or launched the character. */
+void lead_read_own_state(TumbleClient *client);
+/* The game is about to get this event. False if it is one of those, and has been overtaken. */
+bool lead_take_event(TumbleClient *client, const TumbleEvent *event);
+/* The pose is sound. False while the server moves the character. */
+bool lead_set_pose(TumbleClient *client, Pose pose);
+bool lead_is_on(const Play *play);
 
 /* ---- prediction.c ---- */
 

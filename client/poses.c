@@ -64,3 +64,14 @@ int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
         if (sample->tick > newest->tick) newest = sample;
     return !newest->tick || newest->motion.resting;
 }
+
+int32_t tumble_set_pose(TumbleClient *client, TumbleId instance, const TumblePose *given) {
+    Pose pose;
+    memcpy(&pose, given, sizeof pose);
+    float square = quat_dot(pose.orientation, pose.orientation);
+    if (!vec3_is_finite(pose.position) || vec3_greatest(vec3_abs(pose.position)) > PART_MAX_COORDINATE ||
+        !(square > 1e-12f && square < 1e12f))
+        return 0;
+    pose.orientation = quat_unit(pose.orientation);
+    return instance && instance == tumble_character(client) && lead_set_pose(client, pose);
+}

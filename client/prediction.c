@@ -119,7 +119,7 @@ void prediction_advance(TumbleClient *client, double elapsed) {
     prediction->error = vec3_scale(prediction->error, (float)maths_exp(-elapsed / EASE_SECONDS));
     if (vec3_length_squared(prediction->error) < 1e-10f) prediction->error = VEC3_ZERO;
     if (!play->own_is_new && (!prediction->valid || prediction->last == play->newest)) return;
-    bool ready = client->state == TUMBLE_JOINED && play->newest - play->own.used < PREDICTION_TICKS &&
+    bool ready = client->state == TUMBLE_JOINED && !play->own.led && play->newest - play->own.used < PREDICTION_TICKS &&
                  colliders_sync(&play->colliders, &client->replica);
     const Character *copy = ready ? own_copy(play) : NULL;
     bool corrected = play->own_is_new;

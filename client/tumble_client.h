@@ -69,7 +69,10 @@ enum {
     TUMBLE_EVENT_ATTRIBUTE = 7, /* `name` changed; any of them may have if that is NULL */
     TUMBLE_EVENT_PLACED = 8,    /* a part began or ceased to be moving, or was welded or freed */
     TUMBLE_EVENT_REMOTE = 9,    /* a script sent a message through this RemoteEvent */
-    TUMBLE_EVENT_MESH = 10      /* the `collisionMesh` called `name` has come; there is no instance */
+    TUMBLE_EVENT_MESH = 10,     /* the `collisionMesh` called `name` has come; there is no instance */
+    /* For a game that moves its own character, and now reads tumble_own_character: */
+    TUMBLE_EVENT_TELEPORTED = 11, /* go on from its pose and velocity */
+    TUMBLE_EVENT_LAUNCHED = 12    /* take its velocity */
 };
 
 typedef struct TumbleEvent {
@@ -236,6 +239,11 @@ int32_t tumble_set_action(TumbleClient *client, const char *name, float value);
 /* The player's own Character. Each respawn makes a new one. */
 TumbleId tumble_character(const TumbleClient *client);
 int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *character);
+
+/* ---- What the game itself moves and changes. These return 0, and do nothing, for an unfit instance or value. ---- */
+
+/* Once a frame, for the own character if its `movement` is "client"; 0 then means that the server is moving it. */
+int32_t tumble_set_pose(TumbleClient *client, TumbleId instance, const TumblePose *pose);
 
 /* ---- Prediction and rays. The first use of either builds a copy of the colliders, which is then kept up. ---- */
 

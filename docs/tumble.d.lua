@@ -579,6 +579,7 @@ function PlayerMethods:kick(reason) end
 ---@field collisionGroup string As a Part's.
 ---@field collisionLayers integer As a Part's.
 ---@field collisionMask integer As a Part's.
+---@field movement "server"|"client" Who moves a player's character. With `client`, the server checks each position that the client reports.
 ---@field maxHealth number The most health that it can have.
 ---@field health number At 0 it dies, and then stays at 0. No ForceField stops a write.
 ---@field healthRegen number Health that it gains each second.
@@ -611,6 +612,7 @@ function PlayerMethods:kick(reason) end
 ---@field seated Signal Fires with (active: boolean). It sat down or stood up.
 ---@field stateChanged Signal Fires with (state: string, previous: string). It entered another state.
 ---@field arrived Signal Fires with (reached: boolean). A `moveTo` ended: there, or after 3 s without getting nearer.
+---@field pulledBack Signal Fires with (reason: string, claimed: Vector3). Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back.
 ---@field touched Signal Fires with (other: Part). It began to touch a part.
 ---@field touchEnded Signal Fires with (other: Part). That touch ended.
 local CharacterMethods = {}

@@ -13,7 +13,8 @@ enum {
     CHANGED_DRIVE = 1 << 3,
     CHANGED_CAMERA = 1 << 4,
     CHANGED_ACTIONS = 1 << 5,
-    CHANGED_ALL = (1 << 6) - 1,
+    CHANGED_CLAIM = 1 << 6,
+    CHANGED_ALL = (1 << 7) - 1,
 };
 
 static void wire_shares(Wire *w, int16_t *shares, int count) {
@@ -44,13 +45,30 @@ static bool same_actions(const PlayerInput *a, const PlayerInput *b) {
     return true;
 }
 
+static bool same_claim(const Claim *a, const Claim *b) {
+    return instance_id_equal(a->character, b->character) && a->jumps == b->jumps && a->launches == b->launches &&
+           a->clock == b->clock && memcmp(a->facing, b->facing, sizeof a->facing) == 0 &&
+           vec3_equal(a->position, b->position);
+}
+
+static void wire_claim(Wire *w, Claim *claim) {
+    uint32_t clock = claim->clock;
+    wire_id(w, &claim->character);
+    wire_byte(w, &claim->jumps, UINT8_MAX);
+    wire_byte(w, &claim->launches, UINT8_MAX);
+    wire_u32(w, &clock, UINT16_MAX);
+    claim->clock = (uint16_t)clock;
+    wire_shares(w, claim->facing, 2);
+    wire_bounded(w, &claim->position, PART_MAX_COORDINATE);
+}
+
 static uint32_t changes_of(const PlayerInput *a, const PlayerInput *b) {
     return (memcmp(a->mover.move, b->mover.move, sizeof a->mover.move) != 0 ? CHANGED_MOVE : 0) |
            (memcmp(a->mover.look, b->mover.look, sizeof a->mover.look) != 0 ? CHANGED_LOOK : 0) |
            (a->mover.buttons != b->mover.buttons ? CHANGED_BUTTONS : 0) |
            (a->throttle != b->throttle || a->steer != b->steer ? CHANGED_DRIVE : 0) |
            (a->has_camera != b->has_camera || !vec3_equal(a->camera, b->camera) ? CHANGED_CAMERA : 0) |
-           (same_actions(a, b) ? 0 : CHANGED_ACTIONS);
+           (same_actions(a, b) ? 0 : CHANGED_ACTIONS) | (same_claim(&a->claim, &b->claim) ? 0 : CHANGED_CLAIM);
 }
 
 static void wire_actions(Wire *w, PlayerInput *input) {
@@ -86,6 +104,7 @@ static void wire_input(Wire *w, const PlayerInput *before, PlayerInput *input) {
     if (changes & CHANGED_CAMERA) wire_bool(w, &input->has_camera);
     if (changes & CHANGED_CAMERA && input->has_camera) wire_bounded(w, &input->camera, PART_MAX_COORDINATE);
     if (changes & CHANGED_ACTIONS) wire_actions(w, input);
+    if (changes & CHANGED_CLAIM) wire_claim(w, &input->claim);
 }
 
 void wire_input_run(Wire *w, InputRun *run) {
@@ -126,7 +145,7 @@ void wire_own_state(Wire *w, OwnState *own) {
     bool moves = !vec3_is_zero(state->velocity), carried = !vec3_is_zero(state->carried);
     bool has_base = own->base.root.generation;
     bool *const switches[] = {&state->grounded, &state->jump_held, &state->new_ground, &own->steered,
-                              &moves,           &carried,          &has_base};
+                              &moves,           &carried,          &has_base,          &own->led};
     wire_switches(w, switches, COUNT_OF(switches));
     wire_u32(w, &own->jumps, UINT8_MAX);
     uint32_t disabled = state->disabled;
@@ -146,4 +165,5 @@ void wire_own_state(Wire *w, OwnState *own) {
     if (carried) wire_bounded(w, &state->carried, LARGEST_VALUE);
     if (own->steered) wire_shares(w, own->move, 2);
     if (has_base) wire_base(w, own);
+    if (own->led) wire_byte(w, &own->launches, UINT8_MAX), wire_bounded(w, &own->launch, LARGEST_VALUE);
 }

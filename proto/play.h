@@ -33,6 +33,9 @@ typedef struct OwnState {
     int16_t move[2];
     MoverState state; /* but for `ground_pose`; and for `anchor`, without a base */
     MovingBase base;
+    bool led; /* the client moves it; only then do the next two count */
+    uint8_t launches;
+    Vec3 launch;
 } OwnState;
 
 /* A reader starts from all zero. */

@@ -1,5 +1,6 @@
 /* Reading and writing the poses and velocities of parts. */
 #include "world/assembly_state.h"
+#include "world/character/crowd.h"
 #include "world/weld_loads.h"
 
 #define LARGEST_PUSH 1e15f
@@ -84,6 +85,7 @@ static void return_to_plane(World *world, Part *part) {
 static void note_jump(World *world, Part *part, bool tilted) {
     if (tilted) return_to_plane(world, part);
     part->jumps++;
+    crowd_note_alteration(world, part, NULL);
     world_notify(world, (Change){CHANGE_ASSEMBLY, .instance = &part->instance});
 }
 
@@ -104,6 +106,8 @@ static void reseat_cluster(World *world, Part *part, Pose pose, bool tilted) {
 static void jump(World *world, Part *part, Pose pose) {
     Assembly *assembly = part->assembly;
     bool tilted = tilts(world, assembly_part_pose(world, part).orientation, pose.orientation);
+    for (const Part *each = part; each; each = assembly && assembly->root == part ? world_part_next(part, each) : NULL)
+        crowd_note_alteration(world, each, NULL);
     if (!assembly) {
         part->pose = pose;
         if (part->collider.generation) part_place_collider(world, part);

@@ -1,5 +1,6 @@
 /* A part's rows as the physics takes them. */
 #include "world/assembly_state.h"
+#include "world/character/crowd.h"
 #include "world/classes/collision_group.h"
 
 static uint8_t collider_flags(const Part *part) {
@@ -30,7 +31,9 @@ static PhysColliderDef collider_def(const World *world, const Part *part) {
 
 void part_configure_collider(World *world, Part *part) {
     PhysColliderDef def = collider_def(world, part);
+    crowd_note_alteration(world, part, NULL);
     phys_collider_configure(world->physics, part->collider, &def);
+    crowd_note_alteration(world, part, NULL);
     phys_geometry_release(def.shape.geometry);
 }
 
@@ -42,6 +45,7 @@ void part_place_collider(World *world, Part *part) {
     }
     PhysColliderDef def = collider_def(world, part);
     part->collider = phys_collider_create(world->physics, &def, part->body, pose);
+    crowd_note_alteration(world, part, NULL);
     phys_geometry_release(def.shape.geometry);
 }
 

@@ -1,6 +1,7 @@
 /* Sorts parts into assemblies. Only the clusters that an edit reached are walked, and the physics and observers hear
  * only of parts that change assembly. */
 #include "world/assembly_state.h"
+#include "world/character/crowd.h"
 #include "world/constraint.h"
 #include "world/weld_loads.h"
 
@@ -218,6 +219,7 @@ void assembly_deactivate_part(World *world, Instance *instance) {
     Part *part = (Part *)instance;
     links_restart(world, part->links);
     if (part_is_loose(part)) part_keep_velocity(part, world_part_velocity(world, part));
+    crowd_note_alteration(world, part, NULL);
     Assembly *from = leave(world, part);
     if (part->collider.generation) phys_collider_destroy(world->physics, part->collider);
     part->collider = (ColliderId){0};

@@ -1,5 +1,6 @@
 #include "server/game/characters.h"
 
+#include "server/game/referee.h"
 #include "world/assembly.h"
 #include "world/classes/containers.h"
 
@@ -124,8 +125,12 @@ static void step_one(Characters *characters, World *world, Character *character,
         characters_drop_touches(character, events);
         return;
     }
-    character->used = input_of(characters, world, character, player);
-    mover_step(&characters->mover, character->settings.instance.id, params, &character->used, &character->state);
+    uint8_t jumps = character->jumps;
+    if (!referee_step(characters, world, character, player)) {
+        character->used = input_of(characters, world, character, player);
+        mover_step(&characters->mover, character->settings.instance.id, params, &character->used, &character->state);
+    }
+    if (character->jumps != jumps) from = character->state.position;
     const Part *ground = (const Part *)world_instance(world, character->state.ground);
     if (ground) character->ground_jumps = ground->jumps;
     characters_find_touches(characters, world, character, from, passers, passer_count, events);
@@ -150,6 +155,7 @@ static void fetch_ahead(const World *world, Character *const *members) {
 void characters_step(Characters *characters, World *world, GameEvents *events) {
     characters->mover.world = world;
     characters_end_touches(world, events);
+    crowd_forget_alterations(world);
     crowd_refresh(world);
     array_reserve(&characters->passers, 1);
     uint32_t next = 0;

@@ -13,6 +13,7 @@ typedef enum CharacterEventKind {
     CHARACTER_STATE_CHANGED,
     CHARACTER_DAMAGED,
     CHARACTER_ARRIVED,
+    CHARACTER_PULLED_BACK,
 } CharacterEventKind;
 
 typedef struct CharacterEvent {
@@ -22,6 +23,8 @@ typedef struct CharacterEvent {
     bool reached;
     float amount;
     char action[INPUT_MAX_ACTION_BYTES + 1];
+    const char *reason; /* a constant, or NULL */
+    Vec3 position;
 } CharacterEvent;
 
 /* A part that was moving near a character when the step began. */
@@ -36,6 +39,7 @@ typedef struct Characters {
     Array(CharacterEvent) events; /* whoever tells scripts of these clears them */
     Rewind rewind;
     uint32_t spawn_turn;
+    uint64_t pull_backs; /* since the start */
     Mover mover;
     Array(Passer) passers;
     Array(InstanceId) touched; /* scratch */

@@ -1,5 +1,6 @@
 game_library = static_library('game', files(
   'character_touches.c', 'characters.c', 'life.c', 'rewind.c',
+  'allowance.c', 'referee.c', 'scene.c',
   'easing.c',
   'events.c', 'fallen.c', 'players.c',
   'tweens.c',

@@ -77,6 +77,22 @@ static Pose pose_at(const Trail *trail, double tick) {
                                                                 : quat_slerp(a.orientation, b.orientation, share)};
 }
 
+bool rewind_part(const Rewind *rewind, const World *world, const Part *part, double tick, Pose *pose) {
+    const Part *root = world_part_root(world, part);
+    const Trail *trail = trail_of(rewind, root->instance.id);
+    double now = (double)world->tick;
+    if (!trail) return false;
+    tick = fmax(tick, fmax(0, now - TICKS_PER_SECOND));
+    Pose then = world_flatten_pose(world, world_part_pose(world, root));
+    if (tick < now) {
+        tick = fmin(tick, now - 1);
+        if (trail->jumps[(uint64_t)tick % REWIND_TICKS] != root->jumps) return false;
+        then = pose_at(trail, tick);
+    }
+    *pose = root == part ? then : world_flatten_pose(world, pose_mul(then, world_part_offset(world, part)));
+    return true;
+}
+
 static bool is_rewound(void *context, uint64_t user) {
     const Rewind *rewind = context;
     const Part *part = world_part(rewind->world, instance_id_unpack(user));

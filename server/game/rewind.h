@@ -26,5 +26,8 @@ void rewind_record(Rewind *rewind, const World *world);
 /* Makes a query see the world as at `tick`, but no further back than `maxRewind`, and `viewer` where it is now.
  * The options last until the next call or edit. */
 void rewind_query(Rewind *rewind, World *world, double tick, InstanceId viewer, QueryOptions *options);
+/* Between the step and rewind_record: a part's pose at `tick`, or at the nearest moment that is kept. False for one
+ * that has been still, or has jumped since. */
+bool rewind_part(const Rewind *rewind, const World *world, const Part *part, double tick, Pose *pose);
 /* Leaves it empty. */
 void rewind_free(Rewind *rewind);

@@ -75,6 +75,9 @@ OwnState pilot_own_state(const Pilot *pilot, const World *world, InstanceId id) 
     own.move[0] = character->used.move[0];
     own.move[1] = character->used.move[1];
     own.state = character->state;
+    own.led = character->led;
+    own.launches = character->launches;
+    own.launch = character->launch;
     const Part *ground = world_part(world, character->state.ground);
     if (!ground || world_part_sleeping(world, ground)) return own;
     const Part *root = world_part_root(world, ground);

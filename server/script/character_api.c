@@ -78,6 +78,9 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
     case CHARACTER_STATE_CHANGED: fire_state_change(scripts, event); break;
     case CHARACTER_DAMAGED: fire(scripts, id, "damaged", value_number(event->amount), VALUE_NIL); break;
     case CHARACTER_ARRIVED: fire(scripts, id, "arrived", value_bool(event->reached), VALUE_NIL); break;
+    case CHARACTER_PULLED_BACK:
+        fire(scripts, id, "pulledBack", value_string(event->reason), value_vector(event->position));
+        break;
     }
 }
 
@@ -103,6 +106,8 @@ static const ApiMember character_members[] = {
     SIGNAL("seated", "active: boolean", "It sat down or stood up."),
     SIGNAL("stateChanged", "state: string, previous: string", "It entered another state."),
     SIGNAL("arrived", "reached: boolean", "A `moveTo` ended: there, or after 3 s without getting nearer."),
+    SIGNAL("pulledBack", "reason: string, claimed: Vector3",
+           "Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back."),
     SIGNAL("touched", "other: Part", "It began to touch a part."),
     SIGNAL("touchEnded", "other: Part", "That touch ended."),
 };

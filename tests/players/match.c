@@ -21,10 +21,15 @@ Match *match_create(const char *workspace, const char *objects, const char *mesh
     write_file(world, text);
     write_file(shape, mesh ? mesh : "");
     free(text);
+    Match *match = match_open(world, seed);
+    remove(world), remove(shape), remove(folder);
+    return match;
+}
+
+Match *match_open(const char *world_path, uint64_t seed) {
     Match *match = memory_new(1, sizeof *match);
     Error err;
-    match->sim = sim_create(&(SimDef){world}, &err);
-    remove(world), remove(shape), remove(folder);
+    match->sim = sim_create(&(SimDef){world_path}, &err);
     cr_assert(match->sim, "%s", err.text);
     match->replicator = replicator_create(sim_world(match->sim), &(ReplicatorDef){3, 24000, 256000, 8 << 20});
     sim_observe(match->sim, replicator_observer(match->replicator));
@@ -85,7 +90,8 @@ static uint32_t send_own_state(void *context) {
 
 Contestant *match_join(Match *match, LinkFaults faults, Vec3 position) {
     Contestant *player = &match->players[match->count];
-    *player = (Contestant){match, match->count++, core_create(&(TumbleOptions){0}), .clock_rate = 1};
+    *player =
+        (Contestant){match, match->count++, core_create(&(TumbleOptions){0}), .clock_start = 100, .clock_rate = 1};
     player->down = (Link){faults, {random_bits(&match->random)}};
     player->up = (Link){faults, {random_bits(&match->random)}};
     player->client->sender = (Sender){send_up, player};
@@ -101,12 +107,13 @@ Contestant *match_join(Match *match, LinkFaults faults, Vec3 position) {
 
 static void deliver(Contestant *player, double now, LinkDatagram message) {
     core_receive(player->client, now, message.bytes, message.count);
-    for (TumbleEvent event; core_next_event(player->client, &event);) continue;
+    for (TumbleEvent event; core_next_event(player->client, &event);)
+        if (player->listener.take) player->listener.take(player->listener.context, &event);
     free(message.bytes);
 }
 
 static void run_frame(Contestant *player) {
-    double now = player->match->now, own_now = 100 + now * player->clock_rate;
+    double now = player->match->now, own_now = player->clock_start + now * player->clock_rate;
     while (player->reliable.count && player->reliable.items[0].due <= now) {
         deliver(player, own_now, player->reliable.items[0]);
         memmove(player->reliable.items, player->reliable.items + 1, --player->reliable.count * sizeof(LinkDatagram));

@@ -18,19 +18,6 @@ static const TumbleMesh pyramid_mesh = {sizeof(TumbleMesh),
     "{'class': 'Part', 'name': 'Deck', 'size': [60, 2, 60], 'position': [0, -1, 0]}, {'class': 'Script', 'source': "   \
     "'local p = workspace:find(`Deck`) game.stepped:connect(function() " motion " end)'}"
 
-/* Parts of every shape, turned at random, with ladders, water, belts, ghosts and a welded pair among them. */
-static const char clutter[] =
-    "{'class': 'Terrain', 'size': [256, 12, 256], 'position': [0, -3, 0], 'generate': {'seed': 3}}, " MOUND ", "
-    "{'class': 'CollisionGroup', 'name': 'ghosts', 'ignores': ['default']}, {'class': 'Script', 'source': '"
-    "local V, shapes = Vector3.new, {`box`, `box`, `sphere`, `cylinder`, `capsule`, `cone`, `wedge`} "
-    "local function r(a, b) return a + (b - a) * math.random() end "
-    "local last for i = 1, 120 do "
-    "local p = workspace:add(`Part`, {shape = shapes[i % 7 + 1], size = V(r(1, 9), r(1, 6), r(1, 9)), "
-    "position = V(r(-40, 40), r(-1, 4), r(-40, 40)), rotation = V(r(-30, 30), r(0, 360), r(-30, 30)), "
-    "climbable = i % 5 == 0, water = i % 11 == 0, surfaceVelocity = V(i % 13 == 0 and 5 or 0, 0, 0), "
-    "collisionGroup = i % 17 == 0 and `ghosts` or `default`, anchored = i % 19 ~= 0 or workspace.dimensions == 2}) "
-    "if not p.anchored then workspace:add(`WeldConstraint`, {part0 = last, part1 = p}) end last = p end'}";
-
 static double stat(const Contestant *player, int32_t which) { return tumble_stat(player->client, which); }
 
 /* It keeps within `range` of the middle. Returns the longest way that it was drawn moving in one frame. */
@@ -62,7 +49,7 @@ Test(prediction, is_never_corrected_in_a_still_world_while_no_input_is_late) {
     static const char *const workspaces[] = {"", "", "", "'units': 'meters'", "'dimensions': 2"};
     uint32_t clean_seconds = 0;
     for (uint32_t seed = 0; seed < COUNT_OF(workspaces); seed++) {
-        Match *match = match_create(workspaces[seed], clutter, pyramid, seed);
+        Match *match = match_create(workspaces[seed], CLUTTER ", " MOUND, pyramid, seed);
         Contestant *player = match_join(match, BAD_LINK, vec3(0, 15, 0));
         /* The others fetch it. */
         if (seed % 2 == 0) cr_assert(tumble_add_mesh(player->client, "shape.obj", &pyramid_mesh));

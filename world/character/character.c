@@ -38,8 +38,9 @@ void character_face(Character *character, Vec3 direction) {
 
 void character_set_velocity(World *world, Character *character, Vec3 velocity) {
     if (character->seat.generation) return;
-    mover_set_velocity(&character->state,
-                       vec3_limit_length(world_flatten(world, velocity), PHYS_MAX_SPEED * world_stud(world)));
+    character->launch = vec3_limit_length(world_flatten(world, velocity), PHYS_MAX_SPEED * world_stud(world));
+    character->launches += character->led;
+    mover_set_velocity(&character->state, character->launch);
 }
 
 static void leave_state(World *world, Character *character) {
@@ -229,6 +230,7 @@ static void flush(World *world, Instance *instance, uint32_t effects) {
 static void release(World *world, Instance *instance) {
     (void)world;
     array_free(&((Character *)instance)->touches);
+    free(((Character *)instance)->referee);
 }
 
 const Class character_class = {

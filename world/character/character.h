@@ -5,11 +5,14 @@
 
 enum { SEAT_COOLDOWN_TICKS = TICKS_PER_SECOND };
 
+typedef enum Movement { MOVEMENT_SERVER, MOVEMENT_CLIENT } Movement;
+
 /* What StarterPlayer and Character share. */
 typedef struct CharacterSettings {
     Instance instance;
     MoverParams params;
     float health, max_health, health_regen, respawn_time;
+    uint8_t movement;
 } CharacterSettings;
 
 typedef struct StarterPlayer {
@@ -39,6 +42,11 @@ typedef struct Character {
     uint8_t jumps, ground_jumps; /* count teleports, its own and its ground's, and wrap */
     uint8_t told_state;
     bool jump; /* asked for by a script */
+
+    bool led;                /* its client moves it at present */
+    uint8_t launches;        /* counts the velocities that it was given meanwhile, and wraps */
+    Vec3 launch;             /* the last of them */
+    struct Referee *referee; /* plain data of the game's; NULL unless its movement has been the client's */
 } Character;
 
 typedef struct Seat {

@@ -85,8 +85,27 @@ void crowd_gather(const World *world, Aabb box, PhysFilter filter, bool blocks, 
     }
 }
 
+void crowd_note_alteration(World *world, const Part *part, const Aabb *region) {
+    if (world->tick >= world->crowd->watched_until || !part->collider.generation) return;
+    PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
+    if (placed.filter.flags & (PHYS_SOLID | PHYS_FLUID))
+        array_push(&world->crowd->alterations,
+                   (Alteration){part->instance.id, region ? *region : phys_shape_bounds(&placed.shape, placed.pose),
+                                world->tick});
+}
+
+void crowd_forget_alterations(World *world) {
+    Crowd *crowd = world->crowd;
+    uint32_t old = 0;
+    while (old < crowd->alterations.count && crowd->alterations.items[old].tick + ALTERATION_TICKS < world->tick) old++;
+    if (!old) return;
+    crowd->alterations.count -= old;
+    memmove(crowd->alterations.items, crowd->alterations.items + old, crowd->alterations.count * sizeof(Alteration));
+}
+
 void crowd_free(World *world) {
     Crowd *crowd = world->crowd;
+    array_free(&crowd->alterations);
     array_free(&crowd->members);
     array_free(&crowd->spawns);
     array_free(&crowd->ended);

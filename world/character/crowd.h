@@ -7,11 +7,23 @@ typedef struct EndedTouch {
     InstanceId character, part;
 } EndedTouch;
 
+enum { ALTERATION_TICKS = TICKS_PER_SECOND };
+
+/* Where a part was or is, that was edited too lately for every client to know. */
+typedef struct Alteration {
+    InstanceId part;
+    Aabb bounds;
+    uint64_t tick;
+} Alteration;
+
 typedef struct Crowd {
     Array(Character *) members; /* the active ones, in the order that they came in */
     Array(InstanceId) spawns;
     InstanceId starter;
     Array(EndedTouch) ended; /* of characters that left the workspace; whoever tells of these clears them */
+
+    Array(Alteration) alterations; /* the oldest first */
+    uint64_t watched_until;        /* the tick from which none are noted */
 
     bool stale;               /* a member has moved or changed since the rest was worked out */
     Array(PhysPlaced) shapes; /* of the members */
@@ -27,4 +39,7 @@ void crowd_refresh(World *world);
 void crowd_follow(World *world, uint32_t member);
 /* As of the last refresh: those near the box that block a character, which may itself be one that `blocks`. */
 void crowd_gather(const World *world, Aabb box, PhysFilter filter, bool blocks, PhysPlacedVisit *visit, void *context);
+/* Of its collider as that now stands, if it is solid or water; or of `region`, unless that is NULL. */
+void crowd_note_alteration(World *world, const Part *part, const Aabb *region);
+void crowd_forget_alterations(World *world);
 void crowd_free(World *world);

@@ -44,3 +44,6 @@ Slide slide_out(Mover *mover, Vec3 position, bool airborne);
 Slide slide_freely(Mover *mover, Vec3 position, Vec3 velocity, Vec3 motion, bool lands);
 /* Along the ground, up steps and down slopes; `motion` is level. */
 Slide slide_on_foot(Mover *mover, Vec3 position, float foothold, Vec3 velocity, Vec3 motion);
+bool slide_can_stand(Mover *mover, const Bump *bump);
+/* The height that a floor gains at most in a unit of level distance. */
+float slide_steepest_rise(const Mover *mover);

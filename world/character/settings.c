@@ -21,6 +21,8 @@ static bool set_max_health(World *world, Instance *instance, Value value, Error 
     return settings->health <= settings->max_health || world_set_named(world, instance, "health", value, err);
 }
 
+static const char *const movement_names[] = {"server", "client", NULL};
+
 #define MOVES(name, type, member) FIELD(name, type, CharacterSettings, params.member), .effects = 1
 #define NUMBER(name, member, studs, meters, least, most)                                                               \
     MOVES(name, TYPE_NUMBER, member), .initial.number = (studs), .metric.number = (meters), RANGE(least, most),        \
@@ -65,6 +67,9 @@ static const Property settings_rows[] = {
      .flags = PROPERTY_REPLICATED, .doc = "As a Part's."},
     {MOVES("collisionMask", TYPE_INTEGER, collision_mask), .initial.integer = UINT32_MAX, .flags = PROPERTY_REPLICATED,
      .doc = "As a Part's."},
+    {FIELD("movement", TYPE_STRING, CharacterSettings, movement), .initial.string = "server", .choices = movement_names,
+     .flags = PROPERTY_REPLICATED,
+     .doc = "Who moves a player's character. With `client`, the server checks each position that the client reports."},
     {FIELD("maxHealth", TYPE_NUMBER, CharacterSettings, max_health), .set = set_max_health, .initial.number = 100,
      .metric.number = 20, RANGE(0, 1e15), .flags = PROPERTY_REPLICATED | PROPERTY_METRIC,
      .doc = "The most health that it can have."},

@@ -117,16 +117,16 @@ Slide slide_out(Mover *mover, Vec3 position, bool airborne) {
     return slide;
 }
 
-static float steepest_rise(const Mover *mover) {
+float slide_steepest_rise(const Mover *mover) {
     float cosine = max_f(mover->least_floor_y, 0.1f);
     return sqrtf(1 - cosine * cosine) / cosine;
 }
 
 /* On an edge the capsule's normal is steep, so what counts is the surface just beyond. */
-static bool can_stand(Mover *mover, const Bump *bump) {
+bool slide_can_stand(Mover *mover, const Bump *bump) {
     if (is_floor(mover, bump->normal)) return true;
     if (bump->normal.y < LEAST_PERCH_Y) return false;
-    float inset = 2 * mover->skin, lift = inset * (steepest_rise(mover) + 1);
+    float inset = 2 * mover->skin, lift = inset * (slide_steepest_rise(mover) + 1);
     Vec3 outside = vec3_add_scaled(bump->point, bump->normal, lift);
     Vec3 above = vec3_add_scaled(vec3_add_scaled(bump->point, UP, lift), vec3_unit(level(bump->normal)), -inset);
     Bump top;
@@ -191,9 +191,9 @@ static bool step_up(Mover *mover, Slide *slide, Vec3 motion, const Stride *low, 
     raised.y += rise.y;
     Stride high = stride(mover, raised, motion, top);
     if (vec3_dot(vec3_sub(high.position, low->position), motion) <= 1e-3f * vec3_length_squared(motion)) return false;
-    float drop = rise.y + vec3_length(motion) * steepest_rise(mover) + 4 * mover->skin;
+    float drop = rise.y + vec3_length(motion) * slide_steepest_rise(mover) + 4 * mover->skin;
     if (!probe_sweep(mover, high.position, vec3(0, -drop, 0), &floor) || floor.point.y > top ||
-        !can_stand(mover, &floor))
+        !slide_can_stand(mover, &floor))
         return false;
     slide->position = high.position;
     slide->velocity = planes_clip(&high.walls, slide->velocity);
@@ -206,7 +206,7 @@ static void step_down(Mover *mover, Slide *slide, float bottom) {
     Vec3 way = vec3(0, min_f(bottom - (slide->position.y - mover->capsule.half.y), 0) - mover->capsule.half.x, 0);
     Bump floor;
     if (!probe_sweep(mover, slide->position, way, &floor) || floor.point.y < bottom) return;
-    if (can_stand(mover, &floor)) {
+    if (slide_can_stand(mover, &floor)) {
         stand(mover, slide, &floor);
         return;
     }
@@ -231,7 +231,7 @@ Slide slide_on_foot(Mover *mover, Vec3 position, float foothold, Vec3 velocity, 
     if (low.blocked) note_shove(mover, &low.blocker, velocity);
     slide.position = low.position;
     slide.velocity = planes_clip(&low.walls, velocity);
-    float descent = max_f(params->step_height, vec3_length(motion) * steepest_rise(mover) + foothold);
+    float descent = max_f(params->step_height, vec3_length(motion) * slide_steepest_rise(mover) + foothold);
     step_down(mover, &slide, footing - (params->follow_slopes ? descent : 0) - 4 * mover->skin);
     return slide;
 }

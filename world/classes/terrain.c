@@ -1,6 +1,7 @@
 #include "world/classes/terrain.h"
 
 #include "world/assembly.h"
+#include "world/character/crowd.h"
 
 #include <string.h>
 
@@ -179,8 +180,9 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
         world_mark(world, instance, EFFECT_COLLIDER);
     } else if (heights && terrain->field) {
         phys_height_field_edit(terrain->field, patch.column, patch.row, patch.columns, patch.rows, numbers.items);
-        if (terrain->part.collider.generation)
-            phys_collider_reshaped(world->physics, terrain->part.collider, region_of(world, terrain, patch));
+        Aabb region = region_of(world, terrain, patch);
+        if (terrain->part.collider.generation) phys_collider_reshaped(world->physics, terrain->part.collider, region);
+        crowd_note_alteration(world, &terrain->part, &region);
     }
     world_notify(world, (Change){CHANGE_PATCH, instance, property, .patch = patch});
     return true;
