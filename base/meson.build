@@ -3,7 +3,6 @@ base_library = static_library('base', files(
   'error.c',
   'flags.c',
   'ids.c',
-  'log.c',
   'map.c',
   'maths.c',
   'memory.c',
@@ -14,7 +13,7 @@ base_library = static_library('base', files(
 base_dep = declare_dependency(link_with: base_library, include_directories: root,
   dependencies: cc.find_library('m', required: false))
 
-# Apart from the rest, so that the client library needs nothing of POSIX.
-posix_library = static_library('base-posix', files('clock.c', 'job_pool.c'),
+# Apart from the rest, so that the client library needs nothing that Windows lacks.
+posix_library = static_library('base-posix', files('clock.c', 'job_pool.c', 'log.c'), build_by_default: false,
   dependencies: [base_dep, dependency('threads')])
 posix_dep = declare_dependency(link_with: posix_library, dependencies: [base_dep, dependency('threads')])

@@ -2,6 +2,9 @@
 
 #include <errno.h>
 #include <string.h>
+#ifdef _WIN32
+#include <ws2tcpip.h> /* socklen_t */
+#endif
 
 enum {
     /* With this much to spare, a reliable message of the same length is not split. */

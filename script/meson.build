@@ -1,4 +1,7 @@
-lua_dep = dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'])
+lua_dep = dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], required: get_option('server'))
+if not lua_dep.found()
+  subdir_done()
+endif
 
 sandbox_library = static_library('sandbox', files(
   'sandbox/api.c',
