@@ -31,7 +31,8 @@ TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) 
     if (known.token) client->role = token.spectator ? ROLE_SPECTATOR : ROLE_PLAYER;
     NetClientDef def = {.handshake_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_HANDSHAKE_MS,
                         .timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS,
-                        .token = known.token ? &token : NULL};
+                        .token = known.token ? &token : NULL,
+                        .ping_ms = known.ping_ms};
     if (net_address_parse(address ? address : "", &def.server, &err)) client->host = net_connect(&def, &err);
     if (!client->host) core_close(client, TUMBLE_CLOSE_UNUSABLE, err.text);
     client->sender = (Sender){send_message, client->host};

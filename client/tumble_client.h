@@ -35,7 +35,7 @@ typedef struct TumbleOptions {
     int32_t role;
     const char *name;    /* 1 to 64 bytes of UTF-8; NULL for "Player" */
     uint32_t timeout_ms; /* of a silent server; 0 for 10,000 to connect, and 30,000 from then on */
-    uint32_t reserved;
+    uint32_t ping_ms;    /* 0 for 1,000; at least 50. TUMBLE_STAT_ROUND_TRIP is a mean over about eight pings */
     const char *token; /* for a server with a key, and only for one. Its role and name stand in place of those above */
 } TumbleOptions;
 

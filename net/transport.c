@@ -14,6 +14,7 @@ enum {
     LONGEST_STEP_MS = 1000, /* of the clock: more is a stall of our own, or the system's time being set */
     FIRST_RESEND_MS = 250,
     CLIENT_PING_MS = 1000,
+    LEAST_PING_MS = 50,
     UNACKNOWLEDGED_SPARE_MS = 5000,
 };
 
@@ -76,7 +77,9 @@ NetHost *net_connect(const NetClientDef *def, Error *err) {
         return NULL;
     }
     peer->roundTripTime = FIRST_RESEND_MS;
-    enet_peer_ping_interval(peer, CLIENT_PING_MS);
+    enet_peer_ping_interval(peer, !def->ping_ms                  ? CLIENT_PING_MS
+                                  : def->ping_ms < LEAST_PING_MS ? LEAST_PING_MS
+                                                                 : def->ping_ms);
     set_timeout(peer, def->handshake_ms);
     host->peers->state = PEER_CONNECTING;
     return host;

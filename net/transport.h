@@ -38,6 +38,7 @@ typedef struct NetClientDef {
     NetAddress server;
     uint32_t handshake_ms, timeout_ms;
     const Token *token; /* may be NULL */
+    uint32_t ping_ms;   /* 0 for the usual */
 } NetClientDef;
 
 typedef enum NetEventKind {

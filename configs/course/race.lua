@@ -1,14 +1,17 @@
 -- The rules: pass the checkpoints in order, against the clock. The lake sends a runner back to the last one.
 -- Clients learn of it by attributes on characters and on the Leaderboard, and by the remote event News.
-local PLACES = 8
+local kit, record = require("Kit"), require("Board")
+local MEDALS = { { name = "gold", under = 36 }, { name = "silver", under = 48 }, { name = "bronze", under = 75 } }
+local CONFETTI = { kit.red, kit.yellow, kit.teal, kit.blue, kit.purple }
 local checkpoints = workspace:find("Checkpoints"):getChildren()
 local board, news, spawn = workspace:find("Leaderboard"), workspace:find("News"), workspace:find("Spawn")
 
--- A Player's attributes stay on the server and outlast a reload: `began`, a time, and `stage`.
+-- A Player's attributes stay on the server and outlast a reload: `began`, a time; `stage`; and `medal`.
 local function show(player)
     local character, began = player.character, player:getAttribute("began")
     if not character then return end
     character:setAttribute("checkpoint", began and ("%d / %d"):format(player:getAttribute("stage"), #checkpoints))
+    character:setAttribute("medal", player:getAttribute("medal"))
     character:setAttribute("seconds", began and math.floor(game.time - began))
 end
 
@@ -24,18 +27,22 @@ local function send_back(player)
     if player.character then player.character:teleport(place.cframe * CFrame.new(0, place.size.y / 2 + 2.6, 0)) end
 end
 
--- Each attribute of the Leaderboard is a runner's name with their best time. True if this one gets in.
-local function record(name, seconds)
-    local count, slowest = 0, nil
-    for other, best in pairs(board:getAttributes()) do
-        count = count + 1
-        if not slowest or best > board:getAttribute(slowest) then slowest = other end
+local function throw_confetti(from, count)
+    local burst = workspace:add("Model", { name = "Confetti" })
+    for i = 1, count do
+        local way = Vector3.new(math.random() - 0.5, math.random(), math.random() - 0.5)
+        kit.part(burst, "Scrap", Vector3.new(0.8, 0.05, 0.5), from, kit.loose, kit.trim, CONFETTI[i % #CONFETTI + 1], {
+            material = "neon", canQuery = false, gravityScale = 0.1, linearDamping = 0.9, velocity = way * 45,
+            angularVelocity = way * 20,
+        })
     end
-    local rival = board:getAttribute(name) and name or count >= PLACES and slowest
-    if rival and board:getAttribute(rival) <= seconds then return false end
-    if rival then board:setAttribute(rival, nil) end
-    board:setAttribute(name, seconds)
-    return true
+    task.delay(2.5, function() burst:destroy() end)
+end
+
+local function medal_for(seconds)
+    for _, medal in ipairs(MEDALS) do
+        if seconds < medal.under then return medal.name end
+    end
 end
 
 local function on_touch(part, handler)
@@ -47,13 +54,14 @@ end
 
 on_touch(workspace:find("Start"), function(player)
     set_progress(player, game.time, 0)
-    news:send(player, "Go!")
+    news:send(player, ("Go! Gold is under %d s"):format(MEDALS[1].under))
 end)
 
 for number, checkpoint in ipairs(checkpoints) do
     on_touch(checkpoint, function(player, began, stage)
         if not began or stage ~= number - 1 then return end
         set_progress(player, began, number)
+        throw_confetti(checkpoint.cframe * Vector3.new(-5.3, 9.5, -5.3), 12)
         news:send(player, ("Checkpoint %d, after %.1f s"):format(number, game.time - began))
     end)
 end
@@ -63,7 +71,9 @@ on_touch(workspace:find("Finish"), function(player, began, stage)
     local seconds = math.floor((game.time - began) * 100 + 0.5) / 100
     local text = ("%s finished in %.2f s"):format(player.name, seconds)
     set_progress(player, nil, 0)
-    news:broadcast(record(player.name, seconds) and text .. ", and is on the leaderboard" or text)
+    player:setAttribute("medal", medal_for(math.min(seconds, board:getAttribute(player.name) or seconds)))
+    throw_confetti(player.character.position, 50)
+    news:broadcast(record(board, player.name, seconds) and text .. ", and is on the leaderboard" or text)
     print(text)
 end)
 
@@ -79,7 +89,7 @@ workspace:find("Restart").received:connect(function(player)
 end)
 
 Players.playerAdded:connect(function(player)
-    news:send(player, "Run through the gate to start the clock, or jump into a car")
+    news:send(player, "Run through the gate to start the clock, or walk into a car behind you")
 end)
 
 while true do

@@ -65,6 +65,22 @@ def test_a_trapdoor_drops_whoever_stands_on_it(play):
     )
 
 
+@pytest.mark.parametrize("way, expected", [(1, [pytest.approx(8, abs=0.04)]), (-1, [])])
+def test_a_lap_of_the_road_is_timed_if_it_goes_the_right_way(play, way, expected):
+    carry = f"""task.wait(0.2)
+        local lake = CFrame.new(workspace:find("Lake").position)
+        local function place(turns)
+            return lake * CFrame.angles(0, {way} * turns * 2 * math.pi, 0) * CFrame.new(0, 60, 140)
+        end
+        local seat = workspace:add("Seat", {{ cframe = place(-0.1) }})
+        Players:getPlayers()[1].character:teleport(seat.position + Vector3.new(0, 3.2, 0))
+        task.wait(0.3)
+        for tick = -48, 500 do seat.cframe = place(tick / 480) task.wait() end
+        for _, seconds in pairs(workspace:find("Best laps"):getAttributes()) do print("best", seconds) end"""
+    printed = play(600, carry, join(None))[0]
+    assert [float(line.split()[1]) for line in printed if line.startswith("best")] == expected
+
+
 @pytest.mark.parametrize("car, x, z", [("RedCar", -22, 142), ("BlueCar", -38, 153)])
 def test_a_player_jumps_into_a_car_and_drives_round_a_bend(play, car, x, z):
     frames = play(

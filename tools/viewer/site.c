@@ -18,6 +18,7 @@ enum {
     IDLE_SECONDS = 30,
     BUSY_WAIT_MS = 2, /* how finely a link's delays are kept */
     IDLE_WAIT_MS = 200,
+    PING_MS = 50, /* so that the plot of the round trip follows the sliders */
 };
 
 extern const EmbeddedFile viewer_page[];
@@ -83,7 +84,7 @@ static TumbleOptions options_for(Site *site, const cJSON *request) {
     Credentials *credentials = &site->def.credentials;
     const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(request, "name"));
     bool watches = !credentials->token && cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(request, "spectator"));
-    return (TumbleOptions){sizeof(TumbleOptions), watches ? TUMBLE_SPECTATOR : TUMBLE_PLAYER, name,
+    return (TumbleOptions){sizeof(TumbleOptions), watches ? TUMBLE_SPECTATOR : TUMBLE_PLAYER, name, .ping_ms = PING_MS,
                            .token = credentials_token(credentials, site->joins++, name ? name : "Player", watches)};
 }
 

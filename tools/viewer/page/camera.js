@@ -3,7 +3,7 @@ import * as THREE from "./three.js";
 
 /** @typedef {import("./world.js").World} World */
 
-const STEEPEST = 1.5;
+const STEEPEST = 1.57;
 const clamp = (/** @type {number} */ x, /** @type {number} */ low, /** @type {number} */ high) =>
     Math.max(low, Math.min(high, x));
 

@@ -17,7 +17,7 @@ import { World } from "./world.js";
 
 /** @typedef {import("./link.js").Frame} Frame */
 
-const PANELS_MS = 250, RETRY_MS = 3000;
+const STALL_MS = 50, PANELS_MS = 250, RETRY_MS = 3000;
 
 /** @param {Frame} frame */
 function noticeOf({ state, stats }) {
@@ -58,11 +58,9 @@ export class Viewer {
     start(plays) {
         this.join(plays);
         requestAnimationFrame((now) => this.draw(now));
-        // This also keeps the visit alive while the page is hidden and draws nothing.
-        setInterval(() => {
-            if (performance.now() - this.drawnAt > PANELS_MS) this.ask();
-            this.showPanels();
-        }, PANELS_MS);
+        // Keys still count, and the visit lasts, while the page draws slowly or is hidden.
+        setInterval(() => performance.now() - this.drawnAt > STALL_MS && this.ask(), STALL_MS);
+        setInterval(() => this.showPanels(), PANELS_MS);
         addEventListener("pagehide", () => this.link && this.link.fail("the page was left"));
     }
 
@@ -73,6 +71,7 @@ export class Viewer {
     join(plays, lastEnd) {
         clearTimeout(this.retry);
         if (this.link) this.link.leave();
+        this.controls.tapped.clear();
         Object.assign(this, { plays, frame: null, framed: false, sending: [] });
         if (!lastEnd) this.hud.notify("Connecting…");
         this.link = new Link(plays ? this.hud.name : null, (frame) => this.take(frame), (why) => {
@@ -118,8 +117,8 @@ export class Viewer {
         if (!this.link) return;
         const { camera } = this;
         this.link.ask(() => ({
-            ...this.controls.takeInput(camera.yaw),
-            ...(this.own && { head: camera.head.toArray(), boom: camera.boom.toArray() }),
+            ...(this.own && this.own.key === camera.followed &&
+                { ...this.controls.takeInput(camera.yaw), head: camera.head.toArray(), boom: camera.boom.toArray() }),
             look: camera.ahead().toArray(),
             focus: camera.eye.toArray(),
             link: this.network.faults(),

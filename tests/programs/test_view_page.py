@@ -1,0 +1,173 @@
+"""The viewer's page in headless Chromium: what it draws, and the sample game played with its keys."""
+import math
+
+import pytest
+
+from harness import ROOT, floor, joint, loose, part, script
+from viewer_harness import Browser, serving, until, viewing
+
+WIDTH, HEIGHT = 480, 270
+MARKUP = "<img src=x onerror=alert(1)>"
+DIAMOND = "v 1 0 0\nv 0 1 0\nv -1 0 0\nv 0 -1 0\nv 0 0 1\nv 0 0 -1\n" + "".join(
+    f"f {side} {side % 4 + 1} {tip}\n" for side in (1, 2, 3, 4) for tip in (5, 6)
+)
+# With the share of a 10 by 10 square that each covers, seen along Z.
+SHAPES = [
+    ({"shape": "box"}, 1),
+    ({"shape": "sphere"}, math.pi / 4),
+    ({"shape": "cylinder", "rotation": [90, 0, 0]}, math.pi / 4),
+    ({"shape": "cone"}, 1 / 2),
+    ({"shape": "capsule", "size": [5, 10, 5]}, 1 / 4 + math.pi / 16),
+    ({"shape": "wedge", "rotation": [0, 90, 0]}, 1 / 2),
+    ({"class": "MeshPart", "collisionMesh": "diamond.obj", "collisionFidelity": "hull"}, 1 / 2),
+    ({"transparency": 1}, 0),
+]
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with Browser(WIDTH, HEIGHT) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    chromium.get("about:blank")
+    chromium.errors()
+
+
+def look_from_afar(browser, eye, pitch, span):
+    """From 400 studs, with a lens that shows `span` of them from top to bottom. Gives the picture without the panels."""
+    degrees = math.degrees(2 * math.atan(span / 2 / 400))
+    browser.ask(f"void (viewer.stage.camera.fov = {degrees}, viewer.camera.put({[*eye, 0, pitch]}))")
+    browser.tap("KeyH")
+    picture = browser.picture()
+    browser.tap("KeyH")
+    return picture
+
+
+def count(picture, matches):
+    return sum(matches(*pixel) for pixel in picture.getdata())
+
+
+def is_red(red, green, blue):
+    return red > 1.25 * max(green, blue)
+
+
+def test_it_draws_shapes_paint_shadows_ropes_and_overlays_and_names_stay_text(browser, tmp_path):
+    (tmp_path / "diamond.obj").write_text(DIAMOND)
+    places = [(i % 4 * 14 - 21, 1007 - i // 4 * 14) for i in range(len(SHAPES))]
+    objects = [{**part(MARKUP, [10, 10, 10], [x, y, 0], color="#ff0000"), **more}
+               for (x, y), (more, _) in zip(places, SHAPES)]
+    objects += [
+        {"class": "Terrain", "name": "Ground", "size": [200, 8, 200], "resolution": 21},
+        part("Roof", [20, 1, 20], [-20, 12, 0], color="#808080"),
+        loose("Crate", [8, 8, 8], [20, 4, 10]),
+        part("Hook", [1, 1, 1], [0, 2010, 0], transparency=1),
+        loose("Bob", [1, 1, 1], [0, 1995, 0], transparency=1),
+        joint("Rope", "Hook", "Bob", length=15),
+        {"class": "Folder", "name": "Scores", "attributes": {MARKUP: 2, "__proto__": 1}},
+        script('workspace:find("Ground"):paint({ x = 40, z = -30, radius = 22, material = "snow" })'),
+    ]
+    with serving(tmp_path, {"objects": objects}) as daemon, viewing(daemon.game) as site:
+        browser.visit(site, "quality=low&shadows=0")
+        until(lambda: browser.ask("viewer.world.meshes.size && named('Crate').resting"))
+        picture, scale = look_from_afar(browser, [0, 1000, 400], 0, 36), HEIGHT / 36
+        for (x, y), (shape, share) in zip(places, SHAPES):
+            left, top = WIDTH / 2 + (x - 7) * scale, HEIGHT / 2 - (y - 1000 + 7) * scale
+            cell = picture.crop((left, top, left + 14 * scale, top + 14 * scale))
+            assert count(cell, is_red) / (10 * scale) ** 2 == pytest.approx(share, rel=0.1), shape
+
+        browser.mouse("Pressed", WIDTH / 2 + 7 * scale, HEIGHT / 2 + 7 * scale)
+        browser.mouse("Released", WIDTH / 2 + 7 * scale, HEIGHT / 2 + 7 * scale)
+        assert MARKUP in browser.text("inspector") and "diamond.obj" in browser.text("inspector")
+        assert browser.text("boards").split() == ["Scores", "__proto__", "1", *MARKUP.split(), "2"]
+        assert browser.ask("document.images.length") == 1
+        browser.tap("Escape")
+
+        def brown(red, green, blue):
+            return red > blue
+
+        rope = count(look_from_afar(browser, [0, 2002.5, 400], 0, 18), brown)
+        assert rope == pytest.approx(15 * 0.24 * (HEIGHT / 18) ** 2, rel=0.3)
+        browser.tap("Digit2")
+        assert count(look_from_afar(browser, [0, 2002.5, 400], 0, 18), brown) > 2 * rope
+
+        def from_above():
+            picture = look_from_afar(browser, [0, 400, 0], -90, HEIGHT / 2)
+            return lambda x, z: picture.getpixel((WIDTH / 2 + 2 * x, HEIGHT / 2 + 2 * z))
+
+        plain = from_above()
+        assert min(plain(40, -30)) > 200 and plain(-60, 30)[1] > 1.1 * max(plain(-60, 30)[::2])
+        browser.ask("void (viewer.camera.range = 400)")
+        browser.tap("Digit1")
+        browser.tap("Digit4")
+        shaded = from_above()
+        assert shaded(20, 10)[2] > 1.3 * shaded(20, 10)[0]
+        assert sum(shaded(-3, -9)) < 0.85 * sum(shaded(-3, 25))
+        assert browser.errors() == []
+
+
+def test_ten_thousand_parts_take_a_few_draw_calls(browser, tmp_path):
+    source = """for i = 0, 9999 do
+        workspace:add("Part", { position = Vector3.new(i % 100 * 5, 1, i // 100 * 5), size = Vector3.one,
+            color = ("#%06x"):format(i * 1600), material = i % 2 == 0 and "wood" or "metal" })
+    end"""
+    with serving(tmp_path, {"objects": [floor(), script(source)]}) as daemon, viewing(daemon.game) as site:
+        browser.visit(site, "quality=low&shadows=0&camera=0,9000,0,0,80")
+        until(lambda: "10001 parts" in browser.text("status"))
+        until(lambda: browser.ask("viewer.stage.renderer.info.render.triangles") > 12 * 10000)
+        assert browser.ask("viewer.stage.renderer.info.render.calls") <= 3 and browser.errors() == []
+
+
+# Holds the keys that lead to a point. It runs in the page, whose frames come sooner than a driver's answers.
+WALK = """(x, z) => new Promise((done) => {
+    const hold = (code, down) => document.body.dispatchEvent(
+        new KeyboardEvent(down ? 'keydown' : 'keyup', { code, key: code, bubbles: true }));
+    const timer = setInterval(() => {
+        const dx = x - viewer.own.pose[0], dz = z - viewer.own.pose[2], far = Math.hypot(dx, dz);
+        const over = far < 1.5 || viewer.own.properties.mode === 'seated';
+        viewer.camera.yaw = Math.atan2(-dx, -dz);
+        hold('KeyW', !over);
+        if (over) clearInterval(timer), done(far);
+    }, 16);
+})"""
+
+
+def test_the_sample_game_is_played_with_the_keyboard(browser, tmp_path):
+    def place():
+        return browser.ask("[...viewer.own.pose]")
+
+    with serving(tmp_path, ROOT / "configs/course/course.json") as daemon, viewing(daemon.game) as site:
+        browser.visit(site, f"quality=low&shadows=0&play={MARKUP}")
+        # A machine without a GPU draws too few frames to steer by.
+        browser.ask("void (viewer.stage.draw = () => null)")
+        until(lambda: browser.ask("Boolean(viewer.own)") and MARKUP in browser.text("boards"))
+        browser.key("KeyW", True)
+        until(lambda: "0 / 7" in browser.text("boards"))
+        browser.key("KeyW", False)
+        until(lambda: "Go!" in browser.text("news"))
+        browser.tap("KeyR")
+        until(lambda: "0 / 7" not in browser.text("boards") and math.dist(place()[:3], [-40, 6.9, 120]) < 0.2)
+
+        browser.key("Space", True)
+        until(lambda: place()[1] > 10)
+        browser.key("Space", False)
+
+        def sit():
+            browser.ask(f"({WALK})(-22.6, 142)")
+            return browser.ask("viewer.own.properties.mode") == "seated"
+
+        until(sit)
+        browser.key("KeyW", True)
+        until(lambda: place()[0] > 10)
+        assert browser.ask("viewer.own.properties.mode") == "seated" and "steer" in browser.text("hints")
+        browser.key("KeyW", False)
+
+        browser.tap("Digit3")
+        browser.execute_script("document.getElementById('latency').value = 100")
+        until(lambda: float((browser.text("trip").split()[2:] or [0])[0]) > 150)
+        assert browser.errors() == []
+        daemon.terminate()
+        until(lambda: "Not connected" in browser.text("notice"))
