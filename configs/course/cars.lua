@@ -38,8 +38,13 @@ local function build(name, home, paint)
         kit.fix(chassis, "Lamp", V(1, 0.5, 0.2), V(side * 1.6, 0, -5.55), kit.trim,
             { color = "#fff3c0", material = "neon" })
     end
+    for z = -4, 4, 8 do
+        kit.fix(chassis, "Mount", V(9, 0.3, 1), V(0, 2.2, z), kit.trim, kit.steel)
+    end
+    kit.fix(chassis, "Post", V(1, 1.4, 0.8), V(0, 1.4, -4), kit.trim, kit.steel)
+    -- The seat is a little wider than the chassis, so walking into its side is enough.
     local seat = car:add("VehicleSeat", {
-        name = "Seat", size = V(4.6, 0.4, 3.6), cframe = home * CFrame.new(0, 0.7, 0.6), anchored = false,
+        name = "Seat", size = V(5.4, 0.4, 3.6), cframe = home * CFrame.new(0, 0.7, 0.6), anchored = false,
         massless = true, color = "#23252b", material = "fabric",
     })
     seat:add("WeldConstraint", { part0 = chassis, part1 = seat })

@@ -4,7 +4,7 @@ local LINE, LAKE = V(4, 3.8, 148), workspace:find("Lake").position
 local board, news, arch = workspace:find("Best laps"), workspace:find("News"), kit.model("Arch")
 
 for side = -1, 1, 2 do kit.pillar(arch, LINE + V(0, 15, 13 * side), 1.4, kit.white) end
-kit.part(arch, "Beam", V(1, 3, 28.4), LINE + V(0, 15, 0), kit.yellow):setAttribute("label", "Road race")
+kit.part(arch, "Beam", V(1.6, 3, 28.4), LINE + V(0, 15, 0), kit.yellow):setAttribute("label", "Road race")
 for i = 0, 23 do
     kit.part(arch, "Tile", V(2, 0.1, 2), LINE + V(i // 12 * 2 - 1, 0.02, i % 12 * 2 - 11), kit.trim,
         (i + i // 12) % 2 == 0 and kit.white or kit.steel)

@@ -1,7 +1,7 @@
 -- The rules: pass the checkpoints in order, against the clock. The lake sends a runner back to the last one.
 -- Clients learn of it by attributes on characters and on the Leaderboard, and by the remote event News.
 local kit, record = require("Kit"), require("Board")
-local MEDALS = { { name = "gold", under = 36 }, { name = "silver", under = 48 }, { name = "bronze", under = 75 } }
+local MEDALS = { { name = "gold", under = 40 }, { name = "silver", under = 55 }, { name = "bronze", under = 90 } }
 local CONFETTI = { kit.red, kit.yellow, kit.teal, kit.blue, kit.purple }
 local checkpoints = workspace:find("Checkpoints"):getChildren()
 local board, news, spawn = workspace:find("Leaderboard"), workspace:find("News"), workspace:find("Spawn")

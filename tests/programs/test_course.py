@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from harness import ROOT, TUMBLE, rotate, script, within
-from player_harness import do, hop, join
+from player_harness import do, join
 
 COURSE = ROOT / "configs/course"
 
@@ -82,13 +82,12 @@ def test_a_lap_of_the_road_is_timed_if_it_goes_the_right_way(play, way, expected
 
 
 @pytest.mark.parametrize("car, x, z", [("RedCar", -22, 142), ("BlueCar", -38, 153)])
-def test_a_player_jumps_into_a_car_and_drives_round_a_bend(play, car, x, z):
+def test_a_player_walks_into_a_car_and_drives_round_a_bend(play, car, x, z):
     frames = play(
         260,
         "",
         join((x - 0.6, 3.8, z + 7)),
         do(10, move=[0, -1]),
-        *hop(12),
         do(60, move=[0, 0], throttle=1),
         do(170, steer=-1),
         do(215, steer=0),

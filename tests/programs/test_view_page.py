@@ -121,16 +121,16 @@ def test_ten_thousand_parts_take_a_few_draw_calls(browser, tmp_path):
         assert browser.ask("viewer.stage.renderer.info.render.calls") <= 3 and browser.errors() == []
 
 
-# Holds the keys that lead to a point. It runs in the page, whose frames come sooner than a driver's answers.
+# Walks toward a point until it sits. It runs in the page, whose frames come sooner than a driver's answers.
 WALK = """(x, z) => new Promise((done) => {
     const hold = (code, down) => document.body.dispatchEvent(
         new KeyboardEvent(down ? 'keydown' : 'keyup', { code, key: code, bubbles: true }));
     const timer = setInterval(() => {
-        const dx = x - viewer.own.pose[0], dz = z - viewer.own.pose[2], far = Math.hypot(dx, dz);
-        const over = far < 1.5 || viewer.own.properties.mode === 'seated';
+        const dx = x - viewer.own.pose[0], dz = z - viewer.own.pose[2];
+        const over = viewer.own.properties.mode === 'seated';
         viewer.camera.yaw = Math.atan2(-dx, -dz);
         hold('KeyW', !over);
-        if (over) clearInterval(timer), done(far);
+        if (over) clearInterval(timer), done();
     }, 16);
 })"""
 
@@ -144,25 +144,27 @@ def test_the_sample_game_is_played_with_the_keyboard(browser, tmp_path):
         # A machine without a GPU draws too few frames to steer by.
         browser.ask("void (viewer.stage.draw = () => null)")
         until(lambda: browser.ask("Boolean(viewer.own)") and MARKUP in browser.text("boards"))
+        browser.execute_script("window.told = []; new MutationObserver(() => told.push(news.textContent))"
+                               ".observe(news, { childList: true })")
         browser.key("KeyW", True)
+        until(lambda: "Go!" in browser.execute_script("return told.join()"))
         until(lambda: "0 / 7" in browser.text("boards"))
         browser.key("KeyW", False)
-        until(lambda: "Go!" in browser.text("news"))
-        browser.tap("KeyR")
-        until(lambda: "0 / 7" not in browser.text("boards") and math.dist(place()[:3], [-40, 6.9, 120]) < 0.2)
+
+        def restart():
+            browser.tap("KeyR")
+            return "0 / 7" not in browser.text("boards") and math.dist(place()[:3], [-40, 6.9, 120]) < 0.2
+
+        until(restart)
 
         browser.key("Space", True)
         until(lambda: place()[1] > 10)
         browser.key("Space", False)
 
-        def sit():
-            browser.ask(f"({WALK})(-22.6, 142)")
-            return browser.ask("viewer.own.properties.mode") == "seated"
-
-        until(sit)
+        browser.ask(f"({WALK})(-22.6, 142)")
         browser.key("KeyW", True)
         until(lambda: place()[0] > 10)
-        assert browser.ask("viewer.own.properties.mode") == "seated" and "steer" in browser.text("hints")
+        until(lambda: "steer" in browser.text("hints"))
         browser.key("KeyW", False)
 
         browser.tap("Digit3")
