@@ -49,10 +49,17 @@ def serving(folder, world, *flags):
 
 
 @contextlib.contextmanager
-def viewing(game, *flags):
-    """Gives the page's HOST:PORT. It runs far from the checkout."""
+def viewer_of(game, *flags):
+    """Gives the process, whose `site` is the page's HOST:PORT. It runs far from the checkout."""
     with running([TUMBLE, "view", game, "--listen", "127.0.0.1:0", *flags], stdout=subprocess.PIPE, cwd="/") as viewer:
-        yield re.search(r"http://([\d.:]+)/", viewer.stdout.readline())[1]
+        viewer.site = re.search(r"http://([\d.:]+)/", viewer.stdout.readline())[1]
+        yield viewer
+
+
+@contextlib.contextmanager
+def viewing(game, *flags):
+    with viewer_of(game, *flags) as viewer:
+        yield viewer.site
 
 
 def fetch(site, path, body=None, **headers):

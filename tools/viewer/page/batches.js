@@ -3,7 +3,7 @@ import * as THREE from "./three.js";
 
 /** @typedef {{ batch: Batch, index: number }} Row */
 
-/** @type {[string, number][]} A row's attributes: see finishes.js for paint and finish, and shapes.js for size. */
+/** @type {[string, number][]} Of a row: see shapes.js for size, finishes.js for the next two, and parts.js. */
 const LAYOUT = [["place", 3], ["turn", 4], ["size", 4], ["paint", 4], ["finish", 4], ["mark", 1]];
 export const SIZE = 7, PAINT = 11, FINISH = 15, MARK = 19, ROW_FLOATS = 20;
 export const CASTER_LAYER = 1;

@@ -179,6 +179,9 @@ void main() {
     vec3 color = vPaint.rgb * pattern(kind, at);
 #ifdef BEVELLED
     normal = turned(vTurn, bevelled(local));
+    // A wide plain floor gets a faint grid, without which nothing on it would seem to move.
+    float grid = seams(at / 4.0, 0.012);
+    if (kind == 0 && abs(local.y) > 0.9 && min(vHalf.x, vHalf.z) > 12.0 * stud) color *= 1.0 - 0.22 * grid;
 #endif
     if (kind == 7) {
         vec4 waves = wobble(at * 0.16 + time * vec2(0.13, 0.09)) + 0.7 * wobble(at * 0.55 - time * vec2(0.2, 0.35));
@@ -186,7 +189,7 @@ void main() {
         color *= 0.8 + 0.25 * waves.z;
     }
 #endif
-    if (showsSleep) {
+    if (showsSleep && vMark >= 0.0) {
         float grey = 0.12 + 0.4 * dot(color, vec3(0.3, 0.6, 0.1));
         color = vMark < 0.5 ? vec3(grey) : vMark < 1.5 ? vec3(0.04, 0.16, 0.95) : vec3(1.0, 0.3, 0.01);
     }

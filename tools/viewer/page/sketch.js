@@ -1,6 +1,6 @@
 // Shapes that last for one frame: limbs, ropes and the marks of overlays.
 import * as THREE from "./three.js";
-import { FINISH, PAINT, SIZE } from "./batches.js";
+import { FINISH, MARK, PAINT, SIZE } from "./batches.js";
 import { SHAPES } from "./shapes.js";
 
 /** @typedef {{ style: import("./stage.js").Style, paint: number[], finish: number[] }} Pen */
@@ -45,6 +45,7 @@ export class Sketch {
         floats.set(size, at + SIZE);
         floats.set(pen.paint, at + PAINT);
         floats.set(pen.finish, at + FINISH);
+        floats[at + MARK] = -1;
     }
 
     /**
