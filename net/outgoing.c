@@ -64,7 +64,7 @@ enet_uint32 ENET_CALLBACK outgoing_intercept(const ENetBuffer *buffers, size_t c
     size_t length = buffers->dataLength - CHECKSUM_BYTES;
     memcpy(body, buffers->data, length);
     for (const ENetBuffer *buffer = buffers + 1; buffer < buffers + count; length += buffer++->dataLength)
-        memcpy(body + length, buffer->data, buffer->dataLength);
+        if (buffer->dataLength) memcpy(body + length, buffer->data, buffer->dataLength);
     if (host->knocker && enet->peers->state == ENET_PEER_STATE_CONNECTING) {
         uint8_t connect[CONNECT_BYTES];
         memcpy(connect, body, sizeof connect);
