@@ -17,6 +17,8 @@
 #define MAX_PUSH_SPEED 8.0f    /* studs/s at which overlaps are undone */
 #define MAX_JOINT_SPEED 120.0f /* and at which joints close */
 #define STEP_DOWN_SHARE 0.85f
+#define EASY_SHARE 0.6f
+#define SWING_LOAD 3.0f /* weights: what a swing from level pulls at its bottom */
 
 /* Sub-steps times constraints: a large island gets no more than this, or than the floor. */
 enum { WORK_LIMIT = 40000, WORK_LIMIT_FLOOR = 6, MOST_LEVELS_UP = 2, HEAP_LINKS = 1000, TALL_LAYERS = 6 };
@@ -63,20 +65,33 @@ static uint8_t standing_of(const Island *island) {
     return (uint8_t)((island->standing_sum + island->bodies / 2) / island->bodies);
 }
 
+static float substeps_to_hang(const PhysWorld *physics, const Island *island, float mass) {
+    float omega = sqrtf(vec3_length(physics->def.gravity) * mass * island->joint_softness);
+    return omega * physics->def.step_seconds / JOINT_STIFFNESS;
+}
+
 /* Some loads are not waited for: any joint may have to carry the heaviest jointed body, a new stack its layers, and
  * a light body what lands on it. */
 uint8_t level_before_step(const PhysWorld *physics, const Island *island) {
     uint8_t level = standing_of(island) / LEVEL_PATIENCE;
     if (!island->joints && !island->outline.bodies && !island->least_level && island->landing_ratio == 0) return level;
     float gravity = vec3_length(physics->def.gravity);
-    float omega = sqrtf(gravity * island->heaviest_jointed * island->joint_softness);
-    float needed = max_f(omega * physics->def.step_seconds / JOINT_STIFFNESS, ladder[island->least_level]);
+    float needed = max_f(substeps_to_hang(physics, island, island->heaviest_jointed), ladder[island->least_level]);
     if (island->outline.bodies && island->links)
         needed = max_f(needed, substeps_to_bear(physics, island, gravity * layers_of(&island->outline)));
     needed = max_f(needed, sqrtf(gravity * island->landing_ratio / (LANDING_SINK * physics->def.length_unit)) *
                                physics->def.step_seconds / CONTACT_STIFFNESS);
     uint8_t least = level_for(affordable(island, needed));
     return level > least ? level : least;
+}
+
+/* A level above what all its weight could need, swinging from the weakest joint, is left over from a blow. */
+static uint8_t patience_lost(const PhysWorld *physics, const Island *island, float needed) {
+    float substeps = ladder[island->level], most_mass = island->heaviest_jointed * (float)island->bodies;
+    if (needed >= substeps * EASY_SHARE) return 1;
+    if (island->links >= HEAP_LINKS) return LEVEL_PATIENCE / 4;
+    bool blown = most_mass > 0 && substeps > substeps_to_hang(physics, island, SWING_LOAD * most_mass);
+    return blown ? LEVEL_PATIENCE / 2 : 1;
 }
 
 /* Levels go up at once and down slowly: one that followed a swaying load would pump it. */
@@ -91,7 +106,7 @@ uint8_t standing_after_step(const PhysWorld *physics, const Island *island) {
                           (level_for(needed) < level + MOST_LEVELS_UP ? level_for(needed) - level : MOST_LEVELS_UP);
     if (!level || needed >= STEP_DOWN_SHARE * ladder[level - 1]) return full;
     uint8_t standing = standing_of(island) / LEVEL_PATIENCE == level ? standing_of(island) : full;
-    return standing - (island->links >= HEAP_LINKS && needed < ladder[level] * 0.6f ? LEVEL_PATIENCE / 4 : 1);
+    return standing - patience_lost(physics, island, needed);
 }
 
 static Softness softness(float stiffness, float damping_ratio, float h) {
