@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* Inlining is what specialises the kernels. With a sanitizer's checks in every copy, it takes minutes to compile. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(WIDE_OUTLINED)
+/* Inlining is what specialises the kernels. Unoptimised or instrumented, the copies take minutes to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(WIDE_OUTLINED) || !defined(__OPTIMIZE__)
 #define WIDE_INLINE static __attribute__((noinline, unused))
 #else
 #define WIDE_INLINE static inline __attribute__((always_inline))
