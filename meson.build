@@ -29,8 +29,10 @@ endif
 subdir('server')
 subdir('tools')
 
-executable('tumbled', tumbled_sources, dependencies: host_dep, install: true)
-executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
+tumbled = executable('tumbled', tumbled_sources, dependencies: host_dep, install: true)
+tumble = executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
+subdir('deploy')
+
 executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, replicate_dep, client_dep],
   build_by_default: false)
 

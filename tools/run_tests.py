@@ -42,11 +42,12 @@ def main() -> int:
     subprocess.run(["ninja", "-C", str(build), "build.ninja"], check=True, stdout=subprocess.DEVNULL)
     programs = criterion_programs(build)
     suites = {name: [str(path), "--jobs", str(os.cpu_count()), "--xml="] for name, path in programs.items()}
-    suites["programs"] = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "-p", "no:cacheprovider",
-                          "tests/programs", "--junitxml="]
+    for name in "programs", "package":
+        suites[name] = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "-p", "no:cacheprovider",
+                        f"tests/{name}", "--junitxml="]
     if unknown := set(chosen) - set(suites):
         sys.exit(f"no suite named {', '.join(sorted(unknown))}; there are {', '.join(suites)}")
-    chosen = chosen or list(suites)
+    chosen = chosen or [name for name in suites if name != "package"]
     targets = [str(programs[name].relative_to(build)) if name in programs else "all" for name in chosen]
     if subprocess.run(["ninja", "-C", str(build), *targets]).returncode:
         sys.exit("the build failed")

@@ -23,11 +23,12 @@ host_library = static_library('host', files(
   'profile.c',
   'reloader.c',
   'routes.c',
+  'sample_world.c',
   'script_http.c',
   'script_link.c',
   'sessions.c',
   'settings.c',
   'systemd.c',
-), dependencies: host_dependencies)
+), dependencies: host_dependencies, c_args: '-DDATA_FOLDER="@0@"'.format(get_option('datadir')))
 host_dep = declare_dependency(link_with: host_library, dependencies: host_dependencies)
 tumbled_sources = files('main.c')

@@ -6,6 +6,7 @@
 #include "net/transport.h"
 #include "proto/messages.h"
 #include "server/host/http_hosts.h"
+#include "server/host/sample_world.h"
 #include "server/worldfile/json.h"
 #include "world/world.h"
 
@@ -185,6 +186,10 @@ static bool check(Settings *s, const CommandLine *line, const Origins *origins, 
                     "%s is not a loopback address, so anyone who can reach it could join; add --token-key FILE, or "
                     "--open to allow that",
                     s->listen);
+    if (!s->world) {
+        array_push(&s->texts, sample_world_find());
+        s->world = array_last(&s->texts);
+    }
     return s->world || fail(err, "no world to serve: give --world FILE, or a config file that names one");
 }
 
@@ -220,7 +225,7 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
     const char *config = NULL;
     const Flag flags[] = {
         {"CONFIG.json", .type = FLAG_TEXT, .value = &config, .help = "a file of settings, such as {\"maxPlayers\": 8}"},
-        {"--world", "FILE", FLAG_TEXT, &s->world, .help = "the world to serve"},
+        {"--world", "FILE", FLAG_TEXT, &s->world, .help = "the world to serve (once installed, the sample game)"},
         {"--listen", "HOST:PORT", FLAG_TEXT, &s->listen, .help = "the game's UDP address (127.0.0.1:7777)"},
         {"--admin", "HOST:PORT", FLAG_TEXT, &s->admin, .help = "the HTTP address of /status (127.0.0.1:7778)"},
         {"--token-key", "FILE", FLAG_TEXT, &s->token_key, .help = "admit only tokens made with this key, and encrypt"},

@@ -2,13 +2,14 @@
 import json
 import re
 import shutil
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from harness import ROOT, TUMBLE, floor
-from test_network import run, until
+from test_network import LOOPBACK, run, until
 
 PROMTOOL = shutil.which("promtool") or shutil.which(ROOT / "build/promtool/usr/bin/promtool")
 needs_promtool = pytest.mark.skipif(not PROMTOOL, reason="tools/test fetches promtool")
@@ -88,3 +89,26 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *words):
         pass
+
+
+def check_serves_the_sample_game(command, tumble, folder, home):
+    """Run in `folder`, it serves the copy of the game that lies under `home`."""
+    log = folder / "sample.log"
+    with log.open("w") as to, subprocess.Popen([*command, *LOOPBACK], stderr=to, cwd=folder) as server:
+        try:
+            until(lambda: "udp://" in log.read_text() or server.poll() is not None)
+            found = re.search(r"serving (.*) on udp://(\S+),", log.read_text())
+            assert found and found[1].startswith(str(home)) and found[1].endswith("/course.json"), log.read_text()
+            with subprocess.Popen([tumble, "watch", found[2], "--seconds", "60"], stdout=subprocess.PIPE) as watcher:
+                assert any(b'"position"' in line for line in watcher.stdout)
+                watcher.kill()
+        finally:
+            server.terminate()
+    assert server.returncode == 0 and " error " not in log.read_text()
+
+
+def check_installed(prefix, folder, config):
+    tumble = prefix / "bin/tumble"
+    check_serves_the_sample_game([prefix / "bin/tumbled", config], tumble, folder, prefix)
+    for words in ("new", folder / "game"), ("check", prefix / "share/tumble/examples/cannon.json"):
+        assert run(tumble, *words).returncode == 0

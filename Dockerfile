@@ -1,0 +1,21 @@
+# docker build -t tumble .
+# docker run --rm -p 7777:7777/udp tumble --open
+FROM debian:12-slim AS build
+WORKDIR /src/tumble
+COPY debian debian
+RUN apt-get update && apt-get build-dep -y --no-install-recommends ./
+COPY . .
+RUN dpkg-buildpackage -b -us -uc
+
+FROM debian:12-slim
+RUN --mount=from=build,source=/src,target=/src \
+    apt-get update && apt-get install -y --no-install-recommends /src/tumble_*.deb curl && \
+    rm -r /var/lib/apt/lists/* && install -d -o 10000 -g 10000 /var/lib/tumble
+USER 10000:10000
+WORKDIR /var/lib/tumble
+ENV TUMBLE_LISTEN=0.0.0.0:7777
+ENV TUMBLE_ADMIN=0.0.0.0:7778
+ENV TUMBLE_ADMIN_TOKEN_FILE=/var/lib/tumble/admin-token
+EXPOSE 7777/udp 7778
+HEALTHCHECK --interval=10s --start-period=30s CMD ["curl", "-fsS", "--max-time", "5", "http://127.0.0.1:7778/healthz"]
+ENTRYPOINT ["tumbled"]
