@@ -8,27 +8,21 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests/programs"))
 harness = importlib.import_module("viewer_harness")
 
-FRAMES = 300
+FRAMES = 200
 SOURCE = """workspace.gravity = 0
 for i = 0, 9999 do
     workspace:add("Part", { anchored = false, size = Vector3.one, angularVelocity = Vector3.new(1, 2, i % 3),
         position = Vector3.new(i % 25, i // 25 % 16, i // 400) * 4, color = ("#%06x"):format(i * 1600) })
 end"""
-# The camera looks away, so that a software renderer does not hold the frames up. The page's work is the same.
-MEASURE = """(async () => {
-    const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-    const timed = (object, name, times = [], work = object[name]) => {
-        object[name] = (...given) => {
-            const start = performance.now();
-            work.apply(object, given);
-            times.push(performance.now() - start);
-        };
-        return times;
+COUNT = """new Promise((done) => {
+    const take = viewer.take;
+    let frames = 0, poses = 0;
+    viewer.take = (frame) => {
+        take.call(viewer, frame);
+        poses += frame.poses[1];
+        if (++frames === %d) done([poses / frames, viewer.stage.renderer.info.render.calls]);
     };
-    const taking = timed(viewer, "take"), drawing = timed(viewer.stage, "draw"), moved = [];
-    while (taking.length < %d) await new Promise((done) => setTimeout(done, 100)), moved.push(viewer.frame.poses[1]);
-    return [taking.length, median(moved), median(taking), median(drawing), viewer.stage.renderer.info.render.calls];
-})()"""
+})"""
 
 
 def processor_ms(process: int) -> float:
@@ -44,12 +38,16 @@ def main() -> None:
         harness.viewer_of(daemon.game) as viewer,
         harness.Browser(320, 180) as browser,
     ):
+        # The camera looks away, so that a software renderer does not hold the frames up. The page's work is the same.
         browser.visit(viewer.site, "quality=low&shadows=0&camera=0,200,0,0,80")
+        browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
         before = processor_ms(viewer.pid)
-        frames, moved, taking, drawing, calls = browser.ask(MEASURE % FRAMES)
-        print(f"{moved} poses a frame, in {calls} draw calls")
-        print(f"tumble view: {(processor_ms(viewer.pid) - before) / frames:.1f} ms of processor time a frame")
-        print(f"the page: {taking:.1f} ms to take a frame in and {drawing:.1f} ms to submit it, as medians")
+        poses, calls = browser.ask(COUNT % FRAMES)
+        listed = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+        metrics = {each["name"]: each["value"] for each in listed}
+        print(f"{poses:.0f} poses a frame, in {calls} draw calls. Processor time for each frame:")
+        print(f"tumble view: {(processor_ms(viewer.pid) - before) / FRAMES:.1f} ms")
+        print(f"the page's thread: {1000 * metrics['TaskDuration'] / FRAMES:.1f} ms")
 
 
 if __name__ == "__main__":

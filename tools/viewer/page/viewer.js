@@ -129,7 +129,7 @@ export class Viewer {
     /** @param {KeyboardEvent} event */
     pressed({ code, key }) {
         this.hud.pressed(code);
-        if (code === "Enter") this.swap();
+        if (code === "Enter" || code === "NumpadEnter") this.swap();
         if (code === "Escape") this.chosen = null;
         if (code === "KeyL" && document.pointerLockElement) document.exitPointerLock();
         else if (code === "KeyL") this.stage.canvas.requestPointerLock();
@@ -188,7 +188,7 @@ export class Viewer {
             seconds = Math.min((now - this.drawnAt) / 1000, 0.25);
         this.drawnAt = now;
         if (own && frame) camera.follow(controls, seconds, own, world.flat, frame.clear);
-        else if (!this.plays) camera.fly(controls, seconds, world.stud);
+        else camera.fly(controls, seconds, world.stud);
         // Before the drawing, so that the answer is here for the next frame.
         this.ask();
         if (!this.stage.pace.isReady()) return;
