@@ -30,12 +30,17 @@ client_object = custom_target(output: 'tumble-client.o', input: client_parts, de
     host_machine.system() == 'darwin' ? [] : ['--objcopy', find_program('objcopy')], '--', cc.cmd_array(),
     # Otherwise link-time optimisation would be left to the game's linker, which would see every symbol again.
     cc.get_id() == 'gcc' ? ['-flinker-output=nolto-rel'] : []])
+header_tool = find_program('../tools/client_header.py')
+# Left to itself, a DLL would also export what it takes from static libraries.
+client_exports = host_machine.system() != 'windows' ? {} : {'vs_module_defs': custom_target(output: 'tumble-client.def',
+  command: [header_tool, 'def'], capture: true, depend_files: 'tumble_client.h')}
 client_shared = shared_library('tumble-client', client_object, dependencies: client_requires, link_language: 'c',
-  link_args: client_system_libraries, version: meson.project_version(), soversion: 0, install: true)
+  link_args: client_system_libraries, version: meson.project_version(), soversion: 0, kwargs: client_exports,
+  install: true)
 static_library('tumble-client', client_object, link_language: 'c', install: true)
 
 install_headers('tumble_client.h')
-custom_target(output: 'tumble_client_ffi.h', command: [find_program('../tools/client_header.py'), 'ffi'], capture: true,
+custom_target(output: 'tumble_client_ffi.h', command: [header_tool, 'ffi'], capture: true,
   depend_files: 'tumble_client.h', install: true, install_dir: get_option('includedir'))
 install_subdir('../examples', install_dir: get_option('datadir') / 'doc/tumble',
   exclude_files: 'love/tumble_client_ffi.h')

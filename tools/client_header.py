@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Prints client/tumble_client.h in another form: client_header.py ffi|abi
+"""Prints client/tumble_client.h in another form: client_header.py ffi|def|abi
 
 ffi  the header without its preprocessor lines, for an FFI
+def  the list of exports that a Windows DLL is linked with
 abi  a line for each thing that built programs rely on, as in client/abi.txt
 """
 import re
@@ -107,6 +108,8 @@ def abi_lines(interface: Interface) -> list[str]:
 def main() -> None:
     if sys.argv[1:] == ["ffi"]:
         print(declarations(), end="")
+    elif sys.argv[1:] == ["def"]:
+        print("EXPORTS", *read_interface().functions, sep="\n")
     elif sys.argv[1:] == ["abi"]:
         print(*abi_lines(read_interface()), sep="\n")
     else:
