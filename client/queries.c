@@ -99,7 +99,7 @@ static const Node *find_child(const TumbleClient *client, const Node *parent, co
 }
 
 TumbleId tumble_find(const TumbleClient *client, TumbleId top, const char *path) {
-    for (const Node *node = node_of(client, top); node; path++) {
+    for (const Node *node = node_of(client, top); node && path; path++) {
         size_t length = strcspn(path, "/#");
         char *end = (char *)path + length;
         unsigned long ordinal = *end == '#' ? strtoul(end + 1, &end, 10) : 0;
@@ -133,7 +133,7 @@ const char *tumble_class(const TumbleClient *client, TumbleId instance) {
 int32_t tumble_is_a(const TumbleClient *client, TumbleId instance, const char *class_name) {
     const Node *node = node_of(client, instance);
     const ReplicaClass *classes = client->replica.classes.items;
-    for (uint32_t class = node ? node->class : NO_INDEX; class != NO_INDEX; class = classes[class].base)
+    for (uint32_t class = node && class_name ? node->class : NO_INDEX; class != NO_INDEX; class = classes[class].base)
         if (strcmp(classes[class].name, class_name) == 0) return 1;
     return 0;
 }
@@ -147,7 +147,7 @@ int32_t core_export_value(const TumbleClient *client, const Value *value, Tumble
     case TYPE_BOOL: to->integer = value->boolean; break;
     case TYPE_INTEGER: to->integer = value->integer, to->number = (double)value->integer; break;
     case TYPE_NUMBER: to->number = value->number; break;
-    case TYPE_STRING: to->text = value->string; break;
+    case TYPE_STRING: to->text = value->string, to->count = (uint32_t)strlen(value->string); break;
     case TYPE_VECTOR: memcpy(to->floats, &value->vector, sizeof value->vector); break;
     case TYPE_QUAT: memcpy(to->floats, &value->quat, sizeof value->quat); break;
     case TYPE_POSE: memcpy(to->floats, &value->pose, sizeof value->pose); break;
@@ -161,12 +161,12 @@ int32_t core_export_value(const TumbleClient *client, const Value *value, Tumble
 
 int32_t tumble_property(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
     const Node *node = node_of(client, instance);
-    return core_export_value(client, node ? replica_property(&client->replica, node, name) : NULL, value);
+    return core_export_value(client, node && name ? replica_property(&client->replica, node, name) : NULL, value);
 }
 
 int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
     const Node *node = node_of(client, instance);
-    for (uint32_t i = 0; node && i < node->attributes.count; i++)
+    for (uint32_t i = 0; node && name && i < node->attributes.count; i++)
         if (strcmp(node->attributes.items[i].name, name) == 0)
             return core_export_value(client, &node->attributes.items[i].value, value);
     return core_export_value(client, NULL, value);

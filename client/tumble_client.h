@@ -1,9 +1,11 @@
 /* libtumble-client: joins a Tumble server and keeps a copy of its world. See docs/client.md.
  *
  * Nothing happens but in tumble_poll. Text and lists that a function gives are borrowed until the next tumble_poll.
- * Clients share nothing, so each may have its own thread. Functions that can find nothing return 0 or NULL then.
+ * Clients share nothing, so each may have its own thread. Functions that can find nothing return 0 or NULL then, also
+ * for an id of 0 or a name of NULL. An int32_t that answers a question or tells of success is 1 or 0.
+ * Text is UTF-8. Axes are right-handed, with Y up and -Z ahead, and lengths are in the world's units.
  *
- * A program built with this header runs with every later library, so the header only grows:
+ * A program built with this header runs with every later library, so the header only grows (see client/abi.txt):
  * - No function, constant or member is removed, or changes its type, number, place or meaning.
  * - A struct that begins with `size` may gain members at its end, where 0 means what it meant without them. Start it
  *   from all zero and set `size` to its sizeof, also where the library fills it in. It never ends in padding, which a
@@ -88,7 +90,7 @@ enum {
     TUMBLE_BOOL = 1,       /* `integer` */
     TUMBLE_INTEGER = 2,    /* `integer`, and `number` */
     TUMBLE_NUMBER = 3,     /* `number` */
-    TUMBLE_STRING = 4,     /* `text` */
+    TUMBLE_STRING = 4,     /* `count` bytes of `text`, and a zero */
     TUMBLE_VECTOR = 5,     /* `floats`: x, y, z */
     TUMBLE_QUATERNION = 6, /* `floats`: x, y, z, w */
     TUMBLE_POSE = 7,       /* `floats`: a vector and a quaternion */
@@ -100,6 +102,7 @@ enum {
     TUMBLE_MAP = 13        /* in a message: `count` keys follow, each before its value */
 };
 
+/* The members that its type does not name are 0. */
 typedef struct TumbleValue {
     int32_t type;
     uint32_t count;
@@ -119,21 +122,21 @@ typedef struct TumblePose {
 } TumblePose;
 
 enum {
-    TUMBLE_STAT_BYTES_RECEIVED = 0, /* these four count from the start */
+    TUMBLE_STAT_BYTES_RECEIVED = 0, /* these five count from the start */
     TUMBLE_STAT_BYTES_SENT = 1,
     TUMBLE_STAT_SNAPSHOTS = 2,
-    TUMBLE_STAT_PACKETS_MISSED = 3,
-    TUMBLE_STAT_ROUND_TRIP = 4,    /* seconds */
-    TUMBLE_STAT_BUFFER = 5,        /* seconds that the render time aims to stay behind the newest snapshots */
-    TUMBLE_STAT_JOIN_PROGRESS = 6, /* 0 to 1 */
-    TUMBLE_STAT_INSTANCES = 7,
-    TUMBLE_STAT_CORRECTIONS = 8,        /* how often the server's state differed from what was predicted */
-    TUMBLE_STAT_LARGEST_CORRECTION = 9, /* the greatest distance between the two */
-    TUMBLE_STAT_INPUT_DELAY = 10,       /* seconds from making an input to hearing what the server made of it */
-    TUMBLE_STAT_PACKETS = 15,           /* of snapshots, that arrived; to set against those missed */
-    TUMBLE_STAT_CHECKS = 16,            /* checksums compared, and those that differed */
-    TUMBLE_STAT_CHECKS_FAILED = 17,
-    TUMBLE_STAT_SILENCE = 18 /* seconds since the server was last heard; the library is trying to resume */
+    TUMBLE_STAT_PACKETS = 3, /* of snapshots, that arrived */
+    TUMBLE_STAT_PACKETS_MISSED = 4,
+    TUMBLE_STAT_ROUND_TRIP = 5,    /* seconds */
+    TUMBLE_STAT_SILENCE = 6,       /* seconds since the server was last heard; the library is trying to resume */
+    TUMBLE_STAT_BUFFER = 7,        /* seconds that the render time aims to stay behind the newest snapshots */
+    TUMBLE_STAT_JOIN_PROGRESS = 8, /* 0 to 1 */
+    TUMBLE_STAT_INSTANCES = 9,
+    TUMBLE_STAT_CORRECTIONS = 10,        /* how often the server's state differed from what was predicted */
+    TUMBLE_STAT_LARGEST_CORRECTION = 11, /* the greatest distance between the two */
+    TUMBLE_STAT_INPUT_DELAY = 12,        /* seconds from making an input to hearing what the server made of it */
+    TUMBLE_STAT_CHECKS = 13,             /* checksums compared, and those that differed */
+    TUMBLE_STAT_CHECKS_FAILED = 14
 };
 
 /* ---- The connection ---- */
@@ -202,7 +205,7 @@ enum {
 /* What to draw in this frame: the predicted pose if there is one, or else that at the render time. */
 int32_t tumble_pose(const TumbleClient *client, TumbleId part, TumblePose *pose);
 /* The same for many at once, in no particular order. Fills in at most `capacity` of both arrays, and returns how many
- * there are, which may be more. */
+ * there are, which may be more. With a capacity of 0 the arrays may be NULL. */
 uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts, TumblePose *poses, uint32_t capacity);
 /* The server's, at any time. Beyond what has arrived, a part holds its newest pose. */
 int32_t tumble_pose_at(const TumbleClient *client, TumbleId part, double time, TumblePose *pose);

@@ -24,6 +24,7 @@ class Installation:
             **os.environ, "PATH": f"{self.prefix}/bin:{os.environ['PATH']}", "LD_LIBRARY_PATH": str(libraries),
             "PKG_CONFIG_PATH": f"{libraries}/pkgconfig", "PKG_CONFIG_SYSROOT_DIR": str(root)}
         compiler = self.prefix / "bin/cc"
+        compiler.parent.mkdir(exist_ok=True)
         compiler.write_text(f"#!/bin/sh\nexec gcc -Wall -Wextra -Werror -fsanitize={OPTIONS['b_sanitize']} \"$@\"\n"
                             .replace(" -fsanitize=none", ""))
         compiler.chmod(0o755)

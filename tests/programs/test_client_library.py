@@ -1,11 +1,17 @@
 """libtumble-client as a game's build meets it: its symbols, its header and what is installed."""
+import ctypes
+import json
 import re
+import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
-from harness import BUILD, ROOT
+from harness import BUILD, ROOT, floor
+from install_harness import needs_a_plain_library
+from test_network import until
 
 sys.path.insert(0, str(ROOT / "tools"))
 import client_header  # noqa: E402
@@ -21,9 +27,9 @@ ISO_MATHS = """ceil copysign fabs floor fmax fmin fmod frexp ldexp llrint llroun
 IN_WINSOCK_TOO = ["getsockopt"]
 BEHIND_IFDEF_LINUX = ["sendmmsg"]
 GLIBC_ALIAS = r"^__isoc\d\d_(\w+)|^__(\w+)_chk$|^(fopen)64$"
-# How compilers and the GNU C library spell errno, assert, ctype.h and their own checks.
+# How compilers and the GNU C library spell errno, assert, ctype.h, string functions and their own checks.
 TOOLCHAIN = r"_GLOBAL_OFFSET_TABLE_|__(errno_location|assert_fail|ctype_\w+|stack_chk_\w+|cpu_\w+|cxa_finalize" \
-    r"|gmon_start__|popcount\w+|(a|t|ub)san_\w+)|_ITM_\w+"
+    r"|gmon_start__|popcount\w+|aarch64_\w+|(a|t|ub)san_\w+)|_ITM_\w+|bcmp|stpcpy"
 
 
 def output(*words, **more):
@@ -82,3 +88,72 @@ def test_a_struct_that_may_grow_does_not_end_in_padding(pointer_bytes):
         if fields[0][0] == "size":
             size, _ = client_header.measure(INTERFACE, struct, pointer_bytes)
             assert client_header.offsets(INTERFACE, struct, pointer_bytes)[-1] == size, struct
+
+
+C_TYPES = dict(int32_t=ctypes.c_int32, uint32_t=ctypes.c_uint32, uint64_t=ctypes.c_uint64, TumbleId=ctypes.c_uint64,
+               float=ctypes.c_float, double=ctypes.c_double, void=None)
+
+
+def call(library, name, *arguments):
+    result, parameters = INTERFACE.functions[name]
+    function = library[name]
+    function.restype, *function.argtypes = (C_TYPES.get(kind, ctypes.c_void_p) for kind in (result, *parameters))
+    return function(*arguments)
+
+
+def some_argument(kind, number):
+    """Numbers are all `number`, and structs are zero but for their `size`."""
+    if kind in C_TYPES:
+        return number % 2 ** 64 if kind == "TumbleId" else number
+    if kind == "const char *":
+        return b"nothing"
+    struct = kind.removeprefix("const ").removesuffix(" *")
+    has_size = INTERFACE.structs.get(struct, [("", "")])[0][0] == "size"
+    return (ctypes.c_uint32 * 64)(client_header.measure(INTERFACE, struct, 8)[0] if has_size else 0)
+
+
+@needs_a_plain_library
+@pytest.mark.parametrize("number", [0, 1, 7])
+@pytest.mark.parametrize("address", [b"nowhere", None, "silent"])
+def test_a_client_without_a_world_finds_nothing_in_it(address, number):
+    library = ctypes.CDLL(str(SHARED))
+    with socket.socket(type=socket.SOCK_DGRAM) as silent:
+        silent.bind(("127.0.0.1", 0))
+        client = call(library, "tumble_connect", b"%s:%d" % (b"127.0.0.1", silent.getsockname()[1])
+                      if address == "silent" else address, None)
+        results = {name: call(library, name, client, *(some_argument(kind, number) for kind in parameters[1:]))
+                   for name, (_, parameters) in INTERFACE.functions.items()
+                   if parameters and "TumbleClient" in parameters[0] and name != "tumble_destroy"}
+        call(library, "tumble_destroy", client)
+    about_the_connection = {"poll", "state", "close_reason", "close_text", "stat", "set_action"}
+    assert {name.removeprefix("tumble_") for name, result in results.items() if result} <= about_the_connection
+    state = "TUMBLE_CONNECTING" if address == "silent" else "TUMBLE_CLOSED"
+    assert results["tumble_state"] == INTERFACE.constants[state]
+
+
+@needs_a_plain_library
+def test_a_name_of_null_finds_nothing_and_a_string_has_its_length(serve, tmp_path):
+    """An event's name may be NULL, and games pass that on."""
+    world = tmp_path / "world.json"
+    world.write_text(json.dumps({"version": 1, "objects": [floor(attributes={"sign": "Grüß"})]}))
+    library, value = ctypes.CDLL(str(SHARED)), (ctypes.c_uint32 * 64)()
+    client = call(library, "tumble_connect", serve("--world", world).game.encode(), None)
+
+    def find_the_floor():
+        while call(library, "tumble_poll", client, time.monotonic(), value):
+            pass
+        return call(library, "tumble_find", client, call(library, "tumble_workspace", client), b"Floor")
+
+    found = until(find_the_floor)
+    assert call(library, "tumble_attribute", client, found, b"sign", value) == 4 and value[:2] == [4, 6]
+    for name, (_, parameters) in INTERFACE.functions.items():
+        if "const char *" in parameters[1:]:
+            arguments = [{"TumbleId": found, "const char *": None}.get(kind, some_argument(kind, 1))
+                         for kind in parameters[1:]]
+            assert not call(library, name, client, *arguments), name
+    call(library, "tumble_destroy", client)
+
+
+def test_all_that_a_release_promised_is_still_there():
+    promised = (ROOT / "client/abi.txt").read_text().splitlines()
+    assert len(promised) > 100 and sorted(set(promised) - set(client_header.abi_lines(INTERFACE))) == []
