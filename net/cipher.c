@@ -26,22 +26,6 @@ size_t cipher_seal(Cipher *cipher, uint8_t *datagram, size_t prefix_bytes, size_
     return prefix_bytes + body_bytes + CIPHER_OVERHEAD;
 }
 
-static uint64_t *word_of(Cipher *cipher, uint64_t sequence) { return &cipher->seen[sequence % CIPHER_WINDOW / 64]; }
-static uint64_t bit_of(uint64_t sequence) { return UINT64_C(1) << sequence % 64; }
-
-/* False if it has been seen, or may have been. */
-static bool note_sequence(Cipher *cipher, uint64_t sequence) {
-    if (sequence + CIPHER_WINDOW <= cipher->newest) return false;
-    if (sequence > cipher->newest + CIPHER_WINDOW) cipher->newest = sequence - CIPHER_WINDOW;
-    while (cipher->newest < sequence) {
-        cipher->newest++;
-        *word_of(cipher, cipher->newest) &= ~bit_of(cipher->newest);
-    }
-    if (*word_of(cipher, sequence) & bit_of(sequence)) return false;
-    *word_of(cipher, sequence) |= bit_of(sequence);
-    return true;
-}
-
 NetDrop cipher_open(Cipher *cipher, const uint8_t *datagram, size_t count, size_t prefix_bytes, uint8_t *body) {
     if (count < prefix_bytes + CIPHER_OVERHEAD) return NET_DROP_MALFORMED;
     uint8_t nonce[NONCE_BYTES] = {0};
@@ -50,5 +34,5 @@ NetDrop cipher_open(Cipher *cipher, const uint8_t *datagram, size_t count, size_
     if (crypto_aead_chacha20poly1305_ietf_decrypt(body, NULL, NULL, datagram + clear, count - clear, datagram, clear,
                                                   nonce, cipher->receive_key) != 0)
         return NET_DROP_TAMPERED;
-    return note_sequence(cipher, get_little(nonce, 8)) ? NET_KEPT : NET_DROP_REPLAYED;
+    return window_take(&cipher->received, get_little(nonce, 8)) ? NET_KEPT : NET_DROP_REPLAYED;
 }

@@ -4,18 +4,18 @@
 
 #include "net/drops.h"
 #include "net/token.h"
+#include "net/window.h"
 
 enum {
     CIPHER_SEQUENCE_BYTES = 5, /* 34 years at a thousand a second */
     CIPHER_TAG_BYTES = 16,
     CIPHER_OVERHEAD = CIPHER_SEQUENCE_BYTES + CIPHER_TAG_BYTES,
-    CIPHER_WINDOW = 1024, /* a datagram that this many have overtaken counts as replayed */
 };
 
 typedef struct Cipher {
     uint8_t send_key[32], receive_key[32];
-    uint64_t sent, newest;
-    uint64_t seen[CIPHER_WINDOW / 64]; /* by sequence number, around a ring */
+    uint64_t sent;
+    Window received;
 } Cipher;
 
 /* `salt` holds something fresh from each end. */

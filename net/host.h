@@ -2,7 +2,8 @@
  *
  * ENet keeps the socket and the reliable channel, and two of its hooks put this layer between them. The intercept
  * sees each datagram that arrives, and hands ENet what was inside. The checksum sees each that leaves, and swaps it for
- * what is to be sent. Unreliable messages need none of ENet's bookkeeping: they go out in its format from the outbox.
+ * what is to be sent. Unreliable messages need none of ENet's bookkeeping: they go out in its format from the outbox,
+ * and a server takes them out of what arrives and into the inbox.
  */
 #pragma once
 
@@ -18,6 +19,7 @@ enum {
     CHANNEL_UNRELIABLE = 1,
     CHANNEL_COUNT = 2,
     NO_PEER_ID = ENET_PROTOCOL_MAXIMUM_PEER_ID,
+    UNSEQUENCED_COMMAND = ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
     SHORT_HEADER_BYTES = 2, /* ENet's, without a time */
     CHECKSUM_BYTES = 4,     /* ENet leaves room for it after its header; it does not travel */
     CONNECT_BYTES = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolConnect),
@@ -38,6 +40,7 @@ typedef struct Peer {
     uint32_t losses;                    /* ENet's count, when last looked at */
     uint32_t connect_id;                /* the client's: ENet was given the peer's index in its place */
     bool stock;                         /* it came by ENet's handshake alone, so it has no secret nonce */
+    Window unsequenced;
     uint8_t nonce[NONCE_BYTES];
     Cipher cipher;
     Claims claims;
@@ -50,6 +53,11 @@ typedef struct Letter {
     ENetAddress to;
     uint8_t bytes[NET_MAX_DATAGRAM_BYTES];
 } Letter;
+
+/* In the inbox, ahead of a message's bytes. */
+typedef struct Label {
+    uint16_t index, count;
+} Label;
 
 /* An event that is not ENet's. */
 typedef struct Notice {
@@ -81,6 +89,8 @@ struct NetHost {
     bool drained, tended;
     ENetPacket *delivered;
     Array(Notice) notices;
+    Array(uint8_t) inbox;
+    uint32_t inbox_read;
     Array(Letter) outbox;
     NetTraffic traffic;
     uint8_t incoming[NET_MAX_DATAGRAM_BYTES + CHECKSUM_BYTES], outgoing[NET_MAX_DATAGRAM_BYTES];

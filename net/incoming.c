@@ -69,6 +69,16 @@ void incoming_hand_over(NetHost *host, const uint8_t *header, const void *comman
     host->enet->receivedDataLength = header_bytes + CHECKSUM_BYTES + count;
 }
 
+static void put_in_inbox(NetHost *host, uint32_t index, const ENetProtocolSendUnsequenced *command,
+                         const uint8_t *data) {
+    Label label = {(uint16_t)index, ENET_NET_TO_HOST_16(command->dataLength)};
+    if (!window_take_16(&host->peers[index].unsequenced, ENET_NET_TO_HOST_16(command->unsequencedGroup))) return;
+    uint32_t start = host->inbox.count;
+    array_resize(&host->inbox, start + (uint32_t)sizeof label + label.count);
+    memcpy(host->inbox.items + start, &label, sizeof label);
+    memcpy(host->inbox.items + start + sizeof label, data, label.count);
+}
+
 static NetDrop screen(NetHost *host, uint32_t index, const uint8_t *bytes, size_t count) {
     if (count < SHORT_HEADER_BYTES || count < header_bytes_of(bytes) || bytes[0] & KIND_NOT_ENET ||
         peer_id_of(bytes) != index)
@@ -80,8 +90,8 @@ static NetDrop screen(NetHost *host, uint32_t index, const uint8_t *bytes, size_
     for (const uint8_t *at = bytes + header_bytes_of(bytes), *end = bytes + count; at < end;) {
         ENetProtocol command = {0};
         size_t size = command_sizes[*at & ENET_PROTOCOL_COMMAND_MASK];
-        answers += (*at & ENET_PROTOCOL_COMMAND_FLAG_ACKNOWLEDGE) ||
-                   (*at & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED;
+        bool unsequenced = *at == UNSEQUENCED_COMMAND;
+        answers += !unsequenced;
         if (!size || size > (size_t)(end - at) || answers > ENET_PROTOCOL_MAXIMUM_PACKET_COMMANDS)
             return NET_DROP_MALFORMED;
         memcpy(&command, at, size);
@@ -91,11 +101,15 @@ static NetDrop screen(NetHost *host, uint32_t index, const uint8_t *bytes, size_
             array_push(&host->notices, (Notice){NET_OVERSIZED, index});
             return NET_DROP_OVERSIZED;
         }
-        if (cargo.acceptable) memcpy(kept + kept_bytes, at, size), kept_bytes += size;
+        /* The inbox is read after ENet's events. A client's snapshots keep their order with the tree instead. */
+        if (unsequenced && host->gate)
+            put_in_inbox(host, index, &command.sendUnsequenced, at + size - cargo.bytes);
+        else if (cargo.acceptable)
+            memcpy(kept + kept_bytes, at, size), kept_bytes += size;
         at += size;
     }
     peer_heard(host, index);
-    incoming_hand_over(host, bytes, kept, kept_bytes);
+    if (kept_bytes) incoming_hand_over(host, bytes, kept, kept_bytes);
     return NET_KEPT;
 }
 

@@ -59,11 +59,15 @@ void relay_set_faults(Relay *relay, LinkFaults faults) {
     relay->client.outgoing.faults = relay->server.outgoing.faults = faults;
 }
 
-void relay_pump(Relay *relay, double now) {
-    take_in(&relay->client, &relay->server, now);
+void relay_pump_idle(Relay *relay, double now) {
     take_in(&relay->server, &relay->client, now);
     pass_on(&relay->server, now);
     pass_on(&relay->client, now);
+}
+
+void relay_pump(Relay *relay, double now) {
+    take_in(&relay->client, &relay->server, now);
+    relay_pump_idle(relay, now);
 }
 
 void relay_destroy(Relay *relay) {

@@ -15,3 +15,5 @@ NetAddress relay_address(const Relay *relay);
 void relay_set_faults(Relay *relay, LinkFaults faults);
 /* Moves datagrams along; delays are as fine as the calls are frequent. */
 void relay_pump(Relay *relay, double now);
+/* The same with one system call fewer, for while the client has sent nothing. */
+void relay_pump_idle(Relay *relay, double now);

@@ -13,7 +13,8 @@ enum {
     MAX_READS_PER_DRAIN = 128,
     LONGEST_STEP_MS = 1000, /* of the clock: more is a stall of our own, or the system's time being set */
     FIRST_RESEND_MS = 250,
-    CLIENT_PING_MS = 1000,
+    PING_MS = 1000,
+    RIDING_PING_MS = 500, /* a server pings sooner in a datagram that it is sending anyway */
     LEAST_PING_MS = 50,
     UNACKNOWLEDGED_SPARE_MS = 5000,
 };
@@ -77,7 +78,7 @@ NetHost *net_connect(const NetClientDef *def, Error *err) {
         return NULL;
     }
     peer->roundTripTime = FIRST_RESEND_MS;
-    enet_peer_ping_interval(peer, !def->ping_ms                  ? CLIENT_PING_MS
+    enet_peer_ping_interval(peer, !def->ping_ms                  ? PING_MS
                                   : def->ping_ms < LEAST_PING_MS ? LEAST_PING_MS
                                                                  : def->ping_ms);
     set_timeout(peer, def->handshake_ms);
@@ -95,6 +96,7 @@ void net_destroy(NetHost *host) {
     enet_deinitialize();
     gate_destroy(host->gate);
     array_free(&host->notices);
+    array_free(&host->inbox);
     array_free(&host->outbox);
     free(host->knocker);
     free(host->indices);
@@ -132,12 +134,22 @@ static bool read_more(NetHost *host, ENetEvent *event) {
 
 static bool is_known(const Peer *state) { return state->state == PEER_OPEN || state->state == PEER_AWAY; }
 
-/* Both are false for an event that is none of the caller's business. */
+/* All three are false for an event that is none of the caller's business. */
 static bool take_notice(NetHost *host, NetEvent *event) {
     Notice notice = host->notices.items[0];
     memmove(host->notices.items, host->notices.items + 1, --host->notices.count * sizeof notice);
     *event = (NetEvent){notice.kind, host->peers[notice.index].number, .refusal = notice.refusal};
     return notice.kind == NET_DISCONNECTED || is_known(&host->peers[notice.index]);
+}
+
+static bool take_from_inbox(NetHost *host, NetEvent *event) {
+    Label label;
+    const uint8_t *at = host->inbox.items + host->inbox_read;
+    memcpy(&label, at, sizeof label);
+    host->inbox_read += (uint32_t)sizeof label + label.count;
+    if (host->inbox_read == host->inbox.count) host->inbox_read = host->inbox.count = 0;
+    *event = (NetEvent){NET_MESSAGE, host->peers[label.index].number, at + sizeof label, label.count};
+    return is_known(&host->peers[label.index]);
 }
 
 static bool translate(NetHost *host, const ENetEvent *from, NetEvent *to) {
@@ -155,6 +167,7 @@ static bool translate(NetHost *host, const ENetEvent *from, NetEvent *to) {
         state->state = PEER_OPEN;
         state->since_ms = host->now_ms;
         from->peer->eventData = 0;
+        enet_peer_ping_interval(from->peer, PING_MS);
         set_timeout(from->peer, host->limits.timeout_ms + host->limits.grace_ms);
         return true;
     }
@@ -173,6 +186,8 @@ bool net_poll(NetHost *host, NetEvent *event) {
             if (take_notice(host, event)) return true;
         } else if (enet_host_check_events(host->enet, &found) > 0) {
             if (translate(host, &found, event)) return true;
+        } else if (host->inbox.count) {
+            if (take_from_inbox(host, event)) return true;
         } else if (!host->drained) {
             if (read_more(host, &found) && translate(host, &found, event)) return true;
         } else if (!host->tended) {
@@ -202,15 +217,21 @@ static bool send_reliably(NetHost *host, uint32_t index, const uint8_t *bytes, s
     return false;
 }
 
+/* ENet would send its ping in a datagram of its own. */
+static void ping_if_due(const NetHost *host, ENetPeer *peer) {
+    if ((int32_t)(host->enet_ms - peer->lastReceiveTime) >= RIDING_PING_MS &&
+        enet_list_empty(&peer->sentReliableCommands))
+        enet_peer_ping(peer);
+}
+
 bool net_send(NetHost *host, uint32_t peer, bool reliable, const uint8_t *bytes, size_t count) {
     uint32_t index = host->indices[peer];
     if (reliable) return is_known(&host->peers[index]) && send_reliably(host, index, bytes, count);
     if (host->peers[index].state != PEER_OPEN || count > net_max_payload(host, peer)) return false;
+    if (host->gate && !host->peers[index].first_letter) ping_if_due(host, &host->enet->peers[index]);
     uint16_t group = ++host->enet->peers[index].outgoingUnsequencedGroup;
     ENetProtocolSendUnsequenced command = {
-        {ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED, CHANNEL_UNRELIABLE},
-        ENET_HOST_TO_NET_16(group),
-        ENET_HOST_TO_NET_16((uint16_t)count)};
+        {UNSEQUENCED_COMMAND, CHANNEL_UNRELIABLE}, ENET_HOST_TO_NET_16(group), ENET_HOST_TO_NET_16((uint16_t)count)};
     uint8_t *to = outbox_add(host, index, sizeof command + count);
     memcpy(to, &command, sizeof command);
     if (count) memcpy(to + sizeof command, bytes, count);

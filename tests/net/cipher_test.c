@@ -70,7 +70,7 @@ Test(cipher, takes_each_number_within_the_window_exactly_once) {
         uint8_t datagram[CIPHER_OVERHEAD], nothing[1];
         sender.sent = (uint64_t)number;
         cipher_seal(&sender, datagram, 0, 0);
-        bool fresh = !taken[number] && newest - number < CIPHER_WINDOW;
+        bool fresh = !taken[number] && newest - number < WINDOW_NUMBERS;
         if (cipher_open(&receiver, datagram, sizeof datagram, 0, nothing) != (fresh ? NET_KEPT : NET_DROP_REPLAYED))
             cr_assert_fail("%d after %d", (int)number, (int)newest);
         taken[number] = true;
@@ -84,6 +84,17 @@ Test(cipher, a_datagram_reflected_to_its_sender_is_refused) {
     Cipher end = cipher_start(secret, secret, 8, true);
     uint8_t datagram[CIPHER_OVERHEAD], nothing[1];
     cr_assert(cipher_open(&end, datagram, cipher_seal(&end, datagram, 0, 0), 0, nothing) == NET_DROP_TAMPERED);
+}
+
+Test(window, short_numbers_wrap_and_outlast_any_gap) {
+    Window window = {0};
+    for (uint32_t number = 1; number < 600000; number += number % 5000 ? 1 : number / 10 + 1) {
+        bool first = window_take_16(&window, (uint16_t)number), second = window_take_16(&window, (uint16_t)number);
+        if (!first || second) cr_assert_fail("%u", number);
+    }
+    uint16_t newest = (uint16_t)window.newest;
+    cr_assert(window_take_16(&window, newest + 9) && window_take_16(&window, newest + 3));
+    cr_assert(!window_take_16(&window, newest + 3) && !window_take_16(&window, newest));
 }
 
 Test(spent, forgets_the_expired_and_no_clock_revives_them) {

@@ -70,6 +70,12 @@ Test(screen, a_connect_within_a_connection_takes_no_second_slot) {
     cr_assert(server->enet->peers[1].state == ENET_PEER_STATE_DISCONNECTED);
 }
 
+Test(screen, an_unreliable_message_that_comes_twice_is_given_once) {
+    inject("\x49\1\0\0\0\2\0\1x\x49\1\0\0\0\2\0\1x\x49\1\0\0\0\1\0\0", 26);
+    PUMP_UNTIL(events[NET_MESSAGE]);
+    cr_assert(events[NET_MESSAGE] == 2);
+}
+
 Test(screen, a_flood_of_knocks_gets_only_so_many_answers_in_a_drain) {
     const uint8_t knock[KNOCK_BYTES] = {KIND_KNOCK, [AT_COOKIE] = HANDSHAKE_VERSION};
     for (int i = 0; i < 300; i++) outgoing_send(client, client->enet->peers->address, knock, sizeof knock);

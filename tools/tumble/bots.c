@@ -111,9 +111,14 @@ static void step(Swarm *swarm, Bot *bot) {
     double now = now_of(swarm);
     if (!bot->client && now >= bot->start_time) arrive(swarm, bot, now);
     if (!bot->client) return;
-    if (bot->relay) relay_pump(bot->relay, now);
+    if (bot->relay) {
+        relay_pump_idle(bot->relay, now);
+        if (now < bot->frame_time) return;
+        bot->frame_time = fmax(bot->frame_time + FRAME_SECONDS, now);
+    }
     if (!swarm->idle) bot_play(bot, &swarm->random, now);
     for (TumbleEvent event; tumble_poll(bot->client, now, &event);) note_event(&swarm->totals, bot, &event, now);
+    if (bot->relay) relay_pump(bot->relay, now);
     if (tumble_state(bot->client) == TUMBLE_CLOSED || (bot->admitted && now >= bot->leave_time))
         leave(swarm, bot, now, true);
 }

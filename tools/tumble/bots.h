@@ -17,6 +17,7 @@ typedef struct Bot {
     TumbleClient *client; /* NULL before its turn, and between visits */
     Relay *relay;         /* NULL on a clean link */
     double start_time;    /* of this visit, or of the next */
+    double frame_time;    /* of its next poll, behind a relay */
     double leave_time, first_snapshot_time, last_snapshot_time;
     uint64_t snapshots;
     bool admitted;
