@@ -102,6 +102,19 @@ def test_a_page_impairs_its_own_link_and_odd_requests_do_no_harm(served):
     page.post("/leave", visit=page.visit)
 
 
+def test_one_who_comes_to_play_a_served_replay_gets_all_of_its_world(tmp_path):
+    with serving(tmp_path, {"objects": [floor()]}, "--record", tmp_path / "match.rec") as daemon:
+        subprocess.run([TUMBLE, "watch", daemon.game, "--seconds", "1"], check=True, capture_output=True)
+    words = [TUMBLE, "replay", tmp_path / "match.rec", "--listen", "127.0.0.1:0", "--speed", "0.5"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as replay:
+        try:
+            with viewing(re.search(r"udp://([\d.:]+)", replay.stderr.readline())[1]) as site:
+                page = Page(site, name="Di")
+                assert page.wait(lambda frame: frame["state"] in ("joined", "closed"))["stats"]["progress"] == 1
+        finally:
+            replay.kill()
+
+
 def test_pages_are_bounded_and_a_key_lets_each_one_in(tmp_path):
     key = tmp_path / "key"
     subprocess.run([TUMBLE, "token", "--new-key", key], check=True)

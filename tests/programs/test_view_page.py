@@ -67,6 +67,7 @@ def test_it_draws_shapes_paint_shadows_ropes_and_overlays_and_names_stay_text(br
         part("Hook", [1, 1, 1], [0, 2010, 0], transparency=1),
         loose("Bob", [1, 1, 1], [0, 1995, 0], transparency=1),
         joint("Rope", "Hook", "Bob", length=15),
+        loose("Top", [8, 8, 8], [60, 20, 30], shape="sphere", gravityScale=0, angularVelocity=[0, 3, 0]),
         {"class": "Folder", "name": "Scores", "attributes": {MARKUP: 2, "__proto__": 1}},
         script('workspace:find("Ground"):paint({ x = 40, z = -30, radius = 22, material = "snow" })'),
     ]
@@ -104,12 +105,12 @@ def test_it_draws_shapes_paint_shadows_ropes_and_overlays_and_names_stay_text(br
         browser.tap("Digit1")
         browser.tap("Digit4")
         shaded = from_above()
-        assert shaded(20, 10)[2] > 1.3 * shaded(20, 10)[0]
+        assert shaded(20, 10)[2] > 1.3 * shaded(20, 10)[0] and is_red(*shaded(63, 31))
         assert sum(shaded(-3, -9)) < 0.85 * sum(shaded(-3, 25))
         assert browser.errors() == []
 
 
-def test_ten_thousand_parts_take_a_few_draw_calls(browser, tmp_path):
+def test_ten_thousand_parts_take_a_few_draw_calls_and_a_spectator_flies(browser, tmp_path):
     source = """for i = 0, 9999 do
         workspace:add("Part", { position = Vector3.new(i % 100 * 5, 1, i // 100 * 5), size = Vector3.one,
             color = ("#%06x"):format(i * 1600), material = i % 2 == 0 and "wood" or "metal" })
@@ -119,6 +120,14 @@ def test_ten_thousand_parts_take_a_few_draw_calls(browser, tmp_path):
         until(lambda: "10001 parts" in browser.text("status"))
         until(lambda: browser.ask("viewer.stage.renderer.info.render.triangles") > 12 * 10000)
         assert browser.ask("viewer.stage.renderer.info.render.calls") <= 3 and browser.errors() == []
+
+        browser.key("KeyD", True)
+        until(lambda: browser.ask("viewer.camera.eye.x") > 5)
+        browser.key("KeyD", False)
+        for kind, x in [("Pressed", 300), ("Moved", 350), ("Moved", 400), ("Released", 400)]:
+            browser.mouse(kind, x, 200)
+        until(lambda: browser.ask("viewer.camera.ahead().x") > 0.02)
+        assert browser.text("inspector") == "" and browser.ask("viewer.camera.eye.y") == 9000
 
 
 # Walks toward a point until it sits. It runs in the page, whose frames come sooner than a driver's answers.

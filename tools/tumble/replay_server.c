@@ -28,6 +28,10 @@ static bool next_round(Server *server) {
     bool ended = sigtimedwait(&server->endings, NULL, &(struct timespec){0, (long)(server->deadline - now)}) > 0;
     sessions_receive(server->sessions);
     sim_input_clear(&server->sessions->input);
+    /* One who came to play gets no Player, and its join must not wait for one. */
+    array_each(const Session, session, &server->sessions->by_peer)
+        if (session->state == SESSION_ADMITTED && session->role == ROLE_PLAYER && !session->arriving)
+            viewer_set_player(session->viewer, NO_INSTANCE, NO_INSTANCE);
     return !ended;
 }
 

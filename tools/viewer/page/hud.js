@@ -61,12 +61,12 @@ export class Hud {
     }
 
     /**
+     * @param {boolean} plays
      * @param {string} doing A key of HINTS.
      * @param {string[][]} keys The game's own.
      * @param {string} status
      */
-    show(doing, keys, status) {
-        const plays = doing !== "flying";
+    show(plays, doing, keys, status) {
         document.body.className = plays ? "playing" : "watching";
         fill(byId("swap"), [element("span", plays ? "Watch" : "Play")]);
         byId("status").textContent = status;

@@ -159,9 +159,9 @@ export class Viewer {
         }
         const status = [this.link && this.link.server, `${parts} parts`, `${awake} awake`,
             `${Math.round(1 / this.stage.pace.frameSeconds)} fps`];
-        const doing = !this.plays ? "flying" : own && own.properties.mode === "seated" ? "seated" : "walking";
+        const doing = !own ? "flying" : own.properties.mode === "seated" ? "seated" : "walking";
         const keys = keyedRemotes(world).map(({ attributes, properties }) => [attributes.get("key"), properties.name]);
-        this.hud.show(doing, keys, status.filter(Boolean).join(" · "));
+        this.hud.show(this.plays, doing, keys, status.filter(Boolean).join(" · "));
         byId("entry").hidden = Boolean(this.link && this.link.once);
         showBoards(world, own);
         showInspector(world, this.chosen);
