@@ -8,7 +8,9 @@
 
 #define MILLISECOND UINT64_C(1000000)
 
-enum { FIRST_RETRY_MS = 100, LAST_RETRY_MS = 1000, TIMEOUT_SECONDS = 2 };
+enum { FIRST_RETRY_MS = 100, LAST_RETRY_MS = 1000 };
+/* A /ready that was given up too soon may have arrived, and a second would undo an allocation. */
+enum { TIMEOUT_SECONDS = 2, READY_TIMEOUT_SECONDS = 30 };
 
 typedef enum ErrandKind { READY, HEALTH, COUNT, SHUTDOWN, ERRAND_KINDS } ErrandKind;
 
@@ -78,7 +80,7 @@ static bool send_errand(Agones *agones, ErrandKind kind, const char *body) {
     snprintf(url, sizeof url, "http://localhost:%d%s", (int)agones->port, calls[kind].path);
     http_client_send(agones->client,
                      &(HttpRequest){kind, NULL, calls[kind].method, url, "Content-Type: application/json", body,
-                                    (uint32_t)strlen(body), TIMEOUT_SECONDS});
+                                    (uint32_t)strlen(body), kind == READY ? READY_TIMEOUT_SECONDS : TIMEOUT_SECONDS});
     errand->under_way = true;
     return true;
 }

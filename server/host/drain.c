@@ -6,6 +6,8 @@
 /* What the later stages keep of --drain, however long the earlier ones take: these seconds, or a share if less. */
 #define KEPT_FOR_LEAVING_SECONDS 2.5
 #define KEPT_FOR_OVER_SECONDS 0.5
+/* Even after a save that took all the time that was left. */
+#define LEAST_FOR_AGONES_SECONDS 0.1
 
 static uint64_t in_ns(double seconds) { return (uint64_t)(seconds * 1e9); }
 
@@ -39,6 +41,8 @@ static bool end_leaving(Daemon *daemon, uint64_t now) {
     if (requests)
         log_write(&daemon->settings->log, LOG_WARNING, "%u of scripts' HTTP requests are unanswered, but time is up",
                   requests);
+    uint64_t soonest = clock_now_ns() + in_ns(LEAST_FOR_AGONES_SECONDS);
+    if (daemon->drain.over_ends < soonest) daemon->drain.over_ends = soonest;
     return true;
 }
 

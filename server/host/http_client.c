@@ -98,6 +98,8 @@ static void prepare(Transfer *transfer, const HttpRequest *request) {
 #else
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
+    const char *authorities = getenv("SSL_CERT_FILE");
+    if (authorities && authorities[0]) curl_easy_setopt(easy, CURLOPT_CAINFO, authorities);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "Tumble/" TUMBLE_VERSION);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->fault);

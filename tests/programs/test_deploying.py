@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from harness import BUILD, ROOT, TUMBLE, TUMBLED
+from install_harness import Installation
 from operating_harness import PROMTOOL, check_installed, needs_promtool, serve_game
 from test_network import run
 
@@ -16,9 +17,7 @@ UNIT, DOCKERFILE = ROOT / "deploy/tumbled.service", ROOT / "Dockerfile"
 
 
 def test_an_installation_runs_wherever_it_is_moved(tmp_path):
-    done = run("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path / "staged")
-    assert done.returncode == 0, done.stdout + done.stderr
-    prefix = next(tmp_path.rglob("bin/tumbled")).parents[1].rename(tmp_path / "my prefix")
+    prefix = Installation(tmp_path / "staged").prefix.rename(tmp_path / "my prefix")
     check_installed(prefix, tmp_path, prefix / "share/tumble/deploy/server.json")
     assert (prefix / "lib/systemd/system/tumbled.service").exists() and (prefix / "share/man/man1/tumble.1").exists()
 

@@ -1,11 +1,12 @@
 """Scripts' requests, against HTTP servers that the tests start on loopback."""
 import json
+import ssl
 import threading
 
 import pytest
 
-from harness import TUMBLED
-from operating_harness import Mock, logged, lua, metric, serve_game
+from harness import TUMBLE, TUMBLED
+from operating_harness import Mock, ctl, logged, lua, metric, serve_game
 from test_network import run, until
 
 
@@ -28,6 +29,34 @@ def test_a_request_reaches_a_listed_host_and_its_response_the_script(serve, tmp_
             assert request(server, f"HTTP://{backend.host}", f"{{method = '{method}'}}")["ok"]
             assert backend.requests[-1].command == method
         assert metric(server, 'tumble_script_http_requests_total{outcome="answered"}') == 6 and not proxy.connections
+
+
+def test_https_needs_a_trusted_certificate_for_that_host(serve, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-keyout", key,
+        "-out", certificate, "-addext", "subjectAltName=IP:127.0.0.1")
+    context, backend = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), Mock()
+    context.load_cert_chain(certificate, key)
+    backend.socket = context.wrap_socket(backend.socket, server_side=True)
+    alias = f"localhost:{backend.server_port}"
+    with backend:
+        wary, trusting = (serve_game(serve, tmp_path, "--http-hosts", f"{backend.host},{alias}", SSL_CERT_FILE=path)
+                          for path in ("", str(certificate)))
+        assert "certificate" in request(wary, f"https://{backend.host}/")["error"]
+        assert "certificate" in request(trusting, f"https://{alias}/")["error"] and not backend.requests
+        assert request(trusting, f"https://{backend.host}/")["body"] == "fine"
+
+
+def test_a_recording_replays_responses_an_operators_lua_and_closing(serve, tmp_path):
+    with Mock(lambda _: (200, [("Height", 30)], b"4\0")) as backend:
+        server = serve_game(serve, tmp_path, "--http-hosts", backend.host, "--record", tmp_path / "match")
+        lua(server, f"""game.closing:connect(function(cause)
+            local response = http.request('http://{backend.host}/')
+            local position = Vector3.new(#response.body, tonumber(response.headers.height), 0)
+            print(cause, workspace:add('Part', {{anchored = false, position = position}}).position) end)""")
+        assert ctl(server, "drain").returncode == 0 and server.process.wait(60) == 0
+    done = run(TUMBLE, "replay", tmp_path / "match")
+    assert done.returncode == 0 and r"admin\u00092, 30, 0" in done.stdout
 
 
 def test_no_host_is_listed_by_default(serve, tmp_path):
