@@ -38,8 +38,10 @@ typedef struct Peer {
     uint32_t queued_bytes;
     uint32_t first_letter, last_letter; /* in the outbox, counted from 1 */
     uint32_t losses;                    /* ENet's count, when last looked at */
-    uint32_t connect_id;                /* the client's: ENet was given the peer's index in its place */
-    bool stock;                         /* it came by ENet's handshake alone, so it has no secret nonce */
+    uint32_t held_round_trip;           /* what ENet's estimate was before a silence, and is held at until the next */
+    uint64_t held_until_ms;
+    uint32_t connect_id; /* the client's: ENet was given the peer's index in its place */
+    bool stock;          /* it came by ENet's handshake alone, so it has no secret nonce */
     Window unsequenced;
     uint8_t nonce[NONCE_BYTES];
     Cipher cipher;

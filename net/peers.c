@@ -3,7 +3,7 @@
 
 #include <enet/time.h>
 
-enum { LINGER_MS = 2000, RESEND_FLOOR_MS = 250 };
+enum { LINGER_MS = 2000, RESEND_FLOOR_MS = 250, LONG_SILENCE_MS = 2000, HOLD_MS = 1000 };
 
 /* ENet doubles the wait before each resend without end, so that a few losses in a row stall a stream for seconds. */
 static void limit_backoff(ENetPeer *peer, uint32_t longest) {
@@ -25,6 +25,12 @@ void peer_resend_now(ENetPeer *peer) {
 
 void peer_heard(NetHost *host, uint32_t index) {
     Peer *state = &host->peers[index];
+    /* One that was stalled now acknowledges all that waited for it, which would pass for round trips of many seconds.
+     */
+    if (state->state != PEER_CONNECTING && host->now_ms - state->since_ms > LONG_SILENCE_MS) {
+        state->held_round_trip = host->enet->peers[index].roundTripTime;
+        state->held_until_ms = host->now_ms + HOLD_MS;
+    }
     if (state->state == PEER_AWAY) {
         state->state = PEER_OPEN;
         peer_resend_now(&host->enet->peers[index]);
@@ -63,7 +69,9 @@ static void tend(NetHost *host, uint32_t index) {
     }
     /* The throttle takes rising delay for loss and narrows the window, and the other end can turn it down. */
     peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
-    if (peer->packetsLost != state->losses)
+    bool held = host->now_ms < state->held_until_ms;
+    if (held) peer->roundTripTime = state->held_round_trip, peer->roundTripTimeVariance = state->held_round_trip / 4;
+    if (held || peer->packetsLost != state->losses)
         limit_backoff(peer, RESEND_FLOOR_MS + peer->roundTripTime + 4 * peer->roundTripTimeVariance);
     state->losses = peer->packetsLost;
     /* Its address may be another's by now, so nothing is sent again. */

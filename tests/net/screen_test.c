@@ -102,6 +102,17 @@ Test(screen, reliable_messages_outlast_a_silence_and_a_new_port) {
     enet_socket_destroy(earlier);
 }
 
+Test(screen, acknowledgements_that_waited_out_a_stall_do_not_count_as_round_trips) {
+    uint32_t before = net_round_trip_ms(server, 0);
+    net_send(server, 0, true, (const uint8_t[]){0}, 1);
+    net_flush(server);
+    pump(client);
+    enet_time_set(enet_time_get() + 20000);
+    server->now_ms += 20000;
+    pump(server);
+    cr_assert(!server->peers->queued_bytes && net_round_trip_ms(server, 0) == before);
+}
+
 Test(screen, a_reliable_and_an_unreliable_message_share_a_datagram) {
     uint64_t before = server->traffic.datagrams_sent;
     const uint8_t message[300] = {0};
