@@ -49,9 +49,9 @@ for _ = 1, 330 do
     local x, z = math.random(-270, 270), math.random(-270, 270)
     local d, foot, scale = inland(x, z), V(x, ground:getHeight(x, z), z), 0.8 + 0.6 * math.random()
     local on_plaza = z > 90 and z < 140 and math.abs(x) < 80
-    if d > 62 and foot.y < 36 then
+    if d > 66 and foot.y < 36 then
         (math.random(8) == 1 and strew or plant)(foot, scale)
-    elseif d > -6 and d < 26 and not on_plaza then
+    elseif d > -6 and d < 20 and not on_plaza then
         (d < 14 and strew or plant)(foot, scale * 0.8)
     end
 end

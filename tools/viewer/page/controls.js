@@ -8,6 +8,7 @@ const KEYS = {
 };
 const JUMP = 1, SPRINT = 2, SNEAK = 4;
 const RADIANS_PER_PIXEL = 0.005, CLICK_PIXELS = 5;
+const FULL_LOCK_MS = 400; // a key turns the wheel gradually, so that a tap is a small correction
 
 export class Controls {
     /**
@@ -21,6 +22,7 @@ export class Controls {
         /** @type {Set<string>} Since the last input, so that a tap between two frames counts. */
         this.tapped = new Set();
         this.mouse = [0, 0, 0];
+        this.steering = { way: 0, since: 0 };
         addEventListener("keydown", (event) => this.keyDown(event, onKey));
         addEventListener("keyup", (event) => this.held.delete(event.code));
         addEventListener("blur", () => this.held.clear());
@@ -96,11 +98,12 @@ export class Controls {
         const was = (/** @type {string} */ name) =>
             this.isDown(name) || KEYS[name].some((code) => this.tapped.has(code));
         const { right, forward } = this.axes(), sin = Math.sin(yaw), cos = Math.cos(yaw);
+        if (right !== this.steering.way) this.steering = { way: right, since: performance.now() };
         const input = {
             move: [right * cos - forward * sin, -right * sin - forward * cos],
             buttons: (was("up") ? JUMP : 0) | (was("fast") ? SPRINT : 0) | (was("down") ? SNEAK : 0),
             throttle: forward,
-            steer: right,
+            steer: right * Math.min(1, 0.25 + 0.75 * (performance.now() - this.steering.since) / FULL_LOCK_MS),
             actions: Object.fromEntries(["fire", "use"].filter(was).map((name) => [name, 1])),
         };
         this.tapped.clear();
