@@ -167,7 +167,7 @@ static bool translate(NetHost *host, const ENetEvent *from, NetEvent *to) {
         state->state = PEER_OPEN;
         state->since_ms = host->now_ms;
         from->peer->eventData = 0;
-        enet_peer_ping_interval(from->peer, PING_MS);
+        if (host->gate) enet_peer_ping_interval(from->peer, PING_MS); /* a client has chosen its own */
         set_timeout(from->peer, host->limits.timeout_ms + host->limits.grace_ms);
         return true;
     }

@@ -97,8 +97,11 @@ def test_a_page_impairs_its_own_link_and_odd_requests_do_no_harm(served):
     for odd in [None, "x", -1e300, [1e300, None, {}], [[]], {"": 1, "x" * 99: 2}]:
         keys = ["move", "look", "buttons", "actions", "focus", "head", "boom", "link", "send", "steer"]
         assert page.frame(**dict.fromkeys(keys, odd))["state"] == "joined"
-    page.wait(lambda frame: frame["stats"]["roundTrip"] > 0.15 and frame["stats"]["missed"] > 2,
-              link={"latency": 100, "loss": 20})
+    before = page.frame()["stats"]["snapshots"]
+    slow = page.wait(lambda frame: frame["stats"]["roundTrip"] > 0.15, link={"latency": 100})
+    # With one ping a second, the mean would take over 200 snapshots to get there.
+    assert slow["stats"]["snapshots"] - before < 160
+    page.wait(lambda frame: frame["stats"]["missed"] > slow["stats"]["missed"] + 2, link={"loss": 30})
     page.post("/leave", visit=page.visit)
 
 
