@@ -4,7 +4,7 @@ local function between(low, high)
 end
 
 local function drop(folder, every, most, describe)
-    local parts = {}
+    local parts = workspace:find(folder):getChildren() -- some are there after a reload or a save
     while true do
         if #parts == most then
             local oldest = table.remove(parts, 1)

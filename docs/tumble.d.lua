@@ -6,6 +6,7 @@
 ---@field name string At first the name of its class. It holds no / or #; siblings may share it.
 ---@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts.
 ---@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
+---@field saved boolean Off, saves leave out it and all that it holds.
 ---@field className string The name of its class.
 ---@field parent Instance? What holds it. It acts only while under `workspace`.
 ---@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
@@ -715,8 +716,9 @@ function require(module) end
 
 ---The running match: the global `game`.
 ---@class Game
----@field tick integer The number of steps taken.
----@field time number The same in seconds.
+---@field tick integer The number of steps taken since the server started.
+---@field time number Seconds simulated. On the server it goes on from a save.
+---@field resumed boolean Whether the world came from a save, with all that scripts had built.
 ---@field stepped Signal Fires with (dt: number). Before each step.
 ---@field closing Signal Fires with (cause: string). The server has begun to shut down. Players stay until the handlers have ended, or time is up.
 local GameMethods = {}

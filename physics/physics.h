@@ -273,6 +273,8 @@ JointId phys_joint_create(PhysWorld *physics, const PhysJointDef *def);
 void phys_joint_destroy(PhysWorld *physics, JointId joint);
 /* Takes all but `kind`, `a` and `b`. Keeps the count of turns; wakes the bodies if anything differs. */
 void phys_joint_configure(PhysWorld *physics, JointId joint, const PhysJointDef *def);
+/* Its angle is from now on counted in the turn that is nearest to this. */
+void phys_joint_count_from(PhysWorld *physics, JointId joint, float angle);
 PhysJointState phys_joint_state(const PhysWorld *physics, JointId joint);
 
 /* ---- Events: colliders, joints and bodies appear as their `user` values ---- */

@@ -5,12 +5,13 @@
 static int get_tick(lua_State *lua) { return push_value(lua, value_integer((int64_t)world_of(lua)->tick)); }
 
 static int get_time(lua_State *lua) {
-    return push_exact_value(lua, value_number((double)world_of(lua)->tick / TICKS_PER_SECOND));
+    return push_exact_value(
+        lua, value_number((double)(world_of(lua)->earlier_ticks + world_of(lua)->tick) / TICKS_PER_SECOND));
 }
 
 static const ApiMember game_members[] = {
-    GETTER("tick", get_tick, "integer", "The number of steps taken."),
-    GETTER("time", get_time, "number", "The same in seconds."),
+    GETTER("tick", get_tick, "integer", "The number of steps taken since the server started."),
+    GETTER("time", get_time, "number", "Seconds simulated. On the server it goes on from a save."),
 };
 
 const ApiType shared_game_api = {"Game", TAG_GAME, MEMBERS(game_members)};

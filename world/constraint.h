@@ -104,6 +104,8 @@ Pose pivoted_world_frame(const World *world, const Pivoted *pivoted, int end);
 Quat frame_about(Vec3 axis, Vec3 x);
 /* Creates its joint, or gives it new numbers. */
 void jointed_update(World *world, Jointed *jointed);
+/* Gives an acting joint the frames of an earlier set-up, and the turns that it had counted. */
+void jointed_resume(World *world, Jointed *jointed, const Pose frames[2], float radians);
 /* The `step` of a mover that is a Jointed. */
 void jointed_follow(World *world, Constraint *constraint);
 /* All zero unless it acts. */

@@ -80,6 +80,14 @@ void jointed_update(World *world, Jointed *jointed) {
         phys_joint_configure(world->physics, jointed->joint, &def);
 }
 
+void jointed_resume(World *world, Jointed *jointed, const Pose frames[2], float radians) {
+    if (!jointed->joint.generation || constraint_kind(&jointed->pivoted.constraint)->mover) return;
+    jointed->frames[0] = frames[0];
+    jointed->frames[1] = frames[1];
+    jointed_update(world, jointed);
+    phys_joint_count_from(world->physics, jointed->joint, radians);
+}
+
 void jointed_follow(World *world, Constraint *constraint) {
     if (constraint->ends[1] || !world_part_sleeping(world, constraint->ends[0]))
         jointed_update(world, (Jointed *)constraint);

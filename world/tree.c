@@ -180,6 +180,34 @@ bool world_rename(World *world, Instance *instance, const char *name, Error *err
     return true;
 }
 
+static int by_ordinal(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+void world_sort_namesakes(World *world) {
+    Array(uint64_t) keys = {0};
+    array_each(Instance *, slot, &world->instances) {
+        Instance *first = *slot;
+        if (!first || first->next_namesake == NO_INDEX) continue;
+        if (map_get(&world->namesakes, namesake_key(first)) != first->id.index) continue;
+        bool sorted = true;
+        keys.count = 0;
+        for (const Instance *each = first; each; each = world_at(world, each->next_namesake)) {
+            sorted &= !keys.count || array_last(&keys) >> 32 < each->ordinal;
+            array_push(&keys, map_key(each->ordinal, each->id.index));
+        }
+        if (sorted) continue;
+        qsort(keys.items, keys.count, sizeof *keys.items, by_ordinal);
+        map_remove(&world->namesakes, namesake_key(first));
+        array_each(const uint64_t, key, &keys) {
+            Instance *each = world->instances.items[(uint32_t)*key];
+            join_namesakes(world, each);
+            if (each->ordinal < *key >> 32) each->ordinal = (uint32_t)(*key >> 32);
+        }
+    }
+    array_free(&keys);
+}
+
 Instance *world_find_child(const World *world, const Instance *parent, const char *name, size_t length) {
     const char *interned = strings_find(&world->strings, name, length);
     if (!interned) return NULL;

@@ -39,6 +39,7 @@ struct Instance {
     uint8_t dirty;    /* effects that wait for the flush */
     bool active : 1;  /* it is `workspace`, or under it */
     bool destroyed : 1, owns_rare : 1;
+    bool unsaved : 1;
     bool shared;
     uint8_t replication;
 };
@@ -96,6 +97,8 @@ struct World {
     uint32_t terrain_points;
     uint64_t regrouped;       /* parts and links that flushes have walked to find assemblies: their work */
     uint64_t tick;            /* steps taken */
+    uint64_t earlier_ticks;   /* those taken before it was saved */
+    bool resumed;             /* it came from a save */
     Array(InstanceId) broken; /* the constraints that the last step broke */
 
     Array(Instance *) instances;
@@ -145,6 +148,8 @@ void world_collect(World *world);
 /* Only the first `count` of `remains`. */
 void world_collect_oldest(World *world, uint32_t count);
 bool world_rename(World *world, Instance *instance, const char *name, Error *err);
+/* After ordinals were written: puts namesakes in their order, and raises any that stands twice. */
+void world_sort_namesakes(World *world);
 /* The first child of that name; `next_namesake` leads to the others. */
 Instance *world_find_child(const World *world, const Instance *parent, const char *name, size_t length);
 bool world_is_within(const World *world, const Instance *instance, const Instance *ancestor);

@@ -1,7 +1,16 @@
 -- Planks that are tied to each other and hang from two cables. Characters have no mass, so a force stands in for it.
 local kit, V = require("Kit"), Vector3.new
 local FROM, PLANKS, PITCH, HALF_WIDTH, WEIGHT = V(-34, 25.7, -60), 12, 3, 2.8, 2500
-local model = kit.model("Bridge")
+local kept = kit.kept("Bridge")
+local model = kept or kit.model("Bridge")
+
+game.stepped:connect(function()
+    for _, player in ipairs(Players:getPlayers()) do
+        local floor = player.character and player.character.floorPart
+        if floor and floor.parent == model then floor:applyForce(V(0, -WEIGHT, 0)) end
+    end
+end)
+if kept then return end
 
 local function tie(a, at_a, b, at_b, slack)
     local length = (a.cframe * at_a):distanceTo(b.cframe * at_b) + slack
@@ -28,10 +37,3 @@ for side = -HALF_WIDTH, HALF_WIDTH, 2 * HALF_WIDTH do
         if (i + nearer) % 2 == 1 then tie(posts[nearer], V(0, 5, 0), plank, V(0, 0, side), 0.25) end
     end
 end
-
-game.stepped:connect(function()
-    for _, player in ipairs(Players:getPlayers()) do
-        local floor = player.character and player.character.floorPart
-        if floor and floor.parent == model then floor:applyForce(V(0, -WEIGHT, 0)) end
-    end
-end)

@@ -15,14 +15,13 @@ local function add_wheel(car, chassis, at)
     corner:add("SpringConstraint", {
         part0 = chassis, part1 = hub, pivot0 = at + V(0, 2.6, 0), restLength = 3.7, stiffness = 6000, damping = 500,
     })
-    local strut = corner:add("CylindricalConstraint", {
+    corner:add("CylindricalConstraint", {
         name = "Strut", part0 = chassis, part1 = hub, pivot0 = at,
         limitsEnabled = true, lowerLimit = -0.8, upperLimit = 0.8, angularServoEnabled = true, angularServoSpeed = 2.5,
     })
-    local axle = corner:add("HingeConstraint", {
+    corner:add("HingeConstraint", {
         name = "Axle", part0 = hub, part1 = wheel, axis = V(-1, 0, 0), motorEnabled = true, motorMaxTorque = 4500,
     })
-    return { strut = strut, axle = axle, steered = at.z < 0 }
 end
 
 local function build(name, home, paint)
@@ -48,8 +47,15 @@ local function build(name, home, paint)
         massless = true, color = "#23252b", material = "fabric",
     })
     seat:add("WeldConstraint", { part0 = chassis, part1 = seat })
-    local wheels = {}
-    for i = 0, 3 do wheels[i + 1] = add_wheel(car, chassis, V(i % 2 * 8 - 4, -0.5, i // 2 * 8 - 4)) end
+    for i = 0, 3 do add_wheel(car, chassis, V(i % 2 * 8 - 4, -0.5, i // 2 * 8 - 4)) end
+    return car
+end
+
+local function drive(car)
+    local chassis, seat, wheels = car:find("Chassis"), car:find("Seat"), {}
+    for i, corner in ipairs({ "FrontLeft", "FrontRight", "RearLeft", "RearRight" }) do
+        wheels[i] = { strut = car:find(corner .. "/Strut"), axle = car:find(corner .. "/Axle"), steered = i <= 2 }
+    end
     local driving = game.stepped:connect(function()
         if seat.destroyed then return end
         for _, wheel in ipairs(wheels) do
@@ -63,7 +69,8 @@ end
 
 local function keep(name, home, paint)
     while true do
-        local chassis, seat, driving = build(name, home, paint)
+        local car = kit.kept(name)
+        local chassis, seat, driving = drive(car and car:find("Chassis") and car or build(name, home, paint))
         local stuck, abandoned = 0, 0
         while stuck < 3 and abandoned < 30 and not chassis.destroyed do
             stuck = (chassis.cframe.upVector.y < 0.3 or chassis.position.y < -1) and stuck + 1 or 0

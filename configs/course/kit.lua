@@ -18,7 +18,12 @@ kit.loose = { anchored = false }
 kit.round = { shape = "cylinder" }
 kit.trim = { canCollide = false, canTouch = false, massless = true }
 
--- An empty Model, in place of the one that was built before a reload or a save.
+-- The Model as a save left it, when the server has just resumed. After a reload it is nil, so that edits show.
+function kit.kept(name)
+    return game.resumed and game.tick == 0 and workspace:find(name) or nil
+end
+
+-- An empty Model, in place of any that was built before.
 function kit.model(name)
     local old = workspace:find(name)
     if old then old:destroy() end

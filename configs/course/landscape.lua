@@ -3,6 +3,7 @@ local kit, V = require("Kit"), Vector3.new
 local GRASS, SAND, ROCK, SNOW, MUD = 1, 2, 3, 4, 5
 local LEVEL, ROAD = 3.8, 42 -- the height of the meadow, and the distance from the shore to the middle of the road
 local ground = workspace:find("Ground")
+if kit.kept("Scenery") then return end
 
 -- How far a point is from the shore, which is a rounded rectangle; negative in the lake.
 local function inland(x, z)

@@ -1,5 +1,6 @@
 -- All of the course that stands still: gates, checkpoints' flags, stepping stones and the slide.
 local kit, V = require("Kit"), Vector3.new
+if kit.kept("Platforms") then return end
 local model = kit.model("Platforms")
 
 for name, look in pairs({ Start = kit.teal, Finish = kit.red }) do

@@ -23,7 +23,7 @@ local function stack_toys()
 end
 
 while true do
-    stack_toys()
+    if not kit.kept("Toys") then stack_toys() end
     build_wall("RoadWall", CFrame.new(14, GROUND, -132) * CFrame.angles(0, math.pi / 2, 0), 5, 4)
     task.wait(90)
 end

@@ -1,6 +1,14 @@
 -- The way leads through the mill, whose sails pass in front of its door. A hinge's motor turns them.
 local kit, V = require("Kit"), Vector3.new
 local DOOR = V(30, 26, -60)
+
+local function arm_sails(mill)
+    for _, part in ipairs(mill:getChildren()) do
+        if part.name == "Sail" then kit.knocks(part, 36) end
+    end
+end
+
+if kit.kept("Windmill") then return arm_sails(kit.kept("Windmill")) end
 local model = kit.model("Windmill")
 
 kit.part(model, "Walk", V(28, 1, 6), V(28, 25.5, -60), kit.wood)
@@ -17,10 +25,10 @@ local hub = kit.part(model, "Hub", V(2.6, 2.6, 2.6), DOOR + V(-8.6, 18, 0), kit.
 for i = 1, 4 do
     local turn = CFrame.angles(i * math.pi / 2, 0, 0)
     kit.fix(hub, "Spar", V(0.6, 16.6, 0.6), turn * CFrame.new(0, 8.8, 0), kit.timber)
-    local sail = kit.fix(hub, "Sail", V(0.3, 12.5, 4.2), turn * CFrame.new(0, 10.4, 2.2), kit.white)
-    kit.knocks(sail, 36)
+    kit.fix(hub, "Sail", V(0.3, 12.5, 4.2), turn * CFrame.new(0, 10.4, 2.2), kit.white)
 end
 model:add("HingeConstraint", {
     name = "Axle", part0 = tower, part1 = hub, pivot0 = hub.position - tower.position, axis = V(1, 0, 0),
     motorEnabled = true, angularVelocity = 0.8, motorMaxTorque = 5e6,
 })
+arm_sails(model)

@@ -13,6 +13,8 @@ end
 
 target.touched:once(function(ball) print("hit by", ball.name) end)
 
+if workspace:find("Ball") then return end -- it fired before a reload or a save
+
 local direction = assert(aim(barrel.position, target.position), "the target is out of range")
 local aimed = CFrame.lookAt(barrel.position, barrel.position + direction)
 game:tween(barrel, { seconds = 1, easing = "sineInOut" }, { cframe = aimed }).completed:wait()

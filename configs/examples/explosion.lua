@@ -1,6 +1,7 @@
 -- After a second, throws whatever the blast can reach: the nearer, the harder. Walls give shelter.
 local RADIUS, IMPULSE = 20, 700
 local bomb = workspace:find("Bomb")
+if not bomb then return end -- it went off before a reload or a save
 
 task.wait(1)
 local center = bomb.position

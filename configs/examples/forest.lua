@@ -1,4 +1,6 @@
 -- Raises hills, caps the high ones with snow, and plants trees where the ground is low and gentle.
+if workspace:find("Forest") then return end -- it is still there after a reload or a save
+
 local TREES, SNOW_LINE = 60, 18
 local terrain, template = workspace:find("Terrain"), storage:find("Tree")
 local forest = workspace:add("Folder", { name = "Forest" })

@@ -5,11 +5,14 @@ local hero, coins = workspace:find("Hero"), workspace:find("Coins")
 
 local function count(runner, what) runner:setAttribute(what, (runner:getAttribute(what) or 0) + 1) end
 
+-- A taken coin waits in storage, where a save keeps it.
+for _, coin in ipairs(storage:getChildren()) do coin.parent = coins end
+
 for _, coin in ipairs(coins:getChildren()) do
     coin.touched:connect(function(runner)
-        if not coin.parent then return end
+        if coin.parent ~= coins then return end
         count(runner, "coins")
-        coin.parent = nil
+        coin.parent = storage
         task.wait(1)
         coin.parent = coins
     end)

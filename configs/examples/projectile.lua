@@ -9,6 +9,8 @@ local function shoot(position, velocity)
     end
 end
 
+if workspace:find("Mark") then return end -- it is still there after a reload or a save
+
 local hit = shoot(Vector3.new(0, 20, 0), Vector3.new(0, 0, -600))
 workspace:add("Part", { name = "Mark", shape = "sphere", size = Vector3.one, position = hit.position, color = "#f00" })
 print(hit.instance.name, hit.position.y)

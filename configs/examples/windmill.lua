@@ -1,5 +1,5 @@
 -- Builds a tower, welds four sails to a hub, and turns the hub with a motor.
-if workspace:find("Mill") then return end -- it is still there after a reload
+if workspace:find("Mill") then return end -- it is still there after a reload or a save
 
 local mill = Instance.new("Model", { name = "Mill" })
 local tower = mill:add("Part", { name = "Tower", size = Vector3.new(3, 20, 3), position = Vector3.new(0, 10, 0) })

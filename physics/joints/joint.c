@@ -179,6 +179,12 @@ void phys_joint_configure(PhysWorld *physics, JointId id, const PhysJointDef *de
         joint_refresh(physics, id.index);
 }
 
+void phys_joint_count_from(PhysWorld *physics, JointId id, float angle) {
+    JointRecord *record = &physics->joint_records.items[id.index];
+    record->angle = angle;
+    measure(physics, joint_of(physics, id), record);
+}
+
 PhysJointState phys_joint_state(const PhysWorld *physics, JointId id) {
     JointRecord record = physics->joint_records.items[id.index];
     measure(physics, joint_of(physics, id), &record);

@@ -67,6 +67,7 @@ static void on_timer(uv_poll_t *ticker, int status, int events) {
     if (skipped)
         log_write(&daemon->settings->log, LOG_WARNING, "fell %.1f s behind, and gave that time up",
                   (double)skipped / TICKS_PER_SECOND);
+    keeper_after_tick(&daemon->keeper);
     admin_after_tick(daemon->admin);
     tell_supervisors(daemon, ended);
     if (daemon->drain.stage == DRAIN_DONE) uv_stop(&daemon->loop);

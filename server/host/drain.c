@@ -41,6 +41,7 @@ static bool end_leaving(Daemon *daemon, uint64_t now) {
     if (requests)
         log_write(&daemon->settings->log, LOG_WARNING, "%u of scripts' HTTP requests are unanswered, but time is up",
                   requests);
+    keeper_finish(&daemon->keeper);
     uint64_t soonest = clock_now_ns() + in_ns(LEAST_FOR_AGONES_SECONDS);
     if (daemon->drain.over_ends < soonest) daemon->drain.over_ends = soonest;
     return true;

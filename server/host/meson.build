@@ -25,6 +25,7 @@ host_library = static_library('host', files(
   'routes.c',
   'sample_world.c',
   'script_http.c',
+  'saver.c',
   'script_link.c',
   'sessions.c',
   'settings.c',

@@ -107,10 +107,23 @@ static void write_process_metrics(const Daemon *daemon, FILE *body) {
             (double)used.tv_sec + (double)used.tv_nsec * 1e-9, resident);
 }
 
+static void write_keeper_metrics(const Keeper *keeper, FILE *body) {
+    const Saver *saver = keeper->saver;
+    if (keeper->recorder)
+        single(body, "recording", "gauge", keeper->recorder_state == RECORDER_WRITING,
+               "1 while the recording reaches the disk.");
+    if (!saver) return;
+    single(body, "saves_total", "counter", saver->ended, "Saves tried.");
+    single(body, "save_failures_total", "counter", saver->failures, "Those that failed.");
+    single(body, "last_save_timestamp_seconds", "gauge", saver->saved_at,
+           "When the last good save of this run ended; 0 before it.");
+}
+
 void metrics_write(Daemon *daemon, FILE *body) {
     write_process_metrics(daemon, body);
     write_tick_metrics(daemon, body);
     write_world_metrics(daemon, body);
     write_network_metrics(daemon, body);
     write_script_metrics(daemon, body);
+    write_keeper_metrics(&daemon->keeper, body);
 }

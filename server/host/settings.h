@@ -9,7 +9,8 @@
 typedef struct Settings {
     const char *world, *listen, *admin, *log_level, *log_format;
     const char *admin_token_file, *http_hosts;
-    const char *record;
+    const char *save, *record;
+    double save_interval; /* seconds */
     bool open, reload;
     int64_t threads, seed, snapshot_rate;
     int64_t max_players, max_spectators, max_per_address;

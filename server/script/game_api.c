@@ -33,6 +33,8 @@ bool game_has_closed(Scripts *scripts) {
     return !waiting;
 }
 
+static int get_resumed(lua_State *lua) { return push_value(lua, value_bool(world_of(lua)->resumed)); }
+
 static int shut_down(lua_State *lua) {
     sandbox_charge(lua, WORK_CALL);
     scripts_of(lua)->server->shutdown = true;
@@ -40,6 +42,7 @@ static int shut_down(lua_State *lua) {
 }
 
 static const ApiMember game_members[] = {
+    GETTER("resumed", get_resumed, "boolean", "Whether the world came from a save, with all that scripts had built."),
     METHOD("tween", tween_start, "instance: Instance, options: table, goals: table", "Tween",
            "Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, "
            "`reverses`."),

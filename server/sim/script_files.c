@@ -27,6 +27,7 @@ void script_files_load(World *world, WorldSource *source) {
         Error err;
         if (script &&
             !(fill_source(world, &source->project, script, &err) && scripts_check_source(world, *instance, &err)))
-            source_report(source, SEVERITY_FAULT, world, *instance, err.text);
+            source_report(source, world->resumed && !script->file[0] ? SEVERITY_WARNING : SEVERITY_FAULT, world,
+                          *instance, err.text);
     }
 }

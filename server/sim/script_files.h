@@ -5,5 +5,6 @@
 
 /* `file` is relative to `project`. Free the result. */
 char *script_file_read(const char *project, const char *file, Error *err);
-/* Fills each script's `source` from its `file`, and adds a fault for each that cannot be read or compiled. */
+/* Fills each script's `source` from its `file`, and adds a fault for each that cannot be read or compiled. In a
+ * save, `source` is whatever a script wrote there, and is only warned of. */
 void script_files_load(World *world, WorldSource *source);

@@ -1,6 +1,7 @@
 #include "server/sim/sim.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "server/sim/script_files.h"
 
 #include <string.h>
@@ -23,6 +24,7 @@ Sim *sim_create(const SimDef *def, Error *err) {
                           .clock_ns = clock_now_ns};
     Sim *sim = memory_new(1, sizeof *sim);
     sim->source.project.tap = def->tap;
+    if (def->project) sim->source.project.folder = memory_copy_text(def->project);
     sim->world = worldfile_read(def->world_path, world_def, &sim->source);
     if (sim->world) script_files_load(sim->world, &sim->source);
     if (!source_accepted(&sim->source, err) || !sim->world) {
@@ -32,9 +34,11 @@ Sim *sim_create(const SimDef *def, Error *err) {
     if (simd && simd[0] && !world_def.portable)
         source_add(&sim->source, SEVERITY_WARNING,
                    "TUMBLE_SIMD is ignored: the only value that it takes is \"baseline\"");
+    /* A resumed world does not draw the numbers of its first run again. */
+    uint64_t seed = def->seed + hash_mix(sim->world->earlier_ticks);
     players_init(&sim->players, sim->world);
     sim->scripts =
-        scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, def->seed});
+        scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, seed});
     return sim;
 }
 
@@ -79,7 +83,7 @@ static void apply_player_event(Sim *sim, const SimEvent *event) {
 
 static void apply_event(Sim *sim, const SimEvent *event) {
     switch (event->kind) {
-    case SIM_RELOAD: break;
+    case SIM_RELOAD: project_note_text(&sim->source.project, event->name, event->text); break;
     case SIM_EVALUATE: scripts_evaluate(sim->scripts, event->request, event->text); break;
     case SIM_HTTP_RESPONSE:
         scripts_http_response(sim->scripts,
@@ -146,3 +150,4 @@ const WorldSource *sim_source(const Sim *sim) { return &sim->source; }
 const SimReport *sim_report(const Sim *sim) { return &sim->report; }
 void sim_observe(Sim *sim, WorldObserver observer) { world_observe(sim->world, observer); }
 void sim_unobserve(Sim *sim, const void *context) { world_unobserve(sim->world, context); }
+void sim_untap(Sim *sim) { sim->source.project.tap.note = NULL; }

@@ -11,6 +11,7 @@ typedef struct Sim Sim;
 /* What bears on the outcome also has a row in recording/format.c. */
 typedef struct SimDef {
     const char *world_path;
+    const char *project; /* the folder of its files, if that is not the world file's own */
     ProjectTap tap;
     Jobs *jobs;
     uint64_t seed;
@@ -42,5 +43,7 @@ const GameEvents *sim_events(const Sim *sim);
 const SimReport *sim_report(const Sim *sim);
 void sim_observe(Sim *sim, WorldObserver observer);
 void sim_unobserve(Sim *sim, const void *context);
+/* The tap of its SimDef is told of no more reads. */
+void sim_untap(Sim *sim);
 /* Of the bits of every part's and character's pose and velocity. */
 uint64_t sim_hash(const Sim *sim);

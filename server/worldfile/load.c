@@ -6,11 +6,13 @@
 
 #include <string.h>
 
-enum { TOP_VERSION, TOP_WORKSPACE, TOP_OBJECTS, TOP_STORAGE, TOP_SCHEMA, TOP_STARTER, TOP_COUNT };
-static const char *const top_keys[TOP_COUNT] = {"version", "workspace", "objects",
-                                                "storage", "$schema",   "starterPlayer"};
+enum { TOP_VERSION, TOP_WORKSPACE, TOP_OBJECTS, TOP_STORAGE, TOP_SCHEMA, TOP_STARTER, TOP_SAVE, TOP_COUNT };
+static const char *const top_keys[TOP_COUNT] = {"version", "workspace",     "objects", "storage",
+                                                "$schema", "starterPlayer", "save"};
 
 static uint64_t path_key(const char *path) { return hash_bytes(HASH_START, path, strlen(path)); }
+
+uint64_t worldfile_origin(const char *text) { return hash_bytes(HASH_START, text, strlen(text)); }
 
 /* `path` is relative to the project, and `name` is for messages. The first is the world's own, and opened by that. */
 static uint32_t add_file(Loader *loader, const char *path, const char *name) {
@@ -19,6 +21,7 @@ static uint32_t add_file(Loader *loader, const char *path, const char *name) {
     LoadedFile file = {memory_copy_text(path), loader->files.count
                                                    ? project_read(project, path, WORLD_FILE_MAX_BYTES, &err)
                                                    : project_read_world(project, name, WORLD_FILE_MAX_BYTES, &err)};
+    if (file.text && !loader->files.count) loader->source->origin = worldfile_origin(file.text);
     if (file.text && json_check(name, file.text, &err)) {
         file.root = json_root(file.text);
     } else {
@@ -161,14 +164,16 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         def = with_units(def, top[TOP_WORKSPACE]);
         loader.world = world_create(&def);
         loader.world->project = memory_copy_text(source->project.folder);
-        world_set_mesh_source(loader.world, obj_read_from_project, &source->project);
+        if (def.simulated) world_set_mesh_source(loader.world, obj_read_from_project, &source->project);
         loader.world->loading = true;
         loader.bytes = root.length;
+        if (top[TOP_SAVE].text) loader_read_save(&loader, top[TOP_SAVE]);
         loader_read_built_in(&loader, loader.world->workspace, "workspace", top[TOP_WORKSPACE]);
         if (top[TOP_STARTER].text)
             loader_read_built_in(&loader, (Instance *)world_starter_player(loader.world), "starterPlayer",
                                  top[TOP_STARTER]);
         read_contents(&loader, loader.world->workspace, top);
+        if (loader.world->resumed) loader_resume_tree(&loader);
         loader_resolve_references(&loader);
         loader.world->loading = false;
     }
@@ -180,8 +185,12 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
     map_free(&loader.files_by_path);
     if (loader.world && def.simulated && !loader.stopped) {
         world_prepare(loader.world);
-        give_advice(loader.world, source, &loader.unresolved);
+        if (loader.world->resumed)
+            loader_resume_joints(&loader);
+        else
+            give_advice(loader.world, source, &loader.unresolved);
     }
+    array_free(&loader.joints);
     map_free(&loader.unresolved);
     return loader.world;
 }

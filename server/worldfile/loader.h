@@ -28,6 +28,15 @@ typedef struct Reference {
     JsonSpan path;
 } Reference;
 
+/* What a save says of an object beside its rows. */
+typedef struct Resumed {
+    Instance *instance;
+    uint64_t age, ordinal;
+    Pose frames[2];
+    uint32_t frame_count;
+    float radians;
+} Resumed;
+
 typedef struct Loader {
     World *world;
     WorldSource *source;
@@ -38,8 +47,13 @@ typedef struct Loader {
     Placement in;
     size_t bytes;
     uint32_t includes;
+    Array(Resumed) joints; /* they wait for their set-up */
+    uint64_t greatest_age;
     bool stopped; /* a limit was passed */
 } Loader;
+
+/* Whether the file being read is a save, and not one that is only included. */
+static inline bool loader_in_save(const Loader *loader) { return loader->world->resumed && loader->in.file == 0; }
 
 /* ---- source.c ---- */
 
@@ -65,6 +79,7 @@ bool loader_parse_value(const Property *property, const WorldDef *def, const cJS
 /* For attributes and the fields of file keys, whose type the value itself tells. */
 bool loader_parse_plain(const cJSON *json, Value *value, Error *err);
 void loader_free_value(Value value);
+bool loader_expect_object(Loader *loader, const Instance *instance, const char *key, JsonSpan span);
 void loader_set(Loader *loader, Instance *instance, const Property *property, JsonSpan span);
 void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object);
 void loader_read_file_key(Loader *loader, Instance *instance, const FileKey *key, JsonSpan object);
@@ -72,3 +87,13 @@ void loader_read_file_key(Loader *loader, Instance *instance, const FileKey *key
 /* ---- references.c ---- */
 
 void loader_resolve_references(Loader *loader);
+
+/* ---- resume.c ---- */
+
+/* Before all else in the file. */
+void loader_read_save(Loader *loader, JsonSpan save);
+/* For each object of a save, with or without the key. */
+void loader_read_resume(Loader *loader, Instance *instance, JsonSpan span);
+/* Before the references are resolved, and after the first flush. */
+void loader_resume_tree(Loader *loader);
+void loader_resume_joints(Loader *loader);

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-enum { KEY_CLASS, KEY_NAME, KEY_CHILDREN, KEY_ATTRIBUTES, KEY_COUNT };
-static const char *const common_keys[KEY_COUNT] = {"class", "name", "children", "attributes"};
+enum { KEY_CLASS, KEY_NAME, KEY_CHILDREN, KEY_ATTRIBUTES, KEY_RESUME, KEY_COUNT };
+static const char *const common_keys[KEY_COUNT] = {"class", "name", "children", "attributes", "resume"};
 
 enum { INCLUDE_FILE, INCLUDE_POSITION, INCLUDE_ROTATION, INCLUDE_ORIENTATION, INCLUDE_COUNT };
 static const Property include_rows[INCLUDE_COUNT] = {
@@ -46,7 +46,7 @@ static void refuse_key(Loader *loader, const Object *object, const char *name, u
     Suggestion suggestion = {.typed = name};
     if (loader->source->fault_count < WORLD_FILE_MAX_MESSAGES) {
         class_find_property(object->class, name, &suggestion);
-        for (int i = 0; i < KEY_COUNT; i++) suggestion_offer(&suggestion, common_keys[i]);
+        for (int i = 0; i < KEY_RESUME; i++) suggestion_offer(&suggestion, common_keys[i]);
         for (const FileKey *key = object->class->file_keys; key && key->name; key++)
             suggestion_offer(&suggestion, key->name);
     }
@@ -146,8 +146,13 @@ static void read_properties(Loader *loader, Object *object) {
     if (object->common[KEY_ATTRIBUTES].text) loader_read_attributes(loader, instance, object->common[KEY_ATTRIBUTES]);
     apply_frame(loader, instance);
     Error err;
+    /* Scripts may leave an object as no author should write it. */
     if (faults == loader->source->fault_count && !run_loaded_hooks(instance->class, loader->world, instance, &err))
-        loader_report(loader, SEVERITY_FAULT, object->whole.line, instance, NULL, "%s", err.text);
+        loader_report(loader, loader_in_save(loader) ? SEVERITY_WARNING : SEVERITY_FAULT, object->whole.line, instance,
+                      NULL, "%s", err.text);
+    if (instance->unsaved)
+        loader_report(loader, SEVERITY_WARNING, object->whole.line, instance, "saved",
+                      "a server that resumes from a save will not have it");
 }
 
 static void read_include(Loader *loader, const Object *object) {
@@ -229,6 +234,7 @@ static void read_object(Loader *loader, Instance *parent, JsonSpan span) {
     Object object = {span, .rows = rows};
     find_common_keys(&object);
     if (!make_instance(loader, &object, parent)) return;
+    if (loader_in_save(loader)) loader_read_resume(loader, object.instance, object.common[KEY_RESUME]);
     if (object.class) read_properties(loader, &object);
     if (object.class == &include_class) read_include(loader, &object);
     loader_read_objects(loader, object.instance, "children", object.common[KEY_CHILDREN]);

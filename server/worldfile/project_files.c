@@ -1,9 +1,34 @@
 #include "server/worldfile/project_files.h"
 
+#include "base/hash.h"
 #include "server/worldfile/text.h"
 
 #include <stdio.h>
 #include <string.h>
+
+static uint64_t path_key(const char *path) { return hash_bytes(HASH_START, path, strlen(path) + 1); }
+
+static uint64_t text_key(const char *path, const char *text) { return hash_bytes(path_key(path), text, strlen(text)); }
+
+void project_add_copy(Project *project, const char *path, const char *text) {
+    map_put(&project->copies_by_path, path_key(path), project->copies.count);
+    array_push(&project->copies, memory_copy_text(text));
+}
+
+static char *read_copy(const Project *project, const char *path, size_t max_bytes) {
+    uint32_t index = map_get(&project->copies_by_path, path_key(path));
+    size_t length = index == NO_INDEX ? 0 : strlen(project->copies.items[index]);
+    if (index == NO_INDEX || length > max_bytes) return NULL;
+    return text_from_bytes(path, project->copies.items[index], length, &length, NULL);
+}
+
+void project_note_text(Project *project, const char *path, const char *text) {
+    map_put(&project->texts, text_key(path, text), 0);
+}
+
+bool project_had_text(const Project *project, const char *path, const char *text) {
+    return map_get(&project->texts, text_key(path, text)) != NO_INDEX;
+}
 
 static char *read_supplied(const Project *project, const char *path, size_t max_bytes, Error *err) {
     const char *text = project->tap.supply(project->tap.context, path, err);
@@ -33,16 +58,33 @@ char *project_read_world(Project *project, const char *world_path, size_t max_by
 }
 
 char *project_read(Project *project, const char *path, size_t max_bytes, Error *err) {
-    return read_tapped(project, path, NULL, max_bytes, err);
+    Error fault;
+    char *text = read_tapped(project, path, NULL, max_bytes, &fault);
+    if (!text && (text = read_copy(project, path, max_bytes)) && !project->replaced.text[0]) project->replaced = fault;
+    if (text) project_note_text(project, path, text);
+    if (!text && err) *err = fault;
+    return text;
+}
+
+char *project_peek(const Project *project, const char *path, size_t max_bytes) {
+    Project untapped = *project;
+    untapped.tap.note = NULL;
+    char *text = read_tapped(&untapped, path, NULL, max_bytes, NULL);
+    return text ? text : read_copy(project, path, max_bytes);
 }
 
 bool project_find(const Project *project, const char *path, char name[PROJECT_PATH_BYTES], Error *err) {
-    if (!project->tap.supply) return project_resolve(project->folder, path, name, err);
+    if (!project->tap.supply && map_get(&project->copies_by_path, path_key(path)) == NO_INDEX)
+        return project_resolve(project->folder, path, name, err);
     snprintf(name, PROJECT_PATH_BYTES, "%s", path);
     return true;
 }
 
 void project_free(Project *project) {
     free(project->folder);
+    while (project->copies.count) free(array_pop(&project->copies));
+    array_free(&project->copies);
+    map_free(&project->copies_by_path);
+    map_free(&project->texts);
     *project = (Project){0};
 }

@@ -17,11 +17,21 @@ typedef struct ProjectTap {
 typedef struct Project {
     char *folder;
     ProjectTap tap;
+    Array(char *) copies; /* a save's, for the files that cannot be read */
+    Map copies_by_path;
+    Error replaced; /* why the first was used; empty until then */
+    Map texts;      /* hashes of the paths and texts that files have had */
 } Project;
 
 /* Both give text as text.h does; free it. The first also settles `folder`. */
 char *project_read_world(Project *project, const char *world_path, size_t max_bytes, Error *err);
 char *project_read(Project *project, const char *path, size_t max_bytes, Error *err);
+/* The same, unknown to the tap, and leaving no trace. */
+char *project_peek(const Project *project, const char *path, size_t max_bytes);
 /* Whether there is such a file, and what messages call it. */
 bool project_find(const Project *project, const char *path, char name[PROJECT_PATH_BYTES], Error *err);
+void project_add_copy(Project *project, const char *path, const char *text);
+/* For a text that came some other way than by project_read. */
+void project_note_text(Project *project, const char *path, const char *text);
+bool project_had_text(const Project *project, const char *path, const char *text);
 void project_free(Project *project);

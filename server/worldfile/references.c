@@ -56,7 +56,9 @@ static Instance *look_up(Search *search, const Instance *from, const char *path)
     const World *world = search->world;
     search->ambiguous = NULL;
     search->missing = path;
-    for (; from; from = world_at(world, from->parent)) {
+    bool absolute = path[0] == '/';
+    path += absolute;
+    for (; from && !absolute; from = world_at(world, from->parent)) {
         const Instance *scope = from;
         const char *rest = path;
         Instance *found = follow(search, &scope, &rest);
@@ -66,6 +68,7 @@ static Instance *look_up(Search *search, const Instance *from, const char *path)
     const Instance *roots[] = {world->workspace, world->storage};
     for (size_t i = 0; i < COUNT_OF(roots); i++) {
         size_t length = strlen(roots[i]->name);
+        if (absolute && strcmp(path, roots[i]->name) == 0) return world_at(world, roots[i]->id.index);
         if (strncmp(path, roots[i]->name, length) != 0 || path[length] != '/') continue;
         path += length + 1;
         return follow(search, &roots[i], &path);

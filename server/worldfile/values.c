@@ -3,10 +3,12 @@
 #include "server/worldfile/loader.h"
 #include "server/worldfile/project.h"
 
+#include <errno.h>
 #include <string.h>
 
-/* Fits a float, and is clamped further by its row. */
-#define LARGEST_NUMBER 1e18
+/* The greatest float, as it is printed; and less for a rotation, whose square must fit. Rows clamp further. */
+#define LARGEST_NUMBER 3.4028235e38
+#define LARGEST_IN_ROTATION 1e18
 
 static bool refuse(const char *expected, const cJSON *json, Error *err) {
     if (cJSON_IsString(json)) return fail(err, "expected %s, found \"%.60s\"", expected, json->valuestring);
@@ -21,7 +23,8 @@ static bool parse_floats(const cJSON *json, float *floats, int count, const char
     for (const cJSON *item = json->child; item; item = item->next, i++) {
         double number;
         if (!json_as_number(item, &number)) return refuse("a number", item, err) || fail_in(err, "item %d: ", i + 1);
-        if (fabs(number) > LARGEST_NUMBER) return fail(err, "item %d: the number %g is too large", i + 1, number);
+        if (fabs(number) > (i >= count - 4 && count > 3 ? LARGEST_IN_ROTATION : LARGEST_NUMBER))
+            return fail(err, "item %d: the number %g is too large", i + 1, number);
         floats[i] = (float)number;
     }
     return true;
@@ -167,7 +170,7 @@ void loader_set(Loader *loader, Instance *instance, const Property *property, Js
     cJSON_Delete(json);
 }
 
-static bool expect_object(Loader *loader, const Instance *instance, const char *key, JsonSpan span) {
+bool loader_expect_object(Loader *loader, const Instance *instance, const char *key, JsonSpan span) {
     if (span.text[0] == '{') return true;
     loader_report(loader, SEVERITY_FAULT, span.line, instance, key, "expected an object, found %s",
                   json_span_kind_name(span));
@@ -180,8 +183,16 @@ static bool is_reference(const cJSON *json) {
     return only && !only->next && strcmp(only->string, "instance") == 0 && cJSON_IsString(only);
 }
 
+/* To Lua, 5 and 5.0 differ, and a user's id may not fit a double. */
+static bool parse_integer(JsonSpan span, Value *value) {
+    char *end;
+    errno = 0;
+    *value = value_integer(strtoll(span.text, &end, 10));
+    return end == span.text + span.length && !errno;
+}
+
 void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object) {
-    if (!expect_object(loader, instance, "attributes", object)) return;
+    if (!loader_expect_object(loader, instance, "attributes", object)) return;
     JsonSpan key, span;
     for (JsonCursor cursor = json_enter(object); json_next(&cursor, &key) && json_next(&cursor, &span);) {
         char name[KEY_BYTES];
@@ -194,7 +205,8 @@ void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object)
             json_next(&inner, &span);
             json_next(&inner, &span);
             array_push(&loader->references, (Reference){instance, NULL, memory_copy_text(name), span});
-        } else if (!loader_parse_plain(json, &value, &err) ||
+        } else if (!((loader_in_save(loader) && parse_integer(span, &value)) ||
+                     loader_parse_plain(json, &value, &err)) ||
                    !world_set_attribute(loader->world, instance, name, value, &err)) {
             loader_report(loader, SEVERITY_FAULT, key.line, instance, "attributes", "%s: %s", name, err.text);
         }
@@ -215,7 +227,7 @@ static bool read_field(const FileKey *key, const cJSON *item, Value *values, Err
 }
 
 void loader_read_file_key(Loader *loader, Instance *instance, const FileKey *key, JsonSpan object) {
-    if (!expect_object(loader, instance, key->name, object)) return;
+    if (!loader_expect_object(loader, instance, key->name, object)) return;
     cJSON *json = json_tree(object);
     Value values[FILE_KEY_MAX_FIELDS] = {0};
     Error err;

@@ -33,11 +33,13 @@ typedef struct WorldSource {
     Array(SourceOrigin) origins; /* by instance index */
     Array(SourceMessage) messages;
     uint32_t fault_count, warning_count;
+    uint64_t origin; /* worldfile_origin of its text; for a save, of the world file that it began as */
 } WorldSource;
 
 /* Reads on past faults, so the world is fit to run only if `source->fault_count` is 0; it is NULL if there was nothing
  * to read on in. The file decides `def.metric` and `def.flat`. A simulated world comes back flushed. */
 World *worldfile_read(const char *path, WorldDef def, WorldSource *source);
+uint64_t worldfile_origin(const char *text);
 
 /* The file that holds an instance and the line where it begins; NULL for one that no file made. */
 const char *source_origin(const WorldSource *source, const Instance *instance, uint32_t *line);

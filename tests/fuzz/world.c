@@ -1,5 +1,7 @@
-/* The world loader, and the first ticks of what it accepts. After a form feed comes a file for it to include. */
+/* The world loader, the first ticks of what it accepts, and a save of that. After a form feed comes a file for the
+ * world to include. */
 #include "server/sim/sim.h"
+#include "server/worldfile/save.h"
 #include "tests/fuzz/frame.h"
 
 #include <string.h>
@@ -7,6 +9,18 @@
 enum { TICKS = 2 };
 
 static void write_text(const char *name, const char *text) { fuzz_file(name, text, strlen(text)); }
+
+/* Whatever runs can be saved, and the save runs. */
+static void resume(const Sim *sim) {
+    Error err;
+    size_t length;
+    char *text = save_text(sim_world(sim), sim_source(sim), &length, &err);
+    Sim *resumed = text ? sim_create(&(SimDef){.world_path = fuzz_file("save.json", text, length)}, &err) : NULL;
+    if (!resumed) fprintf(stderr, "%s\n", err.text);
+    fuzz_require(resumed);
+    sim_destroy(resumed);
+    free(text);
+}
 
 void fuzz_one(const uint8_t *bytes, size_t count) {
     const uint8_t *feed = memchr(bytes, '\f', count);
@@ -18,6 +32,7 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
     Sim *sim = sim_create(&(SimDef){.world_path = fuzz_file("world.json", bytes, own), .script_budget = 100000}, &err);
     fuzz_require(sim || err.text[0]);
     for (int tick = 0; sim && tick < TICKS; tick++) sim_tick(sim, NULL);
+    if (sim) resume(sim);
     sim_destroy(sim);
 }
 
@@ -60,6 +75,7 @@ void fuzz_make_seeds(void) {
         "{\"class\": \"Terrain\", \"resolution\": 5, \"generate\": {\"seed\": 7, \"hilliness\": 0.5}},]}\f"
         "{\"objects\": [{\"class\": \"Part\"}, {\"class\": \"Part\", \"anchored\": false}], \"storage\": []}";
     fuzz_seed(linked, sizeof linked - 1);
+    fuzz_seed_files(SOURCE_ROOT "/tests/fixtures/save-1.json");
     fuzz_seed_files(SOURCE_ROOT "/configs/players/*_car.json");
     for (const Class *const *class = world_classes; *class; class ++) {
         if ((*class)->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN)) continue;

@@ -1,18 +1,5 @@
 #include "tools/tumble/json_lines.h"
 
-void json_write_string(FILE *to, const char *text) {
-    fputc('"', to);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            fprintf(to, "\\%c", *c);
-        else if (*c < ' ')
-            fprintf(to, "\\u%04x", *c);
-        else
-            fputc(*c, to);
-    }
-    fputc('"', to);
-}
-
 void json_print_string(const char *text) { json_write_string(stdout, text); }
 
 void json_print_vector(Vec3 v) { printf("[%.9g,%.9g,%.9g]", v.x, v.y, v.z); }

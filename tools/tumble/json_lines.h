@@ -1,11 +1,8 @@
 /* Pieces of the JSON Lines that commands write to standard output. */
 #pragma once
 
-#include "base/vec.h"
+#include "server/worldfile/json_write.h"
 
-#include <stdio.h>
-
-void json_write_string(FILE *to, const char *text);
 void json_print_string(const char *text);
 /* Floats read back exactly. */
 void json_print_vector(Vec3 v);

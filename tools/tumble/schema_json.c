@@ -81,7 +81,8 @@ static void write_class(FILE *to, const Class *class) {
     fputs(", \"type\": \"object\", \"additionalProperties\": false, \"properties\": {\n"
           "      \"attributes\": {\"type\": \"object\"}",
           to);
-    if (files_can_make(class)) fputs(", \"class\": {}, \"children\": {\"$ref\": \"#/definitions/objects\"}", to);
+    if (files_can_make(class))
+        fputs(", \"class\": {}, \"resume\": {}, \"children\": {\"$ref\": \"#/definitions/objects\"}", to);
     write_rows(to, class);
     for (const FileKey *key = class->file_keys; key && key->name; key++) {
         begin_key(to, key->name, key->doc);
@@ -118,6 +119,7 @@ void schema_write_json(FILE *to) {
             "  \"properties\": {\n    \"$schema\": {\"type\": \"string\"},\n    \"version\": {\"const\": %d},\n"
             "    \"workspace\": {\"$ref\": \"#/definitions/Workspace\"},\n"
             "    \"starterPlayer\": {\"$ref\": \"#/definitions/StarterPlayer\"},\n"
+            "    \"save\": {\"type\": \"object\"},\n"
             "    \"objects\": {\"$ref\": \"#/definitions/objects\"},\n"
             "    \"storage\": {\"$ref\": \"#/definitions/objects\"}\n  },\n  \"definitions\": {\n%s",
             WORLD_FILE_VERSION, shared_definitions);

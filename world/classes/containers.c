@@ -11,6 +11,19 @@ static bool set_name(World *world, Instance *instance, Value value, Error *err) 
     return world_rename(world, instance, value.string, err);
 }
 
+static Value get_saved(const World *world, const Instance *instance) {
+    (void)world;
+    return value_bool(!instance->unsaved);
+}
+
+static bool set_saved(World *world, Instance *instance, Value value, Error *err) {
+    (void)world;
+    if (!value.boolean && (instance->class->flags & CLASS_BUILT_IN))
+        return fail(err, "it cannot be set on a %s", instance->class->name);
+    instance->unsaved = !value.boolean;
+    return true;
+}
+
 static const char *const replication_names[] = {"auto", "always", "chosen", "never", NULL};
 
 static const Property instance_rows[] = {
@@ -21,6 +34,8 @@ static const Property instance_rows[] = {
     {FIELD("replication", TYPE_STRING, Instance, replication), .initial.string = "auto", .choices = replication_names,
      .doc = "Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the "
             "players given to `showTo`, and `never` keeps it on the server."},
+    {COMPUTED("saved", TYPE_BOOL, get_saved, set_saved), .initial.boolean = true,
+     .doc = "Off, saves leave out it and all that it holds."},
 };
 
 const Class instance_class = {

@@ -141,6 +141,7 @@ RecorderState recorder_state(Recorder *recorder, Error *why) {
 
 bool recorder_finish(Recorder *recorder, Error *err) {
     if (!recorder) return true;
+    if (recorder->sim) sim_untap(recorder->sim);
     int fault = 0;
     if (recorder->spool) {
         sim_unobserve(recorder->sim, &recorder->edits);
