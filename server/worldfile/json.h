@@ -7,7 +7,7 @@
 #include <cjson/cJSON.h>
 #include <stdint.h>
 
-enum { JSON_MAX_DEPTH = 256 };
+enum { JSON_MAX_DEPTH = 256, JSON_MAX_VALUES = 1 << 21 }; /* the second, under one key, bounds the memory of a tree */
 
 /* The whole file as a tree, for cJSON_Delete. NULL if it is refused. */
 cJSON *json_read_file(const char *path, size_t max_bytes, Error *err);
@@ -24,6 +24,8 @@ bool json_as_bool(const cJSON *item, bool *value);
 
 /* Checks text from text.h, and blanks its comments and trailing commas in place. */
 bool json_check(const char *name, char *text, Error *err);
+/* The same for a world. Its lists of objects are walked as text, so they may hold more: `max_objects` in all. */
+bool json_check_world(const char *name, char *text, uint32_t max_objects, Error *err);
 
 /* A value within checked text. Its first character tells its kind. */
 typedef struct JsonSpan {

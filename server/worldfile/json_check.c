@@ -9,11 +9,16 @@
 
 enum { LONGEST_NUMBER = 63, MAX_KEYS = 4096 }; /* the first is cJSON's */
 
+/* What a value is in a world file. Any but a plain one is never made into a tree. */
+typedef enum Role { ROLE_PLAIN, ROLE_OBJECT, ROLE_OBJECT_LIST } Role;
+
 typedef struct Checker {
     char *at;
     uint32_t line;
-    uint32_t objects; /* begun so far */
-    Map keys;         /* (depth, key) to the last object that had it */
+    uint32_t objects;      /* begun so far */
+    Map keys;              /* (depth, key) to the last object that had it */
+    uint32_t plain_values; /* under the present key */
+    uint32_t listed, max_listed;
     Error *err;
 } Checker;
 
@@ -135,9 +140,25 @@ static bool check_key(Checker *c, uint32_t depth, uint32_t object) {
     return skip_space(c);
 }
 
-static bool check_value(Checker *c, uint32_t depth);
+/* Of an item in a container. `key` is NULL in a list. */
+static Role role_within(Role outer, const char *key, uint32_t depth) {
+    if (outer == ROLE_OBJECT_LIST) return key ? ROLE_PLAIN : ROLE_OBJECT;
+    if (outer == ROLE_PLAIN || !key) return ROLE_PLAIN;
+    bool lists = depth ? strncmp(key, "\"children\"", 10) == 0
+                       : strncmp(key, "\"objects\"", 9) == 0 || strncmp(key, "\"storage\"", 9) == 0;
+    return lists ? ROLE_OBJECT_LIST : ROLE_PLAIN;
+}
 
-static bool check_container(Checker *c, uint32_t depth) {
+static bool count_item(Checker *c, Role outer, Role role) {
+    if (outer != ROLE_PLAIN) c->plain_values = 0;
+    if (role == ROLE_OBJECT && ++c->listed > c->max_listed)
+        return fail(c->err, "a world holds at most %u instances", c->max_listed);
+    return ++c->plain_values <= JSON_MAX_VALUES || fail(c->err, "one key holds at most %d values", JSON_MAX_VALUES);
+}
+
+static bool check_value(Checker *c, uint32_t depth, Role role);
+
+static bool check_container(Checker *c, uint32_t depth, Role role) {
     if (depth == JSON_MAX_DEPTH) return fail(c->err, "lists and objects nest at most %d deep", JSON_MAX_DEPTH);
     bool object = *c->at++ == '{';
     char closer = object ? '}' : ']', *comma = NULL;
@@ -146,7 +167,9 @@ static bool check_container(Checker *c, uint32_t depth) {
         if (!skip_space(c)) return false;
         if (*c->at == closer) break;
         if (object && count == MAX_KEYS) return fail(c->err, "an object has at most %d keys", MAX_KEYS);
-        if ((object && !check_key(c, depth, serial)) || !check_value(c, depth + 1) || !skip_space(c)) return false;
+        Role inner = role_within(role, object ? c->at : NULL, depth);
+        if (!count_item(c, role, inner) || (object && !check_key(c, depth, serial))) return false;
+        if (!check_value(c, depth + 1, inner) || !skip_space(c)) return false;
         comma = *c->at == ',' ? c->at++ : NULL;
         if (comma || *c->at == closer) continue;
         if (!*c->at) return fail(c->err, "the file ends, but line %u still lacks its %c", first_line, closer);
@@ -157,8 +180,8 @@ static bool check_container(Checker *c, uint32_t depth) {
     return true;
 }
 
-static bool check_value(Checker *c, uint32_t depth) {
-    if (*c->at == '{' || *c->at == '[') return check_container(c, depth);
+static bool check_value(Checker *c, uint32_t depth, Role role) {
+    if (*c->at == '{' || *c->at == '[') return check_container(c, depth, role);
     if (*c->at == '"') return check_string(c);
     if (*c->at && strchr("-+.0123456789", *c->at)) return check_number(c);
     static const char *const words[] = {"true", "false", "null"};
@@ -170,10 +193,12 @@ static bool check_value(Checker *c, uint32_t depth) {
     return unexpected(c, "a JSON value");
 }
 
-bool json_check(const char *name, char *text, Error *err) {
-    Checker c = {.at = text, .line = 1, .err = err};
-    bool good =
-        skip_space(&c) && check_value(&c, 0) && skip_space(&c) && (!*c.at || unexpected(&c, "the end of the file"));
+bool json_check(const char *name, char *text, Error *err) { return json_check_world(name, text, 0, err); }
+
+bool json_check_world(const char *name, char *text, uint32_t max_objects, Error *err) {
+    Checker c = {.at = text, .line = 1, .max_listed = max_objects, .err = err};
+    bool good = skip_space(&c) && check_value(&c, 0, max_objects ? ROLE_OBJECT : ROLE_PLAIN) && skip_space(&c) &&
+                (!*c.at || unexpected(&c, "the end of the file"));
     map_free(&c.keys);
     return good || fail_in(err, "%s:%u: ", name, c.line);
 }

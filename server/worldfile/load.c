@@ -22,7 +22,7 @@ static uint32_t add_file(Loader *loader, const char *path, const char *name) {
                                                    ? project_read(project, path, WORLD_FILE_MAX_BYTES, &err)
                                                    : project_read_world(project, name, WORLD_FILE_MAX_BYTES, &err)};
     if (file.text && !loader->files.count) loader->source->origin = worldfile_origin(file.text);
-    if (file.text && json_check(name, file.text, &err)) {
+    if (file.text && json_check_world(name, file.text, WORLD_MAX_INSTANCES, &err)) {
         file.root = json_root(file.text);
     } else {
         source_add(loader->source, SEVERITY_FAULT, err.text);

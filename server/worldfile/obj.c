@@ -2,7 +2,9 @@
 
 #include "server/worldfile/project_files.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #define MAX_COORDINATE 1e9
 enum { MAX_CONCAVE_WORK = 1 << 28 }; /* tests of a corner against an ear, in one file */
@@ -46,6 +48,7 @@ static bool read_point(Reader *reader, Error *err) {
         Word word = next_word(reader);
         char *end = NULL;
         double number = word.length ? strtod(word.text, &end) : 0;
+        if (end && *end == ',') return refuse_word("a coordinate with a decimal point and no comma", word, err);
         if (end != word.text + word.length || !(fabs(number) <= MAX_COORDINATE))
             return refuse_word("a coordinate", word, err);
         xyz[i] = (float)number;
@@ -130,7 +133,7 @@ static bool read_face(Reader *reader, Error *err) {
 
 static bool read_statement(Reader *reader, Error *err) {
     Word word = next_word(reader);
-    switch (word.length == 1 ? word.text[0] : 0) {
+    switch (word.length == 1 ? tolower((unsigned char)word.text[0]) : 0) {
     case 'v': return read_point(reader, err);
     case 'f': return read_face(reader, err);
     case 'o': return reader->has_objects = reader->new_object = true;
@@ -153,8 +156,7 @@ bool obj_read_from_project(void *project, const char *path, MeshData *mesh, Erro
     if (!project_join("", path, joined, err)) return false;
     /* A reason quotes the file, and a script must not read others that way. */
     const char *dot = strrchr(joined, '.');
-    if (!dot || (strcmp(dot, ".obj") != 0 && strcmp(dot, ".OBJ") != 0))
-        return fail(err, "\"%.200s\" is not an .obj file", path);
+    if (!dot || strcasecmp(dot, ".obj") != 0) return fail(err, "\"%.200s\" is not an .obj file", path);
     char *text = project_read(project, joined, OBJ_MAX_BYTES, err);
     bool read = text && obj_parse(joined, text, mesh, err);
     free(text);
