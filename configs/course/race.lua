@@ -28,7 +28,7 @@ local function send_back(player)
 end
 
 local function throw_confetti(from, count)
-    local burst = workspace:add("Model", { name = "Confetti" })
+    local burst = workspace:add("Model", { name = "Confetti", saved = false })
     for i = 1, count do
         local way = Vector3.new(math.random() - 0.5, math.random(), math.random() - 0.5)
         kit.part(burst, "Scrap", Vector3.new(0.8, 0.05, 0.5), from, kit.loose, kit.trim, CONFETTI[i % #CONFETTI + 1], {
