@@ -195,6 +195,7 @@ static bool step_up(Mover *mover, Slide *slide, Vec3 motion, const Stride *low, 
     if (!probe_sweep(mover, high.position, vec3(0, -drop, 0), &floor) || floor.point.y > top ||
         !slide_can_stand(mover, &floor))
         return false;
+    if (high.blocked) note_shove(mover, &high.blocker, slide->velocity);
     slide->position = high.position;
     slide->velocity = planes_clip(&high.walls, slide->velocity);
     stand(mover, slide, &floor);
