@@ -154,6 +154,16 @@ def test_it_shoves_what_its_force_can_move(density, force, low, high):
     assert all(b - a > 2.95 for a, b in zip(game.axis(0), game.axis(0, "Crate", "parts")))
 
 
+@pytest.mark.parametrize("degrees, origin", [(0, [0, 0, 0]), (37, [3000, 200, -5000])])
+@pytest.mark.parametrize("side", [2.5, 3, 3.5, 4])
+def test_it_shoves_a_light_crate_at_about_its_walking_speed(side, degrees, origin):
+    world, way = turned([floor(), loose("Crate", [side] * 3, [5, side / 2, 0])], degrees, origin)
+    game = Game(world, 120, join(origin), do(1, move=[way[0], way[2]]))
+    start = world[1]["position"]
+    gone = sum((game.axis(axis, "Crate", "parts")[-1] - start[axis]) * way[axis] for axis in (0, 2))
+    within("the crate's way", gone, 24, 32)
+
+
 def test_groups_and_masks_let_it_through():
     world = [floor(), {"class": "CollisionGroup", "name": "ghosts", "ignores": ["walls"]},
              {"class": "CollisionGroup", "name": "walls"}, part("A", [1, 9, 9], [5, 4, 0], collisionGroup="walls"),
@@ -180,6 +190,21 @@ def test_a_ladder_is_climbed_held_and_left_at_the_top(solid):
     assert down.states() == ["running", "climbing", "standing", "running"] and down.axis(0)[-1] < -5
     off = Game(world, 110, join(), EAST, do(61, move=[0, 0]), *hop(70))
     assert "jumping" in off.states() and off.axis(0)[-1] < 0
+
+
+@pytest.mark.parametrize("shape, degrees", [("box", 10), ("box", -25), ("cylinder", 2), ("cylinder", -8)])
+def test_it_climbs_straight_when_steered_roughly_at_a_ladder(shape, degrees):
+    way = [math.cos(math.radians(degrees)), math.sin(math.radians(degrees))]
+    game = Game([floor(), part("Ladder", [2, 40, 2], [2.5, 20, 0], shape=shape, climbable=True)], 180, join(),
+                do(1, move=way))
+    assert game.states()[-1] == "climbing" and game.axis(1)[-1] > 25
+    near("the drift", game.axis(2)[-1], game.axis(2)[20], 0.02)
+
+
+def test_it_climbs_sideways_when_steered_well_to_the_side():
+    game = Game([floor(), part("Net", [1, 40, 40], [2, 20, 0], climbable=True)], 60, join(), do(1, move=[1, 1]))
+    near("the climb", game.speed(1, 60), 10 / math.sqrt(2), 0.1)
+    near("the traverse", game.speed(2, 60), 10 / math.sqrt(2), 0.1)
 
 
 def test_it_swims_dives_and_leaps_ashore():

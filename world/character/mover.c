@@ -8,7 +8,8 @@ enum { LADDER_RELEASE_TICKS = 15 };
 /* It turns by 12° a tick. */
 #define TURN_COSINE 0.9781476f
 #define TURN_SINE 0.2079117f
-#define LEAST_GRIP 0.3f /* the cosine between its way and a ladder that it takes hold of */
+#define LEAST_GRIP 0.3f     /* the cosine between its way and a ladder that it takes hold of */
+#define LEAST_TRAVERSE 0.5f /* the sine of that angle from which it also climbs sideways */
 
 typedef struct Tick {
     Mover *mover;
@@ -246,7 +247,9 @@ static bool climb(Tick *tick) {
         take_off(tick);
         return false;
     }
-    Vec3 velocity = vec3_scale(vec3_add_scaled(tick->wish, vec3_sub(UP, inward), toward), speed);
+    Vec3 aside = vec3_add_scaled(tick->wish, inward, -toward);
+    if (vec3_length(aside) < LEAST_TRAVERSE * vec3_length(tick->wish)) aside = VEC3_ZERO;
+    Vec3 velocity = vec3_scale(vec3_add_scaled(aside, UP, toward), speed);
     /* It closes in on the rungs, and leans over their top. */
     float closing = ladder.normal.y > 0.1f ? max_f(toward, 0) * speed : 0;
     if (ladder.distance > tick->mover->skin) closing = max_f(closing, min_f(ladder.distance * TICKS_PER_SECOND, speed));
