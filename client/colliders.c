@@ -82,7 +82,7 @@ static void copy_rows(World *world, const Replica *replica, const Node *node, In
     }
 }
 
-static void put(World *world, Instance *instance, Pose pose) {
+void colliders_put(World *world, Instance *instance, Pose pose) {
     if (!vec3_is_finite(pose.position) || !(fabsf(quat_dot(pose.orientation, pose.orientation) - 1) < 0.01f)) return;
     if (instance->class == &character_class)
         character_teleport(world, (Character *)instance, pose.position);
@@ -101,7 +101,7 @@ static void place(Colliders *colliders, const Replica *replica, const Node *node
         mirror->listed = true;
         return;
     }
-    put(colliders->world, instance, node->place.pose);
+    colliders_put(colliders->world, instance, node->place.pose);
     if (instance->class != &character_class) ((Part *)instance)->mirrors_loose = false;
 }
 
@@ -187,7 +187,7 @@ void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
         colliders->moving.items[kept++] = *index;
         Pose pose;
         if (track_pose(replica, node, fmax(0, tick - (double)replica->epoch), &pose))
-            put(colliders->world, instance, pose);
+            colliders_put(colliders->world, instance, pose);
         if (instance->class != &character_class)
             ((Part *)instance)->mirrors_loose = !is_anchored(colliders, root_of(replica, node));
     }
@@ -240,7 +240,7 @@ void colliders_drift(Colliders *colliders, double tick) {
         pose.position = vec3_add_scaled(pose.position, drifter->base.velocity.linear, seconds);
         pose.orientation =
             quat_mul(quat_from_rotation_vector(vec3_scale(drifter->base.velocity.angular, seconds)), pose.orientation);
-        put(colliders->world, &drifter->part->instance, pose_mul(pose, drifter->offset));
+        colliders_put(colliders->world, &drifter->part->instance, pose_mul(pose, drifter->offset));
         colliders->posed_tick = NAN;
     }
     world_flush(colliders->world);
@@ -249,6 +249,7 @@ void colliders_drift(Colliders *colliders, double tick) {
 void colliders_reset(Colliders *colliders) {
     world_free(colliders->world);
     colliders->world = NULL;
+    colliders->resets++;
     array_free(&colliders->mirrors);
     array_free(&colliders->keys);
     array_free(&colliders->dirty);

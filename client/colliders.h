@@ -22,6 +22,7 @@ typedef struct Drifter {
 /* All zero is empty. Ticks are the server's. */
 typedef struct Colliders {
     World *world; /* NULL until the workspace has come */
+    uint32_t resets;
     Array(Mirror) mirrors;
     IndexArray keys;          /* by local index: the server's */
     IndexArray dirty, moving; /* the server's indices */
@@ -38,6 +39,8 @@ bool colliders_sync(Colliders *colliders, const Replica *replica);
 void colliders_pose(Colliders *colliders, const Replica *replica, double tick);
 /* Poses all as at `newest`, and chooses the drifters: the base, and anchored movers within `reach` of the character. */
 void colliders_foresee(Colliders *colliders, const Replica *replica, double newest, const OwnState *own, float reach);
+/* Teleports a part or character, unless the pose is unsound. */
+void colliders_put(World *world, Instance *instance, Pose pose);
 /* Moves the drifters on at their velocities. */
 void colliders_drift(Colliders *colliders, double tick);
 /* NULL if it has no copy of that. */

@@ -29,6 +29,7 @@ TumbleClient *core_create(const TumbleOptions *options) {
 
 void core_destroy(TumbleClient *client) {
     play_free(&client->play);
+    local_free(&client->locals);
     replica_free(&client->replica);
     array_free(&client->unread);
     array_free(&client->remote_values);
@@ -174,6 +175,7 @@ static bool take_event(TumbleClient *client, TumbleEvent *event) {
         resume_tree(client);
     }
     *event = client->replica.events.items[client->next_event++];
+    local_notice(client, event);
     colliders_notice(&client->play.colliders, &client->replica, event);
     return true;
 }

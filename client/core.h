@@ -1,6 +1,7 @@
 /* The client without its socket: messages and times go in, messages and events come out. */
 #pragma once
 
+#include "client/local.h"
 #include "client/play.h"
 #include "client/sized.h"
 #include "client/timeline.h"
@@ -36,6 +37,7 @@ struct TumbleClient {
     Vec3 focus;
     bool has_focus;
     Play play;
+    Locals locals;
 
     double round_trip, silence; /* these four are the transport's to keep up */
     uint64_t bytes_received, bytes_sent;
@@ -57,6 +59,8 @@ void core_close(TumbleClient *client, int32_t reason, const char *text);
 void core_read_snapshot(TumbleClient *client, double now, Wire *w);
 /* In remotes.c, and the same. */
 void core_read_remote(TumbleClient *client, uint64_t tick, Wire *w);
+/* Also in remotes.c. What no message can hold becomes a quaternion, which none may. */
+RemoteValue core_import_value(const TumbleValue *from);
 /* In checks.c, and the same. */
 void core_read_check(TumbleClient *client, Wire *w);
 /* In queries.c. `value` may be NULL. Returns the type. */

@@ -5,6 +5,7 @@ client_library = static_library('client', files(
   'core.c',
   'meshes.c',
   'lead.c',
+  'local.c',
   'play.c',
   'poses.c',
   'prediction.c',
@@ -14,6 +15,7 @@ client_library = static_library('client', files(
   'snapshot.c',
   'timeline.c',
   'track.c',
+  'twins.c',
 ), dependencies: [proto_dep, net_dep])
 client_dep = declare_dependency(link_with: client_library, dependencies: [proto_dep, net_dep])
 

@@ -9,6 +9,7 @@ static bool pose_at(const TumbleClient *client, const Node *node, double time, T
     Pose found;
     double tick = fmax(0, fmin(time * client->ticks_per_second - (double)client->replica.epoch, UINT32_MAX));
     if (!track_pose(&client->replica, node, tick, &found)) return false;
+    if (node->id.index >= REPLICA_FIRST_LOCAL) found = node->changes->pose;
     memcpy(pose, &found, sizeof found);
     return true;
 }
@@ -23,6 +24,7 @@ int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose
 
 /* Whatever the client runs ahead of the server takes the place of the interpolated pose here. */
 static bool drawn_pose(const TumbleClient *client, const Node *node, TumblePose *pose) {
+    if (node->changes && node->changes->posed) return memcpy(pose, &node->changes->pose, sizeof *pose);
     TumbleCharacter own = {sizeof own};
     if (!instance_id_equal(node->id, client->play.own.character) || !tumble_own_character(client, &own))
         return pose_at(client, node, client->timeline.render_time, pose);
@@ -36,14 +38,17 @@ int32_t tumble_pose(const TumbleClient *client, TumbleId part, TumblePose *pose)
 }
 
 static bool has_never_moved(const TumbleClient *client, const Node *node) {
-    return node->place.kind == PLACE_FIXED && !node->track && !instance_id_equal(node->id, client->play.own.character);
+    return node->place.kind == PLACE_FIXED && !node->track && !node->changes &&
+           !instance_id_equal(node->id, client->play.own.character);
 }
 
 uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts, TumblePose *poses,
                       uint32_t capacity) {
     uint32_t count = 0;
-    array_each(Node *const, entry, &client->replica.nodes) {
-        const Node *node = *entry;
+    const Replica *replica = &client->replica;
+    for (uint32_t i = 0; i < replica->nodes.count + replica->locals.count; i++) {
+        const Node *node =
+            i < replica->nodes.count ? replica->nodes.items[i] : replica->locals.items[i - replica->nodes.count];
         TumblePose pose;
         if (!node || (which == TUMBLE_POSES_MOVING && has_never_moved(client, node)) ||
             !drawn_pose(client, node, &pose))
@@ -73,5 +78,6 @@ int32_t tumble_set_pose(TumbleClient *client, TumbleId instance, const TumblePos
         !(square > 1e-12f && square < 1e12f))
         return 0;
     pose.orientation = quat_unit(pose.orientation);
-    return instance && instance == tumble_character(client) && lead_set_pose(client, pose);
+    if (instance && instance == tumble_character(client)) return lead_set_pose(client, pose);
+    return local_set_pose(client, instance, pose);
 }

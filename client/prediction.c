@@ -164,7 +164,9 @@ int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float 
     Colliders *colliders = &client->play.colliders;
     if (!colliders_sync(colliders, &client->replica)) return 0;
     colliders_pose(colliders, &client->replica, client->timeline.render_time * client->ticks_per_second);
+    twins_sync(client);
     QueryOptions options = query_cast_options();
+    options.accept = twins_accept, options.context = client;
     const Character *own = own_copy(&client->play);
     if (own) options.ignore = (InstanceList){&own->settings.instance.id, 1};
     QueryHit found;
@@ -174,7 +176,7 @@ int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float 
         return 0;
     TumbleHit full = {0,
                       found.distance,
-                      instance_id_pack(colliders_original(colliders, found.instance->id)),
+                      instance_id_pack(twins_original(client, found.instance->id)),
                       {found.position.x, found.position.y, found.position.z},
                       {found.normal.x, found.normal.y, found.normal.z}};
     sized_write(hit, &full, sizeof full);

@@ -56,8 +56,11 @@ TumbleId tumble_storage(const TumbleClient *client) { return instance_id_pack(cl
 
 TumbleId tumble_next(const TumbleClient *client, TumbleId previous) {
     const Replica *replica = &client->replica;
-    for (uint64_t i = previous ? instance_id_unpack(previous).index + UINT64_C(1) : 0; i < replica->nodes.count; i++)
+    uint64_t first = previous ? instance_id_unpack(previous).index + UINT64_C(1) : 0;
+    for (uint64_t i = first; i < replica->nodes.count; i++)
         if (replica->nodes.items[i]) return id_of(replica->nodes.items[i]);
+    for (uint64_t i = first > REPLICA_FIRST_LOCAL ? first - REPLICA_FIRST_LOCAL : 0; i < replica->locals.count; i++)
+        if (replica->locals.items[i]) return id_of(replica->locals.items[i]);
     return 0;
 }
 
@@ -76,8 +79,13 @@ TumbleId tumble_next_sibling(const TumbleClient *client, TumbleId instance) {
     return node ? id_of(node->next_sibling) : 0;
 }
 
+static const Value *property_of(const TumbleClient *client, const Node *node, const char *name) {
+    const Value *changed = local_value(node, false, name);
+    return changed ? changed : replica_property(&client->replica, node, name);
+}
+
 static const char *name_of(const TumbleClient *client, const Node *node) {
-    const Value *name = replica_property(&client->replica, node, "name");
+    const Value *name = property_of(client, node, "name");
     return name && name->type == TYPE_STRING ? name->string : "";
 }
 
@@ -161,11 +169,13 @@ int32_t core_export_value(const TumbleClient *client, const Value *value, Tumble
 
 int32_t tumble_property(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
     const Node *node = node_of(client, instance);
-    return core_export_value(client, node && name ? replica_property(&client->replica, node, name) : NULL, value);
+    return core_export_value(client, node && name ? property_of(client, node, name) : NULL, value);
 }
 
 int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const char *name, TumbleValue *value) {
     const Node *node = node_of(client, instance);
+    const Value *changed = node && name ? local_value(node, true, name) : NULL;
+    if (changed) return core_export_value(client, changed, value);
     for (uint32_t i = 0; node && name && i < node->attributes.count; i++)
         if (strcmp(node->attributes.items[i].name, name) == 0)
             return core_export_value(client, &node->attributes.items[i].value, value);
@@ -180,5 +190,11 @@ const char *tumble_property_name(const TumbleClient *client, TumbleId instance, 
 
 const char *tumble_attribute_name(const TumbleClient *client, TumbleId instance, uint32_t index) {
     const Node *node = node_of(client, instance);
-    return node && index < node->attributes.count ? node->attributes.items[index].name : NULL;
+    if (!node) return NULL;
+    array_each(const Named, named, &node->attributes)
+        if (!local_value(node, true, named->name) && !index--) return named->name;
+    if (!node->changes) return NULL;
+    array_each(const Named, named, &node->changes->attributes)
+        if (named->value.type != TYPE_NIL && !index--) return named->name;
+    return NULL;
 }

@@ -24,8 +24,7 @@ int32_t tumble_remote_value(const TumbleClient *client, uint32_t index, TumbleVa
     return value->type;
 }
 
-/* What no message can hold becomes a quaternion, which none may. */
-static RemoteValue import_value(const TumbleValue *from) {
+RemoteValue core_import_value(const TumbleValue *from) {
     Vec3 vector = vec3(from->floats[0], from->floats[1], from->floats[2]);
     Quat quat = {from->floats[3], from->floats[4], from->floats[5], from->floats[6]};
     switch (from->type) {
@@ -58,7 +57,7 @@ int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *va
         tumble_property(client, remote, "reliable", &reliable) != TUMBLE_BOOL)
         return 0;
     RemoteValue *items = memory_new(count, sizeof *items);
-    for (uint32_t i = 0; i < count; i++) items[i] = import_value(&values[i]);
+    for (uint32_t i = 0; i < count; i++) items[i] = core_import_value(&values[i]);
     RemoteMessage message = {instance_id_unpack(remote), items, count};
     Wire w = message_begin(&client->message, MESSAGE_REMOTE);
     wire_put(&w, client->tick);

@@ -9,7 +9,7 @@ static void report(Replica *replica, int32_t kind, const Node *node, const char 
     array_push(&replica->events, (TumbleEvent){kind, instance_id_pack(node->id), replica->tick, name});
 }
 
-static void release_named(Named *named) {
+void named_release(Named *named) {
     free(named->name);
     value_release(named->value);
 }
@@ -108,7 +108,7 @@ static const char *read_attribute(Node *node, Wire *w) {
     Value value = value_read(w, wire_get(w, UINT32_MAX));
     for (uint32_t i = 0; i < node->attributes.count; i++) {
         if (strcmp(node->attributes.items[i].name, name) != 0) continue;
-        release_named(&node->attributes.items[i]);
+        named_release(&node->attributes.items[i]);
         array_swap_remove(&node->attributes, i);
         break;
     }
@@ -117,9 +117,9 @@ static const char *read_attribute(Node *node, Wire *w) {
     return name;
 }
 
-static void clear_attributes(Node *node) {
-    array_each(Named, attribute, &node->attributes) release_named(attribute);
-    array_free(&node->attributes);
+static void clear_named(NamedList *list) {
+    array_each(Named, named, list) named_release(named);
+    array_free(list);
 }
 
 static void read_field(Replica *replica, Node *node, uint32_t kind, Wire *w) {
@@ -139,7 +139,7 @@ static void read_field(Replica *replica, Node *node, uint32_t kind, Wire *w) {
         array_push(&replica->event_names, memory_copy_text(read_attribute(node, w)));
         report(replica, TUMBLE_EVENT_ATTRIBUTE, node, array_last(&replica->event_names));
     } else if (kind == FIELD_NO_ATTRIBUTES) {
-        clear_attributes(node);
+        clear_named(&node->attributes);
         report(replica, TUMBLE_EVENT_ATTRIBUTE, node, NULL);
     }
 }
@@ -168,10 +168,12 @@ static void create(Replica *replica, Wire *w) {
     report(replica, TUMBLE_EVENT_ADDED, node, NULL);
 }
 
-static void free_node(Node *node) {
+void node_free(Node *node) {
     array_each(Setting, setting, &node->settings) value_release(setting->value);
     array_free(&node->settings);
-    clear_attributes(node);
+    clear_named(&node->attributes);
+    if (node->changes) clear_named(&node->changes->properties), clear_named(&node->changes->attributes);
+    free(node->changes);
     free(node->track);
     free(node);
 }
@@ -183,7 +185,7 @@ static void remove_node(Replica *replica, Node *node) {
     track_release(replica, node);
     replica->nodes.items[node->id.index] = NULL;
     replica->node_count--;
-    free_node(node);
+    node_free(node);
 }
 
 void replica_apply(Replica *replica, uint32_t kind, Wire *record) {
@@ -207,9 +209,12 @@ void replica_clear_events(Replica *replica) {
 void replica_free(Replica *replica) {
     replica_clear_events(replica);
     array_each(Node *, node, &replica->nodes)
-        if (*node) free_node(*node);
+        if (*node) node_free(*node);
+    array_each(Node *, node, &replica->locals)
+        if (*node) node_free(*node);
+    array_free(&replica->locals);
     array_each(ReplicaClass, class, &replica->classes) {
-        array_each(Named, property, &class->properties) release_named(property);
+        array_each(Named, property, &class->properties) named_release(property);
         array_free(&class->properties);
         free(class->name);
     }

@@ -13,6 +13,16 @@ typedef struct Named {
     Value value;
 } Named;
 
+typedef Array(Named) NamedList;
+
+/* What the game has done to a node; see local.h. */
+typedef struct Changes {
+    NamedList properties, attributes;
+    bool posed, reshaped; /* the second since its twin was made */
+    Pose pose, served;    /* the game's, and the server's at the time */
+    uint32_t twin;
+} Changes;
+
 typedef struct ReplicaClass {
     char *name;
     uint32_t base;           /* NO_INDEX for none */
@@ -41,10 +51,11 @@ typedef struct Node {
     uint32_t class, ordinal;
     struct Node *parent, *first_child, *next_sibling, *previous_sibling;
     Array(Setting) settings; /* what differs from the class's defaults */
-    Array(Named) attributes;
+    NamedList attributes;
     Place place;
-    uint32_t placed; /* the tick that `place` holds from */
-    Track *track;    /* may be NULL */
+    uint32_t placed;  /* the tick that `place` holds from */
+    Track *track;     /* may be NULL */
+    Changes *changes; /* may be NULL */
 } Node;
 
 /* What a record of the motion stream needs, close together. */
@@ -54,9 +65,12 @@ typedef struct Slot {
     uint32_t placed;
 } Slot;
 
+enum { REPLICA_FIRST_LOCAL = 2 * WORLD_MAX_INSTANCES }; /* the index of the first part that the game makes */
+
 typedef struct Replica {
     Array(ReplicaClass) classes;
-    Array(Node *) nodes; /* by index; NULL for none */
+    Array(Node *) nodes;  /* by index; NULL for none */
+    Array(Node *) locals; /* the same, from REPLICA_FIRST_LOCAL */
     Array(Slot) slots;
     uint32_t node_count;
     InstanceId roots[2]; /* `workspace` and `storage` */
@@ -78,7 +92,8 @@ static inline Node *replica_at(const Replica *replica, uint32_t index) {
 }
 
 static inline Node *replica_node(const Replica *replica, InstanceId id) {
-    Node *node = replica_at(replica, id.index);
+    uint32_t local = id.index - REPLICA_FIRST_LOCAL;
+    Node *node = local < replica->locals.count ? replica->locals.items[local] : replica_at(replica, id.index);
     return node && node->id.generation == id.generation ? node : NULL;
 }
 
@@ -90,6 +105,8 @@ void replica_apply(Replica *replica, uint32_t kind, Wire *record);
 const Value *replica_property(const Replica *replica, const Node *node, const char *name);
 void replica_clear_events(Replica *replica);
 void replica_free(Replica *replica);
+void named_release(Named *named);
+void node_free(Node *node);
 
 /* ---- track.c ---- */
 

@@ -245,7 +245,15 @@ int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *charac
 
 /* ---- What the game itself moves and changes. These return 0, and do nothing, for an unfit instance or value. ---- */
 
-/* Once a frame, for the own character if its `movement` is "client"; 0 then means that the server is moving it. */
+/* A Part that only this client has. It has no parent and gives no events; rays hit it, and nothing collides with it. */
+TumbleId tumble_add_part(TumbleClient *client);
+int32_t tumble_remove_part(TumbleClient *client, TumbleId part);
+/* These three change such a part; or, until the server next writes the same thing, the copy of an instance that a
+ * script gave this player with `setOwner`. Nothing is sent. A value is no list, and a property's is no reference. */
+int32_t tumble_set_property(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *value);
+int32_t tumble_set_attribute(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *value);
+/* Also, once a frame, for the own character if its `movement` is "client". That pose is sent, and 0 then means that the
+ * server is moving the character. */
 int32_t tumble_set_pose(TumbleClient *client, TumbleId instance, const TumblePose *pose);
 
 /* ---- Prediction and rays. The first use of either builds a copy of the colliders, which is then kept up. ---- */

@@ -135,13 +135,8 @@ static void wire_base(Wire *w, OwnState *own) {
     wire_bounded(w, &own->state.anchor, LARGEST_VALUE);
 }
 
-void wire_own_state(Wire *w, OwnState *own) {
+static void wire_own_character(Wire *w, OwnState *own) {
     MoverState *state = &own->state;
-    wire_u64(w, &own->tick, PROTOCOL_MAX_COUNTER);
-    wire_u64(w, &own->used, PROTOCOL_MAX_COUNTER);
-    wire_u32(w, &own->spare, PLAY_MAX_SPARE);
-    wire_id(w, &own->character);
-    if (!own->character.generation) return;
     bool moves = !vec3_is_zero(state->velocity), carried = !vec3_is_zero(state->carried);
     bool has_base = own->base.root.generation;
     bool *const switches[] = {&state->grounded, &state->jump_held, &state->new_ground, &own->steered,
@@ -166,4 +161,13 @@ void wire_own_state(Wire *w, OwnState *own) {
     if (own->steered) wire_shares(w, own->move, 2);
     if (has_base) wire_base(w, own);
     if (own->led) wire_byte(w, &own->launches, UINT8_MAX), wire_bounded(w, &own->launch, LARGEST_VALUE);
+}
+
+void wire_own_state(Wire *w, OwnState *own) {
+    wire_u64(w, &own->tick, PROTOCOL_MAX_COUNTER);
+    wire_u64(w, &own->used, PROTOCOL_MAX_COUNTER);
+    wire_u32(w, &own->spare, PLAY_MAX_SPARE);
+    wire_id(w, &own->character);
+    if (own->character.generation) wire_own_character(w, own);
+    wire_u64(w, &own->user_id, UINT64_MAX);
 }

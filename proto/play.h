@@ -36,6 +36,7 @@ typedef struct OwnState {
     bool led; /* the client moves it; only then do the next two count */
     uint8_t launches;
     Vec3 launch;
+    uint64_t user_id; /* the player's; sent also without a character */
 } OwnState;
 
 /* A reader starts from all zero. */

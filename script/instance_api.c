@@ -239,6 +239,15 @@ static int is_shown_to(lua_State *lua) {
     return push_value(lua, value_bool(world_audience_has(self(lua), check_player_id(lua, 2))));
 }
 
+static int set_owner(lua_State *lua) {
+    Instance *instance = self(lua);
+    const Player *player =
+        lua_isnoneornil(lua, 2) ? NULL : (Player *)world_instance(world_of(lua), check_player_id(lua, 2));
+    sandbox_charge(lua, WORK_WRITE);
+    world_set_owner(world_of(lua), instance, player ? player->user_id : 0);
+    return 0;
+}
+
 static int get_class_name(lua_State *lua) { return push_value(lua, value_string(self_object(lua)->class->name)); }
 static int get_destroyed(lua_State *lua) { return push_value(lua, value_bool(!self_if_alive(lua))); }
 
@@ -280,6 +289,8 @@ static const ApiMember members[] = {
            "Lets that player see it, if its `replication` is `chosen`. A clone is shown to nobody."),
     METHOD("hideFrom", hide_from, "player: Player", NULL, "Undoes `showTo`."),
     METHOD("isShownTo", is_shown_to, "player: Player", "boolean", "Whether `showTo` chose that player."),
+    METHOD("setOwner", set_owner, "player: Player?", NULL,
+           "Lets that player's client change its own copy, until the server next writes the same thing. Nil ends it."),
     SIGNAL("changed", "property: string",
            "A script or tween wrote a new value. What the physics moves does not count."),
     SIGNAL("attributeChanged", "name: string", "An attribute was set or removed."),

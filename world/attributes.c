@@ -1,5 +1,5 @@
 /* The named values that a game hangs on an instance. */
-#include "world/world.h"
+#include "world/audience.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ Value world_get_attribute(const Instance *instance, const char *name) {
     return found ? instance->attributes->items[place].value : VALUE_NIL;
 }
 
-static bool check(const char *name, Value value, Error *err) {
+bool world_check_attribute(const char *name, Value value, Error *err) {
     if (!name[0] || strlen(name) > WORLD_MAX_NAME_BYTES)
         return fail(err, "an attribute's name has 1 to %d bytes", WORLD_MAX_NAME_BYTES);
     if (value.type == TYPE_QUAT || value.type == TYPE_NUMBERS || value.type == TYPE_STRINGS)
@@ -37,8 +37,11 @@ static bool check(const char *name, Value value, Error *err) {
 
 bool world_set_attribute(World *world, Instance *instance, const char *name, Value value, Error *err) {
     if (instance->destroyed) return fail(err, "%s has been destroyed", instance->name);
-    if (!check(name, value, err)) return false;
-    if (value_equal(world_get_attribute(instance, name), value)) return true;
+    if (!world_check_attribute(name, value, err)) return false;
+    if (value_equal(world_get_attribute(instance, name), value)) {
+        if (world_owner(instance)) world_notify(world, (Change){CHANGE_REWRITE, instance, .attribute = name});
+        return true;
+    }
     bool found;
     uint32_t count = count_of(instance), place = place_of(instance, name, &found);
     if (!found && count == WORLD_MAX_ATTRIBUTES)

@@ -28,7 +28,15 @@ void world_audience_set(World *world, Instance *instance, InstanceId player, boo
             audience->players[place] = audience->players[place - 1];
         audience->players[place] = player;
     }
+    audience->owner = world_owner(instance);
     free(old);
     instance->audience = audience;
     world_notify(world, (Change){CHANGE_AUDIENCE, instance});
+}
+
+void world_set_owner(World *world, Instance *instance, uint64_t user_id) {
+    if (world_owner(instance) == user_id) return;
+    if (!instance->audience) instance->audience = memory_new(1, sizeof(Audience));
+    instance->audience->owner = user_id;
+    world_notify(world, (Change){CHANGE_PROPERTY, instance, class_find_property(instance->class, "ownerId", NULL)});
 }

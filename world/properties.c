@@ -1,5 +1,5 @@
 /* Reading, checking and writing properties by their rows. */
-#include "world/world.h"
+#include "world/audience.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -168,6 +168,7 @@ bool world_set(World *world, Instance *instance, const Property *property, Value
         if (property->flags & PROPERTY_RARE) world_own_rare(instance);
         store(world, field_of(instance, property), property, value);
     }
+    if (same && world_owner(instance)) world_notify(world, (Change){CHANGE_REWRITE, instance, property});
     if (same) return true;
     world_mark(world, instance, property->effects);
     world_notify(world, (Change){CHANGE_PROPERTY, .instance = instance, .property = property});

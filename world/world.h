@@ -52,6 +52,7 @@ typedef enum ChangeKind {
     CHANGE_ASSEMBLY, /* a part's root or its offset from it changed, or it jumped */
     CHANGE_PATCH,    /* a rectangle of a Terrain's `heights` or `materials`; no CHANGE_PROPERTY comes with it */
     CHANGE_AUDIENCE, /* a player was chosen to see it, or no longer is */
+    CHANGE_REWRITE,  /* a property or attribute of an owned instance was given the value that it had */
 } ChangeKind;
 
 /* A rectangle in a list of numbers that is read as rows of `stride`. */
@@ -217,6 +218,7 @@ void world_properties_release(World *world, Instance *instance);
 /* ---- attributes.c ---- */
 
 Value world_get_attribute(const Instance *instance, const char *name);
+bool world_check_attribute(const char *name, Value value, Error *err);
 /* Nil removes it. Lists and quaternions are refused. */
 bool world_set_attribute(World *world, Instance *instance, const char *name, Value value, Error *err);
 void world_attributes_release(World *world, Instance *instance);

@@ -74,6 +74,10 @@ void edits_observe(void *context, const World *world, const Change *change) {
     switch (change->kind) {
     case CHANGE_PROPERTY: note_property(replicator, class, index, change->property); break;
     case CHANGE_ATTRIBUTE: note_attribute(edits_note(replicator, index, 0), change->attribute); break;
+    case CHANGE_REWRITE:
+        if (change->property) note_property(replicator, class, index, change->property);
+        if (change->attribute) note_attribute(edits_note(replicator, index, 0), change->attribute);
+        break;
     case CHANGE_ASSEMBLY: edits_note(replicator, index, EDIT_ASSEMBLY | EDIT_MOVED); break;
     case CHANGE_PATCH: note_patch(replicator, class, change); break;
     default: edits_note(replicator, index, 0); break;
@@ -182,6 +186,8 @@ static void update_entry(Replicator *replicator, Wire *w, const Edit *edit) {
     if (parent && parent->edit && replicator->edits.items[parent->edit - 1].flags & EDIT_NEW) before.parent = NO_INDEX;
     bool placed =
         replicator->classes.items[entry->wire_class].is_part && bodies_place(replicator, instance, edit->flags);
+    /* Its owner may have moved their copy. */
+    placed |= world_owner(instance) && edit->flags & EDIT_MOVED && entry->place.kind == PLACE_FIXED;
     interest_update(replicator, instance);
     if (!w) return;
     if (!(edit->flags & EDIT_NEW)) review_scope(replicator, edit->index, &before);

@@ -81,6 +81,7 @@ static uint32_t send_own_state(void *context) {
     Bytes message = {0};
     Wire w = message_begin(&message, MESSAGE_OWN_STATE);
     OwnState own = pilot_own_state(&player->pilot, sim_world(player->match->sim), player_of(player)->character);
+    own.user_id = player_of(player)->user_id;
     wire_own_state(&w, &own);
     send_down(player, false, message.items, message.count);
     uint32_t count = message.count;

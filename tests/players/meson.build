@@ -1,5 +1,5 @@
 test_programs += {'players': {
-  'sources': files('controller.c', 'referee_test.c',
+  'sources': files('controller.c', 'local_test.c', 'referee_test.c',
     'frame_test.c', 'inputs_test.c', 'match.c', 'meshes_test.c', 'mover_test.c',
     'prediction_test.c', 'shots_test.c'),
   'dependencies': [host_dep, client_dep],

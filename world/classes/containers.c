@@ -1,6 +1,7 @@
 #include "world/classes/containers.h"
 
 #include "world/assembly.h"
+#include "world/audience.h"
 
 static Value get_name(const World *world, const Instance *instance) {
     (void)world;
@@ -24,6 +25,11 @@ static bool set_saved(World *world, Instance *instance, Value value, Error *err)
     return true;
 }
 
+static Value get_owner_id(const World *world, const Instance *instance) {
+    (void)world;
+    return value_integer((int64_t)world_owner(instance));
+}
+
 static const char *const replication_names[] = {"auto", "always", "chosen", "never", NULL};
 
 static const Property instance_rows[] = {
@@ -36,6 +42,8 @@ static const Property instance_rows[] = {
             "players given to `showTo`, and `never` keeps it on the server."},
     {COMPUTED("saved", TYPE_BOOL, get_saved, set_saved), .initial.boolean = true,
      .doc = "Off, saves leave out it and all that it holds."},
+    {COMPUTED("ownerId", TYPE_INTEGER, get_owner_id, NULL), .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY,
+     .doc = "The `userId` of the player given to `setOwner`, or 0."},
 };
 
 const Class instance_class = {
