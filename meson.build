@@ -40,6 +40,7 @@ executable('example-client', 'examples/c/client.c', include_directories: 'client
   build_by_default: false)
 executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
 executable('transport-costs', 'tools/bench/transport_costs.c', dependencies: net_dep, build_by_default: false)
+executable('path-costs', 'tools/bench/path_costs.c', dependencies: sim_dep, build_by_default: false)
 executable('replication-costs', 'tools/bench/replication_costs.c', dependencies: [sim_dep, replicate_dep],
   build_by_default: false)
 

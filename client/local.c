@@ -148,7 +148,7 @@ TumbleId tumble_add_part(TumbleClient *client) {
     replica->locals.items[index] = node;
     client->locals.part_count++;
     local_set_pose(client, instance_id_pack(node->id), POSE_IDENTITY);
-    keep(&node->changes->properties, "name", value_string(part_class.name));
+    keep(&changes_of(client, node)->properties, "name", value_string(part_class.name));
     return instance_id_pack(node->id);
 }
 

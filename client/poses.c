@@ -9,7 +9,7 @@ static bool pose_at(const TumbleClient *client, const Node *node, double time, T
     Pose found;
     double tick = fmax(0, fmin(time * client->ticks_per_second - (double)client->replica.epoch, UINT32_MAX));
     if (!track_pose(&client->replica, node, tick, &found)) return false;
-    if (node->id.index >= REPLICA_FIRST_LOCAL) found = node->changes->pose;
+    if (node->changes && node->id.index >= REPLICA_FIRST_LOCAL) found = node->changes->pose;
     memcpy(pose, &found, sizeof found);
     return true;
 }

@@ -7,6 +7,7 @@
 ---@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts.
 ---@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
 ---@field saved boolean Off, saves leave out it and all that it holds.
+---@field ownerId integer The `userId` of the player given to `setOwner`, or 0.
 ---@field className string The name of its class.
 ---@field parent Instance? What holds it. It acts only while under `workspace`.
 ---@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
@@ -85,6 +86,10 @@ function Instance:hideFrom(player) end
 ---@param player Player
 ---@return boolean
 function Instance:isShownTo(player) end
+
+---Lets that player's client change its own copy, until the server next writes the same thing. Nil ends it.
+---@param player Player?
+function Instance:setOwner(player) end
 
 ---Holds all that is simulated.
 ---@class Workspace: Instance
@@ -612,7 +617,7 @@ function PlayerMethods:kick(reason) end
 ---@field freeFalling Signal Fires with (active: boolean). It began or ceased to fall.
 ---@field seated Signal Fires with (active: boolean). It sat down or stood up.
 ---@field stateChanged Signal Fires with (state: string, previous: string). It entered another state.
----@field arrived Signal Fires with (reached: boolean). A `moveTo` ended: there, or after 3 s without getting nearer.
+---@field arrived Signal Fires with (reached: boolean, reason: string?). It got there or gave up: `moveTo` after 3 s without getting nearer, and `walkTo` or `follow` for the reason `noWay`, `stuck`, `lost` or `dead`.
 ---@field pulledBack Signal Fires with (reason: string, claimed: Vector3). Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back.
 ---@field touched Signal Fires with (other: Part). It began to touch a part.
 ---@field touchEnded Signal Fires with (other: Part). That touch ended.
@@ -658,6 +663,15 @@ function CharacterMethods:move(direction, relativeToLook) end
 ---Walks straight there, and fires `arrived`.
 ---@param place CFrame|Vector3
 function CharacterMethods:moveTo(place) end
+
+---Finds a way there, walks it, and fires `arrived`.
+---@param place CFrame|Vector3
+function CharacterMethods:walkTo(place) end
+
+---Keeps finding a way to within `distance` of the target, until it has another order.
+---@param target Character|Part
+---@param distance? number
+function CharacterMethods:follow(target, distance) end
 
 ---As a child of a Character, it blocks `takeDamage`.
 ---@class ForceField: Instance

@@ -106,7 +106,7 @@ static void reseat_cluster(World *world, Part *part, Pose pose, bool tilted) {
 static void jump(World *world, Part *part, Pose pose) {
     Assembly *assembly = part->assembly;
     bool tilted = tilts(world, assembly_part_pose(world, part).orientation, pose.orientation);
-    for (const Part *each = part; each; each = assembly && assembly->root == part ? world_part_next(part, each) : NULL)
+    for (Part *each = part; each; each = assembly && assembly->root == part ? world_part_next(part, each) : NULL)
         crowd_note_alteration(world, each, NULL);
     if (!assembly) {
         part->pose = pose;

@@ -59,11 +59,22 @@ static Vec3 way_to_goal(Characters *characters, const World *world, Character *c
     return VEC3_ZERO;
 }
 
-static MoverInput input_of(Characters *characters, const World *world, Character *character, const Player *player) {
+static void follow_path(Characters *characters, World *world, Character *character, MoverInput *input) {
+    static const char *const reasons[] = {
+        [ENDING_NO_WAY] = "noWay", [ENDING_STUCK] = "stuck", [ENDING_LOST] = "lost", [ENDING_DEAD] = "dead"};
+    Ending ending = paths_steer(characters->paths, world, character, input);
+    if (ending)
+        array_push(&characters->events, (CharacterEvent){CHARACTER_ARRIVED, character->settings.instance.id,
+                                                         .reached = ending == ENDING_THERE, .reason = reasons[ending]});
+}
+
+static MoverInput input_of(Characters *characters, World *world, Character *character, const Player *player) {
     MoverInput input = player ? player->input.mover : (MoverInput){0};
     Vec3 way = character->steering.vector;
     if (character->steering.kind == STEER_GOAL) {
         input_set_move(&input, way_to_goal(characters, world, character));
+    } else if (character->steering.kind == STEER_PATH) {
+        follow_path(characters, world, character, &input);
     } else if (character->steering.kind == STEER_LOOK) {
         Vec3 ahead = vec3_unit_or(player ? level(input_look(&input)) : VEC3_ZERO, character->state.facing);
         input_set_move(&input, vec3_add_scaled(vec3_scale(ahead, -way.z), vec3_cross(ahead, UP), way.x));
@@ -157,6 +168,7 @@ void characters_step(Characters *characters, World *world, GameEvents *events) {
     characters_end_touches(world, events);
     crowd_forget_alterations(world);
     crowd_refresh(world);
+    if (characters->paths) characters->path_work = paths_plan(characters->paths, world);
     array_reserve(&characters->passers, 1);
     uint32_t next = 0;
     for (uint32_t i = 0; i < world->crowd->members.count; i++) {
@@ -171,6 +183,7 @@ void characters_step(Characters *characters, World *world, GameEvents *events) {
 
 void characters_free(Characters *characters) {
     rewind_free(&characters->rewind);
+    paths_destroy(characters->paths);
     mover_free(&characters->mover);
     array_free(&characters->events);
     array_free(&characters->passers);

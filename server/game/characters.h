@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/game/events.h"
+#include "server/game/paths/paths.h"
 #include "server/game/rewind.h"
 #include "world/character/crowd.h"
 #include "world/classes/player.h"
@@ -38,6 +39,8 @@ typedef struct Passer {
 typedef struct Characters {
     Array(CharacterEvent) events; /* whoever tells scripts of these clears them */
     Rewind rewind;
+    Paths *paths;       /* NULL until a character is to find its way */
+    uint32_t path_work; /* of the last tick */
     uint32_t spawn_turn;
     uint64_t pull_backs; /* since the start */
     Mover mover;

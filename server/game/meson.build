@@ -1,6 +1,7 @@
 game_library = static_library('game', files(
   'character_touches.c', 'characters.c', 'life.c', 'rewind.c',
   'allowance.c', 'referee.c', 'scene.c',
+  'paths/graph.c', 'paths/planner.c', 'paths/search.c', 'paths/survey.c', 'paths/walks.c',
   'easing.c',
   'events.c', 'fallen.c', 'players.c',
   'tweens.c',

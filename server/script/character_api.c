@@ -1,6 +1,8 @@
 /* What scripts can do with characters and seats, and their events. */
 #include "server/script/host.h"
 
+#include "world/classes/containers.h"
+
 static Character *self(lua_State *lua) { return check_character(lua); }
 static Characters *characters_of(lua_State *lua) { return &scripts_of(lua)->server->players->characters; }
 
@@ -30,6 +32,30 @@ static int move(lua_State *lua) {
 static int move_to(lua_State *lua) {
     Character *character = self(lua);
     character->steering = (Steering){STEER_GOAL, check_place(lua, 2, QUAT_IDENTITY).position, INFINITY};
+    return 0;
+}
+
+static Paths *paths_of(lua_State *lua) {
+    if (!characters_of(lua)->paths) characters_of(lua)->paths = paths_create();
+    return characters_of(lua)->paths;
+}
+
+static int walk_to(lua_State *lua) {
+    Character *character = self(lua);
+    paths_walk_to(paths_of(lua), world_of(lua), character, check_place(lua, 2, QUAT_IDENTITY).position);
+    return 0;
+}
+
+static int follow(lua_State *lua) {
+    Character *character = self(lua);
+    const Instance *target = check_instance(lua, 2, &instance_class);
+    if (target->class != &character_class && !class_is(target->class, &part_class))
+        api_refuse_argument(lua, 2, "a Character or a Part");
+    luaL_argcheck(lua, target != &character->settings.instance, 2, "it cannot follow itself");
+    double distance = lua_isnoneornil(lua, 3) ? -1 : api_check_finite(lua, 3);
+    luaL_argcheck(lua, distance >= 0 || lua_isnoneornil(lua, 3), 3, "expected 0 or more");
+    pay_for_flush(lua);
+    paths_follow(paths_of(lua), world_of(lua), character, target, (float)fmin(distance, PART_MAX_SIZE));
     return 0;
 }
 
@@ -77,7 +103,10 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
     case CHARACTER_ACTION_ENDED: fire_action(scripts, event, "actionEnded"); break;
     case CHARACTER_STATE_CHANGED: fire_state_change(scripts, event); break;
     case CHARACTER_DAMAGED: fire(scripts, id, "damaged", value_number(event->amount), VALUE_NIL); break;
-    case CHARACTER_ARRIVED: fire(scripts, id, "arrived", value_bool(event->reached), VALUE_NIL); break;
+    case CHARACTER_ARRIVED:
+        fire(scripts, id, "arrived", value_bool(event->reached),
+             event->reason ? value_string(event->reason) : VALUE_NIL);
+        break;
     case CHARACTER_PULLED_BACK:
         fire(scripts, id, "pulledBack", value_string(event->reason), value_vector(event->position));
         break;
@@ -100,12 +129,17 @@ static const ApiMember character_members[] = {
     METHOD("move", move, "direction: Vector3, relativeToLook?: boolean", NULL,
            "Steers it, in place of its player, until `move(Vector3.zero)`. Relative to the look, -Z is ahead."),
     METHOD("moveTo", move_to, "place: CFrame|Vector3", NULL, "Walks straight there, and fires `arrived`."),
+    METHOD("walkTo", walk_to, "place: CFrame|Vector3", NULL, "Finds a way there, walks it, and fires `arrived`."),
+    METHOD("follow", follow, "target: Character|Part, distance?: number", NULL,
+           "Keeps finding a way to within `distance` of the target, until it has another order."),
     SIGNAL("died", "", "Its health reached 0."),
     SIGNAL("damaged", "amount: number", "`takeDamage` hurt it."),
     SIGNAL("freeFalling", "active: boolean", "It began or ceased to fall."),
     SIGNAL("seated", "active: boolean", "It sat down or stood up."),
     SIGNAL("stateChanged", "state: string, previous: string", "It entered another state."),
-    SIGNAL("arrived", "reached: boolean", "A `moveTo` ended: there, or after 3 s without getting nearer."),
+    SIGNAL("arrived", "reached: boolean, reason: string?",
+           "It got there or gave up: `moveTo` after 3 s without getting nearer, and `walkTo` or `follow` for the "
+           "reason `noWay`, `stuck`, `lost` or `dead`."),
     SIGNAL("pulledBack", "reason: string, claimed: Vector3",
            "Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back."),
     SIGNAL("touched", "other: Part", "It began to touch a part."),

@@ -40,6 +40,6 @@ class Outcome:
 def passes(source, ticks=10, objects=(), **more):
     """The piece runs to its end with no error anywhere. Returns what it printed."""
     outcome = Outcome([*objects, code("Test", source + "\nprint('reached the end')")], ticks, **more)
-    assert (outcome.status, outcome.errors) == (0, "")
+    assert (outcome.status, outcome.errors) == (0, ""), outcome.errors
     assert outcome.printed[-1:] == ["reached the end"]
     return outcome.printed[:-1]

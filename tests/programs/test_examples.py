@@ -107,3 +107,7 @@ def test_level_2d_is_finished_with_every_coin():
     frames, printed = play("level_2d", 4, 10)
     assert printed == ["finished with 3 coins"]
     assert all(frame["Hero"]["position"][2] == 2 for frame in frames if "Hero" in frame)
+
+
+def test_guard_visits_both_posts():
+    assert play("guard", 20, 60)[1] == ["at post 1", "at post 2"]

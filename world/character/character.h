@@ -20,7 +20,7 @@ typedef struct StarterPlayer {
     bool auto_spawn;
 } StarterPlayer;
 
-typedef enum SteeringKind { STEER_NONE, STEER_WORLD, STEER_LOOK, STEER_GOAL } SteeringKind;
+typedef enum SteeringKind { STEER_NONE, STEER_WORLD, STEER_LOOK, STEER_GOAL, STEER_PATH } SteeringKind;
 
 /* What a script has told it to do, in place of a player's move. */
 typedef struct Steering {
@@ -28,6 +28,7 @@ typedef struct Steering {
     Vec3 vector;
     float nearest;        /* that it has been to a goal, */
     uint32_t stuck_ticks; /* and for how long it has got no nearer */
+    uint32_t walk;        /* the game's number for its way along a path */
 } Steering;
 
 typedef struct Character {

@@ -85,7 +85,8 @@ void crowd_gather(const World *world, Aabb box, PhysFilter filter, bool blocks, 
     }
 }
 
-void crowd_note_alteration(World *world, const Part *part, const Aabb *region) {
+void crowd_note_alteration(World *world, Part *part, const Aabb *region) {
+    part->alterations++;
     if (world->tick >= world->crowd->watched_until || !part->collider.generation) return;
     PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
     if (placed.filter.flags & (PHYS_SOLID | PHYS_FLUID))

@@ -40,6 +40,6 @@ void crowd_follow(World *world, uint32_t member);
 /* As of the last refresh: those near the box that block a character, which may itself be one that `blocks`. */
 void crowd_gather(const World *world, Aabb box, PhysFilter filter, bool blocks, PhysPlacedVisit *visit, void *context);
 /* Of its collider as that now stands, if it is solid or water; or of `region`, unless that is NULL. */
-void crowd_note_alteration(World *world, const Part *part, const Aabb *region);
+void crowd_note_alteration(World *world, Part *part, const Aabb *region);
 void crowd_forget_alterations(World *world);
 void crowd_free(World *world);

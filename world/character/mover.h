@@ -74,11 +74,17 @@ typedef struct Planes {
     uint32_t count;
 } Planes;
 
+/* The work of looking at one obstacle's bounds is a sixteenth. */
+enum { MOVER_WORK_GATHER = 8, MOVER_WORK_TEST = 4, MOVER_WORK_SURFACE_TEST = 16 };
+
 /* Room for stepping characters one after another. Set the first two members, and leave the rest zero. */
 typedef struct Mover {
     World *world;
     /* For a copy of a world: each instance's index in the original, which breaks ties. NULL in the original. */
     const IndexArray *keys;
+
+    bool surveys;  /* it meets no characters, and no parts that move */
+    uint32_t work; /* grows with the cost of its questions, alike on every machine */
 
     /* Of the last step. */
     Array(Obstacle) obstacles; /* by key */

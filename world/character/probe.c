@@ -7,6 +7,7 @@
 #define SKIN_STUDS 0.01f
 #define SKIN_PER_COORDINATE 5e-7f /* a few roundings of a float */
 #define SLOPE_SLACK 1e-3f         /* a slope of exactly the limit is walkable, however it is turned */
+#define STILL_SPEED 1.0f          /* studs/s */
 #define LADDER_REACH 0.25f        /* in radii */
 
 PhysShape mover_capsule(const MoverParams *params) {
@@ -27,6 +28,13 @@ Pose probe_pose(const World *world, const Part *part) {
     const Part *root = world_part_root(world, part);
     Pose pose = world_part_pose(world, root);
     return world_flatten_pose(world, root == part ? pose : pose_mul(pose, world_part_offset(world, part)));
+}
+
+bool probe_is_moving(const World *world, const Part *part) {
+    if (world_part_sleeping(world, part)) return false;
+    PhysVelocity velocity = world_part_velocity(world, part);
+    return vec3_length(velocity.linear) + vec3_length(velocity.angular) * vec3_length(part->size) / 2 >
+           STILL_SPEED * world_stud(world);
 }
 
 void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position) {
@@ -53,6 +61,7 @@ static void add_obstacle(void *context, const PhysPlaced *placed) {
     const Instance *instance = world_at(mover->world, index);
     if (instance->class != &character_class) {
         const Part *part = obstacle.part = (const Part *)instance;
+        if (mover->surveys && probe_is_moving(mover->world, part)) return;
         obstacle.loose = mover->keys ? part->mirrors_loose : !world_part_root(mover->world, part)->anchored;
         if (part->assembly) obstacle.placed.pose = probe_pose(mover->world, part);
     }
@@ -71,8 +80,10 @@ void probe_cover(Mover *mover, Aabb box) {
     mover->region = aabb_union(mover->region, box);
     mover->obstacles.count = 0;
     phys_gather(mover->world->physics, mover->region, mover->filter, add_obstacle, mover);
-    crowd_gather(mover->world, mover->region, mover->filter, mover->params->collide_with_characters, add_obstacle,
-                 mover);
+    mover->work += MOVER_WORK_GATHER + 2 * mover->obstacles.count;
+    if (!mover->surveys)
+        crowd_gather(mover->world, mover->region, mover->filter, mover->params->collide_with_characters, add_obstacle,
+                     mover);
     if (mover->obstacles.count > 1)
         qsort(mover->obstacles.items, mover->obstacles.count, sizeof(Obstacle), compare_keys);
 }
@@ -94,8 +105,12 @@ static void keep_feet(PhysShape *shape, Pose *pose) {
     *shape = (PhysShape){PHYS_SPHERE, vec3_splat(shape->half.x)};
 }
 
-static bool cast_at(const Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 from, Vec3 way,
-                    PhysHit *hit) {
+static void count_test(Mover *mover, const Obstacle *obstacle) {
+    mover->work += obstacle->placed.shape.kind >= PHYS_HULLS ? MOVER_WORK_SURFACE_TEST : MOVER_WORK_TEST;
+}
+
+static bool cast_at(Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 from, Vec3 way, PhysHit *hit) {
+    count_test(mover, obstacle);
     Pose pose = {from, QUAT_IDENTITY};
     PhysShape used = shape ? *shape : (PhysShape){0};
     if (shape && (meets_only_feet(obstacle) || (way.x == 0 && way.z == 0 && way.y < 0))) keep_feet(&used, &pose);
@@ -110,6 +125,7 @@ static bool cast(Mover *mover, const PhysShape *shape, Vec3 from, Vec3 motion, f
     Aabb box = aabb_swept(aabb_around(from, shape ? shape->half : VEC3_ZERO), way);
     probe_cover(mover, box);
     bump->distance = length;
+    mover->work += 1 + mover->obstacles.count / 16;
     array_each(const Obstacle, obstacle, &mover->obstacles) {
         PhysHit hit;
         if (!obstacle->solid || !aabb_overlaps(obstacle->bounds, box) ||
@@ -127,9 +143,10 @@ bool probe_sweep(Mover *mover, Vec3 from, Vec3 motion, Bump *bump) {
 
 bool probe_ray(Mover *mover, Vec3 from, Vec3 motion, Bump *bump) { return cast(mover, NULL, from, motion, 0, bump); }
 
-static uint32_t gaps_to(const Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 position,
-                        float margin, PhysGap gaps[PHYS_MAX_GAPS]) {
+static uint32_t gaps_to(Mover *mover, const Obstacle *obstacle, const PhysShape *shape, Vec3 position, float margin,
+                        PhysGap gaps[PHYS_MAX_GAPS]) {
     if (!aabb_overlaps(obstacle->bounds, aabb_grown(aabb_around(position, shape->half), margin))) return 0;
+    count_test(mover, obstacle);
     Pose pose = {position, QUAT_IDENTITY};
     PhysShape used = *shape;
     if (meets_only_feet(obstacle)) keep_feet(&used, &pose);

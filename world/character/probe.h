@@ -14,6 +14,8 @@ typedef struct Bump {
 
 /* Worked out from the numbers that clients get, and as they do, so that it rounds alike. */
 Pose probe_pose(const World *world, const Part *part);
+/* Faster than a part that is settling. */
+bool probe_is_moving(const World *world, const Part *part);
 /* Forgets the obstacles. Each question gathers those that it needs. */
 void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position);
 /* Makes `obstacles` hold all that meets the box. */

@@ -34,7 +34,8 @@ typedef struct Part {
     BodyId body;   /* its assembly's */
     uint32_t node; /* see weld_network.h */
     uint8_t shape, friction_combine, restitution_combine;
-    uint8_t jumps; /* counts teleports, and wraps */
+    uint16_t alterations; /* counts edits of its collider, and wraps */
+    uint8_t jumps;        /* counts teleports, and wraps */
     bool anchored, kinematic, massless, can_collide, can_touch, can_query, can_sleep;
     bool weightless : 1; /* it is massless, and its assembly can do without it */
     bool debris : 1;     /* it broke off something, and may yet pass a blow on to the rest */
