@@ -65,6 +65,20 @@ def test_it_takes_a_door_that_it_fits_and_not_a_nearer_slit_or_hatch(frame):
         block(1, 12, 14, 0, 6, 23) block(1, 12, 67.4, 0, 6, 66.3) goes(walker(-10, 0, 0), 10, 0, 0, 75)""")
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_it_finds_a_passage_half_a_radius_wider_than_itself_however_that_is_turned(seed):
+    rng = random.Random(seed)
+    frame = f"CFrame.new({rng.random()}, 0, {rng.random()}) * CFrame.angles(0, {rng.uniform(0, 6)}, 0)"
+    scene((frame, 1, {}), """block(60, 2, 60, 0, -1, 0) for s = -1, 1, 2 do block(12, 9, 40, 0, 4.5, s * 21.25) end
+        goes(walker(-15, 0, 9), 15, 0, 12, 80)""")
+
+
+def test_it_soon_says_that_there_is_no_way_on_wide_terrain():
+    ground = {"class": "Terrain", "name": "G", "size": [2048, 40, 2048], "resolution": 257, "generate": {"seed": 2}}
+    scene(FRAMES["plain"], """block(10, 200, 10, 90, 0, 0)
+        fails(walker(-90, workspace:find('G'):getHeight(-90, 0) + 1, 0), V(90, 100, 0), 10)""", [ground])
+
+
 @everywhere
 def test_it_takes_stairs_and_a_ramp_to_the_floor_above_it(frame):
     scene(frame, FLOOR + """block(20, 1, 20, 0, 8.5, 0) block(20, 1, 20, 0, 17.5, 0)

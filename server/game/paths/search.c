@@ -3,9 +3,9 @@
 
 enum {
     MAX_CLOSED = 100000,
-    FLOOD_AFTER = 1000, /* closed places, when it looks whether the goal is cut off */
+    FLOOD_AFTER = 1000, /* of `extent`, when it looks whether the goal is cut off */
     MAX_ISLAND = 3000,
-    ISLAND_CLOSED = 6000, /* that it then goes on for, since a drop may lead there */
+    ISLAND_EXTENT = 6000, /* that it then goes on for, since a drop may lead there */
     WORK_VISIT = 3,
 };
 
@@ -25,8 +25,8 @@ void search_begin(Search *search, Graph *graph, uint32_t serial, Vec3 start, Goa
     search->start = start;
     search->goal = goal;
     search->heap.count = search->found.count = search->route.count = search->island.count = 0;
-    search->closed = search->flooded = 0;
-    search->most_closed = MAX_CLOSED;
+    search->closed = search->extent = search->flooded = search->island_extent = 0;
+    search->most_extent = UINT32_MAX;
     map_free(&search->on_island);
 }
 
@@ -148,7 +148,8 @@ static void add_to_island(Search *search, uint32_t place) {
 /* Without this, only going through all the world would show that there is no way into a closed room. */
 static void flood(Search *search) {
     Graph *graph = search->graph;
-    if (search->flooded == search->island.count) search->most_closed = search->closed + ISLAND_CLOSED;
+    if (search->flooded == search->island.count)
+        search->most_extent = search->extent + search->island_extent + ISLAND_EXTENT;
     if (search->flooded == search->island.count || search->island.count > MAX_ISLAND) {
         search->phase = SEARCH_SEEKING;
         return;
@@ -164,6 +165,7 @@ static void flood(Search *search) {
              survey_is_by_ladder(&graph->surveyor, place->position)))
             add_to_island(search, move->to);
     }
+    search->island_extent += place->stride;
     graph->surveyor.mover.work += place->move_count;
 }
 
@@ -178,7 +180,7 @@ static void begin_flood(Search *search) {
 
 static void seek(Search *search) {
     Graph *graph = search->graph;
-    if (!search->heap.count || search->closed >= search->most_closed) {
+    if (!search->heap.count || search->closed >= MAX_CLOSED || search->extent >= search->most_extent) {
         search->phase = SEARCH_FAILED;
         return;
     }
@@ -198,7 +200,9 @@ static void seek(Search *search) {
         const Move *move = &graph->moves.items[place->first_move + i];
         offer(search, move->to, index, move->gait, visit_at(search, index)->cost + move->cost);
     }
-    if (++search->closed == FLOOD_AFTER) begin_flood(search);
+    search->closed++;
+    search->extent += place->stride;
+    if (search->extent >= FLOOD_AFTER && search->extent - place->stride < FLOOD_AFTER) begin_flood(search);
 }
 
 static bool may_join(Search *search, uint32_t next) {

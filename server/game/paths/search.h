@@ -46,8 +46,9 @@ typedef struct Search {
     float tolerance; /* of the end */
 
     Array(Candidate) heap;
-    uint32_t closed, most_closed;
-    IndexArray island; /* the places that are joined to the goal, */
+    uint32_t closed;
+    uint32_t extent, most_extent, island_extent; /* sums of strides, which the cost of surveying follows */
+    IndexArray island;                           /* the places that are joined to the goal, */
     Map on_island;
     uint32_t flooded; /* and how many of them have been gone on from */
 
