@@ -173,7 +173,7 @@ local ModelMethods = {}
 ---@return CFrame
 function ModelMethods:getPivot() end
 
----Moves all its parts as one, so that the pivot is there.
+---Moves all its parts and characters as one, so that the pivot is there.
 ---@param place CFrame|Vector3
 function ModelMethods:pivotTo(place) end
 
@@ -254,7 +254,7 @@ function PartMethods:wake() end
 ---@return CFrame
 function PartMethods:getPivot() end
 
----Moves all its parts as one, so that the pivot is there.
+---Moves all its parts and characters as one, so that the pivot is there.
 ---@param place CFrame|Vector3
 function PartMethods:pivotTo(place) end
 

@@ -93,7 +93,7 @@ static int pivot_to(lua_State *lua) {
     METHOD("getPivot", get_pivot, "", "CFrame",                                                                        \
            "A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds."),             \
         METHOD("pivotTo", pivot_to, "place: CFrame|Vector3", NULL,                                                     \
-               "Moves all its parts as one, so that the pivot is there.")
+               "Moves all its parts and characters as one, so that the pivot is there.")
 
 static const ApiMember part_members[] = {
     METHOD("applyImpulse", apply_impulse, "impulse: Vector3, at?: Vector3", NULL,

@@ -1,5 +1,6 @@
 /* Moving many parts at once. */
 #include "world/assembly_state.h"
+#include "world/character/character.h"
 #include "world/classes/containers.h"
 
 static Part *as_part(const Instance *instance) {
@@ -41,11 +42,21 @@ Pose world_pivot(World *world, const Instance *instance) {
     return (Pose){aabb_center(all), QUAT_IDENTITY};
 }
 
+/* One that sits goes with its seat. */
+static void carry_character(World *world, Character *character, Pose old, Pose pivot) {
+    if (character->seat.generation) return;
+    Pose pose = pose_mul(pivot, pose_within(old, character_pose(world, character)));
+    Vec3 bound = vec3_splat(PART_MAX_COORDINATE);
+    character_teleport(world, character, vec3_max(vec3_min(pose.position, bound), vec3_neg(bound)));
+    character_face(character, world_flatten(world, quat_rotate(pose.orientation, vec3(0, 0, -1))));
+}
+
 void world_pivot_to(World *world, Instance *instance, Pose pivot) {
     Pose old = world_pivot(world, instance);
     PartArray parts = {0};
     Array(Pose) poses = {0};
     for (Instance *each = instance; each; each = world_next_descendant(world, instance, each)) {
+        if (each->class == &character_class) carry_character(world, (Character *)each, old, pivot);
         Part *part = as_part(each);
         if (!part) continue;
         Pose own = world_part_pose(world, part), pose = pose_mul(pivot, pose_within(old, own));

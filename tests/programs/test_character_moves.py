@@ -258,3 +258,25 @@ def test_the_hash_covers_characters_and_not_the_threads():
     hashes = [Game(world, 90, join(), do(1, move=[x, 0]), flags=["--threads", threads]).lines[-1]["summary"]["hash"]
               for x, threads in [(1, "1"), (1, "3"), (-1, "1"), (-0.5, "1")]]
     assert hashes[0] == hashes[1] and len(set(hashes)) == 3
+
+
+@pytest.mark.parametrize("speed", [30, 150])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_hopping_along_a_train_ends_at_its_wall(speed, way):
+    walls = [loose(f"Wall{x}", [0.2, 14, 10], [x, 7, 0]) for x in (-5, 5)]
+    welds = [{"class": "WeldConstraint", "part0": "Train", "part1": wall["name"]} for wall in walls]
+    drive = each_tick("Train", f"v = math.min((v or 0) + 2, {speed}) p.position = p.position + Vector3.new(v*dt, 0, 0)")
+    game = Game([part("Train", [10, 1, 10], [0, -0.5, 0]), *walls, *welds, drive], 300, join(),
+                do(120, move=[way, 0], jump=True))
+    near("its distance from the wall's middle", way * (game.axis(0, f"Wall{5 * way}", "parts")[-1] - game.axis(0)[-1]),
+         1.1, 0.05)
+
+
+def test_a_model_takes_its_characters_along():
+    camp = {"class": "Model", "name": "Camp", "children": [
+        part("Deck", [10, 1, 10], [0, -0.5, 0]), {"class": "Character", "name": "Guard", "position": [3, 2.5, 0]}]}
+    game = Game([camp, script("""local camp = workspace:find("Camp")
+        camp:pivotTo(camp:getPivot().position + Vector3.new(100, 20, 0))
+        task.wait(0.5)
+        print(camp:find("Guard").position.x, camp:find("Guard").position.y)""")], 40)
+    assert [float(word) for word in game.printed[0].split()] == pytest.approx([103, 22.5], abs=0.02)

@@ -10,6 +10,7 @@ enum { LADDER_RELEASE_TICKS = 15 };
 #define TURN_SINE 0.2079117f
 #define LEAST_GRIP 0.3f     /* the cosine between its way and a ladder that it takes hold of */
 #define LEAST_TRAVERSE 0.5f /* the sine of that angle from which it also climbs sideways */
+#define ABOARD_HEIGHTS 4.0f /* the reach of a jump */
 
 typedef struct Tick {
     Mover *mover;
@@ -112,6 +113,31 @@ static void ride(Tick *tick) {
     state->new_ground = false;
 }
 
+/* Over the moving assembly that it jumped from, it is moved from where that has taken it, and `fall` takes the
+ * difference back. It flies as it would have, but meets the walls of a train at its speed within the train. */
+static void keep_aboard(Tick *tick) {
+    MoverState *state = tick->state;
+    const MoverParams *params = tick->params;
+    if (!tick->ground || state->grounded || (state->state != STATE_JUMPING && state->state != STATE_FALLING)) return;
+    Pose pose = probe_pose(tick->world, tick->ground);
+    if (pose_equal(pose, state->ground_pose)) return;
+    Vec3 to = mover_anchored_position(params, state, pose), drift = level(state->velocity);
+    Vec3 shift = world_flatten(tick->world, level(vec3_sub(to, state->position)));
+    float keeping_up = vec3_length(drift) + params->air_speed * params->sprint_multiplier;
+    if (vec3_distance(drift, vec3_scale(shift, TICKS_PER_SECOND)) > keeping_up) return;
+    /* Near the axis of a turntable the floor has no one velocity over a jump, and steering by it would gain speed. */
+    float reach = ABOARD_HEIGHTS * params->height;
+    Quat turn = quat_mul(pose.orientation, quat_inverse(state->ground_pose.orientation));
+    if (2 * fabsf(turn.y) * reach >= vec3_length(shift)) return;
+    Bump below;
+    to = vec3_add(state->position, shift);
+    if (!probe_ray(tick->mover, to, vec3(0, -reach, 0), &below) || !below.part ||
+        world_part_root(tick->world, below.part) != world_part_root(tick->world, tick->ground))
+        return;
+    tick->ridden = shift;
+    state->position = to;
+}
+
 static void hold(Tick *tick, const Part *part) {
     tick->state->new_ground |= part != tick->ground || !(tick->state->grounded || tick->state->state == STATE_CLIMBING);
     tick->ground = part;
@@ -167,21 +193,24 @@ static Vec3 steer_in_air(const Tick *tick, Vec3 drift) {
 static void fall(Tick *tick) {
     MoverState *state = tick->state;
     mover_let_go(state);
-    Vec3 before = steer_in_air(tick, level(state->velocity));
+    Vec3 frame = vec3_scale(level(tick->ridden), TICKS_PER_SECOND);
+    Vec3 before = steer_in_air(tick, vec3_sub(level(state->velocity), frame));
     before.y = state->velocity.y * (state->velocity.y < 0 ? kept_each_tick(tick->params->fall_drag) : 1);
     Vec3 after = vec3_limit_length(vec3_add_scaled(before, tick->gravity, TICK_SECONDS),
                                    PHYS_MAX_SPEED * world_stud(tick->world));
     /* The mean of the two velocities makes the parabola exact. */
-    Vec3 motion = vec3_sub(vec3_scale(vec3_add(before, after), TICK_SECONDS / 2), tick->ridden);
+    Vec3 motion = vec3_sub(vec3_scale(vec3_add(before, after), TICK_SECONDS / 2), vec3(0, tick->ridden.y, 0));
     Slide slide = slide_freely(tick->mover, state->position, after, motion, tick->gravity.y < 0);
     state->position = slide.position;
     state->velocity = slide.velocity;
+    state->carried = frame;
     if (slide.grounded) {
         take_floor(tick, &slide);
         if (!vec3_is_zero(level(slide.left))) go_on_foot(tick, level(slide.left));
-    } else if (state->state != STATE_JUMPING || state->velocity.y <= 0) {
-        enter(state, STATE_FALLING);
+        return;
     }
+    mover_let_go(state);
+    if (state->state != STATE_JUMPING || state->velocity.y <= 0) enter(state, STATE_FALLING);
 }
 
 static bool wants_jump(const Tick *tick) {
@@ -350,6 +379,7 @@ void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const 
     ride(&tick);
     bool seated = state->state == STATE_SEATED && stay_seated(&tick, jump_began);
     probe_begin(mover, self, params, state->position);
+    keep_aboard(&tick);
     look_around(&tick);
     if (seated) return;
 
