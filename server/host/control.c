@@ -97,6 +97,9 @@ unsigned control_reload(Daemon *daemon, Call *call) {
     uint32_t before = input->events.count;
     Error err;
     log_write(&daemon->settings->log, LOG_INFO, "admin: reload");
+    /* It would end the waiting handlers of `game.closing`, which does not fire again. */
+    if (daemon->drain.stage != DRAIN_NOT_BEGUN)
+        return call_fail(call, MHD_HTTP_CONFLICT, "nothing was reloaded: the server is shutting down");
     if (!reloader_take_all(daemon->reloader, input, &err))
         return call_fail(call, MHD_HTTP_UNPROCESSABLE_CONTENT, "nothing was reloaded: %s", err.text);
     cJSON *files = cJSON_AddArrayToObject(call->answer, "reloaded");

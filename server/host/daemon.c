@@ -28,7 +28,8 @@ static uint64_t end_phase(Daemon *daemon, TickPhase phase, uint64_t began) {
 
 static uint64_t tick(Daemon *daemon, uint64_t now) {
     sessions_receive(daemon->sessions);
-    if (daemon->settings->reload) reloader_poll(daemon->reloader, &daemon->sessions->input);
+    if (daemon->settings->reload && daemon->drain.stage == DRAIN_NOT_BEGUN)
+        reloader_poll(daemon->reloader, &daemon->sessions->input);
     script_http_receive(&daemon->http, &daemon->sessions->input);
     now = end_phase(daemon, PHASE_RECEIVE, now);
     keeper_tick(&daemon->keeper, &daemon->sessions->input);

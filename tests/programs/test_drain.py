@@ -58,3 +58,15 @@ def test_scripts_hear_of_closing_with_no_time_to_drain(serve, tmp_path):
     server = serve_game(serve, tmp_path, "--drain", "0", lua=STUCK)
     server.process.terminate()
     assert server.process.wait(60) == 0 and logged(server, "closing\tSIGTERM")
+
+
+def test_changed_files_do_not_end_the_handlers_of_closing(serve, tmp_path):
+    source = "game.closing:connect(function() workspace.attributeChanged:wait() print('played out') end)"
+    server = serve_game(serve, tmp_path, "--drain", "600", "--reload", lua=source)
+    ctl(server, "drain")
+    (tmp_path / "game.lua").write_text("-- the next release")
+    done = ctl(server, "reload")
+    assert done.returncode == 1 and "nothing was reloaded: the server is shutting down" in done.stderr
+    lua(server, "task.wait(0.5)")
+    ctl(server, "lua", "workspace:setAttribute('winner', 'Ann')")
+    assert server.process.wait(60) == 0 and "played out" in server.log.read_text()
