@@ -68,9 +68,15 @@ static const Flag *next_unnamed(const CommandLine *line, uint64_t given, const c
 
 static bool read_words(const CommandLine *line, int count, char **words, Error *err) {
     uint64_t given = 0;
+    bool flags_ended = false;
     for (int i = 0; i < count; i++) {
         const char *text = words[i];
-        const Flag *flag = text[0] == '-' ? find_named(line, text, err) : next_unnamed(line, given, text, err);
+        if (!flags_ended && strcmp(text, "--") == 0) {
+            flags_ended = true;
+            continue;
+        }
+        bool named = text[0] == '-' && !flags_ended;
+        const Flag *flag = named ? find_named(line, text, err) : next_unnamed(line, given, text, err);
         if (!flag) return false;
         if (is_named(flag)) {
             if (strchr(text, '='))
@@ -92,7 +98,7 @@ static bool read_words(const CommandLine *line, int count, char **words, Error *
 
 bool flags_parse(const CommandLine *line, int count, char **words, int *status) {
     *status = EXIT_SUCCESS;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++) {
         if (strcmp(words[i], "--help") != 0 && strcmp(words[i], "-h") != 0) continue;
         print_help(line);
         return false;

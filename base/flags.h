@@ -34,6 +34,6 @@ typedef struct CommandLine {
 
 /* Reads `text` into the flag's value. The reason does not name the flag. */
 bool flag_assign(const Flag *flag, const char *text, Error *err);
-/* Reads `--name value` and `--name=value` from the words after the program's name. False if the program should now
- * exit with `status`: help or the reason has then been printed. */
+/* Reads `--name value` and `--name=value` from the words after the program's name; no word after `--` is a flag.
+ * False if the program should now exit with `status`: help or the reason has then been printed. */
 bool flags_parse(const CommandLine *line, int count, char **words, int *status);

@@ -113,6 +113,13 @@ def test_lua_runs_as_a_script_that_keeps_its_globals(serve, tmp_path):
     assert lua(server, "x") == "nil"
 
 
+def test_words_after_two_dashes_are_no_flags(serve, tmp_path):
+    server = serve_game(serve, tmp_path)
+    words = [TUMBLE, "ctl", "--admin", server.admin, "--admin-token-file", server.token_file]
+    assert run(*words, "lua", "--", "-- a comment\nreturn -1").stdout == "-1\n"
+    assert 'name or address "-h"' in run(*words, "kick", "--", "-h", "--").stderr
+
+
 def test_a_line_that_is_still_waiting_at_the_end_is_answered(serve, tmp_path):
     server = serve_game(serve, tmp_path)
     words = [TUMBLE, "ctl", "lua", "task.wait(1000)"]

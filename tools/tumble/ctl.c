@@ -190,7 +190,8 @@ int command_ctl(int count, char **words) {
         {"--json", .type = FLAG_SWITCH, .value = &json, .help = "print the server's answer as it came"},
     };
     CommandLine line = {"tumble ctl",
-                        "Looks into a running server, and steers it. Exits with 1 if the action failed.\n\n"
+                        "Looks into a running server, and steers it. Exits with 1 if the action failed.\n"
+                        "Put -- before words that begin with a dash, and options before that.\n\n"
                         "  list                       the players and spectators\n"
                         "  kick WHO [REASON]          disconnect one, by user id, name or address\n"
                         "  tree [PATH [DEPTH]]        an instance's properties, and what is below it (workspace, 2)\n"
