@@ -244,3 +244,13 @@ def kill_while_saving(folder, kills):
 def test_two_hundred_kills_during_saves_each_leave_a_whole_save(tmp_path):
     with ThreadPoolExecutor(4) as lanes:
         assert sum(lanes.map(lambda lane: kill_while_saving(tmp_path / str(lane), 50), range(4))) > 0
+
+
+@pytest.mark.parametrize("car", ["skid_car", "sprung_car"])
+def test_an_example_car_that_fell_off_the_world_raises_no_error_then_or_on_resume(tmp_path, car):
+    for suffix in (".json", ".lua"):
+        shutil.copy(ROOT / "configs/players" / (car + suffix), tmp_path)
+    objects = [{"class": "Include", "name": "Car", "file": car + ".json"}, stop_at(40)]
+    save = tmp_path / "save.json"
+    play(write(tmp_path, objects, workspace={"fallenPartsDestroyHeight": -5}), save)
+    assert sim(save, 5)[2]["parts"] == 0
