@@ -29,6 +29,8 @@ typedef struct Writer {
 } Writer;
 
 static bool is_left_out(const Instance *instance) {
+    /* Its player gets a new one on coming back, and nothing would remove this one. */
+    if (instance->class == &character_class && ((const Character *)instance)->player.generation) return true;
     return instance->unsaved || (instance->class->flags & CLASS_BUILT_IN);
 }
 

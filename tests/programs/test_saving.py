@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, TUMBLE, TUMBLED, floor, joint, loose, part, script
+from operating_harness import ctl, lua, serve_game
 from test_network import CRATES, LOOPBACK, run, serve, until, world  # noqa: F401
 
 # flake8: noqa: F811
@@ -254,3 +255,22 @@ def test_an_example_car_that_fell_off_the_world_raises_no_error_then_or_on_resum
     save = tmp_path / "save.json"
     play(write(tmp_path, objects, workspace={"fallenPartsDestroyHeight": -5}), save)
     assert sim(save, 5)[2]["parts"] == 0
+
+
+def test_a_save_during_play_leaves_out_players_characters_and_what_they_hold(serve, tmp_path):
+    save = tmp_path / "save.json"
+    source = """Players.spawned:connect(function(player)
+        local copy = player.character:clone()
+        copy.name, copy.parent = "Statue", workspace
+        workspace:setAttribute("held", player.character:add("Part", { name = "Sword" }))
+    end)"""
+    npc = {"class": "Character", "name": "Guard", "position": [9, 3, 0]}
+    server = serve_game(serve, tmp_path, "--save", save, "--save-interval", "0", lua=source, objects=[npc])
+    with server.client("bots", "--count", 1, "--seconds", 60, "--idle") as bot:
+        until(lambda: lua(server, "workspace:getAttribute('held') ~= nil") == "true")
+        assert ctl(server, "save").returncode == 0
+        text = save.read_text()
+        bot.terminate()
+        bot.communicate(timeout=60)
+    assert [each["name"] for each in json.loads(text)["objects"] if each["class"] == "Character"] == ["Guard", "Statue"]
+    assert '"name": "Sword"' not in text and "held" not in json.loads(text)["workspace"].get("attributes", {})
