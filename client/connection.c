@@ -60,7 +60,7 @@ static void handle(TumbleClient *client, double now, const NetEvent *event) {
         if (client->snapshot_count > snapshots && core_report(client)) net_flush(client->host);
     } else if (event->kind == NET_OVERSIZED) {
         core_close(client, CLOSE_MALFORMED, "the server sent too long a message");
-    } else if (event->refusal) {
+    } else if (event->refusal && event->reason == CLOSE_LOST) {
         core_close(client, reason_of_refusal(event->refusal), net_refusal_text(event->refusal));
     } else if (event->reason == CLOSE_LOST && client->state == TUMBLE_CONNECTING) {
         core_close(client, CLOSE_LOST, "the server did not answer");

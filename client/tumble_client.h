@@ -127,7 +127,7 @@ enum {
     TUMBLE_STAT_SNAPSHOTS = 2,
     TUMBLE_STAT_PACKETS = 3, /* of snapshots, that arrived */
     TUMBLE_STAT_PACKETS_MISSED = 4,
-    TUMBLE_STAT_ROUND_TRIP = 5,    /* seconds */
+    TUMBLE_STAT_ROUND_TRIP = 5,    /* seconds; 0 until one is measured */
     TUMBLE_STAT_SILENCE = 6,       /* seconds since the server was last heard; the library is trying to resume */
     TUMBLE_STAT_BUFFER = 7,        /* seconds that the render time aims to stay behind the newest snapshots */
     TUMBLE_STAT_JOIN_PROGRESS = 8, /* 0 to 1 */

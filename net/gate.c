@@ -12,6 +12,7 @@ enum {
     COOKIE_EPOCH_MS = 15000, /* a cookie is good in its own and in the next */
     PROOF_MS = 10000,        /* that a stock client has to connect again, once it has answered its challenge */
     PROOF_PLACES = 1024,
+    CLOSING_PLACES = 1024,
     STOCK_ACKS = 3, /* their sequence numbers and the header's time hold a cookie */
     /* A proved handshake costs a pass over the peers, so one drain takes only so many, and fewer from one address. */
     HANDSHAKES_PER_DRAIN = 256,
@@ -25,6 +26,10 @@ typedef struct Proof {
     uint64_t until_ms;
 } Proof;
 
+typedef struct Closing {
+    uint8_t nonce[NONCE_BYTES], reason;
+} Closing;
+
 typedef struct Gate {
     uint8_t cookie_key[crypto_shorthash_KEYBYTES];
     TokenKey key;
@@ -34,6 +39,7 @@ typedef struct Gate {
     uint32_t handshakes, answers; /* in this drain, as is the next */
     uint8_t handshakes_from[ADDRESS_BUCKETS];
     Proof proofs[PROOF_PLACES];
+    Closing closings[CLOSING_PLACES]; /* by nonce; a later one takes the place of an earlier */
 } Gate;
 
 Gate *gate_create(const NetServerDef *def) {
@@ -132,7 +138,7 @@ static NetDrop admit(NetHost *host, Peer fresh, ENetProtocolConnect connect) {
     uint32_t index = 0;
     while (index < host->enet->peerCount && host->enet->peers[index].state != ENET_PEER_STATE_DISCONNECTED) index++;
     if (index == host->enet->peerCount) return NET_DROP_NO_ROOM;
-    peer_lose(host, index, 0);
+    peer_lose(host, index, 0, 0);
     fresh.state = PEER_CONNECTING;
     fresh.number = host->peers[index].number;
     fresh.since_ms = host->now_ms;
@@ -146,9 +152,23 @@ static NetDrop admit(NetHost *host, Peer fresh, ENetProtocolConnect connect) {
 
 /* ---- Our own clients ---- */
 
+static Closing *closing_of(Gate *gate, const uint8_t nonce[NONCE_BYTES]) {
+    return &gate->closings[get_little(nonce, 2) % CLOSING_PLACES];
+}
+
+void gate_note_closing(Gate *gate, const Peer *state, uint32_t reason) {
+    if (state->stock) return; /* it cannot ask */
+    Closing *closing = closing_of(gate, state->nonce);
+    memcpy(closing->nonce, state->nonce, NONCE_BYTES);
+    closing->reason = (uint8_t)reason;
+}
+
 static NetDrop refuse(NetHost *host, const uint8_t *question, NetDrop why) {
     uint8_t refusal[REFUSAL_BYTES] = {KIND_REFUSAL, [AT_COOKIE] = (uint8_t)why};
     memcpy(refusal + AT_NONCE, question + AT_NONCE, NONCE_BYTES);
+    const Closing *closing = closing_of(host->gate, question + AT_NONCE);
+    if (why == NET_DROP_GONE && sodium_memcmp(closing->nonce, question + AT_NONCE, NONCE_BYTES) == 0)
+        refusal[AT_REASON] = closing->reason;
     if (why <= NET_DROP_GONE) answer(host, refusal, sizeof refusal);
     return why;
 }

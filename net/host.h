@@ -22,6 +22,7 @@ enum {
     UNSEQUENCED_COMMAND = ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
     SHORT_HEADER_BYTES = 2, /* ENet's, without a time */
     CHECKSUM_BYTES = 4,     /* ENet leaves room for it after its header; it does not travel */
+    FIRST_RESEND_MS = 250,  /* stands in for a client's round trip until one is measured */
     CONNECT_BYTES = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolConnect),
 };
 
@@ -65,7 +66,7 @@ typedef struct Label {
 typedef struct Notice {
     NetEventKind kind;
     uint32_t index;
-    uint32_t refusal;
+    uint32_t refusal, reason;
 } Notice;
 
 /* A client's side of the handshake. */
@@ -117,8 +118,10 @@ static inline NetHost *host_of(const ENetHost *enet) { return enet->compressor.c
 /* Something authentic came from it. */
 void peer_heard(NetHost *host, uint32_t index);
 void peer_resend_now(ENetPeer *peer);
-/* Forgets it at once, and tells the caller if it knew of it. `refusal` is a client's, or 0. */
-void peer_lose(NetHost *host, uint32_t index, uint32_t refusal);
+/* 0 until one is measured. */
+uint32_t peer_round_trip_ms(const ENetPeer *peer);
+/* Forgets it at once, and tells the caller if it knew of it. `refusal` and `reason` are a client's, or 0. */
+void peer_lose(NetHost *host, uint32_t index, uint32_t refusal, uint32_t reason);
 /* Once a drain, after all that arrived has been read. */
 void peers_tend(NetHost *host);
 
@@ -149,6 +152,8 @@ void batch_send(ENetSocket socket, Letter *letters, uint32_t count);
 struct Gate *gate_create(const NetServerDef *def);
 void gate_destroy(struct Gate *gate);
 void gate_begin_drain(struct Gate *gate);
+/* Remembers why a connection was closed, for a client that misses the goodbye and comes back. */
+void gate_note_closing(struct Gate *gate, const Peer *state, uint32_t reason);
 NetDrop gate_receive(NetHost *host, const uint8_t *bytes, size_t count);
 
 NetDrop knocker_receive(NetHost *host, const uint8_t *bytes, size_t count);

@@ -64,7 +64,7 @@ NetDrop knocker_receive(NetHost *host, const uint8_t *bytes, size_t count) {
     if (bytes[0] == KIND_CHALLENGE && count >= CHALLENGE_BYTES)
         answer(host, bytes);
     else if (bytes[0] == KIND_REFUSAL && (connecting || (is_cut_off(host) && bytes[AT_COOKIE] == NET_DROP_GONE)))
-        peer_lose(host, 0, bytes[AT_COOKIE]);
+        peer_lose(host, 0, bytes[AT_COOKIE], bytes[AT_REASON]);
     else
         return NET_DROP_MALFORMED;
     return NET_KEPT;

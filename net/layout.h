@@ -9,7 +9,7 @@ enum {
     KIND_KNOCK = 0x41,     /* to the server: nonce, version, padding */
     KIND_CHALLENGE = 0x42, /* to a client: nonce, cookie */
     KIND_REQUEST = 0x43,   /* to the server: nonce, cookie, the ticket's length, the ticket, ENet's connect */
-    KIND_REFUSAL = 0x44,   /* to a client: nonce, a NetDrop */
+    KIND_REFUSAL = 0x44,   /* to a client: nonce, a NetDrop, why a connection that is gone was closed */
     KIND_RETURN = 0x45,    /* to the server: nonce, cookie, ENet's peer id */
     KIND_SEALED = 0x50,    /* the low four bits and the next byte are the receiver's peer id */
 };
@@ -22,7 +22,8 @@ enum {
     AT_COOKIE = AT_NONCE + NONCE_BYTES, /* or the version, or the refusal */
     CHALLENGE_BYTES = AT_COOKIE + COOKIE_BYTES,
     KNOCK_BYTES = CHALLENGE_BYTES, /* padded, so that the answer is no longer */
-    REFUSAL_BYTES = AT_COOKIE + 1,
+    AT_REASON = AT_COOKIE + 1,
+    REFUSAL_BYTES = AT_REASON + 1,
     AT_NUMBER = CHALLENGE_BYTES, /* two bytes: a ticket's length, or a peer id */
     AT_TICKET = AT_NUMBER + 2,
     RETURN_BYTES = AT_NUMBER + 2,

@@ -23,12 +23,21 @@ void peer_resend_now(ENetPeer *peer) {
     peer->nextTimeout = peer->host->serviceTime;
 }
 
+/* ENet notes the time at each acknowledgement, and takes the first one's round trip in place of its guess. */
+uint32_t peer_round_trip_ms(const ENetPeer *peer) { return peer->lastReceiveTime ? peer->roundTripTime : 0; }
+
+static void hold_round_trip(ENetPeer *peer, uint32_t measured) {
+    peer->roundTripTime = measured ? measured : FIRST_RESEND_MS;
+    peer->roundTripTimeVariance = peer->roundTripTime / 4;
+    if (!measured) peer->lastReceiveTime = 0;
+}
+
 void peer_heard(NetHost *host, uint32_t index) {
     Peer *state = &host->peers[index];
     /* One that was stalled now acknowledges all that waited for it, which would pass for round trips of many seconds.
      */
     if (state->state != PEER_CONNECTING && host->now_ms - state->since_ms > LONG_SILENCE_MS) {
-        state->held_round_trip = host->enet->peers[index].roundTripTime;
+        state->held_round_trip = peer_round_trip_ms(&host->enet->peers[index]);
         state->held_until_ms = host->now_ms + HOLD_MS;
     }
     if (state->state == PEER_AWAY) {
@@ -39,10 +48,10 @@ void peer_heard(NetHost *host, uint32_t index) {
     if (state->state == PEER_OPEN) state->since_ms = host->now_ms;
 }
 
-void peer_lose(NetHost *host, uint32_t index, uint32_t refusal) {
+void peer_lose(NetHost *host, uint32_t index, uint32_t refusal, uint32_t reason) {
     PeerState was = host->peers[index].state;
     if (was == PEER_OPEN || was == PEER_AWAY || (was == PEER_CONNECTING && host->knocker))
-        array_push(&host->notices, (Notice){NET_DISCONNECTED, index, refusal});
+        array_push(&host->notices, (Notice){NET_DISCONNECTED, index, refusal, reason});
     outbox_discard(host, index);
     enet_peer_reset(&host->enet->peers[index]);
     host->peers[index].state = PEER_VACANT;
@@ -60,7 +69,7 @@ static void tend(NetHost *host, uint32_t index) {
     if (peer->state == ENET_PEER_STATE_DISCONNECTED || waited > patience_ms(&host->limits, state->state)) {
         host->traffic.drops[NET_DROP_HANDSHAKE_TIMEOUT] += state->state == PEER_CONNECTING;
         if (state->state == PEER_CLOSING) outgoing_farewell(host, index, peer->eventData);
-        peer_lose(host, index, 0);
+        peer_lose(host, index, 0, 0);
         return;
     }
     if (state->state == PEER_OPEN && waited > host->limits.timeout_ms) {
@@ -70,7 +79,7 @@ static void tend(NetHost *host, uint32_t index) {
     /* The throttle takes rising delay for loss and narrows the window, and the other end can turn it down. */
     peer->packetThrottle = peer->packetThrottleLimit = ENET_PEER_PACKET_THROTTLE_SCALE;
     bool held = host->now_ms < state->held_until_ms;
-    if (held) peer->roundTripTime = state->held_round_trip, peer->roundTripTimeVariance = state->held_round_trip / 4;
+    if (held) hold_round_trip(peer, state->held_round_trip);
     if (held || peer->packetsLost != state->losses)
         limit_backoff(peer, RESEND_FLOOR_MS + peer->roundTripTime + 4 * peer->roundTripTimeVariance);
     state->losses = peer->packetsLost;

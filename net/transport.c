@@ -12,7 +12,6 @@ enum {
     MAX_WAITING_BYTES = 256 << 10, /* received out of order */
     MAX_READS_PER_DRAIN = 128,
     LONGEST_STEP_MS = 1000, /* of the clock: more is a stall of our own, or the system's time being set */
-    FIRST_RESEND_MS = 250,
     PING_MS = 1000,
     RIDING_PING_MS = 500, /* a server pings sooner in a datagram that it is sending anyway */
     LEAST_PING_MS = 50,
@@ -138,7 +137,8 @@ static bool is_known(const Peer *state) { return state->state == PEER_OPEN || st
 static bool take_notice(NetHost *host, NetEvent *event) {
     Notice notice = host->notices.items[0];
     memmove(host->notices.items, host->notices.items + 1, --host->notices.count * sizeof notice);
-    *event = (NetEvent){notice.kind, host->peers[notice.index].number, .refusal = notice.refusal};
+    *event =
+        (NetEvent){notice.kind, host->peers[notice.index].number, .reason = notice.reason, .refusal = notice.refusal};
     return notice.kind == NET_DISCONNECTED || is_known(&host->peers[notice.index]);
 }
 
@@ -247,6 +247,7 @@ void net_close(NetHost *host, uint32_t peer, uint32_t reason) {
     uint32_t index = host->indices[peer];
     Peer *state = &host->peers[index];
     if (!is_known(state)) return;
+    if (host->gate) gate_note_closing(host->gate, state, reason);
     state->state = PEER_CLOSING;
     state->since_ms = host->now_ms;
     outbox_discard(host, index);
@@ -276,7 +277,7 @@ const Claims *net_peer_claims(const NetHost *host, uint32_t peer) {
     return host->sealed ? &host->peers[host->indices[peer]].claims : NULL;
 }
 
-uint32_t net_round_trip_ms(const NetHost *host, uint32_t peer) { return enet_peer_of(host, peer)->roundTripTime; }
+uint32_t net_round_trip_ms(const NetHost *host, uint32_t peer) { return peer_round_trip_ms(enet_peer_of(host, peer)); }
 
 uint64_t net_silence_ms(const NetHost *host, uint32_t peer) {
     return host->now_ms - host->peers[host->indices[peer]].since_ms;

@@ -91,6 +91,7 @@ uint32_t net_max_payload(const NetHost *host, uint32_t peer);
 NetAddress net_peer_address(const NetHost *host, uint32_t peer);
 /* What its token said; NULL on a server without a key. */
 const Claims *net_peer_claims(const NetHost *host, uint32_t peer);
+/* 0 until one is measured. */
 uint32_t net_round_trip_ms(const NetHost *host, uint32_t peer);
 uint64_t net_silence_ms(const NetHost *host, uint32_t peer);
 /* Peers that are connected or closing. */

@@ -113,10 +113,50 @@ Test(screen, acknowledgements_that_waited_out_a_stall_do_not_count_as_round_trip
     cr_assert(!server->peers->queued_bytes && net_round_trip_ms(server, 0) == before);
 }
 
+static void start_another_client(void) {
+    Token token = token_make(&(TokenKey){{1}}, &(Claims){(uint64_t)time(NULL) + 600, .server = "S"});
+    net_destroy(client);
+    client = net_connect(&(NetClientDef){net_local_address(server), 60000, 600000, &token}, NULL);
+}
+
+Test(screen, there_is_no_round_trip_until_one_is_measured) {
+    start_another_client();
+    cr_assert(net_round_trip_ms(client, 0) == 0);
+    PUMP_UNTIL(client->peers->state == PEER_OPEN);
+    net_send(client, 0, true, (const uint8_t[]){0}, 1);
+    PUMP_UNTIL(net_round_trip_ms(client, 0));
+}
+
+Test(screen, a_stall_before_the_first_round_trip_does_not_make_one_up) {
+    start_another_client();
+    for (int tries = 0; client->peers->state != PEER_OPEN; pump(server), pump(client)) cr_assert(++tries < 20000);
+    net_send(client, 0, true, (const uint8_t[]){0}, 1);
+    net_flush(client);
+    client->now_ms += 20000;
+    PUMP_UNTIL(!client->peers->queued_bytes);
+    cr_assert(net_round_trip_ms(client, 0) == 0);
+    client->now_ms += 1000;
+    PUMP_UNTIL(net_round_trip_ms(client, 0));
+}
+
 Test(screen, a_reliable_and_an_unreliable_message_share_a_datagram) {
     uint64_t before = server->traffic.datagrams_sent;
     const uint8_t message[300] = {0};
     for (int i = 0; i < 3; i++) net_send(server, 0, i == 1, message, sizeof message);
     net_flush(server);
     cr_assert(server->traffic.datagrams_sent == before + 1);
+}
+
+Test(screen, a_client_that_missed_its_goodbye_learns_the_reason_when_it_returns) {
+    net_close(server, 0, 5);
+    server->now_ms += 3000;
+    pump(server);
+    cr_assert(net_peer_count(server) == 0);
+    uint8_t lost[NET_MAX_DATAGRAM_BYTES];
+    do net_wait(client, 20);
+    while (enet_socket_receive(client->enet->socket, NULL, &(ENetBuffer){.data = lost, .dataLength = sizeof lost}, 1));
+    client->now_ms += 3000;
+    NetEvent event;
+    for (int tries = 0; !net_poll(client, &event); pump(server)) cr_assert(++tries < 20000);
+    cr_assert(event.kind == NET_DISCONNECTED && event.refusal == NET_DROP_GONE && event.reason == 5);
 }

@@ -63,3 +63,20 @@ def test_a_text_log_keeps_tabs_and_lets_no_line_be_forged(serve, tmp_path):
     logged(server, "last")
     lines = [line.split(" ", 1)[1] for line in server.log.read_text().splitlines() if " Game: " in line]
     assert lines == ["info Game: a\tb", r"info Game: forged\x0d\x1b[2J", "info Game: last"]
+
+
+def test_a_stalled_client_is_told_that_it_was_too_slow(serve, tmp_path):
+    source = ('game.stepped:connect(function() if workspace:getAttribute("busy") then '
+              'workspace:setAttribute("a" .. game.tick % 50, ("x"):rep(1500) .. game.tick) end end)')
+    server = serve_game(serve, tmp_path, "--max-backlog", "100000", lua=source)
+    with server.client("watch", "--seconds", 60, "--last") as watcher:
+        logged(server, "joined")
+        watcher.send_signal(signal.SIGSTOP)
+        try:
+            lua(server, 'workspace:setAttribute("busy", true)')
+            logged(server, "left: the client fell too far behind")
+            dropped = server.status()["tick"]
+            until(lambda: server.status()["tick"] > dropped + 150)  # the goodbye is given up after 2 s
+        finally:
+            watcher.send_signal(signal.SIGCONT)
+        assert "too far behind" in watcher.communicate(timeout=60)[1]

@@ -98,7 +98,8 @@ static void note_event(BotTotals *totals, Bot *bot, const TumbleEvent *event, do
         bot->last_snapshot_time = now;
         double delay = tumble_stat(bot->client, TUMBLE_STAT_INPUT_DELAY);
         if (delay > 0) histogram_add(&totals->input_delays, delay);
-        histogram_add(&totals->round_trips, tumble_stat(bot->client, TUMBLE_STAT_ROUND_TRIP));
+        double round_trip = tumble_stat(bot->client, TUMBLE_STAT_ROUND_TRIP);
+        if (round_trip > 0) histogram_add(&totals->round_trips, round_trip);
     } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINING) {
         totals->connected += !bot->admitted;
         bot->admitted = true;
