@@ -38,6 +38,7 @@ static void write_network_metrics(const Daemon *daemon, FILE *body) {
     single(body, "spectators", "gauge", sessions->counts[ROLE_SPECTATOR], "Spectators now connected.");
     single(body, "joins_total", "counter", sessions->admitted, "Clients admitted.");
     describe(body, "disconnects_total", "counter", "Clients that left, or were refused or dropped.");
+    fprintf(body, "tumble_disconnects_total{reason=\"left\"} %" PRIu64 "\n", sessions->left);
     for (uint32_t reason = 0; reason < CLOSE_REASON_COUNT; reason++)
         fprintf(body, "tumble_disconnects_total{reason=\"%s\"} %" PRIu64 "\n", close_reason_label(reason),
                 sessions->closed[reason]);

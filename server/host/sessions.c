@@ -60,6 +60,7 @@ static void set_away(Session *session, bool away) {
 static void end(Session *session, CloseReason reason, const char *text) {
     Sessions *all = session->all;
     char address[NET_ADDRESS_TEXT_BYTES];
+    bool was_away = session->away;
     if (session->state == SESSION_ADMITTED) {
         log_session(session, "left", text);
         set_away(session, false);
@@ -71,7 +72,9 @@ static void end(Session *session, CloseReason reason, const char *text) {
     } else if (text) {
         log_write(&all->settings->log, LOG_INFO, "refused %s: %s", net_address_format(session->address, address), text);
     }
-    all->closed[reason]++;
+    /* One that vanishes is away before it is lost. */
+    bool said_farewell = reason == CLOSE_LOST && !was_away;
+    ++*(said_farewell ? &all->left : &all->closed[reason]);
     *session = (Session){all, .peer = session->peer};
 }
 

@@ -50,6 +50,7 @@ struct Sessions {
     uint32_t counts[ROLE_COUNT], away[ROLE_COUNT]; /* an admitted session is in one of the two */
     uint32_t spawn_turn;
     uint64_t admitted, resumed, closed[CLOSE_REASON_COUNT], remotes_received, remotes_dropped;
+    uint64_t left; /* of their own accord; these are not in `closed` */
 };
 
 /* NULL if the game address cannot be used. */

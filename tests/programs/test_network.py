@@ -161,6 +161,7 @@ def test_a_port_in_use_is_named(serve, world):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_signal_tells_clients_why_and_exits_0(serve, world, number):
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup the daemon would inherit "ignore", and keep to it
     server = serve("--world", world)
     with server.client("watch", "--last", "--seconds", 60) as watcher:
         until(lambda: server.status()["spectators"])

@@ -324,6 +324,9 @@ def test_only_its_owner_moves_a_connection_and_only_within_the_grace(start):
     server = start("--timeout", 1, "--resume-grace", 0.2)
     late = Client(server.game, token()).join()
     until(lambda: closes(server, "lost") == 1)
+    server.client("watch", "--seconds", 0, "--token", token(9)).communicate(timeout=60)
+    until(lambda: closes(server, "left") == 1)
+    assert closes(server, "lost") == 1
     late.move()
     assert late.refusal(late.comeback()) == GONE and metric(server, "away_clients") == 0
 

@@ -87,7 +87,7 @@ void crowd_gather(const World *world, Aabb box, PhysFilter filter, bool blocks, 
 
 void crowd_note_alteration(World *world, Part *part, const Aabb *region) {
     part->alterations++;
-    if (world->tick >= world->crowd->watched_until || !part->collider.generation) return;
+    if (!part->collider.generation || world->tick >= world->crowd->watched_until) return;
     PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
     if (placed.filter.flags & (PHYS_SOLID | PHYS_FLUID))
         array_push(&world->crowd->alterations,

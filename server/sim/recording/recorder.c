@@ -91,7 +91,8 @@ static bool clear_the_way(const char *path, Error *err) {
 bool recorder_start(Recorder *recorder, Sim *sim, const char *path, bool real_time, Error *err) {
     if (recorder->stopped.text[0]) return fail(err, "cannot record to %s: %s", path, recorder->stopped.text);
     if (!clear_the_way(path, err)) return fail_in(err, "cannot record to %s: ", path);
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    /* Not for everyone to read: it holds the scripts and what backends answered. */
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0640);
     recorder->sim = sim;
     if (descriptor < 0 && real_time && (errno == ENOSPC || errno == EDQUOT)) {
         stop(recorder, strerror(errno));
