@@ -180,9 +180,11 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
         world_mark(world, instance, EFFECT_COLLIDER);
     } else if (heights && terrain->field) {
         phys_height_field_edit(terrain->field, patch.column, patch.row, patch.columns, patch.rows, numbers.items);
-        Aabb region = region_of(world, terrain, patch);
-        if (terrain->part.collider.generation) phys_collider_reshaped(world->physics, terrain->part.collider, region);
-        crowd_note_alteration(world, &terrain->part, &region);
+        if (terrain->part.collider.generation) {
+            Aabb region = region_of(world, terrain, patch);
+            phys_collider_reshaped(world->physics, terrain->part.collider, region);
+            crowd_note_alteration(world, &terrain->part, &region);
+        }
     }
     world_notify(world, (Change){CHANGE_PATCH, instance, property, .patch = patch});
     return true;
