@@ -73,11 +73,13 @@ int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
 int32_t tumble_set_pose(TumbleClient *client, TumbleId instance, const TumblePose *given) {
     Pose pose;
     memcpy(&pose, given, sizeof pose);
+    bool own = instance && instance == tumble_character(client);
+    /* A game has no pose until it is told where to begin, and is told only once it reports one. */
+    if (own && quat_dot(pose.orientation, pose.orientation) == 0) pose.orientation = (Quat){0, 0, 0, 1};
     float square = quat_dot(pose.orientation, pose.orientation);
     if (!vec3_is_finite(pose.position) || vec3_greatest(vec3_abs(pose.position)) > PART_MAX_COORDINATE ||
         !(square > 1e-12f && square < 1e12f))
         return 0;
     pose.orientation = quat_unit(pose.orientation);
-    if (instance && instance == tumble_character(client)) return lead_set_pose(client, pose);
-    return local_set_pose(client, instance, pose);
+    return own ? lead_set_pose(client, pose) : local_set_pose(client, instance, pose);
 }

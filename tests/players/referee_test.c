@@ -331,3 +331,21 @@ Test(referee, ignores_claims_while_the_movement_is_the_servers) {
     cr_assert(character_of(player)->state.position.x == 0);
     match_destroy(match);
 }
+
+static void count_teleports(void *count, const TumbleEvent *event) {
+    *(uint32_t *)count += event->kind == TUMBLE_EVENT_TELEPORTED;
+}
+
+Test(referee, a_game_whose_pose_starts_as_all_zero_is_told_where_to_begin) {
+    Match *match = match_create("", FLOOR "," RULES(""), NULL, 1);
+    match_run(match, 1);
+    Contestant *player = match_join(match, BAD_LINK, vec3(30, 2.5f, 0));
+    uint32_t teleports = 0;
+    player->listener = (Listener){count_teleports, &teleports};
+    for (int tick = 0; tick < 90 && !teleports; tick++) {
+        tumble_set_pose(player->client, tumble_character(player->client), &(TumblePose){0});
+        match_run(match, 1);
+    }
+    cr_assert(teleports == 1 && character_of(player)->state.position.x == 30, "%s", match->printed);
+    match_destroy(match);
+}
