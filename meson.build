@@ -38,6 +38,8 @@ executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, repli
 
 executable('example-client', 'examples/c/client.c', include_directories: 'client', link_with: client_shared,
   build_by_default: false)
+executable('rollback-costs', 'tools/bench/rollback_costs.c', dependencies: [host_dep, client_dep],
+  build_by_default: false)
 executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
 executable('transport-costs', 'tools/bench/transport_costs.c', dependencies: net_dep, build_by_default: false)
 executable('path-costs', 'tools/bench/path_costs.c', dependencies: sim_dep, build_by_default: false)

@@ -3,22 +3,30 @@
 #include "base/rotation.h"
 #include "world/assembly.h"
 #include "world/character/crowd.h"
-#include "world/classes/collision_group.h"
+#include "world/classes/containers.h"
 #include "world/classes/mesh_part.h"
+#include "world/classes/script.h"
+#include "world/constraint.h"
 
 #include <string.h>
 
 enum { VELOCITY_TICKS = 6 }; /* that a mover's velocity is measured over */
 
-static void mark(Colliders *colliders, uint32_t index) {
+void colliders_mark(Colliders *colliders, uint32_t index) {
     while (colliders->mirrors.count <= index) array_push(&colliders->mirrors, (Mirror){0});
     if (!colliders->mirrors.items[index].dirty) array_push(&colliders->dirty, index);
     colliders->mirrors.items[index].dirty = true;
 }
 
+void colliders_mark_attributes(Colliders *colliders, uint32_t index) {
+    if (!colliders->scripted || index >= colliders->mirrors.count || colliders->mirrors.items[index].retagged) return;
+    colliders->mirrors.items[index].retagged = true;
+    array_push(&colliders->retagged, index);
+}
+
 static void mark_subtree(Colliders *colliders, const Node *top) {
     for (const Node *node = top; node;) {
-        mark(colliders, node->id.index);
+        if (!replica_is_provisional(node->id)) colliders_mark(colliders, node->id.index);
         if (node->first_child) {
             node = node->first_child;
             continue;
@@ -31,10 +39,13 @@ static void mark_subtree(Colliders *colliders, const Node *top) {
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event) {
     if (colliders->world && event->kind == TUMBLE_EVENT_MESH)
         array_each(Node *const, node, &replica->nodes)
-            if (*node && meshes_is_used_by(replica, *node, event->name)) mark(colliders, (*node)->id.index);
+            if (*node && meshes_is_used_by(replica, *node, event->name)) colliders_mark(colliders, (*node)->id.index);
     if (!colliders->world || !event->instance) return;
     InstanceId id = instance_id_unpack(event->instance);
-    if (event->kind != TUMBLE_EVENT_ATTRIBUTE && event->kind != TUMBLE_EVENT_REMOTE) mark(colliders, id.index);
+    if (replica_is_provisional(id)) return;
+    if (event->kind == TUMBLE_EVENT_ATTRIBUTE) colliders_mark_attributes(colliders, id.index);
+    if (event->kind != TUMBLE_EVENT_ATTRIBUTE && event->kind != TUMBLE_EVENT_REMOTE)
+        colliders_mark(colliders, id.index);
     if (event->kind == TUMBLE_EVENT_PARENT) mark_subtree(colliders, replica_node(replica, id));
 }
 
@@ -44,9 +55,17 @@ Instance *colliders_local(const Colliders *colliders, InstanceId id) {
     return world_instance(colliders->world, colliders->mirrors.items[id.index].local);
 }
 
+Value colliders_local_value(const Colliders *colliders, Value value) {
+    if (value.type != TYPE_REFERENCE) return value;
+    const Instance *copy = colliders_local(colliders, value.reference);
+    return copy ? value_reference(copy->id) : VALUE_NIL;
+}
+
 InstanceId colliders_original(const Colliders *colliders, InstanceId local) {
-    if (!world_instance(colliders->world, local)) return NO_INSTANCE;
+    if (!world_instance(colliders->world, local) || local.index >= colliders->keys.count) return NO_INSTANCE;
     uint32_t index = colliders->keys.items[local.index];
+    if (index >= colliders->mirrors.count || !instance_id_equal(colliders->mirrors.items[index].local, local))
+        return NO_INSTANCE;
     return (InstanceId){index, colliders->mirrors.items[index].generation};
 }
 
@@ -55,18 +74,17 @@ bool colliders_lack_mesh(const Part *part) {
     return part->instance.class == &mesh_part_class && mesh->fidelity != FIDELITY_BOX && !mesh->file;
 }
 
-/* The nearest class that this release knows, if that bears on collisions and the node is in the workspace. */
+/* The nearest class that this release knows. What cannot be made still has to hold its children. */
 static const Class *class_to_mirror(const Replica *replica, const Node *node) {
-    const Node *top = node;
-    while (top->parent) top = top->parent;
-    if (!instance_id_equal(top->id, replica->roots[0])) return NULL;
     for (uint32_t i = node->class; i != NO_INDEX; i = replica->classes.items[i].base) {
         const Class *class = class_find(replica->classes.items[i].name, NULL);
-        if (!class) continue;
-        bool bears = class_is(class, &part_class) || class == &character_class || class == &collision_group_class;
-        return bears ? class : NULL;
+        if (class && !(class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN | CLASS_SERVER_ONLY))) return class;
     }
-    return NULL;
+    return &folder_class;
+}
+
+static bool is_switch(const Instance *instance, const char *name) {
+    return strcmp(name, class_is(instance->class, &constraint_class) ? "enabled" : "anchored") == 0;
 }
 
 /* Lists come last, since a Terrain's must fit its resolution. What the local class refuses is left out. */
@@ -76,17 +94,21 @@ static void copy_rows(World *world, const Replica *replica, const Node *node, In
             const char *name = replica->classes.items[node->class].properties.items[setting->property].name;
             if ((setting->value.type == TYPE_NUMBERS) != lists || setting->value.type == TYPE_REFERENCE) continue;
             const Property *row = class_find_property(instance->class, name, NULL);
-            if (row && (row->flags & PROPERTY_REPLICATED) && strcmp(name, "anchored") != 0)
+            if (row && (row->flags & PROPERTY_REPLICATED) && !is_switch(instance, name))
                 world_set(world, instance, row, setting->value, NULL);
         }
     }
 }
 
+static bool is_sound(Pose pose) {
+    return vec3_is_finite(pose.position) && fabsf(quat_dot(pose.orientation, pose.orientation) - 1) < 0.01f;
+}
+
 void colliders_put(World *world, Instance *instance, Pose pose) {
-    if (!vec3_is_finite(pose.position) || !(fabsf(quat_dot(pose.orientation, pose.orientation) - 1) < 0.01f)) return;
+    if (!is_sound(pose)) return;
     if (instance->class == &character_class)
         character_teleport(world, (Character *)instance, pose.position);
-    else if (!pose_equal(pose, ((Part *)instance)->pose))
+    else if (!pose_equal(pose, world_part_pose(world, (Part *)instance)))
         world_part_teleport(world, (Part *)instance, pose);
 }
 
@@ -96,6 +118,10 @@ static void place(Colliders *colliders, const Replica *replica, const Node *node
     mirror->anchored = anchored && anchored->type == TYPE_BOOL && anchored->boolean;
     if (instance->class == &mesh_part_class && !mirror->anchored && ((MeshPart *)instance)->fidelity == FIDELITY_MESH)
         world_set_named(colliders->world, instance, "collisionFidelity", value_string("hull"), NULL);
+    if (mirror->simulated) {
+        ((Part *)instance)->mirrors_loose = true;
+        return;
+    }
     if (node->place.kind != PLACE_FIXED) {
         if (!mirror->listed) array_push(&colliders->moving, node->id.index);
         mirror->listed = true;
@@ -105,30 +131,121 @@ static void place(Colliders *colliders, const Replica *replica, const Node *node
     if (instance->class != &character_class) ((Part *)instance)->mirrors_loose = false;
 }
 
-static void update(Colliders *colliders, const Replica *replica, uint32_t index) {
-    World *world = colliders->world;
-    const Node *node = replica_at(replica, index);
-    Mirror *mirror = &colliders->mirrors.items[index];
-    mirror->dirty = false;
-    if (node && instance_id_equal(node->id, replica->roots[0])) copy_rows(world, replica, node, world->workspace);
-    const Class *class = node ? class_to_mirror(replica, node) : NULL;
-    Instance *instance = world_instance(world, mirror->local);
-    if (instance && (!class || instance->class != class || mirror->generation != node->id.generation)) {
-        world_destroy(world, instance);
-        instance = NULL;
+/* Once all that they may name has been copied. */
+static void copy_references(Colliders *colliders, const Replica *replica, const Node *node) {
+    Instance *instance = node ? colliders_local(colliders, node->id) : NULL;
+    if (!instance) return;
+    array_each(const Setting, setting, &node->settings) {
+        if (setting->value.type != TYPE_REFERENCE) continue;
+        const char *name = replica->classes.items[node->class].properties.items[setting->property].name;
+        const Property *row = class_find_property(instance->class, name, NULL);
+        if (row && (row->flags & PROPERTY_REPLICATED))
+            world_set(colliders->world, instance, row, colliders_local_value(colliders, setting->value), NULL);
     }
-    if (!class || !(instance || (instance = world_new(world, class, NULL)))) return;
+}
+
+static void copy_switch(World *world, const Replica *replica, const Node *node, Instance *instance, bool simulated) {
+    if (class_is(instance->class, &part_class) && ((Part *)instance)->anchored == simulated)
+        world_set_named(world, instance, "anchored", value_bool(!simulated), NULL);
+    if (!class_is(instance->class, &constraint_class)) return;
+    const Value *enabled = simulated ? replica_property(replica, node, "enabled") : NULL;
+    world_set_named(world, instance, "enabled", value_bool(enabled && value_equal(*enabled, value_bool(true))), NULL);
+}
+
+static void bind(Colliders *colliders, const Node *node, const Instance *instance) {
+    Mirror *mirror = &colliders->mirrors.items[node->id.index];
+    if (instance_id_equal(mirror->local, instance->id)) return;
     mirror->local = instance->id;
     mirror->generation = node->id.generation;
+    mirror->simulated = false;
     while (colliders->keys.count <= instance->id.index) array_push(&colliders->keys, 0);
-    colliders->keys.items[instance->id.index] = index;
+    colliders->keys.items[instance->id.index] = node->id.index;
+    if (node->attributes.count) colliders_mark_attributes(colliders, node->id.index);
+}
+
+static void copy_instance(Colliders *colliders, const Replica *replica, const Node *node, Instance *instance) {
+    World *world = colliders->world;
+    bind(colliders, node, instance);
     copy_rows(world, replica, node, instance);
+    copy_switch(world, replica, node, instance, colliders->mirrors.items[node->id.index].simulated);
     /* Until a new mesh comes, it must not keep the old one. */
-    if (class == &mesh_part_class && ((MeshPart *)instance)->fidelity != FIDELITY_BOX &&
+    if (instance->class == &mesh_part_class && ((MeshPart *)instance)->fidelity != FIDELITY_BOX &&
         !meshes_need(&colliders->meshes, replica, node))
         world_set_named(world, instance, "collisionMesh", value_string(""), NULL);
-    if (class != &collision_group_class) place(colliders, replica, node, instance);
-    world_set_parent(world, instance, world->workspace, NULL);
+    if (class_is(instance->class, &part_class) || instance->class == &character_class)
+        place(colliders, replica, node, instance);
+    instance->shared = true;
+    colliders->has_modules |= instance->class == &module_script_class;
+    world_set_parent(world, instance, node->parent ? colliders_local(colliders, node->parent->id) : NULL, NULL);
+    instance->ordinal = node->ordinal;
+}
+
+/* Parents come first. */
+static void update(Colliders *colliders, const Replica *replica, uint32_t index, uint32_t depth) {
+    World *world = colliders->world;
+    const Node *node = replica_at(replica, index);
+    if (index >= colliders->mirrors.count || !colliders->mirrors.items[index].dirty) return;
+    colliders->mirrors.items[index].dirty = false;
+    if (node && node->parent && depth < WORLD_MAX_DEPTH) update(colliders, replica, node->parent->id.index, depth + 1);
+    Instance *top = !node                                            ? NULL
+                    : instance_id_equal(node->id, replica->roots[0]) ? world->workspace
+                    : instance_id_equal(node->id, replica->roots[1]) ? world->storage
+                                                                     : NULL;
+    Mirror *mirror = &colliders->mirrors.items[index];
+    Instance *instance = world_instance(world, mirror->local);
+    if (instance && (!node || mirror->generation != node->id.generation)) {
+        if (instance != world->workspace && instance != world->storage) world_destroy(world, instance);
+        mirror->local = NO_INSTANCE;
+        instance = NULL;
+    }
+    if (top) bind(colliders, node, top), copy_rows(world, replica, node, top);
+    if (!node || top || !(instance || (instance = world_new(world, class_to_mirror(replica, node), NULL)))) return;
+    copy_instance(colliders, replica, node, instance);
+}
+
+static void unsettle(Colliders *colliders) {
+    colliders->drifters.count = 0;
+    colliders->posed_tick = NAN;
+    colliders->foreseen = false;
+}
+
+void colliders_simulate(Colliders *colliders, const Replica *replica, InstanceId id, bool simulated) {
+    const Node *node = replica_node(replica, id);
+    Instance *instance = colliders_local(colliders, id);
+    if (!instance) return;
+    colliders->mirrors.items[id.index].simulated = simulated;
+    unsettle(colliders);
+    if (!node) return;
+    copy_instance(colliders, replica, node, instance);
+    copy_references(colliders, replica, node);
+}
+
+static bool has_attribute(const Node *node, const char *name) {
+    array_each(const Named, attribute, &node->attributes)
+        if (strcmp(attribute->name, name) == 0) return true;
+    return false;
+}
+
+/* One that names what has yet to come is tried again the next time. */
+void colliders_retag(Colliders *colliders, const Replica *replica) {
+    uint32_t kept = 0;
+    array_each(const uint32_t, index, &colliders->retagged) {
+        const Node *node = replica_at(replica, *index);
+        Instance *instance = node ? colliders_local(colliders, node->id) : NULL;
+        bool *again = &colliders->mirrors.items[*index].retagged;
+        *again = false;
+        if (!instance) continue;
+        for (uint32_t i = instance->attributes ? instance->attributes->count : 0; i--;)
+            if (!has_attribute(node, instance->attributes->items[i].name))
+                world_set_attribute(colliders->world, instance, instance->attributes->items[i].name, VALUE_NIL, NULL);
+        array_each(const Named, attribute, &node->attributes) {
+            Value value = colliders_local_value(colliders, attribute->value);
+            *again |= value.type != attribute->value.type;
+            world_set_attribute(colliders->world, instance, attribute->name, value, NULL);
+        }
+        if (*again) colliders->retagged.items[kept++] = *index;
+    }
+    colliders->retagged.count = kept;
 }
 
 static bool read_mesh(void *meshes, const char *path, MeshData *mesh, Error *err) {
@@ -151,6 +268,7 @@ static void begin(Colliders *colliders, const Replica *replica, const Node *work
     });
     world_set_mesh_source(colliders->world, read_mesh, &colliders->meshes);
     mark_subtree(colliders, workspace);
+    mark_subtree(colliders, replica_node(replica, replica->roots[1]));
 }
 
 bool colliders_sync(Colliders *colliders, const Replica *replica) {
@@ -158,12 +276,13 @@ bool colliders_sync(Colliders *colliders, const Replica *replica) {
     if (!colliders->world && workspace) begin(colliders, replica, workspace);
     if (!colliders->world) return false;
     if (!colliders->dirty.count) return true;
-    array_each(const uint32_t, index, &colliders->dirty) update(colliders, replica, *index);
-    colliders->dirty.count = colliders->drifters.count = 0;
-    colliders->posed_tick = NAN;
-    colliders->foreseen = false;
+    array_each(const uint32_t, index, &colliders->dirty) update(colliders, replica, *index, 0);
+    array_each(const uint32_t, index, &colliders->dirty)
+        copy_references(colliders, replica, replica_at(replica, *index));
+    colliders->dirty.count = 0;
+    unsettle(colliders);
     world_flush(colliders->world);
-    world_collect(colliders->world);
+    if (!colliders->scripted) world_collect(colliders->world);
     return true;
 }
 
@@ -182,6 +301,9 @@ void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
     array_each(const uint32_t, index, &colliders->moving) {
         const Node *node = replica_at(replica, *index);
         Instance *instance = node && node->place.kind != PLACE_FIXED ? colliders_local(colliders, node->id) : NULL;
+        if (instance && (colliders->mirrors.items[*index].simulated ||
+                         !(class_is(instance->class, &part_class) || instance->class == &character_class)))
+            instance = NULL;
         colliders->mirrors.items[*index].listed = instance;
         if (!instance) continue;
         colliders->moving.items[kept++] = *index;
@@ -224,7 +346,7 @@ void colliders_foresee(Colliders *colliders, const Replica *replica, double newe
         if (!instance_id_equal(root->id, own->base.root)) {
             Vec3 way = world_flatten(colliders->world, vec3_sub(part->pose.position, own->state.position));
             drifter.tick = newest;
-            if (root->place.kind != PLACE_BODY || part->mirrors_loose ||
+            if (root->place.kind != PLACE_BODY || (part->mirrors_loose && !colliders->simulating) ||
                 vec3_length(way) > reach + vec3_length(part->size) / 2 ||
                 !measure(colliders->world, replica, root, newest, &drifter.base))
                 continue;
@@ -233,14 +355,18 @@ void colliders_foresee(Colliders *colliders, const Replica *replica, double newe
     }
 }
 
-void colliders_drift(Colliders *colliders, double tick) {
+void colliders_drift(Colliders *colliders, double tick, bool travelling) {
     array_each(const Drifter, drifter, &colliders->drifters) {
         float seconds = (float)(tick - drifter->tick) * TICK_SECONDS;
         Pose pose = drifter->base.pose;
         pose.position = vec3_add_scaled(pose.position, drifter->base.velocity.linear, seconds);
         pose.orientation =
             quat_mul(quat_from_rotation_vector(vec3_scale(drifter->base.velocity.angular, seconds)), pose.orientation);
-        colliders_put(colliders->world, &drifter->part->instance, pose_mul(pose, drifter->offset));
+        pose = pose_mul(pose, drifter->offset);
+        if (travelling && is_sound(pose))
+            world_part_move(colliders->world, drifter->part, pose);
+        else
+            colliders_put(colliders->world, &drifter->part->instance, pose);
         colliders->posed_tick = NAN;
     }
     world_flush(colliders->world);
@@ -254,7 +380,9 @@ void colliders_reset(Colliders *colliders) {
     array_free(&colliders->keys);
     array_free(&colliders->dirty);
     array_free(&colliders->moving);
+    array_free(&colliders->retagged);
     array_free(&colliders->drifters);
+    colliders->has_modules = colliders->scripted = colliders->simulating = false;
 }
 
 void colliders_free(Colliders *colliders) {

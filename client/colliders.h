@@ -1,4 +1,5 @@
-/* A client's copy of the colliders: a World of its own that is never stepped, in which every part is anchored. */
+/* A client's copy of the colliders: a World of its own with the replica's tree. In it every part is anchored and every
+ * constraint is off, but for those that the client simulates. */
 #pragma once
 
 #include "client/meshes.h"
@@ -8,7 +9,8 @@
 typedef struct Mirror {
     InstanceId local;
     uint32_t generation; /* the server's */
-    bool anchored, dirty, listed;
+    bool anchored, dirty, listed, simulated;
+    bool retagged; /* its attributes have changed */
 } Mirror;
 
 /* A part near the character that goes on moving while it is predicted. */
@@ -26,7 +28,11 @@ typedef struct Colliders {
     Array(Mirror) mirrors;
     IndexArray keys;          /* by local index: the server's */
     IndexArray dirty, moving; /* the server's indices */
+    IndexArray retagged;      /* the same */
     Array(Drifter) drifters;
+    bool has_modules;
+    bool scripted;     /* it holds attributes, and its remains are the scripts' to collect */
+    bool simulating;   /* it is stepped */
     bool foreseen;     /* all stands as colliders_foresee left it, but for the drifters */
     double posed_tick; /* NaN once moving things are not all at one moment */
     Meshes meshes;
@@ -35,16 +41,26 @@ typedef struct Colliders {
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event);
 /* Takes in what was noticed, or the first time all. False while there is no world. */
 bool colliders_sync(Colliders *colliders, const Replica *replica);
+/* Sets a part loose or turns a constraint on, or undoes that. Either way its rows are copied anew. */
+void colliders_simulate(Colliders *colliders, const Replica *replica, InstanceId id, bool simulated);
+/* Has the next sync copy an instance anew; and the next retagging, its attributes. Both take the server's index. */
+void colliders_mark(Colliders *colliders, uint32_t index);
+void colliders_mark_attributes(Colliders *colliders, uint32_t index);
+/* Copies the attributes that have changed. Between rollbacks they hold what was predicted. */
+void colliders_retag(Colliders *colliders, const Replica *replica);
 /* Puts all that moves where it was then. */
 void colliders_pose(Colliders *colliders, const Replica *replica, double tick);
-/* Poses all as at `newest`, and chooses the drifters: the base, and anchored movers within `reach` of the character. */
+/* Poses all as at `newest`, and chooses the drifters: the base, and anchored movers within `reach` of the character;
+ * while it is simulating, loose ones too. */
 void colliders_foresee(Colliders *colliders, const Replica *replica, double newest, const OwnState *own, float reach);
 /* Teleports a part or character, unless the pose is unsound. */
 void colliders_put(World *world, Instance *instance, Pose pose);
-/* Moves the drifters on at their velocities. */
-void colliders_drift(Colliders *colliders, double tick);
+/* Moves the drifters on at their velocities: at once, or travelling there during the next step. */
+void colliders_drift(Colliders *colliders, double tick, bool travelling);
 /* NULL if it has no copy of that. */
 Instance *colliders_local(const Colliders *colliders, InstanceId id);
+/* A reference is to the copy, or nil without one. */
+Value colliders_local_value(const Colliders *colliders, Value value);
 /* The server's id of a local instance, if that is alive. */
 InstanceId colliders_original(const Colliders *colliders, InstanceId local);
 /* Drops the world, which the next sync builds again. */

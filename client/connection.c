@@ -92,7 +92,7 @@ int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
         timeline_advance(&client->timeline, now);
         play_advance(client, now);
         if (client->host) end_drain(client);
-        return 0;
+        return core_next_event(client, event); /* predicting may have made instances */
     }
     return 1;
 }

@@ -142,6 +142,7 @@ void core_receive(TumbleClient *client, double now, const uint8_t *bytes, size_t
     case MESSAGE_TREE: read_tree(client, &w); break;
     case MESSAGE_SNAPSHOT: core_read_snapshot(client, now, &w); break;
     case MESSAGE_OWN_STATE: play_read_own_state(client, now, &w); break;
+    case MESSAGE_OWNED: play_read_owned(client, &w); break;
     case MESSAGE_REMOTE: read_loose_remote(client, &w); break;
     default: break;
     }
@@ -177,6 +178,7 @@ static bool take_event(TumbleClient *client, TumbleEvent *event) {
     *event = client->replica.events.items[client->next_event++];
     local_notice(client, event);
     colliders_notice(&client->play.colliders, &client->replica, event);
+    if (client->play.prediction) logic_notice(client, event);
     return true;
 }
 

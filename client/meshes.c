@@ -150,6 +150,7 @@ int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh
     Meshes *meshes = &client->play.colliders.meshes;
     HeldMesh *held = entry_of(meshes, path);
     complete(held ? held : add_entry(meshes, path), given);
+    if (client->play.prediction) scene_reset(client);
     colliders_reset(&client->play.colliders);
     if (client->play.prediction) client->play.prediction->valid = false;
     return 1;

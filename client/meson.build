@@ -1,3 +1,7 @@
+with_lua = lua_dep.found() and not get_option('client_lua').disabled()
+client_logic = with_lua ? files('logic.c', 'provisional.c') : files('no_logic.c')
+client_uses = [proto_dep, net_dep] + (with_lua ? [bindings_dep] : [])
+
 client_library = static_library('client', files(
   'checks.c',
   'colliders.c',
@@ -6,24 +10,31 @@ client_library = static_library('client', files(
   'meshes.c',
   'lead.c',
   'local.c',
+  'owned.c',
   'play.c',
   'poses.c',
   'prediction.c',
   'queries.c',
   'remotes.c',
   'replica.c',
+  'scene.c',
+  'shown.c',
   'snapshot.c',
   'timeline.c',
   'track.c',
   'twins.c',
-), dependencies: [proto_dep, net_dep])
-client_dep = declare_dependency(link_with: client_library, dependencies: [proto_dep, net_dep])
+), client_logic, dependencies: client_uses)
+client_dep = declare_dependency(link_with: client_library, dependencies: client_uses)
+if with_lua
+  static_library('no-logic', 'no_logic.c', dependencies: proto_dep, build_by_default: false) # for the linters
+endif
 
 # ---- What games link. Both forms expose the functions of tumble_client.h and nothing else. ----
 
 # Each before those that it uses.
-client_parts = [client_library, proto_library, net_library, world_library, physics_library, base_library]
-client_requires = [enet_dep, sodium_dep]
+client_parts = [client_library] + (with_lua ? [bindings_library, sandbox_library] : [])
+client_parts += [proto_library, net_library, world_library, physics_library, base_library]
+client_requires = [enet_dep, sodium_dep] + (with_lua ? [lua_dep] : [])
 client_system_libraries = host_machine.system() == 'windows' ? ['-lws2_32', '-lwinmm'] : ['-lm']
 
 client_object = custom_target(output: 'tumble-client.o', input: client_parts, depend_files: 'tumble_client.h',

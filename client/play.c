@@ -45,12 +45,21 @@ void play_read_own_state(TumbleClient *client, double now, Wire *w) {
     Play *play = &client->play;
     OwnState own = {0};
     wire_own_state(w, &own);
+    OwnedState owned = {0};
+    Wire section;
+    for (uint32_t kind; wire_next_block(w, &kind, &section); w->failed |= section.failed)
+        if (kind == OWNED_SECTION_STATE) wire_owned_state(&section, &owned);
     if (w->failed || own.tick <= play->own.tick || own.used > play->newest) return;
     if (own.used > play->own.used && play->newest - own.used < PREDICTION_TICKS)
         play->input_delay = now - play->times[own.used % PREDICTION_TICKS];
     play->own = own;
     play->own_is_new = true;
     lead_read_own_state(client);
+    if (play->prediction) play->prediction->scene.owned.state = owned;
+}
+
+void play_read_owned(TumbleClient *client, Wire *w) {
+    if (client->play.prediction) owned_read(&client->play.prediction->scene.owned, w);
 }
 
 /* An action is sent with the view of the frame that it began in, though later frames come before the next tick. */
@@ -81,6 +90,7 @@ static void make_input(Play *play, double now) {
     play->recent[play->newest % PLAY_MAX_INPUTS] = input;
     play->moves[play->newest % PREDICTION_TICKS] = input.mover;
     play->times[play->newest % PREDICTION_TICKS] = now;
+    if (play->prediction) play->prediction->scene.inputs[play->newest % SCENE_TICKS] = input;
 }
 
 static double pace(const Play *play) {
@@ -103,7 +113,11 @@ void play_advance(TumbleClient *client, double now) {
     play->shown_time = client->timeline.render_time;
 }
 
-bool play_has_news(const Play *play) { return play->newest - play->sent >= INPUTS_PER_REPORT; }
+/* An input that comes late costs a driver a tick's travel, so theirs go out in every tick. */
+bool play_has_news(const Play *play) {
+    bool driving = play->colliders.simulating && play->own.state.state == STATE_SEATED;
+    return play->newest - play->sent >= (driving ? 1 : INPUTS_PER_REPORT);
+}
 
 void play_report(Play *play, Wire *w) {
     uint64_t lacking = play->newest - play->own.used;
@@ -111,6 +125,7 @@ void play_report(Play *play, Wire *w) {
     play->sent = play->newest;
     InputRun run;
     run.newest = play->newest;
+    run.predicts = play->prediction;
     for (run.count = lacking < PLAY_MAX_INPUTS ? (uint32_t)lacking : PLAY_MAX_INPUTS; run.count; run.count--) {
         for (uint32_t i = 0; i < run.count; i++)
             run.inputs[i] = play->recent[(run.newest - run.count + 1 + i) % PLAY_MAX_INPUTS];
@@ -124,6 +139,7 @@ void play_report(Play *play, Wire *w) {
 
 void play_free(Play *play) {
     if (play->prediction) mover_free(&play->prediction->mover);
+    if (play->prediction) scene_free(&play->prediction->scene);
     free(play->prediction);
     colliders_free(&play->colliders);
 }

@@ -1,7 +1,7 @@
-/* A player's side of the client: the clock that makes inputs, and the prediction of their own character. */
+/* A player's side of the client: the clock that makes inputs, and the prediction of their own character and scene. */
 #pragma once
 
-#include "client/colliders.h"
+#include "client/scene.h"
 
 enum { PREDICTION_TICKS = 128 }; /* inputs that may be on their way to the server and back */
 
@@ -16,6 +16,7 @@ typedef struct Prediction {
     Vec3 error; /* what is still to be eased away */
     uint64_t corrections;
     float largest_correction;
+    Scene scene;
 } Prediction;
 
 /* Of a character that the game moves. */
@@ -54,6 +55,8 @@ typedef struct Play {
 void play_read_own_state(TumbleClient *client, double now, Wire *w);
 /* At the end of a poll, with the timeline advanced: makes the inputs that are due, and predicts. */
 void play_advance(TumbleClient *client, double now);
+/* The same, for a MESSAGE_OWNED. */
+void play_read_owned(TumbleClient *client, Wire *w);
 bool play_has_news(const Play *play);
 /* Adds the inputs that the server may lack to a report. */
 void play_report(Play *play, Wire *w);

@@ -26,9 +26,13 @@ int32_t tumble_latest_pose(const TumbleClient *client, TumbleId part, TumblePose
 static bool drawn_pose(const TumbleClient *client, const Node *node, TumblePose *pose) {
     if (node->changes && node->changes->posed) return memcpy(pose, &node->changes->pose, sizeof *pose);
     TumbleCharacter own = {sizeof own};
-    if (!instance_id_equal(node->id, client->play.own.character) || !tumble_own_character(client, &own))
-        return pose_at(client, node, client->timeline.render_time, pose);
-    *pose = own.pose;
+    Pose found;
+    if (instance_id_equal(node->id, client->play.own.character) && tumble_own_character(client, &own))
+        *pose = own.pose;
+    else if (scene_pose(client, node, &found))
+        memcpy(pose, &found, sizeof found);
+    else
+        return false;
     return true;
 }
 
@@ -38,7 +42,7 @@ int32_t tumble_pose(const TumbleClient *client, TumbleId part, TumblePose *pose)
 }
 
 static bool has_never_moved(const TumbleClient *client, const Node *node) {
-    return node->place.kind == PLACE_FIXED && !node->track && !node->changes &&
+    return node->place.kind == PLACE_FIXED && !node->track && !node->changes && !replica_is_provisional(node->id) &&
            !instance_id_equal(node->id, client->play.own.character);
 }
 
@@ -46,12 +50,9 @@ uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts
                       uint32_t capacity) {
     uint32_t count = 0;
     const Replica *replica = &client->replica;
-    for (uint32_t i = 0; i < replica->nodes.count + replica->locals.count; i++) {
-        const Node *node =
-            i < replica->nodes.count ? replica->nodes.items[i] : replica->locals.items[i - replica->nodes.count];
+    for (const Node *node = replica_next(replica, 0); node; node = replica_next(replica, node->id.index + 1)) {
         TumblePose pose;
-        if (!node || (which == TUMBLE_POSES_MOVING && has_never_moved(client, node)) ||
-            !drawn_pose(client, node, &pose))
+        if ((which == TUMBLE_POSES_MOVING && has_never_moved(client, node)) || !drawn_pose(client, node, &pose))
             continue;
         if (count < capacity) parts[count] = instance_id_pack(node->id), poses[count] = pose;
         count++;
@@ -61,6 +62,7 @@ uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts
 
 int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
     const Node *node = replica_node(&client->replica, instance_id_unpack(part));
+    if (node && client->play.prediction && shown_is_predicted(&client->play.prediction->scene.shown, node)) return 0;
     if (node && node->place.kind == PLACE_WELDED) node = replica_node(&client->replica, node->place.root);
     if (!node || node->place.kind == PLACE_NONE) return 0;
     if (node->place.kind != PLACE_BODY || !node->track) return 1;

@@ -17,9 +17,9 @@ void tumble_predict(TumbleClient *client) {
     client->play.active = true;
 }
 
-static const Character *own_copy(const Play *play) {
-    const Instance *instance = play->colliders.world ? colliders_local(&play->colliders, play->own.character) : NULL;
-    return instance && instance->class == &character_class ? (const Character *)instance : NULL;
+static Character *own_copy(const Play *play) {
+    Instance *instance = play->colliders.world ? colliders_local(&play->colliders, play->own.character) : NULL;
+    return instance && instance->class == &character_class ? (Character *)instance : NULL;
 }
 
 static MoverState *state_after(Prediction *prediction, uint64_t number) {
@@ -35,11 +35,11 @@ static const Node *frame_of(const TumbleClient *client, const MoverState *state)
     return node && part && node->place.kind != PLACE_FIXED && (attached || !part->mirrors_loose) ? node : NULL;
 }
 
-/* The game draws platforms in the past, so a character that is on one is taken back with it. */
+/* The game draws platforms in the past, so a character that is on one is taken back with it; or along with one that is
+ * predicted. */
 static Pose drawn(const TumbleClient *client, const MoverParams *params, MoverState state) {
-    double tick = client->timeline.render_time * client->ticks_per_second - (double)client->replica.epoch;
     Pose ground;
-    if (track_pose(&client->replica, frame_of(client, &state), fmax(0, tick), &ground)) {
+    if (scene_pose(client, frame_of(client, &state), &ground)) {
         ground = world_flatten_pose(client->play.colliders.world, ground);
         state.position = mover_anchored_position(params, &state, ground);
         Vec3 facing = quat_rotate(ground.orientation, quat_unrotate(state.ground_pose.orientation, state.facing));
@@ -52,16 +52,21 @@ static Vec3 shift_of(const TumbleClient *client, const MoverParams *params, cons
     return vec3_sub(drawn(client, params, *state).position, state->position);
 }
 
-/* False if it came near a mesh that the client lacks. */
-static bool step(TumbleClient *client, const Character *copy) {
+/* False if it came near a mesh that the client lacks. Without a character, only the scene moves on. */
+static bool step(TumbleClient *client, Character *copy) {
     Play *play = &client->play;
     Prediction *prediction = play->prediction;
     MoverState state = *state_after(prediction, prediction->last++);
     MoverInput input = play->moves[prediction->last % PREDICTION_TICKS];
     if (play->own.steered) memcpy(input.move, play->own.move, sizeof input.move);
-    colliders_drift(&play->colliders, (double)(play->own.tick + prediction->last - play->own.used));
+    scene_step(client, prediction->last, copy, &state);
+    if (!copy) return true;
+    if (copy->jump) input.buttons |= BUTTON_JUMP;
+    copy->jump = false;
     mover_step(&prediction->mover, copy->settings.instance.id, &copy->settings.params, &input, &state);
     *state_after(prediction, prediction->last) = state;
+    if (play->colliders.simulating)
+        character_shove(play->colliders.world, &prediction->mover.shove, copy->settings.params.push_force);
     array_each(const Obstacle, obstacle, &prediction->mover.obstacles)
         if (obstacle->part && obstacle->solid && colliders_lack_mesh(obstacle->part)) return false;
     return true;
@@ -73,7 +78,6 @@ static MoverState localised(Play *play, const MoverParams *params) {
     const Instance *ground = colliders_local(&play->colliders, state.ground);
     state.ground = NO_INSTANCE;
     if (!ground || !class_is(ground->class, &part_class)) return state;
-    colliders_drift(&play->colliders, (double)play->own.tick);
     mover_anchor(play->colliders.world, params, (const Part *)ground, &state);
     if (play->own.base.root.generation) state.anchor = play->own.state.anchor;
     return state;
@@ -83,71 +87,103 @@ static void count_correction(Play *play, const MoverState *guess, const MoverSta
     Prediction *prediction = play->prediction;
     bool based = play->own.base.root.generation && instance_id_equal(guess->ground, truth->ground);
     float size = based ? vec3_distance(guess->anchor, truth->anchor) : vec3_distance(guess->position, truth->position);
-    if (size <= (based ? BASE_ROUNDING * world_stud(play->colliders.world) : 0)) return;
+    if (size <= (based || play->colliders.simulating ? BASE_ROUNDING * world_stud(play->colliders.world) : 0)) return;
     prediction->corrections++;
     prediction->largest_correction = max_f(prediction->largest_correction, size);
 }
 
+static void foresee(TumbleClient *client, uint64_t number) {
+    Play *play = &client->play;
+    colliders_foresee(&play->colliders, &client->replica, (double)client->tick, &play->own,
+                      FORESIGHT_STUDS * world_stud(play->colliders.world));
+    colliders_drift(&play->colliders, (double)(play->own.tick + number - play->own.used), false);
+}
+
+/* Where the newest state is drawn, but for the error. */
+static Vec3 drawn_head(const TumbleClient *client) {
+    const Character *copy = own_copy(&client->play);
+    Prediction *prediction = client->play.prediction;
+    return copy ? drawn(client, &copy->settings.params, *state_after(prediction, prediction->last)).position
+                : VEC3_ZERO;
+}
+
 /* A teleport or a respawn is no misprediction, and is not eased. */
-static void roll_back(TumbleClient *client, const Character *copy) {
+static void roll_back(TumbleClient *client) {
     Play *play = &client->play;
     Prediction *prediction = play->prediction;
-    const MoverParams *params = &copy->settings.params;
     uint64_t used = play->own.used, last = prediction->last;
     bool continues = prediction->valid && instance_id_equal(prediction->character, play->own.character) &&
                      prediction->jumps == play->own.jumps && used >= prediction->first && used <= last;
-    MoverState truth = localised(play, params);
-    Vec3 before = continues ? drawn(client, params, *state_after(prediction, last)).position : VEC3_ZERO;
+    Vec3 before = continues ? drawn_head(client) : VEC3_ZERO;
+    scene_roll_back(client);
+    foresee(client, used);
+    scene_recall(client);
+    Character *copy = play->own.led ? NULL : own_copy(play);
+    MoverState truth = copy ? localised(play, &copy->settings.params) : (MoverState){0};
     /* Until the server takes the first input, the two are not in step. */
-    if (continues && prediction->first) count_correction(play, state_after(prediction, used), &truth);
+    if (copy && continues && prediction->first) count_correction(play, state_after(prediction, used), &truth);
     *state_after(prediction, used) = truth;
     prediction->first = prediction->last = used;
-    prediction->character = play->own.character;
+    prediction->character = copy ? play->own.character : NO_INSTANCE;
     prediction->jumps = play->own.jumps;
     prediction->valid = true;
     while (prediction->valid && prediction->last < (continues ? last : play->newest))
         prediction->valid = step(client, copy);
-    Vec3 after = drawn(client, params, *state_after(prediction, prediction->last)).position;
-    Vec3 error = vec3_add(prediction->error, vec3_sub(before, after));
+    scene_settle(client);
+    Vec3 error = vec3_add(prediction->error, vec3_sub(before, drawn_head(client)));
     bool eased = continues && vec3_length(error) < LONGEST_EASE * world_stud(play->colliders.world);
     prediction->error = eased ? error : VEC3_ZERO;
 }
 
-void prediction_advance(TumbleClient *client, double elapsed) {
+/* The copy of the character that the states are of. */
+static Character *predicted_copy(const Play *play) {
+    return !play->own.led && instance_id_equal(play->prediction->character, play->own.character) ? own_copy(play)
+                                                                                                 : NULL;
+}
+
+static void catch_up(TumbleClient *client) {
     Play *play = &client->play;
     Prediction *prediction = play->prediction;
-    prediction->error = vec3_scale(prediction->error, (float)maths_exp(-elapsed / EASE_SECONDS));
-    if (vec3_length_squared(prediction->error) < 1e-10f) prediction->error = VEC3_ZERO;
-    if (!play->own_is_new && (!prediction->valid || prediction->last == play->newest)) return;
-    bool ready = client->state == TUMBLE_JOINED && !play->own.led && play->newest - play->own.used < PREDICTION_TICKS &&
+    bool corrected = play->own_is_new && scene_is_ready(client);
+    if (!corrected && (!prediction->valid || prediction->last == play->newest)) return;
+    bool ready = client->state == TUMBLE_JOINED && play->newest - play->own.used < PREDICTION_TICKS &&
                  colliders_sync(&play->colliders, &client->replica);
-    const Character *copy = ready ? own_copy(play) : NULL;
-    bool corrected = play->own_is_new;
-    play->own_is_new = false;
-    prediction->valid &= copy != NULL;
-    if (!copy) return;
+    play->own_is_new &= !corrected;
+    prediction->valid &= ready;
+    if (!ready) return;
 
-    World *world = prediction->mover.world = play->colliders.world;
+    prediction->mover.world = play->colliders.world;
     prediction->mover.keys = &play->colliders.keys;
-    if (corrected || !play->colliders.foreseen)
-        colliders_foresee(&play->colliders, &client->replica, (double)client->tick, &play->own,
-                          FORESIGHT_STUDS * world_stud(world));
-    if (corrected) roll_back(client, copy);
+    if (corrected)
+        roll_back(client);
+    else if (!play->colliders.foreseen)
+        foresee(client, prediction->last);
+    Character *copy = predicted_copy(play);
+    if (!copy) prediction->character = NO_INSTANCE;
     while (prediction->valid && prediction->last < play->newest) {
         const MoverState *before = state_after(prediction, prediction->last);
         prediction->valid = step(client, copy);
         const MoverState *after = state_after(prediction, prediction->last);
-        if (frame_of(client, before) == frame_of(client, after)) continue;
+        if (!copy || frame_of(client, before) == frame_of(client, after)) continue;
         const MoverParams *params = &copy->settings.params;
         prediction->error =
             vec3_add(prediction->error, vec3_sub(shift_of(client, params, before), shift_of(client, params, after)));
     }
 }
 
+void prediction_advance(TumbleClient *client, double elapsed) {
+    Prediction *prediction = client->play.prediction;
+    prediction->error = vec3_scale(prediction->error, (float)maths_exp(-elapsed / EASE_SECONDS));
+    if (vec3_length_squared(prediction->error) < 1e-10f) prediction->error = VEC3_ZERO;
+    scene_begin_frame(client, elapsed);
+    catch_up(client);
+    scene_end_frame(client);
+}
+
 bool prediction_view(const TumbleClient *client, Pose *pose, MoverState *state) {
     const Play *play = &client->play;
     Prediction *prediction = play->prediction;
-    const Character *copy = prediction && prediction->valid ? own_copy(play) : NULL;
+    const Character *copy = prediction && prediction->valid ? predicted_copy(play) : NULL;
     if (!copy) return false;
     const MoverParams *params = &copy->settings.params;
     *state = *state_after(prediction, prediction->last);
@@ -174,9 +210,11 @@ int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float 
                        vec3(direction[0], direction[1], direction[2]), &options, &found, NULL) ||
         !found.instance)
         return 0;
+    InstanceId id = twins_original(client, found.instance->id);
+    if (!id.generation && client->play.prediction) id = logic_made_id(client, found.instance->id);
     TumbleHit full = {0,
                       found.distance,
-                      instance_id_pack(twins_original(client, found.instance->id)),
+                      instance_id_pack(id),
                       {found.position.x, found.position.y, found.position.z},
                       {found.normal.x, found.normal.y, found.normal.z}};
     sized_write(hit, &full, sizeof full);

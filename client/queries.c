@@ -55,13 +55,7 @@ TumbleId tumble_workspace(const TumbleClient *client) { return instance_id_pack(
 TumbleId tumble_storage(const TumbleClient *client) { return instance_id_pack(client->replica.roots[1]); }
 
 TumbleId tumble_next(const TumbleClient *client, TumbleId previous) {
-    const Replica *replica = &client->replica;
-    uint64_t first = previous ? instance_id_unpack(previous).index + UINT64_C(1) : 0;
-    for (uint64_t i = first; i < replica->nodes.count; i++)
-        if (replica->nodes.items[i]) return id_of(replica->nodes.items[i]);
-    for (uint64_t i = first > REPLICA_FIRST_LOCAL ? first - REPLICA_FIRST_LOCAL : 0; i < replica->locals.count; i++)
-        if (replica->locals.items[i]) return id_of(replica->locals.items[i]);
-    return 0;
+    return id_of(replica_next(&client->replica, previous ? instance_id_unpack(previous).index + UINT64_C(1) : 0));
 }
 
 TumbleId tumble_parent(const TumbleClient *client, TumbleId instance) {
@@ -176,6 +170,9 @@ int32_t tumble_attribute(const TumbleClient *client, TumbleId instance, const ch
     const Node *node = node_of(client, instance);
     const Value *changed = node && name ? local_value(node, true, name) : NULL;
     if (changed) return core_export_value(client, changed, value);
+    Value predicted;
+    if (node && name && client->play.prediction && logic_attribute(client, node->id, name, &predicted))
+        return core_export_value(client, &predicted, value);
     for (uint32_t i = 0; node && name && i < node->attributes.count; i++)
         if (strcmp(node->attributes.items[i].name, name) == 0)
             return core_export_value(client, &node->attributes.items[i].value, value);

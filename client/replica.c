@@ -35,6 +35,15 @@ static void leave_parent(Node *node) {
     node->parent = node->next_sibling = node->previous_sibling = NULL;
 }
 
+static void enter_parent(Node *node, Node *parent) {
+    leave_parent(node);
+    if (!parent) return;
+    node->parent = parent;
+    node->next_sibling = parent->first_child;
+    if (parent->first_child) parent->first_child->previous_sibling = node;
+    parent->first_child = node;
+}
+
 static void read_parent(Replica *replica, Node *node, Wire *w) {
     uint32_t index = wire_get(w, WORLD_MAX_INSTANCES) - 1, depth = 0;
     node->ordinal = wire_get(w, UINT32_MAX);
@@ -42,13 +51,7 @@ static void read_parent(Replica *replica, Node *node, Wire *w) {
     for (const Node *above = parent; above && !w->failed; above = above->parent)
         w->failed = above == node || ++depth > MAX_DEPTH;
     w->failed |= !parent && index != NO_INDEX;
-    if (w->failed) return;
-    leave_parent(node);
-    if (!parent) return;
-    node->parent = parent;
-    node->next_sibling = parent->first_child;
-    if (parent->first_child) parent->first_child->previous_sibling = node;
-    parent->first_child = node;
+    if (!w->failed) enter_parent(node, parent);
 }
 
 static Setting *find_setting(const Node *node, uint32_t property) {
@@ -183,9 +186,58 @@ static void remove_node(Replica *replica, Node *node) {
     while (node->first_child) leave_parent(node->first_child);
     leave_parent(node);
     track_release(replica, node);
-    replica->nodes.items[node->id.index] = NULL;
-    replica->node_count--;
+    if (replica_is_provisional(node->id))
+        replica->provisionals.items[node->id.index - WORLD_MAX_INSTANCES] = NULL;
+    else
+        replica->nodes.items[node->id.index] = NULL, replica->node_count--;
     node_free(node);
+}
+
+/* The indices of `nodes` begin at `base`. */
+static Node *first_from(Node *const *nodes, uint32_t count, uint32_t base, uint64_t index) {
+    for (uint64_t i = index > base ? index - base : 0; i < count; i++)
+        if (nodes[i]) return nodes[i];
+    return NULL;
+}
+
+Node *replica_next(const Replica *replica, uint64_t index) {
+    Node *node = first_from(replica->nodes.items, replica->nodes.count, 0, index);
+    if (!node) node = first_from(replica->provisionals.items, replica->provisionals.count, WORLD_MAX_INSTANCES, index);
+    return node ? node : first_from(replica->locals.items, replica->locals.count, REPLICA_FIRST_LOCAL, index);
+}
+
+InstanceId replica_take_provisional_id(Replica *replica) {
+    uint32_t index = ids_take(&replica->provisional_ids);
+    while (replica->provisionals.count <= index) array_push(&replica->provisionals, NULL);
+    return (InstanceId){WORLD_MAX_INSTANCES + index, ids_generation(&replica->provisional_ids, index)};
+}
+
+void replica_release_provisional_id(Replica *replica, InstanceId id) {
+    replica_remove_provisional(replica, id);
+    ids_release(&replica->provisional_ids, id.index - WORLD_MAX_INSTANCES);
+}
+
+Node *replica_add_provisional(Replica *replica, InstanceId id, const char *class_name) {
+    for (uint32_t class = 0; class < replica->classes.count; class ++) {
+        if (strcmp(replica->classes.items[class].name, class_name) != 0) continue;
+        Node *node = replica->provisionals.items[id.index - WORLD_MAX_INSTANCES] = memory_new(1, sizeof *node);
+        *node = (Node){id, class, 1};
+        report(replica, TUMBLE_EVENT_ADDED, node, NULL);
+        return node;
+    }
+    return NULL;
+}
+
+void replica_remove_provisional(Replica *replica, InstanceId id) {
+    Node *node = replica_node(replica, id);
+    if (node) remove_node(replica, node);
+}
+
+void replica_write_provisional(Replica *replica, Node *node, Node *parent, Wire *fields) {
+    for (const Node *above = parent; above; above = above->parent)
+        if (above == node) parent = NULL;
+    if (node->parent != parent) enter_parent(node, parent), report(replica, TUMBLE_EVENT_PARENT, node, NULL);
+    read_fields(replica, node, fields);
 }
 
 void replica_apply(Replica *replica, uint32_t kind, Wire *record) {
@@ -213,6 +265,10 @@ void replica_free(Replica *replica) {
     array_each(Node *, node, &replica->locals)
         if (*node) node_free(*node);
     array_free(&replica->locals);
+    array_each(Node *, node, &replica->provisionals)
+        if (*node) node_free(*node);
+    array_free(&replica->provisionals);
+    ids_free(&replica->provisional_ids);
     array_each(ReplicaClass, class, &replica->classes) {
         array_each(Named, property, &class->properties) named_release(property);
         array_free(&class->properties);

@@ -69,8 +69,10 @@ enum { REPLICA_FIRST_LOCAL = 2 * WORLD_MAX_INSTANCES }; /* the index of the firs
 
 typedef struct Replica {
     Array(ReplicaClass) classes;
-    Array(Node *) nodes;  /* by index; NULL for none */
-    Array(Node *) locals; /* the same, from REPLICA_FIRST_LOCAL */
+    Array(Node *) nodes;        /* by index; NULL for none */
+    Array(Node *) locals;       /* the same, from REPLICA_FIRST_LOCAL */
+    Array(Node *) provisionals; /* what shared modules have made, by index less WORLD_MAX_INSTANCES */
+    IdPool provisional_ids;
     Array(Slot) slots;
     uint32_t node_count;
     InstanceId roots[2]; /* `workspace` and `storage` */
@@ -91,9 +93,16 @@ static inline Node *replica_at(const Replica *replica, uint32_t index) {
     return index < replica->nodes.count ? replica->nodes.items[index] : NULL;
 }
 
+static inline bool replica_is_provisional(InstanceId id) {
+    return id.index >= WORLD_MAX_INSTANCES && id.index < REPLICA_FIRST_LOCAL;
+}
+
+/* The server's and the client's own alike. */
 static inline Node *replica_node(const Replica *replica, InstanceId id) {
-    uint32_t local = id.index - REPLICA_FIRST_LOCAL;
-    Node *node = local < replica->locals.count ? replica->locals.items[local] : replica_at(replica, id.index);
+    uint32_t local = id.index - REPLICA_FIRST_LOCAL, provisional = id.index - WORLD_MAX_INSTANCES;
+    Node *node = local < replica->locals.count               ? replica->locals.items[local]
+                 : provisional < replica->provisionals.count ? replica->provisionals.items[provisional]
+                                                             : replica_at(replica, id.index);
     return node && node->id.generation == id.generation ? node : NULL;
 }
 
@@ -103,6 +112,17 @@ static inline Node *replica_node(const Replica *replica, InstanceId id) {
 void replica_apply(Replica *replica, uint32_t kind, Wire *record);
 /* NULL if its class has none of that name. */
 const Value *replica_property(const Replica *replica, const Node *node, const char *name);
+/* The one with the least index from this on, or NULL. */
+Node *replica_next(const Replica *replica, uint64_t index);
+/* An id for an instance that a shared module has made. It has a node from `add` until `remove`, which may be repeated.
+ */
+InstanceId replica_take_provisional_id(Replica *replica);
+void replica_release_provisional_id(Replica *replica, InstanceId id);
+/* NULL if the server has told of no such class. Removing an id without a node does nothing. */
+Node *replica_add_provisional(Replica *replica, InstanceId id, const char *class_name);
+void replica_remove_provisional(Replica *replica, InstanceId id);
+/* Reads field blocks, as of an update, into a provisional node. `parent` may be NULL. */
+void replica_write_provisional(Replica *replica, Node *node, Node *parent, Wire *fields);
 void replica_clear_events(Replica *replica);
 void replica_free(Replica *replica);
 void named_release(Named *named);

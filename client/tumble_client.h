@@ -74,7 +74,10 @@ enum {
     TUMBLE_EVENT_MESH = 10,     /* the `collisionMesh` called `name` has come; there is no instance */
     /* For a game that moves its own character, and now reads tumble_own_character: */
     TUMBLE_EVENT_TELEPORTED = 11, /* go on from its pose and velocity */
-    TUMBLE_EVENT_LAUNCHED = 12    /* take its velocity */
+    TUMBLE_EVENT_LAUNCHED = 12,   /* take its velocity */
+    /* A shared module made it ahead of the server, whose copy has come: the TumbleId in `reserved[0]`. That was just
+     * added, and is drawn where this was, which is removed next. */
+    TUMBLE_EVENT_MERGED = 13
 };
 
 typedef struct TumbleEvent {
@@ -274,8 +277,13 @@ typedef struct TumbleMesh {
     const uint32_t *object_starts; /* each object's first triangle; none stands for one object */
 } TumbleMesh;
 
-/* From now on the own character answers inputs at once. */
+/* From now on the own character, what the player owns and shared modules answer inputs at once. See
+ * docs/prediction.md. */
 void tumble_predict(TumbleClient *client);
+/* Whether the pose to draw of a part or character is a predicted one. */
+int32_t tumble_is_predicted(const TumbleClient *client, TumbleId part);
+/* The last error that a shared module met in this client. */
+const char *tumble_script_error(const TumbleClient *client);
 /* Against the world as at the render time, but for the own character. The direction's length is the reach. */
 int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit);
 /* A MeshPart's `collisionMesh`, whose bounding box is to be stretched to the part's size. If that is not here, this

@@ -47,6 +47,7 @@ static void make_collider(TumbleClient *client, Twin *twin, const Node *node) {
         const Property *row = class_find_property(made->class, named->name, NULL);
         if (row && strcmp(named->name, "anchored") != 0) world_set(world, made, row, named->value, NULL);
     }
+    world_set_named(world, made, "anchored", value_bool(true), NULL);
     world_set_named(world, made, "collisionMask", value_integer(0), NULL);
     world_set_parent(world, made, world->workspace, NULL);
     twin->collider = made->id;
@@ -74,7 +75,7 @@ void twins_sync(TumbleClient *client) {
         colliders_put(colliders->world, &part->instance, pose);
     }
     world_flush(colliders->world);
-    world_collect(colliders->world);
+    if (!colliders->scripted) world_collect(colliders->world);
     locals->stale = false;
     locals->posed_time = client->timeline.render_time;
 }

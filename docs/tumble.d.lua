@@ -4,7 +4,7 @@
 ---Anything in the tree.
 ---@class Instance
 ---@field name string At first the name of its class. It holds no / or #; siblings may share it.
----@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts.
+---@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts. On a ModuleScript: they get and run its source.
 ---@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
 ---@field saved boolean Off, saves leave out it and all that it holds.
 ---@field ownerId integer The `userId` of the player given to `setOwner`, or 0.
@@ -213,6 +213,7 @@ function ModelMethods:pivotTo(place) end
 ---@field assemblyMass number The mass of it and of all that is welded to it.
 ---@field assemblyCenterOfMass Vector3 In world space. The part's own centre unless its assembly is loose.
 ---@field assemblyRoot Part? The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, gravityScale and canSleep apply.
+---@field networkOwnership "driver"|"auto"|"server" Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose.
 ---@field collisionLayers integer 32 bits. Two parts meet only if each one's layers share a bit with the other's mask.
 ---@field collisionMask integer The layers that it meets.
 ---@field collisionGroup string The name of a CollisionGroup; an unknown one counts as default.
@@ -249,6 +250,17 @@ function PartMethods:teleport(place, rotation) end
 
 ---Ends its sleep.
 function PartMethods:wake() end
+
+---That player's client predicts its loose assembly and all that is jointed to it, unless another drives it. With nil nobody's does, not even a driver's.
+---@param player Player?
+function PartMethods:setNetworkOwner(player) end
+
+---Gives it to whichever player is nearest, if one is near.
+function PartMethods:setNetworkOwnershipAuto() end
+
+---Who owns it now.
+---@return Player?
+function PartMethods:getNetworkOwner() end
 
 ---A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds.
 ---@return CFrame
@@ -348,6 +360,9 @@ function TerrainMethods:generate(options) end
 ---@field targetAngle number The servo's goal, in degrees.
 ---@field servoSpeed number The fastest that the servo turns, in radians a second.
 ---@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+---@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
+---@field throttleGain number What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
+---@field steerGain number What its seat's full steer to the right adds to the same.
 
 ---Pulls and pushes two pivots toward its rest length.
 ---@class SpringConstraint: JointConstraint
@@ -392,6 +407,9 @@ function TerrainMethods:generate(options) end
 ---@field targetPosition number The servo's goal for currentLength.
 ---@field servoSpeed number The fastest that the servo slides, in units a second.
 ---@field currentLength number How far pivot1 is from pivot0 along the axis.
+---@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
+---@field throttleGain number What its seat's full throttle adds to the servo's targetPosition, or else the motor's speed.
+---@field steerGain number What its seat's full steer to the right adds to the same.
 
 ---Lets part1 slide and spin, each with its own limits, motor and servo.
 ---@class CylindricalConstraint: JointConstraint
@@ -417,6 +435,11 @@ function TerrainMethods:generate(options) end
 ---@field targetAngle number The servo's goal, in degrees.
 ---@field angularServoSpeed number The fastest that the servo turns, in radians a second.
 ---@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+---@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
+---@field throttleGain number What its seat's full throttle adds to the servo's targetPosition, or else the motor's speed.
+---@field steerGain number What its seat's full steer to the right adds to the same.
+---@field angularThrottleGain number What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
+---@field angularSteerGain number What its seat's full steer to the right adds to the same.
 
 ---Holds two pivots together, lets the shafts bend, and passes spin from one to the other.
 ---@class UniversalConstraint: JointConstraint
@@ -497,7 +520,7 @@ function TerrainMethods:generate(options) end
 ---@class Script: LuaSource
 ---@field enabled boolean Turning it off ends the script; turning it on starts it from the top.
 
----Runs once, at the first `require`, and gives every script the value that it returns.
+---Runs once, at the first `require`, and gives every script the value that it returns. Clients get it, source and all, only if it is `shared`; it then starts by itself.
 ---@class ModuleScript: LuaSource
 
 ---Carries messages between scripts and the clients that can see it.
@@ -687,7 +710,7 @@ local SeatMethods = {}
 ---@return boolean
 function SeatMethods:sit(character) end
 
----A Seat that shows its sitter's throttle and steer, for a script to drive with.
+---A Seat that shows its sitter's throttle and steer, for scripts and for the joints whose `seat` it is.
 ---@class VehicleSeat: Seat
 ---@field throttle number Its sitter's; 1 is forward. It returns to 0 when they leave.
 ---@field steer number Its sitter's; 1 is to the right. It returns to 0 when they leave.
@@ -730,12 +753,18 @@ function require(module) end
 
 ---The running match: the global `game`.
 ---@class Game
+---@field isServer boolean False where a client runs a shared module.
 ---@field tick integer The number of steps taken since the server started.
 ---@field time number Seconds simulated. On the server it goes on from a save.
 ---@field resumed boolean Whether the world came from a save, with all that scripts had built.
 ---@field stepped Signal Fires with (dt: number). Before each step.
 ---@field closing Signal Fires with (cause: string). The server has begun to shut down. Players stay until the handlers have ended, or time is up.
 local GameMethods = {}
+
+---In a `shared` ModuleScript: calls `step(dt)` before each step, on the server and in predicting clients.
+---@param step function
+---@return Connection
+function GameMethods:bindToSimulation(step) end
 
 ---Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, `reverses`.
 ---@param instance Instance

@@ -25,6 +25,7 @@ physics_sources = collide_sources + files(
   'dynamics/events.c',
   'dynamics/manifolds.c',
   'dynamics/mass.c',
+  'dynamics/memory.c',
   'dynamics/pairs.c',
   'dynamics/seams.c',
   'dynamics/sleep.c',

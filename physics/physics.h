@@ -277,6 +277,18 @@ void phys_joint_configure(PhysWorld *physics, JointId joint, const PhysJointDef 
 void phys_joint_count_from(PhysWorld *physics, JointId joint, float angle);
 PhysJointState phys_joint_state(const PhysWorld *physics, JointId joint);
 
+/* ---- Rolling back ---- */
+
+/* What the solver starts its next step from, beside poses and velocities: the forces in the contacts and joints of
+ * awake bodies, and their sub-steps. */
+typedef struct PhysMemory PhysMemory;
+
+/* Overwrites and returns `memory`, or a new one for NULL. */
+PhysMemory *phys_memory_save(const PhysWorld *physics, PhysMemory *memory);
+/* Once the bodies have been put back about where they were. What has been destroyed since is skipped. */
+void phys_memory_recall(PhysWorld *physics, const PhysMemory *memory);
+void phys_memory_free(PhysMemory *memory); /* accepts NULL */
+
 /* ---- Events: colliders, joints and bodies appear as their `user` values ---- */
 
 typedef struct PhysTouch {

@@ -25,6 +25,7 @@ typedef enum MessageKind {
     MESSAGE_REPORT = 6,    /* to the server: sections */
     MESSAGE_REMOTE = 7,    /* either way: the sender's tick, and a message of proto/remote.h */
     MESSAGE_OWN_STATE = 8, /* to a player, with each snapshot: see proto/play.h */
+    MESSAGE_OWNED = 9,     /* to a player who predicts, reliable: see proto/owned.h */
 } MessageKind;
 
 typedef enum SectionKind {

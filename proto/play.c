@@ -114,6 +114,10 @@ void wire_input_run(Wire *w, InputRun *run) {
     w->failed |= run->count > run->newest;
     for (uint32_t i = 0; i < run->count && !w->failed; i++)
         wire_input(w, i ? &run->inputs[i - 1] : &neutral, &run->inputs[i]);
+    if (!w->out)
+        run->predicts = w->left && wire_get(w, UINT32_MAX) & 1;
+    else if (run->predicts)
+        wire_put(w, 1);
 }
 
 static void wire_switches(Wire *w, bool *const *switches, uint32_t count) {

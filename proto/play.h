@@ -15,6 +15,7 @@ typedef struct InputRun {
     uint64_t newest;
     uint32_t count;
     PlayerInput inputs[PLAY_MAX_INPUTS]; /* the oldest first */
+    bool predicts;                       /* the client wants to hear of what the player owns */
 } InputRun;
 
 /* The root of what the character is on, or was last on, while that moves. */

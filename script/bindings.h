@@ -32,6 +32,8 @@ typedef struct ScriptsEnd {
     void (*rewind)(Scripts *scripts, const Player *player, QueryOptions *options);
     /* Is told of all output, while the thread that prints is the running one. */
     void (*overhear)(Scripts *scripts, OutputKind kind, const char *script, const char *text);
+    /* The running script has made an instance. */
+    void (*made)(Scripts *scripts, const Instance *instance);
 } ScriptsEnd;
 
 enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
@@ -41,6 +43,7 @@ enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
 typedef struct Record {
     int object;             /* its Lua value in the registry, or 0 */
     bool has_signals;       /* a script has asked for one */
+    bool binds;             /* a module whose functions are bound to the simulation */
     bool queued;            /* in `starts` */
     uint32_t actor;         /* the run of a Script or ModuleScript; it stays when that fails or is stopped */
     uint32_t maker;         /* the actor that made it */
@@ -74,6 +77,8 @@ struct Scripts {
     Sandbox *sandbox;
     const ScriptsEnd *end;
     struct ServerScripts *server; /* NULL in a client */
+    int simulated;                /* the signal of bindToSimulation, in the registry */
+    uint32_t only_family;         /* of all scripts, unless it is 0 */
     Array(Record *) record_pages; /* by instance index; NULL where scripts have met none, as in most of a map */
     Array(InstanceId) starts;
     Array(PendingChange) changes;
@@ -120,6 +125,8 @@ void runtime_free(Scripts *scripts);
 void runtime_begin_tick(Scripts *scripts, uint32_t spent_remains);
 /* Starts the scripts that are due to, and clears away those that have ended. */
 void runtime_settle(Scripts *scripts);
+/* Calls the functions that are bound to the simulation. */
+void runtime_simulate(Scripts *scripts);
 /* Fires `changed` and `attributeChanged`. */
 void runtime_deliver_changes(Scripts *scripts);
 /* NULL if the class has only rows. */
@@ -137,13 +144,14 @@ void advice_give(Scripts *scripts);
 
 /* ---- runs.c ---- */
 
-/* Notes that a Script may have to start or end. */
+/* Notes that a Script or a shared ModuleScript may have to start or end. */
 void run_review(Scripts *scripts, const Instance *script);
 /* Ends its run, so that it starts again. */
 void run_reset(Scripts *scripts, const Instance *script);
 void run_start_queued(Scripts *scripts);
 Run *run_new(InstanceId script);
 void run_free(Scripts *scripts, Run *run);
+int run_bind_to_simulation(lua_State *lua);
 int run_require(lua_State *lua);
 void run_reload(Scripts *scripts, const char *file, const char *text);
 bool run_check_file(const char *file, const char *text, Error *err);

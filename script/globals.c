@@ -9,7 +9,12 @@ static int get_time(lua_State *lua) {
         lua, value_number((double)(world_of(lua)->earlier_ticks + world_of(lua)->tick) / TICKS_PER_SECOND));
 }
 
+static int get_is_server(lua_State *lua) { return push_bool(lua, scripts_of(lua)->server); }
+
 static const ApiMember game_members[] = {
+    METHOD("bindToSimulation", run_bind_to_simulation, "step: function", "Connection",
+           "In a `shared` ModuleScript: calls `step(dt)` before each step, on the server and in predicting clients."),
+    GETTER("isServer", get_is_server, "boolean", "False where a client runs a shared module."),
     GETTER("tick", get_tick, "integer", "The number of steps taken since the server started."),
     GETTER("time", get_time, "number", "Seconds simulated. On the server it goes on from a save."),
 };

@@ -34,6 +34,7 @@ static void claim(Scripts *scripts, const Instance *instance) {
     record->made_tick = scripts->world->tick;
     sandbox_spend(scripts->sandbox, WORK_INSTANCE);
     object_weigh(scripts, instance);
+    if (scripts->end->made) scripts->end->made(scripts, instance);
 }
 
 static void write_attribute(lua_State *lua, Instance *instance, int name_index, int value_index) {

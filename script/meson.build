@@ -1,4 +1,5 @@
-lua_dep = dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'], required: get_option('server'))
+lua_dep = dependency('lua5.4', 'lua-5.4', 'lua', version: ['>= 5.4', '< 5.5'],
+  required: get_option('server') ? true : get_option('client_lua'))
 if not lua_dep.found()
   subdir_done()
 endif

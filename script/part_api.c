@@ -3,7 +3,7 @@
 #include "script/bindings.h"
 #include "world/assembly.h"
 #include "world/classes/containers.h"
-#include "world/constraint.h"
+#include "world/ownership.h"
 
 static Part *self(lua_State *lua) {
     sandbox_charge(lua, WORK_WRITE);
@@ -46,6 +46,43 @@ static int wake(lua_State *lua) {
 static int ask_for_impacts(lua_State *lua) {
     world_part_report_impacts(world_of(lua), self(lua), true);
     return 0;
+}
+
+static bool find_mechanism(lua_State *lua, const Part *part, Mechanism *found, Error *err) {
+    bool whole = mechanism_find(world_of(lua), part, found, err);
+    sandbox_charge(lua, WORK_WRITE * (uint64_t)(found->part_count + found->constraint_count));
+    return whole;
+}
+
+/* Outside the workspace a part is in no assembly yet. Giving up an owner is never refused, nor is anything in a
+ * client, where it has no effect. */
+static int choose_ownership(lua_State *lua, Part *part, Ownership ownership, Player *owner) {
+    Mechanism found;
+    Error err;
+    bool judged = scripts_of(lua)->server && (part->instance.active || part->anchored);
+    if (judged && find_mechanism(lua, part, &found, &err))
+        mechanism_assign(world_of(lua), &found, part, ownership, owner);
+    else if (judged && ownership != OWNERSHIP_SERVER)
+        sandbox_raise(lua, "%s", err.text);
+    ownership_choose(world_of(lua), part, ownership, owner);
+    return 0;
+}
+
+static int set_network_owner(lua_State *lua) {
+    Part *part = self(lua);
+    Player *owner = lua_isnoneornil(lua, 2) ? NULL : check_instance(lua, 2, &player_class);
+    return choose_ownership(lua, part, owner ? OWNERSHIP_DRIVER : OWNERSHIP_SERVER, owner);
+}
+
+static int set_network_ownership_auto(lua_State *lua) { return choose_ownership(lua, self(lua), OWNERSHIP_AUTO, NULL); }
+
+static int get_network_owner(lua_State *lua) {
+    Mechanism found;
+    const Scripts *scripts = scripts_of(lua);
+    if (!scripts->server)
+        return push_instance(lua, self(lua)->anchored ? NULL : world_at(scripts->world, scripts->players->first_child));
+    bool ownable = find_mechanism(lua, self(lua), &found, NULL);
+    return push_instance(lua, ownable ? (const Instance *)mechanism_owner(world_of(lua), &found) : NULL);
 }
 
 int part_move_many(lua_State *lua) {
@@ -104,6 +141,12 @@ static const ApiMember part_members[] = {
     METHOD("teleport", teleport, "place: CFrame|Vector3, rotation?: Vector3", NULL,
            "Jumps there: nothing is swept or smoothed. `rotation` is in degrees."),
     METHOD("wake", wake, "", NULL, "Ends its sleep."),
+    METHOD("setNetworkOwner", set_network_owner, "player: Player?", NULL,
+           "That player's client predicts its loose assembly and all that is jointed to it, unless another drives it. "
+           "With nil nobody's does, not even a driver's."),
+    METHOD("setNetworkOwnershipAuto", set_network_ownership_auto, "", NULL,
+           "Gives it to whichever player is nearest, if one is near."),
+    METHOD("getNetworkOwner", get_network_owner, "", "Player?", "Who owns it now."),
     PIVOT_METHODS,
     SIGNAL("touched", "other: Part|Character", "It began to touch another part or a character."),
     SIGNAL("touchEnded", "other: Part|Character", "That touch ended. The other may have been destroyed."),

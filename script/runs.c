@@ -33,14 +33,21 @@ void run_reset(Scripts *scripts, const Instance *script) {
     Actor *actor = sandbox_actor(scripts->sandbox, record->actor);
     if (actor) sandbox_dismiss_actor(scripts->sandbox, actor);
     record->actor = 0;
+    record->binds = false;
 }
 
-static bool should_run(const Instance *script) { return script->active && ((const Script *)script)->enabled; }
+/* A shared module runs unasked wherever clients get it, since they have no Script to require it. */
+static bool should_run(const Scripts *scripts, const Instance *script) {
+    if (script->class == &script_class) return scripts->server && script->active && ((const Script *)script)->enabled;
+    const Instance *top = script;
+    while (top && top->parent != scripts->world->storage->id.index) top = world_at(scripts->world, top->parent);
+    return script->shared && (script->active || (top && top->shared));
+}
 
 void run_review(Scripts *scripts, const Instance *script) {
     Record *record = record_of(scripts, script);
-    if (!should_run(script)) {
-        run_reset(scripts, script);
+    if (!should_run(scripts, script)) {
+        if (script->class == &script_class || record->binds) run_reset(scripts, script);
     } else if (!record->actor && !record->queued) {
         record->queued = true;
         array_push(&scripts->starts, script->id);
@@ -81,6 +88,7 @@ static void start(lua_State *lua, const Instance *script) {
     Scripts *scripts = scripts_of(lua);
     Sandbox *sandbox = scripts->sandbox;
     Record *record = record_of(scripts, script);
+    if (scripts->only_family) record->family = scripts->only_family;
     if (!record->family) record->family = sandbox_add_family(sandbox)->index;
     Family *family = sandbox->families.items[record->family];
     if (family->stopped) return;
@@ -106,7 +114,7 @@ void run_start_queued(Scripts *scripts) {
         const Instance *script = world_instance(scripts->world, scripts->starts.items[i]);
         if (!script) continue;
         record_of(scripts, script)->queued = false;
-        if (should_run(script) && !record_of(scripts, script)->actor) start(scripts->sandbox->main, script);
+        if (should_run(scripts, script) && !record_of(scripts, script)->actor) start(scripts->sandbox->main, script);
     }
     scripts->starts.count -= count;
     memmove(scripts->starts.items, scripts->starts.items + count, scripts->starts.count * sizeof(InstanceId));
@@ -180,6 +188,21 @@ int run_require(lua_State *lua) {
     return await_module(lua, LUA_OK, 0);
 }
 
+int run_bind_to_simulation(lua_State *lua) {
+    Scripts *scripts = scripts_of(lua);
+    api_check(lua, 1, TAG_GAME, "the game");
+    const Instance *module =
+        world_instance_of(scripts->world, ((const Run *)scripts->sandbox->actor->user)->script, &module_script_class);
+    if (!module || !module->shared)
+        sandbox_raise(
+            lua,
+            "only a ModuleScript marked shared can bind to the simulation, as it loads; a Script has game.stepped");
+    record_of(scripts, module)->binds = true;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->simulated);
+    lua_replace(lua, 1);
+    return signal_connect(lua);
+}
+
 /* ---- Reloading ---- */
 
 /* Ends its run and, for a module, the runs of all that required it. */
@@ -220,7 +243,10 @@ void run_reload(Scripts *scripts, const char *file, const char *text) {
     array_each(const InstanceId, id, &scripts->starts)
         if (world_instance(world, *id)) record_of(scripts, world_instance(world, *id))->queued = false;
     scripts->starts.count = 0;
+    world_each_descendant(world, module, world->storage)
+        if (module->class == &module_script_class) run_review(scripts, module);
     world_each_descendant(world, script, world->workspace) {
+        if (script->class == &module_script_class) run_review(scripts, script);
         if (script->class != &script_class) continue;
         if (of_module && !sandbox_actor(scripts->sandbox, record_of(scripts, script)->actor)) unload(scripts, script);
         run_review(scripts, script);

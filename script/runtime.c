@@ -66,7 +66,8 @@ void runtime_settle(Scripts *scripts) {
 }
 
 static void queue_change(Scripts *scripts, const Instance *instance, const char *name, bool of_attribute) {
-    if (!record_at(scripts, instance->id.index) || !record_of(scripts, instance)->has_signals) return;
+    if (!scripts->server || !record_at(scripts, instance->id.index) || !record_of(scripts, instance)->has_signals)
+        return;
     const Actor *author = scripts->sandbox->actor;
     sandbox_spend(scripts->sandbox, WORK_WRITE);
     PendingChange change = {instance->id, author ? author->id : 0, of_attribute};
@@ -80,7 +81,7 @@ static void queue_change(Scripts *scripts, const Instance *instance, const char 
 static void review_scripts_in(Scripts *scripts, const Instance *top) {
     for (const Instance *below = top; below; below = world_next_descendant(scripts->world, top, below)) {
         sandbox_spend(scripts->sandbox, WORK_INSTANCE / 2);
-        if (below->class == &script_class) run_review(scripts, below);
+        if (below->class->base == &lua_source_class) run_review(scripts, below);
     }
 }
 
@@ -101,7 +102,10 @@ static void notice(void *context, const World *world, const Change *change) {
         break;
     case CHANGE_PROPERTY:
         if (is_code && strcmp(change->property->name, "source") == 0) run_reset(scripts, instance);
-        if (instance->class == &script_class) run_review(scripts, instance);
+        if (strcmp(change->property->name, "shared") == 0)
+            review_scripts_in(scripts, instance);
+        else if (is_code)
+            run_review(scripts, instance);
         queue_change(scripts, instance, change->property->name, false);
         break;
     case CHANGE_ATTRIBUTE: queue_change(scripts, instance, change->attribute, true); break;
@@ -119,6 +123,9 @@ void runtime_init(Scripts *scripts, SandboxDef limits) {
     const ApiType *const types[] = {scripts->end->game_api, &instance_api.type, &globals_api};
     for (size_t i = 0; i < COUNT_OF(types); i++) api_install(scripts->sandbox->main, types[i]);
     world_observe(scripts->world, (WorldObserver){notice, scripts});
+    signal_new(scripts->sandbox->main);
+    scripts->simulated = luaL_ref(scripts->sandbox->main, LUA_REGISTRYINDEX);
+    review_scripts_in(scripts, scripts->world->storage);
     review_scripts_in(scripts, scripts->world->workspace);
 }
 
@@ -147,6 +154,13 @@ void runtime_begin_tick(Scripts *scripts, uint32_t spent_remains) {
     for (uint32_t i = 0; i < spent_remains; i++) object_retire(scripts, world_at(world, world->remains.items[i]));
     scripts->all_parts_dirty = false;
     sandbox_renew_budgets(scripts->sandbox);
+}
+
+void runtime_simulate(Scripts *scripts) {
+    lua_State *lua = scripts->sandbox->main;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->simulated);
+    lua_pushnumber(lua, 1.0 / TICKS_PER_SECOND);
+    signal_fire(lua, 1);
 }
 
 /* Handlers may add more, until their budgets stop them. What a runaway changed is not told to others. */

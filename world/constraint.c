@@ -116,6 +116,14 @@ static Constraint *acting(const World *world, InstanceId id) {
     return constraint && constraint->ends[0] ? constraint : NULL;
 }
 
+typedef void ConstraintStep(World *world, Constraint *constraint);
+
+/* NULL if it needs nothing before a step. */
+static ConstraintStep *step_of(const Constraint *constraint) {
+    const ConstraintClass *kind = constraint_kind(constraint);
+    return kind->describe && ((const Jointed *)constraint)->seat.generation ? jointed_follow : kind->step;
+}
+
 void constraints_flush(World *world) {
     Constraints *all = world->constraints;
     array_each(InstanceId, id, &all->pending) {
@@ -127,8 +135,9 @@ void constraints_flush(World *world) {
         constraint->excludes = kind->excludes;
         if (kind->describe) jointed_update(world, (Jointed *)constraint);
         if (kind->describe) weld_loads_bear(world, constraint);
-        if (kind->step && !constraint->stepping) array_push(&all->stepping, *id);
-        constraint->stepping = kind->step != NULL;
+        if (!step_of(constraint) || constraint->stepping) continue;
+        array_push(&all->stepping, *id);
+        constraint->stepping = true;
     }
     all->pending.count = 0;
 }
@@ -139,10 +148,10 @@ void constraints_before_step(World *world) {
     array_each(InstanceId, id, &all->stepping) {
         Constraint *constraint = (Constraint *)world_instance(world, *id);
         if (!constraint) continue;
-        constraint->stepping = constraint->ends[0] != NULL;
+        constraint->stepping = constraint->ends[0] && step_of(constraint);
         if (!constraint->stepping) continue;
         all->stepping.items[kept++] = *id;
-        constraint_kind(constraint)->step(world, constraint);
+        step_of(constraint)(world, constraint);
     }
     all->stepping.count = kept;
 }

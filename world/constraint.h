@@ -37,7 +37,8 @@ typedef struct Pivoted {
 typedef struct Jointed {
     Pivoted pivoted;
     float break_force, break_torque;
-    Vec3 axis; /* for classes with AXIS_ROW */
+    Vec3 axis;       /* for classes with AXIS_ROW */
+    InstanceId seat; /* for classes with SEAT_ROW */
     JointId joint;
     Pose frames[2]; /* the joint's A and B */
 } Jointed;
@@ -106,7 +107,7 @@ Quat frame_about(Vec3 axis, Vec3 x);
 void jointed_update(World *world, Jointed *jointed);
 /* Gives an acting joint the frames of an earlier set-up, and the turns that it had counted. */
 void jointed_resume(World *world, Jointed *jointed, const Pose frames[2], float radians);
-/* The `step` of a mover that is a Jointed. */
+/* The `step` of a mover that is a Jointed, and of a joint that is bound to a seat. */
 void jointed_follow(World *world, Constraint *constraint);
 /* All zero unless it acts. */
 PhysJointState jointed_state(const World *world, const Instance *instance);

@@ -44,6 +44,7 @@ world_library = static_library('world', files(
   'constraints/weld.c',
   'flat.c',
   'joint.c',
+  'ownership.c',
   'part_body.c',
   'path.c',
   'pivot.c',

@@ -3,7 +3,7 @@ local kit, V = require("Kit"), Vector3.new
 local TOP_SPEED, WHEEL_RADIUS, LOCK_DEGREES = 60, 1.7, 24
 local ACROSS = CFrame.angles(0, 0, math.pi / 2)
 
-local function add_wheel(car, chassis, at)
+local function add_wheel(car, chassis, seat, at)
     local corner = car:add("Model", { name = (at.z < 0 and "Front" or "Rear") .. (at.x < 0 and "Left" or "Right") })
     local place = chassis.cframe * CFrame.new(at)
     local hub = kit.part(corner, "Hub", Vector3.one, place, kit.loose, kit.steel,
@@ -18,9 +18,11 @@ local function add_wheel(car, chassis, at)
     corner:add("CylindricalConstraint", {
         name = "Strut", part0 = chassis, part1 = hub, pivot0 = at,
         limitsEnabled = true, lowerLimit = -0.8, upperLimit = 0.8, angularServoEnabled = true, angularServoSpeed = 2.5,
+        seat = seat, angularSteerGain = at.z < 0 and -LOCK_DEGREES or 0,
     })
     corner:add("HingeConstraint", {
         name = "Axle", part0 = hub, part1 = wheel, axis = V(-1, 0, 0), motorEnabled = true, motorMaxTorque = 4500,
+        seat = seat, throttleGain = TOP_SPEED / WHEEL_RADIUS,
     })
 end
 
@@ -47,37 +49,21 @@ local function build(name, home, paint)
         massless = true, color = "#23252b", material = "fabric",
     })
     seat:add("WeldConstraint", { part0 = chassis, part1 = seat })
-    for i = 0, 3 do add_wheel(car, chassis, V(i % 2 * 8 - 4, -0.5, i // 2 * 8 - 4)) end
+    for i = 0, 3 do add_wheel(car, chassis, seat, V(i % 2 * 8 - 4, -0.5, i // 2 * 8 - 4)) end
     return car
-end
-
-local function drive(car)
-    local chassis, seat, wheels = car:find("Chassis"), car:find("Seat"), {}
-    for i, corner in ipairs({ "FrontLeft", "FrontRight", "RearLeft", "RearRight" }) do
-        wheels[i] = { strut = car:find(corner .. "/Strut"), axle = car:find(corner .. "/Axle"), steered = i <= 2 }
-    end
-    local driving = game.stepped:connect(function()
-        if seat.destroyed then return end
-        for _, wheel in ipairs(wheels) do
-            if wheel.axle.destroyed then return end
-            wheel.axle.angularVelocity = seat.throttle * TOP_SPEED / WHEEL_RADIUS
-            wheel.strut.targetAngle = wheel.steered and -seat.steer * LOCK_DEGREES or 0
-        end
-    end)
-    return chassis, seat, driving
 end
 
 local function keep(name, home, paint)
     while true do
         local car = kit.kept(name)
-        local chassis, seat, driving = drive(car and car:find("Chassis") and car or build(name, home, paint))
+        if not (car and car:find("Chassis")) then car = build(name, home, paint) end
+        local chassis, seat = car:find("Chassis"), car:find("Seat")
         local stuck, abandoned = 0, 0
         while stuck < 3 and abandoned < 30 and not chassis.destroyed do
             stuck = (chassis.cframe.upVector.y < 0.3 or chassis.position.y < -1) and stuck + 1 or 0
             abandoned = not seat.occupant and chassis.position:distanceTo(home.position) > 20 and abandoned + 1 or 0
             task.wait(1)
         end
-        driving:disconnect()
     end
 end
 

@@ -205,7 +205,7 @@ static int wait_for_firing(lua_State *lua) {
     return lua_yield(lua, 0);
 }
 
-static int connect_handler(lua_State *lua) {
+int signal_connect(lua_State *lua) {
     check_signal(lua);
     if (!lua_isfunction(lua, 2)) api_refuse_argument(lua, 2, "a function");
     lua_settop(lua, 2);
@@ -214,7 +214,7 @@ static int connect_handler(lua_State *lua) {
 }
 
 static int connect_once(lua_State *lua) {
-    connect_handler(lua);
+    signal_connect(lua);
     ((Connection *)lua_touserdata(lua, -1))->once = true;
     return 1;
 }
@@ -247,7 +247,7 @@ static int get_connected(lua_State *lua) {
 
 static const ApiMember signal_members[] = {
     FUNCTION("new", make_signal, "", "Signal", "A signal for scripts to message each other with."),
-    METHOD("connect", connect_handler, "handler: function", "Connection",
+    METHOD("connect", signal_connect, "handler: function", "Connection",
            "Calls the handler at each firing, in a thread of its own."),
     METHOD("once", connect_once, "handler: function", "Connection", "The same, for the next firing only."),
     METHOD("wait", wait_for_firing, "", "any ...", "Sleeps until the next firing, and returns its values."),

@@ -5,6 +5,8 @@
 
 /* Pushes a new one. Scripts can fire only those that they made. */
 void signal_new(lua_State *lua);
+/* The method `connect`. */
+int signal_connect(lua_State *lua);
 /* False without handlers. Else what the host allocates from now on, the arguments, counts for the first one's script.
  */
 bool signal_prepare(lua_State *lua, int index);

@@ -93,6 +93,15 @@ void task_wake_due(Sandbox *sandbox) {
     }
 }
 
+void task_cancel_all(Sandbox *sandbox) {
+    if (!sandbox->sleepers.count) return;
+    sandbox->sleepers.count = 0;
+    array_each(Actor *, actor, &sandbox->actors) {
+        luaL_unref(sandbox->main, LUA_REGISTRYINDEX, (*actor)->sleepers);
+        (*actor)->sleepers = LUA_NOREF;
+    }
+}
+
 uint32_t task_begin_wait(lua_State *lua) {
     if (!lua_isyieldable(lua)) sandbox_raise(lua, "a script cannot wait here, inside a function that C called");
     sandbox_charge(lua, WORK_CALL);

@@ -26,6 +26,8 @@ int task_sleep(lua_State *lua, lua_KFunction then);
 const char *task_status(lua_State *lua, lua_State *thread);
 /* Resumes the threads that are due at `sandbox->tick`, the earliest first. */
 void task_wake_due(Sandbox *sandbox);
+/* Lets go of every sleeping thread, which then never wakes. */
+void task_cancel_all(Sandbox *sandbox);
 
 extern const luaL_Reg coroutine_functions[];
 extern const ApiType task_api;

@@ -86,20 +86,6 @@ static MoverInput input_of(Characters *characters, World *world, Character *char
     return input;
 }
 
-/* No harder than brings the point that it pushes up to its own speed. */
-static void shove(World *world, const Shove *push, float force) {
-    Part *part = world_part(world, push->part);
-    if (!part || force <= 0 || !part->body.generation) return;
-    PhysMass mass = phys_body_mass(world->physics, part->body);
-    Vec3 point = vec3(push->point.x, mass.center.y, push->point.z);
-    float lever = vec3_cross(vec3_sub(point, mass.center), push->direction).y;
-    float give = 1 / mass.mass + lever * lever / max_f(mass.inertia.y.y, 1e-20f);
-    float lag = push->speed - vec3_dot(phys_body_velocity(world->physics, part->body, point).linear, push->direction);
-    if (lag > 0)
-        world_part_apply_impulse(world, part, vec3_scale(push->direction, min_f(lag / give, force * TICK_SECONDS)),
-                                 &point);
-}
-
 /* A floor that teleports leaves it behind; a seat takes it along. */
 static void follow_teleports(const World *world, Character *character) {
     const Part *ground = world_part(world, character->state.ground);
@@ -120,8 +106,7 @@ static void use_seats(World *world, Character *character, const Player *player) 
             if (seat && seat_take(world, seat, character)) break;
         }
     }
-    Seat *seat = (Seat *)world_instance(world, character->seat);
-    if (seat && player) seat_drive(world, seat, input_share(player->input.throttle), input_share(player->input.steer));
+    if (player) seat_take_input(world, character->settings.instance.id, &player->input);
 }
 
 static void step_one(Characters *characters, World *world, Character *character, const Passer *passers,
@@ -145,7 +130,7 @@ static void step_one(Characters *characters, World *world, Character *character,
     const Part *ground = (const Part *)world_instance(world, character->state.ground);
     if (ground) character->ground_jumps = ground->jumps;
     characters_find_touches(characters, world, character, from, passers, passer_count, events);
-    shove(world, &characters->mover.shove, params->push_force);
+    character_shove(world, &characters->mover.shove, params->push_force);
     use_seats(world, character, player);
     characters_live(characters, world, character);
     characters_note_state(characters, world, character);

@@ -3,7 +3,7 @@ game_library = static_library('game', files(
   'allowance.c', 'referee.c', 'scene.c',
   'paths/graph.c', 'paths/planner.c', 'paths/search.c', 'paths/survey.c', 'paths/walks.c',
   'easing.c',
-  'events.c', 'fallen.c', 'players.c',
+  'events.c', 'fallen.c', 'nearest_owner.c', 'players.c',
   'tweens.c',
 ), dependencies: world_dep)
 game_dep = declare_dependency(link_with: game_library, dependencies: world_dep)

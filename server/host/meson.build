@@ -18,6 +18,7 @@ host_library = static_library('host', files(
   'listener.c',
   'keeper.c',
   'metrics.c',
+  'owned_feed.c',
   'pacer.c',
   'pilot.c',
   'profile.c',

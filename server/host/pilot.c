@@ -31,6 +31,7 @@ bool pilot_receive(Pilot *pilot, Wire *section) {
         pilot->numbers[number % PILOT_MAX_WAITING] = number;
     }
     pilot->newest = run.newest;
+    pilot->predicts |= run.predicts;
     pilot->silent_ticks = 0;
     return true;
 }
@@ -83,4 +84,15 @@ OwnState pilot_own_state(const Pilot *pilot, const World *world, InstanceId id) 
     const Part *root = world_part_root(world, ground);
     own.base = (MovingBase){root->instance.id, world_part_pose(world, root), world_part_velocity(world, root)};
     return own;
+}
+
+uint32_t pilot_send_state(Pilot *pilot, const World *world, const Player *player, const Viewer *viewer, Sender sender,
+                          Bytes *scratch) {
+    OwnState own = pilot_own_state(pilot, world, player ? player->character : NO_INSTANCE);
+    own.user_id = player ? player->user_id : 0;
+    Wire w = message_begin(scratch, MESSAGE_OWN_STATE);
+    wire_own_state(&w, &own);
+    uint32_t told = player && pilot->predicts ? owned_feed_send(&pilot->feed, world, player, viewer, sender, &w) : 0;
+    message_send(sender, false, scratch);
+    return told + scratch->count;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/play.h"
+#include "server/host/owned_feed.h"
 
 enum {
     PILOT_MAX_WAITING = 10,   /* beyond this, as after a blackout or from a fast clock, the oldest are dropped, */
@@ -19,6 +20,8 @@ typedef struct Pilot {
     PlayerInput owed; /* the presses of dropped inputs, which the next one takes over */
     uint32_t silent_ticks, window_ticks, least_spare[2];
     uint64_t late_ticks, dropped; /* since the start */
+    bool predicts;
+    OwnedFeed feed;
 } Pilot;
 
 /* Takes a SECTION_INPUT. False if it is malformed. */
@@ -27,3 +30,6 @@ bool pilot_receive(Pilot *pilot, Wire *section);
 const PlayerInput *pilot_next(Pilot *pilot);
 /* After the tick. `character` may be NO_INSTANCE. */
 OwnState pilot_own_state(const Pilot *pilot, const World *world, InstanceId character);
+/* Sends that, and what the player owns, ahead of a snapshot. `player` may be NULL. Returns the bytes. */
+uint32_t pilot_send_state(Pilot *pilot, const World *world, const Player *player, const Viewer *viewer, Sender sender,
+                          Bytes *scratch);

@@ -126,12 +126,8 @@ static uint32_t send_own_state(void *context) {
     Session *session = context;
     Sessions *all = session->all;
     const Player *player = all->players ? players_find(all->players, all->world, session->peer) : NULL;
-    OwnState own = pilot_own_state(session->pilot, all->world, player ? player->character : NO_INSTANCE);
-    own.user_id = session->user_id;
-    Wire w = message_begin(&all->message, MESSAGE_OWN_STATE);
-    wire_own_state(&w, &own);
-    message_send((Sender){send_message, session}, false, w.out);
-    return w.out->count + MESSAGE_OVERHEAD_BYTES;
+    return MESSAGE_OVERHEAD_BYTES + pilot_send_state(session->pilot, all->world, player, session->viewer,
+                                                     (Sender){send_message, session}, &all->message);
 }
 
 /* What belongs to one connection, and begins anew with another. */

@@ -2,6 +2,7 @@
 #include "server/replicate/state.h"
 
 #include "world/audience.h"
+#include "world/classes/script.h"
 
 #include <string.h>
 
@@ -64,7 +65,8 @@ void edits_observe(void *context, const World *world, const Change *change) {
     Replicator *replicator = context;
     const Instance *instance = change->instance;
     uint32_t index = instance->id.index;
-    bool may_be_shared = change->kind == CHANGE_PROPERTY && instance->parent == world->storage->id.index;
+    bool may_be_shared = change->kind == CHANGE_PROPERTY &&
+                         (instance->parent == world->storage->id.index || instance->class == &module_script_class);
     bool of_audience = change->kind == CHANGE_AUDIENCE ||
                        (change->kind == CHANGE_PROPERTY && change->property == replicator->replication);
     if (change->kind == CHANGE_PARENT || may_be_shared || of_audience) edits_note(replicator, index, EDIT_SUBTREE);
@@ -89,7 +91,8 @@ static uint32_t visible_depth(const Replicator *replicator, const Instance *inst
     const World *world = replicator->world;
     if (!instance || instance->destroyed) return 0;
     if (instance == world->workspace || instance == world->storage) return 1;
-    if (instance->replication == REPLICATE_NEVER) return 0;
+    if (instance->replication == REPLICATE_NEVER || (instance->class == &module_script_class && !instance->shared))
+        return 0;
     const Entry *entry = shown_entry(replicator, instance->id);
     uint32_t class = entry ? entry->wire_class : classes_find(replicator, instance->class);
     if (class == NO_INDEX) return 0;

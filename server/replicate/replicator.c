@@ -156,6 +156,12 @@ static void find_center(Viewer *viewer) {
 }
 
 void viewer_set_preface(Viewer *viewer, Preface preface) { viewer->preface = preface; }
+ViewerLink viewer_link(const Viewer *viewer) {
+    const ReplicatorDef *def = &viewer->replicator->def;
+    return (ViewerLink){viewer->backlog.sent_bytes, viewer->max_payload,
+                        (float)def->budget * (float)def->snapshot_ticks * TICK_SECONDS};
+}
+
 bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
 
 /* The tree may take half of the budget, and beyond that what the burst rate adds. Motion has the rest. */

@@ -53,6 +53,14 @@ typedef struct Preface {
 } Preface;
 
 void viewer_set_preface(Viewer *viewer, Preface preface);
+
+typedef struct ViewerLink {
+    uint64_t tree_bytes; /* sent so far */
+    uint32_t max_payload;
+    float snapshot_budget; /* bytes, without congestion */
+} ViewerLink;
+
+ViewerLink viewer_link(const Viewer *viewer);
 /* What is near this point is sent first. */
 void viewer_set_focus(Viewer *viewer, Vec3 focus);
 /* Makes it a player's view, with a streaming radius and what was shown to that player. `character` may be none. */

@@ -67,6 +67,7 @@ void scripts_before_step(Scripts *scripts) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->server->stepped);
     lua_pushnumber(lua, 1.0 / TICKS_PER_SECOND);
     signal_fire(lua, 1);
+    runtime_simulate(scripts);
     scripts_settle(scripts);
     tweens_step(&scripts->server->tweens, scripts->world);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "server/game/nearest_owner.h"
 #include "server/sim/script_files.h"
 
 #include <string.h>
@@ -71,6 +72,7 @@ static void apply_player_event(Sim *sim, const SimEvent *event) {
     case SIM_PLAY:
         player->ping = event->ping;
         characters_take_input(&sim->players.characters, player, event->input);
+        seat_take_input(sim->world, player->character, &player->input);
         break;
     case SIM_REMOTE: scripts_remote_received(sim->scripts, player, &event->message); break;
     case SIM_LEAVE:
@@ -108,6 +110,7 @@ static void apply_input(Sim *sim, const SimInput *input) {
 static void step_characters(Sim *sim) {
     Characters *characters = &sim->players.characters;
     characters_step(characters, sim->world, &sim->events);
+    nearest_owner_step(sim->world, sim->players.instance);
     if (sim->players.by_session.count)
         rewind_record(&characters->rewind, sim->world);
     else

@@ -1,5 +1,7 @@
 #include "tests/players/match.h"
 
+#include "world/assembly.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -79,12 +81,9 @@ const Character *character_of(const Contestant *player) {
 static uint32_t send_own_state(void *context) {
     Contestant *player = context;
     Bytes message = {0};
-    Wire w = message_begin(&message, MESSAGE_OWN_STATE);
-    OwnState own = pilot_own_state(&player->pilot, sim_world(player->match->sim), player_of(player)->character);
-    own.user_id = player_of(player)->user_id;
-    wire_own_state(&w, &own);
-    send_down(player, false, message.items, message.count);
-    uint32_t count = message.count;
+    uint32_t count = pilot_send_state(&player->pilot, sim_world(player->match->sim), player_of(player), player->viewer,
+                                      (Sender){send_down, player}, &message);
+    player->own_bytes += count;
     array_free(&message);
     return count;
 }
@@ -106,10 +105,14 @@ Contestant *match_join(Match *match, LinkFaults faults, Vec3 position) {
     return player;
 }
 
-static void deliver(Contestant *player, double now, LinkDatagram message) {
-    core_receive(player->client, now, message.bytes, message.count);
+static void take_events(Contestant *player) {
     for (TumbleEvent event; core_next_event(player->client, &event);)
         if (player->listener.take) player->listener.take(player->listener.context, &event);
+}
+
+static void deliver(Contestant *player, double now, LinkDatagram message) {
+    core_receive(player->client, now, message.bytes, message.count);
+    take_events(player);
     free(message.bytes);
 }
 
@@ -122,6 +125,7 @@ static void run_frame(Contestant *player) {
     for (LinkDatagram message; link_receive(&player->down, now, &message);) deliver(player, own_now, message);
     timeline_advance(&player->client->timeline, own_now);
     play_advance(player->client, own_now);
+    take_events(player);
     core_report(player->client);
 }
 
@@ -177,4 +181,23 @@ uint32_t count_printed(const Match *match, const char *line) {
     for (const char *at = match->printed; *at; at += strcspn(at, "\n"), at += *at != 0)
         count += strcspn(at, "\n") == strlen(line) && strncmp(at, line, strlen(line)) == 0;
     return count;
+}
+
+TumbleId id_named(const Match *match, const char *path) {
+    const World *world = sim_world(match->sim);
+    const Instance *instance = world_find(world, world->workspace, path);
+    if (!instance) cr_assert_fail("the server has no %s", path);
+    return instance_id_pack(instance->id);
+}
+
+Pose true_pose(const Match *match, TumbleId part) {
+    return world_part_pose(sim_world(match->sim), world_part(sim_world(match->sim), instance_id_unpack(part)));
+}
+
+Pose drawn_pose(const Contestant *player, TumbleId part) {
+    TumblePose drawn;
+    Pose pose;
+    if (!tumble_pose(player->client, part, &drawn)) cr_assert_fail("the client has no such part");
+    memcpy(&pose, &drawn, sizeof pose);
+    return pose;
 }

@@ -40,6 +40,7 @@ typedef struct Contestant {
     Array(LinkDatagram) reliable; /* in order; a lost one comes a round trip late */
     double clock_start, clock_rate;
     Listener listener;
+    uint64_t own_bytes; /* of own states, and of what it owns */
 } Contestant;
 
 typedef struct Match {
@@ -65,4 +66,8 @@ void match_run(Match *match, uint32_t ticks);
 const Character *character_of(const Contestant *player);
 void steer(Contestant *player, float x, float z, uint32_t buttons);
 Vec3 drawn_position(const Contestant *player);
+/* Of what the server has at that path. */
+TumbleId id_named(const Match *match, const char *path);
+Pose true_pose(const Match *match, TumbleId part);
+Pose drawn_pose(const Contestant *player, TumbleId part);
 uint32_t count_printed(const Match *match, const char *line);

@@ -21,7 +21,8 @@ INTERFACE = client_header.read_interface()
 # What the library may call besides ENet, libsodium and Lua, which run on all three systems.
 ISO_C = """abort calloc free malloc realloc qsort bsearch strtod strtol strtoll strtoul strtoull time fclose ferror
     fopen fputs fread fwrite stderr snprintf vsnprintf memchr memcmp memcpy memmove memset strchr strcmp strcpy strcspn
-    strerror strlen strncmp strpbrk strrchr strspn strstr tolower toupper""".split()
+    strerror strlen strncmp strpbrk strrchr strspn strstr tolower toupper isalnum isalpha iscntrl isdigit isgraph
+    islower ispunct isspace isupper isxdigit""".split()
 ISO_MATHS = """ceil copysign fabs floor fmax fmin fmod frexp ldexp llrint llround lrint lround modf nearbyint nextafter
     remainder rint round sqrt trunc""".split()
 IN_WINSOCK_TOO = ["getsockopt"]

@@ -65,7 +65,7 @@ GROUNDS = {
 @pytest.mark.parametrize("ground", GROUNDS)
 @pytest.mark.parametrize("car, top_speed", [("skid_car", 30), ("sprung_car", 50)])
 def test_a_car_drives_turns_right_and_stops(car, top_speed, ground):
-    files = {name: (FOLDER / name).read_text() for name in [f"{car}.json", f"{car}.lua"]}
+    files = {f"{car}.json": (FOLDER / f"{car}.json").read_text()}
     world = [*GROUNDS[ground], {"class": "Include", "name": "Car", "file": f"{car}.json"}]
     game = Game(world, 480, join((0, 5, 0)), do(60, throttle=1), do(300, steer=1), do(345, steer=0, throttle=0),
                 files=files)

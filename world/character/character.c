@@ -43,6 +43,19 @@ void character_set_velocity(World *world, Character *character, Vec3 velocity) {
     mover_set_velocity(&character->state, character->launch);
 }
 
+void character_shove(World *world, const Shove *push, float force) {
+    Part *part = world_part(world, push->part);
+    if (!part || force <= 0 || !part->body.generation) return;
+    PhysMass mass = phys_body_mass(world->physics, part->body);
+    Vec3 point = vec3(push->point.x, mass.center.y, push->point.z);
+    float lever = vec3_cross(vec3_sub(point, mass.center), push->direction).y;
+    float give = 1 / mass.mass + lever * lever / max_f(mass.inertia.y.y, 1e-20f);
+    float lag = push->speed - vec3_dot(phys_body_velocity(world->physics, part->body, point).linear, push->direction);
+    if (lag > 0)
+        world_part_apply_impulse(world, part, vec3_scale(push->direction, min_f(lag / give, force * TICK_SECONDS)),
+                                 &point);
+}
+
 static void leave_state(World *world, Character *character) {
     seat_leave(world, character);
     if (character->state.state == STATE_CLIMBING) mover_let_go(&character->state);

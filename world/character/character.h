@@ -90,6 +90,8 @@ void character_teleport(World *world, Character *character, Vec3 position);
 /* Only the level part of `direction` counts. */
 void character_face(Character *character, Vec3 direction);
 void character_set_velocity(World *world, Character *character, Vec3 velocity);
+/* Pushes the loose part that was in its way, no harder than brings the point that it pushes up to its own speed. */
+void character_shove(World *world, const Shove *push, float force);
 /* The dead stay at 0, and at 0 the living die if they may. */
 void character_set_health(World *world, Character *character, float health);
 /* False if it was dead, or a ForceField kept it from harm. */
@@ -107,3 +109,5 @@ bool seat_take(World *world, Seat *seat, Character *character);
 /* Frees its seat, if it has one, and stands it up. */
 void seat_leave(World *world, Character *character);
 void seat_drive(World *world, Seat *seat, float throttle, float steer);
+/* Gives the throttle and steer of an input to the seat of a character, which may have none or be gone. */
+void seat_take_input(World *world, InstanceId character, const PlayerInput *input);

@@ -10,6 +10,12 @@ void seat_drive(World *world, Seat *seat, float throttle, float steer) {
     if (vehicle->steer != steer) world_set_named(world, instance, "steer", value_number(steer), NULL);
 }
 
+void seat_take_input(World *world, InstanceId character, const PlayerInput *input) {
+    const Character *sitter = world_character(world, character);
+    Seat *seat = sitter ? (Seat *)world_instance(world, sitter->seat) : NULL;
+    if (seat) seat_drive(world, seat, input_share(input->throttle), input_share(input->steer));
+}
+
 void seat_leave(World *world, Character *character) {
     Seat *seat = (Seat *)world_remains(world, character->seat);
     if (!seat) return;
@@ -86,7 +92,7 @@ const Class vehicle_seat_class = {
     .base = &seat_class,
     .size = sizeof(VehicleSeat),
     ROWS(vehicle_rows),
-    .doc = "A Seat that shows its sitter's throttle and steer, for a script to drive with.",
+    .doc = "A Seat that shows its sitter's throttle and steer, for scripts and for the joints whose `seat` it is.",
 };
 
 static void open_spawn(World *world, Instance *spawn) { array_push(&world->crowd->spawns, spawn->id); }

@@ -1,7 +1,7 @@
 #include "world/classes/part.h"
 
 #include "base/rotation.h"
-#include "world/assembly.h"
+#include "world/assembly_state.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/constraint.h"
@@ -129,6 +129,19 @@ static Value get_sleeping(const World *world, const Instance *part) {
     return value_bool(world_part_sleeping(world, (const Part *)part));
 }
 
+static bool set_ownership(World *world, Instance *part, Value value, Error *err) {
+    (void)err;
+    uint8_t ownership =
+        (uint8_t)property_choice_index(class_find_property(&part_class, "networkOwnership", NULL), value.string);
+    if (ownership == OWNERSHIP_AUTO && world->assemblies) world->assemblies->has_auto_owned = true;
+    if (ownership == OWNERSHIP_DRIVER && !part->owns_rare) return true;
+    PartRare *rare = world_own_rare(part);
+    rare->ownership = ownership;
+    rare->network_owner = NO_INSTANCE;
+    return true;
+}
+
+const char *const ownership_names[] = {"driver", "auto", "server", NULL};
 static const char *const shape_names[] = {"box", "sphere", "cylinder", "capsule", "cone", "wedge", NULL};
 static const char *const combine_names[] = {"average", "min", "multiply", "max", NULL};
 
@@ -171,15 +184,15 @@ static const Property part_rows[] = {
      .doc = "Density times volume. Setting it overrides that until density is set."},
     {FIELD("massless", TYPE_BOOL, Part, massless), .effects = EFFECT_ASSEMBLY,
      .doc = "It adds no mass to its assembly, unless every part of that is massless."},
-    {FIELD("friction", TYPE_NUMBER, Part, friction), .initial.number = 0.3, RANGE(0, 2), .effects = EFFECT_COLLIDER,
-     .doc = "The sideways force that it resists for each unit of load."},
-    {FIELD("restitution", TYPE_NUMBER, Part, restitution), RANGE(0, 1), .effects = EFFECT_COLLIDER,
+    {FIELD("friction", TYPE_NUMBER, Part, friction), .initial.number = 0.3, RANGE(0, 2), .flags = SENT,
+     .effects = EFFECT_COLLIDER, .doc = "The sideways force that it resists for each unit of load."},
+    {FIELD("restitution", TYPE_NUMBER, Part, restitution), RANGE(0, 1), .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "The share of its speed that a bounce gives back."},
-    {FIELD("frictionCombine", TYPE_STRING, Part, friction_combine), .choices = combine_names,
+    {FIELD("frictionCombine", TYPE_STRING, Part, friction_combine), .choices = combine_names, .flags = SENT,
      .effects = EFFECT_COLLIDER, .doc = "How two parts' frictions combine; of their two rules the later wins."},
-    {FIELD("restitutionCombine", TYPE_STRING, Part, restitution_combine), .choices = combine_names,
+    {FIELD("restitutionCombine", TYPE_STRING, Part, restitution_combine), .choices = combine_names, .flags = SENT,
      .effects = EFFECT_COLLIDER, .doc = "The same for restitution."},
-    {FIELD("rollingFriction", TYPE_NUMBER, PartRare, rolling_friction), RANGE(0, 2), .flags = PROPERTY_RARE,
+    {FIELD("rollingFriction", TYPE_NUMBER, PartRare, rolling_friction), RANGE(0, 2), .flags = PROPERTY_RARE | SENT,
      .effects = EFFECT_COLLIDER,
      .doc = "Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts."},
     {FIELD("surfaceVelocity", TYPE_VECTOR, PartRare, surface_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED),
@@ -212,6 +225,10 @@ static const Property part_rows[] = {
      .flags = PROPERTY_READING,
      .doc = "The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, "
             "gravityScale and canSleep apply."},
+    {FIELD("networkOwnership", TYPE_STRING, PartRare, ownership), .choices = ownership_names,
+     .initial.string = "driver", .set = set_ownership, .flags = PROPERTY_RARE,
+     .doc = "Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing "
+            "that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose."},
     {FIELD("collisionLayers", TYPE_INTEGER, PartRare, collision_layers), .initial.integer = UINT32_MAX,
      .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
      .doc = "32 bits. Two parts meet only if each one's layers share a bit with the other's mask."},

@@ -9,6 +9,9 @@
 
 typedef enum PartShape { SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_CAPSULE, SHAPE_CONE, SHAPE_WEDGE } PartShape;
 
+typedef enum Ownership { OWNERSHIP_DRIVER, OWNERSHIP_AUTO, OWNERSHIP_SERVER } Ownership;
+extern const char *const ownership_names[];
+
 /* What most parts of a large map leave at its default. */
 typedef struct PartRare {
     PhysVelocity velocity; /* while it is anchored or out of the workspace */
@@ -16,6 +19,8 @@ typedef struct PartRare {
     float linear_damping, angular_damping, gravity_scale, rolling_friction;
     float mass_override; /* 0 for none */
     uint32_t collision_layers, collision_mask;
+    InstanceId network_owner; /* a Player; see ownership.h */
+    uint8_t ownership;
     bool climbable, water;
 } PartRare;
 

@@ -5,7 +5,7 @@
 static const Property source_rows[] = {
     {FIELD("file", TYPE_STRING, Script, file), .flags = PROPERTY_FILE_ONLY | PROPERTY_PATH,
      .doc = "The Lua file, relative to the world file and inside its folder."},
-    {FIELD("source", TYPE_STRING, Script, source),
+    {FIELD("source", TYPE_STRING, Script, source), .flags = PROPERTY_REPLICATED,
      .doc = "The Lua text, in place of `file`. Writing it starts the script again."},
 };
 
@@ -19,7 +19,7 @@ const Class lua_source_class = {
     .name = "LuaSource",
     .base = &instance_class,
     .size = sizeof(Script),
-    .flags = CLASS_ABSTRACT | CLASS_SERVER_ONLY,
+    .flags = CLASS_ABSTRACT,
     ROWS(source_rows),
     .loaded = check_one_origin,
     .doc = "Holds Lua code.",
@@ -43,8 +43,8 @@ const Class module_script_class = {
     .name = "ModuleScript",
     .base = &lua_source_class,
     .size = sizeof(Script),
-    .flags = CLASS_SERVER_ONLY,
-    .doc = "Runs once, at the first `require`, and gives every script the value that it returns.",
+    .doc = "Runs once, at the first `require`, and gives every script the value that it returns. Clients get it, "
+           "source and all, only if it is `shared`; it then starts by itself.",
 };
 
 static const Property remote_rows[] = {

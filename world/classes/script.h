@@ -1,4 +1,4 @@
-/* The classes of game logic. Only the server runs scripts. */
+/* The classes of game logic. Clients run only shared modules. */
 #pragma once
 
 #include "world/world.h"

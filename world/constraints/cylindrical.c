@@ -21,8 +21,9 @@ static bool cross_axes(const World *world, const Cylindrical *own, PhysJointDef 
 static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fresh) {
     const Cylindrical *own = (const Cylindrical *)jointed;
     if (fresh) def->kind = cross_axes(world, own, def) ? PHYS_WHEEL : PHYS_CYLINDRICAL;
-    def->slide = freedom_as_slide(&own->slide);
-    def->turn = freedom_as_turn(&own->turn);
+    Freedom slide = freedom_driven(world, jointed, own->slide), turn = freedom_driven(world, jointed, own->turn);
+    def->slide = freedom_as_slide(&slide);
+    def->turn = freedom_as_turn(&turn);
 }
 
 static const Property rows[] = {
@@ -32,6 +33,9 @@ static const Property rows[] = {
             "wheel's axle."},
     SLIDE_ROWS(Cylindrical),
     TURN_ROWS(Cylindrical, "angularLimitsEnabled", "angularMotorEnabled", "angularServoEnabled", "angularServoSpeed"),
+    SEAT_ROW,
+    GAIN_ROWS(Cylindrical, slide, "throttleGain", "steerGain", SLIDE_GOAL),
+    GAIN_ROWS(Cylindrical, turn, "angularThrottleGain", "angularSteerGain", TURN_GOAL),
 };
 
 const ConstraintClass cylindrical_class = {

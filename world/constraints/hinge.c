@@ -6,14 +6,17 @@ typedef struct Hinge {
 } Hinge;
 
 static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fresh) {
-    (void)world, (void)fresh;
+    (void)fresh;
     def->kind = PHYS_HINGE;
-    def->turn = freedom_as_turn(&((const Hinge *)jointed)->turn);
+    Freedom turn = freedom_driven(world, jointed, ((const Hinge *)jointed)->turn);
+    def->turn = freedom_as_turn(&turn);
 }
 
 static const Property rows[] = {
     AXIS_ROW("What it turns about, in part0's axes."),
     TURN_ROWS(Hinge, "limitsEnabled", "motorEnabled", "servoEnabled", "servoSpeed"),
+    SEAT_ROW,
+    GAIN_ROWS(Hinge, turn, "throttleGain", "steerGain", TURN_GOAL),
 };
 
 const ConstraintClass hinge_class = {

@@ -6,14 +6,17 @@ typedef struct Prismatic {
 } Prismatic;
 
 static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fresh) {
-    (void)world, (void)fresh;
+    (void)fresh;
     def->kind = PHYS_PRISMATIC;
-    def->slide = freedom_as_slide(&((const Prismatic *)jointed)->slide);
+    Freedom slide = freedom_driven(world, jointed, ((const Prismatic *)jointed)->slide);
+    def->slide = freedom_as_slide(&slide);
 }
 
 static const Property rows[] = {
     AXIS_ROW("What it slides along, in part0's axes."),
     SLIDE_ROWS(Prismatic),
+    SEAT_ROW,
+    GAIN_ROWS(Prismatic, slide, "throttleGain", "steerGain", SLIDE_GOAL),
 };
 
 const ConstraintClass prismatic_class = {

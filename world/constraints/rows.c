@@ -16,6 +16,14 @@ static PhysFreedom scaled_freedom(const Freedom *freedom, float unit) {
     };
 }
 
+Freedom freedom_driven(const World *world, const Jointed *jointed, Freedom freedom) {
+    const VehicleSeat *seat = (const VehicleSeat *)world_instance(world, jointed->seat);
+    if (seat)
+        *(freedom.servo ? &freedom.target : &freedom.speed) +=
+            seat->throttle * freedom.throttle_gain + seat->steer * freedom.steer_gain;
+    return freedom;
+}
+
 PhysFreedom freedom_as_slide(const Freedom *freedom) { return scaled_freedom(freedom, 1); }
 PhysFreedom freedom_as_turn(const Freedom *freedom) { return scaled_freedom(freedom, (float)RADIANS_PER_DEGREE); }
 

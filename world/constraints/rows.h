@@ -1,6 +1,7 @@
 /* Rows that several classes of constraint have, and what they mean to the solver. */
 #pragma once
 
+#include "world/character/character.h"
 #include "world/constraint.h"
 
 #define LARGEST_EFFORT 1e15
@@ -11,8 +12,11 @@
 typedef struct Freedom {
     bool limited, motor, servo;
     float lower, upper, speed, max_effort, target, servo_speed;
+    float throttle_gain, steer_gain;
 } Freedom;
 
+/* With its goal moved by the throttle and steer of the joint's seat. */
+Freedom freedom_driven(const World *world, const Jointed *jointed, Freedom freedom);
 PhysFreedom freedom_as_slide(const Freedom *freedom);
 PhysFreedom freedom_as_turn(const Freedom *freedom);
 Value jointed_get_angle(const World *world, const Instance *instance);
@@ -51,6 +55,20 @@ Pose mover_center_frame(const World *world, const Pivoted *mover);
 #define AXIS_ROW(words) \
     {FIELD("axis", TYPE_VECTOR, Jointed, axis), .initial.vector = {0, 1, 0}, .flags = PROPERTY_REPLICATED, SET_UP, \
      .doc = (words)}
+
+#define SEAT_ROW \
+    {FIELD("seat", TYPE_REFERENCE, Jointed, seat), .target = &vehicle_seat_class, TUNE, \
+     .doc = "The VehicleSeat whose throttle and steer move the goals of its motors and servos."}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a member takes no parentheses
+#define GAIN_ROWS(Struct, freedom, throttle_name, steer_name, goal) \
+    {FIELD(throttle_name, TYPE_NUMBER, Struct, freedom.throttle_gain), RANGE(-LARGEST_ANGLE, LARGEST_ANGLE), TUNE, \
+     .doc = "What its seat's full throttle adds to " goal "."}, \
+    {FIELD(steer_name, TYPE_NUMBER, Struct, freedom.steer_gain), RANGE(-LARGEST_ANGLE, LARGEST_ANGLE), TUNE, \
+     .doc = "What its seat's full steer to the right adds to the same."}
+// NOLINTEND(bugprone-macro-parentheses)
+#define TURN_GOAL "the servo's targetAngle, or else the motor's angularVelocity"
+#define SLIDE_GOAL "the servo's targetPosition, or else the motor's speed"
 
 #define LENGTH_READING(words) \
     {COMPUTED("currentLength", TYPE_NUMBER, jointed_get_length, NULL), .flags = PROPERTY_READING, .doc = (words)}
