@@ -42,19 +42,17 @@ provide_promtool() {
 }
 
 # Sets $BUILD up, or changes the meson options given.
-# shellcheck disable=SC2120 # the options are optional
 configure() {
     if [[ ! -f $BUILD/build.ninja ]]; then
         meson setup "$BUILD" "$ROOT" "$@" >&2
-    elif (($#)); then
+    else
         meson setup --reconfigure "$BUILD" "$ROOT" "$@" >/dev/null
     fi
 }
 
-# Builds the programs, which are the default targets. Arguments are more packages to install.
+# Builds the programs, and the tests only in a folder that has them. Arguments are more packages to install.
 build_programs() {
     install_packages "${BUILD_PACKAGES[@]}" "$@"
-    # shellcheck disable=SC2119
-    configure
+    [[ -f $BUILD/build.ninja ]] || configure -Dtests=disabled
     ninja -C "$BUILD" >&2
 }

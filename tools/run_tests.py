@@ -42,8 +42,9 @@ def main() -> int:
     subprocess.run(["ninja", "-C", str(build), "build.ninja"], check=True, stdout=subprocess.DEVNULL)
     programs = criterion_programs(build)
     suites = {name: [str(path), "--jobs", str(os.cpu_count()), "--xml="] for name, path in programs.items()}
+    workers = str((os.cpu_count() or 1) + 1)  # many tests only wait for a server
     for name in "programs", "package":
-        suites[name] = [sys.executable, "-m", "pytest", "-q", "-n", "auto", "-p", "no:cacheprovider",
+        suites[name] = [sys.executable, "-m", "pytest", "-q", "-n", workers, "-p", "no:cacheprovider",
                         f"tests/{name}", "--junitxml="]
     if unknown := set(chosen) - set(suites):
         sys.exit(f"no suite named {', '.join(sorted(unknown))}; there are {', '.join(suites)}")

@@ -14,7 +14,7 @@ local function shoot(player, character)
     end
 end
 
-Players.playerAdded:connect(function(player)
+local function arm(player)
     local ready = 0
     player.actionBegan:connect(function(action)
         local character = player.character
@@ -22,4 +22,7 @@ Players.playerAdded:connect(function(player)
         ready = game.time + RELOAD_SECONDS
         shoot(player, character)
     end)
-end)
+end
+
+Players.playerAdded:connect(arm)
+for _, player in ipairs(Players:getPlayers()) do arm(player) end
