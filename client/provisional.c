@@ -167,7 +167,7 @@ void provisional_merge(TumbleClient *client, Provisionals *all, const TumbleEven
     if (!best) return;
     best->heir = node->id;
     shown_rename(&client->play.prediction->scene.shown, best->id, node->id);
-    array_push(&replica->events, (TumbleEvent){TUMBLE_EVENT_MERGED, instance_id_pack(best->id), added->tick,
-                                               .reserved = {added->instance}});
+    array_push(&replica->events,
+               (TumbleEvent){TUMBLE_EVENT_MERGED, instance_id_pack(best->id), added->tick, .other = added->instance});
     replica_remove_provisional(replica, best->id);
 }

@@ -75,7 +75,7 @@ enum {
     /* For a game that moves its own character, and now reads tumble_own_character: */
     TUMBLE_EVENT_TELEPORTED = 11, /* go on from its pose and velocity */
     TUMBLE_EVENT_LAUNCHED = 12,   /* take its velocity */
-    /* A shared module made it ahead of the server, whose copy has come: the TumbleId in `reserved[0]`. That was just
+    /* A shared module made it ahead of the server, whose copy has come: `other`. That was just
      * added, and is drawn where this was, which is removed next. */
     TUMBLE_EVENT_MERGED = 13
 };
@@ -85,7 +85,8 @@ typedef struct TumbleEvent {
     TumbleId instance;
     uint64_t tick; /* when it happened on the server */
     const char *name;
-    uint64_t reserved[2]; /* for later kinds */
+    TumbleId other;    /* of TUMBLE_EVENT_MERGED */
+    uint64_t reserved; /* for later kinds */
 } TumbleEvent;
 
 enum {

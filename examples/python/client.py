@@ -20,7 +20,7 @@ class Options(Structure):
 
 class Event(Structure):
     _fields_ = [("kind", c_int32), ("instance", c_uint64), ("tick", c_uint64), ("name", c_char_p),
-                ("reserved", c_uint64 * 2)]
+                ("other", c_uint64), ("reserved", c_uint64)]
 
 
 class Pose(Structure):

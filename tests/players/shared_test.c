@@ -86,7 +86,7 @@ Test(shared, a_thrown_ball_appears_at_once_and_merges_with_the_servers) {
                             0.35); /* 70 studs a second, less a bounce */
         }
         cr_assert(ball == id_named(match, "Ball") && tumble_is_predicted(player->client, ball));
-        if (CLIENT_LUA) cr_assert(merged.instance == first && merged.reserved[0] == ball);
+        if (CLIENT_LUA) cr_assert(merged.instance == first && merged.other == ball);
         match_run(match, 250);
         cr_assert_eq(find_all(player, "Ball", &ball), 0);
     }
