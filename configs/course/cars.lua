@@ -6,10 +6,11 @@ local ACROSS = CFrame.angles(0, 0, math.pi / 2)
 local function add_wheel(car, chassis, seat, at)
     local corner = car:add("Model", { name = (at.z < 0 and "Front" or "Rear") .. (at.x < 0 and "Left" or "Right") })
     local place = chassis.cframe * CFrame.new(at)
-    local hub = kit.part(corner, "Hub", Vector3.one, place, kit.loose, kit.steel,
-        { canCollide = false, canTouch = false, density = 8 })
+    -- As large as the wheel: a small hub is easily twisted, and holding it takes the solver more sub-steps.
+    local hub = kit.part(corner, "Hub", V(3, 3, 3), place, kit.loose,
+        { canCollide = false, canTouch = false, canQuery = false, transparency = 1, density = 0.3 })
     local wheel = kit.part(corner, "Wheel", V(2, 0.8, 2) * WHEEL_RADIUS, place * ACROSS, kit.loose, kit.round,
-        { color = "#23252b", material = "rubber", friction = 1.6, density = 0.8 })
+        { color = "#23252b", material = "rubber", friction = 1.3, density = 0.8 })
     kit.fix(wheel, "Rim", V(1.9, 1.45, 1.9), Vector3.zero, kit.round, kit.trim, kit.white)
     kit.fix(wheel, "Spoke", V(1.7, 1.5, 0.4), Vector3.zero, kit.trim, kit.steel)
     corner:add("SpringConstraint", {
