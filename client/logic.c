@@ -77,7 +77,7 @@ static Logic *create(TumbleClient *client) {
     *logic = (Logic){{world, players, .end = &end}, colliders, (Player *)player};
     colliders->scripted = true;
     for (uint32_t i = 0; i < colliders->mirrors.count; i++) colliders_mark_attributes(colliders, i);
-    runtime_init(&logic->scripts, (SandboxDef){BUDGET, MEMORY_CAP});
+    runtime_init(&logic->scripts, (SandboxDef){BUDGET, MEMORY_CAP, .in_client = true});
     logic->scripts.only_family = sandbox_add_family(logic->scripts.sandbox)->index;
     world_observe(world, (WorldObserver){note_change, logic});
     return logic;

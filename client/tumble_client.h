@@ -75,8 +75,8 @@ enum {
     /* For a game that moves its own character, and now reads tumble_own_character: */
     TUMBLE_EVENT_TELEPORTED = 11, /* go on from its pose and velocity */
     TUMBLE_EVENT_LAUNCHED = 12,   /* take its velocity */
-    /* A shared module made it ahead of the server, whose copy has come: `other`. That was just
-     * added, and is drawn where this was, which is removed next. */
+    /* A shared module made it ahead of the server, whose copy has come: `other`. That was just added, and is drawn
+     * where this was, which is removed next. */
     TUMBLE_EVENT_MERGED = 13
 };
 

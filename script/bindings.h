@@ -148,6 +148,8 @@ void advice_give(Scripts *scripts);
 void run_review(Scripts *scripts, const Instance *script);
 /* Ends its run, so that it starts again. */
 void run_reset(Scripts *scripts, const Instance *script);
+/* The same for new source, and for the shared modules that required it: a client learns of a reload by this alone. */
+void run_renew(Scripts *scripts, const Instance *script);
 void run_start_queued(Scripts *scripts);
 Run *run_new(InstanceId script);
 void run_free(Scripts *scripts, Run *run);

@@ -156,8 +156,8 @@ static _Noreturn void refuse_member(lua_State *lua) {
     const Instance *instance = world_instance(world, object->id);
     if (instance && length <= WORLD_MAX_NAME_BYTES && world_find_child(world, instance, suggestion.typed, length))
         snprintf(suggestion.hint, sizeof suggestion.hint, "; its child is :find(\"%.60s\")", suggestion.typed);
-    sandbox_raise(lua, "%s (a %s) has no member \"%.60s\"%s", name_of(lua, 1), object->class->name, suggestion.typed,
-                  suggestion.hint);
+    sandbox_raise(lua, "%s (a %s) has no member \"%.60s\"%s%s", name_of(lua, 1), object->class->name, suggestion.typed,
+                  api_missing_member_advice(lua), suggestion.hint);
 }
 
 static void pay_for_assembly(lua_State *lua, const Part *part) {

@@ -205,6 +205,21 @@ int run_bind_to_simulation(lua_State *lua) {
 
 /* ---- Reloading ---- */
 
+void run_renew(Scripts *scripts, const Instance *script) {
+    bool had_run = record_of(scripts, script)->actor;
+    run_reset(scripts, script);
+    if (!had_run || script->class != &module_script_class) return;
+    array_each(Actor *, actor, &scripts->sandbox->actors) {
+        const Run *run = (*actor)->user;
+        const Instance *user = world_instance_of(scripts->world, run->script, &module_script_class);
+        sandbox_spend(scripts->sandbox, WORK_VISIT + run->modules.count);
+        if (!user || !user->shared || record_of(scripts, user)->actor != (*actor)->id || !has_required(run, script->id))
+            continue;
+        run_renew(scripts, user);
+        run_review(scripts, user);
+    }
+}
+
 /* Ends its run and, for a module, the runs of all that required it. */
 static void unload(Scripts *scripts, const Instance *script) {
     Sandbox *sandbox = scripts->sandbox;

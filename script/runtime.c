@@ -101,7 +101,7 @@ static void notice(void *context, const World *world, const Change *change) {
         if (is_code) run_reset(scripts, instance);
         break;
     case CHANGE_PROPERTY:
-        if (is_code && strcmp(change->property->name, "source") == 0) run_reset(scripts, instance);
+        if (is_code && strcmp(change->property->name, "source") == 0) run_renew(scripts, instance);
         if (strcmp(change->property->name, "shared") == 0)
             review_scripts_in(scripts, instance);
         else if (is_code)

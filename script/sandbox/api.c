@@ -46,6 +46,10 @@ void api_offer_names(lua_State *lua, int index, Suggestion *suggestion) {
     lua_pop(lua, 1);
 }
 
+const char *api_missing_member_advice(lua_State *lua) {
+    return sandbox_of(lua)->def.in_client ? " (in a client; guard the server's own with game.isServer)" : "";
+}
+
 /* Both have the members and the type's name as upvalues. */
 static int index_object(lua_State *lua) {
     lua_pushvalue(lua, 2);
@@ -54,8 +58,8 @@ static int index_object(lua_State *lua) {
     if (found == LUA_TUSERDATA) return ((MemberBox *)lua_touserdata(lua, -1))->member->call(lua);
     Suggestion suggestion = {.typed = library_to_text(lua, 2, NULL)};
     api_offer_names(lua, lua_upvalueindex(1), &suggestion);
-    sandbox_raise(lua, "%s has no member \"%.60s\"%s", lua_tostring(lua, lua_upvalueindex(2)), suggestion.typed,
-                  suggestion.hint);
+    sandbox_raise(lua, "%s has no member \"%.60s\"%s%s", lua_tostring(lua, lua_upvalueindex(2)), suggestion.typed,
+                  api_missing_member_advice(lua), suggestion.hint);
 }
 
 static int assign_object(lua_State *lua) {

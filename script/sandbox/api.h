@@ -71,6 +71,8 @@ void api_new_metatable(lua_State *lua, const char *name);
 void api_add_members(lua_State *lua, const ApiType *type);
 /* Offers the names in the table at `index`, in an order that is the same on every run. */
 void api_offer_names(lua_State *lua, int index, Suggestion *suggestion);
+/* What follows "has no member" in a client, which lacks many; empty on the server. */
+const char *api_missing_member_advice(lua_State *lua);
 /* Pushes it as an object, which has a serial. */
 void api_push_function(lua_State *lua, lua_CFunction function);
 /* "a Vector3", "nil". */

@@ -55,9 +55,9 @@ static void report_stop(const Sandbox *sandbox, const Actor *actor) {
     char text[512];
     if (actor->state == ACTOR_OVER_BUDGET)
         snprintf(text, sizeof text,
-                 "%sstopped: it did more work in one tick than the budget of %" PRIu64
-                 " instructions allows; call task.wait() in long loops",
-                 actor->place, sandbox->def.budget);
+                 "%sstopped: it did more work in one tick than the budget of %" PRIu64 " instructions allows%s",
+                 actor->place, sandbox->def.budget,
+                 sandbox->def.in_client ? " in a client" : "; call task.wait() in long loops");
     else
         snprintf(text, sizeof text,
                  "%sstopped: it needs too much memory; the cap is %zu MiB for all scripts, and %d MiB for one string",

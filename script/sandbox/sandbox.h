@@ -61,6 +61,7 @@ typedef struct SandboxDef {
     void (*ended)(void *context, const Actor *actor);
     void *context;
     uint64_t (*clock_ns)(void); /* times the actors, for the log alone; may be NULL */
+    bool in_client;             /* errors then give other advice */
 } SandboxDef;
 
 typedef struct Sleeper {

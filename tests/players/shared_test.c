@@ -70,26 +70,42 @@ Test(shared, a_thrown_ball_appears_at_once_and_merges_with_the_servers) {
     TumbleEvent merged = {0};
     player->listener = (Listener){note_merge, &merged};
     look_east(player);
+    char name[32];
+    snprintf(name, sizeof name, "Ball%lld", (long long)player->client->play.own.user_id);
     for (int throws = 0; throws < 8; throws++) {
         TumbleId first = 0, ball = 0;
         press(player, "throw");
         expect_no_error(player);
-        cr_assert_eq(find_all(player, "Ball", &first), CLIENT_LUA);
-        while (!find_all(player, "Ball", &ball)) match_run(match, 1);
+        cr_assert_eq(find_all(player, name, &first), CLIENT_LUA);
+        while (!find_all(player, name, &ball)) match_run(match, 1);
         cr_assert_eq(tumble_parent(player->client, ball), tumble_workspace(player->client));
         for (int tick = 0; tick < 40; tick++) {
             Vec3 before = drawn_pose(player, ball).position;
             match_run(match, 1);
-            cr_assert_eq(find_all(player, "Ball", &ball), 1);
+            cr_assert_eq(find_all(player, name, &ball), 1);
             if (CLIENT_LUA)
                 expect_near(drawn_pose(player, ball).position.x - before.x, 1,
                             0.35); /* 70 studs a second, less a bounce */
         }
-        cr_assert(ball == id_named(match, "Ball") && tumble_is_predicted(player->client, ball));
+        cr_assert(ball == id_named(match, name) && tumble_is_predicted(player->client, ball));
         if (CLIENT_LUA) cr_assert(merged.instance == first && merged.other == ball);
         match_run(match, 250);
-        cr_assert_eq(find_all(player, "Ball", &ball), 0);
+        cr_assert_eq(find_all(player, name, &ball), 0);
     }
+    match_destroy(match);
+}
+
+Test(shared, a_ball_does_not_merge_with_one_thrown_beside_it, .disabled = !CLIENT_LUA) {
+    Match *match = match_open(EXAMPLE("throw"), 7);
+    Contestant *player = join_predicting(match, vec3(0, 3, 0)), *other = join_predicting(match, vec3(0, 3, 4));
+    TumbleEvent merged = {0};
+    player->listener = (Listener){note_merge, &merged};
+    look_east(player);
+    press(other, "throw");
+    match_run(match, 4);
+    press(player, "throw");
+    match_run(match, 40);
+    cr_assert(merged.other && tumble_is_predicted(player->client, merged.other));
     match_destroy(match);
 }
 
@@ -185,4 +201,34 @@ Test(shared, a_runaway_in_the_client_is_stopped_and_new_source_starts_afresh, .d
     cr_assert_eq(attribute(player, tumble_workspace(player->client), "end"), 2);
     cr_assert_eq(world_get_attribute(sim_world(match->sim)->workspace, "end").integer, 1);
     match_destroy(match);
+}
+
+Test(shared, new_source_restarts_the_modules_that_required_it_at_both_ends, .disabled = !CLIENT_LUA) {
+    Match *match = match_create("",
+                                FLOOR ", " SHARED("local tuning = require(workspace:find(`Tuning`)) "
+                                                  "game:bindToSimulation(function() "
+                                                  "workspace:setAttribute(game.isServer and `served` or `foreseen`, "
+                                                  "tuning) end)") ", {'class': 'ModuleScript', 'name': 'Tuning', "
+                                                                  "'shared': true, 'source': 'return 1'}, "
+                                                                  "{'class': 'Script', 'source': 'task.wait(4) "
+                                                                  "workspace:find(`Tuning`).source = `return 2`'}",
+                                NULL, 8);
+    Contestant *player = join_predicting(match, vec3(0, 3, 0));
+    TumbleId workspace = tumble_workspace(player->client);
+    cr_assert_eq(attribute(player, workspace, "foreseen"), 1);
+    match_run(match, 120);
+    cr_assert_eq(attribute(player, workspace, "foreseen"), 2);
+    cr_assert_eq(attribute(player, workspace, "served"), 2);
+    expect_no_error(player);
+    match_destroy(match);
+}
+
+Test(shared, using_what_only_the_server_has_names_the_guard, .disabled = !CLIENT_LUA) {
+    const char *worlds[] = {FLOOR ", " SHARED("return game.stepped"), FLOOR ", " SHARED("return Players.playerAdded")};
+    for (size_t i = 0; i < COUNT_OF(worlds); i++) {
+        Match *match = match_create("", worlds[i], NULL, 9);
+        const char *error = tumble_script_error(join_predicting(match, vec3(0, 3, 0))->client);
+        cr_assert(error && strstr(error, "game.isServer"));
+        match_destroy(match);
+    }
 }
