@@ -21,6 +21,7 @@ struct Logic {
     Scripts scripts;
     Colliders *colliders;
     Player *player;
+    const Replica *replica;
     bool recording, stepped;
     Array(Deed) deeds;
     Map done;                 /* by deed_key */
@@ -55,6 +56,22 @@ static void note_made(Scripts *scripts, const Instance *instance) {
     array_push(&((Logic *)scripts)->made, instance->id);
 }
 
+/* What is not simulated here is anchored or disabled, whatever the server says. Its clone is simulated. */
+static void restore_switches(Scripts *scripts, const Instance *original, Instance *copy) {
+    const Logic *logic = (Logic *)scripts;
+    World *world = scripts->world;
+    Instance *to = copy;
+    for (const Instance *from = original; from && to; from = world_next_descendant(world, original, from)) {
+        const Node *node = replica_node(logic->replica, colliders_original(logic->colliders, from->id));
+        const char *name = class_is(to->class, &part_class)         ? "anchored"
+                           : class_is(to->class, &constraint_class) ? "enabled"
+                                                                    : NULL;
+        const Value *served = node && name ? replica_property(logic->replica, node, name) : NULL;
+        if (served) world_set_named(world, to, name, *served, NULL);
+        to = world_next_descendant(world, copy, to);
+    }
+}
+
 static Logic *create(TumbleClient *client) {
     static const ClassApi *const class_apis[] = {&instance_api,
                                                  &workspace_api,
@@ -66,7 +83,7 @@ static Logic *create(TumbleClient *client) {
                                                  &shared_player_api,
                                                  &shared_character_api,
                                                  NULL};
-    static const ScriptsEnd end = {class_apis, &shared_game_api, .made = note_made};
+    static const ScriptsEnd end = {class_apis, &shared_game_api, .made = note_made, .cloned = restore_switches};
     Colliders *colliders = &client->play.colliders;
     World *world = colliders->world;
     Instance *players = world_new(world, &players_class, NULL);
@@ -74,7 +91,7 @@ static Logic *create(TumbleClient *client) {
     if (!player) return NULL;
     world_set_parent(world, player, players, NULL);
     Logic *logic = memory_new(1, sizeof *logic);
-    *logic = (Logic){{world, players, .end = &end}, colliders, (Player *)player};
+    *logic = (Logic){{world, players, .end = &end}, colliders, (Player *)player, &client->replica};
     colliders->scripted = true;
     for (uint32_t i = 0; i < colliders->mirrors.count; i++) colliders_mark_attributes(colliders, i);
     runtime_init(&logic->scripts, (SandboxDef){BUDGET, MEMORY_CAP, .in_client = true});

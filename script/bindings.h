@@ -34,6 +34,8 @@ typedef struct ScriptsEnd {
     void (*overhear)(Scripts *scripts, OutputKind kind, const char *script, const char *text);
     /* The running script has made an instance. */
     void (*made)(Scripts *scripts, const Instance *instance);
+    /* It has cloned one, with its descendants. */
+    void (*cloned)(Scripts *scripts, const Instance *original, Instance *copy);
 } ScriptsEnd;
 
 enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };

@@ -132,8 +132,9 @@ static int clone(lua_State *lua) {
     for (const Instance *below = original; below; below = world_next_descendant(world, original, below))
         sandbox_charge(lua, WORK_INSTANCE);
     Error err;
-    const Instance *copy = world_clone(world, original, &err);
+    Instance *copy = world_clone(world, original, &err);
     if (!copy) sandbox_raise(lua, "%s", err.text);
+    if (scripts_of(lua)->end->cloned) scripts_of(lua)->end->cloned(scripts_of(lua), original, copy);
     for (const Instance *below = copy; below; below = world_next_descendant(world, copy, below))
         claim(scripts_of(lua), below);
     return push_instance(lua, copy);

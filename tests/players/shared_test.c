@@ -232,3 +232,26 @@ Test(shared, using_what_only_the_server_has_names_the_guard, .disabled = !CLIENT
         match_destroy(match);
     }
 }
+
+Test(shared, a_clone_of_a_loose_model_flies_at_once_and_in_one_piece, .disabled = !CLIENT_LUA) {
+    Match *match = match_create(
+        "",
+        FLOOR ", " SHARED("game:bindToSimulation(function() local player = Players:getPlayers()[1] "
+                          "if not player or player:getAction(`make`) == 0 then return end "
+                          "local copy = workspace:find(`Pair`):clone() copy.name = `Copy` copy.parent = workspace "
+                          "copy:pivotTo(Vector3.new(0, 200, 0)) copy:find(`A`).velocity = Vector3.new(60, 0, 0) "
+                          "end)") ", {'class': 'Model', 'name': 'Pair', 'children': ["
+                                  "{'class': 'Part', 'name': 'A', 'anchored': false, 'position': [-2, 0.5, 20]}, "
+                                  "{'class': 'Part', 'name': 'B', 'anchored': false, 'position': [2, 0.5, 20]}, "
+                                  "{'class': 'WeldConstraint', 'part0': 'A', 'part1': 'B'}]}",
+        NULL, 10);
+    Contestant *player = join_predicting(match, vec3(0, 3, 0));
+    press(player, "make");
+    match_run(match, 3);
+    expect_no_error(player);
+    TumbleId copy = tumble_find(player->client, tumble_workspace(player->client), "Copy");
+    float a = drawn_pose(player, tumble_find(player->client, copy, "A")).position.x;
+    cr_assert_gt(a, -2 + 1.5f); /* a stud in each tick */
+    expect_near(drawn_pose(player, tumble_find(player->client, copy, "B")).position.x - a, 4, 0.01);
+    match_destroy(match);
+}
