@@ -249,8 +249,7 @@ def test_two_hundred_kills_during_saves_each_leave_a_whole_save(tmp_path):
 
 @pytest.mark.parametrize("car", ["skid_car", "sprung_car"])
 def test_an_example_car_that_fell_off_the_world_raises_no_error_then_or_on_resume(tmp_path, car):
-    for suffix in (".json", ".lua"):
-        shutil.copy(ROOT / "configs/players" / (car + suffix), tmp_path)
+    shutil.copy(ROOT / "configs/players" / f"{car}.json", tmp_path)
     objects = [{"class": "Include", "name": "Car", "file": car + ".json"}, stop_at(40)]
     save = tmp_path / "save.json"
     play(write(tmp_path, objects, workspace={"fallenPartsDestroyHeight": -5}), save)
