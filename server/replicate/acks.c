@@ -28,6 +28,7 @@ static void resolve_lost(Viewer *viewer, SentPacket *packet, const uint32_t *slo
 
 static void resolve_arrived(Viewer *viewer, SentPacket *packet, const uint32_t *slots, bool early) {
     uint32_t tick = viewer_tick(viewer, packet->tick), confirmed = viewer_tick(viewer, packet->confirmed_tick);
+    for (uint32_t i = 0; i < packet->slot_count; i++) __builtin_prefetch(&viewer->seen.items[slots[i]], 1);
     for (uint32_t i = 0; i < packet->slot_count; i++) {
         Seen *seen = &viewer->seen.items[slots[i]];
         if (seen->since >= tick) continue; /* the slot has a new owner */
@@ -41,8 +42,6 @@ static void resolve_arrived(Viewer *viewer, SentPacket *packet, const uint32_t *
     packet->resolved = true;
     viewer->replicator->totals.packets_acknowledged++;
 }
-
-static uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 /* Loss alone is no sign: radio links lose packets at any load. A queue that grows shows as a rising round trip. */
 static void note_round_trip(Congestion *c, uint64_t tick, uint32_t round_trip) {

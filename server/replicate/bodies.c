@@ -248,9 +248,16 @@ void bodies_choose_codes(Replicator *replicator) {
         if (bits[set] < bits[replicator->code_set]) replicator->code_set = set;
 }
 
+void bodies_expect(const Replicator *replicator, uint32_t slot, uint32_t ages) {
+    uint32_t way = *coded_way(&replicator->frames.items[slot], ages), ticks = replicator->def.snapshot_ticks;
+    if (way < replicator->coded.count) __builtin_prefetch(&replicator->coded.items[way]);
+    if (ages & (AGES_NONE | AGES_PLACED)) return;
+    __builtin_prefetch(bodies_past(replicator, slot, ages % MOTION_HISTORY * ticks));
+    __builtin_prefetch(bodies_past(replicator, slot, ages / MOTION_HISTORY * ticks));
+}
+
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
-    Frames *frames = &replicator->frames.items[slot];
-    uint32_t *way = &frames->coded[(4 * ages + ages / MOTION_HISTORY) % CODED_WAYS];
+    uint32_t *way = coded_way(&replicator->frames.items[slot], ages);
     if (*way < replicator->coded.count && replicator->coded.items[*way].slot == slot &&
         replicator->coded.items[*way].ages == ages)
         return *way;

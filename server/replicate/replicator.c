@@ -56,6 +56,8 @@ void replicator_destroy(Replicator *replicator) {
     array_free(&replicator->viewers);
     array_free(&replicator->candidates);
     array_free(&replicator->order);
+    array_free(&replicator->waiting);
+    array_free(&replicator->ranks);
     array_free(&replicator->message);
     free(replicator);
 }
@@ -107,6 +109,7 @@ void viewer_destroy(Viewer *viewer) {
     join_free(&viewer->join);
     meshes_free(&viewer->meshes);
     array_free(&viewer->ignored);
+    array_free(&viewer->faint);
     array_free(&viewer->pending);
     array_free(&viewer->seen);
     array_free(&viewer->packets);

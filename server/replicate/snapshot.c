@@ -4,9 +4,13 @@
 enum {
     RANKS = 256,
     OVERDUE_RANK = RANKS / 2, /* from here up only the wait counts, so that nothing starves */
+    RANK_PROMINENT = RANKS,   /* a flag beside the rank */
     OVERDUE_TICKS = 3 * TICKS_PER_SECOND / 2,
     HEADER_BYTES = 36, /* of a packet and its motion section: they take less in any real session */
     LEAST_PACKET_BYTES = 200,
+    CODED_AHEAD = 8,
+    WEIGHT_UNIT = 16,
+    FAINT_TURNS = 3,
 };
 
 /* This share goes to bodies of this weight even while others are overdue. */
@@ -30,14 +34,17 @@ void snapshot_restart_body(Viewer *viewer, uint32_t slot) {
     bitset_remove(&viewer->ignored, slot);
 }
 
-/* 1 for what looks tiny from the focus, and up to 16 for what fills the view. */
-static float weight_of(const Body *body, Vec3 focus, float zoom) {
-    return 1 + min_f(15, zoom * body->interest / (vec3_distance(body->position, focus) + 1e-3f));
+/* In sixteenths: 1 for what looks tiny from the focus, and up to 16 for what fills the view. Whole numbers are
+ * compared without branches, which would be mispredicted. */
+static uint32_t weight_of(const Body *body, Vec3 focus, float zoom) {
+    float seeming = WEIGHT_UNIT * zoom * body->interest / (vec3_distance(body->position, focus) + 1e-3f);
+    return WEIGHT_UNIT + lesser(15 * WEIGHT_UNIT, (uint32_t)(int32_t)(seeming < 1e6f ? seeming : 1e6f));
 }
 
-static uint8_t rank_of(float weight, uint32_t waited, uint32_t overdue) {
-    if (waited < overdue) return (uint8_t)min_f(OVERDUE_RANK - 1, (float)waited * weight);
-    return (uint8_t)(waited - overdue < OVERDUE_RANK ? OVERDUE_RANK + waited - overdue : RANKS - 1);
+static uint32_t rank_of(uint32_t weight, uint32_t waited, uint32_t overdue) {
+    uint32_t by_weight = lesser(OVERDUE_RANK - 1, waited * weight / WEIGHT_UNIT);
+    uint32_t by_wait = OVERDUE_RANK + lesser(waited - overdue, RANKS - 1 - OVERDUE_RANK);
+    return (waited < overdue ? by_weight : by_wait) | (weight >= PROMINENT_WEIGHT * WEIGHT_UNIT ? RANK_PROMINENT : 0);
 }
 
 static uint16_t ages_of(const Viewer *viewer, const Seen *seen, uint32_t now, bool fresh) {
@@ -63,30 +70,58 @@ static void follow_new_owners(Viewer *viewer) {
     }
 }
 
-/* Lists, by slot, the pending bodies whose tree records are at least on their way, and counts them by rank. */
-static void gather(const Viewer *viewer, uint32_t counts[RANKS]) {
+/* Lists, by slot, the pending bodies whose tree records are at least on their way, with their ranks.
+ * A body is faint while it is so light that it waits for several snapshots anyway. It is then looked at only in its
+ * turn, which is the same for all viewers of a tick, so that they share more of their deltas. */
+static void gather(Viewer *viewer, uint32_t own) {
     Replicator *replicator = viewer->replicator;
     uint32_t now = viewer_tick(viewer, replicator->world->tick), told = viewer_tick(viewer, backlog_sent_tick(viewer));
     uint32_t overdue = OVERDUE_TICKS / replicator->def.snapshot_ticks;
-    array_reserve(&replicator->candidates, replicator->bodies.count);
-    Candidate *next = replicator->candidates.items;
+    uint32_t turn = (uint32_t)(replicator->world->tick / replicator->def.snapshot_ticks % FAINT_TURNS);
+    array_reserve(&replicator->waiting, replicator->bodies.count);
+    array_reserve(&replicator->ranks, replicator->bodies.count);
+    bitset_grow(&viewer->faint, viewer->pending.count);
     /* Copies, which the compiler knows that no store below can change. */
+    uint32_t *slots = replicator->waiting.items, *ranks = replicator->ranks.items, count = 0;
     const Body *bodies = replicator->bodies.items;
     const Seen *seen = viewer->seen.items;
     const Vec3 focus = viewer->focus;
     const float zoom = viewer->has_focus ? 30 : 0;
-    const uint32_t frame = viewer->frame;
+    const uint32_t frame = viewer->frame,
+                   faint_below = lesser(WEIGHT_UNIT * viewer->cut_rank / FAINT_TURNS, WEIGHT_UNIT * PROMINENT_WEIGHT);
+    viewer->faint.count = viewer->pending.count;
+    if (own != NO_INDEX) bitset_remove(&viewer->faint, own);
     for (uint32_t word = 0; word < viewer->pending.count; word++) {
-        for (uint64_t left = viewer->pending.items[word]; left; left &= left - 1) {
-            uint32_t slot = 64 * word + bits_lowest(left);
+        uint64_t pending = viewer->pending.items[word];
+        uint64_t faint = word % FAINT_TURNS == turn || !faint_below ? 0 : viewer->faint.items[word] & pending;
+        for (uint64_t left = pending & ~faint; left; left &= left - 1) {
+            uint32_t bit = bits_lowest(left), slot = 64 * word + bit;
             if (seen[slot].since > told || seen[slot].since == now) continue;
-            float weight = weight_of(&bodies[slot], focus, zoom);
-            uint8_t rank = rank_of(weight, frame - seen[slot].sent, overdue);
-            *next++ = (Candidate){slot, NO_INDEX, 0, rank, weight >= PROMINENT_WEIGHT};
-            counts[rank]++;
+            uint32_t weight = weight_of(&bodies[slot], focus, zoom);
+            faint |= (uint64_t)(weight < faint_below) << bit;
+            slots[count] = slot;
+            ranks[count++] = rank_of(weight, frame - seen[slot].sent, overdue);
         }
+        viewer->faint.items[word] = faint;
     }
-    replicator->candidates.count = (uint32_t)(next - replicator->candidates.items);
+    replicator->waiting.count = replicator->ranks.count = count;
+}
+
+/* The ranks from which there are `wanted` bodies: among all, and for their share among the prominent ones. */
+static void find_least_ranks(const IndexArray *ranks, float wanted, uint32_t least[2]) {
+    /* Neighbours often share a rank, and would wait for each other at one counter. */
+    uint32_t counts[2 * RANKS][2] = {{0}};
+    for (uint32_t i = 0; i < ranks->count; i++) counts[ranks->items[i]][i % 2]++;
+    uint32_t all = 0, prominent = 0, wanted_all = (uint32_t)wanted + 1;
+    uint32_t wanted_prominent = (uint32_t)(PROMINENT_SHARE * wanted) + 1;
+    least[0] = least[1] = RANKS - 1;
+    for (uint32_t rank = RANKS; rank--;) {
+        if (all < wanted_all) least[0] = rank;
+        if (prominent < wanted_prominent) least[1] = rank;
+        uint32_t flagged = counts[RANK_PROMINENT + rank][0] + counts[RANK_PROMINENT + rank][1];
+        all += counts[rank][0] + counts[rank][1] + flagged, prominent += flagged;
+    }
+    least[1] = lesser(least[0], least[1]);
 }
 
 /* That of its character, or NO_INDEX. */
@@ -98,23 +133,26 @@ static uint32_t own_slot(const Viewer *viewer) {
 }
 
 /* Drops those that have no chance, and finds the baselines of the others. */
-static void shortlist(const Viewer *viewer, const uint32_t counts[RANKS], float bits, uint32_t own) {
+static void shortlist(const Viewer *viewer, float bits, uint32_t own) {
     Replicator *replicator = viewer->replicator;
-    uint32_t least = RANKS - 1, kept = 0;
-    for (float wanted = SHORTLIST_FACTOR * bits / viewer->record_bits; least && (wanted -= (float)counts[least]) > 0;)
-        least--;
-    Candidate *candidates = replicator->candidates.items;
-    for (uint32_t i = 0, count = replicator->candidates.count; i < count; i++) {
-        Candidate candidate = candidates[i];
-        candidates[kept] = candidate;
-        kept += (candidate.rank >= least) | candidate.prominent | (candidate.slot == own);
+    uint32_t least[2], kept = 0;
+    find_least_ranks(&replicator->ranks, clamp_f(SHORTLIST_FACTOR * bits / viewer->record_bits, 0, 1e6f), least);
+    uint32_t *slots = replicator->waiting.items, *ranks = replicator->ranks.items;
+    for (uint32_t i = 0, count = replicator->waiting.count; i < count; i++) {
+        uint32_t slot = slots[i], rank = ranks[i];
+        slots[kept] = slot, ranks[kept] = rank;
+        kept += (rank % RANKS >= least[rank / RANK_PROMINENT]) | (slot == own);
     }
-    replicator->candidates.count = kept;
     uint32_t now = viewer_tick(viewer, replicator->world->tick),
              confirmed = viewer_tick(viewer, backlog_confirmed_tick(viewer));
-    for (Candidate *candidate = candidates; candidate < candidates + kept; candidate++) {
-        const Seen *seen = &viewer->seen.items[candidate->slot];
-        candidate->ages = ages_of(viewer, seen, now, seen->since > confirmed);
+    array_reserve(&replicator->candidates, kept);
+    replicator->candidates.count = kept;
+    for (uint32_t i = 0; i < kept; i++) {
+        const Seen *seen = &viewer->seen.items[slots[i]];
+        uint16_t ages = ages_of(viewer, seen, now, seen->since > confirmed);
+        replicator->candidates.items[i] =
+            (Candidate){slots[i], NO_INDEX, ages, (uint8_t)ranks[i], ranks[i] >= RANK_PROMINENT};
+        __builtin_prefetch(coded_way(&replicator->frames.items[slots[i]], ages));
     }
 }
 
@@ -122,12 +160,20 @@ static void shortlist(const Viewer *viewer, const uint32_t counts[RANKS], float 
 static float pick_in_order(Viewer *viewer, float bits, bool only_prominent) {
     Replicator *replicator = viewer->replicator;
     float spent = 0;
+    const uint32_t *end = replicator->order.items + replicator->order.count;
     array_each(const uint32_t, i, &replicator->order) {
         Candidate *candidate = &replicator->candidates.items[*i];
+        if (!only_prominent && i + CODED_AHEAD < end) {
+            const Candidate *soon = &replicator->candidates.items[i[CODED_AHEAD]];
+            bodies_expect(replicator, soon->slot, soon->ages);
+        }
         if (candidate->coded != NO_INDEX || (only_prominent && !candidate->prominent)) continue;
         uint32_t coded = bodies_code(replicator, candidate->slot, candidate->ages);
         float cost = (float)replicator->coded.items[coded].bit_count + viewer->head_bits;
-        if (spent + cost > bits) break;
+        if (spent + cost > bits) {
+            if (!only_prominent) viewer->cut_rank = candidate->rank;
+            break;
+        }
         spent += cost;
         candidate->coded = coded;
     }
@@ -148,9 +194,10 @@ static float pick_own(Viewer *viewer, uint32_t slot) {
 /* Leaves only the candidates that are to be sent. */
 static void pick(Viewer *viewer, float bits) {
     Replicator *replicator = viewer->replicator;
-    uint32_t counts[RANKS] = {0}, own = own_slot(viewer);
-    gather(viewer, counts);
-    shortlist(viewer, counts, bits, own);
+    uint32_t own = own_slot(viewer);
+    gather(viewer, own);
+    viewer->cut_rank = 0;
+    shortlist(viewer, bits, own);
     if (!replicator->candidates.count) return;
     if (replicator->code_set == NO_INDEX) bodies_choose_codes(replicator);
     uint32_t starts[RANKS + 1] = {0};
@@ -165,8 +212,9 @@ static void pick(Viewer *viewer, float bits) {
     bits -= pick_in_order(viewer, bits, false);
     uint32_t kept = 0;
     array_each(const Candidate, candidate, &replicator->candidates) {
+        bool picked = candidate->coded != NO_INDEX;
         replicator->candidates.items[kept] = *candidate;
-        kept += candidate->coded != NO_INDEX;
+        kept += picked;
     }
     replicator->candidates.count = kept;
     if (kept) viewer->record_bits = (allowed - bits) / (float)kept;

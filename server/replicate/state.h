@@ -34,6 +34,8 @@ static inline void bitset_remove(Bitset *set, uint32_t i) {
     if (i / 64 < set->count) set->items[i / 64] &= ~(UINT64_C(1) << i % 64);
 }
 
+static inline uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
 /* A class as clients know it. */
 typedef struct WireClass {
     const Class *class;
@@ -117,6 +119,10 @@ typedef struct Frames {
     uint32_t coded[CODED_WAYS]; /* guesses at where its deltas of this tick are */
 } Frames;
 
+static inline uint32_t *coded_way(Frames *frames, uint32_t ages) {
+    return &frames->coded[(4 * ages + ages / MOTION_HISTORY) % CODED_WAYS];
+}
+
 /* A delta that viewers with the same baselines share. */
 typedef struct Coded {
     uint32_t slot;
@@ -171,8 +177,8 @@ struct Replicator {
     RemoteValues remote_values; /* scratch */
 
     Array(Viewer *) viewers;
-    Array(Candidate) candidates; /* scratch, as are the next two */
-    IndexArray order;
+    Array(Candidate) candidates; /* scratch, as are the next four */
+    IndexArray waiting, ranks, order;
     Bytes message;
 };
 
@@ -249,6 +255,8 @@ struct Viewer {
     uint64_t next_check;
 
     Bitset pending, ignored; /* slots; the second of parts that it does not hold */
+    Bitset faint;            /* slots that are not worth a look in every snapshot */
+    uint32_t cut_rank;       /* at which the last snapshot's budget ran out, or 0 */
     Array(Seen) seen;
     uint32_t frame;
     float head_bits, record_bits; /* recent means; the second includes the first */
@@ -311,6 +319,8 @@ const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t 
 void bodies_choose_codes(Replicator *replicator);
 /* The place in `coded` of the body's delta against baselines of these ages. */
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages);
+/* Starts to fetch what `bodies_code` will read. */
+void bodies_expect(const Replicator *replicator, uint32_t slot, uint32_t ages);
 
 /* In place of ages: no baseline, or the tree record of so many ticks ago. Either may be marked as fresh. */
 enum { AGES_NONE = 1 << 8, AGES_PLACED = 1 << 9, AGES_FRESH = 1 << 10 };
