@@ -19,7 +19,7 @@ static PhysColliderDef collider_def(const World *world, const Part *part) {
     PhysColliderDef def = phys_collider_defaults();
     def.shape = world_flatten_shape(world, part_shape(part), assembly_part_pose(world, part).orientation);
     def.surface = (PhysSurface){part->friction,         part->restitution,      rare->rolling_friction,
-                                rare->surface_velocity, part->friction_combine, part->restitution_combine};
+                                rare->surface_velocity, rare->friction_combine, rare->restitution_combine};
     def.filter = (PhysFilter){rare->collision_layers, rare->collision_mask,
                               world_group_index(world, part->collision_group), collider_flags(part)};
     if (def.shape.kind == PHYS_HEIGHT_FIELD) def.filter.flags |= PHYS_IN_EVERY_GROUP;

@@ -20,7 +20,7 @@ typedef struct PartRare {
     float mass_override; /* 0 for none */
     uint32_t collision_layers, collision_mask;
     InstanceId network_owner; /* a Player; see ownership.h */
-    uint8_t ownership;
+    uint8_t ownership, friction_combine, restitution_combine;
     bool climbable, water;
 } PartRare;
 
@@ -38,15 +38,17 @@ typedef struct Part {
     ColliderId collider;
     BodyId body;   /* its assembly's */
     uint32_t node; /* see weld_network.h */
-    uint8_t shape, friction_combine, restitution_combine;
-    uint16_t alterations; /* counts edits of its collider, and wraps */
+    uint8_t shape;
     uint8_t jumps;        /* counts teleports, and wraps */
+    uint16_t alterations; /* counts edits of its collider, and wraps */
     bool anchored, kinematic, massless, can_collide, can_touch, can_query, can_sleep;
     bool weightless : 1; /* it is massless, and its assembly can do without it */
     bool debris : 1;     /* it broke off something, and may yet pass a blow on to the rest */
     bool reports_impacts : 1, reports_loads : 1, visited : 1;
     bool mirrors_loose : 1; /* in a client's copy, where all parts are anchored: the original is not */
 } Part;
+
+_Static_assert(sizeof(Part) <= 232, "one byte more costs every part 16; PartRare may be the place");
 
 enum { EFFECT_COLLIDER = 1 << 0, EFFECT_BODY = 1 << 1, EFFECT_ASSEMBLY = 1 << 2 };
 
