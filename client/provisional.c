@@ -57,14 +57,6 @@ static Value known_value(const TumbleClient *client, const Provisionals *all, Va
     return id.generation ? value_reference(id) : VALUE_NIL;
 }
 
-static void write_attribute(Wire *w, const char *name, Value value) {
-    uint32_t field = wire_open_block(w, FIELD_ATTRIBUTE);
-    wire_text(w, &name, 0);
-    wire_put(w, value.type);
-    value_write(w, value);
-    wire_close_block(w, field);
-}
-
 static Value shown_attribute(const Node *node, const char *name) {
     array_each(const Named, attribute, &node->attributes)
         if (strcmp(attribute->name, name) == 0) return attribute->value;
@@ -88,11 +80,11 @@ static void write_fields(Wire *w, const TumbleClient *client, const Provisionals
     }
     array_each(const Named, attribute, &node->attributes)
         if (world_get_attribute(instance, attribute->name).type == TYPE_NIL)
-            write_attribute(w, attribute->name, VALUE_NIL);
+            attribute_write(w, attribute->name, VALUE_NIL);
     for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++) {
         const Attribute *attribute = &instance->attributes->items[i];
         Value value = known_value(client, all, attribute->value);
-        if (!value_equal(value, shown_attribute(node, attribute->name))) write_attribute(w, attribute->name, value);
+        if (!value_equal(value, shown_attribute(node, attribute->name))) attribute_write(w, attribute->name, value);
     }
 }
 

@@ -114,3 +114,11 @@ void value_release(Value value) {
     for (uint32_t i = 0; i < value.strings.count; i++) free((void *)value.strings.items[i]);
     free((void *)value.strings.items);
 }
+
+void attribute_write(Wire *w, const char *name, Value value) {
+    uint32_t field = wire_open_block(w, FIELD_ATTRIBUTE);
+    wire_text(w, &name, 0);
+    wire_put(w, value.type);
+    value_write(w, value);
+    wire_close_block(w, field);
+}

@@ -57,6 +57,8 @@ void wire_patch(Wire *w, Patch *patch);
 
 /* A value fills the rest of its block, and its type is known from elsewhere. */
 void value_write(Wire *w, Value value);
+/* As a whole FIELD_ATTRIBUTE. */
+void attribute_write(Wire *w, const char *name, Value value);
 /* The result owns its text and lists. A type of a later release reads as nil. */
 Value value_read(Wire *w, uint32_t type);
 void value_release(Value value);

@@ -70,17 +70,9 @@ static void write_property(Wire *w, uint32_t number, Value value) {
     wire_close_block(w, field);
 }
 
-static void write_attribute(Wire *w, const char *name, Value value) {
-    uint32_t field = wire_open_block(w, FIELD_ATTRIBUTE);
-    wire_text(w, &name, 0);
-    wire_put(w, value.type);
-    value_write(w, value);
-    wire_close_block(w, field);
-}
-
 static void write_attributes(Wire *w, const Instance *instance) {
     for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++)
-        write_attribute(w, instance->attributes->items[i].name, instance->attributes->items[i].value);
+        attribute_write(w, instance->attributes->items[i].name, instance->attributes->items[i].value);
 }
 
 static void write_patch(Wire *w, Patch patch, NumberList numbers) {
@@ -135,7 +127,7 @@ void describe_edit(const Replicator *replicator, Wire *w, const Edit *edit, cons
         wire_close_block(w, wire_open_block(w, FIELD_NO_ATTRIBUTES));
         write_attributes(w, instance);
     } else {
-        array_each(char *, name, &edit->attributes) write_attribute(w, *name, world_get_attribute(instance, *name));
+        array_each(char *, name, &edit->attributes) attribute_write(w, *name, world_get_attribute(instance, *name));
     }
     if (w->out->count == fields)
         w->out->count = start;
