@@ -1,14 +1,10 @@
 /* Reads the packets of the motion stream, in whatever order and however often they come. */
 #include "client/core.h"
 
+#include "base/prefetch.h"
+
 /* Records are read this many ahead of their use, while the samples that they need come from memory. */
 enum { BATCH = 32 };
-
-#if defined(__GNUC__)
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) (void)(address)
-#endif
 
 /* One packet, as it is being read. */
 typedef struct Reading {
@@ -45,13 +41,12 @@ static void apply(Replica *replica, Reading *reading, DeltaHead head, const Delt
         reading->spoiled = true;
 }
 
-static void prefetch(const Replica *replica, const Reading *reading, DeltaHead head) {
+static void expect_samples(const Replica *replica, const Reading *reading, DeltaHead head) {
     const Track *track = head.slot < replica->slots.count ? replica->slots.items[head.slot].track : NULL;
     const uint32_t ages[] = {0, head.ages % MOTION_HISTORY, head.ages / MOTION_HISTORY};
     for (size_t i = 0; track && i < COUNT_OF(ages); i++) {
         const Sample *sample = &track->samples[(reading->ring_place - ages[i]) % MOTION_HISTORY];
-        PREFETCH(&sample->tick);
-        PREFETCH(&sample->motion.resting);
+        prefetch_bytes(sample, sizeof *sample);
     }
 }
 
@@ -59,6 +54,7 @@ static void read_motion(TumbleClient *client, Reading *reading, Wire *w) {
     wire_gravity(w, reading->gravity);
     uint32_t set = wire_get(w, DELTA_MAX_CODE_SETS - 1), count = wire_get(w, DELTA_MAX_SLOTS);
     if (w->failed || set >= client->codes.count) return; /* without the codes, all its records are fresh */
+    if (count > BATCH) prefetch_bytes(&client->codes.items[set], sizeof(DeltaCodes));
     BitReader bits = {w->at, w->left};
     DeltaHead run = DELTA_HEAD_START, head = run, heads[BATCH]; /* `head` is what is left of the run */
     Delta deltas[BATCH];
@@ -67,11 +63,12 @@ static void read_motion(TumbleClient *client, Reading *reading, Wire *w) {
         for (uint32_t i = 0; i < batch; i++) {
             if (!head.count) head = delta_head_read(&bits, run), run = head;
             heads[i] = head;
-            prefetch(&client->replica, reading, head);
+            if (head.slot < client->replica.slots.count) prefetch(&client->replica.slots.items[head.slot].track);
             delta_read(&bits, &client->codes.items[set], &deltas[i]);
             head.slot++, head.count--;
         }
         w->failed = bits_failed(&bits);
+        for (uint32_t i = 0; i < batch; i++) expect_samples(&client->replica, reading, heads[i]);
         for (uint32_t i = 0; i < batch && !w->failed; i++) apply(&client->replica, reading, heads[i], &deltas[i]);
         count -= batch;
     }

@@ -1,5 +1,6 @@
 /* Rays, casts and overlaps against a world. Of hits at the same fraction, the least `user` wins, so that an answer
  * does not depend on the shape of the trees. */
+#include "base/prefetch.h"
 #include "physics/collide/collide.h"
 #include "physics/dynamics/state.h"
 
@@ -147,8 +148,8 @@ static bool cast_shape(const ShapePair *pair, Vec3 motion, Vec3 growth, ShapeHit
 /* Each collider is tried over the whole motion, since a shorter limit could round its fraction differently. */
 static inline float cast_at(Cast *cast, const Collider *collider, float limit) {
     const Search *search = &cast->search;
-    __builtin_prefetch(&collider->def.shape);
-    __builtin_prefetch(&collider->body);
+    prefetch(&collider->def.shape);
+    prefetch(&collider->body);
     if (!passes_filter(search, collider) || !is_accepted(search, collider)) return limit;
     Pose pose = pose_seen(search->physics, collider);
     Vec3 motion = quat_unrotate(pose.orientation, cast->motion);

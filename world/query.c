@@ -1,5 +1,6 @@
 #include "world/query.h"
 
+#include "base/prefetch.h"
 #include "world/assembly.h"
 #include "world/character/crowd.h"
 #include "world/classes/collision_group.h"
@@ -75,8 +76,8 @@ static bool accept_user(void *context, uint64_t user) {
 /* In a large world a cast mostly waits for memory, so the part that it may report is sent for early. */
 static bool accept_any(void *context, uint64_t user) {
     const Part *part = (const Part *)world_at(((const Search *)context)->world, instance_id_unpack(user).index);
-    __builtin_prefetch(part);
-    __builtin_prefetch((const char *)part + offsetof(Part, material));
+    prefetch(part);
+    prefetch((const char *)part + offsetof(Part, material));
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "physics/collide/tree_nodes.h"
 
+#include "base/prefetch.h"
+
 #include <float.h>
 
 enum { STACK_SIZE = 3 * TREE_MAX_DEPTH + 8, QUEUE_SIZE = 256 };
@@ -118,8 +120,8 @@ float tree_cast(const Tree *tree, Vec3 origin, Vec3 motion, Vec3 half, float lim
         for (uint32_t hits = crossed_lanes(node, &ray, limit, &entries); hits; hits &= hits - 1) {
             uint32_t i = lowest_bit(hits), at = height++;
             const TreeNode *child = &nodes[lane_is_node(node->lanes[i]) ? node->lanes[i] : TREE_ROOT];
-            __builtin_prefetch(child->min);
-            __builtin_prefetch(child->lanes);
+            prefetch(child->min);
+            prefetch(child->lanes);
             for (; at > base && stack[at - 1].entry < entries[i]; at--) stack[at] = stack[at - 1];
             stack[at] = (struct Pending){node->lanes[i], entries[i]};
         }

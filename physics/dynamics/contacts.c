@@ -2,6 +2,8 @@
  * keeping their contacts is an idea from Erin Catto's Box3D. */
 #include "physics/dynamics/state.h"
 
+#include "base/prefetch.h"
+
 enum { PAIRS_PER_SHARE = 128, PREFETCH_DISTANCE = 16 };
 
 typedef enum Finding {
@@ -47,8 +49,7 @@ static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shif
 
 __attribute__((noinline)) static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing,
                                                     Scratch *scratch) {
-    for (size_t at = 0; pair->contact_count && at < sizeof(Contact); at += 64)
-        __builtin_prefetch((char *)&physics->contacts.items[pair->first_contact] + at, 1);
+    if (pair->contact_count) prefetch_bytes(&physics->contacts.items[pair->first_contact], sizeof(Contact));
     if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
     if (!pair_collide(physics, pair, shift, swing, &scratch->spare_contacts[!!(pair->flags & PAIR_PIECES)]))
         return FOUND_NO_ROOM;
@@ -95,7 +96,7 @@ static void scan_pairs(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const uint32_t *active = scan->physics->active_pairs.items;
     for (uint32_t i = begin; i < end; i++) {
         if (i + PREFETCH_DISTANCE < end)
-            __builtin_prefetch(&scan->physics->pairs.items[active[i + PREFETCH_DISTANCE]], 1);
+            prefetch_bytes(&scan->physics->pairs.items[active[i + PREFETCH_DISTANCE]], sizeof(Pair));
         scan->reports[i] = report_on(scan->physics, active[i], &scan->physics->scratches[worker]);
     }
 }

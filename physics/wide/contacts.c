@@ -2,6 +2,8 @@
  * All is worked out about B's centre, so that a point needs only its anchor. */
 #include "physics/wide/spatial.h"
 
+#include "base/prefetch.h"
+
 /* Points this much farther apart than the closest carry none of the friction. In studs. */
 #define BEARING_DEPTH 0.03f
 /* A single point resists twisting as a patch of this share of its lever would, or a ball would spin for ever. */
@@ -68,9 +70,7 @@ WIDE_INLINE Places records_of(const Solver *solver, const Batch *batch) {
 
 WIDE_INLINE void prefetch_records(const Solver *solver, const Batch *batch) {
     Places records = records_of(solver, batch);
-    for (int lane = 0; lane < LANES; lane++)
-        for (size_t at = 0; at < point_offset(batch->variant) + 48; at += 64)
-            __builtin_prefetch(records.at[lane] + at, 1);
+    for (int lane = 0; lane < LANES; lane++) prefetch_bytes(records.at[lane], point_offset(batch->variant));
 }
 
 WIDE_INLINE Velocities gather_both(const Solver *solver, const Batch *batch, size_t member, Form form) {
