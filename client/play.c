@@ -77,7 +77,8 @@ static void take_view(TumbleClient *client) {
 }
 
 static void make_input(Play *play, double now) {
-    PlayerInput input = play->held;
+    PlayerInput input;
+    input_copy(&input, &play->held);
     memcpy(input.mover.look, play->pressed.mover.look, sizeof input.mover.look);
     input.has_camera = play->pressed.has_camera;
     input.camera = play->pressed.camera;
@@ -87,10 +88,10 @@ static void make_input(Play *play, double now) {
     input_release(&play->pressed);
     play->aimed = false;
     play->newest++;
-    play->recent[play->newest % PLAY_MAX_INPUTS] = input;
+    input_copy(&play->recent[play->newest % PLAY_MAX_INPUTS], &input);
     play->moves[play->newest % PREDICTION_TICKS] = input.mover;
     play->times[play->newest % PREDICTION_TICKS] = now;
-    if (play->prediction) play->prediction->scene.inputs[play->newest % SCENE_TICKS] = input;
+    if (play->prediction) input_copy(&play->prediction->scene.inputs[play->newest % SCENE_TICKS], &input);
 }
 
 static double pace(const Play *play) {
@@ -128,7 +129,7 @@ void play_report(Play *play, Wire *w) {
     run.predicts = play->prediction;
     for (run.count = lacking < PLAY_MAX_INPUTS ? (uint32_t)lacking : PLAY_MAX_INPUTS; run.count; run.count--) {
         for (uint32_t i = 0; i < run.count; i++)
-            run.inputs[i] = play->recent[(run.newest - run.count + 1 + i) % PLAY_MAX_INPUTS];
+            input_copy(&run.inputs[i], &play->recent[(run.newest - run.count + 1 + i) % PLAY_MAX_INPUTS]);
         uint32_t section = wire_open_block(w, SECTION_INPUT);
         wire_input_run(w, &run);
         wire_close_block(w, section);

@@ -77,7 +77,7 @@ static void wire_actions(Wire *w, PlayerInput *input) {
     if (!w->out) input->action_count = 0;
     for (uint32_t i = 0; i < count && !w->failed; i++) {
         const char *name = input->actions[i].name;
-        int16_t value = input->actions[i].value;
+        int16_t value = (int16_t)(w->out ? input->actions[i].value : 0);
         wire_text(w, &name, INPUT_MAX_ACTION_BYTES);
         wire_shares(w, &value, 1);
         if (!w->out && !w->failed) w->failed = !input_set_action(input, name, value);
@@ -93,8 +93,8 @@ static void wire_seen(Wire *w, const PlayerInput *before, PlayerInput *input) {
 }
 
 static void wire_input(Wire *w, const PlayerInput *before, PlayerInput *input) {
-    if (!w->out) *input = *before;
-    uint32_t changes = changes_of(before, input);
+    if (!w->out) input_copy(input, before);
+    uint32_t changes = w->out ? changes_of(before, input) : 0;
     wire_u32(w, &changes, CHANGED_ALL);
     wire_seen(w, before, input);
     if (changes & CHANGED_MOVE) wire_shares(w, input->mover.move, 2);

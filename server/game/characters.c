@@ -1,5 +1,6 @@
 #include "server/game/characters.h"
 
+#include "base/prefetch.h"
 #include "server/game/referee.h"
 #include "world/assembly.h"
 #include "world/classes/containers.h"
@@ -18,6 +19,12 @@ static void note_passer(void *context, const PhysPlaced *placed) {
     if (placed->filter.flags & PHYS_TOUCHES)
         array_push(&watch->characters->passers,
                    (Passer){watch->member, instance_id_unpack(placed->user), placed->pose.position});
+}
+
+void characters_expect_inputs(const World *world) {
+    array_each(Character *, member, &world->crowd->members) prefetch_bytes(*member, sizeof(Character));
+    array_each(Character *, member, &world->crowd->members)
+        prefetch_bytes(world_at(world, (*member)->player.index), offsetof(Player, input.actions));
 }
 
 void characters_before_step(Characters *characters, World *world) {
@@ -136,16 +143,12 @@ static void step_one(Characters *characters, World *world, Character *character,
     characters_note_state(characters, world, character);
 }
 
-static void fetch(const void *block, size_t size) {
-    for (size_t at = 0; block && at < size; at += 64) __builtin_prefetch((const char *)block + at);
-}
-
 /* A step mostly waits for memory, so the next characters' is sent for early. */
 static void fetch_ahead(const World *world, Character *const *members) {
-    fetch(members[2], sizeof(Character));
-    fetch(members[1]->touches.items, 1);
-    fetch(world_at(world, members[1]->player.index), offsetof(Player, input.camera));
-    fetch(world_at(world, members[1]->state.ground.index), sizeof(Part));
+    prefetch_bytes(members[2], sizeof(Character));
+    prefetch(members[1]->touches.items);
+    prefetch_bytes(world_at(world, members[1]->player.index), offsetof(Player, input.camera));
+    prefetch_bytes(world_at(world, members[1]->state.ground.index), sizeof(Part));
 }
 
 void characters_step(Characters *characters, World *world, GameEvents *events) {

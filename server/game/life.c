@@ -109,7 +109,7 @@ static void note_actions(Characters *characters, CharacterEventKind kind, const 
 void characters_take_input(Characters *characters, Player *player, const PlayerInput *input) {
     note_actions(characters, CHARACTER_ACTION_ENDED, player, &player->input, input);
     note_actions(characters, CHARACTER_ACTION_BEGAN, player, input, &player->input);
-    player->input = *input;
+    input_copy(&player->input, input);
 }
 
 void characters_live(Characters *characters, World *world, Character *character) {

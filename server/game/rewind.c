@@ -1,5 +1,6 @@
 #include "server/game/rewind.h"
 
+#include "base/prefetch.h"
 #include "base/rotation.h"
 #include "world/assembly.h"
 #include "world/character/crowd.h"
@@ -37,7 +38,15 @@ static bool extend(Trail *trail, const World *world) {
     return world->tick - trail->moved_tick < REWIND_TICKS && world_part_root(world, part) == part;
 }
 
+static void expect_trails(const Rewind *rewind, const World *world) {
+    array_each(Trail *, trail, &rewind->trails) {
+        prefetch(*trail);
+        prefetch_bytes(&(*trail)->poses[world->tick % REWIND_TICKS], sizeof(Pose));
+    }
+}
+
 void rewind_record(Rewind *rewind, const World *world) {
+    expect_trails(rewind, world);
     PhysEvents events = phys_world_events(world->physics);
     for (uint32_t i = 0; i < events.move_count; i++) {
         InstanceId id = instance_id_unpack(events.moves[i].body);

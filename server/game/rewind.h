@@ -9,8 +9,8 @@ enum { REWIND_TICKS = 64 };
 typedef struct Trail {
     InstanceId id;
     uint64_t moved_tick;
-    Pose poses[REWIND_TICKS];
     uint8_t jumps[REWIND_TICKS];
+    Pose poses[REWIND_TICKS];
 } Trail;
 
 /* All zero is empty. */

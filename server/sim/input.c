@@ -18,7 +18,7 @@ void sim_input_place_join(SimInput *input, Vec3 position) {
 
 void sim_input_play(SimInput *input, uint32_t session, const PlayerInput *played, float ping) {
     PlayerInput *copy = arena_take(&input->memory, 1, sizeof *copy);
-    *copy = *played;
+    input_copy(copy, played);
     array_push(&input->events, (SimEvent){SIM_PLAY, session, .input = copy, .ping = ping});
 }
 

@@ -101,6 +101,7 @@ static void apply_input(Sim *sim, const SimInput *input) {
     array_each(const SimEvent, event, &input->events)
         if (event->kind == SIM_RELOAD) scripts_reload(sim->scripts, event->name, event->text);
     scripts_settle(sim->scripts);
+    characters_expect_inputs(sim->world);
     array_each(const SimEvent, event, &input->events) apply_event(sim, event);
     characters_respawn(&sim->players.characters, sim->world, sim->players.instance);
     scripts_character_events(sim->scripts);

@@ -4,7 +4,9 @@
 
 #include "world/value.h"
 
+#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { INPUT_UNIT = 16384, INPUT_MAX_ACTIONS = 16, INPUT_MAX_ACTION_BYTES = 31 };
 enum { BUTTON_JUMP = 1 << 0, BUTTON_SPRINT = 1 << 1, BUTTON_SNEAK = 1 << 2, BUTTON_ALL = (1 << 3) - 1 };
@@ -38,10 +40,16 @@ typedef struct PlayerInput {
     bool has_camera;
     Vec3 camera;
     double seen_tick; /* the moment of the world that was on their screen; 0 for the present */
-    uint32_t action_count;
-    Action actions[INPUT_MAX_ACTIONS];
     Claim claim;
+    uint32_t action_count;
+    Action actions[INPUT_MAX_ACTIONS]; /* last, since they are most of its size and seldom in use */
 } PlayerInput;
+
+/* Leaves the unused actions of `to` as they were. */
+static inline void input_copy(PlayerInput *to, const PlayerInput *from) {
+    memcpy(to, from, offsetof(PlayerInput, actions));
+    for (uint32_t i = 0; i < from->action_count; i++) to->actions[i] = from->actions[i];
+}
 
 /* NaN is 0. */
 static inline int16_t input_quantise(float share) {
