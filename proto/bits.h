@@ -32,7 +32,7 @@ static inline uint64_t bits_low(uint64_t value, uint32_t count) { return value &
 /* How many bits it takes to write the value: 0 for 0. */
 static inline uint32_t bits_length(uint64_t value) {
 #if defined(__GNUC__)
-    return value ? 64 - (uint32_t)__builtin_clzll(value) : 0;
+    return 64 - (uint32_t)__builtin_clzll(value | 1) - !value;
 #else
     uint32_t length = 0;
     for (; value; value >>= 1) length++;
@@ -40,8 +40,19 @@ static inline uint32_t bits_length(uint64_t value) {
 #endif
 }
 
+/* For a choice that follows no pattern, where a branch would often be mispredicted. */
+static inline uint32_t bits_choose(bool condition, uint32_t yes, uint32_t no) {
+    return no ^ ((yes ^ no) & (0 - (uint32_t)condition));
+}
+
 /* The place of the lowest set bit of a value that is not 0. */
-static inline uint32_t bits_lowest(uint64_t value) { return bits_length((value & (0 - value)) >> 1); }
+static inline uint32_t bits_lowest(uint64_t value) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(value);
+#else
+    return bits_length((value & (0 - value)) >> 1);
+#endif
+}
 
 /* `value` has no bits beyond `count`, which is at most BITS_AT_ONCE. */
 static inline void bits_put(BitWriter *w, uint64_t value, uint32_t count) {
@@ -55,11 +66,13 @@ static inline void bits_put(BitWriter *w, uint64_t value, uint32_t count) {
     w->count += count;
 }
 
-/* Copies the first `count` bits of another writer's buffer. */
+/* Copies the first `count` bits of another writer's buffer, which has at least 15 bytes. */
 static inline void bits_splice(BitWriter *w, const uint8_t *from, uint32_t count) {
-    for (; count > BITS_AT_ONCE; count -= BITS_AT_ONCE, from += BITS_AT_ONCE / 8)
+    for (; count > 2 * BITS_AT_ONCE; count -= BITS_AT_ONCE, from += BITS_AT_ONCE / 8)
         bits_put(w, bits_low(bits_load(from), BITS_AT_ONCE), BITS_AT_ONCE);
-    bits_put(w, bits_low(bits_load(from), count), count);
+    uint32_t first = count < BITS_AT_ONCE ? count : BITS_AT_ONCE;
+    bits_put(w, bits_low(bits_load(from), first), first);
+    bits_put(w, bits_low(bits_load(from + BITS_AT_ONCE / 8), count - first), count - first);
 }
 
 /* At least BITS_AT_ONCE of the bits that come next. */

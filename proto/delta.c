@@ -128,6 +128,10 @@ static uint32_t mode_of(const Delta *delta) {
 
 static int residual_count(const Delta *delta) { return delta->turn_guess == TURN_UNCHANGED ? 3 : DELTA_RESIDUALS; }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): declared names take no parentheses
+#define EACH_RESIDUAL(i, delta) _Pragma("GCC unroll 6") for (int i = 0; i < residual_count(delta); i++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 /* The code for the length of residual `i` depends on the guesses, and on the sum of the magnitudes before it. */
 static inline uint32_t table_of(const Delta *delta, int i, uint64_t sum) {
     static const uint8_t first_rows[DELTA_RESIDUALS] = {0, 0, 3, 6, 8, 9};
@@ -153,16 +157,22 @@ static void get_details(BitReader *r, Delta *delta) {
 }
 
 void delta_write(BitWriter *w, const DeltaCodes *codes, const Delta *delta) {
-    prefix_put(w, &codes->tables[0], mode_of(delta));
-    if (delta->detailed) put_details(w, delta);
+    /* Copies, which the compiler knows that no byte written can change. */
+    BitWriter out = *w;
+    const Delta d = *delta;
+    prefix_put(&out, &codes->tables[0], mode_of(&d));
+    if (d.detailed) put_details(&out, &d);
     uint64_t sum = 0;
-    for (int i = 0; i < residual_count(delta); sum += magnitude(delta->residuals[i++])) {
-        uint64_t size = magnitude(delta->residuals[i]);
+    EACH_RESIDUAL(i, &d) {
+        uint64_t size = magnitude(d.residuals[i]);
         uint32_t length = bits_length(size);
-        prefix_put(w, &codes->tables[table_of(delta, i, sum)], length);
+        const PrefixCode *code = &codes->tables[table_of(&d, i, sum)];
         /* The sign takes the place of the leading one. */
-        bits_put(w, bits_low(size << 1 | (delta->residuals[i] < 0), length), length);
+        uint64_t rest = bits_low(size << 1 | (d.residuals[i] < 0), length);
+        bits_put(&out, code->words[length] | rest << code->lengths[length], code->lengths[length] + length);
+        sum += size;
     }
+    *w = out;
 }
 
 void delta_count(DeltaCounts *counts, const Delta *delta) {
@@ -193,17 +203,25 @@ static Delta delta_in_mode(uint32_t mode) {
 }
 
 void delta_read(BitReader *r, const DeltaCodes *codes, Delta *delta) {
-    uint32_t mode = prefix_get(r, &codes->tables[0]);
-    if (mode >= MODES) bits_fail(r);
-    *delta = delta_in_mode(mode);
-    if (delta->detailed) get_details(r, delta);
+    BitReader in = *r;
+    uint32_t mode = prefix_get(&in, &codes->tables[0], bits_peek(&in));
+    if (mode >= MODES) bits_fail(&in);
+    Delta d = delta_in_mode(mode);
+    if (d.detailed) get_details(&in, &d);
     uint64_t sum = 0;
-    for (int i = 0; i < residual_count(delta); sum += magnitude(delta->residuals[i++])) {
-        uint32_t length = prefix_get(r, &codes->tables[table_of(delta, i, sum)]);
-        uint64_t bits = bits_get(r, length);
+    EACH_RESIDUAL(i, &d) {
+        /* A word and the bits after it are together fewer than BITS_AT_ONCE. */
+        uint64_t ahead = bits_peek(&in);
+        const PrefixCode *code = &codes->tables[table_of(&d, i, sum)];
+        uint32_t length = prefix_get(&in, code, ahead);
+        uint64_t bits = bits_low(ahead >> code->lengths[length], length);
         uint32_t size = (uint32_t)((bits | UINT64_C(1) << length) >> 1);
-        delta->residuals[i] = (int32_t)(bits & 1 ? 0 - size : size);
+        in.at += length;
+        d.residuals[i] = (int32_t)bits_choose(bits & 1, 0 - size, size);
+        sum += magnitude(d.residuals[i]);
     }
+    *delta = d;
+    *r = in;
 }
 
 static uint32_t get_gamma(BitReader *r) {

@@ -81,18 +81,14 @@ static inline void delta_put_gamma(BitWriter *w, uint32_t number) {
 /* The head of the run after `previous`. Slots rise within a packet, and runs are as long as they can be. */
 static inline DeltaHead delta_head_write(BitWriter *w, DeltaHead previous, uint32_t slot, uint32_t count,
                                          uint32_t ages) {
-    bool same = ages == previous.ages;
-    if (same)
-        bits_put(w, 0, 1);
-    else if (ages == previous.former_ages)
-        bits_put(w, 1, 2);
-    else if (ages / MOTION_HISTORY == ages % MOTION_HISTORY + 1)
-        bits_put(w, ages % MOTION_HISTORY << 3 | 3, 7);
-    else
-        bits_put(w, ages << 3 | 7, 11);
-    delta_put_gamma(w, slot - (previous.slot + previous.count) + (!same && previous.count));
+    bool same = ages == previous.ages, former = ages == previous.former_ages;
+    bool neighbours = ages / MOTION_HISTORY == ages % MOTION_HISTORY + 1;
+    uint32_t length = bits_choose(same, 1, bits_choose(former, 2, 11 - 4u * neighbours));
+    uint32_t word = bits_choose(same, 0, bits_choose(former, 1, ages << 3 | (7 - 4u * neighbours)));
+    bits_put(w, bits_low(word, length), length);
+    delta_put_gamma(w, slot - (previous.slot + previous.count) + (!same & (previous.count > 0)));
     delta_put_gamma(w, count);
-    return (DeltaHead){slot, count, ages, same ? previous.former_ages : previous.ages};
+    return (DeltaHead){slot, count, ages, bits_choose(same, previous.former_ages, previous.ages)};
 }
 
 DeltaHead delta_head_read(BitReader *r, DeltaHead previous);

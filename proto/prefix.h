@@ -22,8 +22,8 @@ static inline void prefix_put(BitWriter *w, const PrefixCode *code, uint32_t sym
     bits_put(w, code->words[symbol], code->lengths[symbol]);
 }
 
-static inline uint32_t prefix_get(BitReader *r, const PrefixCode *code) {
-    uint64_t ahead = bits_peek(r);
+/* `ahead` is what bits_peek gives. */
+static inline uint32_t prefix_get(BitReader *r, const PrefixCode *code, uint64_t ahead) {
     uint32_t symbol = code->quick[bits_low(ahead, PREFIX_QUICK_BITS)];
     if (symbol == PREFIX_SYMBOLS) symbol = prefix_search(code, ahead);
     if (symbol == PREFIX_SYMBOLS) {

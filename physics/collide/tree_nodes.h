@@ -1,29 +1,10 @@
 /* The inside of a Tree: nodes of four lanes, each lane empty or holding the box of an item or of another node. */
 #pragma once
 
+#include "base/four.h"
 #include "physics/collide/bounds.h"
 #include "physics/collide/tree.h"
 
-#if defined(__SSE2__)
-#include <xmmintrin.h>
-#endif
-
-typedef float Four __attribute__((vector_size(16)));
-typedef int32_t FourFlags __attribute__((vector_size(16)));
-
-static inline Four four_splat(float x) { return (Four){x, x, x, x}; }
-#if defined(__SSE2__)
-static inline Four four_min(Four a, Four b) { return _mm_min_ps(a, b); }
-static inline Four four_max(Four a, Four b) { return _mm_max_ps(a, b); }
-static inline uint32_t four_bits(FourFlags flags) { return (uint32_t)_mm_movemask_ps((Four)flags); }
-#else
-static inline Four four_pick(FourFlags flags, Four a, Four b) {
-    return (Four)((flags & (FourFlags)a) | (~flags & (FourFlags)b));
-}
-static inline Four four_min(Four a, Four b) { return four_pick(a < b, a, b); }
-static inline Four four_max(Four a, Four b) { return four_pick(a > b, a, b); }
-static inline uint32_t four_bits(FourFlags f) { return (f[0] & 1) | (f[1] & 2) | (f[2] & 4) | (f[3] & 8); }
-#endif
 static inline uint32_t lowest_bit(uint32_t bits) { return (uint32_t)__builtin_ctz(bits); }
 
 enum {
@@ -81,16 +62,6 @@ static inline Aabb node_box(const TreeNode *node, uint32_t lane) {
 static inline void node_set_box(TreeNode *node, uint32_t lane, Aabb box) {
     node->min[0][lane] = box.min.x, node->min[1][lane] = box.min.y, node->min[2][lane] = box.min.z;
     node->max[0][lane] = box.max.x, node->max[1][lane] = box.max.y, node->max[2][lane] = box.max.z;
-}
-
-static inline float four_least(Four v) {
-    v = four_min(v, (Four){v[2], v[3], v[0], v[1]});
-    return min_f(v[0], v[1]);
-}
-
-static inline float four_greatest(Four v) {
-    v = four_max(v, (Four){v[2], v[3], v[0], v[1]});
-    return max_f(v[0], v[1]);
 }
 
 static inline Aabb node_bounds(const TreeNode *node) {

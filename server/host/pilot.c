@@ -1,5 +1,6 @@
 #include "server/host/pilot.h"
 
+#include "base/prefetch.h"
 #include "world/assembly.h"
 #include "world/character/character.h"
 
@@ -11,6 +12,15 @@ static void drop_up_to(Pilot *pilot, uint64_t last) {
             input_add_presses(&pilot->owed, &pilot->waiting[i]);
     pilot->dropped += last - pilot->used;
     pilot->used = last;
+}
+
+void pilot_expect(const Pilot *pilot) {
+    prefetch_bytes(pilot, offsetof(Pilot, current.actions));
+    prefetch_bytes(&pilot->owed, offsetof(PlayerInput, actions));
+}
+
+void pilot_expect_next(const Pilot *pilot) {
+    prefetch_bytes(&pilot->waiting[(pilot->used + 1) % PILOT_MAX_WAITING], offsetof(PlayerInput, actions));
 }
 
 bool pilot_receive(Pilot *pilot, Wire *section) {
@@ -27,7 +37,7 @@ bool pilot_receive(Pilot *pilot, Wire *section) {
             input_add_presses(&pilot->owed, &run.inputs[i]);
             continue;
         }
-        pilot->waiting[number % PILOT_MAX_WAITING] = run.inputs[i];
+        input_copy(&pilot->waiting[number % PILOT_MAX_WAITING], &run.inputs[i]);
         pilot->numbers[number % PILOT_MAX_WAITING] = number;
     }
     pilot->newest = run.newest;
@@ -52,7 +62,7 @@ const PlayerInput *pilot_next(Pilot *pilot) {
     bool due = pilot->used < pilot->newest;
     pilot->used += due;
     if (due && pilot->numbers[pilot->used % PILOT_MAX_WAITING] == pilot->used) {
-        pilot->current = pilot->waiting[pilot->used % PILOT_MAX_WAITING];
+        input_copy(&pilot->current, &pilot->waiting[pilot->used % PILOT_MAX_WAITING]);
         input_add_presses(&pilot->current, &pilot->owed);
         input_release(&pilot->owed);
     } else {

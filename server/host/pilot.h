@@ -13,17 +13,20 @@ enum {
 
 /* All zero is before the first input. */
 typedef struct Pilot {
-    PlayerInput waiting[PILOT_MAX_WAITING]; /* by number, around a ring */
-    uint64_t numbers[PILOT_MAX_WAITING];
     uint64_t used, newest;
-    PlayerInput current;
-    PlayerInput owed; /* the presses of dropped inputs, which the next one takes over */
     uint32_t silent_ticks, window_ticks, least_spare[2];
     uint64_t late_ticks, dropped; /* since the start */
     bool predicts;
+    uint64_t numbers[PILOT_MAX_WAITING]; /* of those in `waiting` */
+    PlayerInput current;
+    PlayerInput owed;                       /* the presses of dropped inputs, which the next one takes over */
+    PlayerInput waiting[PILOT_MAX_WAITING]; /* by number, around a ring */
     OwnedFeed feed;
 } Pilot;
 
+/* These send for the memory that every tick reads, and then for the next input. */
+void pilot_expect(const Pilot *pilot);
+void pilot_expect_next(const Pilot *pilot);
 /* Takes a SECTION_INPUT. False if it is malformed. */
 bool pilot_receive(Pilot *pilot, Wire *section);
 /* Once a tick. NULL until inputs have begun. */

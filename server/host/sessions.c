@@ -241,8 +241,18 @@ static void note_silence(Session *session) {
     log_session(session, "fell silent", NULL);
 }
 
+/* Little of a crowd is left in the cache after a tick, and fetching it at once is far cheaper than piece by piece. */
+static void expect_reports(const Sessions *sessions) {
+    replicator_expect_reports(sessions->replicator);
+    array_each(const Session, session, &sessions->by_peer)
+        if (session->pilot) pilot_expect(session->pilot);
+    array_each(const Session, session, &sessions->by_peer)
+        if (session->pilot) pilot_expect_next(session->pilot);
+}
+
 void sessions_receive(Sessions *sessions) {
     sessions->tick++;
+    expect_reports(sessions);
     for (NetEvent event; net_poll(sessions->host, &event);) {
         Session *session = &sessions->by_peer.items[event.peer];
         switch (event.kind) {

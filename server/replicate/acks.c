@@ -15,32 +15,34 @@ enum {
 
 static void lose(Viewer *viewer, const SentPacket *packet, uint32_t slot) {
     Seen *seen = &viewer->seen.items[slot];
-    if (seen->sent != packet->frame) return;
-    seen->sent = seen->newer;
+    if (seen_wait(*seen, packet->frame)) return;
+    uint32_t back = seen->acked ? bits_lowest(seen->acked) : SEEN_LONG_AGO;
+    *seen = (Seen){(uint16_t)(seen->sent - back), (uint16_t)(seen->acked >> lesser(back, MOTION_HISTORY))};
     bitset_add(&viewer->pending, slot);
 }
 
-static void resolve_lost(Viewer *viewer, SentPacket *packet, const uint32_t *slots) {
-    for (uint32_t i = 0; i < packet->slot_count; i++) lose(viewer, packet, slots[i]);
-    packet->resolved = true;
-    viewer->replicator->totals.packets_lost++;
+static void confirm(Seen *seen, uint32_t frame) {
+    if (seen_wait(*seen, frame) <= INT16_MAX) seen_move_up(seen, frame); /* a later one was lost */
+    seen->acked |= (uint16_t)(1u << lesser((uint16_t)(seen->sent - frame), MOTION_HISTORY));
 }
 
-static void resolve_arrived(Viewer *viewer, SentPacket *packet, const uint32_t *slots, bool early) {
+static void settle(Viewer *viewer, SentPacket *packet, const uint32_t *slots) {
     uint32_t tick = viewer_tick(viewer, packet->tick), confirmed = viewer_tick(viewer, packet->confirmed_tick);
-    for (uint32_t i = 0; i < packet->slot_count; i++) __builtin_prefetch(&viewer->seen.items[slots[i]], 1);
-    for (uint32_t i = 0; i < packet->slot_count; i++) {
-        Seen *seen = &viewer->seen.items[slots[i]];
-        if (seen->since >= tick) continue; /* the slot has a new owner */
-        if (early && seen->since > confirmed)
-            lose(viewer, packet, slots[i]);
-        else if (packet->frame > seen->newer)
-            seen->older = seen->newer, seen->newer = packet->frame;
-        else if (packet->frame > seen->older)
-            seen->older = packet->frame;
+    for (const uint32_t *slot = slots; slot < slots + packet->slot_count; slot++) {
+        uint32_t since = seen_since(viewer, *slot, lesser(tick, confirmed));
+        if (since >= tick) continue; /* the slot has a new owner */
+        if (packet->fate == FATE_LOST || (packet->fate == FATE_EARLY && since > confirmed))
+            lose(viewer, packet, *slot);
+        else
+            confirm(&viewer->seen.items[*slot], packet->frame);
     }
-    packet->resolved = true;
-    viewer->replicator->totals.packets_acknowledged++;
+    packet->fate = FATE_SETTLED;
+}
+
+static void note_fate(Viewer *viewer, SentPacket *packet, Fate fate) {
+    ReplicatorTotals *totals = &viewer->replicator->totals;
+    ++*(fate == FATE_LOST ? &totals->packets_lost : &totals->packets_acknowledged);
+    packet->fate = fate;
 }
 
 /* Loss alone is no sign: radio links lose packets at any load. A queue that grows shows as a rising round trip. */
@@ -63,26 +65,28 @@ bool acks_receive(Viewer *viewer, const Ack *ack) {
     uint64_t first = viewer->next_sequence - viewer->packets.count, tick = viewer->replicator->world->tick;
     if (ack->sequence < first) return true;
     SentPacket *newest = &viewer->packets.items[ack->sequence - first];
-    if (!newest->resolved) note_round_trip(&viewer->congestion, tick, (uint32_t)(tick - newest->tick));
-    uint32_t offset = 0;
-    for (SentPacket *packet = viewer->packets.items; packet <= newest; offset += packet++->slot_count) {
-        if (packet->resolved) continue;
-        const uint32_t *slots = &viewer->packet_slots.items[offset];
+    if (newest->fate == FATE_UNKNOWN) note_round_trip(&viewer->congestion, tick, (uint32_t)(tick - newest->tick));
+    for (SentPacket *packet = viewer->packets.items; packet <= newest; packet++) {
+        if (packet->fate != FATE_UNKNOWN) continue;
         ptrdiff_t behind = newest - packet;
         if (behind < PROTOCOL_ACK_WINDOW && !(ack->missing >> behind & 1))
-            resolve_arrived(viewer, packet, slots, ack->early >> behind & 1);
+            note_fate(viewer, packet, ack->early >> behind & 1 ? FATE_EARLY : FATE_ARRIVED);
         else if (newest->tick > packet->tick + REORDER_TICKS)
-            resolve_lost(viewer, packet, slots);
+            note_fate(viewer, packet, FATE_LOST);
     }
     return true;
 }
 
-void acks_expire(Viewer *viewer) {
-    uint32_t done = 0, slots = 0;
+/* Not as they are heard of, but when the viewer's slots are about to be read anyway. */
+void acks_settle(Viewer *viewer) {
+    uint32_t done = 0, slots = 0, offset = 0;
     array_each(SentPacket, packet, &viewer->packets) {
-        if (!packet->resolved && viewer->replicator->world->tick < packet->tick + EXPIRY_TICKS) break;
-        if (!packet->resolved) resolve_lost(viewer, packet, &viewer->packet_slots.items[slots]);
-        done++, slots += packet->slot_count;
+        if (packet->fate == FATE_UNKNOWN && viewer->replicator->world->tick >= packet->tick + EXPIRY_TICKS)
+            note_fate(viewer, packet, FATE_LOST);
+        if (packet->fate != FATE_UNKNOWN && packet->fate != FATE_SETTLED)
+            settle(viewer, packet, &viewer->packet_slots.items[offset]);
+        offset += packet->slot_count;
+        if (packet->fate == FATE_SETTLED && packet == viewer->packets.items + done) done++, slots = offset;
     }
     if (!done) return;
     viewer->packets.count -= done;

@@ -1,12 +1,15 @@
 /* The slots of the motion stream: which parts have one, their recent poses, and their coded deltas. */
 #include "server/replicate/state.h"
 
+#include "base/prefetch.h"
 #include "world/character/character.h"
 #include "world/classes/containers.h"
 
+#include <string.h>
+
 /* Snapshots without a change before a body is said to rest, which tells clients not to draw it drifting off later. */
 enum { REST_SNAPSHOTS = 2 };
-enum { WEIGHED_BODIES = 100 };
+enum { WEIGHED_BODIES = 100, LEAST_GUESSES = 256, GUESSES_PER_DELTA = 4 };
 
 static uint32_t history_ticks(const Replicator *replicator) { return MOTION_HISTORY * replicator->def.snapshot_ticks; }
 
@@ -43,14 +46,27 @@ static void note_new_owner(Replicator *replicator, uint32_t slot) {
         bitset_add(&replicator->taken[phase], slot);
 }
 
+static void set_looks(Replicator *replicator, uint32_t slot, Vec3 position, float interest) {
+    Looks *looks = &replicator->looks.items[slot / 4];
+    looks->x[slot % 4] = position.x, looks->y[slot % 4] = position.y, looks->z[slot % 4] = position.z;
+    looks->interest[slot % 4] = interest;
+}
+
+static Vec3 position_of(const Replicator *replicator, uint32_t slot) {
+    const Looks *looks = &replicator->looks.items[slot / 4];
+    return vec3(looks->x[slot % 4], looks->y[slot % 4], looks->z[slot % 4]);
+}
+
 static uint32_t take_slot(Replicator *replicator, const Instance *thing, Pose pose) {
     if (!replicator->vacant.count) {
+        if (replicator->bodies.count % 4 == 0) array_push(&replicator->looks, (Looks){0});
         array_push(&replicator->vacant, replicator->bodies.count);
         array_push(&replicator->bodies, (Body){0});
         array_push(&replicator->frames, (Frames){0});
     }
     uint32_t slot = array_pop(&replicator->vacant);
-    replicator->bodies.items[slot] = (Body){replicator->world->tick, thing->id.index, .position = pose.position};
+    replicator->bodies.items[slot] = (Body){replicator->world->tick, thing->id.index};
+    set_looks(replicator, slot, pose.position, 0);
     Frames *frames = &replicator->frames.items[slot];
     *frames = (Frames){motion_from_pose(pose, replicator->steps_per_unit), .listed = frames->listed};
     frames->current.jumps = jumps_of(thing);
@@ -155,14 +171,13 @@ static void note_change(Replicator *replicator, uint32_t slot, Motion motion) {
 }
 
 static void sample(Replicator *replicator, uint32_t slot) {
-    Body *body = &replicator->bodies.items[slot];
+    const Body *body = &replicator->bodies.items[slot];
     const Motion *current = &replicator->frames.items[slot].current;
     const Instance *thing = world_at(replicator->world, body->instance);
     Pose pose = bodies_pose(replicator->world, thing);
     /* Its size, and how far it goes in a quarter of a second. */
-    body->interest =
-        vec3_greatest(bodies_size(thing)) + vec3_distance(pose.position, body->position) * TICKS_PER_SECOND / 4;
-    body->position = pose.position;
+    float way = vec3_distance(pose.position, position_of(replicator, slot)) * TICKS_PER_SECOND / 4;
+    set_looks(replicator, slot, pose.position, vec3_greatest(bodies_size(thing)) + way);
     interest_move(replicator, body->instance, pose.position);
     Motion motion = motion_from_pose(pose, replicator->steps_per_unit);
     motion.jumps = jumps_of(thing);
@@ -199,6 +214,16 @@ static void quantise_gravity(Replicator *replicator) {
         replicator->gravity[i] = (int32_t)roundf(clamp_f(vec3_at(gravity, i), -MOTION_MAX_GRAVITY, MOTION_MAX_GRAVITY));
 }
 
+/* A delta whose guess another has taken is merely coded twice. */
+static void forget_deltas(Replicator *replicator) {
+    uint32_t count = LEAST_GUESSES;
+    while (count < GUESSES_PER_DELTA * (replicator->coded.count + replicator->lively.count)) count *= 2;
+    array_resize(&replicator->guesses, count);
+    memset(replicator->guesses.items, 0, count * sizeof(uint32_t));
+    replicator->coded.count = 0;
+    array_push(&replicator->coded, (Coded){NO_INDEX}); /* what the unused guesses name */
+}
+
 void bodies_capture(Replicator *replicator) {
     uint32_t kept = 0, ring_place = (uint32_t)(replicator->world->tick % history_ticks(replicator));
     array_each(const uint32_t, slot, &replicator->lively) {
@@ -210,7 +235,7 @@ void bodies_capture(Replicator *replicator) {
     replicator->lively.count = kept;
     replicator->code_set = NO_INDEX;
     replicator->ring_place = ring_place;
-    replicator->coded.count = 0;
+    forget_deltas(replicator);
     quantise_gravity(replicator);
 }
 
@@ -248,20 +273,39 @@ void bodies_choose_codes(Replicator *replicator) {
         if (bits[set] < bits[replicator->code_set]) replicator->code_set = set;
 }
 
-void bodies_expect(const Replicator *replicator, uint32_t slot, uint32_t ages) {
-    uint32_t way = *coded_way(&replicator->frames.items[slot], ages), ticks = replicator->def.snapshot_ticks;
-    if (way < replicator->coded.count) __builtin_prefetch(&replicator->coded.items[way]);
-    if (ages & (AGES_NONE | AGES_PLACED)) return;
-    __builtin_prefetch(bodies_past(replicator, slot, ages % MOTION_HISTORY * ticks));
-    __builtin_prefetch(bodies_past(replicator, slot, ages / MOTION_HISTORY * ticks));
+static uint32_t *guess_of(const Replicator *replicator, uint32_t slot, uint32_t ages) {
+    uint64_t mixed = map_key(slot, ages) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return &replicator->guesses.items[mixed * replicator->guesses.count >> 32];
+}
+
+static void expect_baselines(const Replicator *replicator, const Candidate *candidate) {
+    uint32_t ticks = replicator->def.snapshot_ticks, newer = candidate->ages % MOTION_HISTORY;
+    uint32_t older = candidate->ages / MOTION_HISTORY % MOTION_HISTORY;
+    prefetch_bytes(bodies_past(replicator, candidate->slot, newer * ticks), sizeof(Motion));
+    prefetch_bytes(bodies_past(replicator, candidate->slot, older * ticks), sizeof(Motion));
+}
+
+/* In passes without branches, so that the loads of each wait side by side. */
+void bodies_find_codes(const Replicator *replicator, Candidate *const *candidates, uint32_t count) {
+    const Candidate *missing[CODES_AT_ONCE];
+    uint32_t missing_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        candidates[i]->coded = *guess_of(replicator, candidates[i]->slot, candidates[i]->ages);
+    for (uint32_t i = 0; i < count; i++) {
+        Candidate *candidate = candidates[i];
+        const Coded *coded = &replicator->coded.items[candidate->coded];
+        bool found = (coded->slot == candidate->slot) & (coded->ages == candidate->ages);
+        candidate->coded = bits_choose(found, candidate->coded, NO_INDEX);
+        missing[missing_count] = candidate;
+        missing_count += !found;
+        prefetch(coded->bytes + 2 * BITS_AT_ONCE / 8);
+    }
+    for (uint32_t i = 0; i < missing_count; i++) expect_baselines(replicator, missing[i]);
 }
 
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
-    uint32_t *way = coded_way(&replicator->frames.items[slot], ages);
-    if (*way < replicator->coded.count && replicator->coded.items[*way].slot == slot &&
-        replicator->coded.items[*way].ages == ages)
-        return *way;
-    *way = replicator->coded.count;
+    uint32_t place = replicator->coded.count;
+    *guess_of(replicator, slot, ages) = place;
     array_push(&replicator->coded, (Coded){slot, (uint16_t)ages});
     Coded *coded = &array_last(&replicator->coded);
     Delta delta = delta_of(replicator, slot, ages);
@@ -271,5 +315,5 @@ uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages) {
     delta_write(&w, &replicator->codes[replicator->code_set], &delta);
     coded->bit_count = (uint16_t)w.count;
     if (replicator->def.symbols) delta_count(replicator->def.symbols, &delta);
-    return *way;
+    return place;
 }

@@ -32,12 +32,14 @@ static bool write_pose(const Viewer *viewer, Wire *w, uint32_t index) {
     const Replicator *replicator = viewer->replicator;
     const Place *place = &replicator->entries.items[index].place;
     if (place->kind != PLACE_BODY || place->slot >= viewer->seen.count) return false;
-    const Seen *seen = &viewer->seen.items[place->slot];
-    uint32_t age = viewer->frame + 1 - seen->newer;
+    Seen seen = viewer->seen.items[place->slot];
+    uint32_t ages = seen_ages(seen, viewer->frame + 1), age = 0;
     if (!replicator->frames.items[place->slot].history) {
-        if (bitset_has(&viewer->pending, place->slot) || seen->sent != seen->newer) return false;
-        age = 0;
-    } else if (age >= MOTION_HISTORY || seen->since < viewer_tick(viewer, replicator->bodies.items[place->slot].born)) {
+        if (bitset_has(&viewer->pending, place->slot) || !(seen.acked & 1)) return false;
+    } else if (ages &&
+               viewer->since.items[place->slot] >= viewer_tick(viewer, replicator->bodies.items[place->slot].born)) {
+        age = bits_lowest(ages);
+    } else {
         return false;
     }
     const Motion *motion = bodies_past(replicator, place->slot, age * replicator->def.snapshot_ticks);

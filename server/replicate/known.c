@@ -25,7 +25,7 @@ static void note_known(Viewer *viewer, uint32_t index) {
     const Place *place = &viewer->replicator->entries.items[index].place;
     bitset_add(&viewer->join.known, index);
     viewer->join.sent_count++;
-    if (place->kind == PLACE_BODY) snapshot_restart_body(viewer, place->slot);
+    if (place->kind == PLACE_BODY) seen_restart(viewer, place->slot);
     if (viewer->join.streaming) wish_for_dependants(viewer, index);
 }
 
@@ -53,7 +53,7 @@ void known_withdraw(Viewer *viewer, Wire *w, uint32_t index) {
     if (!viewer_knows(viewer, index)) return;
     bitset_remove(&viewer->join.known, index);
     const Place *place = &viewer->replicator->entries.items[index].place;
-    if (place->kind == PLACE_BODY) snapshot_ignore_body(viewer, place->slot);
+    if (place->kind == PLACE_BODY) seen_ignore(viewer, place->slot);
     describe_removal(w, index);
 }
 

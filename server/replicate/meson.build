@@ -11,8 +11,11 @@ replicate_library = static_library('replicate', files(
   'join.c',
   'known.c',
   'meshes.c',
+  'priority.c',
+  'ranks.c',
   'remotes.c',
   'replicator.c',
+  'seen.c',
   'snapshot.c',
 ), dependencies: proto_dep)
 replicate_dep = declare_dependency(link_with: replicate_library, dependencies: proto_dep)

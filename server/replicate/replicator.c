@@ -1,8 +1,11 @@
 /* The order of a publication, and how each viewer's budget is divided. */
 #include "server/replicate/state.h"
 
-/* A viewer's counts of ticks and frames begin here, so that 0 is always long ago. */
-enum { HEAD_START = 1000 };
+#include "base/prefetch.h"
+#include "world/character/character.h"
+
+/* A viewer's frames begin just below their wrap, which every session then shows to work. */
+enum { FIRST_FRAME = UINT16_MAX - 20 };
 
 Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     Replicator *replicator = memory_new(1, sizeof *replicator);
@@ -48,16 +51,19 @@ void replicator_destroy(Replicator *replicator) {
     array_free(&replicator->spans);
     array_free(&replicator->bodies);
     array_free(&replicator->frames);
+    array_free(&replicator->looks);
     array_free(&replicator->vacant);
     array_free(&replicator->lively);
     array_free(&replicator->coded);
+    array_free(&replicator->guesses);
+    array_free(&replicator->due);
     array_free(&replicator->posts);
     array_free(&replicator->remote_values);
     array_free(&replicator->viewers);
     array_free(&replicator->candidates);
     array_free(&replicator->order);
-    array_free(&replicator->waiting);
-    array_free(&replicator->ranks);
+    array_free(&replicator->queue);
+    array_free(&replicator->ranked);
     array_free(&replicator->message);
     free(replicator);
 }
@@ -84,7 +90,7 @@ Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payloa
         .epoch = tick,
         .joining = true,
         .congestion = {1, .interval_least = UINT32_MAX, .window_least = {UINT32_MAX, UINT32_MAX}},
-        .frame = HEAD_START,
+        .frame = FIRST_FRAME,
         .head_bits = 4,
         .record_bits = 8,
         .next_sequence = 1,
@@ -108,13 +114,15 @@ void viewer_destroy(Viewer *viewer) {
     backlog_free(&viewer->backlog);
     join_free(&viewer->join);
     meshes_free(&viewer->meshes);
-    array_free(&viewer->ignored);
-    array_free(&viewer->faint);
-    array_free(&viewer->pending);
-    array_free(&viewer->seen);
+    seen_free(viewer);
     array_free(&viewer->packets);
     array_free(&viewer->packet_slots);
     free(viewer);
+}
+
+void replicator_expect_reports(const Replicator *replicator) {
+    array_each(Viewer *, viewer, &replicator->viewers) prefetch_bytes(*viewer, sizeof(Viewer));
+    array_each(Viewer *, viewer, &replicator->viewers) prefetch_array(&(*viewer)->packets);
 }
 
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {
@@ -178,13 +186,39 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     if (waiting < tree_allowance && join_has_work(viewer))
         join_advance(viewer, tree_allowance - (uint32_t)waiting, joining_count);
     meshes_send(viewer, tree_allowance);
+    acks_settle(viewer);
     checks_send(viewer);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
-    acks_expire(viewer);
     if (viewer->preface.send) viewer->credit -= (float)viewer->preface.send(viewer->preface.context);
     viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
     /* On the least budgets even an empty snapshot runs up a debt. */
     viewer->credit = max_f(viewer->credit, -MAX_PACKET_BYTES);
+}
+
+static void expect(const Viewer *viewer) {
+    seen_expect(viewer);
+    prefetch_array(&viewer->packets);
+    prefetch_array(&viewer->packet_slots);
+    prefetch(viewer->sender.context);
+    prefetch(world_at(viewer->replicator->world, viewer->player.index));
+    prefetch_bytes(world_at(viewer->replicator->world, viewer->character.index), sizeof(Character));
+}
+
+/* A crowd's viewers do not stay in the cache from one snapshot to the next, so each is sent for early. */
+static void serve_phase(Replicator *replicator, uint32_t phase) {
+    uint32_t joining_count = 0;
+    replicator->due.count = 0;
+    array_each(Viewer *, viewer, &replicator->viewers) {
+        if ((*viewer)->phase != phase) continue;
+        joining_count += (*viewer)->join.queue.count || !viewer_is_up_to_date(*viewer);
+        if (!(*viewer)->too_slow) array_push(&replicator->due, *viewer);
+    }
+    for (uint32_t i = 0; i < replicator->due.count; i++) {
+        if (i + 2 < replicator->due.count) prefetch_bytes(replicator->due.items[i + 2], sizeof(Viewer));
+        if (i + 1 < replicator->due.count) expect(replicator->due.items[i + 1]);
+        serve(replicator->due.items[i], joining_count ? joining_count : 1);
+    }
+    replicator->changed[phase].count = replicator->taken[phase].count = 0;
 }
 
 static void publish_edits(Replicator *replicator) {
@@ -203,10 +237,5 @@ void replicator_publish(Replicator *replicator) {
     remotes_send_early(replicator, early);
     publish_edits(replicator);
     remotes_send_rest(replicator, early);
-    uint32_t phase = (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks), joining_count = 0;
-    array_each(Viewer *, viewer, &replicator->viewers)
-        joining_count += (*viewer)->phase == phase && ((*viewer)->join.queue.count || !viewer_is_up_to_date(*viewer));
-    array_each(Viewer *, viewer, &replicator->viewers)
-        if ((*viewer)->phase == phase && !(*viewer)->too_slow) serve(*viewer, joining_count ? joining_count : 1);
-    replicator->changed[phase].count = replicator->taken[phase].count = 0;
+    serve_phase(replicator, (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks));
 }

@@ -44,6 +44,8 @@ void replicator_post(Replicator *replicator, Viewer *viewer, const RemoteMessage
 /* Sends the welcome and starts the join. No message will be longer than `max_payload`, which is at least 500. */
 Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payload);
 void viewer_destroy(Viewer *viewer);
+/* Sends for the memory that a round of reports will read. */
+void replicator_expect_reports(const Replicator *replicator);
 /* Takes one section of a report, and ignores kinds that are not its own. False if it is malformed. */
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body);
 /* Sends what goes ahead of each snapshot, and returns its bytes, which count against the budget. */

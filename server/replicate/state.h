@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "base/four.h"
 #include "proto/records.h"
 #include "proto/remote.h"
 #include "server/replicate/grid.h"
@@ -8,11 +9,14 @@
 #include "world/assembly.h"
 
 enum {
-    CODED_WAYS = 64,
+    RANKS = 256,
     MAX_PACKET_BYTES = 1200,
     MAX_PACKETS_PER_SNAPSHOT = 48,
     PACKET_OVERHEAD_BYTES = 40, /* IP, UDP and the transport's headers count towards the budget */
 };
+
+/* This share of a budget goes to bodies of great weight even while others are overdue. */
+#define PROMINENT_SHARE 0.15f
 
 /* Items beyond its end are 0. */
 typedef Array(uint64_t) Bitset;
@@ -102,26 +106,29 @@ typedef struct Turnover {
     uint64_t removed, created;
 } Turnover;
 
-/* What is needed to rank a body, which every viewer reads. */
 typedef struct Body {
     uint64_t born;     /* the tick of its tree record */
     uint32_t instance; /* NO_INDEX in a vacant slot */
-    float interest;    /* larger for large and fast ones, in units of length */
-    Vec3 position;
 } Body;
+
+/* What is needed to rank the bodies of four slots, which every viewer reads. */
+typedef struct Looks {
+    Four x, y, z;
+    Four interest; /* larger for large and fast ones, in units of length */
+} Looks;
+
+typedef struct Ranked {
+    FourFlags ranks;
+    uint32_t slot; /* the first of the four */
+} Ranked;
 
 typedef struct Frames {
     Motion current;
     Motion *history; /* by tick, around a ring; NULL once it has been still for as long as that reaches back */
-    uint64_t touched, changed;  /* ticks */
-    bool listed;                /* in `lively` */
-    bool stray;                 /* a character, or a part whose root is hidden: no event tells of its moves */
-    uint32_t coded[CODED_WAYS]; /* guesses at where its deltas of this tick are */
+    uint64_t touched, changed; /* ticks */
+    bool listed;               /* in `lively` */
+    bool stray;                /* a character, or a part whose root is hidden: no event tells of its moves */
 } Frames;
-
-static inline uint32_t *coded_way(Frames *frames, uint32_t ages) {
-    return &frames->coded[(4 * ages + ages / MOTION_HISTORY) % CODED_WAYS];
-}
 
 /* A delta that viewers with the same baselines share. */
 typedef struct Coded {
@@ -132,10 +139,10 @@ typedef struct Coded {
 } Coded;
 
 typedef struct Candidate {
-    uint32_t slot, coded; /* NO_INDEX unless it is picked */
+    uint32_t slot, coded; /* the second may be NO_INDEX until it is picked */
     uint16_t ages;
     uint8_t rank;
-    bool prominent;
+    bool prominent, picked;
 } Candidate;
 
 typedef struct Post {
@@ -166,32 +173,53 @@ struct Replicator {
 
     Array(Body) bodies; /* by slot, as is `frames` */
     Array(Frames) frames;
+    Array(Looks) looks;
     IndexArray vacant, lively;
     Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
     Bitset taken[PROTOCOL_MAX_SNAPSHOT_TICKS];   /* slots that have been taken or vacated since then */
     uint32_t ring_place;                         /* of this tick in every history */
     int32_t gravity[3];
     Array(Coded) coded;
+    IndexArray guesses; /* at places in `coded`, by a hash of slot and ages; a power of two of them */
 
     Array(Post) posts;
     RemoteValues remote_values; /* scratch */
 
     Array(Viewer *) viewers;
-    Array(Candidate) candidates; /* scratch, as are the next four */
-    IndexArray waiting, ranks, order;
+    Array(Viewer *) due; /* scratch, as is all that follows */
+    Array(Candidate) candidates;
+    Array(Ranked) ranked;
+    IndexArray order, queue; /* places in `candidates` */
     Bytes message;
 };
 
-/* One viewer's knowledge of one body. Frames count its snapshots, and 0 stands for never. */
+/* One viewer's knowledge of one body. Frames count its snapshots, here in 16 bits that wrap. */
 typedef struct Seen {
-    uint32_t since;              /* the tick of the tree record, from the viewer's epoch */
-    uint32_t sent, newer, older; /* frames: last sent, and the two latest acknowledged */
+    uint16_t sent;  /* the last frame that had it, and is not known to be lost */
+    uint16_t acked; /* bit n: the client has acknowledged the frame n before that */
 } Seen;
+
+enum { SEEN_LONG_AGO = 1000 }; /* frames: too old for a baseline, and more than overdue */
+
+_Static_assert(MOTION_HISTORY == 16, "`acked` has a bit for each age");
+
+static inline uint32_t seen_wait(Seen seen, uint32_t frame) { return (uint16_t)(frame - seen.sent); }
+
+/* A bit for each age at which, in this frame, the client has a baseline. */
+static inline uint32_t seen_ages(Seen seen, uint32_t frame) {
+    return (uint16_t)((uint32_t)seen.acked << lesser(seen_wait(seen, frame), MOTION_HISTORY));
+}
+
+static inline void seen_move_up(Seen *seen, uint32_t frame) {
+    *seen = (Seen){(uint16_t)frame, (uint16_t)seen_ages(*seen, frame)};
+}
+
+typedef enum Fate { FATE_UNKNOWN, FATE_ARRIVED, FATE_EARLY, FATE_LOST, FATE_SETTLED } Fate;
 
 typedef struct SentPacket {
     uint64_t tick, confirmed_tick;
     uint32_t frame, slot_count;
-    bool resolved;
+    Fate fate;
 } SentPacket;
 
 /* Until the client has this many bytes of the tree, it has only all records up to this tick. */
@@ -257,7 +285,9 @@ struct Viewer {
     Bitset pending, ignored; /* slots; the second of parts that it does not hold */
     Bitset faint;            /* slots that are not worth a look in every snapshot */
     uint32_t cut_rank;       /* at which the last snapshot's budget ran out, or 0 */
-    Array(Seen) seen;
+    Array(Seen) seen;        /* by slot, as is the next */
+    IndexArray since;        /* the tick of the tree record, from the viewer's epoch */
+    IndexArray latest_since; /* no less than any of 64 of those */
     uint32_t frame;
     float head_bits, record_bits; /* recent means; the second includes the first */
     uint64_t next_sequence;
@@ -267,6 +297,12 @@ struct Viewer {
 
 static inline uint32_t viewer_tick(const Viewer *viewer, uint64_t tick) {
     return tick > viewer->epoch ? (uint32_t)(tick - viewer->epoch) : 0;
+}
+
+/* Exact from `floor` on, and otherwise some tick before that. Most slots are old, and are spared a look. */
+static inline uint32_t seen_since(const Viewer *viewer, uint32_t slot, uint32_t floor) {
+    uint32_t latest = viewer->latest_since.items[slot / 64];
+    return latest < floor ? latest : viewer->since.items[slot];
 }
 
 static inline bool viewer_knows(const Viewer *viewer, uint32_t index) { return bitset_has(&viewer->join.known, index); }
@@ -317,10 +353,11 @@ void bodies_capture(Replicator *replicator);
 const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t ticks);
 /* Flight, a crash and a settling pile each have their own codes. A sample of the candidates picks this tick's. */
 void bodies_choose_codes(Replicator *replicator);
-/* The place in `coded` of the body's delta against baselines of these ages. */
+/* Finds the candidates' deltas, as far as this tick has made them, and sends for the baselines of the others. */
+enum { CODES_AT_ONCE = 32 };
+void bodies_find_codes(const Replicator *replicator, Candidate *const *candidates, uint32_t count);
+/* Makes the body's delta against baselines of these ages, and returns its place in `coded`. */
 uint32_t bodies_code(Replicator *replicator, uint32_t slot, uint32_t ages);
-/* Starts to fetch what `bodies_code` will read. */
-void bodies_expect(const Replicator *replicator, uint32_t slot, uint32_t ages);
 
 /* In place of ages: no baseline, or the tree record of so many ticks ago. Either may be marked as fresh. */
 enum { AGES_NONE = 1 << 8, AGES_PLACED = 1 << 9, AGES_FRESH = 1 << 10 };
@@ -393,15 +430,34 @@ uint32_t remotes_count_early(const Replicator *replicator);
 void remotes_send_early(Replicator *replicator, uint32_t early);
 void remotes_send_rest(Replicator *replicator, uint32_t early);
 
-/* ---- snapshot.c ---- */
+/* ---- seen.c ---- */
 
 /* Forgets what the viewer knew of the slot. */
-void snapshot_restart_body(Viewer *viewer, uint32_t slot);
-void snapshot_ignore_body(Viewer *viewer, uint32_t slot);
+void seen_restart(Viewer *viewer, uint32_t slot);
+void seen_ignore(Viewer *viewer, uint32_t slot);
+/* Takes in what has changed since its last snapshot. */
+void seen_begin_frame(Viewer *viewer);
+/* Sends for what its next snapshot will read. */
+void seen_expect(const Viewer *viewer);
+void seen_free(Viewer *viewer);
+
+/* ---- ranks.c ---- */
+
+/* Fills `candidates`, by slot, with about so many of the most pressing bodies, and the slot `own` if it is pending. */
+void ranks_shortlist(Viewer *viewer, float wanted, uint32_t own);
+
+/* ---- priority.c ---- */
+
+/* Leaves in `candidates`, by slot, the bodies to send. */
+void priority_pick(Viewer *viewer, float bits);
+
+/* ---- snapshot.c ---- */
+
 /* Sends at least one packet. Returns the bytes that it took, overhead included. */
 uint32_t snapshot_send(Viewer *viewer, uint32_t allowance);
 
 /* ---- acks.c ---- */
 
 bool acks_receive(Viewer *viewer, const Ack *ack);
-void acks_expire(Viewer *viewer);
+/* Before a snapshot: acts on the fates of its packets, and gives up on the oldest. */
+void acks_settle(Viewer *viewer);

@@ -187,7 +187,8 @@ static void expect_record(const Row *row, const DeltaCodes *codes) {
     BitReader r = {bytes};
     for (char *at = (char *)row->cells[5]; *at != '`' && r.size < DELTA_MAX_BYTES;)
         bytes[r.size++] = (uint8_t)strtoul(at, &at, 16);
-    cr_assert_eq(prefix_get(&(BitReader){bytes, r.size}, &codes->tables[0]), strtoul(row->cells[0], NULL, 10));
+    cr_assert_eq(prefix_get(&(BitReader){bytes, r.size}, &codes->tables[0], bits_peek(&r)),
+                 strtoul(row->cells[0], NULL, 10));
     Delta delta;
     delta_read(&r, codes, &delta);
     double ages[2];

@@ -61,6 +61,41 @@ Test(budget, goes_first_to_what_is_near) {
     rig_destroy(rig);
 }
 
+Test(budget, a_light_part_that_comes_near_soon_goes_first) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.budget = 8000}, 1);
+    Part **parts = add_drifters(rig, 1200);
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    for (int visit = 0; visit < 7; visit++) {
+        const Part *part = parts[visit % 2 ? 50 * visit : 1199 - 50 * visit];
+        for (int tick = 0; tick < 63; tick++) {
+            Vec3 focus = world_part_pose(rig->world, part).position;
+            tumble_set_focus(guest->client, focus.x, focus.y, focus.z);
+            rig_run(rig, 1);
+            /* The far ones wait for a second. */
+            if (visit >= 3 && tick >= 24) expect_near(staleness(guest, part), 0, 0.35);
+        }
+    }
+    free(parts);
+    rig_destroy(rig);
+}
+
+Test(budget, a_baseline_from_before_the_frames_wrapped_is_not_used) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.snapshot_ticks = 1}, 1);
+    rig_set(rig, rig->world->workspace, "gravity", value_number(0));
+    Part *part = rig_add_part(rig, VEC3_ZERO, false);
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    rig_set(rig, part, "velocity", value_vector(vec3(0, 10, 0)));
+    rig_run(rig, 30);
+    rig_set(rig, part, "velocity", value_vector(VEC3_ZERO));
+    rig_run(rig, (1 << 16) + 4);
+    rig_set(rig, part, "velocity", value_vector(vec3(0, 10, 0)));
+    for (int tick = 0; tick < 20; tick++) {
+        rig_run(rig, 1);
+        expect_near(staleness(guest, part), 0, 2.5 / TICKS_PER_SECOND);
+    }
+    rig_destroy(rig);
+}
+
 Test(budget, shrinks_on_a_congested_link_and_recovers) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
     free(add_drifters(rig, 1500));
