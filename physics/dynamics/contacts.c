@@ -4,7 +4,10 @@
 
 #include "base/prefetch.h"
 
-enum { PAIRS_PER_SHARE = 128, PREFETCH_DISTANCE = 16 };
+enum { PAIRS_PER_SHARE = 128, PAIRS_PER_BLOCK = 512 };
+
+/* How many pairs ahead memory is sent for. */
+enum { PAIRS_AHEAD = 24, MOTIONS_AHEAD = 12, LOOKS_AHEAD = 3 };
 
 typedef enum Finding {
     FOUND_APART,
@@ -12,7 +15,8 @@ typedef enum Finding {
     FOUND_SEAM_SUSPECT, /* contacts, and new ones that may lie in a seam */
     FOUND_SENSOR,
     FOUND_PARTED,  /* apart, with contacts or a touch to give up */
-    FOUND_NO_ROOM, /* it has to be looked at again */
+    FOUND_STALE,   /* the narrow phase has to look again */
+    FOUND_NO_ROOM, /* and had no contacts to put its answer in */
     FOUND_ASLEEP,
     FOUND_OUT_OF_RANGE,
     FOUND_DEAD,
@@ -47,11 +51,12 @@ static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shif
     return false;
 }
 
-__attribute__((noinline)) static Finding look_again(PhysWorld *physics, Pair *pair, Vec3 shift, float swing,
-                                                    Scratch *scratch) {
-    if (pair->contact_count) prefetch_bytes(&physics->contacts.items[pair->first_contact], sizeof(Contact));
+static Finding look_again(PhysWorld *physics, Pair *pair, Scratch *scratch) {
+    const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
+    Vec3 shift = vec3_sub(b->shift, a->shift);
     if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
-    if (!pair_collide(physics, pair, shift, swing, &scratch->spare_contacts[!!(pair->flags & PAIR_PIECES)]))
+    if (!pair_collide(physics, pair, shift, a->swing + b->swing,
+                      &scratch->spare_contacts[!!(pair->flags & PAIR_PIECES)]))
         return FOUND_NO_ROOM;
     pair->flags &= (uint16_t)~PAIR_EDITED;
     if (!pair->contact_count)
@@ -59,7 +64,7 @@ __attribute__((noinline)) static Finding look_again(PhysWorld *physics, Pair *pa
     return may_have_seams(physics, pair, shift) ? FOUND_SEAM_SUSPECT : FOUND_CONTACTS;
 }
 
-static Finding examine(PhysWorld *physics, Pair *pair, Scratch *scratch) {
+static inline Finding examine(const PhysWorld *physics, Pair *pair) {
     if (pair->flags & PAIR_DEAD) return FOUND_DEAD;
     bool edited = pair->flags & PAIR_EDITED;
     if (!edited && !body_is_awake(physics, pair->bodies[0]) && !body_is_awake(physics, pair->bodies[1]))
@@ -70,14 +75,11 @@ static Finding examine(PhysWorld *physics, Pair *pair, Scratch *scratch) {
     float swing = a->swing + b->swing;
     pair->allowance -= vec3_distance(a->moved, b->moved) + a->swung + b->swung;
     float left = pair->allowance - swing;
-    if (edited || left <= 0 || left * left <= vec3_length_squared(shift))
-        return look_again(physics, pair, shift, swing, scratch);
+    if (edited || left <= 0 || left * left <= vec3_length_squared(shift)) return FOUND_STALE;
     return pair->contact_count ? FOUND_CONTACTS : FOUND_APART;
 }
 
-static inline Report report_on(PhysWorld *physics, uint32_t index, Scratch *scratch) {
-    Pair *pair = &physics->pairs.items[index];
-    Finding finding = examine(physics, pair, scratch);
+static inline Report report_on(PhysWorld *physics, Pair *pair, Finding finding) {
     if (finding != FOUND_CONTACTS && finding != FOUND_SEAM_SUSPECT) return (Report){.finding = (uint8_t)finding};
     unsigned flags = pair->flags;
     if (flags & PAIR_STRIKES) pair->flags &= (uint16_t)~PAIR_STRIKES;
@@ -91,14 +93,44 @@ static inline Report report_on(PhysWorld *physics, uint32_t index, Scratch *scra
                     pair->contact_count, pair->point_count};
 }
 
+static void expect_look(const PhysWorld *physics, const Pair *pair) {
+    for (int side = 0; side < 2; side++) {
+        prefetch_bytes(&physics->fat_boxes.items[pair->colliders[side]], sizeof(Aabb));
+        prefetch_bytes(&physics->colliders.items[pair->colliders[side]], sizeof(Collider));
+        prefetch_bytes(&physics->bodies.items[pair->bodies[side]], offsetof(Body, force));
+    }
+    prefetch(&physics->bodies.items[pair->bodies[1]].inner_radius);
+    if (pair->contact_count) prefetch_bytes(&physics->contacts.items[pair->first_contact], sizeof(Contact));
+}
+
+/* The stale ones are left until the end, when it is known which come next. */
+static void scan_block(const Scan *scan, uint32_t begin, uint32_t end, Scratch *scratch) {
+    PhysWorld *physics = scan->physics;
+    const uint32_t *active = physics->active_pairs.items;
+    Pair *pairs = physics->pairs.items;
+    uint32_t stale[PAIRS_PER_BLOCK], stale_count = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + PAIRS_AHEAD < physics->active_pairs.count)
+            prefetch_bytes(&pairs[active[i + PAIRS_AHEAD]], sizeof(Pair));
+        for (int side = 0; side < 2 && i + MOTIONS_AHEAD < end; side++)
+            prefetch(&physics->motions.items[pairs[active[i + MOTIONS_AHEAD]].bodies[side]].swung);
+        Finding finding = examine(physics, &pairs[active[i]]);
+        scan->reports[i] = report_on(physics, &pairs[active[i]], finding);
+        stale[stale_count] = i;
+        stale_count += finding == FOUND_STALE;
+    }
+    for (uint32_t i = 0, ahead = 0; i < stale_count; i++) {
+        while (ahead < stale_count && ahead <= i + LOOKS_AHEAD) expect_look(physics, &pairs[active[stale[ahead++]]]);
+        Pair *pair = &pairs[active[stale[i]]];
+        scan->reports[stale[i]] = report_on(physics, pair, look_again(physics, pair, scratch));
+    }
+}
+
 static void scan_pairs(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const Scan *scan = context;
-    const uint32_t *active = scan->physics->active_pairs.items;
-    for (uint32_t i = begin; i < end; i++) {
-        if (i + PREFETCH_DISTANCE < end)
-            prefetch_bytes(&scan->physics->pairs.items[active[i + PREFETCH_DISTANCE]], sizeof(Pair));
-        scan->reports[i] = report_on(scan->physics, active[i], &scan->physics->scratches[worker]);
-    }
+    for (; begin < end; begin += PAIRS_PER_BLOCK)
+        scan_block(scan, begin, end - begin < PAIRS_PER_BLOCK ? end : begin + PAIRS_PER_BLOCK,
+                   &scan->physics->scratches[worker]);
 }
 
 static void add_links(PhysWorld *physics, uint32_t index, const Report *report) {
@@ -124,6 +156,7 @@ static void add_links(PhysWorld *physics, uint32_t index, const Report *report) 
 static bool take_report(PhysWorld *physics, uint32_t index, const Report *report) {
     switch ((Finding)report->finding) {
     case FOUND_APART:
+    case FOUND_STALE:
     case FOUND_NO_ROOM: return true;
     case FOUND_CONTACTS:
     case FOUND_SEAM_SUSPECT: add_links(physics, index, report); return true;
@@ -147,19 +180,30 @@ static void stock_spares(PhysWorld *physics, Scratch *scratch, bool pieces, uint
 
 /* Which run a pair gets depends on the threads, but changes no result. */
 static Report report_with_room(PhysWorld *physics, uint32_t index) {
-    Report report = report_on(physics, index, physics->scratches);
-    if (report.finding != FOUND_NO_ROOM) return report;
-    stock_spares(physics, physics->scratches, physics->pairs.items[index].flags & PAIR_PIECES, 1);
-    return report_on(physics, index, physics->scratches);
+    Pair *pair = &physics->pairs.items[index];
+    Finding finding = examine(physics, pair);
+    if (finding != FOUND_STALE) return report_on(physics, pair, finding);
+    bool pieces = pair->flags & PAIR_PIECES;
+    physics->contacts_lacked[pieces] += !physics->scratches->spare_contacts[pieces].count;
+    stock_spares(physics, physics->scratches, pieces, 1);
+    return report_on(physics, pair, look_again(physics, pair, physics->scratches));
+}
+
+/* Somewhat more than the last step took. The pairs beyond are done again by one thread. */
+static void stock_all_spares(PhysWorld *physics, bool pieces) {
+    uint32_t threads = jobs_threads(physics->def.jobs), left = 0;
+    for (uint32_t i = 0; i < threads; i++) left += physics->scratches[i].spare_contacts[pieces].count;
+    uint32_t taken = physics->contacts_stocked[pieces] + physics->contacts_lacked[pieces] - left;
+    physics->contacts_stocked[pieces] = physics->contacts_lacked[pieces] = 0;
+    for (uint32_t i = 0; i < threads; i++) {
+        stock_spares(physics, &physics->scratches[i], pieces, (taken + taken / 2) / threads);
+        physics->contacts_stocked[pieces] += physics->scratches[i].spare_contacts[pieces].count;
+    }
 }
 
 void contacts_update(PhysWorld *physics) {
-    /* Enough for all but the busiest steps. The pairs beyond are done again by one thread. */
-    uint32_t threads = jobs_threads(physics->def.jobs), share = physics->active_pairs.count / threads;
-    for (uint32_t i = 0; i < threads; i++) {
-        stock_spares(physics, &physics->scratches[i], false, share / 16);
-        stock_spares(physics, &physics->scratches[i], true, share / 256);
-    }
+    stock_all_spares(physics, false);
+    stock_all_spares(physics, true);
     IndexArray *active = &physics->active_pairs;
     uint32_t scanned = active->count, kept = 0;
     Scan scan = {physics, arena_take(&physics->arena, scanned, sizeof(Report))};

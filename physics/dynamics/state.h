@@ -187,7 +187,8 @@ struct PhysWorld {
     Map pairs_by_colliders;
     IndexArray active_pairs;
     Array(Contact) contacts;
-    IndexArray vacant_contacts[2]; /* runs of one, and of PAIR_MANIFOLDS */
+    IndexArray vacant_contacts[2];                    /* runs of one, and of PAIR_MANIFOLDS */
+    uint32_t contacts_stocked[2], contacts_lacked[2]; /* likewise: the threads' spares in the last step, and beyond */
 
     IdPool joint_ids;
     Array(Joint) joints;

@@ -2,8 +2,11 @@
  * A region relaxes one sub-step and solves the next in one go, while its contacts are in the cache. */
 #include "physics/solver/solver.h"
 
+#include "base/prefetch.h"
+
 enum {
     REBOUND_PASSES = 4,
+    BODIES_AHEAD = 4,
     BODIES_PER_SHARE = 128,
     ROWS_PER_SHARE = 2048,
     BATCHES_PER_SHARE = 48,
@@ -80,18 +83,29 @@ typedef struct Members {
 static void enter_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const Members *members = context;
-    for (uint32_t i = begin; i < end; i++)
-        motion_enter_row(members->crew->physics, members->bodies[i], &members->crew->solver, members->first_row + i,
-                         members->turn);
+    PhysWorld *physics = members->crew->physics;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + BODIES_AHEAD < end)
+            prefetch_bytes(&physics->bodies.items[members->bodies[i + BODIES_AHEAD]], offsetof(Body, goal));
+        motion_enter_row(physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
+    }
+}
+
+static void expect_body(const PhysWorld *physics, uint32_t body) {
+    prefetch_bytes(&physics->bodies.items[body], offsetof(Body, previous_pose));
+    prefetch(&physics->motions.items[body]);
+    prefetch(&physics->statuses.items[body]);
 }
 
 static void leave_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const Members *members = context;
     PhysWorld *physics = members->crew->physics;
-    for (uint32_t i = begin; i < end; i++)
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + BODIES_AHEAD < end) expect_body(physics, members->bodies[i + BODIES_AHEAD]);
         members->crew->plan->outcomes[place_of(physics, members->bodies[i])] = motion_leave_row(
             physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
+    }
 }
 
 static void over_members(const Crew *crew, JobFunction *function, Span bodies, uint32_t first_row, bool turn) {
@@ -150,17 +164,22 @@ static void load_joints(Run *run, Arena *arena) {
 
 static void work_in_region(const Run *run, Crew *crew, const Region *region, Arena *arena) {
     Kernels kernels = crew->physics->kernels;
+    crew->solver.cold = true;
+    if (run->phase != PHASE_BEGIN)
+        prefetch_bytes(crew->solver.bodies + crew->rows.first, crew->rows.count * sizeof(SolverBody));
     switch (run->phase) {
     case PHASE_BEGIN:
         over_members(crew, enter_bodies, region->bodies, region->first_row, false);
         load_contacts(crew, region, crew->rows, arena);
         over_rows(crew, kernels.bodies->accelerate, crew->rows);
+        crew->solver.cold = false;
         over_colors(crew, kernels.contacts->warm, &crew->contacts);
         break;
     case PHASE_FIRST_SOLVE: over_colors(crew, kernels.contacts->solve, &crew->contacts); break;
     case PHASE_ADVANCE: over_rows(crew, kernels.bodies->advance, crew->rows); break;
     case PHASE_RELAX_AND_SOLVE:
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
+        crew->solver.cold = false;
         over_rows(crew, kernels.bodies->accelerate, crew->rows);
         over_colors(crew, kernels.contacts->solve, &crew->contacts);
         break;
@@ -261,7 +280,8 @@ static void run_task(PhysWorld *physics, const Plan *plan, const Task *task, Job
     Solver solver = {.links = plan->links,
                      .contacts = physics->contacts.items,
                      .joints = physics->joint_records.items,
-                     .has_contacts = task->has_contacts};
+                     .has_contacts = task->has_contacts,
+                     .cold = task->regions.count};
     Run run = {task, {physics, plan, jobs, solver}, .worker = worker};
     for (uint32_t i = 0; i < jobs_threads(jobs); i++) arena_reset(&physics->scratches[worker + i].arena);
     begin(&run, &physics->scratches[worker].arena);

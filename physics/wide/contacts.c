@@ -73,6 +73,13 @@ WIDE_INLINE void prefetch_records(const Solver *solver, const Batch *batch) {
     for (int lane = 0; lane < LANES; lane++) prefetch_bytes(records.at[lane], point_offset(batch->variant));
 }
 
+/* All that its passes read, but for what few batches have. */
+WIDE_INLINE void prefetch_lanes(const Batch *batch, const ContactLanes *c) {
+    prefetch_bytes(c, batch->variant > 2 ? offsetof(ContactLanes, struck)
+                                         : offsetof(ContactLanes, points) + batch->variant * sizeof(PointLanes));
+    if (batch->variant == 2) prefetch(c->couplings);
+}
+
 WIDE_INLINE Velocities gather_both(const Solver *solver, const Batch *batch, size_t member, Form form) {
     Velocities both = {.b = gather_motion(solver, batch->b, member)};
     if (!form.fixed) both.a = gather_motion(solver, batch->a, member);
@@ -502,6 +509,7 @@ WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, Pass pa
         const Batch *batch = &solver.contact_batches[i];
         ContactLanes *lanes = (ContactLanes *)solver.contact_lanes + i;
         if ((pass == LOAD || pass == STORE) && i + 1 < end) prefetch_records(&solver, batch + 1);
+        if (solver.cold && i + 1 < end) prefetch_lanes(batch + 1, lanes + 1);
         if (batch->fixed)
             run_sized(&solver, batch, lanes, pass, true);
         else

@@ -27,6 +27,7 @@ typedef struct Solver {
     Softness contact_softness, ground_softness, joint_softness;
     float stud, max_push_speed, max_joint_speed;
     bool has_contacts;
+    bool cold; /* this pass will not find its contacts in the cache */
 } Solver;
 
 typedef void Kernel(const Solver *solver, uint32_t begin, uint32_t end);
