@@ -9,6 +9,8 @@ cc = meson.get_compiler('c')
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_POSIX_C_SOURCE=200809L',
   '-Wno-format-truncation', '-Wshadow', '-Wno-missing-field-initializers', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-DTUMBLE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
+# Libraries are position-independent, and GCC would otherwise inline none of their own public functions.
+add_project_arguments(cc.get_supported_arguments('-fno-semantic-interposition'), language: 'c')
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', '-gline-tables-only',
     '-Wno-unknown-warning-option', '-Wno-unused-command-line-argument',

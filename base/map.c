@@ -1,6 +1,7 @@
 #include "base/map.h"
 
 #include "base/hash.h"
+#include "base/prefetch.h"
 
 #include <string.h>
 
@@ -25,6 +26,10 @@ static void grow(Map *map) {
 }
 
 uint32_t map_get(const Map *map, uint64_t key) { return map->count ? probe(map, key)->value : NO_INDEX; }
+
+void map_expect(const Map *map, uint64_t key) {
+    if (map->count) prefetch_bytes(&map->slots[home_of(map, key)], sizeof(MapSlot));
+}
 
 void map_put(Map *map, uint64_t key, uint32_t value) {
     if (map->count >= map->capacity / 16 * 13) grow(map);

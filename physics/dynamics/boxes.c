@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { STEPS_OF_LOOKAHEAD = 2, SEEKERS_PER_SHARE = 32 };
+enum { STEPS_OF_LOOKAHEAD = 2, SEEKERS_PER_SHARE = 32, SEEKERS_AHEAD = 4, KEYS_AT_ONCE = 128 };
 
 /* The most pairs of one collider. Without them, n parts put in one place would need n² contacts. */
 enum { CROWD = 64, FIXED_CROWD = 256 };
@@ -60,9 +60,14 @@ static void submit(PhysWorld *physics, uint32_t index) {
     array_push(&physics->seekers, index);
 }
 
-void boxes_submit(PhysWorld *physics, uint32_t body) {
-    each_collider(physics, i, &physics->bodies.items[body])
-        if (physics->colliders.items[i].seeking) submit(physics, i);
+void boxes_submit(PhysWorld *physics, const uint32_t *bodies, uint32_t count) {
+    for (uint32_t at = 0; at < count; at++) {
+        if (at + 4 * SEEKERS_AHEAD < count)
+            prefetch(&physics->bodies.items[bodies[at + 4 * SEEKERS_AHEAD]].first_collider);
+        if (at + 2 * SEEKERS_AHEAD < count) body_expect_collider(physics, bodies[at + 2 * SEEKERS_AHEAD]);
+        each_collider(physics, i, &physics->bodies.items[bodies[at]])
+            if (physics->colliders.items[i].seeking) submit(physics, i);
+    }
 }
 
 static void refresh_edges(PhysWorld *physics, uint32_t index) {
@@ -85,7 +90,7 @@ static void refresh_body(PhysWorld *physics, uint32_t index) {
         }
     }
     motion_predict(physics, index);
-    if (fit(physics, index, false, reshaped)) boxes_submit(physics, index);
+    if (fit(physics, index, false, reshaped)) boxes_submit(physics, &index, 1);
 }
 
 static void refresh_fixed(PhysWorld *physics, uint32_t index) {
@@ -152,10 +157,24 @@ static void search(const PhysWorld *physics, int tree, uint32_t seeker, IndexArr
         tree_visit(&physics->trees[tree], box, find_in_crowd, &(CrowdSearch){physics, seeker, 0, found});
 }
 
+/* Of the keys from `first` on. Most name a pair that exists. */
+static void keep_new_pairs(const PhysWorld *physics, KeyArray *keys, uint32_t first) {
+    uint32_t kept = first;
+    for (uint32_t i = first; i < keys->count; i++) {
+        uint64_t key = keys->items[i];
+        if (map_get(&physics->pairs_by_colliders, key) == NO_INDEX &&
+            pair_is_wanted(physics, (uint32_t)(key >> 32), (uint32_t)key))
+            keys->items[kept++] = key;
+    }
+    keys->count = kept;
+}
+
 static void seek(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const PhysWorld *physics = context;
     Scratch *scratch = &physics->scratches[worker];
+    uint32_t sifted = scratch->new_pairs.count;
     for (uint32_t i = begin; i < end; i++) {
+        if (i + SEEKERS_AHEAD < end) collider_expect(physics, physics->seekers.items[i + SEEKERS_AHEAD]);
         uint32_t index = physics->seekers.items[i];
         const Collider *collider = &physics->colliders.items[index];
         if (!collider->seeking) continue;
@@ -164,12 +183,15 @@ static void seek(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
         if (body_is_loose(physics, collider->body) || (collider->def.filter.flags & PHYS_ROAMS))
             search(physics, FIXED_TREE, index, &scratch->found);
         array_each(uint32_t, other, &scratch->found) {
-            uint64_t key = map_key_unordered(index, *other);
-            if (*other != index && map_get(&physics->pairs_by_colliders, key) == NO_INDEX &&
-                pair_is_wanted(physics, index, *other))
-                array_push(&scratch->new_pairs, key);
+            if (*other == index) continue;
+            array_push(&scratch->new_pairs, map_key_unordered(index, *other));
+            map_expect(&physics->pairs_by_colliders, array_last(&scratch->new_pairs));
         }
+        if (scratch->new_pairs.count - sifted < KEYS_AT_ONCE) continue;
+        keep_new_pairs(physics, &scratch->new_pairs, sifted);
+        sifted = scratch->new_pairs.count;
     }
+    keep_new_pairs(physics, &scratch->new_pairs, sifted);
 }
 
 void boxes_find_pairs(PhysWorld *physics) {

@@ -2,8 +2,6 @@
  * keeping their contacts is an idea from Erin Catto's Box3D. */
 #include "physics/dynamics/state.h"
 
-#include "base/prefetch.h"
-
 enum { PAIRS_PER_SHARE = 128, PAIRS_PER_BLOCK = 512 };
 
 /* How many pairs ahead memory is sent for. */
@@ -94,11 +92,7 @@ static inline Report report_on(PhysWorld *physics, Pair *pair, Finding finding) 
 }
 
 static void expect_look(const PhysWorld *physics, const Pair *pair) {
-    for (int side = 0; side < 2; side++) {
-        prefetch_bytes(&physics->fat_boxes.items[pair->colliders[side]], sizeof(Aabb));
-        prefetch_bytes(&physics->colliders.items[pair->colliders[side]], sizeof(Collider));
-        prefetch_bytes(&physics->bodies.items[pair->bodies[side]], offsetof(Body, force));
-    }
+    pair_expect_frame(physics, pair);
     prefetch(&physics->bodies.items[pair->bodies[1]].inner_radius);
     if (pair->contact_count) prefetch_bytes(&physics->contacts.items[pair->first_contact], sizeof(Contact));
 }

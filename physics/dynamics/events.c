@@ -1,7 +1,7 @@
 /* Touches, impacts and loads, found once the step has moved everything. */
 #include "physics/dynamics/state.h"
 
-enum { SENSORS_PER_SHARE = 128 };
+enum { SENSORS_PER_SHARE = 128, SENSORS_AHEAD = 3 };
 
 /* A touch begins at contact and ends a little farther out, so that a resting part does not flicker. */
 static float touch_distance(const PhysWorld *physics, bool touching) {
@@ -144,8 +144,13 @@ static void sense_pairs(void *context, uint32_t begin, uint32_t end, uint32_t wo
     (void)worker;
     const Sensing *sensing = context;
     PhysWorld *physics = sensing->physics;
-    for (uint32_t i = begin; i < end; i++)
-        sensing->results[i] = (uint8_t)sense(physics, &physics->pairs.items[physics->sensors.items[i]]);
+    const uint32_t *sensors = physics->sensors.items;
+    Pair *pairs = physics->pairs.items;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + 3 * SENSORS_AHEAD < end) prefetch_bytes(&pairs[sensors[i + 3 * SENSORS_AHEAD]], sizeof(Pair));
+        if (i + SENSORS_AHEAD < end) pair_expect_frame(physics, &pairs[sensors[i + SENSORS_AHEAD]]);
+        sensing->results[i] = (uint8_t)sense(physics, &pairs[sensors[i]]);
+    }
 }
 
 void events_from_sensors(PhysWorld *physics) {

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
+#include "base/prefetch.h"
 #include "physics/collide/collide.h"
 #include "physics/collide/tree.h"
 #include "physics/dynamics/edges.h"
@@ -241,6 +242,24 @@ static inline const Collider *pair_collider(const PhysWorld *physics, const Pair
     return &physics->colliders.items[pair->colliders[side ^ !!(pair->flags & PAIR_FLIPPED)]];
 }
 
+/* These send for the memory that is about to be read: a large world does not fit in the cache. */
+static inline void collider_expect(const PhysWorld *physics, uint32_t collider) {
+    prefetch_bytes(&physics->colliders.items[collider], sizeof(Collider));
+    prefetch_bytes(&physics->fat_boxes.items[collider], sizeof(Aabb));
+}
+
+static inline void body_expect_collider(const PhysWorld *physics, uint32_t body) {
+    uint32_t first = physics->bodies.items[body].first_collider;
+    if (first != NO_INDEX) collider_expect(physics, first);
+}
+
+static inline void pair_expect_frame(const PhysWorld *physics, const Pair *pair) {
+    for (int side = 0; side < 2; side++) {
+        collider_expect(physics, pair->colliders[side]);
+        prefetch_bytes(&physics->bodies.items[pair->bodies[side]], offsetof(Body, force));
+    }
+}
+
 /* body.c: wakes it, and queues it for boxes_refresh. */
 void body_edit(PhysWorld *physics, uint32_t body, Edit edit);
 
@@ -256,8 +275,8 @@ Mat3 body_inverse_inertia(const Body *body);
 void boxes_refresh(PhysWorld *physics);
 /* Makes a body's fat boxes hold its next step, and also its last if asked. True if any changed. Safe in a job. */
 bool boxes_fit(PhysWorld *physics, uint32_t body, bool last_step_too);
-/* Tells the trees of those that changed. */
-void boxes_submit(PhysWorld *physics, uint32_t body);
+/* Tells the trees of these bodies' boxes that changed. */
+void boxes_submit(PhysWorld *physics, const uint32_t *bodies, uint32_t count);
 void boxes_find_pairs(PhysWorld *physics);
 
 /* pairs.c */

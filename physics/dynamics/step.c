@@ -32,8 +32,12 @@ static void start_afresh(PhysWorld *physics, uint32_t body) {
 
 /* Pairs are found for the next step now, so that a body which left its expected path has them for this one too. */
 static void follow_bodies(PhysWorld *physics, const Plan *plan) {
-    for (uint32_t place = 0; place < plan->body_count; place++)
-        if (plan->outcomes[place].new_boxes) boxes_submit(physics, physics->awake.items[place]);
+    uint32_t *moved = arena_take(&physics->arena, plan->body_count, sizeof *moved), count = 0;
+    for (uint32_t place = 0; place < plan->body_count; place++) {
+        moved[count] = physics->awake.items[place];
+        count += plan->outcomes[place].new_boxes;
+    }
+    boxes_submit(physics, moved, count);
     uint32_t known = physics->active_pairs.count;
     boxes_find_pairs(physics);
     for (uint32_t i = known; i < physics->active_pairs.count; i++)

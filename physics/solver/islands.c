@@ -4,6 +4,8 @@
 
 #define FAR_HEAVIER 8.0f
 
+enum { JOINTS_AHEAD = 16 };
+
 static uint32_t root_of(uint32_t *parents, uint32_t place) {
     while (parents[place] != place) place = parents[place] = parents[parents[place]];
     return place;
@@ -109,15 +111,14 @@ static void gather_results(const PhysWorld *physics, Plan *plan) {
         island->force += link->force;
         island->force_times_strain += link->force * link->strain;
     }
-    for (const Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
-        for (uint32_t i = 0; i < task->joints.count; i++) {
-            uint32_t index = plan->joints[task->joints.first + i];
-            const JointStatus *joint = &physics->joint_statuses.items[index];
-            Island *island = island_of(physics, plan, joint->bodies);
-            island->joint_error =
-                max_f(island->joint_error, physics->joint_records.items[index].error / joint->tolerance);
-            if (!island->restless) island->restless = joint_is_driving(physics, index);
-        }
+    for (uint32_t i = 0; i < plan->joint_count; i++) {
+        if (i + JOINTS_AHEAD < plan->joint_count)
+            prefetch(&physics->joint_records.items[plan->joints[i + JOINTS_AHEAD]].error);
+        uint32_t index = plan->joints[i];
+        const JointStatus *joint = &physics->joint_statuses.items[index];
+        Island *island = island_of(physics, plan, joint->bodies);
+        island->joint_error = max_f(island->joint_error, physics->joint_records.items[index].error / joint->tolerance);
+        if (!island->restless) island->restless = joint_is_driving(physics, index);
     }
 }
 

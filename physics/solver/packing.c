@@ -176,6 +176,7 @@ static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of
 static void sort_joints(PhysWorld *physics, Plan *plan) {
     uint32_t next = 0;
     for (uint32_t i = 0; i < plan->task_count; i++) lay_out(&plan->tasks[i].joints, &next);
+    plan->joint_count = next;
     plan->joints = arena_take(&physics->arena, next, sizeof(uint32_t));
     array_each(const uint32_t, joint, &physics->active_joints)
         plan->joints[append(

@@ -65,7 +65,7 @@ typedef struct Plan {
     Region *regions;
     uint32_t *bodies, *joints; /* grouped by task and region */
     Link *links;               /* likewise, with those of a pair still together */
-    uint32_t link_count;
+    uint32_t link_count, joint_count;
     Span alone; /* in `bodies` */
 } Plan;
 

@@ -2,8 +2,6 @@
  * A region relaxes one sub-step and solves the next in one go, while its contacts are in the cache. */
 #include "physics/solver/solver.h"
 
-#include "base/prefetch.h"
-
 enum {
     REBOUND_PASSES = 4,
     BODIES_AHEAD = 4,
@@ -103,6 +101,8 @@ static void leave_bodies(void *context, uint32_t begin, uint32_t end, uint32_t w
     PhysWorld *physics = members->crew->physics;
     for (uint32_t i = begin; i < end; i++) {
         if (i + BODIES_AHEAD < end) expect_body(physics, members->bodies[i + BODIES_AHEAD]);
+        if (i + 1 < end && physics->bodies.items[members->bodies[i + 1]].stretched)
+            body_expect_collider(physics, members->bodies[i + 1]);
         members->crew->plan->outcomes[place_of(physics, members->bodies[i])] = motion_leave_row(
             physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
     }
@@ -150,6 +150,7 @@ static void load_joints(Run *run, Arena *arena) {
     for (uint32_t i = 0; i < joints.count; i++) {
         uint32_t item = crew->plan->joints[joints.first + i], rows[2];
         const JointStatus *joint = &physics->joint_statuses.items[item];
+        prefetch_bytes(&physics->joint_records.items[item], offsetof(JointRecord, coordinates));
         for (int side = 0; side < 2; side++)
             rows[side] = joint_borrows(physics, joint, side) ? lend(crew, joint->bodies[side], &next_row)
                                                              : row_of_body(crew, joint->bodies[side]);

@@ -74,26 +74,37 @@ WIDE_INLINE Wide3 gyroscopic_change(Wide3 spin, Wide3 inertia, Wide3 inverse, Wi
     return sub(add_scaled(next, next, share), spin);
 }
 
-static void turn(const Solver *solver, uint32_t begin, uint32_t end) {
+static const uint32_t IN_A_ROW[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+
+static void turn_axes(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide h = wide(solver->h);
     for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
-        const uint32_t rows[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
-        Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), rows);
-        Places masses = places_of(solver->masses + first, sizeof(SolverMass), rows);
-        Places spins = places_of(solver->spins + first, sizeof(SolverSpin), rows);
-        Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular))), inertia = xyz(gather(&spins, 0)),
-              center;
-        Wide4 axes = turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h));
-        scatter(&masses, offsetof(SolverMass, axes), axes);
+        Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), IN_A_ROW);
+        Places masses = places_of(solver->masses + first, sizeof(SolverMass), IN_A_ROW);
+        Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular)));
+        scatter(&masses, offsetof(SolverMass, axes),
+                turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h)));
+    }
+}
+
+static void turn_inertia(const Solver *solver, uint32_t begin, uint32_t end) {
+    Wide h = wide(solver->h);
+    for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
+        Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), IN_A_ROW);
+        Places masses = places_of(solver->masses + first, sizeof(SolverMass), IN_A_ROW);
+        Places spins = places_of(solver->spins + first, sizeof(SolverSpin), IN_A_ROW);
+        Wide3 inertia = xyz(gather(&spins, 0)), center;
         if (!any(positive(inertia.x))) continue;
 
+        Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular)));
+        Wide4 axes = gather(&masses, offsetof(SolverMass, axes));
         Wide3 x = x_axis(axes), y = y_axis(axes), z = z_axis(axes);
         Wide3 inverse = xyz(gather(&spins, offsetof(SolverSpin, inverse)));
         Wide3 change = gyroscopic_change((Wide3){dot(x, spin), dot(y, spin), dot(z, spin)}, inertia, inverse, h);
         change = add_scaled(add_scaled(scale(x, change.x), y, change.y), z, change.z);
         scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(add(spin, change), wide(0)));
         if (solver->has_contacts) {
-            Places drifts = places_of(solver->drifts + first, sizeof(SolverDrift), rows);
+            Places drifts = places_of(solver->drifts + first, sizeof(SolverDrift), IN_A_ROW);
             size_t base = offsetof(SolverDrift, base.angular);
             scatter(&drifts, base, with_w(add(xyz(gather(&drifts, base)), change), wide(0)));
         }
@@ -109,6 +120,12 @@ static void turn(const Solver *solver, uint32_t begin, uint32_t end) {
                         choose(changes, dot(by_x, ys), old.xy), choose(changes, dot(by_x, zs), old.xz)});
         scatter(&masses, offsetof(SolverMass, center), with_w(center, choose(changes, dot(by_y, zs), old.yz)));
     }
+}
+
+/* Each is one long chain of results. Apart, the processor can overlap one group's with the next's. */
+static void turn(const Solver *solver, uint32_t begin, uint32_t end) {
+    turn_axes(solver, begin, end);
+    turn_inertia(solver, begin, end);
 }
 
 const BodyKernels FOR_TARGET(body_kernels) = {accelerate, advance, turn, before_joints, after_joints, land};
