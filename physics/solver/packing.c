@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    TASK_SIZE = 900,     /* bodies and constraints: enough to fill the lanes, few enough to stay in the cache */
+    TASK_SIZE = 480,     /* bodies and constraints: enough to fill the lanes, few enough to stay in the cache */
     LINKS_TO_CUT = 1200, /* fewer do not repay the threads' meetings */
     LINKS_PER_REGION = 3000,
     MOST_REGIONS = 64,
