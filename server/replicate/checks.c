@@ -15,10 +15,11 @@ static uint32_t hash_of(const Replicator *replicator, uint32_t index, uint64_t *
     Place place = entry->place;
     if (place.kind == PLACE_FIXED) place.pose = bodies_pose(world, instance);
     uint32_t sum = check_hash_instance(instance->id, entry->wire_class, instance->parent, instance->ordinal, &place);
-    array_each(const Property *, row, &replicator->classes.items[entry->wire_class].rows) {
+    const WireClass *class = &replicator->classes.items[entry->wire_class];
+    array_each(const Property *, row, &class->rows) {
         Value value = world_get(world, instance, *row);
         if (value.type == TYPE_NUMBERS) *work += value.numbers.count / NUMBERS_PER_WORK;
-        if (!value_equal(value, property_default(*row, world->def.metric)))
+        if (!value_equal(value, class->defaults.items[row - class->rows.items]))
             sum += check_hash_value(index, (*row)->name, value);
     }
     for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++)

@@ -19,6 +19,7 @@ static bool add_class(Replicator *replicator, const Class *class) {
         const Property *row = class_property(class, i);
         if (!(row->flags & PROPERTY_REPLICATED)) continue;
         array_push(&added.rows, row);
+        array_push(&added.defaults, property_default(row, replicator->world->def.metric));
         added.has_references |= row->type == TYPE_REFERENCE;
     }
     array_push(&replicator->classes, added);
@@ -37,7 +38,7 @@ void classes_describe(const Replicator *replicator, Wire *w) {
         array_each(const Property *, row, &described->rows) {
             uint32_t block = wire_open_block(w, (*row)->type);
             wire_text(w, &(const char *){(*row)->name}, 0);
-            value_write(w, property_default(*row, replicator->world->def.metric));
+            value_write(w, described->defaults.items[row - described->rows.items]);
             wire_close_block(w, block);
         }
         wire_close_block(w, record);
@@ -97,7 +98,7 @@ void describe_whole(const Replicator *replicator, Wire *w, uint32_t index) {
     write_place(replicator, w, instance);
     for (uint32_t i = 0; i < class->rows.count; i++) {
         Value value = world_get(world, instance, class->rows.items[i]);
-        if (!value_equal(value, property_default(class->rows.items[i], world->def.metric))) write_property(w, i, value);
+        if (!value_equal(value, class->defaults.items[i])) write_property(w, i, value);
     }
     write_attributes(w, instance);
     wire_close_block(w, record);

@@ -36,7 +36,10 @@ void replicator_destroy(Replicator *replicator) {
     while (replicator->viewers.count) viewer_destroy(array_last(&replicator->viewers));
     edits_clear(replicator);
     chunk_release(replicator->preamble);
-    array_each(WireClass, class, &replicator->classes) array_free(&class->rows);
+    array_each(WireClass, class, &replicator->classes) {
+        array_free(&class->rows);
+        array_free(&class->defaults);
+    }
     array_each(Frames, frames, &replicator->frames) free(frames->history);
     for (size_t i = 0; i < COUNT_OF(replicator->changed); i++) array_free(&replicator->changed[i]);
     for (size_t i = 0; i < COUNT_OF(replicator->taken); i++) array_free(&replicator->taken[i]);

@@ -65,7 +65,6 @@ static uint32_t send_picked(Viewer *viewer) {
     DeltaHead head = DELTA_HEAD_START;
     uint32_t room = 8 * (viewer->max_payload - HEADER_BYTES - DELTA_HEAD_MAX_BYTES), spent = 0, count = 0,
              head_bits = 0;
-    array_reserve(&viewer->packet_slots, viewer->packet_slots.count + replicator->candidates.count);
     for (uint32_t i = 0; i < replicator->candidates.count;) {
         const Candidate *first = &replicator->candidates.items[i];
         const Coded *coded = &replicator->coded.items[first->coded];
@@ -79,9 +78,6 @@ static uint32_t send_picked(Viewer *viewer) {
         for (const Candidate *next = first; next < first + head.count; next++) {
             coded = &replicator->coded.items[next->coded];
             bits_splice(&records, coded->bytes, coded->bit_count);
-            seen_move_up(&viewer->seen.items[next->slot], viewer->frame);
-            bitset_remove(&viewer->pending, next->slot);
-            viewer->packet_slots.items[viewer->packet_slots.count++] = next->slot;
         }
     }
     if (head_bits)
@@ -89,8 +85,20 @@ static uint32_t send_picked(Viewer *viewer) {
     return spent + send_packet(viewer, records, count, true);
 }
 
+static void note_sent(Viewer *viewer) {
+    const Candidate *candidates = viewer->replicator->candidates.items;
+    uint32_t count = viewer->replicator->candidates.count, first = viewer->packet_slots.count, frame = viewer->frame;
+    array_resize(&viewer->packet_slots, first + count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = viewer->packet_slots.items[first + i] = candidates[i].slot;
+        seen_move_up(&viewer->seen.items[slot], frame);
+        bitset_remove(&viewer->pending, slot);
+    }
+}
+
 uint32_t snapshot_send(Viewer *viewer, uint32_t allowance) {
     seen_begin_frame(viewer);
     priority_pick(viewer, affordable_bits(viewer, allowance));
+    note_sent(viewer);
     return send_picked(viewer);
 }

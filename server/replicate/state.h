@@ -44,6 +44,7 @@ static inline uint32_t lesser(uint32_t a, uint32_t b) { return a < b ? a : b; }
 typedef struct WireClass {
     const Class *class;
     Array(const Property *) rows; /* the replicated ones; a row's place here is its number on the wire */
+    Array(Value) defaults;        /* of those */
     const Property *shared;       /* may be NULL */
     bool is_part, has_references; /* a Character counts as a part */
 } WireClass;
