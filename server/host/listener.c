@@ -56,7 +56,10 @@ NetHost *listener_open(const Settings *settings, Error *err) {
             &settings->log, LOG_WARNING,
             "the socket's buffer holds only %u bytes, so input will be lost under load; set net.core.rmem_max to %d",
             net_receive_buffer_bytes(host), NET_SERVER_BUFFER_BYTES);
-    if (def.key) choose_ids(host, settings);
+    if (def.key)
+        choose_ids(host, settings);
+    else if (settings->server_id)
+        log_write(&settings->log, LOG_WARNING, "--server-id does nothing without --token-key: anyone may join");
     return host;
 }
 

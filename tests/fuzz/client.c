@@ -4,24 +4,10 @@
 #include "server/replicate/replicator.h"
 #include "server/sim/sim.h"
 #include "tests/fuzz/frame.h"
+#include "tests/replicate/reading.h"
 
 static void discard(void *context, bool reliable, const uint8_t *bytes, size_t count) {
     (void)context, (void)reliable, (void)bytes, (void)count;
-}
-
-static void read_instance(const TumbleClient *client, TumbleId id) {
-    char path[20];
-    TumblePose pose;
-    TumbleValue value;
-    tumble_path(client, id, path, sizeof path);
-    tumble_find(client, tumble_workspace(client), path);
-    tumble_is_a(client, id, "Part");
-    tumble_pose_at(client, id, tumble_render_time(client), &pose);
-    tumble_latest_pose(client, id, &pose);
-    for (uint32_t i = 0; tumble_property_name(client, id, i); i++)
-        tumble_property(client, id, tumble_property_name(client, id, i), &value);
-    for (uint32_t i = 0; tumble_attribute_name(client, id, i); i++)
-        tumble_attribute(client, id, tumble_attribute_name(client, id, i), &value);
 }
 
 static void poll(TumbleClient *client, double now) {
@@ -41,9 +27,7 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
         core_receive(client, now += 0.02, messages.piece, messages.count);
         poll(client, now);
     }
-    uint32_t instances = 0;
-    for (TumbleId id = tumble_next(client, 0); id; id = tumble_next(client, id), instances++) read_instance(client, id);
-    fuzz_require(instances == tumble_stat(client, TUMBLE_STAT_INSTANCES));
+    fuzz_require(read_everything(client) == tumble_stat(client, TUMBLE_STAT_INSTANCES));
     tumble_raycast(client, (float[]){0, 50, 0}, (float[]){1, -100, 1}, &(TumbleHit){0});
     tumble_own_character(client, &(TumbleCharacter){sizeof(TumbleCharacter)});
     core_destroy(client);

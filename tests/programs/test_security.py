@@ -165,6 +165,10 @@ def test_the_tool_makes_keys_and_tokens_for_a_server_known_by_its_address(start,
     assert [json.loads(frame)["anchored"] for frame in frames] == [1]
 
 
+def test_a_server_id_without_a_key_is_warned_of(start):
+    assert logged(start("--server-id", "S", keyed=False), "--server-id does nothing without --token-key")
+
+
 def test_bad_keys_and_flags_are_refused_with_a_reason(key):
     short = key.with_name("short")
     short.write_text(KEY[2:])

@@ -1,6 +1,7 @@
 /* Messages that are damaged, or from a later release. */
 #include "tests/replicate/rig.h"
 
+#include "tests/replicate/reading.h"
 #include "world/classes/terrain.h"
 
 #include <string.h>
@@ -24,23 +25,6 @@ static void damage_tree(Guest *guest, bool reliable, Bytes *message) {
 
 static void damage_motion(Guest *guest, bool reliable, Bytes *message) {
     if (!reliable && random_below(&guest->rig->random, 3) == 0) mutate(&guest->rig->random, message);
-}
-
-/* Reads all that a game could. Returns how many instances there are. */
-static uint32_t read_everything(const TumbleClient *client) {
-    uint32_t count = 0;
-    for (TumbleId id = tumble_next(client, 0); id; id = tumble_next(client, id), count++) {
-        char path[20];
-        TumblePose pose;
-        TumbleValue value;
-        tumble_path(client, id, path, sizeof path);
-        tumble_find(client, tumble_workspace(client), path);
-        tumble_is_a(client, id, "Nothing");
-        tumble_pose_at(client, id, tumble_render_time(client), &pose);
-        for (uint32_t i = 0; tumble_property_name(client, id, i); i++)
-            tumble_property(client, id, tumble_property_name(client, id, i), &value);
-    }
-    return count;
 }
 
 static void stir(Rig *rig, Terrain *terrain) {
