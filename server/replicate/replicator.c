@@ -178,12 +178,22 @@ ViewerLink viewer_link(const Viewer *viewer) {
 
 bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
 
+static void send_state(Viewer *viewer) {
+    uint32_t preface = viewer->preface.send ? viewer->preface.send(viewer->preface.context) : 0;
+    viewer->preface_bytes = lesser(preface, viewer->preface_bytes + LEAST_SNAPSHOT_BYTES);
+    viewer->credit -= (float)preface;
+    viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
+    /* A long preface is not paid off for ever. */
+    viewer->credit = max_f(viewer->credit, -MAX_PACKET_BYTES);
+}
+
 /* The tree may take half of the budget, and beyond that what the burst rate adds. Motion has the rest. */
 static void serve(Viewer *viewer, uint32_t joining_count) {
     const ReplicatorDef *def = &viewer->replicator->def;
     float seconds = viewer->congestion.share * (float)def->snapshot_ticks * TICK_SECONDS;
     float budget = (float)def->budget * seconds, extra = max_f(0, (float)def->burst * seconds - budget);
-    viewer->credit = min_f(viewer->credit + budget, 1.25f * budget);
+    float worthwhile = (float)(viewer->preface_bytes + LEAST_SNAPSHOT_BYTES);
+    viewer->credit = min_f(viewer->credit + budget, max_f(1.25f * budget, worthwhile + budget));
     uint32_t tree_allowance = (uint32_t)(budget / 2 + extra);
     uint64_t waiting = backlog_waiting_bytes(viewer, tree_allowance);
     if (waiting < tree_allowance && join_has_work(viewer))
@@ -192,10 +202,11 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     acks_settle(viewer);
     checks_send(viewer);
     viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
-    if (viewer->preface.send) viewer->credit -= (float)viewer->preface.send(viewer->preface.context);
-    viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
-    /* On the least budgets even an empty snapshot runs up a debt. */
-    viewer->credit = max_f(viewer->credit, -MAX_PACKET_BYTES);
+    /* A small budget is saved up, or headers would take all of it and nothing would ever move. */
+    if (viewer->credit < worthwhile && budget < 2 * worthwhile)
+        seen_begin_frame(viewer);
+    else
+        send_state(viewer);
 }
 
 static void expect(const Viewer *viewer) {

@@ -1,17 +1,14 @@
 /* Fills one viewer's packets with the bodies that were picked for it. */
 #include "server/replicate/state.h"
 
-enum {
-    HEADER_BYTES = 36, /* of a packet and its motion section: they take less in any real session */
-    LEAST_PACKET_BYTES = 200,
-};
+enum { LEAST_PACKET_BYTES = 200 };
 
 /* The bits for records that the allowance buys, in packets that are worth their overhead. */
 static float affordable_bits(const Viewer *viewer, uint32_t allowance) {
     uint32_t whole = viewer->max_payload + PACKET_OVERHEAD_BYTES, packets = allowance / whole, rest = allowance % whole;
     if (packets >= MAX_PACKETS_PER_SNAPSHOT) packets = MAX_PACKETS_PER_SNAPSHOT, rest = 0;
-    float bytes = (float)(packets * (viewer->max_payload - HEADER_BYTES));
-    if (!packets || rest >= LEAST_PACKET_BYTES) bytes += (float)rest - PACKET_OVERHEAD_BYTES - HEADER_BYTES;
+    float bytes = (float)(packets * (viewer->max_payload - SNAPSHOT_HEADER_BYTES));
+    if (!packets || rest >= LEAST_PACKET_BYTES) bytes += (float)rest - PACKET_OVERHEAD_BYTES - SNAPSHOT_HEADER_BYTES;
     /* Heads are only estimated, and a few bits too many would cost a further packet. */
     return 8 * bytes * 0.98f;
 }
@@ -63,7 +60,7 @@ static uint32_t send_picked(Viewer *viewer) {
     uint8_t bytes[MAX_PACKET_BYTES + BITS_SLACK_BYTES];
     BitWriter records = {bytes};
     DeltaHead head = DELTA_HEAD_START;
-    uint32_t room = 8 * (viewer->max_payload - HEADER_BYTES - DELTA_HEAD_MAX_BYTES), spent = 0, count = 0,
+    uint32_t room = 8 * (viewer->max_payload - SNAPSHOT_HEADER_BYTES - DELTA_HEAD_MAX_BYTES), spent = 0, count = 0,
              head_bits = 0;
     for (uint32_t i = 0; i < replicator->candidates.count;) {
         const Candidate *first = &replicator->candidates.items[i];

@@ -13,6 +13,8 @@ enum {
     MAX_PACKET_BYTES = 1200,
     MAX_PACKETS_PER_SNAPSHOT = 48,
     PACKET_OVERHEAD_BYTES = 40, /* IP, UDP and the transport's headers count towards the budget */
+    SNAPSHOT_HEADER_BYTES = 36, /* of a packet and its motion section: they take less in any real session */
+    LEAST_SNAPSHOT_BYTES = PACKET_OVERHEAD_BYTES + SNAPSHOT_HEADER_BYTES + DELTA_HEAD_MAX_BYTES + DELTA_MAX_BYTES,
 };
 
 /* This share of a budget goes to bodies of great weight even while others are overdue. */
@@ -268,6 +270,7 @@ struct Viewer {
     Replicator *replicator;
     Sender sender;
     Preface preface;
+    uint32_t preface_bytes; /* what it usually takes: one long one does not count */
     uint32_t max_payload, phase;
     uint64_t epoch;
     bool too_slow, joining, has_focus, claims_focus, heard_early;

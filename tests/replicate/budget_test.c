@@ -44,6 +44,22 @@ Test(budget, holds_and_none_of_3000_parts_starves) {
     rig_destroy(rig);
 }
 
+static uint32_t send_large_preface(void *bytes) { return *(uint64_t *)bytes += 150, 150; }
+
+Test(budget, one_that_headers_would_use_up_holds_with_fewer_snapshots) {
+    for (int with_preface = 0; with_preface < 2; with_preface++) {
+        Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.snapshot_ticks = 1, .budget = 4000}, 1);
+        Part **parts = add_drifters(rig, 100);
+        Guest *guest = rig_join(rig, (LinkFaults){.latency = 0.04});
+        if (with_preface) viewer_set_preface(guest->viewer, (Preface){send_large_preface, &guest->bytes_down});
+        rig_run(rig, 300);
+        expect_near(bytes_per_second(guest, 240), 3700, 400);
+        for (int i = 0; i < 100; i++) expect_near(staleness(guest, parts[i]), 0, 3);
+        free(parts);
+        rig_destroy(rig);
+    }
+}
+
 Test(budget, goes_first_to_what_is_near) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.budget = 8000}, 1);
     Part **parts = add_drifters(rig, 800);
