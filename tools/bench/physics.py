@@ -55,7 +55,7 @@ def header(*cells: str) -> None:
 def compare(args: argparse.Namespace, worlds: dict[Path, list[Object]]) -> bool:
     programs = [args.build / "tumble", *args.peer]
     names = ["Tumble", *(peer.name for peer in args.peer)]
-    header("ms a step", *names, "speed-up", "unsound")
+    header("ms a step", *names, *(["speed-up"] if args.peer else []), "unsound")
     times, gains, sound = {}, [], True
     for world, objects in worlds.items():
         rounds = [[simulate(program, world, objects, args.threads) for program in programs] for _ in range(args.rounds)]
@@ -65,7 +65,7 @@ def compare(args: argparse.Namespace, worlds: dict[Path, list[Object]]) -> bool:
         row(
             world.stem,
             *best,
-            gains[-1] if args.peer else "",
+            *(gains[-1:] if args.peer else []),
             "; ".join(f"{name}: {wrong}" for name, (_, wrong) in zip(names, rounds[0]) if wrong),
         )
     if args.peer:
@@ -108,11 +108,13 @@ def main() -> int:
     parser.add_argument("--peer", type=Path, action="append", default=[], help="another engine; may be repeated")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--scale", type=float, default=1, help="multiplies each world's number of bodies")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies each world's bodies; pyramids come whole")
     parser.add_argument("--only", nargs="+", metavar="WORLD", choices=[make.__name__ for make in WORLDS])
     parser.add_argument("--table", choices=["times", "costs"], help="print only one of the two tables")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the times")
     args = parser.parse_args()
+    if not args.scale >= 0.01 or args.rounds < 1:
+        parser.error("--scale is at least 0.01, and --rounds at least 1")
     with tempfile.TemporaryDirectory() as folder:
         made = {
             make.__name__: make(args.scale, Random(1)) for make in WORLDS if not args.only or make.__name__ in args.only

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import subprocess
+import sys
 import tempfile
 import time
 import urllib.request
@@ -97,14 +98,23 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
             server.wait()
 
 
+def case_of(text: str) -> str:
+    if not re.fullmatch(r"[1-9]\d*x([1-9]\d*|town)", text):
+        raise argparse.ArgumentTypeError(f"expected PLAYERSxBALLS, such as 500x1000, not {text!r}")
+    return text
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=GROWTH, help="PLAYERSxBALLS, or PLAYERSxtown")
+    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, or PLAYERSxtown")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
     parser.add_argument("--radius", type=float, default=0, help="of streaming")
-    parser.add_argument("--offline", action="store_true", help="without sockets: ninja -C build replication-costs")
+    parser.add_argument("--offline", action="store_true", help="without sockets")
     args = parser.parse_args()
+    targets = ["replication-costs"] if args.offline else ["tumble", "tumbled"]
+    if subprocess.run(["ninja", "-C", args.build, *targets], stdout=sys.stderr).returncode:
+        raise SystemExit(f"cannot build in {args.build}; tools/run or `meson setup {args.build}` makes that folder")
     for case in args.cases:
         print(", ".join(f"{name} {value}" for name, value in measure(args, case).items()), flush=True)
 

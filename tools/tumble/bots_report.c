@@ -33,8 +33,13 @@ static double ratio(double amount, double seconds) { return seconds > 0 ? amount
 double totals_snapshot_rate(const BotTotals *totals) { return ratio(totals->snapshot_gaps, totals->snapshot_seconds); }
 
 static void print_row(FILE *out, const char *name, const Histogram *h) {
-    fprintf(out, "%-26s %8u %8u %8u\n", name, histogram_percentile(h, 0.5), histogram_percentile(h, 0.99),
-            histogram_percentile(h, 1));
+    const double shares[] = {0.5, 0.99, 1};
+    fprintf(out, "%-26s", name);
+    for (size_t i = 0; i < COUNT_OF(shares); i++) {
+        uint32_t ms = histogram_percentile(h, shares[i]);
+        fprintf(out, ms < HISTOGRAM_MAX_MS ? " %8u" : " %7u+", ms);
+    }
+    fputc('\n', out);
 }
 
 void totals_print_table(const BotTotals *totals, FILE *out) {
