@@ -5,7 +5,7 @@
 enum { PAIRS_PER_SHARE = 128, PAIRS_PER_BLOCK = 512 };
 
 /* How many pairs ahead memory is sent for. */
-enum { PAIRS_AHEAD = 24, MOTIONS_AHEAD = 12, LOOKS_AHEAD = 3 };
+enum { PAIRS_AHEAD = 40, MOTIONS_AHEAD = 12, LOOKS_AHEAD = 3 };
 
 typedef enum Finding {
     FOUND_APART,
@@ -105,7 +105,7 @@ static void scan_block(const Scan *scan, uint32_t begin, uint32_t end, Scratch *
     uint32_t stale[PAIRS_PER_BLOCK], stale_count = 0;
     for (uint32_t i = begin; i < end; i++) {
         if (i + PAIRS_AHEAD < physics->active_pairs.count)
-            prefetch_bytes(&pairs[active[i + PAIRS_AHEAD]], sizeof(Pair));
+            prefetch_bytes(&pairs[active[i + PAIRS_AHEAD]], offsetof(Pair, colliders));
         for (int side = 0; side < 2 && i + MOTIONS_AHEAD < end; side++)
             prefetch(&physics->motions.items[pairs[active[i + MOTIONS_AHEAD]].bodies[side]].swung);
         Finding finding = examine(physics, &pairs[active[i]]);
@@ -113,6 +113,7 @@ static void scan_block(const Scan *scan, uint32_t begin, uint32_t end, Scratch *
         stale[stale_count] = i;
         stale_count += finding == FOUND_STALE;
     }
+    for (uint32_t i = 0; i < stale_count; i++) prefetch_bytes(&pairs[active[stale[i]]], sizeof(Pair));
     for (uint32_t i = 0, ahead = 0; i < stale_count; i++) {
         while (ahead < stale_count && ahead <= i + LOOKS_AHEAD) expect_look(physics, &pairs[active[stale[ahead++]]]);
         Pair *pair = &pairs[active[stale[i]]];

@@ -85,6 +85,7 @@ static void enter_bodies(void *context, uint32_t begin, uint32_t end, uint32_t w
     for (uint32_t i = begin; i < end; i++) {
         if (i + BODIES_AHEAD < end)
             prefetch_bytes(&physics->bodies.items[members->bodies[i + BODIES_AHEAD]], offsetof(Body, goal));
+        prefetch(&physics->statuses.items[members->bodies[i]]);
         motion_enter_row(physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
     }
 }
@@ -137,7 +138,12 @@ static void load_contacts(Crew *crew, const Region *region, Span reach, Arena *a
     }
     colors_assign(arena, constraints, count, reach, true, &crew->contacts);
     crew->solver.contact_batches = crew->contacts.batches;
-    crew->solver.contact_lanes = arena_take(arena, crew->contacts.batch_count, physics->kernels.contacts->lanes_size);
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < crew->contacts.batch_count; i++) {
+        crew->contacts.batches[i].lanes = bytes;
+        bytes += physics->kernels.contacts->lanes_size(&crew->contacts.batches[i]);
+    }
+    crew->solver.contact_lanes = arena_take(arena, bytes, 1);
     over_batches(crew, physics->kernels.contacts->load, crew->contacts.batch_count);
 }
 
@@ -186,6 +192,7 @@ static void work_in_region(const Run *run, Crew *crew, const Region *region, Are
         break;
     case PHASE_LAST_RELAX:
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
+        prefetch_bytes(crew->plan->links + region->links.first, region->links.count * sizeof(Link));
         over_rows(crew, kernels.bodies->land, crew->rows);
         over_batches(crew, kernels.contacts->store, crew->contacts.batch_count);
         break;

@@ -12,6 +12,8 @@
 /* Four points hold three freedoms. This much give shares their load evenly. */
 #define LEAST_YIELD 1e-3f
 
+enum { BATCHES_AHEAD = 2 };
+
 typedef struct PointLanes {
     Wide3 anchor;
     Wide mass, first_separation, separation, impulse, total;
@@ -33,14 +35,15 @@ typedef struct RichLanes {
     Wide slip_gains[2]; /* in each sub-step; only for batches with LINK_RIDES */
 } RichLanes;
 
+/* A batch has room only for as much of this as it uses. */
 typedef struct ContactLanes {
     Wide3 normal, offset;
     WideMass a, b;
     Wide mobility; /* along the normal, without turning */
     FrictionLanes friction;
-    PointLanes points[CONTACT_POINTS];
     Wide couplings[CONTACT_POINTS * (CONTACT_POINTS - 1) / 2]; /* the speed at one point from an impulse at another */
-    Mask struck;                                               /* only for batches with LINK_STRIKES */
+    PointLanes points[CONTACT_POINTS];
+    Mask struck; /* only for batches with LINK_STRIKES */
     RichLanes rich;
 } ContactLanes;
 
@@ -73,11 +76,10 @@ WIDE_INLINE void prefetch_records(const Solver *solver, const Batch *batch) {
     for (int lane = 0; lane < LANES; lane++) prefetch_bytes(records.at[lane], point_offset(batch->variant));
 }
 
-/* All that its passes read, but for what few batches have. */
-WIDE_INLINE void prefetch_lanes(const Batch *batch, const ContactLanes *c) {
-    prefetch_bytes(c, batch->variant > 2 ? offsetof(ContactLanes, struck)
-                                         : offsetof(ContactLanes, points) + batch->variant * sizeof(PointLanes));
-    if (batch->variant == 2) prefetch(c->couplings);
+static size_t lanes_size(const Batch *batch) {
+    if (batch->features & (LINK_RICH | LINK_STRIKES)) return sizeof(ContactLanes);
+    return offsetof(ContactLanes, points) +
+           (batch->variant == 1 || batch->variant == 2 ? batch->variant : CONTACT_POINTS) * sizeof(PointLanes);
 }
 
 WIDE_INLINE Velocities gather_both(const Solver *solver, const Batch *batch, size_t member, Form form) {
@@ -506,10 +508,10 @@ WIDE_INLINE void run_sized(const Solver *solver, const Batch *batch, ContactLane
 WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, Pass pass) {
     const Solver solver = *shared; /* a copy, which no store can be taken to change */
     for (uint32_t i = begin; i < end; i++) {
-        const Batch *batch = &solver.contact_batches[i];
-        ContactLanes *lanes = (ContactLanes *)solver.contact_lanes + i;
-        if ((pass == LOAD || pass == STORE) && i + 1 < end) prefetch_records(&solver, batch + 1);
-        if (solver.cold && i + 1 < end) prefetch_lanes(batch + 1, lanes + 1);
+        const Batch *batch = &solver.contact_batches[i], *soon = batch + (i + BATCHES_AHEAD < end ? BATCHES_AHEAD : 0);
+        ContactLanes *lanes = (ContactLanes *)(solver.contact_lanes + batch->lanes);
+        if (pass == LOAD || pass == STORE) prefetch_records(&solver, soon);
+        if (solver.cold) prefetch_bytes(solver.contact_lanes + soon->lanes, lanes_size(soon));
         if (batch->fixed)
             run_sized(&solver, batch, lanes, pass, true);
         else
@@ -524,5 +526,5 @@ static void relax_all(const Solver *solver, uint32_t begin, uint32_t end) { run(
 static void store_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, STORE); }
 static void rebound_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, REBOUND); }
 
-const ContactKernels FOR_TARGET(contact_kernels) = {
-    sizeof(ContactLanes), load_all, warm_all, solve_all, relax_all, store_all, rebound_all};
+const ContactKernels FOR_TARGET(contact_kernels) = {lanes_size, load_all,  warm_all,   solve_all,
+                                                    relax_all,  store_all, rebound_all};

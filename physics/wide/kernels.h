@@ -18,7 +18,8 @@ typedef struct Solver {
     SolverMass *masses;
     SolverSpin *spins;
     const Batch *contact_batches, *joint_batches;
-    void *contact_lanes, *joint_lanes; /* the kernels' own, for each batch */
+    char *contact_lanes; /* the kernels' own, for each batch */
+    void *joint_lanes;
     Link *links;
     Contact *contacts;
     JointRecord *joints;
@@ -41,7 +42,7 @@ typedef struct BodyKernels {
 
 /* Over batches. `solve` corrects errors; `relax` then takes the speed of that correction out again. */
 typedef struct ContactKernels {
-    size_t lanes_size;
+    size_t (*lanes_size)(const Batch *batch);
     Kernel *load, *warm, *solve, *relax, *store, *rebound;
 } ContactKernels;
 

@@ -4,6 +4,7 @@
 
 #include "base/vec.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum { LANES = 8, CONTACT_POINTS = 4 };
@@ -134,6 +135,7 @@ typedef struct JointRecord {
 typedef struct Batch {
     uint32_t a[LANES], b[LANES]; /* rows of bodies */
     uint32_t items[LANES];       /* links or joints */
+    size_t lanes;                /* of contacts: where its own begin in `contact_lanes` */
     uint8_t variant;             /* the most points of a contact, or the joints' kind */
     uint8_t filled;
     bool fixed;        /* every A is the ground, and has no row */
