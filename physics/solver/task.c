@@ -171,7 +171,7 @@ static void load_joints(Run *run, Arena *arena) {
 
 static void work_in_region(const Run *run, Crew *crew, const Region *region, Arena *arena) {
     Kernels kernels = crew->physics->kernels;
-    crew->solver.cold = true;
+    crew->solver.cold = true; /* the other regions have had the cache since its last turn */
     if (run->phase != PHASE_BEGIN)
         prefetch_bytes(crew->solver.bodies + crew->rows.first, crew->rows.count * sizeof(SolverBody));
     switch (run->phase) {

@@ -41,7 +41,8 @@ static bool extend(Trail *trail, const World *world) {
 static void expect_trails(const Rewind *rewind, const World *world) {
     array_each(Trail *, trail, &rewind->trails) {
         prefetch(*trail);
-        prefetch_bytes(&(*trail)->poses[world->tick % REWIND_TICKS], sizeof(Pose));
+        prefetch(&(*trail)->poses[world->tick % REWIND_TICKS].position.x);
+        prefetch(&(*trail)->poses[world->tick % REWIND_TICKS].orientation.w);
     }
 }
 
