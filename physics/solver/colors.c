@@ -62,15 +62,15 @@ void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, Span r
         uint32_t *slot = &slots[constraint->color][constraint->variant], lane = *slot % LANES;
         Batch *batch = &batches[*slot / LANES];
         *slot += is_overflow(constraint->color) ? LANES : 1;
-        batch->a[lane] = constraint->a;
-        batch->b[lane] = constraint->b;
+        batch->a[lane] = constraint->a * ROW_BYTES;
+        batch->b[lane] = constraint->b * ROW_BYTES;
+        batch->fixed = constraint->a == NO_INDEX;
         batch->items[lane] = constraint->item;
         batch->variant = constraint->variant > batch->variant ? constraint->variant : batch->variant;
         batch->features |= constraint->features;
         batch->filled++;
     }
     for (Batch *batch = batches; batch < batches + coloring->batch_count; batch++) {
-        batch->fixed = batch->a[0] == NO_INDEX;
         for (int lane = batch->filled; lane < LANES; lane++) {
             batch->a[lane] = batch->a[0];
             batch->b[lane] = batch->b[0];

@@ -203,7 +203,7 @@ static void load_slip_gains(const Solver *solver, const Batch *batch, RichLanes 
 }
 
 WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c, Form form) {
-    Places records = records_of(solver, batch), masses = places_of(solver->masses, sizeof(SolverMass), batch->b);
+    Places records = records_of(solver, batch), masses = rows_at(solver->masses, batch->b);
     Wide4 normal = gather(&records, offsetof(Contact, normal)), offset = gather(&records, offsetof(Contact, offset));
     Wide3 center;
     c->normal = xyz(normal);
@@ -211,7 +211,7 @@ WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c,
     c->friction.coefficient = normal.w;
     c->b = gather_mass(&masses, &center);
     if (!form.fixed) {
-        masses = places_of(solver->masses, sizeof(SolverMass), batch->a);
+        masses = rows_at(solver->masses, batch->a);
         c->a = gather_mass(&masses, &center);
     }
     c->mobility = dot(c->normal, mul(form.fixed ? c->b.linear : add(c->a.linear, c->b.linear), c->normal));
@@ -305,8 +305,8 @@ static void strike(const ContactLanes *c, int count, const Softness *soft, Wide 
 /* `least_speeds` are the speeds apart that the points need. Without `soft` they are rigid. */
 WIDE_INLINE void solve_points(const Batch *batch, ContactLanes *c, Velocities *v,
                               const Wide least_speeds[CONTACT_POINTS], const Softness *soft, Form form) {
-    Wide speeds[CONTACT_POINTS], impulses[CONTACT_POINTS], sum = wide(0);
-    Wide3 moment = wide3(0, 0, 0);
+    Wide speeds[CONTACT_POINTS], impulses[CONTACT_POINTS], sum = wide(EMPTY_SUM);
+    Wide3 moment = wide3(EMPTY_SUM, EMPTY_SUM, EMPTY_SUM);
     along_normal(c, relative(c, v, form), speeds, form);
     EACH_POINT(i) {
         speeds[i] -= least_speeds[i];
@@ -350,7 +350,7 @@ WIDE_INLINE Wide3 resist_rolling(ContactLanes *c, Wide3 spin, Wide pressure) {
 
 WIDE_INLINE void solve_friction(const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
     FrictionLanes *f = &c->friction;
-    Wide pressure = wide(0), twist_limit = wide(0);
+    Wide pressure = wide(EMPTY_SUM), twist_limit = wide(EMPTY_SUM);
     EACH_POINT(i) {
         pressure += c->points[i].impulse;
         twist_limit += c->points[i].impulse * c->points[i].arm;

@@ -29,6 +29,9 @@ WIDE_INLINE Layout layout_of(PhysJointKind kind) {
     }
 }
 
+/* For joints on whose free coordinates nothing acts. */
+WIDE_INLINE Layout locked_only(Layout layout) { return (Layout){layout.kind, layout.linear, layout.angular}; }
+
 WIDE_INLINE int locked_rows(Layout layout) { return layout.linear + layout.angular; }
 WIDE_INLINE bool is_drive(Layout layout) { return layout.kind >= PHYS_LINEAR_DRIVE; }
 WIDE_INLINE bool is_linear_row(Layout layout, int row) {

@@ -30,7 +30,7 @@ typedef struct JointLanes {
     CoordinateLanes coordinates[MAX_FREE_ROWS];
 } JointLanes;
 
-typedef enum Pass { LOAD, AIM, SOLVE, RELAX, STORE } Pass;
+typedef enum Pass { AIM, SOLVE, RELAX, LOAD, STORE } Pass;
 
 #define UNROLLED _Pragma("GCC unroll 6")
 
@@ -71,8 +71,7 @@ static void load(const Solver *solver, const Batch *batch, JointLanes *j, Layout
 }
 
 WIDE_INLINE Frames gather_frames(const Solver *solver, const Batch *batch, JointLanes *j) {
-    Places a = places_of(solver->masses, sizeof(SolverMass), batch->a),
-           b = places_of(solver->masses, sizeof(SolverMass), batch->b);
+    Places a = rows_at(solver->masses, batch->a), b = rows_at(solver->masses, batch->b);
     Wide3 center_a, center_b;
     j->a = gather_mass(&a, &center_a);
     j->b = gather_mass(&b, &center_b);
@@ -89,6 +88,11 @@ WIDE_INLINE Frames gather_frames(const Solver *solver, const Batch *batch, Joint
     return f;
 }
 
+WIDE_INLINE WideMotion empty_sum(void) {
+    Wide3 empty = wide3(EMPTY_SUM, EMPTY_SUM, EMPTY_SUM);
+    return (WideMotion){empty, empty};
+}
+
 /* A row along a world axis needs no multiplying. */
 WIDE_INLINE int world_axis_of(Layout layout, int row) {
     if (is_drive(layout) || row >= locked_rows(layout)) return -1;
@@ -99,7 +103,7 @@ WIDE_INLINE int world_axis_of(Layout layout, int row) {
 WIDE_INLINE Wide along_row(const JointLanes *j, int row, WideMotion motion, Layout layout) {
     Wide3 v = is_linear_row(layout, row) ? motion.linear : motion.angular;
     int axis = world_axis_of(layout, row);
-    return axis < 0 ? dot(j->rows[row].axis, v) : axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+    return axis < 0 ? dot(j->rows[row].axis, v) : component(v, axis);
 }
 
 WIDE_INLINE void add_along_row(const JointLanes *j, int row, WideMotion *sum, Wide amount, Layout layout) {
@@ -124,25 +128,30 @@ WIDE_INLINE void apply(const JointLanes *j, WideMotion *a, WideMotion *b, WideMo
     push(b, &j->b, impulse.linear, add(impulse.angular, cross(j->lever_b, impulse.linear)));
 }
 
-/* lever × the row's axis */
-WIDE_INLINE Wide3 moment_of(const JointLanes *j, int row, Wide3 lever, Layout layout) {
-    switch (world_axis_of(layout, row)) {
-    case 0: return (Wide3){wide(0), lever.z, -lever.y};
-    case 1: return (Wide3){-lever.z, wide(0), lever.x};
-    case 2: return (Wide3){lever.y, -lever.x, wide(0)};
-    default: return cross(lever, j->rows[row].axis);
-    }
+/* The spin that a unit impulse in a row gives a body. */
+WIDE_INLINE Wide3 spin_by_row(const JointLanes *j, int row, const WideMass *m, Wide3 lever, Layout layout) {
+    int axis = world_axis_of(layout, row);
+    bool linear = is_linear_row(layout, row);
+    if (axis < 0) return spin_from(m, linear ? cross(lever, j->rows[row].axis) : j->rows[row].axis);
+    const Wide3 about[3] = {{m->xx, m->xy, m->xz}, {m->xy, m->yy, m->yz}, {m->xz, m->yz, m->zz}};
+    int next = (axis + 1) % 3, last = (axis + 2) % 3;
+    return linear ? sub(scale(about[next], component(lever, last)), scale(about[last], component(lever, next)))
+                  : about[axis];
 }
 
 /* How a unit impulse in a row changes the relative motion. */
 WIDE_INLINE WideMotion response(const JointLanes *j, int row, Layout layout) {
-    Wide3 axis = j->rows[row].axis;
-    bool linear = is_linear_row(layout, row);
-    Wide3 spin_a = spin_from(&j->a, linear ? moment_of(j, row, j->lever_a, layout) : axis);
-    Wide3 spin_b = spin_from(&j->b, linear ? moment_of(j, row, j->lever_b, layout) : axis);
-    Wide3 at_frames = add(cross(spin_a, j->lever_a), cross(spin_b, j->lever_b));
-    return (WideMotion){linear ? add(at_frames, mul(add(j->a.linear, j->b.linear), axis)) : at_frames,
-                        add(spin_a, spin_b)};
+    Wide3 spin_a = spin_by_row(j, row, &j->a, j->lever_a, layout);
+    Wide3 spin_b = spin_by_row(j, row, &j->b, j->lever_b, layout);
+    WideMotion motion = {add(cross(spin_a, j->lever_a), cross(spin_b, j->lever_b)), add(spin_a, spin_b)};
+    if (!is_linear_row(layout, row)) return motion;
+    Wide3 mobility = add(j->a.linear, j->b.linear);
+    int axis = world_axis_of(layout, row);
+    if (axis < 0)
+        motion.linear = add(motion.linear, mul(mobility, j->rows[row].axis));
+    else
+        add_along_row(j, row, &motion, component(mobility, axis), layout);
+    return motion;
 }
 
 WIDE_INLINE void factor(JointLanes *j, Layout layout) {
@@ -222,7 +231,7 @@ WIDE_INLINE void aim(const Solver *solver, const Batch *batch, JointLanes *j, La
     locked_rows_of(j->rows, &f, half_h, layout);
     if (is_drive(layout)) aim_drive(solver, j, layout);
     factor(j, layout);
-    WideMotion impulse = {0};
+    WideMotion impulse = empty_sum();
     UNROLLED for (int row = 0; row < locked_rows(layout); row++) {
         j->impulses[row] = along_row(j, row, j->held, layout);
         add_along_row(j, row, &impulse, j->impulses[row], layout);
@@ -317,7 +326,7 @@ WIDE_INLINE void solve_locked(const Solver *solver, JointLanes *j, WideMotion mo
 
 WIDE_INLINE void solve(const Solver *solver, const Batch *batch, JointLanes *j, Pass pass, Layout layout) {
     WideMotion a = gather_motion(solver, batch->a, VELOCITY), b = gather_motion(solver, batch->b, VELOCITY);
-    WideMotion motion = relative(j, a, b), impulse = {0}, held = {0};
+    WideMotion motion = relative(j, a, b), impulse = empty_sum(), held = empty_sum();
     Wide changes[MAX_ROWS];
     int locked = locked_rows(layout);
     solve_locked(solver, j, motion, changes, pass, layout);
@@ -376,11 +385,45 @@ static void store(const Solver *solver, const Batch *batch, JointLanes *j, Layou
     scatter(&records, offsetof(JointRecord, torque), with_w(scale(j->total.angular, to_mean), wide(0)));
 }
 
-WIDE_INLINE void run_kind(const Solver *solver, const Batch *batch, JointLanes *j, Pass pass, PhysJointKind kind) {
-    if (pass == AIM)
-        aim(solver, batch, j, layout_of(kind));
-    else
-        solve(solver, batch, j, pass, layout_of(kind));
+typedef void BatchPass(const Solver *solver, const Batch *batch, JointLanes *j);
+
+/* Each is a function of its own. In a shared one, the compiler hoists their common parts and runs out of registers. */
+#define DEFINE_PASSES(name, layout)                                                                                    \
+    static void aim_##name(const Solver *solver, const Batch *batch, JointLanes *j) { aim(solver, batch, j, layout); } \
+    static void solve_##name(const Solver *solver, const Batch *batch, JointLanes *j) {                                \
+        solve(solver, batch, j, SOLVE, layout);                                                                        \
+    }                                                                                                                  \
+    static void relax_##name(const Solver *solver, const Batch *batch, JointLanes *j) {                                \
+        solve(solver, batch, j, RELAX, layout);                                                                        \
+    }                                                                                                                  \
+    static BatchPass *const name##_passes[] = {[AIM] = aim_##name, [SOLVE] = solve_##name, [RELAX] = relax_##name}
+
+DEFINE_PASSES(ball, layout_of(PHYS_BALL));
+DEFINE_PASSES(idle_ball, locked_only(layout_of(PHYS_BALL)));
+DEFINE_PASSES(hinge, layout_of(PHYS_HINGE));
+DEFINE_PASSES(idle_hinge, locked_only(layout_of(PHYS_HINGE)));
+DEFINE_PASSES(prismatic, layout_of(PHYS_PRISMATIC));
+DEFINE_PASSES(cylindrical, layout_of(PHYS_CYLINDRICAL));
+DEFINE_PASSES(wheel, layout_of(PHYS_WHEEL));
+DEFINE_PASSES(universal, layout_of(PHYS_UNIVERSAL));
+DEFINE_PASSES(rigid, layout_of(PHYS_RIGID));
+DEFINE_PASSES(distance, layout_of(PHYS_DISTANCE));
+DEFINE_PASSES(linear_drive, layout_of(PHYS_LINEAR_DRIVE));
+DEFINE_PASSES(angular_drive, layout_of(PHYS_ANGULAR_DRIVE));
+
+static BatchPass *const *passes_for(const Batch *batch) {
+    switch (batch->variant) {
+    case PHYS_BALL: return batch->features ? ball_passes : idle_ball_passes;
+    case PHYS_HINGE: return batch->features ? hinge_passes : idle_hinge_passes;
+    case PHYS_PRISMATIC: return prismatic_passes;
+    case PHYS_CYLINDRICAL: return cylindrical_passes;
+    case PHYS_WHEEL: return wheel_passes;
+    case PHYS_UNIVERSAL: return universal_passes;
+    case PHYS_RIGID: return rigid_passes;
+    case PHYS_DISTANCE: return distance_passes;
+    case PHYS_LINEAR_DRIVE: return linear_drive_passes;
+    default: return angular_drive_passes;
+    }
 }
 
 WIDE_INLINE void run(const Solver *solver, uint32_t begin, uint32_t end, Pass pass) {
@@ -391,26 +434,8 @@ WIDE_INLINE void run(const Solver *solver, uint32_t begin, uint32_t end, Pass pa
             load(solver, batch, j, layout_of(batch->variant));
         else if (pass == STORE)
             store(solver, batch, j, layout_of(batch->variant));
-        else if (batch->variant == PHYS_BALL)
-            run_kind(solver, batch, j, pass, PHYS_BALL);
-        else if (batch->variant == PHYS_HINGE)
-            run_kind(solver, batch, j, pass, PHYS_HINGE);
-        else if (batch->variant == PHYS_PRISMATIC)
-            run_kind(solver, batch, j, pass, PHYS_PRISMATIC);
-        else if (batch->variant == PHYS_CYLINDRICAL)
-            run_kind(solver, batch, j, pass, PHYS_CYLINDRICAL);
-        else if (batch->variant == PHYS_WHEEL)
-            run_kind(solver, batch, j, pass, PHYS_WHEEL);
-        else if (batch->variant == PHYS_UNIVERSAL)
-            run_kind(solver, batch, j, pass, PHYS_UNIVERSAL);
-        else if (batch->variant == PHYS_RIGID)
-            run_kind(solver, batch, j, pass, PHYS_RIGID);
-        else if (batch->variant == PHYS_DISTANCE)
-            run_kind(solver, batch, j, pass, PHYS_DISTANCE);
-        else if (batch->variant == PHYS_LINEAR_DRIVE)
-            run_kind(solver, batch, j, pass, PHYS_LINEAR_DRIVE);
         else
-            run_kind(solver, batch, j, pass, PHYS_ANGULAR_DRIVE);
+            passes_for(batch)[pass](solver, batch, j);
     }
 }
 

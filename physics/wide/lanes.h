@@ -12,6 +12,9 @@
 #define WIDE_INLINE static inline __attribute__((always_inline))
 #endif
 
+/* Adding to -0 changes no float, so the compiler may leave that out. With +0 it may not. */
+#define EMPTY_SUM (-0.0f)
+
 typedef float Wide __attribute__((vector_size(32)));
 typedef int32_t Mask __attribute__((vector_size(32)));
 

@@ -37,6 +37,9 @@ typedef struct SolverMass {
     Quat axes; /* of inertia */
 } SolverMass;
 
+enum { ROW_BYTES = sizeof(SolverBody) };
+_Static_assert(sizeof(SolverMass) == ROW_BYTES, "a batch finds a body and its mass by one offset");
+
 /* For a body that turns in every sub-step. All zero if its inertia in world axes stays as it is. */
 typedef struct SolverSpin {
     Vec3 inertia;
@@ -133,7 +136,7 @@ typedef struct JointRecord {
 
 /* Eight constraints that share no body. Spare lanes repeat the first, and so write what it writes. */
 typedef struct Batch {
-    uint32_t a[LANES], b[LANES]; /* rows of bodies */
+    uint32_t a[LANES], b[LANES]; /* rows of bodies, times ROW_BYTES */
     uint32_t items[LANES];       /* links or joints */
     size_t lanes;                /* of contacts: where its own begin in `contact_lanes` */
     uint8_t variant;             /* the most points of a contact, or the joints' kind */

@@ -17,6 +17,7 @@ typedef struct WideMass {
 WIDE_INLINE Wide3 wide3(float x, float y, float z) { return (Wide3){wide(x), wide(y), wide(z)}; }
 WIDE_INLINE Wide3 xyz(Wide4 v) { return (Wide3){v.x, v.y, v.z}; }
 WIDE_INLINE Wide4 with_w(Wide3 v, Wide w) { return (Wide4){v.x, v.y, v.z, w}; }
+WIDE_INLINE Wide component(Wide3 v, int axis) { return axis == 0 ? v.x : axis == 1 ? v.y : v.z; }
 WIDE_INLINE Wide3 add(Wide3 a, Wide3 b) { return (Wide3){a.x + b.x, a.y + b.y, a.z + b.z}; }
 WIDE_INLINE Wide3 sub(Wide3 a, Wide3 b) { return (Wide3){a.x - b.x, a.y - b.y, a.z - b.z}; }
 WIDE_INLINE Wide3 mul(Wide3 a, Wide3 b) { return (Wide3){a.x * b.x, a.y * b.y, a.z * b.z}; }
@@ -77,15 +78,17 @@ WIDE_INLINE void pull(WideMotion *body, const WideMass *mass, Wide3 impulse, Wid
     body->angular = sub(body->angular, spin_from(mass, angular_impulse));
 }
 
+WIDE_INLINE Places rows_at(void *table, const uint32_t offsets[LANES]) { return places_of(table, 1, offsets); }
+
 enum { VELOCITY = offsetof(SolverBody, velocity), TRAVEL = offsetof(SolverBody, travel) };
 
 WIDE_INLINE WideMotion gather_motion(const Solver *solver, const uint32_t rows[LANES], size_t member) {
-    Places bodies = places_of(solver->bodies, sizeof(SolverBody), rows);
+    Places bodies = rows_at(solver->bodies, rows);
     return (WideMotion){xyz(gather(&bodies, member)), xyz(gather(&bodies, member + offsetof(Spatial, angular)))};
 }
 
 WIDE_INLINE void scatter_velocity(const Solver *solver, const uint32_t rows[LANES], WideMotion velocity) {
-    Places bodies = places_of(solver->bodies, sizeof(SolverBody), rows);
+    Places bodies = rows_at(solver->bodies, rows);
     scatter(&bodies, VELOCITY, with_w(velocity.linear, wide(0)));
     scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(velocity.angular, wide(0)));
 }
