@@ -98,9 +98,10 @@ static void begin_step(Body *body) {
 static void write_row(const Solver *solver, uint32_t row, PhysVelocity velocity, Vec3 acceleration,
                       Vec3 angular_acceleration) {
     Spatial moving = {velocity.linear, 0, velocity.angular, 0};
-    solver->bodies[row] = (SolverBody){moving};
-    solver->drifts[row] =
-        (SolverDrift){{vec3_scale(acceleration, solver->h), 0, vec3_scale(angular_acceleration, solver->h), 0}, moving};
+    SolverDrift *drift = &solver->drifts[row];
+    solver->bodies[row].velocity = drift->base = moving;
+    solver->bodies[row].travel = drift->felt = (Spatial){0};
+    drift->gain = (Spatial){vec3_scale(acceleration, solver->h), 0, vec3_scale(angular_acceleration, solver->h), 0};
 }
 
 void motion_enter_row(PhysWorld *physics, uint32_t index, const Solver *solver, uint32_t row, bool turns) {
@@ -195,35 +196,33 @@ static void shift_center(Body *body, Vec3 moved) {
                               : vec3_sub(center, quat_rotate(body->pose.orientation, body->local_center));
 }
 
-static BodyOutcome end_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3 turn) {
+static inline void end_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3 turn, BodyOutcome *outcome) {
     Body *body = &physics->bodies.items[index];
     BodyMotion *motion = &physics->motions.items[index];
-    BodyOutcome outcome = {-vec3_dot(body->center, physics->down), body->inner_radius};
+    *outcome = (BodyOutcome){-vec3_dot(body->center, physics->down), body->inner_radius};
     float distance = vec3_length(moved), allowed = STRAY_SHARE * body->inner_radius;
     motion->moved = moved;
     motion->swung = swing_of(body, turn);
-    outcome.strayed =
+    outcome->strayed =
         body->def.motion == PHYS_LOOSE && (vec3_length_squared(vec3_sub(moved, motion->shift)) > allowed * allowed ||
                                            (motion->swung > body->inner_radius && distance > allowed));
     body->force = body->torque = VEC3_ZERO;
     motion_predict(physics, index);
     body->box_allowance -= distance + motion->swung;
     float left = body->box_allowance - motion->swing;
-    if (outcome.strayed || body->stretched || left <= 0 || left * left <= vec3_length_squared(motion->shift))
-        outcome.new_boxes = boxes_fit(physics, index, outcome.strayed || distance > allowed);
+    if (outcome->strayed || body->stretched || left <= 0 || left * left <= vec3_length_squared(motion->shift))
+        outcome->new_boxes = boxes_fit(physics, index, outcome->strayed || distance > allowed);
     physics->moves.items[physics->statuses.items[index].place] = (PhysMove){body->def.user, body->pose, false};
-    return outcome;
 }
 
-static BodyOutcome end_loose_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3 turn) {
+static inline void end_loose_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3 turn, BodyOutcome *outcome) {
     Body *body = &physics->bodies.items[index];
     shift_center(body, moved);
     if (!body->joint_count) damp(body);
     body->velocity.linear = vec3_limit_length(body->velocity.linear, PHYS_MAX_SPEED * physics->def.length_unit);
     body->velocity.angular = vec3_limit_length(body->velocity.angular, PHYS_MAX_SPIN);
-    BodyOutcome outcome = end_step(physics, index, moved, turn);
-    outcome.rests = body_rests(physics, body);
-    return outcome;
+    end_step(physics, index, moved, turn, outcome);
+    outcome->rests = body_rests(physics, body);
 }
 
 static void calm_sway(const PhysWorld *physics, Body *body) {
@@ -232,7 +231,8 @@ static void calm_sway(const PhysWorld *physics, Body *body) {
         body->velocity.linear = vec3_scale(body->velocity.linear, 1 - SWAY_DAMPING * physics->def.step_seconds);
 }
 
-BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *solver, uint32_t row, bool turns) {
+void motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *solver, uint32_t row, bool turns,
+                      BodyOutcome *outcome) {
     Body *body = &physics->bodies.items[index];
     const SolverBody *solved = &solver->bodies[row];
     const SolverDrift *drift = &solver->drifts[row];
@@ -244,9 +244,9 @@ BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *s
         !isfinite(vec3_length_squared(turn) + vec3_length_squared(solved->velocity.linear) +
                   vec3_length_squared(solved->velocity.angular))) {
         body->velocity = (PhysVelocity){0};
-        BodyOutcome outcome = end_loose_step(physics, index, VEC3_ZERO, VEC3_ZERO);
-        outcome.failed = true;
-        return outcome;
+        end_loose_step(physics, index, VEC3_ZERO, VEC3_ZERO, outcome);
+        outcome->failed = true;
+        return;
     }
     body->velocity = (PhysVelocity){solved->velocity.linear, solved->velocity.angular};
     body->flying = !body->joint_count && vec3_is_zero(drift->felt.linear) && vec3_is_zero(drift->felt.angular) &&
@@ -259,10 +259,10 @@ BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t index, const Solver *s
     else
         turn_in_contact(body, turn);
     if (turns && has_gyroscope(body) && solver->spins[row].inertia.x == 0) catch_up_spin(body);
-    return end_loose_step(physics, index, moved, turn);
+    end_loose_step(physics, index, moved, turn, outcome);
 }
 
-static BodyOutcome follow_goal(PhysWorld *physics, uint32_t index) {
+static void follow_goal(PhysWorld *physics, uint32_t index, BodyOutcome *outcome) {
     Body *body = &physics->bodies.items[index];
     bool moves = body->has_goal;
     body->previous_pose = body->pose;
@@ -271,15 +271,16 @@ static BodyOutcome follow_goal(PhysWorld *physics, uint32_t index) {
     body->center = pose_apply(body->pose, body->local_center);
     body->has_goal = false;
     float dt = physics->def.step_seconds;
-    BodyOutcome outcome =
-        end_step(physics, index, vec3_scale(body->velocity.linear, dt), vec3_scale(body->velocity.angular, dt));
-    outcome.rests = !moves;
-    return outcome;
+    end_step(physics, index, vec3_scale(body->velocity.linear, dt), vec3_scale(body->velocity.angular, dt), outcome);
+    outcome->rests = !moves;
 }
 
-BodyOutcome motion_step_alone(PhysWorld *physics, uint32_t index) {
+void motion_step_alone(PhysWorld *physics, uint32_t index, BodyOutcome *outcome) {
     Body *body = &physics->bodies.items[index];
-    if (body->def.motion != PHYS_LOOSE) return follow_goal(physics, index);
+    if (body->def.motion != PHYS_LOOSE) {
+        follow_goal(physics, index, outcome);
+        return;
+    }
     float dt = physics->def.step_seconds;
     begin_step(body);
     body->flying = true;
@@ -289,5 +290,5 @@ BodyOutcome motion_step_alone(PhysWorld *physics, uint32_t index) {
     Vec3 turn = vec3_scale(vec3_add_scaled(body->velocity.angular, spun, 0.5f), dt);
     body->velocity = (PhysVelocity){vec3_add(body->velocity.linear, gained), vec3_add(body->velocity.angular, spun)};
     turn_freely(body, turn, dt);
-    return end_loose_step(physics, index, moved, turn);
+    end_loose_step(physics, index, moved, turn, outcome);
 }

@@ -142,7 +142,6 @@ static void cut_task(PhysWorld *physics, Plan *plan, Task *task, uint32_t *regio
         Region *region = &plan->regions[index];
         for (uint32_t i = region->bodies.first; i < region->bodies.first + region->bodies.count; i++) {
             plan->bodies[all.first + i] = physics->awake.items[located[i].place];
-            plan->row_of[located[i].place] = first_row + i;
             region_of[located[i].place] = index;
         }
         region->first_row = first_row + region->bodies.first;
@@ -150,7 +149,8 @@ static void cut_task(PhysWorld *physics, Plan *plan, Task *task, uint32_t *regio
     }
 }
 
-static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of) {
+/* Also finds the bodies on the regions' borders. */
+static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of, bool *on_border) {
     plan->link_count = physics->links.count;
     Span **homes = arena_take(&physics->arena, plan->link_count, sizeof *homes);
     for (uint32_t i = 0; i < plan->link_count; i++) {
@@ -158,10 +158,12 @@ static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of
         Task *task = &plan->tasks[plan->islands[link->island].task];
         homes[i] = &task->common.links;
         if (!task->regions.count) continue;
-        uint32_t region = region_of[place_of(physics, link->bodies[1])];
-        if (region == NO_INDEX ||
-            (link->bodies[0] != GROUND && region_of[place_of(physics, link->bodies[0])] != region))
+        uint32_t b = place_of(physics, link->bodies[1]), region = region_of[b];
+        uint32_t a = link->bodies[0] == GROUND ? b : place_of(physics, link->bodies[0]);
+        if (region == NO_INDEX || region_of[a] != region) {
+            on_border[a] = on_border[b] = true;
             continue;
+        }
         homes[i]->count--;
         homes[i] = &plan->regions[region].links;
         homes[i]->count++;
@@ -171,6 +173,20 @@ static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of
     for (uint32_t i = 0; i < plan->region_count; i++) lay_out(&plan->regions[i].links, &next);
     plan->links = arena_take(&physics->arena, plan->link_count, sizeof(Link));
     for (uint32_t i = 0; i < plan->link_count; i++) plan->links[append(homes[i])] = physics->links.items[i];
+}
+
+static void assign_rows(PhysWorld *physics, Plan *plan, Region *region, const bool *on_border) {
+    uint32_t *bodies = plan->bodies + region->bodies.first, inner_count = 0;
+    uint32_t *inner = arena_take(&physics->arena, region->bodies.count, sizeof *inner);
+    for (uint32_t i = 0; i < region->bodies.count; i++) {
+        bool border = on_border[place_of(physics, bodies[i])];
+        inner[inner_count] = bodies[region->border] = bodies[i];
+        region->border += border;
+        inner_count += !border;
+    }
+    for (uint32_t i = 0; i < inner_count; i++) bodies[region->border + i] = inner[i];
+    for (uint32_t i = 0; i < region->bodies.count; i++)
+        plan->row_of[place_of(physics, bodies[i])] = region->first_row + i;
 }
 
 static void sort_joints(PhysWorld *physics, Plan *plan) {
@@ -191,6 +207,8 @@ void packing_plan(PhysWorld *physics, Plan *plan) {
     memset(region_of, 0xff, plan->body_count * sizeof *region_of);
     for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++)
         if (task->regions.count) cut_task(physics, plan, task, region_of);
-    sort_links(physics, plan, region_of);
+    bool *on_border = arena_take_zeroed(&physics->arena, plan->body_count, sizeof *on_border);
+    sort_links(physics, plan, region_of, on_border);
+    for (uint32_t i = 0; i < plan->region_count; i++) assign_rows(physics, plan, &plan->regions[i], on_border);
     sort_joints(physics, plan);
 }

@@ -34,6 +34,7 @@ typedef struct Span {
 typedef struct Region {
     Span bodies, links; /* in the plan's lists */
     uint32_t first_row;
+    uint32_t border; /* how many of its bodies, the first, also have links outside it */
 } Region;
 
 /* Its rows stand in this order: bodies that turn in every sub-step, rows lent to joints, padding to whole batches,
@@ -133,5 +134,6 @@ void motion_predict(PhysWorld *physics, uint32_t body);
 void motion_enter_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns);
 
 void motion_lend_row(const PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row);
-BodyOutcome motion_leave_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns);
-BodyOutcome motion_step_alone(PhysWorld *physics, uint32_t body);
+void motion_leave_row(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t row, bool turns,
+                      BodyOutcome *outcome);
+void motion_step_alone(PhysWorld *physics, uint32_t body, BodyOutcome *outcome);

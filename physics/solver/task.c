@@ -8,6 +8,7 @@ enum {
     BODIES_PER_SHARE = 128,
     ROWS_PER_SHARE = 2048,
     BATCHES_PER_SHARE = 48,
+    BORDERS_PER_SHARE = 4,
     SHARED_TASK_SIZE = 1200, /* constraints from which several threads repay their meetings */
 };
 
@@ -24,7 +25,6 @@ typedef struct Crew {
 typedef enum Phase {
     PHASE_BEGIN,
     PHASE_FIRST_SOLVE,
-    PHASE_ADVANCE,
     PHASE_RELAX_AND_SOLVE,
     PHASE_LAST_RELAX,
     PHASE_REBOUND,
@@ -104,8 +104,8 @@ static void leave_bodies(void *context, uint32_t begin, uint32_t end, uint32_t w
         if (i + BODIES_AHEAD < end) expect_body(physics, members->bodies[i + BODIES_AHEAD]);
         if (i + 1 < end && physics->bodies.items[members->bodies[i + 1]].stretched)
             body_expect_collider(physics, members->bodies[i + 1]);
-        members->crew->plan->outcomes[place_of(physics, members->bodies[i])] = motion_leave_row(
-            physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
+        motion_leave_row(physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn,
+                         &members->crew->plan->outcomes[place_of(physics, members->bodies[i])]);
     }
 }
 
@@ -171,6 +171,7 @@ static void load_joints(Run *run, Arena *arena) {
 
 static void work_in_region(const Run *run, Crew *crew, const Region *region, Arena *arena) {
     Kernels kernels = crew->physics->kernels;
+    Span inner_rows = {crew->rows.first + region->border, crew->rows.count - region->border};
     crew->solver.cold = true; /* the other regions have had the cache since its last turn */
     if (run->phase != PHASE_BEGIN)
         prefetch_bytes(crew->solver.bodies + crew->rows.first, crew->rows.count * sizeof(SolverBody));
@@ -183,14 +184,15 @@ static void work_in_region(const Run *run, Crew *crew, const Region *region, Are
         over_colors(crew, kernels.contacts->warm, &crew->contacts);
         break;
     case PHASE_FIRST_SOLVE: over_colors(crew, kernels.contacts->solve, &crew->contacts); break;
-    case PHASE_ADVANCE: over_rows(crew, kernels.bodies->advance, crew->rows); break;
     case PHASE_RELAX_AND_SOLVE:
+        over_rows(crew, kernels.bodies->advance, inner_rows);
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
         crew->solver.cold = false;
         over_rows(crew, kernels.bodies->accelerate, crew->rows);
         over_colors(crew, kernels.contacts->solve, &crew->contacts);
         break;
     case PHASE_LAST_RELAX:
+        over_rows(crew, kernels.bodies->advance, inner_rows);
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
         prefetch_bytes(crew->plan->links + region->links.first, region->links.count * sizeof(Link));
         over_rows(crew, kernels.bodies->land, crew->rows);
@@ -211,6 +213,20 @@ static void work_in_regions(void *context, uint32_t begin, uint32_t end, uint32_
 static void in_regions(Run *run, Phase phase) {
     run->phase = phase;
     jobs_run(run->common.jobs, work_in_regions, run, run->task->regions.count, 1);
+}
+
+static void advance_some_borders(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const Run *run = context;
+    const Region *regions = run->common.plan->regions + run->task->regions.first;
+    for (const Region *region = regions + begin; region < regions + end; region++)
+        run->common.physics->kernels.bodies->advance(&run->common.solver, region->first_row,
+                                                     region->first_row + region->border);
+}
+
+/* The regions advance their other bodies when they next have a turn, which saves the threads a meeting. */
+static void advance_borders(Run *run) {
+    jobs_run(run->common.jobs, advance_some_borders, run, run->task->regions.count, BORDERS_PER_SHARE);
 }
 
 /* `first` may be NULL. */
@@ -236,7 +252,7 @@ static void take_substeps(Run *run) {
         }
         joint_passes(run, kernels.joints->aim, kernels.joints->solve);
         over_colors(crew, kernels.contacts->solve, &crew->contacts);
-        in_regions(run, PHASE_ADVANCE);
+        advance_borders(run);
         over_rows(crew, kernels.bodies->advance, crew->rows);
         over_batches(crew, kernels.bodies->turn, run->task->common.first_row / LANES);
         joint_passes(run, NULL, kernels.joints->relax);
@@ -314,7 +330,7 @@ static void step_alone(void *context, uint32_t first, uint32_t last, uint32_t wo
     const Round *round = context;
     for (uint32_t i = first; i < last; i++) {
         uint32_t body = round->plan->bodies[round->plan->alone.first + i];
-        round->plan->outcomes[place_of(round->physics, body)] = motion_step_alone(round->physics, body);
+        motion_step_alone(round->physics, body, &round->plan->outcomes[place_of(round->physics, body)]);
     }
 }
 
