@@ -104,7 +104,7 @@ uint32_t collide_shapes(const ShapePair *pair, Vec3 sweep, float margin, Collide
 float collide_distance(const ShapePair *pair, float limit) {
     Parts parts;
     parts_begin(&parts, pair, VEC3_ZERO, 0);
-    if (parts_are_single(&parts)) return convex_distance(&parts.pair, limit);
+    if (parts_are_single(&parts)) return convex_distance(&parts.pair, limit).gap;
     float least = max_f(limit, 0) + pair->slop;
     for (uint32_t piece = 0; piece < parts.b.count; piece++) {
         pieces_select(&parts.b, &parts.pair.b, piece);
@@ -115,9 +115,26 @@ float collide_distance(const ShapePair *pair, float limit) {
         Aabb box = convex_bounds(&parts.pair.b);
         ConvexPair hulls;
         for (uint32_t i = 0; next_hull(&parts, aabb_grown(box, max_f(least, 0)), &i, &hulls);)
-            least = min_f(least, convex_distance(&hulls, least));
+            least = min_f(least, convex_distance(&hulls, least).gap);
     }
     return least;
+}
+
+static bool stayed_beyond(float gap, Vec3 axis, Vec3 sweep, float limit) {
+    return gap - max_f(vec3_dot(axis, sweep), 0) > limit;
+}
+
+float collide_distance_after(const ShapePair *pair, Vec3 sweep, float limit, CollideCache *cache) {
+    if (shape_has_pieces(pair->a)) return collide_distance(pair, limit);
+    Parts parts;
+    parts_begin(&parts, pair, sweep, 0);
+    if (cache->apart) {
+        float gap = convex_gap(&parts.pair, cache->axis);
+        if (stayed_beyond(gap, cache->axis, sweep, limit)) return gap;
+    }
+    Separation found = convex_distance(&parts.pair, limit);
+    *cache = (CollideCache){found.normal, 0, stayed_beyond(found.gap, found.normal, sweep, limit)};
+    return found.gap;
 }
 
 static bool cast_in_order(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit) {

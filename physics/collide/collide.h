@@ -43,6 +43,10 @@ uint32_t collide_shapes(const ShapePair *pair, Vec3 sweep, float margin, Collide
  * bound above `limit` will do in its place. */
 float collide_distance(const ShapePair *pair, float limit);
 
+/* The same for a B that has just come by `sweep`, and quick for a pair that stays apart. Sets `cache->apart` if B is
+ * known to have been beyond `limit` all the way. */
+float collide_distance_after(const ShapePair *pair, Vec3 sweep, float limit, CollideCache *cache);
+
 /* Where B first meets A on its way to `limit` × `sweep`; the kinds may be in either order.
  * False if it does not, or if it starts inside any piece of A. */
 bool collide_cast(const ShapePair *pair, Vec3 sweep, float limit, ShapeHit *hit);

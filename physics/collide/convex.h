@@ -213,6 +213,6 @@ bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache
 bool meeting_manifold(const ConvexPair *pair, Vec3 sweep, Meeting *meeting, Manifold *manifold);
 /* collide_shapes, collide_distance and collide_cast for two pieces. They may move B. */
 bool convex_collide(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Manifold *manifold, float *gap);
-float convex_distance(const ConvexPair *pair, float limit);
+Separation convex_distance(const ConvexPair *pair, float limit);
 typedef enum CastResult { CAST_MISS, CAST_HIT, CAST_INSIDE } CastResult;
 CastResult convex_cast(ConvexPair *pair, Vec3 sweep, float limit, ShapeHit *hit);

@@ -135,7 +135,7 @@ void surface_collide(const PhysShape *surface, const ConvexPair *pair, Gathering
 /* Here `reach` is the least distance so far. */
 static void measure_facing(Walk *walk, float gap) {
     (void)gap;
-    walk->reach = min_f(walk->reach, convex_distance(&walk->facing.pair, walk->reach));
+    walk->reach = min_f(walk->reach, convex_distance(&walk->facing.pair, walk->reach).gap);
 }
 
 static void measure_buried(Walk *walk, float gap) { walk->reach = min_f(walk->reach, gap); }

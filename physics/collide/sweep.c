@@ -118,14 +118,14 @@ static void separate_exactly(const ConvexPair *pair, float limit, Vec3 guess, Se
     if (!closed_form(pair, limit, guess, 0, out)) general_separate(pair, limit, guess, 0, out);
 }
 
-float convex_distance(const ConvexPair *pair, float limit) {
+Separation convex_distance(const ConvexPair *pair, float limit) {
     Separation separation = {0};
     if (are_boxes(pair)) {
         boxes_separate(pair, limit, 0, 0, &separation);
-        if (separation.gap <= 0 || separation.gap > limit) return separation.gap;
+        if (separation.gap <= 0 || separation.gap > limit) return separation;
     }
     separate_exactly(pair, limit, separation.normal, &separation);
-    return separation.gap;
+    return separation;
 }
 
 CastResult convex_cast(ConvexPair *pair, Vec3 sweep, float limit, ShapeHit *hit) {

@@ -118,12 +118,12 @@ static Sensed sense(const PhysWorld *physics, Pair *pair) {
 
     PairFrame frame = pair_frame(physics, pair);
     float path = vec3_length(moved), reach = touch_distance(physics, was);
-    float distance = collide_distance(&frame.shapes, reach);
+    Vec3 sweep = quat_unrotate(frame.frame.orientation, frame.swapped ? vec3_neg(moved) : moved);
+    float distance = collide_distance_after(&frame.shapes, sweep, reach, &pair->cache);
     bool is = distance <= reach;
     /* Each overlap bounds how far it is from ending only within one convex piece. */
     pair->allowance = is && (pair->flags & PAIR_PIECES) ? 0 : fabsf(distance - touch_distance(physics, is));
-    if (!is && !was && distance < path && path > physics->tolerances.margin) {
-        Vec3 sweep = quat_unrotate(frame.frame.orientation, frame.swapped ? vec3_neg(moved) : moved);
+    if (!is && !was && !pair->cache.apart && distance < path && path > physics->tolerances.margin) {
         frame.shapes.pose.position = vec3_sub(frame.shapes.pose.position, sweep);
         ShapeHit hit;
         is = collide_cast(&frame.shapes, sweep, 1, &hit);
