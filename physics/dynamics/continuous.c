@@ -6,6 +6,8 @@
 
 #define CORE_SHARE 0.5f
 
+enum { STRAYS_PER_SHARE = 32 };
+
 /* The share of the step that a collider's core stays out of another. */
 static float free_share(const PhysWorld *physics, const Collider *moving, const Collider *other, float limit) {
     const Body *body = &physics->bodies.items[moving->body];
@@ -27,20 +29,26 @@ static float free_share(const PhysWorld *physics, const Collider *moving, const 
     return max_f(hit.fraction - core.half.x / vec3_length(path), 0);
 }
 
-void continuous_stop(PhysWorld *physics, uint32_t index) {
-    Body *body = &physics->bodies.items[index];
+/* The share of the step that a body stays out of everything. `carried` is how far what it then meets has moved. */
+static float body_free_share(const PhysWorld *physics, const Body *body, Vec3 *carried) {
     float share = 1;
-    Vec3 carried = VEC3_ZERO;
     each_collider(physics, i, body) {
         each_edge(&physics->pair_edges, edge, physics->colliders.items[i].first_pair) {
             const Pair *pair = &physics->pairs.items[edge / 2];
             const Collider *other = &physics->colliders.items[pair->colliders[!(edge & 1)]];
             if (!(pair->flags & PAIR_SOLID)) continue;
             float stop = free_share(physics, &physics->colliders.items[i], other, share);
-            if (stop < share) carried = physics->motions.items[other->body].moved;
+            if (stop < share) *carried = physics->motions.items[other->body].moved;
             share = min_f(share, stop);
         }
     }
+    return share;
+}
+
+static void put_back(PhysWorld *physics, uint32_t index) {
+    Body *body = &physics->bodies.items[index];
+    Vec3 carried = VEC3_ZERO;
+    float share = body_free_share(physics, body, &carried);
     if (share >= 1) return;
 
     BodyMotion *motion = &physics->motions.items[index];
@@ -51,4 +59,27 @@ void continuous_stop(PhysWorld *physics, uint32_t index) {
     body->pose.position = vec3_sub(body->center, quat_rotate(body->pose.orientation, body->local_center));
     physics->moves.items[physics->statuses.items[index].place].pose = body->pose;
     body_edit(physics, index, EDIT_SHAPE);
+}
+
+typedef struct Strays {
+    const PhysWorld *physics;
+    const uint32_t *bodies;
+    bool *entered;
+} Strays;
+
+static void sweep_strays(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const Strays *strays = context;
+    const Body *bodies = strays->physics->bodies.items;
+    Vec3 carried;
+    for (uint32_t i = begin; i < end; i++)
+        strays->entered[i] = body_free_share(strays->physics, &bodies[strays->bodies[i]], &carried) < 1;
+}
+
+/* Few have entered anything. Those are swept again in turn, since putting one back may clear the way of the next. */
+void continuous_stop(PhysWorld *physics, const uint32_t *bodies, uint32_t count) {
+    Strays strays = {physics, bodies, arena_take(&physics->arena, count, sizeof(bool))};
+    jobs_run(physics->def.jobs, sweep_strays, &strays, count, STRAYS_PER_SHARE);
+    for (uint32_t i = 0; i < count; i++)
+        if (strays.entered[i]) put_back(physics, bodies[i]);
 }

@@ -321,8 +321,8 @@ bool body_rests(const PhysWorld *physics, Body *body);
 /* Closes the gaps that sleep and destruction left in `awake`. */
 void awake_compact(PhysWorld *physics);
 
-/* continuous.c: takes a body back to where its core first entered something during the step. */
-void continuous_stop(PhysWorld *physics, uint32_t body);
+/* continuous.c: takes each body back to where its core first entered something during the step. */
+void continuous_stop(PhysWorld *physics, const uint32_t *bodies, uint32_t count);
 
 /* events.c */
 void events_from_links(PhysWorld *physics, const Link *links, uint32_t count);

@@ -43,12 +43,14 @@ static void follow_bodies(PhysWorld *physics, const Plan *plan) {
     for (uint32_t i = known; i < physics->active_pairs.count; i++)
         if (!(physics->pairs.items[physics->active_pairs.items[i]].flags & PAIR_SOLID))
             array_push(&physics->sensors, physics->active_pairs.items[i]);
+    uint32_t *strayed = arena_take(&physics->arena, plan->body_count, sizeof *strayed), stray_count = 0;
     for (uint32_t place = 0; place < plan->body_count; place++) {
-        if (plan->outcomes[place].failed)
-            start_afresh(physics, physics->awake.items[place]);
-        else if (plan->outcomes[place].strayed)
-            continuous_stop(physics, physics->awake.items[place]);
+        const BodyOutcome *outcome = &plan->outcomes[place];
+        if (outcome->failed) start_afresh(physics, physics->awake.items[place]);
+        strayed[stray_count] = physics->awake.items[place];
+        stray_count += outcome->strayed && !outcome->failed;
     }
+    continuous_stop(physics, strayed, stray_count);
 }
 
 void phys_world_step(PhysWorld *physics) {

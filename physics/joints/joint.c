@@ -217,8 +217,9 @@ static bool has_way_to_go(const JointCoordinate *coordinate, float value, float 
 
 bool joint_is_driving(const PhysWorld *physics, uint32_t index) {
     const JointRecord *record = &physics->joint_records.items[index];
-    if (physics->joint_statuses.items[index].kind >= PHYS_LINEAR_DRIVE)
-        return record->drive_max_effort > 0 && !vec3_is_zero(record->drive_velocity);
+    const JointStatus *status = &physics->joint_statuses.items[index];
+    if (status->kind >= PHYS_LINEAR_DRIVE) return record->drive_max_effort > 0 && !vec3_is_zero(record->drive_velocity);
+    if (!status->features) return false;
     return has_way_to_go(&record->coordinates[COORDINATE_SLIDE], record->length, ARRIVED * physics->def.length_unit) ||
            has_way_to_go(&record->coordinates[COORDINATE_TURN], record->angle, ARRIVED);
 }

@@ -4,8 +4,6 @@
 
 #define FAR_HEAVIER 8.0f
 
-enum { JOINTS_AHEAD = 16 };
-
 static uint32_t root_of(uint32_t *parents, uint32_t place) {
     while (parents[place] != place) place = parents[place] = parents[parents[place]];
     return place;
@@ -95,7 +93,28 @@ Plan islands_plan(PhysWorld *physics) {
     return plan;
 }
 
-static void gather_results(const PhysWorld *physics, Plan *plan) {
+static void note_forces(const Plan *plan, Span links) {
+    for (const Link *link = plan->links + links.first; link < plan->links + links.first + links.count; link++) {
+        Island *island = &plan->islands[link->island];
+        island->force += link->force;
+        island->force_times_strain += link->force * link->strain;
+    }
+}
+
+void islands_note_loads(const PhysWorld *physics, const Plan *plan, const Task *task) {
+    note_forces(plan, task->common.links);
+    for (uint32_t i = 0; i < task->regions.count; i++) note_forces(plan, plan->regions[task->regions.first + i].links);
+    for (uint32_t i = 0; i < task->joints.count; i++) {
+        uint32_t index = plan->joints[task->joints.first + i];
+        const JointStatus *joint = &physics->joint_statuses.items[index];
+        Island *island = island_of(physics, plan, joint->bodies);
+        float error = physics->joint_records.items[index].error / joint->tolerance;
+        if (error > island->joint_error) island->joint_error = error;
+        if (!island->restless) island->restless = joint_is_driving(physics, index);
+    }
+}
+
+static void gather_results(Plan *plan) {
     for (uint32_t i = 0; i < plan->island_count; i++) {
         plan->islands[i].outline = (Outline){0};
         plan->islands[i].restless |= plan->islands[i].lent_to_contacts > 0;
@@ -106,24 +125,10 @@ static void gather_results(const PhysWorld *physics, Plan *plan) {
         island->restless |= !outcome->rests || outcome->failed;
         add_to_outline(&island->outline, outcome->height, outcome->inner_radius);
     }
-    for (const Link *link = plan->links; link < plan->links + plan->link_count; link++) {
-        Island *island = &plan->islands[link->island];
-        island->force += link->force;
-        island->force_times_strain += link->force * link->strain;
-    }
-    for (uint32_t i = 0; i < plan->joint_count; i++) {
-        if (i + JOINTS_AHEAD < plan->joint_count)
-            prefetch(&physics->joint_records.items[plan->joints[i + JOINTS_AHEAD]].error);
-        uint32_t index = plan->joints[i];
-        const JointStatus *joint = &physics->joint_statuses.items[index];
-        Island *island = island_of(physics, plan, joint->bodies);
-        island->joint_error = max_f(island->joint_error, physics->joint_records.items[index].error / joint->tolerance);
-        if (!island->restless) island->restless = joint_is_driving(physics, index);
-    }
 }
 
 void islands_conclude(PhysWorld *physics, Plan *plan) {
-    gather_results(physics, plan);
+    gather_results(plan);
     for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
         if (island->task == NO_INDEX) continue;
         island->standing = standing_after_step(physics, island);

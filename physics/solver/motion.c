@@ -109,26 +109,22 @@ void motion_enter_row(PhysWorld *physics, uint32_t index, const Solver *solver, 
     begin_step(body);
     write_row(solver, row, body->velocity, acceleration_of(physics, body, true), angular_acceleration_of(body));
     Mat3 m = body_inverse_inertia(body);
-    solver->masses[row] = (SolverMass){vec3_scale(body->def.linear_factor, body->inverse_mass),
-                                       m.x.x,
-                                       m.y.y,
-                                       m.z.z,
-                                       m.x.y,
-                                       m.x.z,
-                                       body->center,
-                                       m.y.z,
-                                       QUAT_IDENTITY};
+    solver->masses[row] = (SolverMass){
+        vec3_scale(body->def.linear_factor, body->inverse_mass), 0, m.x.x, m.y.y, m.z.z, m.x.y, m.x.z, m.y.z};
     if (!turns) return;
     solver->masses[row].axes = inertia_axes(body);
+    SolverSpin *spin = &solver->spins[row];
+    spin->center = body->center;
     if (!has_gyroscope(body) || (solver->has_contacts && is_slender(body))) return;
-    solver->spins[row] = (SolverSpin){body->inertia, 0, divided(vec3_splat(1), body->inertia), 0};
+    spin->inertia = body->inertia;
+    spin->inverse = divided(vec3_splat(1), body->inertia);
 }
 
 void motion_lend_row(const PhysWorld *physics, uint32_t index, const Solver *solver, uint32_t row) {
     const Body *body = &physics->bodies.items[index];
     write_row(solver, row, body->def.motion == PHYS_LOOSE || body->has_goal ? body->velocity : (PhysVelocity){0},
               VEC3_ZERO, VEC3_ZERO);
-    solver->masses[row] = (SolverMass){.center = body->center, .axes = inertia_axes(body)};
+    solver->masses[row] = (SolverMass){.axes = inertia_axes(body)};
 }
 
 /* Turns about one axis of inertia by what its moment differs from the middle one's. */

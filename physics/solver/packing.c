@@ -192,7 +192,6 @@ static void assign_rows(PhysWorld *physics, Plan *plan, Region *region, const bo
 static void sort_joints(PhysWorld *physics, Plan *plan) {
     uint32_t next = 0;
     for (uint32_t i = 0; i < plan->task_count; i++) lay_out(&plan->tasks[i].joints, &next);
-    plan->joint_count = next;
     plan->joints = arena_take(&physics->arena, next, sizeof(uint32_t));
     array_each(const uint32_t, joint, &physics->active_joints)
         plan->joints[append(

@@ -66,7 +66,7 @@ typedef struct Plan {
     Region *regions;
     uint32_t *bodies, *joints; /* grouped by task and region */
     Link *links;               /* likewise, with those of a pair still together */
-    uint32_t link_count, joint_count;
+    uint32_t link_count;
     Span alone; /* in `bodies` */
 } Plan;
 
@@ -86,6 +86,8 @@ void packing_plan(PhysWorld *physics, Plan *plan);
 
 /* islands.c */
 Plan islands_plan(PhysWorld *physics);
+/* Adds up what a solved task's contacts and joints bore. Safe in a job, since an island has one task. */
+void islands_note_loads(const PhysWorld *physics, const Plan *plan, const Task *task);
 /* Puts those at rest to sleep, and sets the others' sub-steps for next time. */
 void islands_conclude(PhysWorld *physics, Plan *plan);
 

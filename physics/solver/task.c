@@ -147,6 +147,11 @@ static void load_contacts(Crew *crew, const Region *region, Span reach, Arena *a
     over_batches(crew, physics->kernels.contacts->load, crew->contacts.batch_count);
 }
 
+static uint32_t lend_to_joint(const Crew *crew, uint32_t body, uint32_t *next_row) {
+    crew->solver.spins[*next_row].center = crew->physics->bodies.items[body].center;
+    return lend(crew, body, next_row);
+}
+
 static void load_joints(Run *run, Arena *arena) {
     Crew *crew = &run->common;
     const PhysWorld *physics = crew->physics;
@@ -158,7 +163,7 @@ static void load_joints(Run *run, Arena *arena) {
         const JointStatus *joint = &physics->joint_statuses.items[item];
         prefetch_bytes(&physics->joint_records.items[item], offsetof(JointRecord, coordinates));
         for (int side = 0; side < 2; side++)
-            rows[side] = joint_borrows(physics, joint, side) ? lend(crew, joint->bodies[side], &next_row)
+            rows[side] = joint_borrows(physics, joint, side) ? lend_to_joint(crew, joint->bodies[side], &next_row)
                                                              : row_of_body(crew, joint->bodies[side]);
         constraints[i] = (Constraint){rows[0], rows[1], item, joint->kind, 0, joint->features};
     }
@@ -311,6 +316,7 @@ static void run_task(PhysWorld *physics, const Plan *plan, const Task *task, Job
     begin(&run, &physics->scratches[worker].arena);
     take_substeps(&run);
     end(&run);
+    islands_note_loads(physics, plan, task);
 }
 
 typedef struct Round {

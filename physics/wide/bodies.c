@@ -18,7 +18,7 @@ static void accelerate(const Solver *solver, uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i++) {
         Wide velocity = read_row(&bodies[i].velocity), base = velocity + read_row(&drifts[i].gain);
         Wide added = has_contacts ? velocity - read_row(&drifts[i].base) : wide(0);
-        write_row(&drifts[i].felt, read_row(&drifts[i].felt) + wide_abs(added));
+        if (has_contacts) write_row(&drifts[i].felt, read_row(&drifts[i].felt) + wide_abs(added));
         write_row(&drifts[i].base, base);
         write_row(&bodies[i].velocity, base + added);
     }
@@ -87,13 +87,21 @@ static void turn_axes(const Solver *solver, uint32_t begin, uint32_t end) {
     }
 }
 
+WIDE_INLINE void scatter_where(const Places *to, size_t offset, Mask where, Wide4 values) {
+    if (any(~where)) {
+        Wide4 old = gather(to, offset);
+        values = with_w(choose3(where, xyz(values), xyz(old)), choose(where, values.w, old.w));
+    }
+    scatter(to, offset, values);
+}
+
 static void turn_inertia(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide h = wide(solver->h);
     for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
         Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), IN_A_ROW);
         Places masses = places_of(solver->masses + first, sizeof(SolverMass), IN_A_ROW);
         Places spins = places_of(solver->spins + first, sizeof(SolverSpin), IN_A_ROW);
-        Wide3 inertia = xyz(gather(&spins, 0)), center;
+        Wide3 inertia = xyz(gather(&spins, 0));
         if (!any(positive(inertia.x))) continue;
 
         Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular)));
@@ -109,16 +117,12 @@ static void turn_inertia(const Solver *solver, uint32_t begin, uint32_t end) {
             scatter(&drifts, base, with_w(add(xyz(gather(&drifts, base)), change), wide(0)));
         }
 
-        WideMass old = gather_mass(&masses, &center);
-        Mask changes = positive(inertia.x);
         Wide3 xs = {x.x, y.x, z.x}, ys = {x.y, y.y, z.y}, zs = {x.z, y.z, z.z};
         Wide3 by_x = mul(xs, inverse), by_y = mul(ys, inverse);
-        scatter(&masses, offsetof(SolverMass, inverse_mass),
-                with_w(old.linear, choose(changes, dot(by_x, xs), old.xx)));
-        scatter(&masses, offsetof(SolverMass, yy),
-                (Wide4){choose(changes, dot(by_y, ys), old.yy), choose(changes, dot(mul(zs, inverse), zs), old.zz),
-                        choose(changes, dot(by_x, ys), old.xy), choose(changes, dot(by_x, zs), old.xz)});
-        scatter(&masses, offsetof(SolverMass, center), with_w(center, choose(changes, dot(by_y, zs), old.yz)));
+        Mask changes = positive(inertia.x);
+        scatter_where(&masses, offsetof(SolverMass, xx), changes,
+                      (Wide4){dot(by_x, xs), dot(by_y, ys), dot(mul(zs, inverse), zs), dot(by_x, ys)});
+        scatter_where(&masses, offsetof(SolverMass, xz), changes, (Wide4){dot(by_x, zs), dot(by_y, zs)});
     }
 }
 

@@ -203,17 +203,13 @@ static void load_slip_gains(const Solver *solver, const Batch *batch, RichLanes 
 }
 
 WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c, Form form) {
-    Places records = records_of(solver, batch), masses = rows_at(solver->masses, batch->b);
+    Places records = records_of(solver, batch);
     Wide4 normal = gather(&records, offsetof(Contact, normal)), offset = gather(&records, offsetof(Contact, offset));
-    Wide3 center;
     c->normal = xyz(normal);
     c->offset = xyz(offset);
     c->friction.coefficient = normal.w;
-    c->b = gather_mass(&masses, &center);
-    if (!form.fixed) {
-        masses = rows_at(solver->masses, batch->a);
-        c->a = gather_mass(&masses, &center);
-    }
+    gather_mass(solver, batch->b, &c->b);
+    if (!form.fixed) gather_mass(solver, batch->a, &c->a);
     c->mobility = dot(c->normal, mul(form.fixed ? c->b.linear : add(c->a.linear, c->b.linear), c->normal));
     load_points(solver, &records, c, form);
     place_friction(solver, c, form);

@@ -16,6 +16,7 @@ typedef struct CoordinateLanes {
 typedef struct JointLanes {
     Wide3 anchors[2];
     Wide4 frames[2];
+    Wide3 offset; /* from A's centre to B's as the step began */
     WideMass a, b;
     Wide3 lever_a, lever_b;
     Row rows[MAX_ROWS];
@@ -41,6 +42,13 @@ WIDE_INLINE size_t coordinate_offset(int coordinate) {
     return offsetof(JointRecord, coordinates) + (size_t)coordinate * sizeof(JointCoordinate);
 }
 
+WIDE_INLINE Wide3 gather_centers(const Solver *solver, const uint32_t offsets[LANES]) {
+    uint32_t rows[LANES];
+    for (int lane = 0; lane < LANES; lane++) rows[lane] = offsets[lane] / ROW_BYTES;
+    Places spins = places_of(solver->spins, sizeof(SolverSpin), rows);
+    return xyz(gather(&spins, offsetof(SolverSpin, center)));
+}
+
 static void load(const Solver *solver, const Batch *batch, JointLanes *j, Layout layout) {
     Places records = places_of(solver->joints, sizeof(JointRecord), batch->items);
     Wide h = wide(solver->h);
@@ -48,6 +56,9 @@ static void load(const Solver *solver, const Batch *batch, JointLanes *j, Layout
         j->anchors[side] = xyz(gather(&records, side * sizeof(JointEnd)));
         j->frames[side] = gather(&records, side * sizeof(JointEnd) + offsetof(JointEnd, frame));
     }
+    j->offset = sub(gather_centers(solver, batch->b), gather_centers(solver, batch->a));
+    j->a.linear = gather_inverse_mass(solver, batch->a);
+    j->b.linear = gather_inverse_mass(solver, batch->b);
     Wide4 force = gather(&records, offsetof(JointRecord, held_force));
     j->held = (WideMotion){scale(xyz(force), h), scale(xyz(gather(&records, offsetof(JointRecord, held_torque))), h)};
     j->total = (WideMotion){0};
@@ -72,9 +83,8 @@ static void load(const Solver *solver, const Batch *batch, JointLanes *j, Layout
 
 WIDE_INLINE Frames gather_frames(const Solver *solver, const Batch *batch, JointLanes *j) {
     Places a = rows_at(solver->masses, batch->a), b = rows_at(solver->masses, batch->b);
-    Wide3 center_a, center_b;
-    j->a = gather_mass(&a, &center_a);
-    j->b = gather_mass(&b, &center_b);
+    gather_inertia(&a, &j->a);
+    gather_inertia(&b, &j->b);
     Wide4 axes_a = gather(&a, offsetof(SolverMass, axes)), axes_b = gather(&b, offsetof(SolverMass, axes));
     Frames f = {compose(axes_a, j->frames[0]),
                 compose(axes_b, j->frames[1]),
@@ -84,7 +94,7 @@ WIDE_INLINE Frames gather_frames(const Solver *solver, const Batch *batch, Joint
                 .velocity_b = gather_motion(solver, batch->b, VELOCITY)};
     Wide3 traveled =
         sub(gather_motion(solver, batch->b, TRAVEL).linear, gather_motion(solver, batch->a, TRAVEL).linear);
-    f.gap = add(add(sub(center_b, center_a), sub(f.arm_b, f.arm_a)), traveled);
+    f.gap = add(add(j->offset, sub(f.arm_b, f.arm_a)), traveled);
     return f;
 }
 

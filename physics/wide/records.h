@@ -30,22 +30,24 @@ typedef struct SolverDrift {
 } SolverDrift;
 
 typedef struct SolverMass {
-    Vec3 inverse_mass;        /* along each world axis */
-    float xx, yy, zz, xy, xz; /* the inverse inertia in world axes */
-    Vec3 center;
-    float yz;
+    Vec3 inverse_mass; /* along each world axis */
+    float padding;
+    float xx, yy, zz, xy, xz, yz; /* the inverse inertia in world axes */
+    float inertia_padding[2];
     Quat axes; /* of inertia */
 } SolverMass;
 
 enum { ROW_BYTES = sizeof(SolverBody) };
 _Static_assert(sizeof(SolverMass) == ROW_BYTES, "a batch finds a body and its mass by one offset");
 
-/* For a body that turns in every sub-step. All zero if its inertia in world axes stays as it is. */
+/* For a row that turns in every sub-step, or is lent to a joint. */
 typedef struct SolverSpin {
-    Vec3 inertia;
+    Vec3 inertia; /* zero if the inertia in world axes stays as it is */
     float padding;
     Vec3 inverse;
     float inverse_padding;
+    Vec3 center; /* as the step began */
+    float center_padding;
 } SolverSpin;
 
 typedef struct ContactPoint {

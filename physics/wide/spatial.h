@@ -93,10 +93,18 @@ WIDE_INLINE void scatter_velocity(const Solver *solver, const uint32_t rows[LANE
     scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(velocity.angular, wide(0)));
 }
 
-/* Also gives the centres as the step began. */
-WIDE_INLINE WideMass gather_mass(const Places *masses, Wide3 *center) {
-    Wide4 first = gather(masses, offsetof(SolverMass, inverse_mass)), second = gather(masses, offsetof(SolverMass, yy));
-    Wide4 third = gather(masses, offsetof(SolverMass, center));
-    *center = xyz(third);
-    return (WideMass){xyz(first), first.w, second.x, second.y, second.z, second.w, third.w};
+WIDE_INLINE void gather_inertia(const Places *masses, WideMass *m) {
+    Wide4 first = gather(masses, offsetof(SolverMass, xx)), second = gather(masses, offsetof(SolverMass, xz));
+    m->xx = first.x, m->yy = first.y, m->zz = first.z, m->xy = first.w, m->xz = second.x, m->yz = second.y;
+}
+
+WIDE_INLINE Wide3 gather_inverse_mass(const Solver *solver, const uint32_t rows[LANES]) {
+    Places masses = rows_at(solver->masses, rows);
+    return xyz(gather(&masses, offsetof(SolverMass, inverse_mass)));
+}
+
+WIDE_INLINE void gather_mass(const Solver *solver, const uint32_t rows[LANES], WideMass *m) {
+    Places masses = rows_at(solver->masses, rows);
+    m->linear = gather_inverse_mass(solver, rows);
+    gather_inertia(&masses, m);
 }
