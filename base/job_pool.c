@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    SHARES_PER_THREAD = 8,
+    SHARES_PER_THREAD = 16,
     SPINS_BEFORE_YIELD = 512,
     IDLE_NS_BEFORE_SLEEP = 300000, /* longer than the serial stretches of a step, far shorter than a tick */
 };

@@ -79,10 +79,14 @@ static inline Aabb turned_bounds(const PhysShape *shape, Mat3 axes) {
     }
 }
 
+Aabb shape_bounds(const PhysShape *shape, Vec3 position, Quat orientation) {
+    if (shape->kind == PHYS_SPHERE) return aabb_around(position, shape->half);
+    Aabb turned = turned_bounds(shape, mat3_from_quat(orientation));
+    return (Aabb){vec3_add(turned.min, position), vec3_add(turned.max, position)};
+}
+
 Aabb phys_shape_bounds(const PhysShape *shape, Pose pose) {
-    if (shape->kind == PHYS_SPHERE) return aabb_around(pose.position, shape->half);
-    Aabb turned = turned_bounds(shape, mat3_from_quat(pose.orientation));
-    return (Aabb){vec3_add(turned.min, pose.position), vec3_add(turned.max, pose.position)};
+    return shape_bounds(shape, pose.position, pose.orientation);
 }
 
 float shape_inner_radius(const PhysShape *shape) {

@@ -8,6 +8,8 @@ typedef struct ShapeHit {
     float fraction;
 } ShapeHit;
 
+/* phys_shape_bounds for hot loops: a whole Pose is passed through memory, and its halves in registers. */
+Aabb shape_bounds(const PhysShape *shape, Vec3 position, Quat orientation);
 /* The radius of a ball about the centre of mass that fits inside: of several hulls, the least of theirs; of a mesh or
  * a height field, 0. */
 float shape_inner_radius(const PhysShape *shape);

@@ -3,10 +3,13 @@
  * so is one that has grown too deep (the scapegoat rule of Galperin and Rivest, 1993). */
 #include "physics/collide/tree_nodes.h"
 
+#include "base/prefetch.h"
+
 #define STRAY_GROWTH 2.5f /* of a node's area */
 #define WORN_GROWTH 1.3f  /* of its spread */
 enum {
     INSERT_WEAR = 2 * TREE_PATIENCE,
+    CACHED_NODES = 4096,
     BULK_LOAD = 4096, /* after this many insertions at once, the room that they took is given back */
 };
 
@@ -75,6 +78,13 @@ void tree_move(Tree *tree, uint32_t item, Aabb box) {
         if (known) return;
         place = node->parent;
     }
+}
+
+/* When they will reach most nodes of a small tree, those come quicker in order than one by one. */
+void tree_expect_moves(const Tree *tree, uint32_t count) {
+    const TreeNodes *t = tree->nodes;
+    if (t && t->node_count <= CACHED_NODES && 4 * count > t->node_count)
+        prefetch_bytes(t->nodes, t->node_count * sizeof(TreeNode));
 }
 
 static inline void wear(TreeNode *node, uint32_t edits) {

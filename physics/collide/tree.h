@@ -12,6 +12,8 @@ typedef struct Tree {
 void tree_insert(Tree *tree, uint32_t item, Aabb box);
 void tree_remove(Tree *tree, uint32_t item);
 void tree_move(Tree *tree, uint32_t item, Aabb box);
+/* A hint that so many are coming. */
+void tree_expect_moves(const Tree *tree, uint32_t count);
 /* Edits may be put off until this call, which comes between the last edit and the next search. Its cost follows
  * the number of edits, and is nothing without any. */
 void tree_settle(Tree *tree);

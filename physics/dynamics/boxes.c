@@ -16,24 +16,28 @@ static float slack_between(Aabb outer, Aabb inner) {
     return vec3_least(vec3_min(vec3_sub(inner.min, outer.min), vec3_sub(outer.max, inner.max)));
 }
 
+static inline Aabb bounds_at(const Collider *collider, const Pose *body) {
+    if (collider->centered) return shape_bounds(&collider->def.shape, body->position, body->orientation);
+    Pose pose = pose_mul(*body, collider->local);
+    return shape_bounds(&collider->def.shape, pose.position, pose.orientation);
+}
+
 static bool fit(PhysWorld *physics, uint32_t index, bool last_step_too, bool anew) {
     Body *body = &physics->bodies.items[index];
     const BodyMotion *motion = &physics->motions.items[index];
     const Tolerances *tolerances = &physics->tolerances;
-    Vec3 ahead = vec3_limit_length(vec3_scale(motion->shift, STEPS_OF_LOOKAHEAD), 2 * body->reach);
     float swing = min_f(motion->swing, body->reach);
     bool stretched = vec3_length(motion->shift) + swing > tolerances->fat || last_step_too, changed = false;
     anew |= body->stretched && !stretched;
     body->box_allowance = INFINITY;
     each_collider(physics, i, body) {
         Collider *collider = &physics->colliders.items[i];
-        Aabb now =
-            aabb_grown(phys_shape_bounds(&collider->def.shape, collider_pose(physics, collider)), tolerances->margin);
+        Aabb now = aabb_grown(bounds_at(collider, &body->pose), tolerances->margin);
         Aabb needed = aabb_grown(aabb_swept(now, motion->shift), swing), *fat = &physics->fat_boxes.items[i];
-        if (last_step_too)
-            needed = aabb_union(
-                needed, phys_shape_bounds(&collider->def.shape, pose_mul(body->previous_pose, collider->local)));
         if (anew || !aabb_contains(*fat, needed)) {
+            /* A box that stays already holds where the step began. */
+            if (last_step_too) needed = aabb_union(needed, bounds_at(collider, &body->previous_pose));
+            Vec3 ahead = vec3_limit_length(vec3_scale(motion->shift, STEPS_OF_LOOKAHEAD), 2 * body->reach);
             *fat = aabb_grown(aabb_swept(needed, ahead), tolerances->fat);
             changed = collider->seeking = true;
         }
@@ -61,6 +65,7 @@ static void submit(PhysWorld *physics, uint32_t index) {
 }
 
 void boxes_submit(PhysWorld *physics, const uint32_t *bodies, uint32_t count) {
+    tree_expect_moves(&physics->trees[CARRIED_TREE], count);
     for (uint32_t at = 0; at < count; at++) {
         if (at + 4 * SEEKERS_AHEAD < count)
             prefetch(&physics->bodies.items[bodies[at + 4 * SEEKERS_AHEAD]].first_collider);
