@@ -95,12 +95,13 @@ static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options,
 static int push_hit(lua_State *lua, bool asked_well, const QueryHit *hit, const Error *err) {
     if (!asked_well) sandbox_raise(lua, "%s", err->text);
     if (!hit->instance) return push_value(lua, VALUE_NIL);
+    const char *material = query_hit_material(world_of(lua), hit);
     const Attribute fields[] = {
         {"instance", value_reference(hit->instance->id)},
         {"position", value_vector(hit->position)},
         {"normal", value_vector(hit->normal)},
         {"distance", value_number(hit->distance)},
-        {"material", hit->material ? value_string(hit->material) : VALUE_NIL},
+        {"material", material ? value_string(material) : VALUE_NIL},
     };
     return push_fields(lua, fields, COUNT_OF(fields));
 }

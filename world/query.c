@@ -26,7 +26,7 @@ typedef struct Probe {
 
 typedef struct Search {
     const World *world;
-    QueryOptions options;
+    const QueryOptions *options;
     InstanceSet ignore, include;
     const Part *skipped;
     bool only_parts;
@@ -44,11 +44,10 @@ typedef struct Candidates {
     Array(Candidate) list;
 } Candidates;
 
-static InstanceSet set_of(InstanceList list) {
-    InstanceSet set = {list};
+static void set_begin(InstanceSet *set, InstanceList list) {
+    *set = (InstanceSet){list};
     for (uint32_t i = 0; list.count > SHORT_LIST && i < list.count; i++)
-        map_put(&set.map, instance_id_pack(list.items[i]), i);
-    return set;
+        map_put(&set->map, instance_id_pack(list.items[i]), i);
 }
 
 static bool set_covers(const InstanceSet *set, const World *world, const Instance *instance) {
@@ -67,23 +66,26 @@ static bool accept_user(void *context, uint64_t user) {
     if (!instance || instance == (const Instance *)search->skipped) return false;
     if (search->only_parts && (!class_is(instance->class, &part_class) || instance->class == &terrain_class))
         return false;
-    if (search->options.skip_characters && instance->class == &character_class) return false;
+    if (search->options->skip_characters && instance->class == &character_class) return false;
     if (set_covers(&search->ignore, world, instance)) return false;
-    if (search->options.only_included && !set_covers(&search->include, world, instance)) return false;
-    return !search->options.accept || search->options.accept(search->options.context, instance);
+    if (search->options->only_included && !set_covers(&search->include, world, instance)) return false;
+    return !search->options->accept || search->options->accept(search->options->context, instance);
 }
 
-/* In a large world a cast mostly waits for memory, so the part that it may report is sent for early. */
+/* In a large world a cast mostly waits for memory, so the way to the instance that it may report is sent for early. */
 static bool accept_any(void *context, uint64_t user) {
-    const Part *part = (const Part *)world_at(((const Search *)context)->world, instance_id_unpack(user).index);
-    prefetch(part);
-    prefetch((const char *)part + offsetof(Part, material));
+    prefetch(&((const Search *)context)->world->instances.items[instance_id_unpack(user).index]);
     return true;
 }
 
 static void search_begin(Search *search, const World *world, const QueryOptions *options, const Part *skipped,
                          bool only_parts) {
-    *search = (Search){world, *options, set_of(options->ignore), set_of(options->include), skipped, only_parts};
+    search->world = world;
+    search->options = options;
+    set_begin(&search->ignore, options->ignore);
+    set_begin(&search->include, options->include);
+    search->skipped = skipped;
+    search->only_parts = only_parts;
     bool choosy = options->ignore.count || options->only_included || options->accept || skipped || only_parts ||
                   options->skip_characters;
     search->query = (PhysQuery){options->collision_mask,
@@ -166,19 +168,21 @@ static Vec3 motion_of(const World *world, Vec3 direction) {
                              QUERY_MAX_REACH);
 }
 
-static const char *material_of(const World *world, const Instance *instance, Vec3 point) {
-    if (instance->class == &terrain_class) return world_terrain_material(world, (const Terrain *)instance, point);
+const char *query_hit_material(const World *world, const QueryHit *hit) {
+    const Instance *instance = hit->instance;
+    if (instance->class == &terrain_class)
+        return world_terrain_material(world, (const Terrain *)instance, hit->position);
     return class_is(instance->class, &part_class) ? ((const Part *)instance)->material : NULL;
 }
 
 static QueryHit hit_of(const World *world, const PhysHit *found, float reach) {
-    Instance *instance = world_at(world, instance_id_unpack(found->user).index);
-    return (QueryHit){instance, found->point, found->normal, found->fraction * reach,
-                      material_of(world, instance, found->point)};
+    return (QueryHit){world_at(world, instance_id_unpack(found->user).index), found->point, found->normal,
+                      found->fraction * reach};
 }
 
 static bool send_probe(World *world, const Probe *probe, Vec3 motion, const Search *search, PhysHit *found) {
-    Vec3 size = vec3_add(probe->size, vec3_splat(2 * search->options.margin)), gradient = search->options.size_gradient;
+    Vec3 size = vec3_add(probe->size, vec3_splat(2 * search->options->margin)),
+         gradient = search->options->size_gradient;
     if (!vec3_is_zero(gradient)) {
         PhysShape first = plain_shape(probe, size),
                   last = plain_shape(probe, vec3_add_scaled(size, gradient, vec3_length(motion)));
@@ -192,7 +196,8 @@ static bool send_probe(World *world, const Probe *probe, Vec3 motion, const Sear
     return hit;
 }
 
-static bool cast(World *world, Probe probe, Vec3 direction, const QueryOptions *given, QueryHit *hit, Error *err) {
+static inline bool cast(World *world, Probe probe, Vec3 direction, const QueryOptions *given, QueryHit *hit,
+                        Error *err) {
     QueryOptions options = given ? *given : query_cast_options();
     float depth = probe.pose.position.z;
     *hit = (QueryHit){0};
@@ -206,9 +211,10 @@ static bool cast(World *world, Probe probe, Vec3 direction, const QueryOptions *
     Search search;
     PhysHit found;
     search_begin(&search, world, &options, probe.part, false);
-    if (send_probe(world, &probe, motion, &search, &found)) *hit = hit_of(world, &found, reach);
+    bool met = send_probe(world, &probe, motion, &search, &found);
+    if (met) *hit = hit_of(world, &found, reach);
     search_end(&search);
-    if (hit->instance && world->def.flat) {
+    if (met && world->def.flat) {
         hit->position.z = depth;
         hit->normal = vec3_unit_or(vec3(hit->normal.x, hit->normal.y, 0), vec3_scale(motion, -1 / reach));
     }

@@ -37,8 +37,10 @@ typedef struct QueryHit {
     Instance *instance;    /* NULL for no hit */
     Vec3 position, normal; /* on the surface that was hit */
     float distance;        /* that the ray or shape travelled */
-    const char *material;  /* borrowed; NULL for a Character */
 } QueryHit;
+
+/* Borrowed; NULL for a Character. It is not in the hit, since in a large world reading the part costs a cache miss. */
+const char *query_hit_material(const World *world, const QueryHit *hit);
 
 /* The length of `direction` is the reach. They pass out of whatever they start inside. */
 bool world_raycast(World *world, Vec3 origin, Vec3 direction, const QueryOptions *options, QueryHit *hit, Error *err);

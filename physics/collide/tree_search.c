@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-enum { STACK_SIZE = 3 * TREE_MAX_DEPTH + 8, QUEUE_SIZE = 256 };
+enum { STACK_SIZE = 3 * TREE_MAX_DEPTH + 8, QUEUE_SIZE = 256, SMALL_SUBTREE = 5 };
 
 typedef struct WideBox {
     Four min[3], max[3];
@@ -96,6 +96,16 @@ static inline uint32_t crossed_lanes(const TreeNode *node, const WideRay *ray, f
     return four_bits(enter <= leave);
 }
 
+/* Building puts a subtree's nodes in a row, so the step from one child to the next tells their size. A small one is
+ * sent for whole, which makes one wait of two. */
+static inline void expect_child(const TreeNode *nodes, const TreeNode *parent, uint32_t lane) {
+    if (!lane_is_node(lane)) return;
+    uint32_t size = parent->lanes[1] - parent->lanes[0];
+    prefetch(nodes[lane].min);
+    prefetch(nodes[lane].lanes);
+    if (size > 1 && size <= SMALL_SUBTREE) prefetch_bytes(nodes + lane + 1, (SMALL_SUBTREE - 1) * sizeof *nodes);
+}
+
 float tree_cast(const Tree *tree, Vec3 origin, Vec3 motion, Vec3 half, float limit, TreeCastVisit *visit,
                 void *context) {
     if (!tree->nodes) return limit;
@@ -110,18 +120,24 @@ float tree_cast(const Tree *tree, Vec3 origin, Vec3 motion, Vec3 half, float lim
     while (height) {
         struct Pending next = stack[--height];
         if (next.entry > limit) continue;
-        if (!lane_is_node(next.lane)) {
-            limit = visit(context, next.lane - TREE_ITEM, limit);
+        Four entries;
+        const TreeNode *node = nodes;
+        uint32_t lane = next.lane, hits = 0, base = height;
+        /* Most nodes lead to just one lane, which needs no sorting. */
+        while (lane_is_node(lane)) {
+            node = &nodes[lane];
+            hits = crossed_lanes(node, &ray, limit, &entries);
+            if (!hits || (hits & (hits - 1))) break;
+            lane = node->lanes[lowest_bit(hits)];
+            expect_child(nodes, node, lane);
+        }
+        if (!lane_is_node(lane)) {
+            limit = visit(context, lane - TREE_ITEM, limit);
             continue;
         }
-        Four entries;
-        const TreeNode *node = &nodes[next.lane];
-        uint32_t base = height;
-        for (uint32_t hits = crossed_lanes(node, &ray, limit, &entries); hits; hits &= hits - 1) {
+        for (; hits; hits &= hits - 1) {
             uint32_t i = lowest_bit(hits), at = height++;
-            const TreeNode *child = &nodes[lane_is_node(node->lanes[i]) ? node->lanes[i] : TREE_ROOT];
-            prefetch(child->min);
-            prefetch(child->lanes);
+            expect_child(nodes, node, node->lanes[i]);
             for (; at > base && stack[at - 1].entry < entries[i]; at--) stack[at] = stack[at - 1];
             stack[at] = (struct Pending){node->lanes[i], entries[i]};
         }

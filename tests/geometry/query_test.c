@@ -20,7 +20,7 @@ Test(query, a_ray_reaches_its_length_and_sees_edits_at_once) {
     Part *cubes[3];
     World *world = row_of_cubes((WorldDef){0}, cubes);
     QueryHit hit = ray(world, VEC3_ZERO, vec3(1e30f, 0, 0), NULL);
-    expect(hit.instance == &cubes[0]->instance && strcmp(hit.material, "plastic") == 0);
+    expect(hit.instance == &cubes[0]->instance && strcmp(query_hit_material(world, &hit), "plastic") == 0);
     expect_near(hit.distance, 9, 1e-4);
     expect_vec3(hit.normal, vec3(-1, 0, 0), 0);
     expect(!ray(world, VEC3_ZERO, vec3(8.9f, 0, 0), NULL).instance && !ray(world, VEC3_ZERO, VEC3_ZERO, NULL).instance);

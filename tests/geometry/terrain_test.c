@@ -54,8 +54,10 @@ Test(terrain, a_hit_names_the_paint) {
     Error err;
     expect(world_terrain_paint(world, terrain, 110, -10, 5, "ice", NULL));
     expect(!world_terrain_paint(world, terrain, 110, -10, 5, "snov", &err) && strstr(err.text, "did you mean"));
-    expect(strcmp(ray(world, vec3(112, 9, -12), vec3(0, -9, 0), NULL).material, "ice") == 0);
-    expect(strcmp(ray(world, vec3(90, 9, 10), vec3(0, -9, 0), NULL).material, "grass") == 0);
+    QueryHit painted = ray(world, vec3(112, 9, -12), vec3(0, -9, 0), NULL);
+    QueryHit bare = ray(world, vec3(90, 9, 10), vec3(0, -9, 0), NULL);
+    expect(strcmp(query_hit_material(world, &painted), "ice") == 0);
+    expect(strcmp(query_hit_material(world, &bare), "grass") == 0);
     world_free(world);
 }
 
@@ -89,7 +91,7 @@ Test(terrain, a_new_resolution_or_size_keeps_the_ground) {
     set(world, terrain, "size", value_vector(vec3(128, 10, 64)));
     QueryHit hit = ray(world, vec3(120, 20, 0), vec3(0, -50, 0), NULL);
     expect_near(hit.position.y, 9, 1e-4);
-    expect(strcmp(hit.material, "mud") == 0);
+    expect(strcmp(query_hit_material(world, &hit), "mud") == 0);
     expect(!try_set(world, terrain, "resolution", value_integer(1026), NULL));
     expect(!try_set(world, terrain, "anchored", value_bool(false), NULL));
     world_free(world);
@@ -183,7 +185,7 @@ Test(terrain, in_a_flat_world_it_is_the_line_along_its_middle) {
     world_terrain_paint(world, terrain, 110, 0, 8, "snow", NULL);
     QueryHit hit = ray(world, vec3(110, 20, 77), vec3(0, -50, 0), NULL);
     expect_vec3(hit.position, vec3(110, 9, 77), 1e-4);
-    expect(strcmp(hit.material, "snow") == 0);
+    expect(strcmp(query_hit_material(world, &hit), "snow") == 0);
     expect_near(height(world, terrain, 110, 500), 9, 1e-4);
     world_free(world);
 }
