@@ -48,14 +48,17 @@ Delta delta_absolute(const Motion *motion) {
 }
 
 static void choose_position(Delta *delta, const Motion *motion, const Baselines *baselines) {
-    position_residuals(motion, baselines->newer->position, delta->residuals);
+    int32_t position[3], residuals[3];
+    motion_guess_position(baselines, POSITION_HELD, position);
+    position_residuals(motion, position, delta->residuals);
+    float least = cost_of(delta->residuals);
     for (PositionGuess guess = POSITION_LINEAR; baselines->older_age && guess < POSITION_GUESSES; guess++) {
-        int32_t position[3], residuals[3];
-        motion_guess_position(baselines, guess, position);
+        motion_refine_position(baselines, guess, position);
         position_residuals(motion, position, residuals);
-        if (cost_of(residuals) >= cost_of(delta->residuals)) continue;
-        delta->position_guess = guess;
-        memcpy(delta->residuals, residuals, sizeof residuals);
+        float cost = cost_of(residuals);
+        delta->position_guess = bits_choose(cost < least, guess, delta->position_guess);
+        for (int i = 0; i < 3; i++) delta->residuals[i] = (int32_t)bits_choose(cost < least, (uint32_t)residuals[i], (uint32_t)delta->residuals[i]);
+        least = min_f(least, cost);
     }
 }
 

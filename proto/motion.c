@@ -71,19 +71,23 @@ bool motion_same_pose(const Motion *a, const Motion *b) {
 
 /* To the nearest; halves go away from zero. The divisor is positive. */
 static inline int64_t divide(int64_t dividend, int64_t divisor) {
-    if (divisor == 1) return dividend;
-    return (dividend + (dividend < 0 ? -(divisor / 2) : divisor / 2)) / divisor;
+    int64_t sign = -(int64_t)(dividend < 0); /* a branch on it would often be mispredicted */
+    return (dividend + (((divisor / 2) ^ sign) - sign)) / divisor;
+}
+
+void motion_refine_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]) {
+    int64_t age = baselines->newer_age, span = (int64_t)baselines->older_age - age;
+    for (int i = 0; i < 3; i++) {
+        int64_t steps = guess == POSITION_LINEAR ? divide(((int64_t)position[i] - baselines->older->position[i]) * age, span)
+             : divide(baselines->gravity[i] * age * (age + span), 2 * MOTION_GRAVITY_SCALE);
+        position[i] = (int32_t)(uint32_t)(position[i] + steps);
+    }
 }
 
 void motion_guess_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]) {
-    int64_t age = baselines->newer_age, span = (int64_t)baselines->older_age - age;
-    for (int i = 0; i < 3; i++) {
-        int64_t steps = baselines->newer->position[i];
-        if (guess != POSITION_HELD) steps += divide((steps - baselines->older->position[i]) * age, span);
-        if (guess == POSITION_BALLISTIC)
-            steps += divide(baselines->gravity[i] * age * (age + span), 2 * MOTION_GRAVITY_SCALE);
-        position[i] = (int32_t)(uint32_t)steps;
-    }
+    memcpy(position, baselines->newer->position, sizeof baselines->newer->position);
+    if (guess >= POSITION_LINEAR) motion_refine_position(baselines, POSITION_LINEAR, position);
+    if (guess == POSITION_BALLISTIC) motion_refine_position(baselines, POSITION_BALLISTIC, position);
 }
 
 /* At a steady spin, quaternions at equal intervals obey next = 2 (a · b) b - a. */

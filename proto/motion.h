@@ -41,6 +41,8 @@ bool motion_complete_turn(Motion *motion);
 
 /* All but POSITION_HELD need both baselines. */
 void motion_guess_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]);
+/* Turns the guess before `guess` into that one. */
+void motion_refine_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]);
 /* Goes on spinning as it did between the two baselines. */
 void motion_guess_turn(const Baselines *baselines, int16_t turn[4]);
 uint8_t motion_largest_component(const int16_t turn[4]);

@@ -1,4 +1,5 @@
 /* Reading and writing the poses and velocities of parts. */
+#include "base/prefetch.h"
 #include "world/assembly_state.h"
 #include "world/character/crowd.h"
 #include "world/weld_loads.h"
@@ -14,6 +15,8 @@ Pose assembly_part_pose(const World *world, const Part *part) {
     Pose frame = assembly_frame(world, part->assembly);
     return part == part->assembly->root ? frame : pose_mul(frame, part->pose);
 }
+
+void world_part_expect_pose(const Part *part) { preload_bytes(part->assembly, sizeof(Assembly)); }
 
 Pose world_part_pose(const World *world, const Part *part) {
     if (!part->assembly) return part->pose;

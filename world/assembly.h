@@ -8,6 +8,8 @@
 #define PART_MAX_TRAVEL 10.0f
 
 Pose world_part_pose(const World *world, const Part *part);
+/* For a pass over many parts, ahead of reading their poses. */
+void world_part_expect_pose(const Part *part);
 PhysVelocity world_part_velocity(const World *world, const Part *part);
 bool world_part_sleeping(const World *world, const Part *part);
 /* The part itself unless it is welded: then the anchored part that it follows, or else the oldest.

@@ -40,9 +40,13 @@ static bool extend(Trail *trail, const World *world) {
 
 static void expect_trails(const Rewind *rewind, const World *world) {
     array_each(Trail *, trail, &rewind->trails) {
-        prefetch(*trail);
-        prefetch(&(*trail)->poses[world->tick % REWIND_TICKS].position.x);
-        prefetch(&(*trail)->poses[world->tick % REWIND_TICKS].orientation.w);
+        preload_bytes(&(*trail)->id, 1);
+        preload_bytes(&(*trail)->poses[world->tick % REWIND_TICKS], sizeof(Pose));
+        preload_bytes(&(*trail)->jumps[world->tick % REWIND_TICKS], 1);
+    }
+    array_each(Trail *, trail, &rewind->trails) {
+        const Part *part = world_part(world, (*trail)->id);
+        if (part) world_part_expect_pose(part);
     }
 }
 

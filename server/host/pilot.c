@@ -15,12 +15,12 @@ static void drop_up_to(Pilot *pilot, uint64_t last) {
 }
 
 void pilot_expect(const Pilot *pilot) {
-    prefetch_bytes(pilot, offsetof(Pilot, current.actions));
-    prefetch_bytes(&pilot->owed, offsetof(PlayerInput, actions));
+    preload_bytes(pilot, offsetof(Pilot, current.actions));
+    preload_bytes(&pilot->owed, offsetof(PlayerInput, actions));
 }
 
 void pilot_expect_next(const Pilot *pilot) {
-    prefetch_bytes(&pilot->waiting[(pilot->used + 1) % PILOT_MAX_WAITING], offsetof(PlayerInput, actions));
+    preload_bytes(&pilot->waiting[(pilot->used + 1) % PILOT_MAX_WAITING], offsetof(PlayerInput, actions));
 }
 
 bool pilot_receive(Pilot *pilot, Wire *section) {

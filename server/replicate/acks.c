@@ -22,7 +22,8 @@ static void lose(Viewer *viewer, const SentPacket *packet, uint32_t slot) {
 }
 
 static void confirm(Seen *seen, uint32_t frame) {
-    if (seen_wait(*seen, frame) <= INT16_MAX) seen_move_up(seen, frame); /* a later one was lost */
+    /* It is ahead of `sent` if a later one was lost. */
+    seen_move_up(seen, bits_choose(seen_wait(*seen, frame) <= INT16_MAX, frame, seen->sent));
     seen->acked |= (uint16_t)(1u << lesser((uint16_t)(seen->sent - frame), MOTION_HISTORY));
 }
 

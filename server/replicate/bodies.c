@@ -13,6 +13,12 @@ enum { WEIGHED_BODIES = 100, LEAST_GUESSES = 256, GUESSES_PER_DELTA = 4 };
 
 static uint32_t history_ticks(const Replicator *replicator) { return MOTION_HISTORY * replicator->def.snapshot_ticks; }
 
+/* Each phase of snapshots has a ring of its own, so that the baselines of one tick lie together. */
+static uint32_t history_place(const Replicator *replicator, uint64_t tick) {
+    uint32_t phases = replicator->def.snapshot_ticks;
+    return (uint32_t)(tick % phases * MOTION_HISTORY + tick / phases % MOTION_HISTORY);
+}
+
 static uint8_t jumps_of(const Instance *thing) {
     uint8_t jumps = thing->class == &character_class ? ((const Character *)thing)->jumps : ((const Part *)thing)->jumps;
     return (uint8_t)bits_low(jumps, MOTION_JUMP_BITS);
@@ -225,7 +231,7 @@ static void forget_deltas(Replicator *replicator) {
 }
 
 void bodies_capture(Replicator *replicator) {
-    uint32_t kept = 0, ring_place = (uint32_t)(replicator->world->tick % history_ticks(replicator));
+    uint32_t kept = 0, ring_place = history_place(replicator, replicator->world->tick);
     array_each(const uint32_t, slot, &replicator->lively) {
         if (capture(replicator, *slot, ring_place))
             replicator->lively.items[kept++] = *slot;
@@ -242,8 +248,14 @@ void bodies_capture(Replicator *replicator) {
 const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t ticks) {
     const Frames *frames = &replicator->frames.items[slot];
     if (!frames->history) return &frames->current;
-    return &frames->history[replicator->ring_place - ticks +
-                            (ticks > replicator->ring_place ? history_ticks(replicator) : 0)];
+    return &frames->history[history_place(replicator, replicator->world->tick + history_ticks(replicator) - ticks)];
+}
+
+/* The same for whole snapshots, without a division. */
+static const Motion *baseline(const Replicator *replicator, uint32_t slot, uint32_t age) {
+    const Frames *frames = &replicator->frames.items[slot];
+    uint32_t now = replicator->ring_place;
+    return frames->history ? &frames->history[now - now % MOTION_HISTORY + (now - age) % MOTION_HISTORY] : &frames->current;
 }
 
 static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages) {
@@ -256,8 +268,8 @@ static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages
         placed.jumps = told->jumps;
         return delta_placed(current, &placed);
     }
-    uint32_t newer = ages % MOTION_HISTORY, older = ages / MOTION_HISTORY, ticks = replicator->def.snapshot_ticks;
-    Baselines baselines = {bodies_past(replicator, slot, newer * ticks), bodies_past(replicator, slot, older * ticks),
+    uint32_t newer = ages % MOTION_HISTORY, older = ages / MOTION_HISTORY;
+    Baselines baselines = {baseline(replicator, slot, newer), baseline(replicator, slot, older),
                            newer, older, replicator->gravity};
     return delta_relative(current, &baselines);
 }
@@ -279,10 +291,10 @@ static uint32_t *guess_of(const Replicator *replicator, uint32_t slot, uint32_t 
 }
 
 static void expect_baselines(const Replicator *replicator, const Candidate *candidate) {
-    uint32_t ticks = replicator->def.snapshot_ticks, newer = candidate->ages % MOTION_HISTORY;
+    uint32_t newer = candidate->ages % MOTION_HISTORY;
     uint32_t older = candidate->ages / MOTION_HISTORY % MOTION_HISTORY;
-    prefetch_bytes(bodies_past(replicator, candidate->slot, newer * ticks), sizeof(Motion));
-    prefetch_bytes(bodies_past(replicator, candidate->slot, older * ticks), sizeof(Motion));
+    prefetch_bytes(baseline(replicator, candidate->slot, newer), sizeof(Motion));
+    prefetch_bytes(baseline(replicator, candidate->slot, older), sizeof(Motion));
 }
 
 /* In passes without branches, so that the loads of each wait side by side. */

@@ -124,8 +124,8 @@ void viewer_destroy(Viewer *viewer) {
 }
 
 void replicator_expect_reports(const Replicator *replicator) {
-    array_each(Viewer *, viewer, &replicator->viewers) prefetch_bytes(*viewer, sizeof(Viewer));
-    array_each(Viewer *, viewer, &replicator->viewers) prefetch_array(&(*viewer)->packets);
+    array_each(Viewer *, viewer, &replicator->viewers) preload_bytes(*viewer, sizeof(Viewer));
+    array_each(Viewer *, viewer, &replicator->viewers) preload_array(&(*viewer)->packets);
 }
 
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {

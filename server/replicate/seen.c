@@ -71,7 +71,7 @@ void seen_expect(const Viewer *viewer) {
     for (uint32_t word = 0; !viewer->join.streaming && word < lesser(changed->count, viewer->latest_since.count);
          word++)
         if (changed->items[word])
-            prefetch_bytes(&viewer->seen.items[64 * word], lesser(64, viewer->seen.count - 64 * word) * sizeof(Seen));
+            preload_bytes(&viewer->seen.items[64 * word], lesser(64, viewer->seen.count - 64 * word) * sizeof(Seen));
 }
 
 void seen_free(Viewer *viewer) {

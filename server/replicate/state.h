@@ -127,7 +127,7 @@ typedef struct Ranked {
 
 typedef struct Frames {
     Motion current;
-    Motion *history; /* by tick, around a ring; NULL once it has been still for as long as that reaches back */
+    Motion *history; /* of recent ticks; NULL once it has been still for as long as that reaches back */
     uint64_t touched, changed; /* ticks */
     bool listed;               /* in `lively` */
     bool stray;                /* a character, or a part whose root is hidden: no event tells of its moves */
