@@ -57,7 +57,9 @@ static void choose_position(Delta *delta, const Motion *motion, const Baselines 
         position_residuals(motion, position, residuals);
         float cost = cost_of(residuals);
         delta->position_guess = bits_choose(cost < least, guess, delta->position_guess);
-        for (int i = 0; i < 3; i++) delta->residuals[i] = (int32_t)bits_choose(cost < least, (uint32_t)residuals[i], (uint32_t)delta->residuals[i]);
+        for (int i = 0; i < 3; i++)
+            delta->residuals[i] =
+                (int32_t)bits_choose(cost < least, (uint32_t)residuals[i], (uint32_t)delta->residuals[i]);
         least = min_f(least, cost);
     }
 }

@@ -78,8 +78,9 @@ static inline int64_t divide(int64_t dividend, int64_t divisor) {
 void motion_refine_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]) {
     int64_t age = baselines->newer_age, span = (int64_t)baselines->older_age - age;
     for (int i = 0; i < 3; i++) {
-        int64_t steps = guess == POSITION_LINEAR ? divide(((int64_t)position[i] - baselines->older->position[i]) * age, span)
-             : divide(baselines->gravity[i] * age * (age + span), 2 * MOTION_GRAVITY_SCALE);
+        int64_t steps = guess == POSITION_LINEAR
+                            ? divide(((int64_t)position[i] - baselines->older->position[i]) * age, span)
+                            : divide(baselines->gravity[i] * age * (age + span), 2 * MOTION_GRAVITY_SCALE);
         position[i] = (int32_t)(uint32_t)(position[i] + steps);
     }
 }

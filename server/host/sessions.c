@@ -246,14 +246,13 @@ static void expect_reports(const Sessions *sessions) {
     replicator_expect_reports(sessions->replicator);
     array_each(const Session, session, &sessions->by_peer)
         if (session->pilot) pilot_expect(session->pilot);
-    array_each(const Session, session, &sessions->by_peer)
-        if (session->pilot) pilot_expect_next(session->pilot);
 }
 
 void sessions_receive(Sessions *sessions) {
     sessions->tick++;
-    expect_reports(sessions);
-    for (NetEvent event; net_poll(sessions->host, &event);) {
+    bool first = true;
+    for (NetEvent event; net_poll(sessions->host, &event); first = false) {
+        if (first) expect_reports(sessions); /* not before: reading the socket would push them out again */
         Session *session = &sessions->by_peer.items[event.peer];
         switch (event.kind) {
         case NET_CONNECTED: greet(session); break;
@@ -264,6 +263,8 @@ void sessions_receive(Sessions *sessions) {
         case NET_DISCONNECTED: end(session, CLOSE_LOST, NULL); break;
         }
     }
+    array_each(const Session, session, &sessions->by_peer)
+        if (session->pilot) pilot_expect_next(session->pilot);
     array_each(Session, session, &sessions->by_peer) {
         if (!session->pilot) continue;
         const PlayerInput *input = pilot_next(session->pilot);

@@ -255,7 +255,8 @@ const Motion *bodies_past(const Replicator *replicator, uint32_t slot, uint32_t 
 static const Motion *baseline(const Replicator *replicator, uint32_t slot, uint32_t age) {
     const Frames *frames = &replicator->frames.items[slot];
     uint32_t now = replicator->ring_place;
-    return frames->history ? &frames->history[now - now % MOTION_HISTORY + (now - age) % MOTION_HISTORY] : &frames->current;
+    return frames->history ? &frames->history[now - now % MOTION_HISTORY + (now - age) % MOTION_HISTORY]
+                           : &frames->current;
 }
 
 static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages) {
@@ -269,8 +270,8 @@ static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages
         return delta_placed(current, &placed);
     }
     uint32_t newer = ages % MOTION_HISTORY, older = ages / MOTION_HISTORY;
-    Baselines baselines = {baseline(replicator, slot, newer), baseline(replicator, slot, older),
-                           newer, older, replicator->gravity};
+    Baselines baselines = {baseline(replicator, slot, newer), baseline(replicator, slot, older), newer, older,
+                           replicator->gravity};
     return delta_relative(current, &baselines);
 }
 
@@ -286,8 +287,7 @@ void bodies_choose_codes(Replicator *replicator) {
 }
 
 static uint32_t *guess_of(const Replicator *replicator, uint32_t slot, uint32_t ages) {
-    uint64_t mixed = map_key(slot, ages) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    return &replicator->guesses.items[mixed * replicator->guesses.count >> 32];
+    return guesses_of(replicator, slot) + (ages * 0x9e3779b9u >> 16) * GUESSES_PER_SLOT / 0x10000;
 }
 
 static void expect_baselines(const Replicator *replicator, const Candidate *candidate) {

@@ -1,6 +1,8 @@
 /* Ranks the bodies that a viewer lacks, four slots at a time, and lists those that have a chance of being sent. */
 #include "server/replicate/state.h"
 
+#include "base/prefetch.h"
+
 #include <string.h>
 
 enum {
@@ -67,6 +69,8 @@ static uint32_t rank_pending(Viewer *viewer, uint32_t own) {
     Four top = {0};
     for (uint32_t word = 0; word < viewer->pending.count; word++) {
         uint64_t due = viewer->pending.items[word];
+        /* A little at a time, behind this work. The next viewer lacks much the same. */
+        if (due && replicator->next_due) seen_expect_word(replicator->next_due, word);
         due &= ~untold(viewer, word, due, lesser(told + 1, now));
         uint64_t resting = word % FAINT_TURNS == turn || !viewer->cut_rank ? 0 : viewer->faint.items[word] & due;
         uint64_t light = 0;
@@ -125,6 +129,7 @@ void ranks_shortlist(Viewer *viewer, float wanted, uint32_t own) {
         for (; listed; listed &= listed - 1) {
             const Ranked *four = &fours[bits_lowest(listed) / 4];
             uint32_t lane = bits_lowest(listed) % 4, rank = (uint32_t)four->ranks[lane];
+            prefetch(guesses_of(replicator, four->slot + lane) + GUESSES_PER_SLOT / 2);
             *next++ = (Candidate){four->slot + lane, NO_INDEX, 0, (uint8_t)rank, rank >= RANK_PROMINENT};
         }
     }

@@ -229,7 +229,8 @@ static void serve_phase(Replicator *replicator, uint32_t phase) {
     }
     for (uint32_t i = 0; i < replicator->due.count; i++) {
         if (i + 2 < replicator->due.count) prefetch_bytes(replicator->due.items[i + 2], sizeof(Viewer));
-        if (i + 1 < replicator->due.count) expect(replicator->due.items[i + 1]);
+        replicator->next_due = i + 1 < replicator->due.count ? replicator->due.items[i + 1] : NULL;
+        if (replicator->next_due) expect(replicator->next_due);
         serve(replicator->due.items[i], joining_count ? joining_count : 1);
     }
     replicator->changed[phase].count = replicator->taken[phase].count = 0;

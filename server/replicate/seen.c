@@ -62,16 +62,16 @@ void seen_begin_frame(Viewer *viewer) {
 }
 
 void seen_expect(const Viewer *viewer) {
-    const Bitset *changed = &viewer->replicator->changed[viewer->phase];
     prefetch_array(&viewer->pending);
     prefetch_array(&viewer->ignored);
     prefetch_array(&viewer->faint);
     prefetch_array(&viewer->latest_since);
-    /* With a streaming radius a viewer holds too few of the slots for this to pay. */
-    for (uint32_t word = 0; !viewer->join.streaming && word < lesser(changed->count, viewer->latest_since.count);
-         word++)
-        if (changed->items[word])
-            preload_bytes(&viewer->seen.items[64 * word], lesser(64, viewer->seen.count - 64 * word) * sizeof(Seen));
+}
+
+/* With a streaming radius a viewer holds too few of the slots for this to pay. */
+void seen_expect_word(const Viewer *viewer, uint32_t word) {
+    if (!viewer->join.streaming && word < viewer->latest_since.count)
+        prefetch_bytes(&viewer->seen.items[64 * word], lesser(64, viewer->seen.count - 64 * word) * sizeof(Seen));
 }
 
 void seen_free(Viewer *viewer) {

@@ -127,7 +127,7 @@ typedef struct Ranked {
 
 typedef struct Frames {
     Motion current;
-    Motion *history; /* of recent ticks; NULL once it has been still for as long as that reaches back */
+    Motion *history;           /* of recent ticks; NULL once it has been still for as long as that reaches back */
     uint64_t touched, changed; /* ticks */
     bool listed;               /* in `lively` */
     bool stray;                /* a character, or a part whose root is hidden: no event tells of its moves */
@@ -183,13 +183,14 @@ struct Replicator {
     uint32_t ring_place;                         /* of this tick in every history */
     int32_t gravity[3];
     Array(Coded) coded;
-    IndexArray guesses; /* at places in `coded`, by a hash of slot and ages; a power of two of them */
+    IndexArray guesses; /* at places in `coded`, by slot and a hash of ages; a power of two of them */
 
     Array(Post) posts;
     RemoteValues remote_values; /* scratch */
 
     Array(Viewer *) viewers;
-    Array(Viewer *) due; /* scratch, as is all that follows */
+    Array(Viewer *) due;    /* scratch, as is all that follows */
+    const Viewer *next_due; /* after the one that is being served; may be NULL */
     Array(Candidate) candidates;
     Array(Ranked) ranked;
     IndexArray order, queue; /* places in `candidates` */
@@ -298,6 +299,12 @@ struct Viewer {
     Array(SentPacket) packets; /* the latest, up to `next_sequence` */
     IndexArray packet_slots;   /* theirs, one after another */
 };
+
+enum { GUESSES_PER_SLOT = 16 }; /* a cache line; slots that are far apart may share it */
+
+static inline uint32_t *guesses_of(const Replicator *replicator, uint32_t slot) {
+    return &replicator->guesses.items[slot * GUESSES_PER_SLOT & (replicator->guesses.count - 1)];
+}
 
 static inline uint32_t viewer_tick(const Viewer *viewer, uint64_t tick) {
     return tick > viewer->epoch ? (uint32_t)(tick - viewer->epoch) : 0;
@@ -441,8 +448,9 @@ void seen_restart(Viewer *viewer, uint32_t slot);
 void seen_ignore(Viewer *viewer, uint32_t slot);
 /* Takes in what has changed since its last snapshot. */
 void seen_begin_frame(Viewer *viewer);
-/* Sends for what its next snapshot will read. */
+/* These send for what its next snapshot will read: the sets, and then 64 slots at a time. */
 void seen_expect(const Viewer *viewer);
+void seen_expect_word(const Viewer *viewer, uint32_t word);
 void seen_free(Viewer *viewer);
 
 /* ---- ranks.c ---- */
