@@ -84,7 +84,7 @@ void tree_move(Tree *tree, uint32_t item, Aabb box) {
 void tree_expect_moves(const Tree *tree, uint32_t count) {
     const TreeNodes *t = tree->nodes;
     if (t && t->node_count <= CACHED_NODES && 4 * count > t->node_count)
-        prefetch_bytes(t->nodes, t->node_count * sizeof(TreeNode));
+        preload_bytes(t->nodes, t->node_count * sizeof(TreeNode));
 }
 
 static inline void wear(TreeNode *node, uint32_t edits) {

@@ -113,7 +113,7 @@ static void scan_block(const Scan *scan, uint32_t begin, uint32_t end, Scratch *
         stale[stale_count] = i;
         stale_count += finding == FOUND_STALE;
     }
-    for (uint32_t i = 0; i < stale_count; i++) prefetch_bytes(&pairs[active[stale[i]]], sizeof(Pair));
+    for (uint32_t i = 0; i < stale_count; i++) preload_bytes(&pairs[active[stale[i]]], sizeof(Pair));
     for (uint32_t i = 0, ahead = 0; i < stale_count; i++) {
         while (ahead < stale_count && ahead <= i + LOOKS_AHEAD) expect_look(physics, &pairs[active[stale[ahead++]]]);
         Pair *pair = &pairs[active[stale[i]]];

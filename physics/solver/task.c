@@ -179,7 +179,7 @@ static void work_in_region(const Run *run, Crew *crew, const Region *region, Are
     Span inner_rows = {crew->rows.first + region->border, crew->rows.count - region->border};
     crew->solver.cold = true; /* the other regions have had the cache since its last turn */
     if (run->phase != PHASE_BEGIN)
-        prefetch_bytes(crew->solver.bodies + crew->rows.first, crew->rows.count * sizeof(SolverBody));
+        preload_bytes(crew->solver.bodies + crew->rows.first, crew->rows.count * sizeof(SolverBody));
     switch (run->phase) {
     case PHASE_BEGIN:
         over_members(crew, enter_bodies, region->bodies, region->first_row, false);
@@ -199,7 +199,7 @@ static void work_in_region(const Run *run, Crew *crew, const Region *region, Are
     case PHASE_LAST_RELAX:
         over_rows(crew, kernels.bodies->advance, inner_rows);
         over_colors(crew, kernels.contacts->relax, &crew->contacts);
-        prefetch_bytes(crew->plan->links + region->links.first, region->links.count * sizeof(Link));
+        preload_bytes(crew->plan->links + region->links.first, region->links.count * sizeof(Link));
         over_rows(crew, kernels.bodies->land, crew->rows);
         over_batches(crew, kernels.contacts->store, crew->contacts.batch_count);
         break;
