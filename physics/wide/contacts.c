@@ -12,7 +12,7 @@
 /* Four points hold three freedoms. This much give shares their load evenly. */
 #define LEAST_YIELD 1e-3f
 
-enum { BATCHES_AHEAD = 2 };
+enum { BATCHES_AHEAD = 2, BYTES_AHEAD = 4096 };
 
 typedef struct PointLanes {
     Wide3 anchor;
@@ -406,7 +406,14 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c
     solve_points(batch, c, v, least_speeds, soft, form);
 }
 
+/* Batches lie in a row. A whole one is more than a processor will send for at once. */
+WIDE_INLINE void expect_third(const Solver *solver, const ContactLanes *c, size_t which, Form form) {
+    size_t third = (offsetof(ContactLanes, points) + (size_t)form.points * sizeof(PointLanes)) / 3;
+    if (solver->cold) prefetch_bytes((const char *)c + BYTES_AHEAD + which * third, third);
+}
+
 WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
+    expect_third(solver, c, 0, form);
     update_separations(solver, batch, c, form);
     Wide least_speeds[CONTACT_POINTS] = {0};
     EACH_POINT(i) {
@@ -414,7 +421,9 @@ WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c
         c->points[i].total += wide_min(c->points[i].impulse, wide(1e-30f));
         least_speeds[i] = closing_speed(solver, c->points[i].separation);
     }
+    expect_third(solver, c, 1, form);
     solve_points(batch, c, v, least_speeds, NULL, form);
+    expect_third(solver, c, 2, form);
     for (int i = 0; i < 2 && (batch->features & LINK_RIDES); i++) c->rich.slips[i] += c->rich.slip_gains[i];
     solve_friction(batch, c, v, form);
     EACH_POINT(i) c->points[i].total += c->points[i].impulse;
@@ -507,7 +516,7 @@ WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, Pass pa
         const Batch *batch = &solver.contact_batches[i], *soon = batch + (i + BATCHES_AHEAD < end ? BATCHES_AHEAD : 0);
         ContactLanes *lanes = (ContactLanes *)(solver.contact_lanes + batch->lanes);
         if (pass == LOAD || pass == STORE) prefetch_records(&solver, soon);
-        if (solver.cold) prefetch_bytes(solver.contact_lanes + soon->lanes, lanes_size(soon));
+        if (solver.cold && pass != RELAX) prefetch_bytes(solver.contact_lanes + soon->lanes, lanes_size(soon));
         if (batch->fixed)
             run_sized(&solver, batch, lanes, pass, true);
         else
