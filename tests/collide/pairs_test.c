@@ -150,6 +150,27 @@ static float closest_approach(const Trial *t, Vec3 sweep) {
     return distances[0];
 }
 
+/* B wanders about A with one cache, as a sensor's pair does. */
+static void check_wandering(Trial *t) {
+    CollideCache cache = {0};
+    float limit = 0.02f * t->scale;
+    int cleared = 0;
+    for (int step = 0; step < 12; step++) {
+        Vec3 from = t->pair.pose.position, to = vec3_scale(random_direction(&t->random), 4 * t->scale);
+        Vec3 sweep = vec3_scale(vec3_sub(to, from), step ? random_between(&t->random, 0, 1) : 0.01f);
+        t->pair.pose = (Pose){vec3_add(from, sweep), random_orientation(&t->random)};
+        float found = collide_distance_after(&t->pair, sweep, limit, &cache);
+        float distance = collide_distance(&t->pair, INFINITY);
+        within(t, "the answer less the distance", found - distance, found > limit ? -INFINITY : -1e-3, 1e-3);
+        if (!cache.apart) continue;
+        within(t, "the closest that it came", closest_approach(t, vec3_neg(sweep)), 0.019, INFINITY);
+        cleared++;
+    }
+    cr_assert(cleared || shape_has_pieces(t->pair.a));
+}
+
+Test(pairs, a_remembered_axis_hides_no_touch) { for_each_pair(3, check_wandering); }
+
 static void check_sweep(Trial *t) {
     Vec3 goal = vec3_scale(random_direction(&t->random), 3 * t->scale), normal;
     Vec3 sweep = vec3_scale(vec3_sub(goal, t->pair.pose.position), 2);
