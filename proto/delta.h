@@ -73,9 +73,10 @@ void delta_weigh(const Delta *delta, const DeltaCodes *sets, uint32_t count, uin
 void wire_delta_codes(Wire *w, DeltaCodes *codes);
 
 /* n zeros, a one, and the n bits of the number below its leading one. */
-static inline void delta_put_gamma(BitWriter *w, uint32_t number) {
+static inline uint64_t delta_gamma(uint32_t number, uint32_t *length) {
     uint32_t tail = bits_length(number | 1) - 1;
-    bits_put(w, (bits_low(number, tail) << 1 | 1) << tail, 2 * tail + 1);
+    *length = 2 * tail + 1;
+    return (bits_low(number, tail) << 1 | 1) << tail;
 }
 
 /* The head of the run after `previous`. Slots rise within a packet, and runs are as long as they can be. */
@@ -85,9 +86,16 @@ static inline DeltaHead delta_head_write(BitWriter *w, DeltaHead previous, uint3
     bool neighbours = ages / MOTION_HISTORY == ages % MOTION_HISTORY + 1;
     uint32_t length = bits_choose(same, 1, bits_choose(former, 2, 11 - 4u * neighbours));
     uint32_t word = bits_choose(same, 0, bits_choose(former, 1, ages << 3 | (7 - 4u * neighbours)));
-    bits_put(w, bits_low(word, length), length);
-    delta_put_gamma(w, slot - (previous.slot + previous.count) + (!same & (previous.count > 0)));
-    delta_put_gamma(w, count);
+    uint32_t step_length, count_length;
+    uint64_t step = delta_gamma(slot - (previous.slot + previous.count) + (!same & (previous.count > 0)), &step_length);
+    uint64_t first = bits_low(word, length) | step << length, rest = delta_gamma(count, &count_length);
+    length += step_length;
+    if (length + count_length <= BITS_AT_ONCE) {
+        bits_put(w, first | rest << length, length + count_length);
+    } else {
+        bits_put(w, first, length);
+        bits_put(w, rest, count_length);
+    }
     return (DeltaHead){slot, count, ages, bits_choose(same, previous.former_ages, previous.ages)};
 }
 

@@ -45,10 +45,10 @@ static uint32_t ages_for(const Coded *coded, DeltaHead previous) {
 }
 
 /* How many of the records from `first` on follow each other, suit the ages and fit in so many bits. The first does. */
-static uint32_t run_length(const Replicator *replicator, const Candidate *first, uint32_t ages, uint32_t room) {
-    uint32_t count = 1, most = replicator->candidates.count - (uint32_t)(first - replicator->candidates.items);
-    for (uint32_t bits = replicator->coded.items[first->coded].bit_count; count < most; count++) {
-        const Coded *coded = &replicator->coded.items[first[count].coded];
+static uint32_t run_length(const Coded *deltas, const Candidate *first, uint32_t most, uint32_t ages, uint32_t room) {
+    uint32_t count = 1;
+    for (uint32_t bits = deltas[first->coded].bit_count; count < most; count++) {
+        const Coded *coded = &deltas[first[count].coded];
         bits += coded->bit_count;
         if (((first[count].slot - first->slot) ^ count) | !suits(coded, ages) | (bits > room)) break;
     }
@@ -56,29 +56,32 @@ static uint32_t run_length(const Replicator *replicator, const Candidate *first,
 }
 
 static uint32_t send_picked(Viewer *viewer) {
-    const Replicator *replicator = viewer->replicator;
+    /* Copies, which the compiler knows that no byte written can change. */
+    const Candidate *picked = viewer->replicator->candidates.items;
+    const Coded *deltas = viewer->replicator->coded.items;
+    const uint32_t picked_count = viewer->replicator->candidates.count;
     uint8_t bytes[MAX_PACKET_BYTES + BITS_SLACK_BYTES];
     BitWriter records = {bytes};
     DeltaHead head = DELTA_HEAD_START;
     uint32_t room = 8 * (viewer->max_payload - SNAPSHOT_HEADER_BYTES - DELTA_HEAD_MAX_BYTES), spent = 0, count = 0,
              head_bits = 0;
-    for (uint32_t i = 0; i < replicator->candidates.count;) {
-        const Candidate *first = &replicator->candidates.items[i];
-        const Coded *coded = &replicator->coded.items[first->coded];
+    for (uint32_t i = 0; i < picked_count;) {
+        const Candidate *first = &picked[i];
+        const Coded *coded = &deltas[first->coded];
         if (records.count + coded->bit_count > room) {
             spent += send_packet(viewer, records, count, false);
             records = (BitWriter){bytes}, head = DELTA_HEAD_START, count = 0;
         }
         uint32_t ages = ages_for(coded, head), before = records.count;
-        head = delta_head_write(&records, head, first->slot, run_length(replicator, first, ages, room - before), ages);
+        head = delta_head_write(&records, head, first->slot,
+                                run_length(deltas, first, picked_count - i, ages, room - before), ages);
         head_bits += records.count - before, count += head.count, i += head.count;
         for (const Candidate *next = first; next < first + head.count; next++) {
-            coded = &replicator->coded.items[next->coded];
+            coded = &deltas[next->coded];
             bits_splice(&records, coded->bytes, coded->bit_count);
         }
     }
-    if (head_bits)
-        viewer->head_bits += ((float)head_bits / (float)replicator->candidates.count - viewer->head_bits) / 2;
+    if (head_bits) viewer->head_bits += ((float)head_bits / (float)picked_count - viewer->head_bits) / 2;
     return spent + send_packet(viewer, records, count, true);
 }
 
