@@ -129,7 +129,7 @@ void priority_pick(Viewer *viewer, float bits) {
     }
     sort_by_rank(replicator);
     float spent = pick_own(&p, own);
-    spent += pick_in_order(&p, queue_up(replicator, true), PROMINENT_SHARE * (bits - spent), &viewer->cut_rank);
+    spent += pick_in_order(&p, queue_up(replicator, true), PROMINENT_SHARE * (bits - spent), &viewer->prominent_cut);
     spent += pick_in_order(&p, queue_up(replicator, false), bits - spent, &viewer->cut_rank);
     drop_unpicked(replicator);
     if (replicator->candidates.count) viewer->record_bits = spent / (float)replicator->candidates.count;

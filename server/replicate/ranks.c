@@ -46,6 +46,12 @@ static uint64_t untold(const Viewer *viewer, uint32_t word, uint64_t slots, uint
     return found;
 }
 
+/* A lighter body would have waited for FAINT_TURNS snapshots to get into the last one, by either share. */
+static float faint_weight(const Viewer *viewer) {
+    float prominent = max_f((float)(viewer->prominent_cut + 1) / FAINT_TURNS, PROMINENT_WEIGHT);
+    return min_f((float)(viewer->cut_rank + 1) / FAINT_TURNS, prominent);
+}
+
 /* Fills `ranked` with the pending bodies whose tree records are at least on their way, and returns the top rank.
  * A body is faint while it is so light that it waits for several snapshots anyway. It is then looked at only in its
  * turn, which is the same for all viewers of a tick, so that they share more of their deltas. */
@@ -64,8 +70,7 @@ static uint32_t rank_pending(Viewer *viewer, uint32_t own) {
     const Seen *seen = viewer->seen.items;
     const Vec3 focus = viewer->focus;
     const uint32_t frame = viewer->frame;
-    const float zoom = viewer->has_focus ? ZOOM : 0,
-                faint_below = min_f((float)viewer->cut_rank / FAINT_TURNS, PROMINENT_WEIGHT);
+    const float zoom = viewer->has_focus ? ZOOM : 0, faint_below = faint_weight(viewer);
     Four top = {0};
     for (uint32_t word = 0; word < viewer->pending.count; word++) {
         uint64_t due = viewer->pending.items[word];

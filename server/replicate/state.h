@@ -289,7 +289,8 @@ struct Viewer {
 
     Bitset pending, ignored; /* slots; the second of parts that it does not hold */
     Bitset faint;            /* slots that are not worth a look in every snapshot */
-    uint32_t cut_rank;       /* at which the last snapshot's budget ran out, or 0 */
+    uint32_t cut_rank;       /* at which the last snapshot's budget ran out, or 0; */
+    uint32_t prominent_cut;  /* and at which the share of prominent bodies did */
     Array(Seen) seen;        /* by slot, as is the next */
     IndexArray since;        /* the tick of the tree record, from the viewer's epoch */
     IndexArray latest_since; /* no less than any of 64 of those */

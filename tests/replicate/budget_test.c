@@ -95,6 +95,31 @@ Test(budget, a_light_part_that_comes_near_soon_goes_first) {
     rig_destroy(rig);
 }
 
+Test(budget, a_crowd_that_fills_the_view_takes_turns) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.budget = 8000}, 1);
+    Part **parts = add_drifters(rig, 768);
+    for (int i = 0; i < 768; i++) {
+        rig_set(rig, parts[i], "canCollide", value_bool(false));
+        rig_set(rig, parts[i], "canTouch", value_bool(false));
+        rig_set(rig, parts[i], "size", value_vector(vec3_splat(500)));
+    }
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    tumble_set_focus(guest->client, 0, 0, 0);
+    rig_run(rig, 240);
+    uint64_t before = replicator_totals(rig->replicator).motion_records;
+    double stalest = 0;
+    for (int tick = 0; tick < 120; tick++) {
+        rig_run(rig, 1);
+        for (int i = 0; i < 768; i++) stalest = fmax(stalest, staleness(guest, parts[i]));
+    }
+    double fair_wait = 2.0 * 768 / (double)(replicator_totals(rig->replicator).motion_records - before);
+    cr_assert_gt(fair_wait, 0.15);
+    /* A turn comes every 0.15 s, and a snapshot every 0.05. */
+    cr_assert(stalest <= fair_wait + 0.15 + 0.05, "%g s, where %g is fair", stalest, fair_wait);
+    free(parts);
+    rig_destroy(rig);
+}
+
 Test(budget, a_baseline_from_before_the_frames_wrapped_is_not_used) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.snapshot_ticks = 1}, 1);
     rig_set(rig, rig->world->workspace, "gravity", value_number(0));
