@@ -24,7 +24,7 @@ static void note_passer(void *context, const PhysPlaced *placed) {
 void characters_expect_inputs(const World *world) {
     array_each(Character *, member, &world->crowd->members) preload_bytes(*member, sizeof(Character));
     array_each(Character *, member, &world->crowd->members)
-        preload_bytes(world_at(world, (*member)->player.index), offsetof(Player, input.actions));
+        preload_bytes(world_remains(world, (*member)->player), offsetof(Player, input.actions));
 }
 
 void characters_before_step(Characters *characters, World *world) {
