@@ -28,7 +28,7 @@ static inline void prefetch_bytes(const void *block, size_t size) {
 /* For a burst of more than about twenty lines, most of whose prefetches a processor would drop. These are real reads,
  * which wait side by side: the block must be valid, and no other thread may be writing it. */
 static inline void preload_bytes(const void *block, size_t size) {
-    if (!block || !size) return;
+    if (!size) return;
     const volatile char *bytes = block;
     for (size_t at = 0; at < size - 1; at += CACHE_LINE_BYTES) (void)bytes[at];
     (void)bytes[size - 1];

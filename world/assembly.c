@@ -16,7 +16,9 @@ Pose assembly_part_pose(const World *world, const Part *part) {
     return part == part->assembly->root ? frame : pose_mul(frame, part->pose);
 }
 
-void world_part_expect_pose(const Part *part) { preload_bytes(part->assembly, sizeof(Assembly)); }
+void world_part_expect_pose(const Part *part) {
+    if (part->assembly) preload_bytes(part->assembly, sizeof(Assembly));
+}
 
 Pose world_part_pose(const World *world, const Part *part) {
     if (!part->assembly) return part->pose;

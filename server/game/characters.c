@@ -23,8 +23,10 @@ static void note_passer(void *context, const PhysPlaced *placed) {
 
 void characters_expect_inputs(const World *world) {
     array_each(Character *, member, &world->crowd->members) preload_bytes(*member, sizeof(Character));
-    array_each(Character *, member, &world->crowd->members)
-        preload_bytes(world_remains(world, (*member)->player), offsetof(Player, input.actions));
+    array_each(Character *, member, &world->crowd->members) {
+        const Instance *player = world_remains(world, (*member)->player);
+        if (player) preload_bytes(player, offsetof(Player, input.actions));
+    }
 }
 
 void characters_before_step(Characters *characters, World *world) {
