@@ -120,20 +120,17 @@ float collide_distance(const ShapePair *pair, float limit) {
     return least;
 }
 
-static bool stayed_beyond(float gap, Vec3 axis, Vec3 sweep, float limit) {
-    return gap - max_f(vec3_dot(axis, sweep), 0) > limit;
-}
-
 float collide_distance_after(const ShapePair *pair, Vec3 sweep, float limit, CollideCache *cache) {
     if (shape_has_pieces(pair->a)) return collide_distance(pair, limit);
     Parts parts;
     parts_begin(&parts, pair, sweep, 0);
+    Vec3 back = vec3_neg(sweep);
     if (cache->apart) {
         float gap = convex_gap(&parts.pair, cache->axis);
-        if (stayed_beyond(gap, cache->axis, sweep, limit)) return gap;
+        if (gap_holds(gap, cache->axis, back, limit)) return gap;
     }
     Separation found = convex_distance(&parts.pair, limit);
-    *cache = (CollideCache){found.normal, 0, stayed_beyond(found.gap, found.normal, sweep, limit)};
+    *cache = (CollideCache){found.normal, 0, gap_holds(found.gap, found.normal, back, limit)};
     return found.gap;
 }
 

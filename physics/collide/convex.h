@@ -127,6 +127,11 @@ static inline float convex_gap(const ConvexPair *pair, Vec3 normal) {
            convex_reach(&pair->b, vec3_neg(normal));
 }
 
+/* Whether a gap along `axis` stays above `limit` while B moves by `sweep`. */
+static inline bool gap_holds(float gap, Vec3 axis, Vec3 sweep, float limit) {
+    return gap + min_f(vec3_dot(axis, sweep), 0) > limit;
+}
+
 /* ---- Separations. Any direction with a gap above `limit` will do, and then `point` is not set. ---- */
 
 /* The way out of a core from a point, in the core's own frame: `distance` is negative inside. Not for hulls. */

@@ -63,7 +63,7 @@ static bool advance(ConvexPair *pair, Vec3 sweep, float margin, CollideCache cac
 bool convex_meet(ConvexPair *pair, Vec3 sweep, float margin, CollideCache *cache, Meeting *meeting, float *gap) {
     if (cache->apart && pair->b.kind != CONVEX_SPHERE) {
         *gap = convex_gap(pair, cache->axis);
-        if (*gap + min_f(vec3_dot(cache->axis, sweep), 0) > margin) return false;
+        if (gap_holds(*gap, cache->axis, sweep, margin)) return false;
     }
     float length = vec3_length(sweep);
     Separation *now = &meeting->separation;

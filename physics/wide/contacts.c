@@ -76,10 +76,13 @@ WIDE_INLINE void prefetch_records(const Solver *solver, const Batch *batch) {
     for (int lane = 0; lane < LANES; lane++) prefetch_bytes(records.at[lane], point_offset(batch->variant));
 }
 
+WIDE_INLINE size_t size_up_to(int points) {
+    return offsetof(ContactLanes, points) + (size_t)points * sizeof(PointLanes);
+}
+
 static size_t lanes_size(const Batch *batch) {
     if (batch->features & (LINK_RICH | LINK_STRIKES)) return sizeof(ContactLanes);
-    return offsetof(ContactLanes, points) +
-           (batch->variant == 1 || batch->variant == 2 ? batch->variant : CONTACT_POINTS) * sizeof(PointLanes);
+    return size_up_to(batch->variant == 1 || batch->variant == 2 ? batch->variant : CONTACT_POINTS);
 }
 
 WIDE_INLINE Velocities gather_both(const Solver *solver, const Batch *batch, size_t member, Form form) {
@@ -408,7 +411,7 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c
 
 /* Batches lie in a row. A whole one is more than a processor will send for at once. */
 WIDE_INLINE void expect_third(const Solver *solver, const ContactLanes *c, size_t which, Form form) {
-    size_t third = (offsetof(ContactLanes, points) + (size_t)form.points * sizeof(PointLanes)) / 3;
+    size_t third = size_up_to(form.points) / 3;
     if (solver->cold) prefetch_bytes((const char *)c + BYTES_AHEAD + which * third, third);
 }
 
