@@ -40,3 +40,5 @@ static inline void *array_grown(void *items, uint32_t *capacity, uint32_t needed
 #define array_free(array) (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 typedef Array(uint32_t) IndexArray;
+
+typedef Array(uint8_t) Bytes;

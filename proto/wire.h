@@ -4,8 +4,6 @@
 #include "base/array.h"
 #include "base/vec.h"
 
-typedef Array(uint8_t) Bytes;
-
 typedef struct Wire {
     Bytes *out; /* NULL while reading */
     const uint8_t *at;

@@ -4,7 +4,7 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev libcjson-dev liblua5.4-dev
-    libmicrohttpd-dev libcurl4-openssl-dev)
+    libmicrohttpd-dev libcurl4-openssl-dev libzstd-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {

@@ -22,5 +22,5 @@ tumble_sources = files(
   'tumble/token.c',
   'tumble/watch.c',
 )
-tumble_dependencies = [admin_token_dep, host_dep, client_dep]
+tumble_dependencies = [admin_token_dep, footage_dep, host_dep, client_dep]
 subdir('viewer')

@@ -116,6 +116,10 @@ MeshFile *mesh_library_open(MeshLibrary *library, const char *path, Error *err) 
     return file;
 }
 
+const MeshFile *mesh_library_file(const MeshLibrary *library, uint32_t index) {
+    return library && index < library->files.count ? library->files.items[index] : NULL;
+}
+
 const char *mesh_file_path(const MeshFile *file) { return file->path; }
 const MeshData *mesh_file_data(const MeshFile *file) { return &file->mesh; }
 

@@ -39,6 +39,8 @@ typedef struct MeshFit {
 
 /* It lasts as long as the library. */
 MeshFile *mesh_library_open(struct MeshLibrary *library, const char *path, Error *err);
+/* The files in the order that they were opened; NULL past the last. Accepts a NULL library. */
+const MeshFile *mesh_library_file(const struct MeshLibrary *library, uint32_t index);
 const char *mesh_file_path(const MeshFile *file);
 /* Scaled to fill a unit cube about the origin. */
 const MeshData *mesh_file_data(const MeshFile *file);

@@ -35,7 +35,8 @@ void backlog_push(Viewer *viewer, Chunk *chunk) {
     chunk->references++;
     array_push(&viewer->backlog.chunks, chunk);
     viewer->backlog.weight += weight_of(viewer, chunk);
-    viewer->too_slow |= viewer->backlog.weight > viewer->replicator->def.max_backlog_bytes;
+    viewer->too_slow |=
+        !viewer->replicator->def.unlimited && viewer->backlog.weight > viewer->replicator->def.max_backlog_bytes;
 }
 
 static bool is_empty(const Backlog *backlog) { return backlog->first == backlog->chunks.count; }
@@ -63,8 +64,9 @@ uint32_t backlog_send(Viewer *viewer, uint32_t allowance) {
     Bytes *message = &viewer->replicator->message;
     uint64_t tick_before = backlog_sent_tick(viewer);
     uint32_t spent = 0;
-    while (!is_empty(backlog) && spent + PACKET_OVERHEAD_BYTES + 1 < allowance && backlog->marks.count < MAX_MARKS &&
-           backlog->sent_bytes - backlog->received_bytes < WINDOW_BYTES) {
+    while (!is_empty(backlog) && spent + PACKET_OVERHEAD_BYTES + 1 < allowance &&
+           (viewer->replicator->def.unlimited ||
+            (backlog->marks.count < MAX_MARKS && backlog->sent_bytes - backlog->received_bytes < WINDOW_BYTES))) {
         uint32_t room = allowance - spent - PACKET_OVERHEAD_BYTES;
         message_begin(message, MESSAGE_TREE);
         fill(viewer, message, room < viewer->max_payload ? room : viewer->max_payload);

@@ -65,7 +65,9 @@ static uint32_t list_near(const Viewer *viewer, IndexArray *found) {
 static void queue_nearest(Viewer *viewer, const IndexArray *found) {
     Join *join = &viewer->join;
     Bytes *bands = &viewer->replicator->message;
-    uint32_t starts[BANDS + 1] = {0}, queued = found->count < MAX_QUEUED ? found->count : MAX_QUEUED;
+    uint32_t starts[BANDS + 1] = {0}, queued = viewer->replicator->def.unlimited || found->count < MAX_QUEUED
+                                                   ? found->count
+                                                   : MAX_QUEUED;
     array_resize(bands, found->count);
     for (uint32_t i = 0; i < found->count; i++)
         starts[(bands->items[i] = (uint8_t)band_of(viewer, found->items[i])) + 1]++;

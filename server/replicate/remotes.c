@@ -64,7 +64,8 @@ static void introduce_named(Viewer *viewer, const RemoteMessage *message) {
 /* It may run up a debt of half a snapshot, which the next one pays; beyond that it is lost. */
 static void send_unreliably(Viewer *viewer, const Bytes *packet) {
     const ReplicatorDef *def = &viewer->replicator->def;
-    if (viewer->credit < -0.5f * (float)def->budget * (float)def->snapshot_ticks * TICK_SECONDS) return;
+    if (!def->unlimited && viewer->credit < -0.5f * (float)def->budget * (float)def->snapshot_ticks * TICK_SECONDS)
+        return;
     viewer->credit -= (float)(packet->count + PACKET_OVERHEAD_BYTES);
     message_send(viewer->sender, false, packet);
 }

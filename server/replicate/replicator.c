@@ -233,7 +233,14 @@ static void serve_phase(Replicator *replicator, uint32_t phase) {
         if (replicator->next_due) expect(replicator->next_due);
         serve(replicator->due.items[i], joining_count ? joining_count : 1);
     }
-    replicator->changed[phase].count = replicator->taken[phase].count = 0;
+}
+
+static void serve_without_limits(Viewer *viewer, uint32_t phase) {
+    while (join_has_work(viewer)) join_advance(viewer, UINT32_MAX, 1);
+    backlog_send(viewer, UINT32_MAX);
+    if (viewer->phase != phase) return;
+    acks_settle(viewer);
+    snapshot_send(viewer, UINT32_MAX);
 }
 
 static void publish_edits(Replicator *replicator) {
@@ -252,5 +259,11 @@ void replicator_publish(Replicator *replicator) {
     remotes_send_early(replicator, early);
     publish_edits(replicator);
     remotes_send_rest(replicator, early);
-    serve_phase(replicator, (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks));
+    uint32_t phase = (uint32_t)(replicator->world->tick % replicator->def.snapshot_ticks);
+    if (replicator->def.unlimited) {
+        array_each(Viewer *, viewer, &replicator->viewers) serve_without_limits(*viewer, phase);
+    } else {
+        serve_phase(replicator, phase);
+    }
+    replicator->changed[phase].count = replicator->taken[phase].count = 0;
 }

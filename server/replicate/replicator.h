@@ -17,6 +17,9 @@ typedef struct ReplicatorDef {
     uint32_t budget, burst;     /* bytes a second to each client; the second while tree changes are backed up */
     uint32_t max_backlog_bytes; /* of tree changes that wait for one client */
     DeltaCounts *symbols;       /* if given, tallies what is coded, for fitting the codes */
+    /* For footage. The three limits above do not apply: a viewer is sent its whole join at once, each change to the
+     * tree and each event in its own tick, and every body that moved in each snapshot. */
+    bool unlimited;
 } ReplicatorDef;
 
 /* Over all viewers, since the start. */

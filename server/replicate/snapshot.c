@@ -5,6 +5,7 @@ enum { LEAST_PACKET_BYTES = 200 };
 
 /* The bits for records that the allowance buys, in packets that are worth their overhead. */
 static float affordable_bits(const Viewer *viewer, uint32_t allowance) {
+    if (viewer->replicator->def.unlimited) return INFINITY;
     uint32_t whole = viewer->max_payload + PACKET_OVERHEAD_BYTES, packets = allowance / whole, rest = allowance % whole;
     if (packets >= MAX_PACKETS_PER_SNAPSHOT) packets = MAX_PACKETS_PER_SNAPSHOT, rest = 0;
     float bytes = (float)(packets * (viewer->max_payload - SNAPSHOT_HEADER_BYTES));

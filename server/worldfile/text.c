@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 
 /* Always with room for a final NUL. */
-typedef struct Bytes {
+typedef struct RawText {
     uint8_t *at;
     size_t count;
-} Bytes;
+} RawText;
 
 static size_t put_utf8(uint8_t *to, uint32_t code) {
     static const uint8_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
@@ -23,8 +23,8 @@ static size_t put_utf8(uint8_t *to, uint32_t code) {
 }
 
 /* Half a surrogate pair comes out as three bytes that the check of UTF-8 then refuses, with its line. */
-static void convert_utf16(Bytes *text, int high_byte) {
-    Bytes out = {memory_resize(NULL, text->count / 2 * 3 + 2, 1), 0};
+static void convert_utf16(RawText *text, int high_byte) {
+    RawText out = {memory_resize(NULL, text->count / 2 * 3 + 2, 1), 0};
     for (size_t i = 0; i + 1 < text->count; i += 2) {
         uint32_t code = (uint32_t)text->at[i + high_byte] << 8 | text->at[i + !high_byte];
         if (code >> 10 == 0x36 && i + 3 < text->count && text->at[i + 2 + high_byte] >> 2 == 0x37) {
@@ -38,7 +38,7 @@ static void convert_utf16(Bytes *text, int high_byte) {
     *text = out;
 }
 
-static bool tidy(const char *name, Bytes *text, Error *err) {
+static bool tidy(const char *name, RawText *text, Error *err) {
     uint8_t *at = text->at;
     at[text->count] = 0;
     size_t from = 0, to = 0, line = 1;
@@ -59,7 +59,7 @@ static bool tidy(const char *name, Bytes *text, Error *err) {
     return true;
 }
 
-static char *decode(const char *name, Bytes text, size_t *length, Error *err) {
+static char *decode(const char *name, RawText text, size_t *length, Error *err) {
     const uint8_t *at = text.at;
     bool wide = text.count >= 4 && ((!at[0] && !at[1]) || (!at[2] && !at[3]));
     if (text.count >= 2 && !wide) {
@@ -78,13 +78,13 @@ static char *decode(const char *name, Bytes text, size_t *length, Error *err) {
 }
 
 char *text_from_bytes(const char *name, const void *bytes, size_t count, size_t *length, Error *err) {
-    Bytes text = {memory_new(count + 1, 1), count};
+    RawText text = {memory_new(count + 1, 1), count};
     if (count) memcpy(text.at, bytes, count);
     return decode(name, text, length, err);
 }
 
 /* A pipe has no size, so the block grows until the end or the limit. */
-static bool read_all(FILE *file, size_t max_bytes, Bytes *text, Error *err) {
+static bool read_all(FILE *file, size_t max_bytes, RawText *text, Error *err) {
     struct stat about;
     size_t room = fstat(fileno(file), &about) == 0 && about.st_size > 0 ? (size_t)about.st_size : 0;
     while (room <= max_bytes) {
@@ -98,7 +98,7 @@ static bool read_all(FILE *file, size_t max_bytes, Bytes *text, Error *err) {
 
 char *text_read_file(const char *path, size_t max_bytes, size_t *length, Error *err) {
     FILE *file = fopen(path, "rb");
-    Bytes text = {0};
+    RawText text = {0};
     bool read = file ? read_all(file, max_bytes, &text, err) : fail(err, "%s", strerror(errno));
     if (file) fclose(file);
     if (read) return decode(path, text, length, err);

@@ -1,6 +1,7 @@
 /* tumble replay */
 #include "base/flags.h"
 #include "base/job_pool.h"
+#include "server/footage/convert.h"
 #include "tools/tumble/commands.h"
 #include "tools/tumble/replay_server.h"
 #include "tools/tumble/sim_output.h"
@@ -32,7 +33,7 @@ static int give_verdict(const char *path, const Playback *playback) {
 }
 
 int command_replay(int count, char **words) {
-    const char *path = NULL;
+    const char *path = NULL, *convert = NULL;
     int64_t ticks = INT64_MAX, threads = 1;
     SimOutput output = {0};
     ReplayServerDef served = {.speed = 1};
@@ -51,6 +52,8 @@ int command_replay(int count, char **words) {
         {"--speed", "X", FLAG_NUMBER, &served.speed, 0.01, 100, .help = "with --listen: times real time (1)"},
         {"--open", .type = FLAG_SWITCH, .value = &served.open,
          .help = "with --listen: let anyone watch on an address that is not loopback"},
+        {"--convert", "FILE", FLAG_TEXT, &convert,
+         .help = "write the match to this file with footage, for later releases"},
     };
     CommandLine line = {"tumble replay",
                         "Runs a recording again. Exits with 0 if every hash matches, and else names the first tick\n"
@@ -62,13 +65,21 @@ int command_replay(int count, char **words) {
         fputs("tumble replay: --from, --speed and --open need --listen\n", stderr);
         return EXIT_REFUSED;
     }
+    if (convert && (served.listen || ticks != INT64_MAX)) {
+        fputs("tumble replay: --convert takes the whole match, so no --ticks and no --listen\n", stderr);
+        return EXIT_REFUSED;
+    }
 
     Jobs *jobs = job_pool_create((uint32_t)threads);
     Error err;
     Playback *playback = playback_open(path, jobs, 0, &err);
     status = EXIT_REFUSED;
-    if (!playback) {
+    if (!playback || (convert && !recording_convert(playback, convert, &err))) {
         fprintf(stderr, "%s\n", err.text);
+    } else if (convert) {
+        status = give_verdict(path, playback);
+        fprintf(stderr, "%s: %s\n", convert,
+                playback_report(playback)->differs ? "not written: it would show another match" : "written");
     } else {
         source_print(sim_source(playback_sim(playback)), stderr);
         if (strcmp(playback_report(playback)->release, TUMBLE_VERSION) != 0)

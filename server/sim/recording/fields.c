@@ -35,6 +35,12 @@ void fields_put_bytes(Journal *out, uint32_t number, const void *bytes, size_t c
     array_push(out, 0);
 }
 
+void fields_put_raw(Journal *out, uint32_t number, const void *bytes, size_t count) {
+    put_varint(out, (uint64_t)number << 1 | 1);
+    put_varint(out, count);
+    journal_append(out, bytes, count);
+}
+
 void fields_put_text(Journal *out, uint32_t number, const char *text) {
     fields_put_bytes(out, number, text, strlen(text));
 }

@@ -6,12 +6,14 @@
 
 #include <stdbool.h>
 
-typedef Array(uint8_t) Journal;
+typedef Bytes Journal;
 
 void journal_append(Journal *out, const void *bytes, size_t count);
 void fields_put_number(Journal *out, uint32_t number, uint64_t value);
 /* A zero byte is put after them, so that text can be read in place. */
 void fields_put_bytes(Journal *out, uint32_t number, const void *bytes, size_t count);
+/* Without that zero. */
+void fields_put_raw(Journal *out, uint32_t number, const void *bytes, size_t count);
 void fields_put_text(Journal *out, uint32_t number, const char *text);
 /* What is put between these two becomes the bytes of one field. */
 uint32_t fields_open(Journal *out, uint32_t number);

@@ -198,3 +198,4 @@ bool playback_tick(Playback *playback) {
 
 Sim *playback_sim(const Playback *playback) { return playback->sim; }
 const PlaybackReport *playback_report(const Playback *playback) { return &playback->report; }
+Fields playback_frame(const Playback *playback) { return (Fields){playback->frame.items, playback->frame.count}; }

@@ -1,6 +1,7 @@
 /* Runs a recording again, from the files within it alone. */
 #pragma once
 
+#include "server/sim/recording/fields.h"
 #include "server/sim/sim.h"
 
 typedef struct Playback Playback;
@@ -23,3 +24,5 @@ Sim *playback_sim(const Playback *playback);
 /* Runs the next tick, also after one that differed. False once there is none. */
 bool playback_tick(Playback *playback);
 const PlaybackReport *playback_report(const Playback *playback);
+/* The frame that was read last: the start, a tick or the end. */
+Fields playback_frame(const Playback *playback);
