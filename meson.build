@@ -5,12 +5,14 @@ project('tumble', 'c',
 
 cc = meson.get_compiler('c')
 # The same bits on every machine: no fused multiply-add, and none of -ffast-math or -march=native.
-# Messages are cut to their buffers on purpose, hence no warning for that.
 add_project_arguments('-ffp-contract=off', '-fno-math-errno', '-D_POSIX_C_SOURCE=200809L',
-  '-Wno-format-truncation', '-Wshadow', '-Wno-missing-field-initializers', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  '-Werror=switch', '-Wshadow', '-Wno-missing-field-initializers', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   '-DTUMBLE_VERSION="@0@"'.format(meson.project_version()), language: 'c')
-# Libraries are position-independent, and GCC would otherwise inline none of their own public functions.
-add_project_arguments(cc.get_supported_arguments('-fno-semantic-interposition'), language: 'c')
+if cc.get_id() == 'gcc'
+  # Messages are cut to their buffers on purpose. Libraries are position-independent, and GCC would otherwise inline
+  # none of their own public functions.
+  add_project_arguments('-Wno-format-truncation', '-fno-semantic-interposition', language: 'c')
+endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', '-gline-tables-only',
     '-Wno-unknown-warning-option', '-Wno-unused-command-line-argument',
@@ -25,13 +27,20 @@ subdir('proto')
 subdir('net')
 subdir('script')
 subdir('client')
+if host_machine.system() == 'emscripten'
+  subdir('sdk/js/wasm')
+  foreach folder : ['server/game', 'server/worldfile', 'server/script', 'server/sim', 'tests/wasm']
+    subdir(folder)
+  endforeach
+  subdir_done()
+endif
 if not get_option('server')
   subdir_done()
 endif
 subdir('server')
-subdir('tools')
+subdir('apps/cli')
 
-tumbled = executable('tumbled', tumbled_sources, dependencies: host_dep, install: true)
+tumbled = executable('tumbled', tumbled_sources, dependencies: daemon_dep, install: true)
 tumble = executable('tumble', tumble_sources, dependencies: tumble_dependencies, install: true)
 subdir('deploy')
 
@@ -40,13 +49,16 @@ executable('motion-codes', 'tools/motion_codes.c', dependencies: [sim_dep, repli
 
 executable('example-client', 'examples/c/client.c', include_directories: 'client', link_with: client_shared,
   build_by_default: false)
-executable('rollback-costs', 'tools/bench/rollback_costs.c', dependencies: [host_dep, client_dep],
+executable('rollback-costs', 'tools/bench/rollback_costs.c', dependencies: [match_dep, client_core_dep],
   build_by_default: false)
 executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
-executable('transport-costs', 'tools/bench/transport_costs.c', dependencies: net_dep, build_by_default: false)
+executable('transport-costs', 'tools/bench/transport_costs.c', dependencies: udp_dep, build_by_default: false)
 executable('path-costs', 'tools/bench/path_costs.c', dependencies: sim_dep, build_by_default: false)
 executable('replication-costs', 'tools/bench/replication_costs.c', dependencies: [sim_dep, replicate_dep],
   build_by_default: false)
+# Never built natively. It gives the linter the flags for the sources that only WebAssembly uses.
+static_library('wasm-lint', 'sdk/js/wasm/entry.c', 'tests/wasm/hash.c', dependencies: [client_core_dep, sim_dep],
+  c_args: '-Wno-attributes', build_by_default: false)
 
 subdir('tests')
 subdir('tests/fuzz')

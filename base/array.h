@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(fixed) (sizeof(fixed) / sizeof((fixed)[0]))
 
@@ -40,5 +41,11 @@ static inline void *array_grown(void *items, uint32_t *capacity, uint32_t needed
 #define array_free(array) (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 typedef Array(uint32_t) IndexArray;
-
 typedef Array(uint8_t) Bytes;
+
+static inline void bytes_append(Bytes *bytes, const void *more, size_t count) {
+    if (!count) return;
+    array_reserve(bytes, bytes->count + (uint32_t)count);
+    memcpy(bytes->items + bytes->count, more, count);
+    bytes->count += (uint32_t)count;
+}

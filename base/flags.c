@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,7 @@ static bool read_words(const CommandLine *line, int count, char **words, Error *
             flags_ended = true;
             continue;
         }
-        bool named = text[0] == '-' && !flags_ended;
+        bool named = text[0] == '-' && !isdigit((unsigned char)text[1]) && !flags_ended; /* -5 is a number */
         const Flag *flag = named ? find_named(line, text, err) : next_unnamed(line, given, text, err);
         if (!flag) return false;
         if (is_named(flag)) {

@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/array.h"
+#include "base/json/writer.h"
 #include "base/utf8.h"
 
 #include <stdarg.h>
@@ -42,15 +43,12 @@ static void put_escaped(Line *line, const char *text, bool json) {
         char escape[16];
         if (!size) {
             put(line, "?");
-        } else if (code == '\t') {
-            put(line, json ? "\\t" : "\t");
-        } else if (code == '\n' && json) {
-            put(line, "\\n");
-        } else if (code) {
-            snprintf(escape, sizeof escape, json || size > 1 ? "\\u%04x" : "\\x%02x", code);
+        } else if (json ? code || json_must_escape((unsigned char)*text) : code && size > 1) {
+            put(line, json_escape(code ? code : (unsigned char)*text, escape));
+        } else if (code && code != '\t') {
+            snprintf(escape, sizeof escape, "\\x%02x", code);
             put(line, escape);
         } else {
-            if (json && (*text == '"' || *text == '\\')) put(line, "\\");
             put_bytes(line, text, size);
         }
     }
@@ -65,26 +63,33 @@ static void put_field(Line *line, LogField field) {
     put(line, field.text ? "\"" : text);
 }
 
-static void write_line(const Log *log, LogLevel level, const LogField *fields, const char *format, va_list arguments) {
-    if (!log->to || level < log->least) return;
-    char text[MAX_TEXT_BYTES + 1], date[32], start[96];
-    vsnprintf(text, sizeof text, format, arguments);
+char *log_format(bool json, LogLevel level, const LogField *fields, const char *text) {
+    char date[32], start[96];
     struct timespec now;
     timespec_get(&now, TIME_UTC);
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime(&now.tv_sec));
-    snprintf(start, sizeof start, log->json ? "{\"time\":\"%s.%03dZ\",\"level\":\"%s\"" : "%s.%03dZ %s ", date,
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &(struct tm){0}));
+    snprintf(start, sizeof start, json ? "{\"time\":\"%s.%03dZ\",\"level\":\"%s\"" : "%s.%03dZ %s ", date,
              (int)(now.tv_nsec / 1000000), level_names[level]);
     Line line = {0};
     put(&line, start);
-    if (log->json) {
+    if (json) {
         put_field(&line, (LogField){"message", text});
         for (; fields && fields->name; fields++) put_field(&line, *fields);
     } else {
         put_escaped(&line, text, false);
     }
-    put(&line, log->json ? "}\n" : "\n");
-    fwrite(line.items, 1, line.count, log->to);
-    array_free(&line);
+    put(&line, json ? "}\n" : "\n");
+    array_push(&line, 0);
+    return line.items;
+}
+
+static void write_line(const Log *log, LogLevel level, const LogField *fields, const char *format, va_list arguments) {
+    if (!log->to || level < log->least) return;
+    char text[MAX_TEXT_BYTES + 1];
+    vsnprintf(text, sizeof text, format, arguments);
+    char *line = log_format(log->json, level, fields, text);
+    fputs(line, log->to);
+    free(line);
 }
 
 void log_write(const Log *log, LogLevel level, const char *format, ...) {

@@ -22,6 +22,8 @@ typedef struct LogField {
 
 /* False if `name` is none of debug, info, warning and error. */
 bool log_level_parse(const char *name, LogLevel *level);
+/* The line for `text`, with its newline. The caller frees it. `fields` may be NULL. */
+char *log_format(bool json, LogLevel level, const LogField *fields, const char *text);
 /* Cuts the message at 10,000 bytes. */
 void log_write(const Log *log, LogLevel level, const char *format, ...) PRINTF_LIKE(3);
 /* `fields` ends with a NULL name. */

@@ -27,7 +27,7 @@ static void grow(Map *map) {
 
 uint32_t map_get(const Map *map, uint64_t key) { return map->count ? probe(map, key)->value : NO_INDEX; }
 
-void map_expect(const Map *map, uint64_t key) {
+void map_prefetch(const Map *map, uint64_t key) {
     if (map->count) prefetch_bytes(&map->slots[home_of(map, key)], sizeof(MapSlot));
 }
 

@@ -14,8 +14,8 @@ typedef struct Map {
 
 /* NO_INDEX if the key is absent. */
 uint32_t map_get(const Map *map, uint64_t key);
-/* Sends for the memory that looking for the key will read. */
-void map_expect(const Map *map, uint64_t key);
+/* Prefetches the memory that looking for the key will read. */
+void map_prefetch(const Map *map, uint64_t key);
 /* `value` is anything but NO_INDEX. */
 void map_put(Map *map, uint64_t key, uint32_t value);
 void map_remove(Map *map, uint64_t key);

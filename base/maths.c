@@ -75,23 +75,79 @@ double maths_log(double x) {
     return doublings * LN2_HEAD + (2 * odd_series((fraction - 1) / (fraction + 1), 1) + doublings * LN2_TAIL);
 }
 
-static double whole_power(double base, unsigned exponent) {
-    double product = 1;
-    for (; exponent; exponent >>= 1) {
-        if (exponent & 1) product *= base;
-        base *= base;
-    }
-    return product;
+/* A number as the unevaluated sum of two doubles, which has about 100 bits (Dekker, 1971). */
+typedef struct DoubleDouble {
+    double high, low;
+} DoubleDouble;
+
+static DoubleDouble exact_sum(double a, double b) {
+    double sum = a + b, of_b = sum - a;
+    return (DoubleDouble){sum, (a - (sum - of_b)) + (b - of_b)};
+}
+
+/* Each factor is split into halves of 26 bits, whose products are exact. */
+static DoubleDouble exact_product(double a, double b) {
+    const double splitter = 0x1p27 + 1;
+    double a_high = a * splitter - (a * splitter - a), a_low = a - a_high;
+    double b_high = b * splitter - (b * splitter - b), b_low = b - b_high, product = a * b;
+    return (DoubleDouble){product, a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low};
+}
+
+static DoubleDouble dd_add(DoubleDouble a, DoubleDouble b) {
+    DoubleDouble sum = exact_sum(a.high, b.high);
+    return exact_sum(sum.high, sum.low + a.low + b.low);
+}
+
+static DoubleDouble dd_mul(DoubleDouble a, DoubleDouble b) {
+    DoubleDouble product = exact_product(a.high, b.high);
+    return exact_sum(product.high, product.low + a.high * b.low + a.low * b.high);
+}
+
+static DoubleDouble dd_div(double a, DoubleDouble b) {
+    double quotient = a / b.high;
+    DoubleDouble back = dd_mul(b, (DoubleDouble){quotient});
+    return exact_sum(quotient, (a - back.high - back.low) / b.high);
+}
+
+static const DoubleDouble dd_one = {1}, dd_third = {0x1.5555555555555p-2, 0x1.5555555555555p-56},
+                          dd_fifth = {0x1.999999999999ap-3, -0x1.999999999999ap-57},
+                          dd_ln2 = {0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
+
+/* ln(2^k m) = k ln 2 + 2 atanh((m - 1) / (m + 1)). The series' small terms need only plain doubles. */
+static DoubleDouble dd_log(double x) {
+    int doublings;
+    double fraction = frexp(x, &doublings), tail = 0;
+    if (fraction < sqrt(0.5)) fraction *= 2, doublings--;
+    DoubleDouble s = dd_div(fraction - 1, exact_sum(fraction, 1)), square = dd_mul(s, s);
+    for (int n = 31; n >= 7; n -= 2) tail = square.high * (1.0 / n + tail);
+    DoubleDouble sum = dd_add(dd_third, dd_mul(square, dd_add(dd_fifth, (DoubleDouble){tail})));
+    sum = dd_mul((DoubleDouble){2 * s.high, 2 * s.low}, dd_add(dd_one, dd_mul(square, sum)));
+    return dd_add(dd_mul(dd_ln2, (DoubleDouble){doublings}), sum);
+}
+
+/* e^(k ln 2 + r) = 2^k (1 + r (1 + r/2 (1 + r/3 (...)))). */
+static double dd_exp(DoubleDouble x) {
+    double doublings = floor(x.high / dd_ln2.high + 0.5), tail = 0;
+    DoubleDouble rest = dd_add(x, dd_mul(dd_ln2, (DoubleDouble){-doublings}));
+    for (int n = 18; n >= 5; n--) tail = (1 + tail) * (rest.high / n);
+    const DoubleDouble inverses[] = {{0.25}, dd_third, {0.5}, dd_one};
+    DoubleDouble sum = exact_sum(1, tail);
+    for (int i = 0; i < 4; i++) sum = dd_add(dd_one, dd_mul(dd_mul(rest, inverses[i]), sum));
+    return ldexp(sum.high, (int)doublings);
+}
+
+/* For a base that is not negative. */
+static double unsigned_pow(double base, double exponent) {
+    if (base == 1) return 1;
+    if (base == 0 || isinf(base) || fabs(exponent) > 0x1p64) return (base > 1) == (exponent > 0) ? INFINITY : 0;
+    if (exponent == 0.5) return sqrt(base);
+    DoubleDouble power = dd_mul(dd_log(base), (DoubleDouble){exponent});
+    return fabs(power.high) <= 750 ? dd_exp(power) : power.high > 0 ? INFINITY : 0;
 }
 
 double maths_pow(double base, double exponent) {
-    bool whole = exponent == floor(exponent);
-    if (whole && fabs(exponent) <= 1024) {
-        double product = whole_power(base, (unsigned)fabs(exponent));
-        return exponent < 0 ? 1 / product : product;
-    }
-    if (base < 0 && !whole) return NAN;
-    if (exponent == 0.5) return sqrt(base);
-    double size = fabs(base) == 1 ? 1 : maths_exp(exponent * maths_log(fabs(base)));
-    return base < 0 && fabs(fmod(exponent, 2)) == 1 ? -size : size;
+    if (exponent == 0 || base == 1) return 1;
+    if (isnan(base) || isnan(exponent) || (base < 0 && isfinite(base) && exponent != floor(exponent))) return NAN;
+    double size = unsigned_pow(fabs(base), exponent);
+    return signbit(base) && fabs(fmod(exponent, 2)) == 1 ? -size : size;
 }

@@ -1,4 +1,4 @@
-/* Sends for memory ahead of its use. A miss costs as much as a thousand instructions, but many can wait at once. */
+/* Fetches memory ahead of its use. A miss costs as much as a thousand instructions, but many can wait at once. */
 #pragma once
 
 #include <stddef.h>

@@ -1,39 +1,48 @@
 with_lua = lua_dep.found() and not get_option('client_lua').disabled()
-client_logic = with_lua ? files('logic.c', 'provisional.c') : files('no_logic.c')
+client_modules = with_lua ? files('predict/modules.c', 'predict/provisional.c') : files('predict/no_modules.c')
 client_uses = [proto_dep, net_dep] + (with_lua ? [bindings_dep] : [])
 
-client_library = static_library('client', files(
-  'checks.c',
-  'colliders.c',
-  'connection.c',
-  'core.c',
-  'meshes.c',
-  'lead.c',
-  'local.c',
-  'owned.c',
-  'play.c',
-  'poses.c',
-  'prediction.c',
-  'queries.c',
-  'remotes.c',
-  'replica.c',
-  'scene.c',
-  'shown.c',
-  'snapshot.c',
-  'timeline.c',
-  'track.c',
-  'twins.c',
-), client_logic, dependencies: client_uses)
-client_dep = declare_dependency(link_with: client_library, dependencies: client_uses)
+# It needs neither ENet nor libsodium.
+client_core_library = static_library('client-core', files(
+  'api/connection.c',
+  'api/meshes.c',
+  'api/messages.c',
+  'api/poses.c',
+  'api/queries.c',
+  'api/raycast.c',
+  'api/remotes.c',
+  'predict/claims.c',
+  'predict/inputs.c',
+  'predict/owned.c',
+  'predict/prediction.c',
+  'predict/scene.c',
+  'present/overrides.c',
+  'present/smoothing.c',
+  'present/timeline.c',
+  'replica/checks.c',
+  'replica/collider_poses.c',
+  'replica/colliders.c',
+  'replica/meshes.c',
+  'replica/replica.c',
+  'replica/snapshot.c',
+  'replica/track.c',
+  'values.c',
+), client_modules, dependencies: client_uses)
+client_core_dep = declare_dependency(link_with: client_core_library, dependencies: client_uses)
+if host_machine.system() == 'emscripten'
+  subdir_done()
+endif
+client_library = static_library('client', 'api/connect.c', dependencies: [client_core_dep, udp_dep])
+client_dep = declare_dependency(link_with: client_library, dependencies: [client_core_dep, udp_dep])
 if with_lua
-  static_library('no-logic', 'no_logic.c', dependencies: proto_dep, build_by_default: false) # for the linters
+  static_library('no-modules', 'predict/no_modules.c', dependencies: proto_dep, build_by_default: false) # for the linters
 endif
 
 # ---- What games link. Both forms expose the functions of tumble_client.h and nothing else. ----
 
 # Each before those that it uses.
-client_parts = [client_library] + (with_lua ? [bindings_library, sandbox_library] : [])
-client_parts += [proto_library, net_library, world_library, physics_library, base_library]
+client_parts = [client_library, client_core_library] + (with_lua ? [bindings_library, sandbox_library] : [])
+client_parts += [proto_library, udp_library, admission_library, net_library, world_library, physics_library, base_library]
 client_requires = [enet_dep, sodium_dep] + (with_lua ? [lua_dep] : [])
 client_system_libraries = host_machine.system() == 'windows' ? ['-lws2_32', '-lwinmm'] : ['-lm']
 

@@ -39,6 +39,8 @@ typedef struct TumbleOptions {
     uint32_t timeout_ms; /* of a silent server; 0 for 10,000 to connect, and 30,000 from then on */
     uint32_t ping_ms;    /* 0 for 1,000; at least 50. TUMBLE_STAT_ROUND_TRIP is a mean over about eight pings */
     const char *token; /* for a server with a key, and only for one. Its role and name stand in place of those above */
+    /* For a server with --guests: the same secret gives the same `userId`. See tumble_new_guest_secret. May be NULL. */
+    const char *guest_secret;
 } TumbleOptions;
 
 enum { TUMBLE_CONNECTING = 0, TUMBLE_JOINING = 1, TUMBLE_JOINED = 2, TUMBLE_CLOSED = 3 };
@@ -148,6 +150,9 @@ enum {
 const char *tumble_version(void);
 /* `address` is HOST:PORT; looking a name up blocks. `options` may be NULL. Never NULL: a failure closes it. */
 TumbleClient *tumble_connect(const char *address, const TumbleOptions *options);
+/* Writes a random secret of 32 characters and a zero, for the game to keep and give as `guest_secret`. Whoever has it
+ * is that guest. Returns 0 if `size` is under 33. */
+int32_t tumble_new_guest_secret(char *secret, uint32_t size);
 /* Leaves, and frees the client. Accepts NULL. */
 void tumble_destroy(TumbleClient *client);
 /* Call until it returns 0, once a frame. `now` is in seconds on any steady clock. It never blocks. */
@@ -303,7 +308,8 @@ int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh
 uint32_t tumble_remote_count(const TumbleClient *client);
 int32_t tumble_remote_value(const TumbleClient *client, uint32_t index, TumbleValue *value);
 /* It leaves with the next poll. A string whose `count` is 0 ends at its NUL. Returns 0, and sends nothing, for a
- * spectator, a closed client, what is no RemoteEvent, ill-formed or infinite values, or more than 4,096 bytes. */
+ * spectator, a closed client, what is no RemoteEvent, ill-formed or infinite values, or more than 4,096 bytes; and
+ * while 512 KiB of reliable events are waiting, as in an outage. */
 int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
 
 #ifdef __GNUC__

@@ -10,3 +10,7 @@ if meson.can_run_host_binaries()
       install: true, install_dir: get_option('mandir') / 'man1')
   endforeach
 endif
+
+# The page, if tools/build-web has put one in this build folder.
+meson.add_install_script(find_program('sh'), '-c', '[ ! -d "$MESON_BUILD_ROOT/web" ] || cp -r "$MESON_BUILD_ROOT/web" "$DESTDIR$0"',
+  get_option('prefix') / get_option('datadir') / 'tumble')

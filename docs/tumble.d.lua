@@ -8,6 +8,7 @@
 ---@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
 ---@field saved boolean Off, saves leave out it and all that it holds.
 ---@field ownerId integer The `userId` of the player given to `setOwner`, or 0.
+---@field predictionKey integer Tells a client which of the instances that it predicted this is. 0 unless a function bound to the simulation made it.
 ---@field className string The name of its class.
 ---@field parent Instance? What holds it. It acts only while under `workspace`.
 ---@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
@@ -15,7 +16,7 @@
 ---@field attributeChanged Signal Fires with (name: string). An attribute was set or removed.
 Instance = {}
 
----Makes one without a parent. It lasts until it is destroyed.
+---Makes one without a parent. It is freed if it has none and nothing refers to it.
 ---@generic T
 ---@param className `T`
 ---@param properties? table
@@ -556,7 +557,7 @@ function PlayersMethods:getPlayerFromCharacter(character) end
 
 ---Someone who has joined to play. It is destroyed when they leave.
 ---@class Player: Instance
----@field userId integer Tells players apart, whatever their names.
+---@field userId integer Tells players apart, whatever their names. Without a token it is negative, and new at each join.
 ---@field character Character? Nil without one. Each respawn makes a new one.
 ---@field respawnLocation Part? The part that they respawn on, in place of the next SpawnLocation.
 ---@field ping number Their round trip in seconds.
@@ -746,7 +747,7 @@ Players = nil
 ---@type StarterPlayer
 StarterPlayer = nil
 
----The value that the module returns. A string is its path under `storage`.
+---The value that the module returns. A string is its path under `storage`, or a file: `lib.x` for `lib/x.lua`.
 ---@param module ModuleScript|string
 ---@return any
 function require(module) end
@@ -757,7 +758,9 @@ function require(module) end
 ---@field tick integer The number of steps taken since the server started.
 ---@field time number Seconds simulated. On the server it goes on from a save.
 ---@field resumed boolean Whether the world came from a save, with all that scripts had built.
+---@field allocation { labels: table<string, string>, annotations: table<string, string> }? What `allocated` fired with; nil until then.
 ---@field stepped Signal Fires with (dt: number). Before each step.
+---@field allocated Signal Fires with (allocation: table). Agones has given this server to a match. It fires once, with the `labels` and `annotations`.
 ---@field closing Signal Fires with (cause: string). The server has begun to shut down. Players stay until the handlers have ended, or time is up.
 local GameMethods = {}
 
@@ -998,7 +1001,7 @@ function Color3:toHex() end
 ---@return Color3
 function Color3:lerp(goal, share) end
 
----As `^`, but with the same last bit on every machine.
+---The same as `^`.
 ---@param base number
 ---@param exponent number
 ---@return number
@@ -1065,12 +1068,14 @@ function http.request(url, options) end
 ---@class json
 json = {}
 
----A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object.
+---A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object. The second argument is written as `null` wherever it is met.
 ---@param value any
+---@param null? any
 ---@return string
-function json.encode(value) end
+function json.encode(value, null) end
 
----`null` becomes nil. Text that is not JSON is an error.
+---`null` becomes the second argument, or else nil; give one, such as an empty table, to count or edit a list that holds nulls. `encode` writes a table back with its nulls, and `{}` as `{}`. Text that is not JSON is an error.
 ---@param text string
+---@param null? any
 ---@return any
-function json.decode(text) end
+function json.decode(text, null) end

@@ -1,21 +1,31 @@
-/* IPv4 addresses with a port: ENet has no IPv6. */
+/* An IP address of either family, with a port. */
 #pragma once
 
 #include "base/error.h"
 
 #include <stdint.h>
 
-enum { NET_ADDRESS_TEXT_BYTES = sizeof "255.255.255.255:65535" };
+enum { NET_ADDRESS_TEXT_BYTES = sizeof "[ffff:ffff:ffff:ffff:ffff:ffff:255.255.255.255]:65535" };
 
 typedef struct NetAddress {
-    uint32_t host; /* in the network's byte order */
+    uint8_t ip[16]; /* an IPv4 address is held as ::ffff:a.b.c.d */
     uint16_t port;
 } NetAddress;
 
-/* Reads HOST:PORT. Looking a name up blocks. */
-bool net_address_parse(const char *text, NetAddress *address, Error *err);
+typedef enum NetFamilies { NET_IPV4_ONLY, NET_ANY_FAMILY } NetFamilies;
+
+/* Reads HOST:PORT or [IPV6]:PORT. A name gives its IPv4 address if it has one. Looking it up blocks. */
+bool net_address_parse(const char *text, NetFamilies families, NetAddress *address, Error *err);
 /* Returns `text`. */
 const char *net_address_format(NetAddress address, char text[NET_ADDRESS_TEXT_BYTES]);
+/* Both have the four bytes in the network's order. */
+NetAddress net_address_from_ipv4(uint32_t host, uint16_t port);
+uint32_t net_address_ipv4(NetAddress address);
+bool net_address_is_ipv4(NetAddress address);
+/* 0.0.0.0 or ::, on which a server listens to every interface. */
+bool net_address_is_wildcard(NetAddress address);
 bool net_address_is_loopback(NetAddress address);
-/* 127.0.0.1, which is where a program on this machine comes from unless it asks for another address. */
+/* 127.0.0.1 or ::1, which is where a program on this machine comes from unless it asks for another address. */
 bool net_address_is_own(NetAddress address);
+/* What limits for each address go by: an IPv4 address, or the first 64 bits of an IPv6 one, which one home has. */
+uint64_t net_address_network(NetAddress address);

@@ -1,45 +1,27 @@
-/* Connections over UDP that carry opaque messages, reliable and in order or neither. Hides ENet, the proof of a
- * client's address, and the cipher. See docs/transport.md. */
+/* A transport carries opaque messages between a server and its clients, in two lanes: reliable and in order, or
+ * neither. This is the interface; the folders beside it implement it. See docs/architecture.md for how to add one. */
 #pragma once
 
 #include "net/address.h"
+#include "net/admission/claims.h"
 #include "net/drops.h"
-#include "net/token.h"
+
+#include <stddef.h>
 
 enum {
-    NET_MAX_PEERS = 4095,
     NET_MAX_DATAGRAM_BYTES = 1200,
-    NET_CIPHER_BYTES = 23,            /* of each, where there is a key */
     NET_MAX_MESSAGE_BYTES = 16 << 10, /* of a reliable one */
     NET_MAX_QUEUED_BYTES = 512 << 10, /* reliable bytes that one peer has yet to acknowledge */
-    NET_SERVER_BUFFER_BYTES = 4 << 20,
 };
 
-typedef struct NetHost NetHost;
-
+/* What a server's transport allows each peer. */
 typedef struct NetLimits {
-    uint32_t handshake_ms; /* of a peer that never finishes connecting */
-    uint32_t timeout_ms;   /* of silence, until it is away */
-    uint32_t grace_ms;     /* and from then, until it is lost */
-    uint32_t max_peers_per_address;
+    uint32_t handshake_ms;      /* of a peer that never finishes connecting */
+    uint32_t timeout_ms;        /* of silence, until it is away */
+    uint32_t grace_ms;          /* and from then, until it is lost */
     uint32_t max_message_bytes; /* that it may send; 0 for NET_MAX_MESSAGE_BYTES */
-    uint32_t max_datagram_rate; /* a second from one peer; 0 for any */
+    uint32_t max_datagram_rate; /* a second; 0 for any */
 } NetLimits;
-
-typedef struct NetServerDef {
-    NetAddress address;
-    uint32_t max_peers;
-    NetLimits limits;
-    const TokenKey *key;   /* NULL lets anyone in, and encrypts nothing */
-    uint32_t token_reason; /* with a key, the disconnect data for a stock ENet client */
-} NetServerDef;
-
-typedef struct NetClientDef {
-    NetAddress server;
-    uint32_t handshake_ms, timeout_ms;
-    const Token *token; /* may be NULL */
-    uint32_t ping_ms;   /* 0 for the usual */
-} NetClientDef;
 
 typedef enum NetEventKind {
     NET_CONNECTED,
@@ -52,7 +34,7 @@ typedef enum NetEventKind {
 
 typedef struct NetEvent {
     NetEventKind kind;
-    uint32_t peer;        /* below `max_peers`; a client's server is 0 */
+    uint32_t peer;        /* a small number, which is used again after a disconnect; a client's server is 0 */
     const uint8_t *bytes; /* until the next net_poll */
     size_t count;
     bool reliable;
@@ -60,43 +42,72 @@ typedef struct NetEvent {
     uint32_t refusal; /* or why the server's handshake turned a client away: see net_refusal_text */
 } NetEvent;
 
+typedef struct NetPeer {
+    NetAddress address;
+    const Claims *claims;   /* what its token said; NULL without one */
+    uint32_t max_payload;   /* the longest message that fits one datagram, and so the longest unreliable one */
+    uint32_t round_trip_ms; /* 0 until one is measured */
+    uint64_t silence_ms;
+} NetPeer;
+
 typedef struct NetTraffic {
-    uint64_t bytes_sent, bytes_received; /* of UDP payload */
+    uint64_t bytes_sent, bytes_received; /* without the headers of IP, UDP and TCP */
     uint64_t datagrams_sent, datagrams_received;
     uint64_t drops[NET_DROP_COUNT]; /* from 1; see net_drop_label */
 } NetTraffic;
 
-/* Both return NULL with a reason. */
-NetHost *net_listen(const NetServerDef *def, Error *err);
-NetHost *net_connect(const NetClientDef *def, Error *err);
-/* A server with a key takes the tokens that name one of these. */
-void net_add_server_id(NetHost *host, const char *id);
-/* Tells the peers that are left, unreliably. Accepts NULL. */
-void net_destroy(NetHost *host);
+/* An implementation's own struct begins with this. */
+typedef struct Transport {
+    const struct TransportMethods *methods;
+    NetTraffic traffic;
+} Transport;
 
-/* Call until it is false. One such drain does a bounded amount of work, whatever arrives. */
-bool net_poll(NetHost *host, NetEvent *event);
-/* Sleeps until a datagram arrives, at most this long. */
-void net_wait(NetHost *host, uint32_t milliseconds);
+/* The functions below say what each does. */
+typedef struct TransportMethods {
+    bool (*poll)(Transport *transport, NetEvent *event);
+    bool (*send)(Transport *transport, uint32_t peer, bool reliable, const uint8_t *bytes, size_t count);
+    void (*flush)(Transport *transport);
+    void (*close)(Transport *transport, uint32_t peer, uint32_t reason);
+    NetPeer (*peer)(const Transport *transport, uint32_t peer);
+    uint32_t (*peer_count)(const Transport *transport);
+    void (*destroy)(Transport *transport);
+    void (*wait)(Transport *transport, uint32_t milliseconds); /* NULL if it has nothing to sleep on */
+} TransportMethods;
+
+/* Call until it is false. One such poll does a bounded amount of work, whatever arrives. */
+static inline bool net_poll(Transport *transport, NetEvent *event) {
+    return transport->methods->poll(transport, event);
+}
+
 /* Queues a message. False if it is too long, or the peer's queue is full, or the peer is not connected. */
-bool net_send(NetHost *host, uint32_t peer, bool reliable, const uint8_t *bytes, size_t count);
-void net_flush(NetHost *host);
-/* Delivers what is queued if that takes under two seconds, and disconnects. No more events come for this connection. */
-void net_close(NetHost *host, uint32_t peer, uint32_t reason);
-/* Two peers exchange their numbers. */
-void net_swap(NetHost *host, uint32_t a, uint32_t b);
+static inline bool net_send(Transport *transport, uint32_t peer, bool reliable, const uint8_t *bytes, size_t count) {
+    return transport->methods->send(transport, peer, reliable, bytes, count);
+}
 
-/* The longest message that fits one datagram to this peer, and so the longest unreliable one. */
-uint32_t net_max_payload(const NetHost *host, uint32_t peer);
-NetAddress net_peer_address(const NetHost *host, uint32_t peer);
-/* What its token said; NULL on a server without a key. */
-const Claims *net_peer_claims(const NetHost *host, uint32_t peer);
-/* 0 until one is measured. */
-uint32_t net_round_trip_ms(const NetHost *host, uint32_t peer);
-uint64_t net_silence_ms(const NetHost *host, uint32_t peer);
+static inline void net_flush(Transport *transport) { transport->methods->flush(transport); }
+
+/* Delivers what is queued if that takes under two seconds, and disconnects. No more events come for this connection. */
+static inline void net_close(Transport *transport, uint32_t peer, uint32_t reason) {
+    transport->methods->close(transport, peer, reason);
+}
+
+static inline NetPeer net_peer(const Transport *transport, uint32_t peer) {
+    return transport->methods->peer(transport, peer);
+}
+
 /* Peers that are connected or closing. */
-uint32_t net_peer_count(const NetHost *host);
-NetAddress net_local_address(const NetHost *host);
-/* What the system granted. */
-uint32_t net_receive_buffer_bytes(const NetHost *host);
-NetTraffic net_traffic(const NetHost *host);
+static inline uint32_t net_peer_count(const Transport *transport) { return transport->methods->peer_count(transport); }
+
+/* Tells the peers that are left, unreliably. Accepts NULL. */
+static inline void net_destroy(Transport *transport) {
+    if (transport) transport->methods->destroy(transport);
+}
+
+/* Sleeps until something arrives, at most this long. */
+static inline void net_wait(Transport *transport, uint32_t milliseconds) {
+    if (transport->methods->wait) transport->methods->wait(transport, milliseconds);
+}
+
+/* How far a transport's own time moves when the clock has moved this far. More than a second is a stall of our own, as
+ * in a frozen tab, which no peer is to blame for. */
+static inline uint64_t net_steady_step(uint64_t clock_step_ms) { return clock_step_ms < 1000 ? clock_step_ms : 1000; }

@@ -59,7 +59,7 @@ PhysGeometry *phys_mesh_create(const Vec3 *points, uint32_t point_count, const u
 /* resolution² heights, X fastest from the -X -Z corner, centred on the origin in X and Z. */
 PhysGeometry *phys_height_field_create(const float *heights, uint32_t resolution, float width, float depth, Error *err);
 /* Replaces a rectangle of heights; then call phys_collider_reshaped. */
-void phys_height_field_edit(PhysGeometry *field, uint32_t x, uint32_t z, uint32_t columns, uint32_t rows,
+void phys_height_field_edit(PhysGeometry *field, uint32_t x, uint32_t z, uint32_t count_x, uint32_t count_z,
                             const float *heights);
 /* Of the surface above a point of its own frame; beyond the border, that of the border. */
 float phys_height_field_height(const PhysGeometry *field, float x, float z);
@@ -226,7 +226,6 @@ typedef enum PhysJointKind {
     PHYS_DISTANCE,      /* `slide` acts on the distance between the origins: a rope, a rod or a spring */
     PHYS_LINEAR_DRIVE,  /* `drive` moves B's origin relative to A */
     PHYS_ANGULAR_DRIVE, /* `drive` turns B relative to A */
-    PHYS_JOINT_KIND_COUNT,
 } PhysJointKind;
 
 /* What acts along one free coordinate of a joint. */

@@ -3,12 +3,12 @@
 #include <string.h>
 
 enum {
-    RELATIVE_MODES = POSITION_GUESSES * TURN_GUESSES * 2,
+    RELATIVE_MODES = POSITION_PREDICTORS * TURN_PREDICTORS * 2,
     ABSOLUTE_MODE = RELATIVE_MODES,  /* + fresh */
     PLACED_MODE = ABSOLUTE_MODE + 2, /* + 4 × fresh + 2 × the turn is unchanged + detailed */
     MODES = PLACED_MODE + 8,
-    FIRST_GUESS_TABLE = 1 + DELTA_RESIDUALS, /* after those of the mode and of absolute residuals */
-    FIRST_SCALE_TABLE = FIRST_GUESS_TABLE + POSITION_GUESSES * TURN_GUESSES,
+    FIRST_PREDICTOR_TABLE = 1 + DELTA_RESIDUALS, /* after those of the mode and of absolute residuals */
+    FIRST_SCALE_TABLE = FIRST_PREDICTOR_TABLE + POSITION_PREDICTORS * TURN_PREDICTORS,
 };
 
 /* The level axes go first, since each says most about the other. */
@@ -22,16 +22,16 @@ static float cost_of(const int32_t *residuals) {
            (1 + (float)magnitude(residuals[2]));
 }
 
-static void position_residuals(const Motion *motion, const int32_t guess[3], int32_t *residuals) {
+static void position_residuals(const Motion *motion, const int32_t predicted[3], int32_t *residuals) {
     for (int i = 0; i < 3; i++)
-        residuals[i] = (int32_t)((uint32_t)motion->position[axis_order[i]] - (uint32_t)guess[axis_order[i]]);
+        residuals[i] = (int32_t)((uint32_t)motion->position[axis_order[i]] - (uint32_t)predicted[axis_order[i]]);
 }
 
-static void turn_residuals(const Motion *motion, const int16_t guess[4], int32_t *residuals) {
-    int sign = guess[motion->implied] < 0 ? -1 : 1;
+static void turn_residuals(const Motion *motion, const int16_t predicted[4], int32_t *residuals) {
+    int sign = predicted[motion->implied] < 0 ? -1 : 1;
     for (int i = 0; i < 3; i++) {
         int component = i + (i >= motion->implied);
-        residuals[i] = motion->turn[component] - sign * guess[component];
+        residuals[i] = motion->turn[component] - sign * predicted[component];
     }
 }
 
@@ -49,14 +49,15 @@ Delta delta_absolute(const Motion *motion) {
 
 static void choose_position(Delta *delta, const Motion *motion, const Baselines *baselines) {
     int32_t position[3], residuals[3];
-    motion_guess_position(baselines, POSITION_HELD, position);
+    motion_predict_position(baselines, POSITION_HELD, position);
     position_residuals(motion, position, delta->residuals);
     float least = cost_of(delta->residuals);
-    for (PositionGuess guess = POSITION_LINEAR; baselines->older_age && guess < POSITION_GUESSES; guess++) {
-        motion_refine_position(baselines, guess, position);
+    for (PositionPredictor predictor = POSITION_LINEAR; baselines->older_age && predictor < POSITION_PREDICTORS;
+         predictor++) {
+        motion_refine_position(baselines, predictor, position);
         position_residuals(motion, position, residuals);
         float cost = cost_of(residuals);
-        delta->position_guess = bits_choose(cost < least, guess, delta->position_guess);
+        delta->position_predictor = bits_choose(cost < least, predictor, delta->position_predictor);
         for (int i = 0; i < 3; i++)
             delta->residuals[i] =
                 (int32_t)bits_choose(cost < least, (uint32_t)residuals[i], (uint32_t)delta->residuals[i]);
@@ -68,14 +69,14 @@ static void choose_position(Delta *delta, const Motion *motion, const Baselines 
 static uint8_t choose_turn(Delta *delta, const Motion *motion, const Baselines *baselines) {
     turn_residuals(motion, baselines->newer->turn, delta->residuals + 3);
     float held_cost = cost_of(delta->residuals + 3);
-    delta->turn_guess = held_cost > 1 ? TURN_HELD : TURN_UNCHANGED;
-    if (delta->turn_guess == TURN_UNCHANGED || !baselines->older_age) return baselines->newer->implied;
+    delta->turn_predictor = held_cost > 1 ? TURN_HELD : TURN_UNCHANGED;
+    if (delta->turn_predictor == TURN_UNCHANGED || !baselines->older_age) return baselines->newer->implied;
     int16_t turn[4];
     int32_t residuals[3];
-    motion_guess_turn(baselines, turn);
+    motion_predict_turn(baselines, turn);
     turn_residuals(motion, turn, residuals);
     if (cost_of(residuals) >= held_cost) return baselines->newer->implied;
-    delta->turn_guess = TURN_SPINNING;
+    delta->turn_predictor = TURN_SPINNING;
     memcpy(delta->residuals + 3, residuals, sizeof residuals);
     return motion_largest_component(turn);
 }
@@ -95,23 +96,23 @@ Delta delta_placed(const Motion *motion, const Motion *placed) {
 }
 
 /* What the residuals are added to. */
-static bool guess_motion(const Delta *delta, const Baselines *baselines, Motion *guess) {
-    *guess = (Motion){0};
+static bool predict_motion(const Delta *delta, const Baselines *baselines, Motion *predicted) {
+    *predicted = (Motion){0};
     if (delta->kind == DELTA_ABSOLUTE) return true;
     bool needs_older = delta_needs_older(delta);
     if (!baselines->newer || (needs_older && (!baselines->older || baselines->older_age <= baselines->newer_age)))
         return false;
-    *guess = *baselines->newer;
-    guess->resting = false;
-    motion_guess_position(baselines, delta->position_guess, guess->position);
-    if (delta->turn_guess != TURN_SPINNING) return true;
-    motion_guess_turn(baselines, guess->turn);
-    guess->implied = motion_largest_component(guess->turn);
+    *predicted = *baselines->newer;
+    predicted->resting = false;
+    motion_predict_position(baselines, delta->position_predictor, predicted->position);
+    if (delta->turn_predictor != TURN_SPINNING) return true;
+    motion_predict_turn(baselines, predicted->turn);
+    predicted->implied = motion_largest_component(predicted->turn);
     return true;
 }
 
 bool delta_apply(const Delta *delta, const Baselines *baselines, Motion *motion) {
-    if (!guess_motion(delta, baselines, motion)) return false;
+    if (!predict_motion(delta, baselines, motion)) return false;
     if (delta->detailed)
         motion->implied = delta->implied, motion->jumps = delta->jumps, motion->resting = delta->resting;
     int sign = motion->turn[motion->implied] < 0 ? -1 : 1;
@@ -127,25 +128,25 @@ bool delta_apply(const Delta *delta, const Baselines *baselines, Motion *motion)
 static uint32_t mode_of(const Delta *delta) {
     if (delta->kind == DELTA_ABSOLUTE) return ABSOLUTE_MODE + delta->fresh;
     if (delta->kind == DELTA_PLACED)
-        return PLACED_MODE + 4u * delta->fresh + 2u * (delta->turn_guess == TURN_UNCHANGED) + delta->detailed;
-    return (delta->position_guess * TURN_GUESSES + delta->turn_guess) * 2 + delta->detailed;
+        return PLACED_MODE + 4u * delta->fresh + 2u * (delta->turn_predictor == TURN_UNCHANGED) + delta->detailed;
+    return (delta->position_predictor * TURN_PREDICTORS + delta->turn_predictor) * 2 + delta->detailed;
 }
 
-static int residual_count(const Delta *delta) { return delta->turn_guess == TURN_UNCHANGED ? 3 : DELTA_RESIDUALS; }
+static int residual_count(const Delta *delta) { return delta->turn_predictor == TURN_UNCHANGED ? 3 : DELTA_RESIDUALS; }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): declared names take no parentheses
 #define EACH_RESIDUAL(i, delta) _Pragma("GCC unroll 6") for (int i = 0; i < residual_count(delta); i++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* The code for the length of residual `i` depends on the guesses, and on the sum of the magnitudes before it. */
+/* The code for the length of residual `i` depends on the predictors, and on the sum of the magnitudes before it. */
 static inline uint32_t table_of(const Delta *delta, int i, uint64_t sum) {
     static const uint8_t first_rows[DELTA_RESIDUALS] = {0, 0, 3, 6, 8, 9};
     if (delta->kind == DELTA_ABSOLUTE) return 1 + (uint32_t)i;
-    if (i == 0) return FIRST_GUESS_TABLE + delta->position_guess * TURN_GUESSES + delta->turn_guess;
+    if (i == 0) return FIRST_PREDICTOR_TABLE + delta->position_predictor * TURN_PREDICTORS + delta->turn_predictor;
     uint32_t row = first_rows[i], scale = bits_length(sum);
-    if (i == 1) row += delta->turn_guess == TURN_UNCHANGED ? 2 : delta->position_guess != POSITION_HELD;
-    if (i == 2) row += delta->position_guess;
-    if (i == 3) row += delta->turn_guess == TURN_SPINNING;
+    if (i == 1) row += delta->turn_predictor == TURN_UNCHANGED ? 2 : delta->position_predictor != POSITION_HELD;
+    if (i == 2) row += delta->position_predictor;
+    if (i == 3) row += delta->turn_predictor == TURN_SPINNING;
     return FIRST_SCALE_TABLE + row * DELTA_SCALES + (scale < DELTA_SCALES ? scale : DELTA_SCALES - 1);
 }
 
@@ -201,7 +202,8 @@ void delta_weigh(const Delta *delta, const DeltaCodes *sets, uint32_t count, uin
 
 static Delta delta_in_mode(uint32_t mode) {
     if (mode < RELATIVE_MODES)
-        return (Delta){DELTA_RELATIVE, false, mode / 2 / TURN_GUESSES, mode / 2 % TURN_GUESSES, .detailed = mode & 1};
+        return (Delta){DELTA_RELATIVE, false, mode / 2 / TURN_PREDICTORS, mode / 2 % TURN_PREDICTORS,
+                       .detailed = mode & 1};
     if (mode < PLACED_MODE) return (Delta){DELTA_ABSOLUTE, mode > ABSOLUTE_MODE, .detailed = true};
     mode -= PLACED_MODE;
     return (Delta){DELTA_PLACED, mode & 4, POSITION_HELD, mode & 2 ? TURN_UNCHANGED : TURN_HELD, .detailed = mode & 1};

@@ -9,7 +9,7 @@
 enum {
     DELTA_RESIDUALS = 6,
     DELTA_SCALES = 13, /* of the residuals so far */
-    DELTA_TABLES = 1 + DELTA_RESIDUALS + POSITION_GUESSES * 3 + 10 * DELTA_SCALES,
+    DELTA_TABLES = 1 + DELTA_RESIDUALS + POSITION_PREDICTORS * 3 + 10 * DELTA_SCALES,
     DELTA_MAX_BYTES = 32,
     DELTA_HEAD_MAX_BYTES = 12,
     DELTA_MAX_CODE_SETS = 16,
@@ -22,14 +22,14 @@ typedef enum DeltaKind {
     DELTA_PLACED, /* relative to the pose in the body's tree record */
 } DeltaKind;
 
-typedef enum TurnGuess { TURN_HELD, TURN_SPINNING, TURN_UNCHANGED, TURN_GUESSES } TurnGuess;
+typedef enum TurnPredictor { TURN_HELD, TURN_SPINNING, TURN_UNCHANGED, TURN_PREDICTORS } TurnPredictor;
 
 typedef struct Delta {
     DeltaKind kind;
     bool fresh; /* the client may still lack the body's tree record; never with DELTA_RELATIVE */
-    PositionGuess position_guess;
-    TurnGuess turn_guess;
-    bool detailed; /* the next three are given, instead of following from the guess */
+    PositionPredictor position_predictor;
+    TurnPredictor turn_predictor;
+    bool detailed; /* the next three are given, instead of following from the prediction */
     uint8_t implied, jumps;
     bool resting;
     int32_t residuals[DELTA_RESIDUALS]; /* x, z, y, and the three sent components of the turn */
@@ -56,10 +56,10 @@ typedef struct DeltaCounts {
 Delta delta_absolute(const Motion *motion);
 /* To apply it, give `placed` as the newer baseline. */
 Delta delta_placed(const Motion *motion, const Motion *placed);
-/* Picks the guesses that leave least to send. There is a newer baseline. */
+/* Picks the predictors that leave least to send. There is a newer baseline. */
 Delta delta_relative(const Motion *motion, const Baselines *baselines);
 static inline bool delta_needs_older(const Delta *delta) {
-    return delta->position_guess != POSITION_HELD || delta->turn_guess == TURN_SPINNING;
+    return delta->position_predictor != POSITION_HELD || delta->turn_predictor == TURN_SPINNING;
 }
 /* False if it needs a baseline that is not there, or gives no rotation. */
 bool delta_apply(const Delta *delta, const Baselines *baselines, Motion *motion);

@@ -12,8 +12,8 @@ Wire message_begin(Bytes *out, MessageKind kind) {
     return w;
 }
 
-void message_send(Sender sender, bool reliable, const Bytes *message) {
-    sender.send(sender.context, reliable, message->items, message->count);
+bool message_send(Sender sender, bool reliable, const Bytes *message) {
+    return sender.send(sender.context, reliable, message->items, message->count);
 }
 
 bool hello_is_compatible(const Hello *hello) {
@@ -26,6 +26,8 @@ void wire_hello(Wire *w, Hello *hello) {
     if (!w->out && !hello_is_compatible(hello)) return;
     wire_u32(w, &hello->role, ROLE_COUNT - 1);
     wire_text(w, &hello->name, PROTOCOL_MAX_NAME_BYTES);
+    if (w->out ? hello->guest_secret && hello->guest_secret[0] : w->left)
+        wire_text(w, &hello->guest_secret, PROTOCOL_MAX_SECRET_BYTES);
 }
 
 void wire_welcome(Wire *w, Welcome *welcome) {

@@ -8,6 +8,8 @@ enum {
     PROTOCOL_VERSION = 1,
     PROTOCOL_OLDEST_VERSION = 1,
     PROTOCOL_MAX_NAME_BYTES = 64,
+    PROTOCOL_MIN_SECRET_BYTES = 22, /* 128 bits in base64 */
+    PROTOCOL_MAX_SECRET_BYTES = 128,
     PROTOCOL_MAX_REASON_BYTES = 400,
     PROTOCOL_ACK_WINDOW = 64,
     PROTOCOL_MAX_SNAPSHOT_TICKS = 6,
@@ -56,9 +58,9 @@ typedef enum CloseReason {
     CLOSE_REASON_COUNT,
 } CloseReason;
 
-/* How the layers without sockets hand over a message. */
+/* How the layers without sockets hand over a message. `send` is false if it was not taken. */
 typedef struct Sender {
-    void (*send)(void *context, bool reliable, const uint8_t *bytes, size_t count);
+    bool (*send)(void *context, bool reliable, const uint8_t *bytes, size_t count);
     void *context;
 } Sender;
 
@@ -66,6 +68,7 @@ typedef struct Hello {
     uint32_t newest_version, oldest_version; /* first in every version */
     uint32_t role;
     const char *name;
+    const char *guest_secret; /* NULL or empty for none */
 } Hello;
 
 typedef struct Welcome {
@@ -97,7 +100,7 @@ typedef struct Ack {
 
 /* Empties `out` and writes the kind. */
 Wire message_begin(Bytes *out, MessageKind kind);
-void message_send(Sender sender, bool reliable, const Bytes *message);
+bool message_send(Sender sender, bool reliable, const Bytes *message);
 
 /* Of a hello in versions that this release does not speak, only those are read. */
 void wire_hello(Wire *w, Hello *hello);

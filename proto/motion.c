@@ -75,24 +75,24 @@ static inline int64_t divide(int64_t dividend, int64_t divisor) {
     return (dividend + (((divisor / 2) ^ sign) - sign)) / divisor;
 }
 
-void motion_refine_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]) {
+void motion_refine_position(const Baselines *baselines, PositionPredictor predictor, int32_t position[3]) {
     int64_t age = baselines->newer_age, span = (int64_t)baselines->older_age - age;
     for (int i = 0; i < 3; i++) {
-        int64_t steps = guess == POSITION_LINEAR
+        int64_t steps = predictor == POSITION_LINEAR
                             ? divide(((int64_t)position[i] - baselines->older->position[i]) * age, span)
                             : divide(baselines->gravity[i] * age * (age + span), 2 * MOTION_GRAVITY_SCALE);
         position[i] = (int32_t)(uint32_t)(position[i] + steps);
     }
 }
 
-void motion_guess_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]) {
+void motion_predict_position(const Baselines *baselines, PositionPredictor predictor, int32_t position[3]) {
     memcpy(position, baselines->newer->position, sizeof baselines->newer->position);
-    if (guess >= POSITION_LINEAR) motion_refine_position(baselines, POSITION_LINEAR, position);
-    if (guess == POSITION_BALLISTIC) motion_refine_position(baselines, POSITION_BALLISTIC, position);
+    if (predictor >= POSITION_LINEAR) motion_refine_position(baselines, POSITION_LINEAR, position);
+    if (predictor == POSITION_BALLISTIC) motion_refine_position(baselines, POSITION_BALLISTIC, position);
 }
 
 /* At a steady spin, quaternions at equal intervals obey next = 2 (a · b) b - a. */
-void motion_guess_turn(const Baselines *baselines, int16_t turn[4]) {
+void motion_predict_turn(const Baselines *baselines, int16_t turn[4]) {
     enum { FINER = 16, UNIT_SQUARE = MOTION_UNIT_TURN * MOTION_UNIT_TURN };
     int64_t a[4], b[4], dot = 0, square = 0;
     for (int i = 0; i < 4; i++) dot += baselines->older->turn[i] * baselines->newer->turn[i];

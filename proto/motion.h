@@ -28,7 +28,12 @@ typedef struct Baselines {
     const int32_t *gravity; /* three components, in steps per snapshot², times MOTION_GRAVITY_SCALE */
 } Baselines;
 
-typedef enum PositionGuess { POSITION_HELD, POSITION_LINEAR, POSITION_BALLISTIC, POSITION_GUESSES } PositionGuess;
+typedef enum PositionPredictor {
+    POSITION_HELD,
+    POSITION_LINEAR,
+    POSITION_BALLISTIC,
+    POSITION_PREDICTORS
+} PositionPredictor;
 
 /* Steps in a unit of length: powers of two, so that scaling is exact. 1/512 m is a little under 1/128 stud. */
 static inline float motion_steps_per_unit(bool metric) { return metric ? 512 : 128; }
@@ -40,9 +45,9 @@ bool motion_same_pose(const Motion *a, const Motion *b);
 bool motion_complete_turn(Motion *motion);
 
 /* All but POSITION_HELD need both baselines. */
-void motion_guess_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]);
-/* Turns the guess before `guess` into that one. */
-void motion_refine_position(const Baselines *baselines, PositionGuess guess, int32_t position[3]);
+void motion_predict_position(const Baselines *baselines, PositionPredictor predictor, int32_t position[3]);
+/* Turns the prediction of the predictor before this one into this one's. */
+void motion_refine_position(const Baselines *baselines, PositionPredictor predictor, int32_t position[3]);
 /* Goes on spinning as it did between the two baselines. */
-void motion_guess_turn(const Baselines *baselines, int16_t turn[4]);
+void motion_predict_turn(const Baselines *baselines, int16_t turn[4]);
 uint8_t motion_largest_component(const int16_t turn[4]);

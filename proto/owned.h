@@ -9,14 +9,14 @@ enum {
     OWNED_BODY_BYTES = 28,   /* about what each takes in a state */
     OWNED_JOINT_BYTES = 2,
     OWNED_MAX_MEMBERS = MECHANISM_MAX_PARTS + MECHANISM_MAX_CONSTRAINTS,
-    OWNED_MAX_ROW_BYTES = 2048, /* of one member */
+    OWNED_MAX_PROPERTY_BYTES = 2048, /* of one member */
 };
 
 /* The blocks of MESSAGE_OWNED. All but the first begin with a mechanism's serial. */
 typedef enum OwnedRecord {
-    OWNED_PLAYER = 1, /* the Player's name */
-    OWNED_MEMBER = 2, /* the mechanism's next; a new serial begins one */
-    OWNED_ROWS = 3,   /* a member's number, and a block for each of its rows that is not at its default */
+    OWNED_PLAYER = 1,     /* the Player's name */
+    OWNED_MEMBER = 2,     /* the mechanism's next; a new serial begins one */
+    OWNED_PROPERTIES = 3, /* a member's number, and a block for each of its properties that is not at its default */
     OWNED_END = 4,
 } OwnedRecord;
 

@@ -144,7 +144,7 @@ static void wire_own_character(Wire *w, OwnState *own) {
     bool moves = !vec3_is_zero(state->velocity), carried = !vec3_is_zero(state->carried);
     bool has_base = own->base.root.generation;
     bool *const switches[] = {&state->grounded, &state->jump_held, &state->new_ground, &own->steered,
-                              &moves,           &carried,          &has_base,          &own->led};
+                              &moves,           &carried,          &has_base,          &own->client_moved};
     wire_switches(w, switches, COUNT_OF(switches));
     wire_u32(w, &own->jumps, UINT8_MAX);
     uint32_t disabled = state->disabled;
@@ -164,7 +164,7 @@ static void wire_own_character(Wire *w, OwnState *own) {
     if (carried) wire_bounded(w, &state->carried, LARGEST_VALUE);
     if (own->steered) wire_shares(w, own->move, 2);
     if (has_base) wire_base(w, own);
-    if (own->led) wire_byte(w, &own->launches, UINT8_MAX), wire_bounded(w, &own->launch, LARGEST_VALUE);
+    if (own->client_moved) wire_byte(w, &own->launches, UINT8_MAX), wire_bounded(w, &own->launch, LARGEST_VALUE);
 }
 
 void wire_own_state(Wire *w, OwnState *own) {

@@ -34,7 +34,7 @@ typedef struct OwnState {
     int16_t move[2];
     MoverState state; /* but for `ground_pose`; and for `anchor`, without a base */
     MovingBase base;
-    bool led; /* the client moves it; only then do the next two count */
+    bool client_moved; /* the client moves it; only then do the next two count */
     uint8_t launches;
     Vec3 launch;
     uint64_t user_id; /* the player's; sent also without a character */

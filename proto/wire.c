@@ -4,13 +4,6 @@
 
 enum { VARINT_MAX_BYTES = 10 };
 
-void bytes_append(Bytes *bytes, const void *more, size_t count) {
-    if (!count) return;
-    array_reserve(bytes, bytes->count + (uint32_t)count);
-    memcpy(bytes->items + bytes->count, more, count);
-    bytes->count += (uint32_t)count;
-}
-
 static const uint8_t *take(Wire *w, size_t count) {
     w->failed |= count > w->left;
     if (w->failed) return NULL;

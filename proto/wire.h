@@ -11,8 +11,6 @@ typedef struct Wire {
     bool failed; /* what is read from then on is zero or empty */
 } Wire;
 
-void bytes_append(Bytes *bytes, const void *more, size_t count);
-
 static inline Wire wire_writer(Bytes *out) { return (Wire){.out = out}; }
 static inline Wire wire_reader(const uint8_t *bytes, size_t count) { return (Wire){.at = bytes, .left = count}; }
 

@@ -11,7 +11,7 @@
 
 typedef struct Scripts Scripts;
 
-/* What a class has beside its rows. Classes built on it inherit these. */
+/* What a class has beside its properties. Classes built on it inherit these. */
 typedef struct ClassApi {
     const Class *class;
     ApiType type;
@@ -34,6 +34,10 @@ typedef struct ScriptsEnd {
     void (*overhear)(Scripts *scripts, OutputKind kind, const char *script, const char *text);
     /* The running script has made an instance. */
     void (*made)(Scripts *scripts, const Instance *instance);
+    /* It has made one, or given one another parent or none. */
+    void (*placed)(Scripts *scripts, const Instance *instance);
+    /* The text of a file in the game's folder, to be freed; or NULL with a reason. */
+    char *(*read_file)(Scripts *scripts, const char *path, Error *err);
     /* It has cloned one, with its descendants. */
     void (*cloned)(Scripts *scripts, const Instance *original, Instance *copy);
 } ScriptsEnd;
@@ -46,11 +50,12 @@ typedef struct Record {
     int object;             /* its Lua value in the registry, or 0 */
     bool has_signals;       /* a script has asked for one */
     bool binds;             /* a module whose functions are bound to the simulation */
+    bool may_be_orphan;     /* it is listed to be looked at; see server/script/orphans.c */
     bool queued;            /* in `starts` */
     uint32_t actor;         /* the run of a Script or ModuleScript; it stays when that fails or is stopped */
     uint32_t maker;         /* the actor that made it */
-    uint32_t family;        /* that of its maker; or, for a script from the file, its own */
-    uint32_t holder, bytes; /* the family that its memory is counted for */
+    uint32_t group;         /* that of its maker; or, for a script from the file, its own */
+    uint32_t holder, bytes; /* the group that its memory is counted for */
     uint64_t made_tick;
 } Record;
 
@@ -73,6 +78,14 @@ typedef struct NamedGroup {
     const char *name, *script, *place;
 } NamedGroup;
 
+/* An instance that a function bound to the simulation has made in this tick. */
+typedef struct Spawn {
+    InstanceId id;
+    uint64_t user_id; /* of the player that it was made for, or 0 */
+    uint64_t kind;    /* a hash of that, its class and its name */
+    uint32_t rank;    /* how many of its kind came before it */
+} Spawn;
+
 struct Scripts {
     World *world;
     Instance *players; /* the parent of each Player */
@@ -80,12 +93,14 @@ struct Scripts {
     const ScriptsEnd *end;
     struct ServerScripts *server; /* NULL in a client */
     int simulated;                /* the signal of bindToSimulation, in the registry */
-    uint32_t only_family;         /* of all scripts, unless it is 0 */
+    uint32_t only_group;          /* of all scripts, unless it is 0 */
     Array(Record *) record_pages; /* by instance index; NULL where scripts have met none, as in most of a map */
     Array(InstanceId) starts;
+    Array(InstanceId) file_modules; /* the ModuleScripts that `require` has made of files; they have no parent */
+    bool simulating;                /* the functions that are bound to the simulation are running */
+    Array(Spawn) spawns;
     Array(PendingChange) changes;
-    Map stopped;          /* actors to their ActorState, until the tick ends */
-    bool all_parts_dirty; /* gravity or a collision group was edited since a script last paid for a flush */
+    Map stopped; /* actors to their ActorState, until the tick ends */
     bool must_clear_up, must_tell_stopped;
     Map groups_named; /* the hashes of the collision groups that scripts have named */
     Array(NamedGroup) groups_to_review;
@@ -120,7 +135,7 @@ static inline Record *record_of(Scripts *scripts, const Instance *instance) {
 
 /* ---- runtime.c ---- */
 
-/* `scripts` comes with its `world`, `players`, `end` and `server`. Of `limits`, the budget, cap and seed count. */
+/* `scripts` comes with its `world`, `players`, `end` and `server`. Of `limits`, the limits and the seed count. */
 void runtime_init(Scripts *scripts, SandboxDef limits);
 void runtime_free(Scripts *scripts);
 /* Renews the budgets. Must come just before that many of the world's oldest remains are collected. */
@@ -131,11 +146,19 @@ void runtime_settle(Scripts *scripts);
 void runtime_simulate(Scripts *scripts);
 /* Fires `changed` and `attributeChanged`. */
 void runtime_deliver_changes(Scripts *scripts);
-/* NULL if the class has only rows. */
-const ApiType *api_among(const ClassApi *const *apis, const Class *class);
+
+/* ---- lines.c ---- */
+
 void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text);
 /* A copy in valid UTF-8, which lasts until the next tick begins. */
 const char *scripts_keep_for_tick(Scripts *scripts, const char *text);
+
+/* ---- prediction_keys.c ---- */
+
+/* The running script has made an instance. */
+void prediction_keys_note(Scripts *scripts, const Instance *instance);
+/* After the functions that are bound to the simulation have run. */
+void prediction_keys_assign(Scripts *scripts);
 
 /* ---- advice.c ---- */
 
@@ -155,11 +178,17 @@ void run_renew(Scripts *scripts, const Instance *script);
 void run_start_queued(Scripts *scripts);
 Run *run_new(InstanceId script);
 void run_free(Scripts *scripts, Run *run);
-int run_bind_to_simulation(lua_State *lua);
-int run_require(lua_State *lua);
+/* Runs it until it ends or waits, unless its group has been stopped. */
+void run_start(lua_State *lua, const Instance *script);
+bool run_has_required(const Run *run, InstanceId module);
 void run_reload(Scripts *scripts, const char *file, const char *text);
 bool run_check_file(const char *file, const char *text, Error *err);
 bool run_check_source(const World *world, const Instance *script, Error *err);
+
+/* ---- modules.c ---- */
+
+int module_require(lua_State *lua);
+int module_bind_to_simulation(lua_State *lua);
 
 /* ---- objects.c ---- */
 
@@ -169,15 +198,17 @@ typedef struct InstanceObject {
     const Class *class;
 } InstanceObject;
 
-/* Nil for NULL. Returns 1. */
-int push_instance(lua_State *lua, const Instance *instance);
+/* Makes each class's metatable. */
+void objects_install(lua_State *lua);
+/* NULL if the class has only properties. */
+const ApiType *api_among(const ClassApi *const *apis, const Class *class);
 /* Raises unless it is of that class and has not been destroyed. */
 void *check_instance(lua_State *lua, int index, const Class *class);
 /* Pushes the instance's signal and is true, if it has handlers. Without any, no Lua object is made. */
 bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *name);
 /* The instance is about to be collected. */
 void object_retire(Scripts *scripts, const Instance *instance);
-/* Raises, with a suggestion, unless the class has such a row. */
+/* Raises, with a suggestion, unless the class has such a property. */
 const Property *check_property(lua_State *lua, const Instance *instance, int name_index);
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index);
 /* Counts the instance's memory for the running script. */
@@ -187,6 +218,8 @@ void pay_for_flush(lua_State *lua);
 
 /* ---- values.c ---- */
 
+/* Nil for NULL. Returns 1. */
+int push_instance(lua_State *lua, const Instance *instance);
 /* A number is taken for a float, as properties are. */
 int push_value(lua_State *lua, Value value);
 int push_exact_value(lua_State *lua, Value value);
@@ -210,10 +243,6 @@ int part_move_many(lua_State *lua);
 
 /* The first argument of a method, whose call it pays for. */
 struct Character *check_character(lua_State *lua);
-
-/* ---- terrain_api.c ---- */
-
-void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const Property *property);
 
 /* ---- instance_api.c ---- */
 

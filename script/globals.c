@@ -12,7 +12,7 @@ static int get_time(lua_State *lua) {
 static int get_is_server(lua_State *lua) { return push_bool(lua, scripts_of(lua)->server); }
 
 static const ApiMember game_members[] = {
-    METHOD("bindToSimulation", run_bind_to_simulation, "step: function", "Connection",
+    METHOD("bindToSimulation", module_bind_to_simulation, "step: function", "Connection",
            "In a `shared` ModuleScript: calls `step(dt)` before each step, on the server and in predicting clients."),
     GETTER("isServer", get_is_server, "boolean", "False where a client runs a shared module."),
     GETTER("tick", get_tick, "integer", "The number of steps taken since the server started."),
@@ -40,9 +40,11 @@ static const ApiMember global_members[] = {
     CONSTANT("game", make_game, "Game", "The running match."),
     CONSTANT("Players", get_players, "Players", "Who is playing."),
     CONSTANT("StarterPlayer", get_starter, "StarterPlayer", "What each new character starts with."),
-    FUNCTION("require", run_require, "module: ModuleScript|string", "any",
-             "The value that the module returns. A string is its path under `storage`."),
+    FUNCTION(
+        "require", module_require, "module: ModuleScript|string", "any",
+        "The value that the module returns. A string is its path under `storage`, or a file: `lib.x` for `lib/x.lua`."),
     FUNCTION("print", NULL, "...: any", NULL, "Writes a line to the log, with tabs between the values."),
+    FUNCTION("warn", NULL, "...: any", NULL, "Writes a warning to the log, with nothing between the values."),
 };
 
 const ApiType globals_api = {"_G", TAG_NONE, MEMBERS(global_members), .doc = "Each script has its own globals."};

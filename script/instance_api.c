@@ -2,6 +2,7 @@
 #include "script/bindings.h"
 #include "script/sandbox/library.h"
 #include "world/audience.h"
+#include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 
 #include <string.h>
@@ -30,10 +31,11 @@ static void claim(Scripts *scripts, const Instance *instance) {
     const Actor *actor = scripts->sandbox->actor;
     Record *record = record_of(scripts, instance);
     record->maker = actor->id;
-    record->family = actor->family->index;
+    record->group = actor->group->index;
     record->made_tick = scripts->world->tick;
     sandbox_spend(scripts->sandbox, WORK_INSTANCE);
     object_weigh(scripts, instance);
+    prediction_keys_note(scripts, instance);
     if (scripts->end->made) scripts->end->made(scripts, instance);
 }
 
@@ -62,17 +64,23 @@ static void write_attributes(lua_State *lua, Instance *instance) {
     }
 }
 
+static void note_placed(Scripts *scripts, const Instance *instance) {
+    if (scripts->end->placed) scripts->end->placed(scripts, instance);
+}
+
 static void place(lua_State *lua, Instance *instance, int parent_index) {
     Instance *parent = lua_isnil(lua, parent_index) ? NULL : check_instance(lua, parent_index, &instance_class);
     Error err;
     sandbox_charge(lua, WORK_WRITE);
-    if (!world_set_parent(world_of(lua), instance, parent, &err)) {
+    if (!world_groups_admit(world_of(lua), instance, parent, &err) ||
+        !world_set_parent(world_of(lua), instance, parent, &err)) {
         sandbox_spend(sandbox_of(lua), WORK_LINE);
         sandbox_raise(lua, "%s", err.text);
     }
+    note_placed(scripts_of(lua), instance);
 }
 
-/* Has the instance, its properties and its parent. Rows are written in their own order, as a world file's are. */
+/* Has the instance, its properties and its parent. Properties are written in their own order, as a world file's are. */
 static int fill_and_place(lua_State *lua) {
     Instance *instance = self(lua);
     uint64_t given = 0;
@@ -137,6 +145,7 @@ static int clone(lua_State *lua) {
     if (scripts_of(lua)->end->cloned) scripts_of(lua)->end->cloned(scripts_of(lua), original, copy);
     for (const Instance *below = copy; below; below = world_next_descendant(world, copy, below))
         claim(scripts_of(lua), below);
+    note_placed(scripts_of(lua), copy);
     return push_instance(lua, copy);
 }
 
@@ -149,11 +158,7 @@ static int destroy(lua_State *lua) {
 static int find(lua_State *lua) {
     const Instance *top = self_if_alive(lua);
     const char *path = api_check_text(lua, 2);
-    /* "Crate#900" is found by walking past its namesakes. */
-    uint64_t work = WORK_CALL + strlen(path);
-    for (const char *mark = path; top && (mark = strchr(mark, '#')); mark++)
-        work += (uint64_t)fmin(fabs(strtod(mark + 1, NULL)), world_of(lua)->instances.count);
-    sandbox_charge(lua, work);
+    sandbox_charge(lua, WORK_CALL + strlen(path));
     return push_instance(lua, top ? world_find(world_of(lua), top, path) : NULL);
 }
 
@@ -269,7 +274,7 @@ static int set_parent(lua_State *lua) {
 
 static const ApiMember members[] = {
     FUNCTION("new", make_without_parent, "className: string, properties?: table", "Instance",
-             "Makes one without a parent. It lasts until it is destroyed."),
+             "Makes one without a parent. It is freed if it has none and nothing refers to it."),
     GETTER("className", get_class_name, "string", "The name of its class."),
     ACCESSOR("parent", get_parent, set_parent, "Instance?", "What holds it. It acts only while under `workspace`."),
     GETTER("destroyed", get_destroyed, "boolean", "Once true, it cannot be changed. Its `name` stays readable."),

@@ -1,9 +1,8 @@
-/* An instance as a Lua value. Every class is bound by this one piece of code, from its rows and its ClassApi.
+/* An instance as a Lua value. Every class is bound by this one piece of code, from its properties and its ClassApi.
  *
  * The object's user value is the table of its signals, and after the instance has been collected its last name. */
 #include "script/bindings.h"
 #include "script/sandbox/library.h"
-#include "world/assembly.h"
 #include "world/audience.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
@@ -13,7 +12,7 @@
 #include <string.h>
 
 /* What the physics, the network and the indices keep for an instance, roughly. */
-enum { INSTANCE_OVERHEAD_BYTES = 512, WORK_FLUSHED = 100, WORK_REGROUPED = 8, WORK_STRETCHED = 30 };
+enum { INSTANCE_OVERHEAD_BYTES = 512, WORK_FLUSHED = 100 };
 
 static const InstanceObject *check_object(lua_State *lua, int index, const Class *class) {
     const InstanceObject *object = api_test(lua, index, TAG_INSTANCE);
@@ -38,36 +37,9 @@ void *check_instance(lua_State *lua, int index, const Class *class) {
     return instance;
 }
 
-/* What the world's own work has come to so far. A script pays for the rise during its call. */
-static uint64_t work_of_world(const World *world) {
-    return WORK_REGROUPED * world->regrouped + WORK_STRETCHED * mesh_library_stretched(world->meshes);
-}
-
-/* A change to one part has the mass of its whole assembly summed again. */
-static uint64_t work_of_masses(const World *world) {
-    uint64_t work = 0;
-    Map seen = {0};
-    array_each(const uint32_t, index, &world->dirty) {
-        const Instance *instance = world_at(world, *index);
-        const Part *part = instance && (instance->dirty & EFFECT_COLLIDER) ? world_part(world, instance->id) : NULL;
-        if (!part || !world_part_next(part, part)) continue;
-        const Part *root = world_part_root(world, part);
-        if (root->anchored || map_get(&seen, root->instance.id.index) != NO_INDEX) continue;
-        map_put(&seen, root->instance.id.index, 0);
-        for (const Part *each = part; each; each = world_part_next(part, each)) work += WORK_REGROUPED;
-    }
-    map_free(&seen);
-    return work;
-}
-
 void pay_for_flush(lua_State *lua) {
-    World *world = world_of(lua);
-    uint64_t visited = scripts_of(lua)->all_parts_dirty ? world->instances.count : 0;
-    scripts_of(lua)->all_parts_dirty = false;
-    sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world->dirty.count + WORK_CALL * visited + work_of_masses(world));
-    uint64_t before = work_of_world(world);
-    world_flush(world);
-    sandbox_spend(sandbox_of(lua), work_of_world(world) - before);
+    sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world_of(lua)->dirty.count);
+    world_flush(world_of(lua));
 }
 
 static size_t value_bytes(Value value) {
@@ -79,16 +51,18 @@ static size_t value_bytes(Value value) {
     return bytes;
 }
 
-static bool has_any_size(const Property *row) {
-    return (row->type == TYPE_STRING && !row->choices) || row->type == TYPE_NUMBERS || row->type == TYPE_STRINGS;
+static bool has_any_size(const Property *property) {
+    return (property->type == TYPE_STRING && !property->choices) || property->type == TYPE_NUMBERS ||
+           property->type == TYPE_STRINGS;
 }
 
 void object_weigh(Scripts *scripts, const Instance *instance) {
     Record *record = record_of(scripts, instance);
     size_t bytes = record->maker ? instance->class->size + INSTANCE_OVERHEAD_BYTES : 0;
     for (const Class *class = instance->class; class; class = class->base)
-        for (const Property *row = class->properties; row && row < class->properties + class->property_count; row++)
-            if (has_any_size(row)) bytes += value_bytes(world_get(scripts->world, instance, row));
+        for (const Property *property = class->properties;
+             property && property < class->properties + class->property_count; property++)
+            if (has_any_size(property)) bytes += value_bytes(world_get(scripts->world, instance, property));
     for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++) {
         const Attribute *attribute = &instance->attributes->items[i];
         bytes += 2 * sizeof *attribute + strlen(attribute->name) + value_bytes(attribute->value);
@@ -96,13 +70,13 @@ void object_weigh(Scripts *scripts, const Instance *instance) {
     if (instance->audience) bytes += instance->audience->count * sizeof(InstanceId);
     Sandbox *sandbox = scripts->sandbox;
     sandbox_spend(sandbox, bytes / 64);
-    sandbox_hold(sandbox, sandbox->families.items[record->holder], -(ptrdiff_t)record->bytes);
-    if (bytes > record->bytes) record->holder = sandbox->actor->family->index;
+    sandbox_hold(sandbox, sandbox->groups.items[record->holder], -(ptrdiff_t)record->bytes);
+    if (bytes > record->bytes) record->holder = sandbox->actor->group->index;
     record->bytes = (uint32_t)bytes;
-    sandbox_hold(sandbox, sandbox->families.items[record->holder], (ptrdiff_t)bytes);
+    sandbox_hold(sandbox, sandbox->groups.items[record->holder], (ptrdiff_t)bytes);
 }
 
-/* Now, and not in a flush that no script pays for. */
+/* Now, and not in a flush whose time counts for no script. */
 static void fit_mesh(const Instance *mesh) {
     PhysShape shape;
     mesh->class->shape(mesh, &shape);
@@ -115,17 +89,24 @@ static void note_groups(lua_State *lua, const Instance *instance, const Property
     for (uint32_t i = 0; i < value.strings.count; i++) advice_note_group(lua, value.strings.items[i]);
 }
 
+/* These have the whole height field built again. */
+static void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const Property *property) {
+    uint64_t side = ((const Terrain *)terrain)->resolution;
+    object_weigh(scripts_of(lua), terrain);
+    if (property->type == TYPE_NUMBERS || strcmp(property->name, "size") == 0 ||
+        strcmp(property->name, "resolution") == 0)
+        sandbox_charge(lua, side * side * WORK_VISIT);
+}
+
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index) {
     sandbox_charge(lua, WORK_WRITE);
     Value value;
     Error err;
-    uint64_t before = work_of_world(world_of(lua));
     bool written = !(property->flags & PROPERTY_FILE_ONLY) || fail(&err, "only a world file can set it");
     written = written && read_value(lua, value_index, property->type, &value, &err) &&
               world_set(world_of(lua), instance, property, value, &err);
     if (!written) sandbox_raise(lua, "%s.%s: %s", instance->name, property->name, err.text);
     if (instance->class == &mesh_part_class) fit_mesh(instance);
-    sandbox_spend(sandbox_of(lua), work_of_world(world_of(lua)) - before);
     note_groups(lua, instance, property, value);
     if (instance->class == &terrain_class)
         terrain_pay_for_write(lua, instance, property);
@@ -134,7 +115,7 @@ void write_property(lua_State *lua, Instance *instance, const Property *property
 }
 
 const Property *check_property(lua_State *lua, const Instance *instance, int name_index) {
-    const char *name = library_to_text(lua, name_index, NULL);
+    const char *name = api_to_text(lua, name_index, NULL);
     Suggestion suggestion;
     const Property *property = class_find_property(instance->class, name, &suggestion);
     sandbox_charge(lua, property ? WORK_WRITE : WORK_LINE);
@@ -145,13 +126,13 @@ const Property *check_property(lua_State *lua, const Instance *instance, int nam
     return property;
 }
 
-/* ---- Metamethods. The upvalue maps each name to a method, a MemberBox or, as light userdata, a row. ---- */
+/* ---- Metamethods. The upvalue maps each name to a method, a MemberBox or, as light userdata, a property. ---- */
 
 static _Noreturn void refuse_member(lua_State *lua) {
     const InstanceObject *object = lua_touserdata(lua, 1);
     const World *world = world_of(lua);
     size_t length;
-    Suggestion suggestion = {.typed = library_to_text(lua, 2, &length)};
+    Suggestion suggestion = {.typed = api_to_text(lua, 2, &length)};
     api_offer_names(lua, lua_upvalueindex(1), &suggestion);
     const Instance *instance = world_instance(world, object->id);
     if (instance && length <= WORLD_MAX_NAME_BYTES && world_find_child(world, instance, suggestion.typed, length))
@@ -160,18 +141,12 @@ static _Noreturn void refuse_member(lua_State *lua) {
                   api_missing_member_advice(lua), suggestion.hint);
 }
 
-static void pay_for_assembly(lua_State *lua, const Part *part) {
-    for (const Part *each = part; each; each = world_part_next(part, each)) sandbox_charge(lua, WORK_VISIT);
-}
-
 static int read_property(lua_State *lua, const Property *property) {
     const World *world = world_of(lua);
     const Instance *instance = world_remains(world, ((const InstanceObject *)lua_touserdata(lua, 1))->id);
     if (!instance && strcmp(property->name, "name") == 0) return push_value(lua, value_string(name_of(lua, 1)));
     if (!instance) sandbox_raise(lua, "%s has been destroyed, so %s cannot be read", name_of(lua, 1), property->name);
     if (property->flags & PROPERTY_LIVE) pay_for_flush(lua);
-    if (property->type == TYPE_NUMBER && strcmp(property->name, "assemblyMass") == 0)
-        pay_for_assembly(lua, (const Part *)instance);
     return push_value(lua, world_get(world, instance, property));
 }
 
@@ -227,6 +202,12 @@ static int assign_instance(lua_State *lua) {
 
 static int instance_to_text(lua_State *lua) { return push_value(lua, value_string(name_of(lua, 1))); }
 
+const ApiType *api_among(const ClassApi *const *apis, const Class *class) {
+    for (; *apis; apis++)
+        if ((*apis)->class == class) return &(*apis)->type;
+    return NULL;
+}
+
 static void add_members(lua_State *lua, const Class *class) {
     if (class->base) add_members(lua, class->base);
     for (uint32_t i = 0; i < class->property_count; i++) {
@@ -237,37 +218,17 @@ static void add_members(lua_State *lua, const Class *class) {
     if (api) api_add_members(lua, api);
 }
 
-static void push_metatable(lua_State *lua, const Class *class) {
-    if (lua_rawgetp(lua, LUA_REGISTRYINDEX, class) == LUA_TTABLE) return;
-    lua_pop(lua, 1);
+void objects_install(lua_State *lua) {
     const luaL_Reg metamethods[] = {
         {"__index", index_instance}, {"__newindex", assign_instance}, {"__tostring", instance_to_text}, {NULL, NULL}};
-    api_new_metatable(lua, class->name);
-    lua_newtable(lua);
-    add_members(lua, class);
-    luaL_setfuncs(lua, metamethods, 1);
-    lua_pushvalue(lua, -1);
-    lua_rawsetp(lua, LUA_REGISTRYINDEX, class);
-}
-
-/* The registry holds the object until its instance is collected, so that one instance is one value. */
-int push_instance(lua_State *lua, const Instance *instance) {
-    if (!instance) return push_value(lua, VALUE_NIL);
-    int known = record_of(scripts_of(lua), instance)->object;
-    if (known) {
-        lua_rawgeti(lua, LUA_REGISTRYINDEX, known);
-        return 1;
+    for (const Class *const *class = world_classes; *class; class ++) {
+        if ((*class)->flags & CLASS_ABSTRACT) continue;
+        api_new_metatable(lua, (*class)->name);
+        lua_newtable(lua);
+        add_members(lua, *class);
+        luaL_setfuncs(lua, metamethods, 1);
+        lua_rawsetp(lua, LUA_REGISTRYINDEX, *class);
     }
-    luaL_checkstack(lua, 8, NULL);
-    InstanceObject *object = api_new(lua, TAG_INSTANCE, sizeof *object, 1);
-    object->id = instance->id;
-    object->class = instance->class;
-    push_metatable(lua, instance->class);
-    lua_setmetatable(lua, -2);
-    lua_pushvalue(lua, -1);
-    int reference = luaL_ref(lua, LUA_REGISTRYINDEX);
-    record_of(scripts_of(lua), instance)->object = reference;
-    return 1;
 }
 
 bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *name) {
@@ -288,7 +249,7 @@ void object_retire(Scripts *scripts, const Instance *instance) {
     if (!record_at(scripts, instance->id.index)) return;
     Record record = *record_of(scripts, instance);
     *record_of(scripts, instance) = (Record){0};
-    sandbox_hold(scripts->sandbox, scripts->sandbox->families.items[record.holder], -(ptrdiff_t)record.bytes);
+    sandbox_hold(scripts->sandbox, scripts->sandbox->groups.items[record.holder], -(ptrdiff_t)record.bytes);
     if (!record.object) return;
     lua_State *lua = scripts->sandbox->main;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, record.object);

@@ -70,31 +70,44 @@ static int finish_source(lua_State *lua, int status, lua_KContext context) {
     return 0;
 }
 
+/* A module's `...`: the name by which it can be required, with dots, and its file or its place in the tree. */
+static int push_module_name(lua_State *lua, const Script *module) {
+    const World *world = world_of(lua);
+    char path[WORLD_PATH_BYTES];
+    world_path(world, &module->instance, path);
+    bool stored = world_is_within(world, &module->instance, world->storage);
+    luaL_gsub(lua, stored ? strchr(path, '/') + 1 : path, "/", ".");
+    lua_pushstring(lua, module->file[0] ? module->file : path);
+    return 2;
+}
+
 /* The body of a script's first thread, so that compiling is counted and its errors are reported as any other. */
 static int run_source(lua_State *lua) {
     const Script *script = check_instance(lua, 1, &lua_source_class);
     size_t length = strlen(script->source);
     char chunk[CHUNK_BYTES];
-    sandbox_charge(lua, WORK_START + 2 * length);
+    sandbox_charge(lua, WORK_START);
     if (!sandbox_load(lua, chunk_name(world_of(lua), script, chunk), script->source, length)) return lua_error(lua);
+    sandbox_push_own_globals(lua);
     lua_pushvalue(lua, 1);
     lua_setfield(lua, -2, "script");
     lua_pop(lua, 1);
-    lua_callk(lua, 0, 1, 0, finish_source);
+    lua_callk(lua, script->instance.class == &module_script_class ? push_module_name(lua, script) : 0, 1, 0,
+              finish_source);
     return finish_source(lua, LUA_OK, 0);
 }
 
-static void start(lua_State *lua, const Instance *script) {
+void run_start(lua_State *lua, const Instance *script) {
     Scripts *scripts = scripts_of(lua);
     Sandbox *sandbox = scripts->sandbox;
     Record *record = record_of(scripts, script);
-    if (scripts->only_family) record->family = scripts->only_family;
-    if (!record->family) record->family = sandbox_add_family(sandbox)->index;
-    Family *family = sandbox->families.items[record->family];
-    if (family->stopped) return;
+    if (scripts->only_group) record->group = scripts->only_group;
+    if (!record->group) record->group = sandbox_add_group(sandbox)->index;
+    ScriptGroup *group = sandbox->groups.items[record->group];
+    if (group->stopped) return;
     Run *run = run_new(script->id);
     char path[WORLD_PATH_BYTES];
-    const Actor *actor = sandbox_add_actor(sandbox, family, world_path(scripts->world, script, path), run);
+    const Actor *actor = sandbox_add_actor(sandbox, group, world_path(scripts->world, script, path), run);
     record->actor = actor->id;
     lua_pushcfunction(lua, run_source);
     lua_State *thread = task_new(lua, actor);
@@ -114,93 +127,17 @@ void run_start_queued(Scripts *scripts) {
         const Instance *script = world_instance(scripts->world, scripts->starts.items[i]);
         if (!script) continue;
         record_of(scripts, script)->queued = false;
-        if (should_run(scripts, script) && !record_of(scripts, script)->actor) start(scripts->sandbox->main, script);
+        if (should_run(scripts, script) && !record_of(scripts, script)->actor)
+            run_start(scripts->sandbox->main, script);
     }
     scripts->starts.count -= count;
     memmove(scripts->starts.items, scripts->starts.items + count, scripts->starts.count * sizeof(InstanceId));
 }
 
-/* ---- Modules ---- */
-
-static bool has_required(const Run *run, InstanceId module) {
+bool run_has_required(const Run *run, InstanceId module) {
     array_each(const InstanceId, id, &run->modules)
         if (instance_id_equal(*id, module)) return true;
     return false;
-}
-
-static void note_requirement(lua_State *lua, InstanceId module) {
-    Run *run = sandbox_of(lua)->actor->user;
-    sandbox_charge(lua, WORK_WRITE + run->modules.count);
-    uint32_t kept = 0;
-    array_each(const InstanceId, id, &run->modules)
-        if (world_instance(world_of(lua), *id) && !instance_id_equal(*id, module)) run->modules.items[kept++] = *id;
-    run->modules.count = kept;
-    array_push(&run->modules, module);
-}
-
-/* Whether the running thread is a module's first, and the one it wants waits for it, directly or through others. */
-static bool closes_circle(lua_State *lua, const Run *wanted) {
-    Scripts *scripts = scripts_of(lua);
-    Run *own = scripts->sandbox->actor->user;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, own->thread);
-    if (lua_tothread(lua, -1) != lua) return false;
-    own->awaited = wanted->script;
-    for (uint32_t left = scripts->sandbox->actors.count; left && wanted != own; left--) {
-        sandbox_charge(lua, WORK_VISIT);
-        const Instance *next = world_instance(scripts->world, wanted->awaited);
-        const Actor *actor = next ? sandbox_actor(scripts->sandbox, record_of(scripts, next)->actor) : NULL;
-        if (!actor) return false;
-        wanted = actor->user;
-    }
-    if (wanted == own) own->awaited = NO_INSTANCE;
-    return wanted == own;
-}
-
-static int await_module(lua_State *lua, int status, lua_KContext context) {
-    (void)status, (void)context;
-    lua_settop(lua, 1);
-    Scripts *scripts = scripts_of(lua);
-    const Instance *module = check_instance(lua, 1, &module_script_class);
-    if (!record_of(scripts, module)->actor) start(lua, module);
-    const Actor *actor = sandbox_actor(scripts->sandbox, record_of(scripts, module)->actor);
-    if (!actor) sandbox_raise(lua, "the module %s was stopped", module->name);
-    const Run *run = actor->user;
-    if (run->result != LUA_NOREF) {
-        lua_rawgeti(lua, LUA_REGISTRYINDEX, run->result);
-        return 1;
-    }
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, run->thread);
-    const char *state = task_status(lua, lua_tothread(lua, -1));
-    if (strcmp(state, "suspended") == 0 && !closes_circle(lua, run)) return task_sleep(lua, await_module);
-    if (strcmp(state, "dead") == 0) sandbox_raise(lua, "the module %s failed to load", module->name);
-    sandbox_raise(lua, "the module %s requires itself, directly or through others", module->name);
-}
-
-int run_require(lua_State *lua) {
-    if (lua_type(lua, 1) == LUA_TSTRING) {
-        const char *path = api_check_text(lua, 1);
-        const Instance *found = world_find(world_of(lua), world_of(lua)->storage, path);
-        if (!found) sandbox_raise(lua, "storage holds no \"%.100s\"; require takes a ModuleScript, not a file", path);
-        push_instance(lua, found);
-        lua_replace(lua, 1);
-    }
-    note_requirement(lua, ((const Instance *)check_instance(lua, 1, &module_script_class))->id);
-    return await_module(lua, LUA_OK, 0);
-}
-
-int run_bind_to_simulation(lua_State *lua) {
-    Scripts *scripts = scripts_of(lua);
-    api_check(lua, 1, TAG_GAME, "the game");
-    const Instance *module =
-        world_instance_of(scripts->world, ((const Run *)scripts->sandbox->actor->user)->script, &module_script_class);
-    if (!module || !module->shared)
-        sandbox_raise(
-            lua,
-            "only a ModuleScript marked shared can bind to the simulation, as it loads; a Script has game.stepped");
-    record_of(scripts, module)->binds = true;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->simulated);
-    lua_replace(lua, 1);
-    return signal_connect(lua);
 }
 
 /* ---- Reloading ---- */
@@ -213,7 +150,8 @@ void run_renew(Scripts *scripts, const Instance *script) {
         const Run *run = (*actor)->user;
         const Instance *user = world_instance_of(scripts->world, run->script, &module_script_class);
         sandbox_spend(scripts->sandbox, WORK_VISIT + run->modules.count);
-        if (!user || !user->shared || record_of(scripts, user)->actor != (*actor)->id || !has_required(run, script->id))
+        if (!user || !user->shared || record_of(scripts, user)->actor != (*actor)->id ||
+            !run_has_required(run, script->id))
             continue;
         run_renew(scripts, user);
         run_review(scripts, user);
@@ -224,7 +162,7 @@ void run_renew(Scripts *scripts, const Instance *script) {
 static void unload(Scripts *scripts, const Instance *script) {
     Sandbox *sandbox = scripts->sandbox;
     const Record *record = record_of(scripts, script);
-    sandbox_pardon_family(sandbox, sandbox->families.items[record->family]);
+    sandbox_pardon_group(sandbox, sandbox->groups.items[record->group]);
     if (!record->actor) return;
     map_put(&scripts->stopped, record->actor, ACTOR_ENDED);
     scripts->must_tell_stopped = true;
@@ -233,7 +171,7 @@ static void unload(Scripts *scripts, const Instance *script) {
     array_each(Actor *, actor, &sandbox->actors) {
         const Run *run = (*actor)->user;
         const Instance *user = world_instance(scripts->world, run->script);
-        if (user && has_required(run, script->id)) unload(scripts, user);
+        if (user && run_has_required(run, script->id)) unload(scripts, user);
     }
 }
 

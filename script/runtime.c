@@ -1,30 +1,17 @@
 /* Keeps a sandbox in step with a world. */
-#include "base/utf8.h"
+#include "base/clock.h"
 #include "script/bindings.h"
-#include "world/classes/collision_group.h"
 
 #include <string.h>
-
-const char *scripts_keep_for_tick(Scripts *scripts, const char *text) {
-    size_t size = strlen(text) + 1;
-    char *copy = memcpy(arena_take(&scripts->tick_memory, size, 1), text, size);
-    utf8_repair(copy);
-    return copy;
-}
-
-void scripts_say(Scripts *scripts, ScriptLineKind kind, const char *script, const char *text) {
-    ScriptLine line = {kind, scripts->world->tick, scripts_keep_for_tick(scripts, script),
-                       scripts_keep_for_tick(scripts, text)};
-    array_push(&scripts->lines, line);
-}
 
 static void take_output(void *context, OutputKind kind, const char *script, const char *text) {
     Scripts *scripts = context;
     if (scripts->end->overhear) scripts->end->overhear(scripts, kind, script, text);
     scripts_say(scripts,
-                kind == OUTPUT_PRINT   ? LINE_PRINT
-                : kind == OUTPUT_ERROR ? LINE_ERROR
-                                       : LINE_STOPPED,
+                kind == OUTPUT_PRINT     ? LINE_PRINT
+                : kind == OUTPUT_WARNING ? LINE_WARNING
+                : kind == OUTPUT_ERROR   ? LINE_ERROR
+                                         : LINE_STOPPED,
                 script, text);
 }
 
@@ -34,19 +21,16 @@ static void note_ended(void *context, const Actor *actor) {
     if (actor->state == ACTOR_ENDED) return;
     map_put(&scripts->stopped, actor->id, actor->state);
     scripts->must_clear_up = scripts->must_tell_stopped = true;
-    if (actor->state == ACTOR_OVER_MEMORY) map_put(&scripts->stopped, map_key(1, actor->family->index), actor->state);
 }
 
-/* A runaway's last tick is not left for the physics to choke on, and a hoarder gives back all that it made. */
+/* A runaway's last tick is not left for the physics to choke on. What it built before that stays. */
 static void destroy_what_runaways_made(Scripts *scripts) {
     World *world = scripts->world;
     for (uint32_t i = 0; i < world->instances.count; i++) {
-        Record record = record_at(scripts, i) ? *record_at(scripts, i) : (Record){0};
-        if (!record.maker) continue;
-        bool hoarded = map_get(&scripts->stopped, map_key(1, record.family)) != NO_INDEX &&
-                       scripts->sandbox->families.items[record.family]->stopped;
-        uint32_t why = record.made_tick == world->tick ? map_get(&scripts->stopped, record.maker) : NO_INDEX;
-        if (hoarded || why == ACTOR_OVER_BUDGET || why == ACTOR_OVER_MEMORY) world_destroy(world, world_at(world, i));
+        const Record *record = record_at(scripts, i);
+        if (!record || !record->maker || record->made_tick != world->tick) continue;
+        uint32_t why = map_get(&scripts->stopped, record->maker);
+        if (why != NO_INDEX && why != ACTOR_ENDED && why != ACTOR_OVER_STACK) world_destroy(world, world_at(world, i));
     }
 }
 
@@ -86,12 +70,11 @@ static void review_scripts_in(Scripts *scripts, const Instance *top) {
 }
 
 static void notice(void *context, const World *world, const Change *change) {
+    (void)world;
     Scripts *scripts = context;
     const Instance *instance = change->instance;
     bool is_code = instance->class->base == &lua_source_class;
     sandbox_spend(scripts->sandbox, WORK_WRITE);
-    if (instance->class == &collision_group_class || (instance == world->workspace && change->kind == CHANGE_PROPERTY))
-        scripts->all_parts_dirty = true;
     switch (change->kind) {
     case CHANGE_PARENT:
         review_scripts_in(scripts, instance);
@@ -118,8 +101,9 @@ void runtime_init(Scripts *scripts, SandboxDef limits) {
     limits.output = take_output;
     limits.ended = note_ended;
     limits.context = scripts;
-    limits.clock_ns = scripts->world->def.clock_ns;
+    limits.clock_ns = clock_now_ns;
     scripts->sandbox = sandbox_create(&limits);
+    objects_install(scripts->sandbox->main);
     const ApiType *const types[] = {scripts->end->game_api, &instance_api.type, &globals_api};
     for (size_t i = 0; i < COUNT_OF(types); i++) api_install(scripts->sandbox->main, types[i]);
     world_observe(scripts->world, (WorldObserver){notice, scripts});
@@ -137,6 +121,8 @@ void runtime_free(Scripts *scripts) {
     array_each(Record *, page, &scripts->record_pages) free(*page);
     array_free(&scripts->record_pages);
     array_free(&scripts->starts);
+    array_free(&scripts->spawns);
+    array_free(&scripts->file_modules);
     array_free(&scripts->changes);
     array_free(&scripts->groups_to_review);
     map_free(&scripts->groups_named);
@@ -152,7 +138,7 @@ void runtime_begin_tick(Scripts *scripts, uint32_t spent_remains) {
     arena_reset(&scripts->tick_memory);
     map_free(&scripts->stopped);
     for (uint32_t i = 0; i < spent_remains; i++) object_retire(scripts, world_at(world, world->remains.items[i]));
-    scripts->all_parts_dirty = false;
+    collector_begin_tick(scripts->sandbox);
     sandbox_renew_budgets(scripts->sandbox);
 }
 
@@ -160,7 +146,10 @@ void runtime_simulate(Scripts *scripts) {
     lua_State *lua = scripts->sandbox->main;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts->simulated);
     lua_pushnumber(lua, 1.0 / TICKS_PER_SECOND);
+    scripts->simulating = true;
     signal_fire(lua, 1);
+    scripts->simulating = false;
+    prediction_keys_assign(scripts);
 }
 
 /* Handlers may add more, until their budgets stop them. What a runaway changed is not told to others. */
@@ -178,10 +167,4 @@ void runtime_deliver_changes(Scripts *scripts) {
         strings_release(&scripts->world->strings, change.name);
     }
     scripts->changes.count = 0;
-}
-
-const ApiType *api_among(const ClassApi *const *apis, const Class *class) {
-    for (; *apis; apis++)
-        if ((*apis)->class == class) return &(*apis)->type;
-    return NULL;
 }

@@ -10,15 +10,6 @@ static Terrain *self(lua_State *lua) {
     return check_instance(lua, 1, &terrain_class);
 }
 
-/* These have the whole height field built again. */
-void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const Property *property) {
-    uint64_t side = ((const Terrain *)terrain)->resolution;
-    object_weigh(scripts_of(lua), terrain);
-    if (property->type == TYPE_NUMBERS || strcmp(property->name, "size") == 0 ||
-        strcmp(property->name, "resolution") == 0)
-        sandbox_charge(lua, side * side * WORK_VISIT);
-}
-
 static int get_height(lua_State *lua) {
     const Terrain *terrain = self(lua);
     float x = (float)api_check_finite(lua, 2), z = (float)api_check_finite(lua, 3), height;

@@ -28,6 +28,26 @@ static int push_strings(lua_State *lua, StringList list) {
     return 1;
 }
 
+/* The registry holds the object until its instance is collected, so that one instance is one value. */
+int push_instance(lua_State *lua, const Instance *instance) {
+    if (!instance) return lua_pushnil(lua), 1;
+    int known = record_of(scripts_of(lua), instance)->object;
+    if (known) {
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, known);
+        return 1;
+    }
+    luaL_checkstack(lua, 8, NULL);
+    InstanceObject *object = api_new(lua, TAG_INSTANCE, sizeof *object, 1);
+    object->id = instance->id;
+    object->class = instance->class;
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, instance->class);
+    lua_setmetatable(lua, -2);
+    lua_pushvalue(lua, -1);
+    int reference = luaL_ref(lua, LUA_REGISTRYINDEX);
+    record_of(scripts_of(lua), instance)->object = reference;
+    return 1;
+}
+
 int push_value(lua_State *lua, Value value) {
     switch (value.type) {
     case TYPE_NIL: lua_pushnil(lua); break;

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Prints client/tumble_client.h in another form: client_header.py ffi|def|abi
+"""Prints client/tumble_client.h in another form: client_header.py ffi|def|abi|ts
 
 ffi  the header without its preprocessor lines, for an FFI
 def  the list of exports that a Windows DLL is linked with
 abi  a line for each thing that built programs rely on, as in client/abi.txt
+ts   its constants, layouts and functions as WebAssembly has them, for sdk/js
 """
 import re
 import sys
@@ -105,6 +106,24 @@ def abi_lines(interface: Interface) -> list[str]:
                     for name, (result, parameters) in interface.functions.items()]
 
 
+def typescript_lines(interface: Interface) -> list[str]:
+    def kind_of(kind: str) -> str:
+        if kind == "void":
+            return "void"
+        return "bigint" if interface.aliases.get(kind, kind).endswith("64_t") else "number"
+
+    lines = ["// Generated from tumble_client.h by tools/client_header.py."]
+    lines += [f"export const {name.removeprefix('TUMBLE_')} = {value};" for name, value in interface.constants.items()]
+    for struct, fields in interface.structs.items():
+        places = ", ".join(f"{name}: {offset}" for (name, _), offset in zip(fields, offsets(interface, struct, 4)))
+        lines.append(f"export const {struct} = {{ BYTES: {measure(interface, struct, 4)[0]}, {places} }} as const;")
+    lines.append("export interface Functions {")
+    for name, (result, parameters) in interface.functions.items():
+        listed = ", ".join(f"a{i}: {kind_of(each)}" for i, each in enumerate(parameters))
+        lines.append(f"    {name}({listed}): {kind_of(result)};")
+    return lines + ["}"]
+
+
 def main() -> None:
     if sys.argv[1:] == ["ffi"]:
         print(declarations(), end="")
@@ -112,6 +131,8 @@ def main() -> None:
         print("EXPORTS", *read_interface().functions, sep="\n")
     elif sys.argv[1:] == ["abi"]:
         print(*abi_lines(read_interface()), sep="\n")
+    elif sys.argv[1:] == ["ts"]:
+        print(*typescript_lines(read_interface()), sep="\n")
     else:
         sys.exit(__doc__)
 

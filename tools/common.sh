@@ -3,8 +3,8 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
-BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev libcjson-dev liblua5.4-dev
-    libmicrohttpd-dev libcurl4-openssl-dev libzstd-dev)
+BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev liblua5.4-dev
+    libmicrohttpd-dev libcurl4-openssl-dev libzstd-dev libgnutls28-dev libusrsctp-dev libwslay-dev zlib1g-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {
@@ -30,6 +30,15 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# Also writes the one generated source of sdk/js.
+install_node_modules() {
+    command -v npm >/dev/null || install_packages npm
+    install_packages python3
+    [[ $ROOT/node_modules/.package-lock.json -nt $ROOT/package-lock.json ]] ||
+        npm ci --prefix "$ROOT" --no-audit --no-fund --ignore-scripts --loglevel error >&2
+    "$ROOT/tools/client_header.py" ts >"$ROOT/sdk/js/src/abi.ts"
+}
+
 # Puts promtool on the PATH. Its package is only unpacked, since installing it would start a Prometheus server.
 provide_promtool() {
     local folder=$ROOT/build/promtool
@@ -50,9 +59,15 @@ configure() {
     fi
 }
 
-# Builds the programs, and the tests only in a folder that has them. Arguments are more packages to install.
+# Builds the programs, and the tests only in a folder that has them.
 build_programs() {
-    install_packages "${BUILD_PACKAGES[@]}" "$@"
+    install_packages "${BUILD_PACKAGES[@]}"
     [[ -f $BUILD/build.ninja ]] || configure -Dtests=disabled
     ninja -C "$BUILD" >&2
+}
+
+# The programs and the page.
+build_all() {
+    build_programs
+    "$ROOT/tools/build-web"
 }

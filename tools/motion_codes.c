@@ -1,9 +1,9 @@
 /* Measures the motion stream on worlds, or fits its codes to them. Build it with `ninja -C build motion-codes`.
  *
  *   motion-codes measure WORLD...    bits for each moving part, with baselines two snapshots old
- *   motion-codes fit WORLD...        prints server/replicate/code_lengths.inc */
+ *   motion-codes fit WORLD...        prints server/replicate/motion/code_lengths.inc */
 #include "base/flags.h"
-#include "client/core.h"
+#include "client/client.h"
 #include "server/replicate/replicator.h"
 #include "server/sim/sim.h"
 #include "world/assembly.h"
@@ -44,15 +44,17 @@ static uint32_t count_awake(const World *world) {
     return count;
 }
 
-static void send_down(void *listener, bool reliable, const uint8_t *bytes, size_t count) {
+static bool send_down(void *listener, bool reliable, const uint8_t *bytes, size_t count) {
     (void)reliable;
     TumbleClient *client = ((Listener *)listener)->client;
     core_receive(client, 0, bytes, count);
     for (TumbleEvent event; core_next_event(client, &event);) continue;
+    return true;
 }
 
-static void send_nowhere(void *unused, bool reliable, const uint8_t *bytes, size_t count) {
+static bool send_nowhere(void *unused, bool reliable, const uint8_t *bytes, size_t count) {
     (void)unused, (void)reliable, (void)bytes, (void)count;
+    return true;
 }
 
 static void acknowledge(Listener *listener) {

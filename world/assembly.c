@@ -1,70 +1,9 @@
-/* Reading and writing the poses and velocities of parts. */
-#include "base/prefetch.h"
+/* Writing the poses and velocities of parts. */
 #include "world/assembly_state.h"
 #include "world/character/crowd.h"
 #include "world/weld_loads.h"
 
 #define LARGEST_PUSH 1e15f
-
-Pose assembly_frame(const World *world, const Assembly *assembly) {
-    return assembly->anchored ? assembly->pose : phys_body_pose(world->physics, assembly->body);
-}
-
-Pose assembly_part_pose(const World *world, const Part *part) {
-    if (!part->assembly) return world_flatten_pose(world, part->pose);
-    Pose frame = assembly_frame(world, part->assembly);
-    return part == part->assembly->root ? frame : pose_mul(frame, part->pose);
-}
-
-void world_part_expect_pose(const Part *part) {
-    if (part->assembly) preload_bytes(part->assembly, sizeof(Assembly));
-}
-
-Pose world_part_pose(const World *world, const Part *part) {
-    if (!part->assembly) return part->pose;
-    Pose pose = assembly_part_pose(world, part);
-    if (world->def.flat) pose.position.z = part->depth;
-    return pose;
-}
-
-PhysVelocity world_part_velocity(const World *world, const Part *part) {
-    if (!part_is_loose(part) && world_part_sleeping(world, part)) return part_rare(part)->velocity;
-    return phys_body_velocity(world->physics, part->body, assembly_part_pose(world, part).position);
-}
-
-bool world_part_sleeping(const World *world, const Part *part) {
-    return !part->body.generation || phys_body_sleeping(world->physics, part->body);
-}
-
-const Part *world_part_root(const World *world, const Part *part) {
-    (void)world;
-    return part->assembly && part->assembly->root ? part->assembly->root : part;
-}
-
-Pose world_part_offset(const World *world, const Part *part) {
-    const Part *root = world_part_root(world, part);
-    if (root == part) return POSE_IDENTITY;
-    return world->def.flat ? pose_within(world_part_pose(world, root), world_part_pose(world, part)) : part->pose;
-}
-
-Part *world_part_next(const Part *root, const Part *current) {
-    return current->assembly && current->next_member != root ? current->next_member : NULL;
-}
-
-float world_part_assembly_mass(const World *world, const Part *part) {
-    (void)world;
-    double mass = 0;
-    for (const Part *each = part; each; each = world_part_next(part, each))
-        mass += each->weightless ? 0 : part_mass(each);
-    return (float)mass;
-}
-
-Vec3 world_part_assembly_center(const World *world, const Part *part) {
-    Vec3 own = world_part_pose(world, part).position;
-    if (!part_is_loose(part)) return own;
-    Vec3 center = phys_body_mass(world->physics, part->body).center;
-    return world->def.flat ? vec3(center.x, center.y, own.z) : center;
-}
 
 /* A part that is only being set up stays out of the physics until the flush. */
 static void flush_for_write(World *world, const Part *part) {
@@ -87,9 +26,9 @@ static void return_to_plane(World *world, Part *part) {
     part_place_collider(world, part);
 }
 
-static void note_jump(World *world, Part *part, bool tilted) {
+static void note_jump(World *world, Part *part, bool tilted, bool smooth) {
     if (tilted) return_to_plane(world, part);
-    part->jumps++;
+    part->jumps += !smooth;
     crowd_note_alteration(world, part, NULL);
     world_notify(world, (Change){CHANGE_ASSEMBLY, .instance = &part->instance});
 }
@@ -104,11 +43,12 @@ static void reseat_cluster(World *world, Part *part, Pose pose, bool tilted) {
         each->pose = pose_mul(to, pose_within(from, each->pose));
         each->pose.orientation = quat_unit(each->pose.orientation);
         part_place_collider(world, each);
-        note_jump(world, each, tilted);
+        note_jump(world, each, tilted, false);
     }
 }
 
-static void jump(World *world, Part *part, Pose pose) {
+/* Nothing is swept. If it is `smooth`, clients and riders take it for motion. */
+static void jump(World *world, Part *part, Pose pose, bool smooth) {
     Assembly *assembly = part->assembly;
     bool tilted = tilts(world, assembly_part_pose(world, part).orientation, pose.orientation);
     for (Part *each = part; each; each = assembly && assembly->root == part ? world_part_next(part, each) : NULL)
@@ -116,7 +56,7 @@ static void jump(World *world, Part *part, Pose pose) {
     if (!assembly) {
         part->pose = pose;
         if (part->collider.generation) part_place_collider(world, part);
-        note_jump(world, part, tilted);
+        note_jump(world, part, tilted, false);
         return;
     }
     part->depth = pose.position.z;
@@ -133,20 +73,26 @@ static void jump(World *world, Part *part, Pose pose) {
     if (assembly->body.generation) phys_body_teleport(world->physics, assembly->body, pose);
     for (Part *each = part; each; each = world_part_next(part, each)) {
         if (!assembly->body.generation) part_place_collider(world, each);
-        note_jump(world, each, tilted);
+        note_jump(world, each, tilted, smooth);
     }
 }
 
+/* With room for rounding, so that steps of just the limit are not jumps now and then. */
+static bool is_short_move(const World *world, Vec3 from, Vec3 to) {
+    return vec3_distance(from, to) <= 1.0001f * PART_MAX_TRAVEL * world_stud(world);
+}
+
+static bool is_settled(const World *world, const Part *part) {
+    return part->collider.generation && part->instance.age < world->assemblies->settled_age;
+}
+
 static bool may_travel(const World *world, const Part *part, Pose goal) {
-    if (!part->anchored || !part->collider.generation || part->instance.age >= world->assemblies->settled_age)
-        return false;
+    if (!part->anchored || !is_settled(world, part)) return false;
     Pose start = part->body.generation ? phys_body_pose(world->physics, part->body) : assembly_part_pose(world, part);
     if (world->def.flat && (goal.position.z != world_part_pose(world, part).position.z ||
                             tilts(world, start.orientation, goal.orientation)))
         return false;
-    /* With room for rounding, so that steps of just the limit are not jumps now and then. */
-    return vec3_distance(start.position, world_flatten(world, goal.position)) <=
-           1.0001f * PART_MAX_TRAVEL * world_stud(world);
+    return is_short_move(world, start.position, world_flatten(world, goal.position));
 }
 
 static void travel(World *world, Part *root, Pose goal) {
@@ -175,12 +121,14 @@ void world_part_move(World *world, Part *part, Pose pose) {
     if (may_travel(world, part, pose))
         travel(world, part, pose);
     else
-        jump(world, part, pose);
+        jump(world, part, pose,
+             part_is_loose(part) && is_settled(world, part) &&
+                 is_short_move(world, world_part_pose(world, part).position, pose.position));
 }
 
 void world_part_teleport(World *world, Part *part, Pose pose) {
     flush_for_write(world, part);
-    jump(world, part, within_bounds(pose));
+    jump(world, part, within_bounds(pose), false);
 }
 
 static PhysVelocity flatten_motion(const World *world, PhysVelocity motion) {

@@ -8,8 +8,6 @@
 #define PART_MAX_TRAVEL 10.0f
 
 Pose world_part_pose(const World *world, const Part *part);
-/* For a pass over many parts, ahead of reading their poses. */
-void world_part_expect_pose(const Part *part);
 PhysVelocity world_part_velocity(const World *world, const Part *part);
 bool world_part_sleeping(const World *world, const Part *part);
 /* The part itself unless it is welded: then the anchored part that it follows, or else the oldest.
@@ -23,7 +21,7 @@ float world_part_assembly_mass(const World *world, const Part *part);
 /* The assembly's centre of mass if it is loose, or else the part's own centre. */
 Vec3 world_part_assembly_center(const World *world, const Part *part);
 
-/* As a write to `cframe`: an anchored part travels there during the next step, and a loose one jumps.
+/* As a write to `cframe`: an anchored part travels there during the next step, and a loose one is put there.
  * What is welded to it goes along, but for other anchored parts. */
 void world_part_move(World *world, Part *part, Pose pose);
 void world_part_teleport(World *world, Part *part, Pose pose);

@@ -38,22 +38,25 @@ typedef struct Assemblies {
     Array(Cluster) clusters;
 } Assemblies;
 
-/* ---- assembly.c ---- */
+/* ---- part_state.c ---- */
 
 /* These two are in the physics' space. */
 Pose assembly_frame(const World *world, const Assembly *assembly);
 Pose assembly_part_pose(const World *world, const Part *part);
 static inline bool part_is_loose(const Part *part) { return part->assembly && !part->assembly->anchored; }
 
-/* ---- regroup.c ---- */
+/* ---- links.c ---- */
 
 void assemblies_unsettle(World *world, Part *part);
-void assemblies_flush(World *world);
-void assemblies_free(World *world);
-Assembly *assembly_of_anchored(const World *world, Part *root);
 /* Fills `found` with an unanchored part's cluster, breadth first, and sets their `visited`, for the caller to clear.
  * Fills `anchors` with the anchored end of each weld that holds it. */
 void cluster_find(Assemblies *assemblies, Part *start);
+
+/* ---- regroup.c ---- */
+
+void assemblies_flush(World *world);
+void assemblies_free(World *world);
+Assembly *assembly_of_anchored(const World *world, Part *root);
 
 /* ---- part_body.c ---- */
 

@@ -29,14 +29,28 @@ void world_audience_set(World *world, Instance *instance, InstanceId player, boo
         audience->players[place] = player;
     }
     audience->owner = world_owner(instance);
+    audience->prediction_key = world_prediction_key(instance);
     free(old);
     instance->audience = audience;
     world_notify(world, (Change){CHANGE_AUDIENCE, instance});
 }
 
+static Audience *audience_of(Instance *instance) {
+    if (!instance->audience) instance->audience = memory_new(1, sizeof(Audience));
+    return instance->audience;
+}
+
+static void notify(World *world, const Instance *instance, const char *property) {
+    world_notify(world, (Change){CHANGE_PROPERTY, instance, class_find_property(instance->class, property, NULL)});
+}
+
 void world_set_owner(World *world, Instance *instance, uint64_t user_id) {
     if (world_owner(instance) == user_id) return;
-    if (!instance->audience) instance->audience = memory_new(1, sizeof(Audience));
-    instance->audience->owner = user_id;
-    world_notify(world, (Change){CHANGE_PROPERTY, instance, class_find_property(instance->class, "ownerId", NULL)});
+    audience_of(instance)->owner = user_id;
+    notify(world, instance, "ownerId");
+}
+
+void world_set_prediction_key(World *world, Instance *instance, uint64_t key) {
+    audience_of(instance)->prediction_key = key;
+    notify(world, instance, "predictionKey");
 }

@@ -1,14 +1,15 @@
-/* Which players may know of an instance, and which may change their copy of it. The replicator acts on it. */
+/* Which players may know of an instance, which may change their copy of it, and which predicted it. */
 #pragma once
 
 #include "world/world.h"
 
-/* The choices of the `replication` row. Each holds for the descendants too. */
+/* The choices of the `replication` property. Each holds for the descendants too. */
 typedef enum Replication { REPLICATE_AUTO, REPLICATE_ALWAYS, REPLICATE_CHOSEN, REPLICATE_NEVER } Replication;
 
 /* At most the players that were present at its last change. */
 typedef struct Audience {
-    uint64_t owner; /* a user id, or 0 */
+    uint64_t owner;          /* a user id, or 0 */
+    uint64_t prediction_key; /* or 0 */
     uint32_t count;
     InstanceId players[]; /* by index */
 } Audience;
@@ -18,4 +19,13 @@ bool world_audience_has(const Instance *instance, InstanceId player);
 void world_set_owner(World *world, Instance *instance, uint64_t user_id);
 static inline uint64_t world_owner(const Instance *instance) {
     return instance->audience ? instance->audience->owner : 0;
+}
+
+/* A prediction key is a hash of who made an instance and what it is, above the low 16 bits of the tick that it was made
+ * in. The tick is kept apart since a late input shifts it. See script/prediction_keys.c. */
+enum { PREDICTION_KEY_TICK_BITS = 16 };
+
+void world_set_prediction_key(World *world, Instance *instance, uint64_t key);
+static inline uint64_t world_prediction_key(const Instance *instance) {
+    return instance->audience ? instance->audience->prediction_key : 0;
 }

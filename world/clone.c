@@ -26,14 +26,15 @@ static Value redirected(const Cloning *cloning, Value value) {
     return copy ? value_reference(copy->id) : value;
 }
 
-static bool copy_rows(const Cloning *cloning, const Class *class, const Instance *original, Instance *copy,
-                      Error *err) {
-    if (class->base && !copy_rows(cloning, class->base, original, copy, err)) return false;
+static bool copy_properties(const Cloning *cloning, const Class *class, const Instance *original, Instance *copy,
+                            Error *err) {
+    if (class->base && !copy_properties(cloning, class->base, original, copy, err)) return false;
     for (uint32_t i = 0; i < class->property_count; i++) {
-        const Property *row = &class->properties[i];
-        if (!property_is_stored(row, original)) continue;
-        Value value = redirected(cloning, world_get(cloning->world, original, row));
-        if (!world_set(cloning->world, copy, row, value, err)) return fail_in(err, "%s.%s: ", copy->name, row->name);
+        const Property *property = &class->properties[i];
+        if (!property_is_stored(property, original)) continue;
+        Value value = redirected(cloning, world_get(cloning->world, original, property));
+        if (!world_set(cloning->world, copy, property, value, err))
+            return fail_in(err, "%s.%s: ", copy->name, property->name);
     }
     return true;
 }
@@ -45,7 +46,7 @@ static bool copy_values(const Cloning *cloning, const Instance *original, Error 
         if (!world_set_attribute(cloning->world, copy, attribute.name, redirected(cloning, attribute.value), err))
             return false;
     }
-    return copy_rows(cloning, original->class, original, copy, err);
+    return copy_properties(cloning, original->class, original, copy, err);
 }
 
 Instance *world_clone(World *world, const Instance *original, Error *err) {

@@ -1,16 +1,9 @@
-/* When constraints act, and the rows that all of them have. */
+/* When constraints act, and the properties that all of them have. */
 #include "world/constraint.h"
 
 #include "world/assembly_state.h"
 #include "world/classes/containers.h"
 #include "world/weld_loads.h"
-
-static void link_remove(ConstraintLink *link) {
-    if (!link->back) return;
-    *link->back = link->next;
-    if (link->next) link->next->back = link->back;
-    link->back = NULL;
-}
 
 static void link_add(ConstraintLink *link, Constraint *constraint, ConstraintLink **list) {
     *link = (ConstraintLink){*list, list, constraint};
@@ -22,35 +15,9 @@ static Pivoted *as_pivoted(const Constraint *constraint) {
     return class_is(constraint->instance.class, &pivoted_class) ? (Pivoted *)constraint : NULL;
 }
 
-static void stop(World *world, Constraint *constraint) {
-    Part **ends = constraint->ends;
-    if (!ends[0]) return;
-    if (constraint_kind(constraint) == &weld_class) {
-        assemblies_unsettle(world, ends[0]);
-        assemblies_unsettle(world, ends[1]);
-    }
-    if (constraint->excludes) phys_colliders_include(world->physics, ends[0]->collider, ends[1]->collider);
-    Jointed *jointed = constraint_kind(constraint)->describe ? (Jointed *)constraint : NULL;
-    if (jointed && jointed->joint.generation) phys_joint_destroy(world->physics, jointed->joint);
-    if (jointed) jointed->joint = (JointId){0};
-    constraint->excludes = false;
-    ends[0] = ends[1] = NULL;
-}
-
-void links_restart(World *world, ConstraintLink *links) {
-    for (; links; links = links->next) {
-        stop(world, links->constraint);
-        world_mark(world, &links->constraint->instance, EFFECT_SET_UP);
-    }
-}
-
-void links_release(ConstraintLink **links) {
-    while (*links) link_remove(*links);
-}
-
 static void deactivate(World *world, Instance *instance) {
     Constraint *constraint = (Constraint *)instance;
-    stop(world, constraint);
+    constraint_stop(world, constraint);
     Pivoted *pivoted = as_pivoted(constraint);
     for (int end = 0; end < 2; end++) {
         link_remove(&constraint->links[end]);
@@ -191,7 +158,7 @@ static Value get_active(const World *world, const Instance *instance) {
     return value_bool(((const Constraint *)instance)->ends[0] != NULL);
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("part0", TYPE_REFERENCE, Constraint, part0), .target = &part_class, .flags = PROPERTY_REPLICATED,
      .effects = EFFECT_SET_UP, .doc = "The first part. A mover acts on it, and takes its parent if this is not set."},
     {FIELD("part1", TYPE_REFERENCE, Constraint, part1), .target = &part_class, .flags = PROPERTY_REPLICATED,
@@ -207,7 +174,7 @@ const Class constraint_class = {
     .base = &instance_class,
     .size = sizeof(Constraint),
     .flags = CLASS_ABSTRACT,
-    ROWS(rows),
+    PROPERTIES(properties),
     .activate = activate,
     .deactivate = deactivate,
     .flush = flush,

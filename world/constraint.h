@@ -1,4 +1,4 @@
-/* What all constraints share. A class of them is one file in world/constraints/, and a line in the list of classes. */
+/* What all constraints share. Each class of them has a file in world/constraints/. */
 #pragma once
 
 #include "world/assembly.h"
@@ -37,8 +37,8 @@ typedef struct Pivoted {
 typedef struct Jointed {
     Pivoted pivoted;
     float break_force, break_torque;
-    Vec3 axis;       /* for classes with AXIS_ROW */
-    InstanceId seat; /* for classes with SEAT_ROW */
+    Vec3 axis;       /* for classes with AXIS_PROPERTY */
+    InstanceId seat; /* for classes with SEAT_PROPERTY */
     JointId joint;
     Pose frames[2]; /* the joint's A and B */
 } Jointed;
@@ -61,7 +61,7 @@ typedef struct ConstraintClass {
     void (*step)(World *world, Constraint *constraint);
 } ConstraintClass;
 
-/* A write to a row repeats the set-up at the current pose, or only changes the joint's numbers. */
+/* A write to a property repeats the set-up at the current pose, or only changes the joint's numbers. */
 enum { EFFECT_TUNE = 1, EFFECT_SET_UP = EFFECT_JOINING };
 
 extern const Class constraint_class, pivoted_class, jointed_class, attachment_class;
@@ -79,6 +79,9 @@ typedef struct Constraints {
 
 /* Stops each constraint on a list, and marks it to be set up again. */
 void links_restart(World *world, ConstraintLink *links);
+void link_remove(ConstraintLink *link);
+/* Takes it out of the simulation. */
+void constraint_stop(World *world, Constraint *constraint);
 void links_release(ConstraintLink **links);
 /* Disables it, and adds it to the world's `broken`. */
 void constraint_break(World *world, Constraint *constraint);

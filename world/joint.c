@@ -1,7 +1,7 @@
 /* Constraints that act at pivots, and those that the solver holds. */
 #include "base/rotation.h"
 #include "world/assembly_state.h"
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 /* The world's Z in a part's axes. */
 static Vec3 view_of(const World *world, const Part *part) {
@@ -98,15 +98,15 @@ PhysJointState jointed_state(const World *world, const Instance *instance) {
     return joint.generation ? phys_joint_state(world->physics, joint) : (PhysJointState){0};
 }
 
-#define PIVOT_ROW(row_name, end, words)                                                                                \
+#define PIVOT_PROPERTY(property_name, end, words)                                                                      \
     {                                                                                                                  \
-        FIELD(row_name, TYPE_VECTOR, Pivoted, pivots[end]), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),          \
+        FIELD(property_name, TYPE_VECTOR, Pivoted, pivots[end]), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),     \
             .flags = PROPERTY_REPLICATED, .effects = EFFECT_SET_UP, .doc = (words)                                     \
     }
 
-static const Property pivoted_rows[] = {
-    PIVOT_ROW("pivot0", 0, "Where it acts on part0: an offset from that part's centre, along its axes."),
-    PIVOT_ROW("pivot1", 1, "The same on part1."),
+static const Property pivoted_properties[] = {
+    PIVOT_PROPERTY("pivot0", 0, "Where it acts on part0: an offset from that part's centre, along its axes."),
+    PIVOT_PROPERTY("pivot1", 1, "The same on part1."),
     {FIELD("attachment0", TYPE_REFERENCE, Pivoted, attachments[0]), .target = &attachment_class,
      .flags = PROPERTY_REPLICATED, .effects = EFFECT_SET_UP, .doc = "Stands in for part0, pivot0 and axis."},
     {FIELD("attachment1", TYPE_REFERENCE, Pivoted, attachments[1]), .target = &attachment_class,
@@ -118,7 +118,7 @@ const Class pivoted_class = {
     .base = &constraint_class,
     .size = sizeof(Pivoted),
     .flags = CLASS_ABSTRACT,
-    ROWS(pivoted_rows),
+    PROPERTIES(pivoted_properties),
     .doc = "A constraint that acts at a point of each part.",
 };
 
@@ -129,13 +129,13 @@ static Value get_torque(const World *world, const Instance *instance) {
     return value_number(vec3_length(jointed_state(world, instance).torque));
 }
 
-static const Property jointed_rows[] = {LOAD_ROWS(Jointed, get_force, get_torque)};
+static const Property jointed_properties[] = {LOAD_PROPERTIES(Jointed, get_force, get_torque)};
 
 const Class jointed_class = {
     .name = "JointConstraint",
     .base = &pivoted_class,
     .size = sizeof(Jointed),
     .flags = CLASS_ABSTRACT,
-    ROWS(jointed_rows),
+    PROPERTIES(jointed_properties),
     .doc = "A constraint that the solver holds. It reports its load, and can break.",
 };

@@ -10,7 +10,6 @@ typedef struct MeshLibrary {
     Array(MeshFile *) files;
     Map files_by_path;
     uint32_t file_elements, fitted_triangles;
-    uint64_t stretched;
 } MeshLibrary;
 
 struct MeshFile {
@@ -123,14 +122,11 @@ const MeshFile *mesh_library_file(const MeshLibrary *library, uint32_t index) {
 const char *mesh_file_path(const MeshFile *file) { return file->path; }
 const MeshData *mesh_file_data(const MeshFile *file) { return &file->mesh; }
 
-uint64_t mesh_library_stretched(const MeshLibrary *library) { return library ? library->stretched : 0; }
-
 static uint64_t fit_key(Vec3 size, bool triangles) { return hash_bytes(HASH_START + triangles, &size, sizeof size); }
 
 static PhysGeometry *stretch(const MeshFile *file, Vec3 size, bool triangles, Error *err) {
     const MeshData *mesh = &file->mesh;
     uint32_t count = triangles ? mesh->points.count : file->hull_points.count;
-    file->library->stretched += triangles ? count + mesh->corners.count / 3 : count;
     Vec3 *points = memory_new(count, sizeof *points);
     for (uint32_t i = 0; i < count; i++)
         points[i] = vec3_mul(mesh->points.items[triangles ? i : file->hull_points.items[i]], size);

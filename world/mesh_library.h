@@ -47,5 +47,3 @@ const MeshData *mesh_file_data(const MeshFile *file);
 /* NULL with a reason. Each one taken is dropped. */
 MeshFit *mesh_fit_take(MeshFile *file, Vec3 size, bool triangles, Error *err);
 void mesh_fit_drop(MeshFit *fit); /* accepts NULL */
-/* The points and triangles of all fits ever built: a measure of their work. Accepts NULL. */
-uint64_t mesh_library_stretched(const struct MeshLibrary *library);

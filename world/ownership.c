@@ -120,9 +120,9 @@ void ownership_choose(World *world, Part *part, Ownership ownership, Player *own
     memcpy(owner->chosen, kept, sizeof kept);
 }
 
-/* A mover reads its rows in each step, so they need no effects. Only the server breaks things. */
-bool row_is_for_owner(const Instance *instance, const Property *row) {
-    return !(row->flags & (PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_DERIVED)) &&
-           (row->effects || class_is(instance->class, &constraint_class)) &&
-           strncmp(row->name, "break", strlen("break")) != 0;
+/* A mover reads its properties in each step, so they need no effects. Only the server breaks things. */
+bool property_is_for_owner(const Instance *instance, const Property *property) {
+    return !(property->flags & (PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_DERIVED)) &&
+           (property->effects || class_is(instance->class, &constraint_class)) &&
+           strncmp(property->name, "break", strlen("break")) != 0;
 }

@@ -35,4 +35,4 @@ static inline const Jointed *constraint_as_joint(const Constraint *constraint) {
     return kind->describe && !kind->mover ? (const Jointed *)constraint : NULL;
 }
 /* It bears on motion, and only a client that predicts the instance is told of it. */
-bool row_is_for_owner(const Instance *instance, const Property *row);
+bool property_is_for_owner(const Instance *instance, const Property *property);

@@ -1,4 +1,4 @@
-/* A part's rows as the physics takes them. */
+/* A part's properties as the physics takes them. */
 #include "world/assembly_state.h"
 #include "world/character/crowd.h"
 #include "world/classes/collision_group.h"

@@ -28,10 +28,9 @@ Instance *world_find(const World *world, const Instance *top, const char *path) 
     size_t length = strcspn(path, "/#");
     Instance *found = world_find_child(world, top, path, length);
     path += length;
-    if (*path == '#') {
+    if (found && *path == '#') {
         char *end;
-        unsigned long ordinal = strtoul(path + 1, &end, 10);
-        while (found && found->ordinal != ordinal) found = world_at(world, found->next_namesake);
+        found = world_find_namesake(world, found, strtoull(path + 1, &end, 10));
         path = end;
     }
     if (!found || !*path) return found;

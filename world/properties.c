@@ -1,14 +1,14 @@
-/* Reading, checking and writing properties by their rows. */
+/* Reading, checking and writing properties by their properties. */
 #include "world/audience.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* For rows without a range: beyond any use, and its square still fits a float. */
+/* For properties without a range: beyond any use, and its square still fits a float. */
 #define LARGEST_NUMBER 1e15
 
 static void *field_of(const Instance *instance, const Property *property) {
-    return (char *)(property->flags & PROPERTY_RARE ? instance->rare : (const void *)instance) + property->offset;
+    return (char *)(property->rare ? instance->rare : (const void *)instance) + property->offset;
 }
 
 Value world_get(const World *world, const Instance *instance, const Property *property) {
@@ -157,7 +157,7 @@ bool world_set(World *world, Instance *instance, const Property *property, Value
     if (property->flags & PROPERTY_READ_ONLY) return fail(err, "it can only be read");
     if (!world_check_value(world, property, &value, err)) return false;
     if (instance->class->admit && !instance->class->admit(world, instance, property, value, err)) return false;
-    /* A live row may be stale, and writing it may act even so: it wakes a body, or ends an override. */
+    /* A live property may be stale, and writing it may act even so: it wakes a body, or ends an override. */
     bool same = !(property->flags & PROPERTY_LIVE) && value_equal(world_get(world, instance, property), value);
     /* A reference to what was destroyed reads as nil, but differs from none. */
     if (value.type == TYPE_NIL && !property->get)
@@ -165,7 +165,7 @@ bool world_set(World *world, Instance *instance, const Property *property, Value
     if (property->set) {
         if (!property->set(world, instance, value, err)) return false;
     } else if (!same) {
-        if (property->flags & PROPERTY_RARE) world_own_rare(instance);
+        if (property->rare) world_own_rare(instance);
         store(world, field_of(instance, property), property, value);
     }
     if (same && world_owner(instance)) world_notify(world, (Change){CHANGE_REWRITE, instance, property});
@@ -189,10 +189,11 @@ void *world_own_rare(Instance *instance) {
 static void store_defaults(World *world, const Class *class, void *block, bool rare) {
     for (; class; class = class->base) {
         for (uint32_t i = 0; i < class->property_count; i++) {
-            const Property *row = &class->properties[i];
-            if (row->offset || (!row->get && (row->flags & PROPERTY_RARE)))
-                if (rare == !!(row->flags & PROPERTY_RARE))
-                    store(world, (char *)block + row->offset, row, property_default(row, world->def.metric));
+            const Property *property = &class->properties[i];
+            if (property->offset || (!property->get && property->rare))
+                if (rare == property->rare)
+                    store(world, (char *)block + property->offset, property,
+                          property_default(property, world->def.metric));
         }
     }
 }
@@ -211,12 +212,12 @@ void world_properties_init(World *world, Instance *instance) {
 void world_properties_release(World *world, Instance *instance) {
     for (const Class *class = instance->class; class; class = class->base) {
         for (uint32_t i = 0; i < class->property_count; i++) {
-            const Property *row = &class->properties[i];
-            if (!row->offset) continue;
-            void *field = field_of(instance, row);
-            if (row->type == TYPE_STRING && !row->choices) replace_string(world, field, NULL);
-            if (row->type == TYPE_NUMBERS) replace_numbers(field, (NumberList){0});
-            if (row->type == TYPE_STRINGS) replace_strings(world, field, (StringList){0});
+            const Property *property = &class->properties[i];
+            if (!property->offset) continue;
+            void *field = field_of(instance, property);
+            if (property->type == TYPE_STRING && !property->choices) replace_string(world, field, NULL);
+            if (property->type == TYPE_NUMBERS) replace_numbers(field, (NumberList){0});
+            if (property->type == TYPE_STRINGS) replace_strings(world, field, (StringList){0});
         }
     }
     if (instance->owns_rare) free(instance->rare);

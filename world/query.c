@@ -72,7 +72,7 @@ static bool accept_user(void *context, uint64_t user) {
     return !search->options->accept || search->options->accept(search->options->context, instance);
 }
 
-/* In a large world a cast mostly waits for memory, so the way to the instance that it may report is sent for early. */
+/* In a large world a cast mostly waits for memory, so the way to the instance that it may report is prefetched. */
 static bool accept_any(void *context, uint64_t user) {
     prefetch(&((const Search *)context)->world->instances.items[instance_id_unpack(user).index]);
     return true;

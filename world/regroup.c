@@ -8,11 +8,6 @@
 /* Scratch arrays that a load made larger than this are given back. */
 enum { KEPT_SCRATCH = 1 << 14 };
 
-void assemblies_unsettle(World *world, Part *part) {
-    array_push(&world->assemblies->unsettled, part->instance.id);
-    world->marked |= EFFECT_JOINING;
-}
-
 static Assembly *new_assembly(Part *root, Pose pose) {
     Assembly *assembly = memory_new(1, sizeof *assembly);
     *assembly = (Assembly){root, .pose = pose, .anchored = root->anchored};
@@ -54,20 +49,6 @@ Assembly *assembly_of_anchored(const World *world, Part *root) {
     root->depth = root->pose.position.z;
     enter(new_assembly(root, world_flatten_pose(world, root->pose)), root, POSE_IDENTITY);
     return root->assembly;
-}
-
-void cluster_find(Assemblies *assemblies, Part *start) {
-    assemblies->found.count = assemblies->anchors.count = 0;
-    array_push(&assemblies->found, start);
-    start->visited = true;
-    for (uint32_t i = 0; i < assemblies->found.count; i++) {
-        for (const ConstraintLink *link = assemblies->found.items[i]->links; link; link = link->next) {
-            Part *other = link_welded_part(link);
-            if (!other || other->visited) continue;
-            other->visited = !other->anchored;
-            array_push(other->anchored ? &assemblies->anchors : &assemblies->found, other);
-        }
-    }
 }
 
 static Part *oldest(const PartArray *parts) {
@@ -198,8 +179,6 @@ void assemblies_flush(World *world) {
         settle_cluster(world, &all->members.items[cluster->first], cluster->count, cluster->root);
     array_each(Member, member, &all->members) {
         member->part->visited = false;
-        world->regrouped++;
-        for (const ConstraintLink *link = member->part->links; link; link = link->next) world->regrouped++;
     }
     if (all->unsettled.count + all->members.count > KEPT_SCRATCH) free_scratch(all);
     all->unsettled.count = all->members.count = all->clusters.count = 0;

@@ -1,5 +1,4 @@
-/* Classes and their properties, one row each. The loader, the wire format, scripts and the reference all read these
- * rows and name no property themselves. */
+/* Classes and their properties. Each is declared once, for the loader, the wire format, scripts and the reference. */
 #pragma once
 
 #include "base/array.h"
@@ -17,16 +16,15 @@ typedef struct Class Class;
 enum {
     PROPERTY_REPLICATED = 1 << 0,
     PROPERTY_READ_ONLY = 1 << 1,
-    PROPERTY_DERIVED = 1 << 2,   /* another view of other rows: never saved or cloned */
+    PROPERTY_DERIVED = 1 << 2,   /* another view of other properties: never saved or cloned */
     PROPERTY_LIVE = 1 << 3,      /* comes from the simulation: call world_flush before reading it */
-    PROPERTY_RARE = 1 << 4,      /* plain data in `Instance.rare`, which most instances share */
-    PROPERTY_METRIC = 1 << 5,    /* `metric` is its default in a world of meters */
-    PROPERTY_OR_NUMBER = 1 << 6, /* a vector that also takes a number, which points down */
-    PROPERTY_FILE_ONLY = 1 << 7, /* fixed once the world is loaded */
-    PROPERTY_PATH = 1 << 8,      /* a file: written relative to its world file, held relative to the project */
-    PROPERTY_POINT = 1 << 9,     /* a point in world space, which an Include moves */
-    PROPERTY_TURNS = 1 << 10,    /* a direction or rotation in world space, which an Include turns */
-    PROPERTY_POSITIVE = 1 << 11, /* a file that gives less than 0 is refused */
+    PROPERTY_METRIC = 1 << 4,    /* `metric` is its default in a world of meters */
+    PROPERTY_OR_NUMBER = 1 << 5, /* a vector that also takes a number, which points down */
+    PROPERTY_FILE_ONLY = 1 << 6, /* fixed once the world is loaded */
+    PROPERTY_PATH = 1 << 7,      /* a file: written relative to its world file, held relative to the project */
+    PROPERTY_POINT = 1 << 8,     /* a point in world space, which an Include moves */
+    PROPERTY_TURNS = 1 << 9,     /* a direction or rotation in world space, which an Include turns */
+    PROPERTY_POSITIVE = 1 << 10, /* a file that gives less than 0 is refused */
     PROPERTY_READING = PROPERTY_LIVE | PROPERTY_DERIVED | PROPERTY_READ_ONLY, /* a measurement */
 };
 
@@ -35,6 +33,7 @@ typedef struct Property {
     ValueType type;
     uint16_t offset;
     uint16_t flags;
+    bool rare;                  /* the field lies in `Instance.rare`, which instances share until they write to it */
     uint32_t effects;           /* the class's own bits, of the low eight, given to world_mark after a write */
     Value initial, metric;      /* their `type` is left out */
     double low, high;           /* numbers and components are clamped to these; both 0 for no range */
@@ -45,18 +44,19 @@ typedef struct Property {
      * value, and may still refuse it. */
     Value (*get)(const World *world, const Instance *instance);
     bool (*set)(World *world, Instance *instance, Value value, Error *err);
-    /* For a row that reads as something worked out until it is written: whether it has been. */
+    /* For a property that reads as something worked out until it is written: whether it has been. */
     bool (*is_set)(const Instance *instance);
     const char *doc;
 } Property;
 
-/* How a row begins. */
-#define FIELD(row_name, row_type, Struct, member)                                                                      \
-    .name = (row_name), .type = (row_type), .offset = offsetof(Struct, member)
-#define COMPUTED(row_name, row_type, getter, setter)                                                                   \
-    .name = (row_name), .type = (row_type), .get = (getter), .set = (setter)
+/* How a property begins. */
+#define FIELD(property_name, property_type, Struct, member)                                                            \
+    .name = (property_name), .type = (property_type), .offset = offsetof(Struct, member)
+#define RARE_FIELD(name, type, Struct, member) FIELD(name, type, Struct, member), .rare = true
+#define COMPUTED(property_name, property_type, getter, setter)                                                         \
+    .name = (property_name), .type = (property_type), .get = (getter), .set = (setter)
 #define RANGE(least, most) .low = (least), .high = (most)
-#define ROWS(rows) .properties = (rows), .property_count = COUNT_OF(rows)
+#define PROPERTIES(list) .properties = (list), .property_count = COUNT_OF(list)
 
 enum {
     CLASS_ABSTRACT = 1 << 0,    /* only a base for others */
@@ -78,14 +78,14 @@ typedef struct Attribute {
 typedef struct FileKey {
     const char *name;
     const char *const *fields; /* the keys that it may hold; ends with NULL */
-    /* Runs after the rows are set. `values` follows `fields`, with nil for those left out. */
+    /* Runs after the properties are set. `values` follows `fields`, with nil for those left out. */
     bool (*read)(World *world, Instance *instance, const Value *values, Error *err);
     const char *doc;
 } FileKey;
 
 enum { FILE_KEY_MAX_FIELDS = 16 };
 
-/* A class has its base's rows first, and its struct begins with its base's. Hooks of bases run first. */
+/* A class has its base's properties first, and its struct begins with its base's. Hooks of bases run first. */
 struct Class {
     const char *name;
     const Class *base;
@@ -93,20 +93,20 @@ struct Class {
     uint32_t flags;
     const Property *properties;
     uint32_t property_count;
-    /* It is new, and its rows hold their defaults. Not inherited. */
+    /* It is new, and its properties hold their defaults. Not inherited. */
     void (*create)(World *world, Instance *instance);
-    /* A checked value is about to be written to any of its rows. False refuses it. Not inherited. */
+    /* A checked value is about to be written to any of its properties. False refuses it. Not inherited. */
     bool (*admit)(World *world, Instance *instance, const Property *property, Value value, Error *err);
     /* It came under `workspace`, or is about to leave. */
     void (*activate)(World *world, Instance *instance);
     void (*deactivate)(World *world, Instance *instance);
     /* Brings the simulation up to date with the effects marked on an active instance. */
     void (*flush)(World *world, Instance *instance, uint32_t effects);
-    /* Frees what it owns beside its rows. */
+    /* Frees what it owns beside its properties. */
     void (*release)(World *world, Instance *instance);
-    /* A kind of Part may replace the shape that its rows give. Its mass follows from the new shape's volume. */
+    /* A kind of Part may replace the shape that its properties give. Its mass follows from the new shape's volume. */
     void (*shape)(const Instance *instance, PhysShape *shape);
-    /* A world file sets rows in their order here, then these keys, which end with an empty one. Not inherited. */
+    /* A world file sets properties in their order here, then these keys, which end with an empty one. Not inherited. */
     const FileKey *file_keys;
     /* All that a file says of it has been set, but for references. False refuses the file. */
     bool (*loaded)(World *world, Instance *instance, Error *err);
@@ -131,10 +131,10 @@ Value property_default(const Property *property, bool metric);
 static inline double property_high(const Property *property, bool metric) {
     return metric && property->metric_high ? property->metric_high : property->high;
 }
-/* Whether a clone or a saved file carries this row of the instance. */
+/* Whether a clone or a saved file carries this property of the instance. */
 static inline bool property_is_stored(const Property *property, const Instance *instance) {
     if (property->flags & (PROPERTY_DERIVED | PROPERTY_READ_ONLY)) return false;
     return !property->is_set || property->is_set(instance);
 }
-/* -1 if `name` is not one of the row's choices. */
+/* -1 if `name` is not one of the property's choices. */
 int property_choice_index(const Property *property, const char *name);

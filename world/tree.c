@@ -1,4 +1,5 @@
 /* Making, placing, naming and destroying instances. */
+#include "base/hash.h"
 #include "world/world.h"
 
 #include <string.h>
@@ -37,14 +38,36 @@ static uint64_t namesake_key(const Instance *instance) {
     return map_key(instance->parent, strings_index(instance->name));
 }
 
+/* Parent, name and ordinal do not fit 64 bits, so this is a hash of them. */
+static uint64_t ordinal_key(const Instance *namesake, uint32_t ordinal) {
+    return hash_mix(namesake_key(namesake)) + ordinal;
+}
+
+/* Two namesakes may share an ordinal while ordinals are being written, so the entry may be the other's. */
+static void unlist_ordinal(World *world, const Instance *instance) {
+    uint64_t key = ordinal_key(instance, instance->ordinal);
+    if (map_get(&world->ordinals, key) == instance->id.index) map_remove(&world->ordinals, key);
+}
+
 static void join_namesakes(World *world, Instance *instance) {
     uint64_t key = namesake_key(instance);
     uint32_t first = map_get(&world->namesakes, key);
     instance->ordinal = first == NO_INDEX ? 1 : world_at(world, world_at(world, first)->previous_namesake)->ordinal + 1;
     map_put(&world->namesakes, key, list_append(world, namesakes, first, instance->id.index));
+    key = ordinal_key(instance, instance->ordinal);
+    if (first != NO_INDEX && map_get(&world->ordinals, key) == NO_INDEX)
+        map_put(&world->ordinals, key, instance->id.index);
+}
+
+void world_set_ordinal(World *world, Instance *instance, uint32_t ordinal) {
+    unlist_ordinal(world, instance);
+    instance->ordinal = ordinal;
+    if (instance->parent != NO_INDEX && !instance->destroyed && instance->previous_namesake != instance->id.index)
+        map_put(&world->ordinals, ordinal_key(instance, ordinal), instance->id.index);
 }
 
 static void leave_namesakes(World *world, Instance *instance) {
+    unlist_ordinal(world, instance);
     uint64_t key = namesake_key(instance);
     uint32_t first = list_remove(world, namesakes, map_get(&world->namesakes, key), instance->id.index);
     if (first == NO_INDEX)
@@ -199,10 +222,11 @@ void world_sort_namesakes(World *world) {
         if (sorted) continue;
         qsort(keys.items, keys.count, sizeof *keys.items, by_ordinal);
         map_remove(&world->namesakes, namesake_key(first));
+        array_each(const uint64_t, key, &keys) unlist_ordinal(world, world->instances.items[(uint32_t)*key]);
         array_each(const uint64_t, key, &keys) {
             Instance *each = world->instances.items[(uint32_t)*key];
             join_namesakes(world, each);
-            if (each->ordinal < *key >> 32) each->ordinal = (uint32_t)(*key >> 32);
+            if (each->ordinal < *key >> 32) world_set_ordinal(world, each, (uint32_t)(*key >> 32));
         }
     }
     array_free(&keys);
@@ -212,6 +236,12 @@ Instance *world_find_child(const World *world, const Instance *parent, const cha
     const char *interned = strings_find(&world->strings, name, length);
     if (!interned) return NULL;
     return world_at(world, map_get(&world->namesakes, map_key(parent->id.index, strings_index(interned))));
+}
+
+Instance *world_find_namesake(const World *world, Instance *first, uint64_t ordinal) {
+    if (first->ordinal == ordinal) return first;
+    Instance *found = world_at(world, map_get(&world->ordinals, ordinal_key(first, (uint32_t)ordinal)));
+    return found && found->ordinal == ordinal && namesake_key(found) == namesake_key(first) ? found : NULL;
 }
 
 bool world_is_within(const World *world, const Instance *instance, const Instance *ancestor) {

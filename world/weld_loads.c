@@ -1,26 +1,9 @@
 /* Gathers what acted on watched clusters during a step. */
 #include "world/weld_loads.h"
+#include "world/weld_watch.h"
 
 #include "world/assembly_state.h"
 #include "world/weld_pieces.h"
-
-/* A load on a watched part. */
-typedef struct Blow {
-    InstanceId part, other; /* `other` is nothing for a push from a script or a mover */
-    Vec3 point;
-    Wrench wrench; /* on `part`, about the point */
-} Blow;
-
-typedef Array(Blow) BlowArray;
-
-typedef struct WeldLoads {
-    uint32_t watched;          /* parts */
-    Array(InstanceId) reviews; /* parts */
-    Array(InstanceId) bearing; /* constraints; may hold some that no longer act */
-    BlowArray blows;           /* of the coming step, and then of the step just taken */
-    BlowArray lasting;         /* the last step's on held clusters, and those of what has since fallen asleep there */
-    WeldNetwork network;
-} WeldLoads;
 
 WeldLoads *weld_loads_create(void) { return memory_new(1, sizeof(WeldLoads)); }
 
@@ -33,44 +16,6 @@ void weld_loads_free(World *world) {
     array_free(&loads->lasting);
     weld_network_free(&loads->network);
     free(loads);
-}
-
-bool weld_loads_wanted(const Part *part) {
-    for (const ConstraintLink *link = part->links; link; link = link->next) {
-        const Weld *weld = (const Weld *)link->constraint;
-        if (link_welded_part(link) && (weld->break_force > 0 || weld->break_torque > 0 || weld->read)) return true;
-    }
-    return false;
-}
-
-static bool bears_on_welds(const Constraint *constraint) {
-    Part *const *ends = constraint->ends;
-    return ends[0] && (ends[0]->reports_loads || (ends[1] && ends[1]->reports_loads));
-}
-
-void weld_loads_bear(World *world, Constraint *constraint) {
-    if (constraint->bearing || !constraint_kind(constraint)->describe || !bears_on_welds(constraint)) return;
-    constraint->bearing = true;
-    array_push(&world->weld_loads->bearing, constraint->instance.id);
-}
-
-void weld_loads_watch(World *world, Part *part, bool watched) {
-    if (part->reports_loads == watched) return;
-    part->reports_loads = watched;
-    world->weld_loads->watched += watched ? 1 : UINT32_MAX;
-    for (const ConstraintLink *link = part->links; link; link = link->next) weld_loads_bear(world, link->constraint);
-}
-
-void weld_loads_review(World *world, const Part *part) { array_push(&world->weld_loads->reviews, part->instance.id); }
-
-void weld_loads_push(World *world, const Part *part, Vec3 point, Vec3 impulse, Vec3 angular_impulse) {
-    BlowArray *blows = &world->weld_loads->blows;
-    /* A loop that pushes one part takes no more room than a single push. */
-    if (!blows->count || !instance_id_equal(array_last(blows).part, part->instance.id))
-        array_push(blows, (Blow){part->instance.id, NO_INSTANCE, point});
-    Blow *blow = &array_last(blows);
-    Vec3 turn = vec3_add(angular_impulse, vec3_cross(vec3_sub(point, blow->point), impulse));
-    blow->wrench = (Wrench){vec3_add(blow->wrench.linear, impulse), vec3_add(blow->wrench.angular, turn)};
 }
 
 static void include(World *world, InstanceId id) {

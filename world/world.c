@@ -7,8 +7,6 @@
 #include "world/mesh_library.h"
 #include "world/weld_loads.h"
 
-#include <assert.h>
-
 World *world_create(const WorldDef *def) {
     World *world = memory_new(1, sizeof *world);
     world->def = *def;
@@ -60,56 +58,9 @@ void world_free(World *world) {
     array_free(&world->remains);
     ids_free(&world->ids);
     map_free(&world->namesakes);
+    map_free(&world->ordinals);
     strings_free(&world->strings);
     free(world);
-}
-
-void world_observe(World *world, WorldObserver observer) { array_push(&world->observers, observer); }
-
-void world_unobserve(World *world, const void *context) {
-    uint32_t kept = 0;
-    array_each(WorldObserver, observer, &world->observers)
-        if (observer->context != context) world->observers.items[kept++] = *observer;
-    world->observers.count = kept;
-}
-
-void world_notify(const World *world, Change change) {
-    array_each(const WorldObserver, observer, &world->observers) observer->notice(observer->context, world, &change);
-}
-
-void world_mark(World *world, Instance *instance, uint32_t effects) {
-    if (!effects || !instance->active || !world->physics) return;
-    if (instance->class == &collision_group_class) groups_mark(world);
-    if (!instance->dirty) array_push(&world->dirty, instance->id.index);
-    assert(effects <= UINT8_MAX);
-    instance->dirty |= (uint8_t)effects;
-    world->marked |= effects;
-}
-
-static void flush_as(const Class *class, World *world, Instance *instance, uint32_t effects) {
-    if (class->base) flush_as(class->base, world, instance, effects);
-    if (class->flush) class->flush(world, instance, effects);
-}
-
-static void flush_instances(World *world) {
-    for (uint32_t i = 0; i < world->dirty.count; i++) {
-        Instance *instance = world->instances.items[world->dirty.items[i]];
-        if (!instance || !instance->dirty) continue;
-        uint32_t effects = instance->dirty;
-        instance->dirty = 0;
-        if (instance->active) flush_as(instance->class, world, instance, effects);
-    }
-    world->dirty.count = 0;
-}
-
-void world_flush(World *world) {
-    while (world->marked) {
-        groups_flush(world);
-        flush_instances(world);
-        world->marked = 0;
-        assemblies_flush(world);
-        constraints_flush(world);
-    }
 }
 
 void world_prepare(World *world) {

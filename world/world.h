@@ -96,7 +96,6 @@ struct World {
     struct MeshLibrary *meshes;    /* NULL without a source of meshes */
     struct Crowd *crowd;
     uint32_t terrain_points;
-    uint64_t regrouped;       /* parts and links that flushes have walked to find assemblies: their work */
     uint64_t tick;            /* steps taken */
     uint64_t earlier_ticks;   /* those taken before it was saved */
     bool resumed;             /* it came from a save */
@@ -107,11 +106,13 @@ struct World {
     uint64_t next_age;
     Strings strings;
     Map namesakes; /* (parent, name) to the first child of that name */
+    Map ordinals;  /* (parent, name, ordinal) to the later ones */
     Array(RareDefaults) rare_defaults;
     IndexArray dirty, remains;
     Array(WorldObserver) observers;
     uint32_t marked; /* the effects of all that waits for the flush */
-    bool loading;    /* a file is being read, so no write flushes */
+    bool groups_changed;
+    bool loading; /* a file is being read, so no write flushes */
     /* NULL unless simulated. */
     struct Groups *groups;
     struct Assemblies *assemblies;
@@ -119,7 +120,7 @@ struct World {
     struct WeldLoads *weld_loads;
 };
 
-/* ---- world.c ---- */
+/* ---- world.c, changes.c and flush.c ---- */
 
 World *world_create(const WorldDef *def);
 void world_free(World *world);
@@ -149,10 +150,14 @@ void world_collect(World *world);
 /* Only the first `count` of `remains`. */
 void world_collect_oldest(World *world, uint32_t count);
 bool world_rename(World *world, Instance *instance, const char *name, Error *err);
+/* For a copy of another tree, which has its own ordinals. */
+void world_set_ordinal(World *world, Instance *instance, uint32_t ordinal);
 /* After ordinals were written: puts namesakes in their order, and raises any that stands twice. */
 void world_sort_namesakes(World *world);
 /* The first child of that name; `next_namesake` leads to the others. */
 Instance *world_find_child(const World *world, const Instance *parent, const char *name, size_t length);
+/* The one with that ordinal, given the first. In constant time. */
+Instance *world_find_namesake(const World *world, Instance *first, uint64_t ordinal);
 bool world_is_within(const World *world, const Instance *instance, const Instance *ancestor);
 /* The next in depth-first order below `top`, or NULL. */
 Instance *world_next_descendant(const World *world, const Instance *top, const Instance *current);
@@ -204,7 +209,7 @@ Value world_get(const World *world, const Instance *instance, const Property *pr
 /* The one way to write: checks the type, refuses NaN, clamps, marks the effects and tells observers.
  * The reason names neither the instance nor the property. */
 bool world_set(World *world, Instance *instance, const Property *property, Value value, Error *err);
-/* `name` is a row of its class. */
+/* `name` is a property of its class. */
 static inline bool world_set_named(World *world, Instance *instance, const char *name, Value value, Error *err) {
     return world_set(world, instance, class_find_property(instance->class, name, NULL), value, err);
 }

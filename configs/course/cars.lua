@@ -44,7 +44,6 @@ local function build(name, home, paint)
         kit.fix(chassis, "Mount", V(9, 0.3, 1), V(0, 2.2, z), kit.trim, kit.steel)
     end
     kit.fix(chassis, "Post", V(1, 1.4, 0.8), V(0, 1.4, -4), kit.trim, kit.steel)
-    -- The seat is a little wider than the chassis, so walking into its side is enough.
     local seat = car:add("VehicleSeat", {
         name = "Seat", size = V(5.4, 0.4, 3.6), cframe = home * CFrame.new(0, 0.7, 0.6), anchored = false,
         massless = true, color = "#23252b", material = "fabric",
@@ -54,12 +53,33 @@ local function build(name, home, paint)
     return car
 end
 
+-- Whoever walks into a standing car gets in, and whoever jumps out is put down beside it.
+local function open_doors(car, seat)
+    local driver, left_at = seat.occupant, -math.huge
+    seat.changed:connect(function()
+        local leaver = not seat.occupant and driver
+        driver = seat.occupant
+        if leaver and not leaver.destroyed and leaver.position:distanceTo(seat.position) < 8 then
+            left_at = game.time
+            leaver:teleport(seat.position - seat.cframe.rightVector * 7 + V(0, 2, 0))
+        end
+    end)
+    local function invite(other)
+        local stands = game.time > left_at + 1 and seat.velocity.magnitude < 5
+        if stands and other:isA("Character") and not other.seatPart then seat:sit(other) end
+    end
+    for _, part in ipairs(car:getDescendants()) do
+        if part.name == "Chassis" or part.name == "Wheel" then part.touched:connect(invite) end
+    end
+end
+
 local function keep(name, home, paint)
     while true do
         local car = kit.kept(name)
         if not (car and car:find("Chassis")) then car = build(name, home, paint) end
         local chassis, seat = car:find("Chassis"), car:find("Seat")
         local stuck, abandoned = 0, 0
+        open_doors(car, seat)
         while stuck < 3 and abandoned < 30 and not chassis.destroyed do
             stuck = (chassis.cframe.upVector.y < 0.3 or chassis.position.y < -1) and stuck + 1 or 0
             abandoned = not seat.occupant and chassis.position:distanceTo(home.position) > 20 and abandoned + 1 or 0
@@ -68,6 +88,7 @@ local function keep(name, home, paint)
     end
 end
 
-local EAST = CFrame.angles(0, -math.pi / 2, 0)
-task.spawn(keep, "RedCar", CFrame.new(-22, 6.1, 142) * EAST, kit.red)
-task.spawn(keep, "BlueCar", CFrame.new(-38, 6.1, 153) * EAST, kit.blue)
+-- They wait at the edge of the plaza, and point at the road.
+local PARKED = CFrame.angles(0, math.rad(-125), 0)
+task.spawn(keep, "RedCar", CFrame.new(-24, 6.3, 128) * PARKED, kit.red)
+task.spawn(keep, "BlueCar", CFrame.new(-54, 6.3, 128) * PARKED, kit.blue)

@@ -5,14 +5,17 @@ local LEVEL, ROAD = 3.8, 42 -- the height of the meadow, and the distance from t
 local ground = workspace:find("Ground")
 if kit.kept("Scenery") then return end
 
+local abs, max, sqrt = math.abs, math.max, math.sqrt
+
 -- How far a point is from the shore, which is a rounded rectangle; negative in the lake.
 local function inland(x, z)
-    local a, b = math.abs(x - 4) - 38, math.abs(z - 8) - 48
-    return V(math.max(a, 0), 0, math.max(b, 0)).magnitude + math.min(math.max(a, b), 0) - 50
+    local a, b = abs(x - 4) - 38, abs(z - 8) - 48
+    return (a > 0 and b > 0 and sqrt(a * a + b * b) or max(a, b)) - 50
 end
 
 local function rise(value, from, to)
-    local t = math.clamp((value - from) / (to - from), 0, 1)
+    if value <= from then return 0 elseif value >= to then return 1 end
+    local t = (value - from) / (to - from)
     return t * t * (3 - 2 * t)
 end
 
@@ -24,7 +27,7 @@ for i, hill in ipairs(heights) do
     local height = -10 + (10 + LEVEL) * rise(d + 8 * wobble, -22, 12)
         + 0.22 * hill * rise(d, 58, 110) + (14 + 0.75 * hill) * rise(d, 120, 250)
     heights[i] = height
-    paint[i] = d < 13 + 14 * wobble and SAND or math.abs(d - ROAD) < 10 and MUD
+    paint[i] = d < 13 + 14 * wobble and SAND or abs(d - ROAD) < 10 and MUD
         or height > 80 and SNOW or height > 42 - 20 * wobble and ROCK or GRASS
 end
 ground.heights, ground.materials = heights, paint

@@ -1,5 +1,5 @@
 -- Times drivers round the lake, from the arch over the road and back to it.
-local kit, record, V = require("Kit"), require("Board"), Vector3.new
+local kit, Board, V = require("Kit"), require("Board"), Vector3.new
 local LINE, LAKE = V(4, 3.8, 148), workspace:find("Lake").position
 local board, news, arch = workspace:find("Best laps"), workspace:find("News"), kit.model("Arch")
 
@@ -17,7 +17,7 @@ end
 
 local function finish(player, seconds)
     local text = ("%s drove a lap in %.2f s"):format(player.name, seconds)
-    news:broadcast(record(board, player.name, seconds) and text .. ", and is among the best" or text)
+    news:broadcast(Board.record(board, player, seconds) and text .. ", and is among the best" or text)
     print(text)
 end
 

@@ -1,6 +1,6 @@
 -- The rules: pass the checkpoints in order, against the clock. The lake sends a runner back to the last one.
 -- Clients learn of it by attributes on characters and on the Leaderboard, and by the remote event News.
-local kit, record = require("Kit"), require("Board")
+local kit, Board = require("Kit"), require("Board")
 local MEDALS = { { name = "gold", under = 40 }, { name = "silver", under = 55 }, { name = "bronze", under = 90 } }
 local CONFETTI = { kit.red, kit.yellow, kit.teal, kit.blue, kit.purple }
 local checkpoints = workspace:find("Checkpoints"):getChildren()
@@ -52,6 +52,11 @@ local function on_touch(part, handler)
     end)
 end
 
+local function tell_missed(player, stage)
+    news:send(player, ("You missed checkpoint %d, %s. Go back to it, or restart"):format(stage + 1,
+        checkpoints[stage + 1].name))
+end
+
 on_touch(workspace:find("Start"), function(player)
     set_progress(player, game.time, 0)
     news:send(player, ("Go! Gold is under %d s"):format(MEDALS[1].under))
@@ -59,7 +64,8 @@ end)
 
 for number, checkpoint in ipairs(checkpoints) do
     on_touch(checkpoint, function(player, began, stage)
-        if not began or stage ~= number - 1 then return end
+        if not began or number <= stage then return end
+        if number > stage + 1 then return tell_missed(player, stage) end
         set_progress(player, began, number)
         throw_confetti(checkpoint.cframe * Vector3.new(-5.3, 9.5, -5.3), 12)
         news:send(player, ("Checkpoint %d, after %.1f s"):format(number, game.time - began))
@@ -67,13 +73,14 @@ for number, checkpoint in ipairs(checkpoints) do
 end
 
 on_touch(workspace:find("Finish"), function(player, began, stage)
-    if not began or stage < #checkpoints then return end
+    if not began then return end
+    if stage < #checkpoints then return tell_missed(player, stage) end
     local seconds = math.floor((game.time - began) * 100 + 0.5) / 100
     local text = ("%s finished in %.2f s"):format(player.name, seconds)
     set_progress(player, nil, 0)
-    player:setAttribute("medal", medal_for(math.min(seconds, board:getAttribute(player.name) or seconds)))
+    player:setAttribute("medal", medal_for(math.min(seconds, Board.best(board, player) or seconds)))
     throw_confetti(player.character.position, 50)
-    news:broadcast(record(board, player.name, seconds) and text .. ", and is on the leaderboard" or text)
+    news:broadcast(Board.record(board, player, seconds) and text .. ", and is on the leaderboard" or text)
     print(text)
 end)
 

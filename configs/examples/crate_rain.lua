@@ -1,7 +1,7 @@
--- Drops ten crates a second for ten seconds, and clears each away three seconds later.
+-- Drops ten crates a second, and clears each away three seconds later.
 local template = storage:find("Crate")
 
-for _ = 1, 100 do
+while true do
     local crate = template:clone()
     crate.position = Vector3.new(math.random(-20, 20), 40, math.random(-20, 20))
     crate.rotation = Vector3.new(math.random(360), math.random(360), 0)

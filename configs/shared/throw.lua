@@ -3,7 +3,7 @@ local SPEED, LOB, COOLDOWN_TICKS, LIFE_SECONDS = 70, Vector3.new(0, 40, 0), 30, 
 
 local function throw(player, character)
     local ball = workspace:add("Part", {
-        name = "Ball" .. player.userId, -- so that it merges with this player's ball and no other
+        name = "Ball",
         saved = false, -- the timer that removes it would not outlast a restart
         shape = "sphere", size = Vector3.one, anchored = false, color = "#ff8030",
         restitution = 0.6, restitutionCombine = "max", rollingFriction = 0.05,

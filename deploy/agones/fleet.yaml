@@ -13,6 +13,10 @@ spec:
           portPolicy: Dynamic
           protocol: UDP
           containerPort: 7777
+        - name: web  # the page and WebSocket on TCP, and WebRTC on UDP
+          portPolicy: Dynamic
+          protocol: TCPUDP
+          containerPort: 7780
       health:
         initialDelaySeconds: 30  # the world loads before the first report
         periodSeconds: 5

@@ -1,16 +1,20 @@
 /* The pass over the active pairs that begins a step. Most have barely moved and are settled by two cache lines;
  * keeping their contacts is an idea from Erin Catto's Box3D. */
-#include "physics/dynamics/state.h"
+#include "physics/dynamics/contacts.h"
+#include "base/prefetch.h"
+#include "physics/dynamics/prefetch.h"
+#include "physics/dynamics/sleep.h"
+#include "physics/dynamics/world.h"
 
-enum { PAIRS_PER_SHARE = 128, PAIRS_PER_BLOCK = 512 };
+enum { PAIRS_PER_JOB = 128, PAIRS_PER_BLOCK = 512 };
 
-/* How many pairs ahead memory is sent for. */
-enum { PAIRS_AHEAD = 40, MOTIONS_AHEAD = 12, LOOKS_AHEAD = 3 };
+/* How many pairs ahead to prefetch. */
+enum { PAIRS_AHEAD = 40, MOTIONS_AHEAD = 12, STALE_AHEAD = 3 };
 
-typedef enum Finding {
+typedef enum PairFinding {
     FOUND_APART,
     FOUND_CONTACTS,
-    FOUND_SEAM_SUSPECT, /* contacts, and new ones that may lie in a seam */
+    FOUND_EDGE_CANDIDATE, /* contacts, and new ones that may lie in a seam */
     FOUND_SENSOR,
     FOUND_PARTED,  /* apart, with contacts or a touch to give up */
     FOUND_STALE,   /* the narrow phase has to look again */
@@ -18,27 +22,27 @@ typedef enum Finding {
     FOUND_ASLEEP,
     FOUND_OUT_OF_RANGE,
     FOUND_DEAD,
-} Finding;
+} PairFinding;
 
 /* All that the serial half needs of a pair, so that it does not read what other threads have just written. */
-typedef struct Report {
+typedef struct PairReport {
     uint32_t first_contact, bodies[2];
     uint8_t finding, link_flags, contact_count;
     uint8_t point_count; /* of the first contact */
-} Report;
+} PairReport;
 
 typedef struct Scan {
     PhysWorld *physics;
-    Report *reports;
+    PairReport *reports;
 } Scan;
 
-/* A ghost never comes to bear a load. Between loose things only a floor that holds still, or is welded of several
- * parts, has seams worth the look. */
-static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shift) {
+/* A contact with an internal edge never comes to bear a load. Between loose things only a floor that holds still, or is
+ * welded of several parts, has seams worth the look. */
+static bool may_be_internal_edge(const PhysWorld *physics, const Pair *pair, Vec3 shift) {
     const Contact *contact = &physics->contacts.items[pair->first_contact];
     const ContactPoint *points = contact->points;
     bool bears = pair->contact_count == 1 && points[0].force + points[1].force + points[2].force + points[3].force > 0;
-    if (!body_is_loose(physics, pair->bodies[0])) return !bears || !(pair->flags & PAIR_SQUARE);
+    if (!body_is_loose(physics, pair->bodies[0])) return !bears || !(pair->flags & PAIR_FACE_NORMAL);
     float slop = physics->tolerances.slop;
     if (bears || vec3_dot(shift, contact->normal) > -slop) return false;
     for (int side = 0; side < 2; side++) {
@@ -49,20 +53,20 @@ static bool may_have_seams(const PhysWorld *physics, const Pair *pair, Vec3 shif
     return false;
 }
 
-static Finding look_again(PhysWorld *physics, Pair *pair, Scratch *scratch) {
+static PairFinding run_narrow_phase(PhysWorld *physics, Pair *pair, Scratch *scratch) {
     const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
     Vec3 shift = vec3_sub(b->shift, a->shift);
     if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
     if (!pair_collide(physics, pair, shift, a->swing + b->swing,
-                      &scratch->spare_contacts[!!(pair->flags & PAIR_PIECES)]))
+                      &scratch->spare_contacts[!!(pair->flags & PAIR_COMPOUND)]))
         return FOUND_NO_ROOM;
     pair->flags &= (uint16_t)~PAIR_EDITED;
     if (!pair->contact_count)
         return (pair->flags & PAIR_TOUCHING) || pair->first_contact != NO_INDEX ? FOUND_PARTED : FOUND_APART;
-    return may_have_seams(physics, pair, shift) ? FOUND_SEAM_SUSPECT : FOUND_CONTACTS;
+    return may_be_internal_edge(physics, pair, shift) ? FOUND_EDGE_CANDIDATE : FOUND_CONTACTS;
 }
 
-static inline Finding examine(const PhysWorld *physics, Pair *pair) {
+static inline PairFinding examine(const PhysWorld *physics, Pair *pair) {
     if (pair->flags & PAIR_DEAD) return FOUND_DEAD;
     bool edited = pair->flags & PAIR_EDITED;
     if (!edited && !body_is_awake(physics, pair->bodies[0]) && !body_is_awake(physics, pair->bodies[1]))
@@ -71,28 +75,29 @@ static inline Finding examine(const PhysWorld *physics, Pair *pair) {
     const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
     Vec3 shift = vec3_sub(b->shift, a->shift);
     float swing = a->swing + b->swing;
-    pair->allowance -= vec3_distance(a->moved, b->moved) + a->swung + b->swung;
-    float left = pair->allowance - swing;
+    pair->slack -= vec3_distance(a->moved, b->moved) + a->swung + b->swung;
+    float left = pair->slack - swing;
     if (edited || left <= 0 || left * left <= vec3_length_squared(shift)) return FOUND_STALE;
     return pair->contact_count ? FOUND_CONTACTS : FOUND_APART;
 }
 
-static inline Report report_on(PhysWorld *physics, Pair *pair, Finding finding) {
-    if (finding != FOUND_CONTACTS && finding != FOUND_SEAM_SUSPECT) return (Report){.finding = (uint8_t)finding};
+static inline PairReport report_on(PhysWorld *physics, Pair *pair, PairFinding finding) {
+    if (finding != FOUND_CONTACTS && finding != FOUND_EDGE_CANDIDATE) return (PairReport){.finding = (uint8_t)finding};
     unsigned flags = pair->flags;
-    if (flags & PAIR_STRIKES) pair->flags &= (uint16_t)~PAIR_STRIKES;
-    bool bounces = (flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_RIDES | PAIR_REPORTS)) && pair_anticipate(physics, pair);
-    unsigned link_flags = (bounces ? LINK_BOUNCES : 0) | (flags & (PAIR_SLIPS | PAIR_ROLLS) ? LINK_RICH : 0) |
-                          (flags & PAIR_RIDES ? LINK_RICH | LINK_RIDES : 0) | (flags & PAIR_SENSES ? LINK_SENSES : 0) |
-                          (flags & PAIR_TOUCHING ? LINK_TOUCHING : 0) | (flags & PAIR_REPORTS ? LINK_REPORTS : 0) |
-                          (flags & PAIR_STRIKES ? LINK_STRIKES : 0) | (pair->ghosts ? LINK_GHOST : 0);
-    return (Report){pair->first_contact, {pair->bodies[0], pair->bodies[1]},
-                    (uint8_t)finding,    (uint8_t)link_flags,
-                    pair->contact_count, pair->point_count};
+    if (flags & PAIR_BLOCK_SOLVED) pair->flags &= (uint16_t)~PAIR_BLOCK_SOLVED;
+    bool bounces = (flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_COROTATES | PAIR_REPORTS)) && pair_prepare(physics, pair);
+    unsigned link_flags =
+        (bounces ? LINK_BOUNCES : 0) | (flags & (PAIR_SLIPS | PAIR_ROLLS) ? LINK_EXTENDED : 0) |
+        (flags & PAIR_COROTATES ? LINK_EXTENDED | LINK_COROTATES : 0) | (flags & PAIR_SENSES ? LINK_SENSES : 0) |
+        (flags & PAIR_TOUCHING ? LINK_TOUCHING : 0) | (flags & PAIR_REPORTS ? LINK_REPORTS : 0) |
+        (flags & PAIR_BLOCK_SOLVED ? LINK_BLOCK_SOLVED : 0) | (pair->internal_edges ? LINK_INTERNAL_EDGE : 0);
+    return (PairReport){pair->first_contact, {pair->bodies[0], pair->bodies[1]},
+                        (uint8_t)finding,    (uint8_t)link_flags,
+                        pair->contact_count, pair->point_count};
 }
 
-static void expect_look(const PhysWorld *physics, const Pair *pair) {
-    pair_expect_frame(physics, pair);
+static void prefetch_narrow_phase(const PhysWorld *physics, const Pair *pair) {
+    prefetch_pair(physics, pair);
     prefetch(&physics->bodies.items[pair->bodies[1]].inner_radius);
     if (pair->contact_count) prefetch_bytes(&physics->contacts.items[pair->first_contact], sizeof(Contact));
 }
@@ -100,24 +105,25 @@ static void expect_look(const PhysWorld *physics, const Pair *pair) {
 /* The stale ones are left until the end, when it is known which come next. */
 static void scan_block(const Scan *scan, uint32_t begin, uint32_t end, Scratch *scratch) {
     PhysWorld *physics = scan->physics;
-    const uint32_t *active = physics->active_pairs.items;
+    const uint32_t *active = physics->pair_index.active.items;
     Pair *pairs = physics->pairs.items;
     uint32_t stale[PAIRS_PER_BLOCK], stale_count = 0;
     for (uint32_t i = begin; i < end; i++) {
-        if (i + PAIRS_AHEAD < physics->active_pairs.count)
+        if (i + PAIRS_AHEAD < physics->pair_index.active.count)
             prefetch_bytes(&pairs[active[i + PAIRS_AHEAD]], offsetof(Pair, colliders));
         for (int side = 0; side < 2 && i + MOTIONS_AHEAD < end; side++)
             prefetch(&physics->motions.items[pairs[active[i + MOTIONS_AHEAD]].bodies[side]].swung);
-        Finding finding = examine(physics, &pairs[active[i]]);
+        PairFinding finding = examine(physics, &pairs[active[i]]);
         scan->reports[i] = report_on(physics, &pairs[active[i]], finding);
         stale[stale_count] = i;
         stale_count += finding == FOUND_STALE;
     }
     for (uint32_t i = 0; i < stale_count; i++) preload_bytes(&pairs[active[stale[i]]], sizeof(Pair));
     for (uint32_t i = 0, ahead = 0; i < stale_count; i++) {
-        while (ahead < stale_count && ahead <= i + LOOKS_AHEAD) expect_look(physics, &pairs[active[stale[ahead++]]]);
+        while (ahead < stale_count && ahead <= i + STALE_AHEAD)
+            prefetch_narrow_phase(physics, &pairs[active[stale[ahead++]]]);
         Pair *pair = &pairs[active[stale[i]]];
-        scan->reports[stale[i]] = report_on(physics, pair, look_again(physics, pair, scratch));
+        scan->reports[stale[i]] = report_on(physics, pair, run_narrow_phase(physics, pair, scratch));
     }
 }
 
@@ -128,7 +134,7 @@ static void scan_pairs(void *context, uint32_t begin, uint32_t end, uint32_t wor
                    &scan->physics->scratches[worker]);
 }
 
-static void add_links(PhysWorld *physics, uint32_t index, const Report *report) {
+static void add_links(PhysWorld *physics, uint32_t index, const PairReport *report) {
     uint32_t a = report->bodies[0], b = report->bodies[1];
     if (!body_is_awake(physics, b)) body_wake(physics, b);
     if (!body_is_awake(physics, a)) {
@@ -137,24 +143,25 @@ static void add_links(PhysWorld *physics, uint32_t index, const Report *report) 
         else
             a = GROUND;
     }
-    if (report->finding == FOUND_SEAM_SUSPECT) array_push(&physics->seam_suspects, physics->links.count);
+    if (report->finding == FOUND_EDGE_CANDIDATE) array_push(&physics->edge_candidates, physics->links.count);
     for (uint32_t i = 0; i < report->contact_count; i++) {
         uint32_t contact = report->first_contact + i;
         uint8_t points = i ? (uint8_t)physics->contacts.items[contact].point_count : report->point_count,
                 flags = report->link_flags;
-        if ((flags & LINK_GHOST) && !(physics->pairs.items[index].ghosts >> i & 1)) flags &= (uint8_t)~LINK_GHOST;
-        array_push(&physics->links, (Link){contact, index, 0, {a, b}, points, flags, .closest = FAR_APART});
+        if ((flags & LINK_INTERNAL_EDGE) && !(physics->pairs.items[index].internal_edges >> i & 1))
+            flags &= (uint8_t)~LINK_INTERNAL_EDGE;
+        array_push(&physics->links, (ContactLink){contact, index, 0, {a, b}, points, flags, .closest = FAR_APART});
     }
 }
 
 /* False if the pair leaves the active list. */
-static bool take_report(PhysWorld *physics, uint32_t index, const Report *report) {
-    switch ((Finding)report->finding) {
+static bool take_report(PhysWorld *physics, uint32_t index, const PairReport *report) {
+    switch ((PairFinding)report->finding) {
     case FOUND_APART:
     case FOUND_STALE:
     case FOUND_NO_ROOM: return true;
     case FOUND_CONTACTS:
-    case FOUND_SEAM_SUSPECT: add_links(physics, index, report); return true;
+    case FOUND_EDGE_CANDIDATE: add_links(physics, index, report); return true;
     case FOUND_SENSOR: array_push(&physics->sensors, index); return true;
     case FOUND_PARTED:
         pair_set_touching(physics, index, false);
@@ -164,7 +171,7 @@ static bool take_report(PhysWorld *physics, uint32_t index, const Report *report
     case FOUND_OUT_OF_RANGE: pair_destroy(physics, index); break;
     case FOUND_DEAD: break;
     }
-    ids_release(&physics->pair_ids, index);
+    ids_release(&physics->pair_index.ids, index);
     return false;
 }
 
@@ -174,46 +181,46 @@ static void stock_spares(PhysWorld *physics, Scratch *scratch, bool pieces, uint
 }
 
 /* Which run a pair gets depends on the threads, but changes no result. */
-static Report report_with_room(PhysWorld *physics, uint32_t index) {
+static PairReport report_with_room(PhysWorld *physics, uint32_t index) {
     Pair *pair = &physics->pairs.items[index];
-    Finding finding = examine(physics, pair);
+    PairFinding finding = examine(physics, pair);
     if (finding != FOUND_STALE) return report_on(physics, pair, finding);
-    bool pieces = pair->flags & PAIR_PIECES;
-    physics->contacts_lacked[pieces] += !physics->scratches->spare_contacts[pieces].count;
+    bool pieces = pair->flags & PAIR_COMPOUND;
+    physics->pair_index.contacts_lacked[pieces] += !physics->scratches->spare_contacts[pieces].count;
     stock_spares(physics, physics->scratches, pieces, 1);
-    return report_on(physics, pair, look_again(physics, pair, physics->scratches));
+    return report_on(physics, pair, run_narrow_phase(physics, pair, physics->scratches));
 }
 
 /* Somewhat more than the last step took. The pairs beyond are done again by one thread. */
 static void stock_all_spares(PhysWorld *physics, bool pieces) {
     uint32_t threads = jobs_threads(physics->def.jobs), left = 0;
     for (uint32_t i = 0; i < threads; i++) left += physics->scratches[i].spare_contacts[pieces].count;
-    uint32_t taken = physics->contacts_stocked[pieces] + physics->contacts_lacked[pieces] - left;
-    physics->contacts_stocked[pieces] = physics->contacts_lacked[pieces] = 0;
+    uint32_t taken = physics->pair_index.contacts_stocked[pieces] + physics->pair_index.contacts_lacked[pieces] - left;
+    physics->pair_index.contacts_stocked[pieces] = physics->pair_index.contacts_lacked[pieces] = 0;
     for (uint32_t i = 0; i < threads; i++) {
         stock_spares(physics, &physics->scratches[i], pieces, (taken + taken / 2) / threads);
-        physics->contacts_stocked[pieces] += physics->scratches[i].spare_contacts[pieces].count;
+        physics->pair_index.contacts_stocked[pieces] += physics->scratches[i].spare_contacts[pieces].count;
     }
 }
 
 void contacts_update(PhysWorld *physics) {
     stock_all_spares(physics, false);
     stock_all_spares(physics, true);
-    IndexArray *active = &physics->active_pairs;
+    IndexArray *active = &physics->pair_index.active;
     uint32_t scanned = active->count, kept = 0;
-    Scan scan = {physics, arena_take(&physics->arena, scanned, sizeof(Report))};
-    jobs_run(physics->def.jobs, scan_pairs, &scan, scanned, PAIRS_PER_SHARE);
-    physics->links.count = physics->sensors.count = physics->seam_suspects.count = 0;
+    Scan scan = {physics, arena_take(&physics->arena, scanned, sizeof(PairReport))};
+    jobs_run(physics->def.jobs, scan_pairs, &scan, scanned, PAIRS_PER_JOB);
+    physics->links.count = physics->sensors.count = physics->edge_candidates.count = 0;
     /* Waking adds to the list as it is read, and may wake a pair that was found asleep. */
     for (uint32_t i = 0; i < active->count; i++) {
         uint32_t index = active->items[i];
         bool settled =
             i < scanned && scan.reports[i].finding != FOUND_ASLEEP && scan.reports[i].finding != FOUND_NO_ROOM;
-        Report report = settled ? scan.reports[i] : report_with_room(physics, index);
+        PairReport report = settled ? scan.reports[i] : report_with_room(physics, index);
         if (!take_report(physics, index, &report)) continue;
         if (kept != i) active->items[kept] = index;
         kept++;
     }
     active->count = kept;
-    seams_find_ghosts(physics);
+    internal_edges_mark(physics);
 }

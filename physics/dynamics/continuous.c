@@ -1,12 +1,14 @@
-/* The net under speculative contacts. Those are made for the path that a body is expected to take; one that was
- * struck, deflected or spun off it may have gone through something. Its core is swept along the path that it did
- * take, and it is put back where that enters anything solid, for the next step's contacts to stop. */
+/* Continuous collision, for what speculative contacts miss. Those are made for the path that a body is expected to
+ * take; one that was struck, deflected or spun off it may have gone through something. Its core is swept along the path
+ * that it did take, and it is put back where that enters anything solid, for the next step's contacts to stop. */
+#include "physics/dynamics/continuous.h"
 #include "base/rotation.h"
-#include "physics/dynamics/state.h"
+#include "physics/dynamics/sleep.h"
+#include "physics/dynamics/world.h"
 
 #define CORE_SHARE 0.5f
 
-enum { STRAYS_PER_SHARE = 32 };
+enum { SWEEPS_PER_JOB = 32 };
 
 /* The share of the step that a collider's core stays out of another. */
 static float free_share(const PhysWorld *physics, const Collider *moving, const Collider *other, float limit) {
@@ -33,7 +35,7 @@ static float free_share(const PhysWorld *physics, const Collider *moving, const 
 static float body_free_share(const PhysWorld *physics, const Body *body, Vec3 *carried) {
     float share = 1;
     each_collider(physics, i, body) {
-        each_edge(&physics->pair_edges, edge, physics->colliders.items[i].first_pair) {
+        each_edge(&physics->pair_index.edges, edge, physics->colliders.items[i].first_pair) {
             const Pair *pair = &physics->pairs.items[edge / 2];
             const Collider *other = &physics->colliders.items[pair->colliders[!(edge & 1)]];
             if (!(pair->flags & PAIR_SOLID)) continue;
@@ -45,7 +47,7 @@ static float body_free_share(const PhysWorld *physics, const Body *body, Vec3 *c
     return share;
 }
 
-static void put_back(PhysWorld *physics, uint32_t index) {
+static void move_to_impact(PhysWorld *physics, uint32_t index) {
     Body *body = &physics->bodies.items[index];
     Vec3 carried = VEC3_ZERO;
     float share = body_free_share(physics, body, &carried);
@@ -57,29 +59,29 @@ static void put_back(PhysWorld *physics, uint32_t index) {
     body->center = vec3_add(body->center, back);
     body->pose.orientation = quat_slerp(body->previous_pose.orientation, body->pose.orientation, share);
     body->pose.position = vec3_sub(body->center, quat_rotate(body->pose.orientation, body->local_center));
-    physics->moves.items[physics->statuses.items[index].place].pose = body->pose;
-    body_edit(physics, index, EDIT_SHAPE);
+    physics->events.moves.items[physics->statuses.items[index].place].pose = body->pose;
+    body_edit(physics, index, CHANGED_SHAPE);
 }
 
-typedef struct Strays {
+typedef struct SweepJob {
     const PhysWorld *physics;
     const uint32_t *bodies;
     bool *entered;
-} Strays;
+} SweepJob;
 
-static void sweep_strays(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void sweep_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const Strays *strays = context;
-    const Body *bodies = strays->physics->bodies.items;
+    const SweepJob *job = context;
+    const Body *bodies = job->physics->bodies.items;
     Vec3 carried;
     for (uint32_t i = begin; i < end; i++)
-        strays->entered[i] = body_free_share(strays->physics, &bodies[strays->bodies[i]], &carried) < 1;
+        job->entered[i] = body_free_share(job->physics, &bodies[job->bodies[i]], &carried) < 1;
 }
 
 /* Few have entered anything. Those are swept again in turn, since putting one back may clear the way of the next. */
-void continuous_stop(PhysWorld *physics, const uint32_t *bodies, uint32_t count) {
-    Strays strays = {physics, bodies, arena_take(&physics->arena, count, sizeof(bool))};
-    jobs_run(physics->def.jobs, sweep_strays, &strays, count, STRAYS_PER_SHARE);
+void continuous_collide(PhysWorld *physics, const uint32_t *bodies, uint32_t count) {
+    SweepJob job = {physics, bodies, arena_take(&physics->arena, count, sizeof(bool))};
+    jobs_run(physics->def.jobs, sweep_bodies, &job, count, SWEEPS_PER_JOB);
     for (uint32_t i = 0; i < count; i++)
-        if (strays.entered[i]) put_back(physics, bodies[i]);
+        if (job.entered[i]) move_to_impact(physics, bodies[i]);
 }

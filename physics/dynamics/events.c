@@ -1,7 +1,10 @@
 /* Touches, impacts and loads, found once the step has moved everything. */
-#include "physics/dynamics/state.h"
+#include "base/prefetch.h"
+#include "physics/dynamics/contacts.h"
+#include "physics/dynamics/prefetch.h"
+#include "physics/dynamics/world.h"
 
-enum { SENSORS_PER_SHARE = 128, SENSORS_AHEAD = 3 };
+enum { SENSORS_PER_JOB = 128, SENSORS_AHEAD = 3 };
 
 /* A touch begins at contact and ends a little farther out, so that a resting part does not flicker. */
 static float touch_distance(const PhysWorld *physics, bool touching) {
@@ -9,10 +12,10 @@ static float touch_distance(const PhysWorld *physics, bool touching) {
 }
 
 /* The sum of what a pair's contacts did, about B's centre. */
-typedef struct Outcome {
+typedef struct PairImpulse {
     Vec3 anchor, normal, impulse, moment, offset;
     float pressure, area;
-} Outcome;
+} PairImpulse;
 
 static float patch_area(const PhysWorld *physics, const Contact *contact) {
     Vec3 p[CONTACT_POINTS];
@@ -30,10 +33,10 @@ static float patch_area(const PhysWorld *physics, const Contact *contact) {
     return twice / 2;
 }
 
-static Outcome sum_links(const PhysWorld *physics, const Link *first, const Link *end) {
-    Outcome sum = {0};
-    for (const Link *link = first; link < end; link++) {
-        if (link->flags & LINK_GHOST) continue;
+static PairImpulse sum_links(const PhysWorld *physics, const ContactLink *first, const ContactLink *end) {
+    PairImpulse sum = {0};
+    for (const ContactLink *link = first; link < end; link++) {
+        if (link->flags & LINK_INTERNAL_EDGE) continue;
         const Contact *contact = &physics->contacts.items[link->contact];
         float pressure = 0;
         Vec3 weighted = VEC3_ZERO;
@@ -56,8 +59,8 @@ static Outcome sum_links(const PhysWorld *physics, const Link *first, const Link
     return sum;
 }
 
-static void report(PhysWorld *physics, const Link *first, const Link *end) {
-    Outcome sum = sum_links(physics, first, end);
+static void report(PhysWorld *physics, const ContactLink *first, const ContactLink *end) {
+    PairImpulse sum = sum_links(physics, first, end);
     if (sum.pressure == 0) return;
     const Pair *pair = &physics->pairs.items[first->pair];
     const PhysColliderDef *a = &pair_collider(physics, pair, 0)->def, *b = &pair_collider(physics, pair, 1)->def;
@@ -66,11 +69,11 @@ static void report(PhysWorld *physics, const Link *first, const Link *end) {
     if (wanted & PHYS_REPORTS_LOADS) {
         Vec3 on_a = vec3_add(vec3_add(physics->bodies.items[pair->bodies[0]].center, sum.offset), sum.anchor);
         Vec3 on_b = vec3_add(body_b->center, sum.anchor);
-        array_push(&physics->loads, (PhysLoad){a->user,
-                                               b->user,
-                                               {on_a, on_b},
-                                               sum.impulse,
-                                               vec3_sub(sum.moment, vec3_cross(sum.anchor, sum.impulse))});
+        array_push(&physics->events.loads, (PhysLoad){a->user,
+                                                      b->user,
+                                                      {on_a, on_b},
+                                                      sum.impulse,
+                                                      vec3_sub(sum.moment, vec3_cross(sum.anchor, sum.impulse))});
     }
     if (!(wanted & PHYS_REPORTS_IMPACTS)) return;
     PhysVelocity of_a = body_a->previous_velocity, of_b = body_b->previous_velocity;
@@ -81,20 +84,20 @@ static void report(PhysWorld *physics, const Link *first, const Link *end) {
     const Body *carrier = &physics->bodies.items[pair->bodies[0]];
     Vec3 center = vec3_sub(carrier->center, physics->motions.items[pair->bodies[0]].moved);
     Vec3 point = vec3_add(vec3_add_scaled(center, of_a.linear, pair->impact_time), vec3_add(sum.offset, sum.anchor));
-    array_push(&physics->impacts,
+    array_push(&physics->events.impacts,
                (PhysImpact){a->user, b->user, point, normal, relative, sum.pressure, sum.area, pair->impact_time});
 }
 
-/* The solver did not see a ghost, so its distance stands as the narrow phase left it. */
-static float closest_of(const PhysWorld *physics, const Link *link) {
-    if (!(link->flags & LINK_GHOST)) return link->closest;
+/* The solver skipped an internal edge, so its distance stands as the narrow phase left it. */
+static float closest_of(const PhysWorld *physics, const ContactLink *link) {
+    if (!(link->flags & LINK_INTERNAL_EDGE)) return link->closest;
     const Contact *contact = &physics->contacts.items[link->contact];
     float closest = FAR_APART;
     for (uint32_t i = 0; i < contact->point_count; i++) closest = min_f(closest, contact->points[i].separation);
     return closest;
 }
 
-void events_from_links(PhysWorld *physics, const Link *links, uint32_t count) {
+void events_from_links(PhysWorld *physics, const ContactLink *links, uint32_t count) {
     for (uint32_t first = 0, end; first < count; first = end) {
         float closest = closest_of(physics, &links[first]);
         for (end = first + 1; end < count && links[end].pair == links[first].pair; end++)
@@ -110,8 +113,8 @@ typedef enum Sensed { SENSED_SAME, SENSED_CHANGE, SENSED_OUT_OF_RANGE } Sensed;
 static Sensed sense(const PhysWorld *physics, Pair *pair) {
     const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
     Vec3 moved = vec3_sub(b->moved, a->moved);
-    pair->allowance -= vec3_length(moved) + a->swung + b->swung;
-    if (pair->allowance > 0) return SENSED_SAME;
+    pair->slack -= vec3_length(moved) + a->swung + b->swung;
+    if (pair->slack > 0) return SENSED_SAME;
     pair->flags &= (uint16_t)~PAIR_EDITED;
     bool was = pair->flags & PAIR_TOUCHING;
     if (!was && !(pair->flags & PAIR_MAY_BEGIN)) return SENSED_OUT_OF_RANGE;
@@ -122,13 +125,13 @@ static Sensed sense(const PhysWorld *physics, Pair *pair) {
     float distance = collide_distance_after(&frame.shapes, sweep, reach, &pair->cache);
     bool is = distance <= reach;
     /* Each overlap bounds how far it is from ending only within one convex piece. */
-    pair->allowance = is && (pair->flags & PAIR_PIECES) ? 0 : fabsf(distance - touch_distance(physics, is));
+    pair->slack = is && (pair->flags & PAIR_COMPOUND) ? 0 : fabsf(distance - touch_distance(physics, is));
     if (!is && !was && !pair->cache.apart && distance < path && path > physics->tolerances.margin) {
         frame.shapes.pose.position = vec3_sub(frame.shapes.pose.position, sweep);
         ShapeHit hit;
         is = collide_cast(&frame.shapes, sweep, 1, &hit);
         /* It went right through: the next step ends the touch, even if all is asleep by then. */
-        if (is) pair->allowance = 0;
+        if (is) pair->slack = 0;
         if (is) pair->flags |= PAIR_EDITED;
     }
     if (is != was) return SENSED_CHANGE;
@@ -148,14 +151,14 @@ static void sense_pairs(void *context, uint32_t begin, uint32_t end, uint32_t wo
     Pair *pairs = physics->pairs.items;
     for (uint32_t i = begin; i < end; i++) {
         if (i + 3 * SENSORS_AHEAD < end) prefetch_bytes(&pairs[sensors[i + 3 * SENSORS_AHEAD]], sizeof(Pair));
-        if (i + SENSORS_AHEAD < end) pair_expect_frame(physics, &pairs[sensors[i + SENSORS_AHEAD]]);
+        if (i + SENSORS_AHEAD < end) prefetch_pair(physics, &pairs[sensors[i + SENSORS_AHEAD]]);
         sensing->results[i] = (uint8_t)sense(physics, &pairs[sensors[i]]);
     }
 }
 
 void events_from_sensors(PhysWorld *physics) {
     Sensing sensing = {physics, arena_take(&physics->arena, physics->sensors.count, 1)};
-    jobs_run(physics->def.jobs, sense_pairs, &sensing, physics->sensors.count, SENSORS_PER_SHARE);
+    jobs_run(physics->def.jobs, sense_pairs, &sensing, physics->sensors.count, SENSORS_PER_JOB);
     for (uint32_t i = 0; i < physics->sensors.count; i++) {
         uint32_t index = physics->sensors.items[i];
         if (sensing.results[i] == SENSED_CHANGE)
@@ -165,9 +168,18 @@ void events_from_sensors(PhysWorld *physics) {
 }
 
 PhysEvents phys_world_events(const PhysWorld *physics) {
-    return (PhysEvents){physics->touches.items, physics->impacts.items, physics->loads.items,   physics->moves.items,
-                        physics->broken.items,  physics->touches.count, physics->impacts.count, physics->loads.count,
-                        physics->moves.count,   physics->broken.count};
+    return (PhysEvents){physics->events.touches.items, physics->events.impacts.items, physics->events.loads.items,
+                        physics->events.moves.items,   physics->events.broken.items,  physics->events.touches.count,
+                        physics->events.impacts.count, physics->events.loads.count,   physics->events.moves.count,
+                        physics->events.broken.count};
 }
 
-void phys_world_clear_touches(PhysWorld *physics) { physics->touches.count = 0; }
+void phys_world_clear_touches(PhysWorld *physics) { physics->events.touches.count = 0; }
+
+void events_free(Events *events) {
+    array_free(&events->touches);
+    array_free(&events->impacts);
+    array_free(&events->loads);
+    array_free(&events->moves);
+    array_free(&events->broken);
+}

@@ -1,12 +1,13 @@
 /* From the narrow phase's manifolds to the solver's contacts. */
-#include "physics/dynamics/state.h"
+#include "physics/dynamics/contacts.h"
+#include "physics/dynamics/world.h"
 
 /* Small parts keep their contacts for less: this share of their inner radius. */
 #define KEEP_SHARE 0.05f
 /* The cosine down to which an old contact's forces still suit a new one. */
 #define ALIKE_NORMALS 0.9f
-#define ALMOST_SQUARE 0.99995f /* a cosine too: 0.01 radians */
-#define LEAST_RIDDEN_SPIN 0.1f /* rad/s */
+#define SNAP_COSINE 0.99995f   /* a cosine too: 0.01 radians */
+#define LEAST_SHARED_SPIN 0.1f /* rad/s */
 #define ALIKE_SPINS 0.1f       /* as a share of one of them */
 
 static float combined(float a, float b, uint8_t rule_a, uint8_t rule_b) {
@@ -27,7 +28,7 @@ static float rolling_radius(const PhysWorld *physics, const Pair *pair) {
 
 /* A body that overhangs a tile has sunk into it by a hair, which tilts the normal at its edge. On a row of tiles
  * that would be a hill at every seam. */
-static bool square_with_face(const PairFrame *frame, Manifold *manifold) {
+static bool snap_to_face(const PairFrame *frame, Manifold *manifold) {
     const ShapePair *shapes = &frame->shapes;
     float closest = FAR_APART;
     for (uint32_t i = 0; i < manifold->count; i++) closest = min_f(closest, manifold->separations[i]);
@@ -37,7 +38,7 @@ static bool square_with_face(const PairFrame *frame, Manifold *manifold) {
                                            collide_face_normal(shapes->b, quat_unrotate(shapes->pose.orientation,
                                                                                         vec3_neg(manifold->normal)))))
                     : collide_face_normal(shapes->a, manifold->normal);
-    if (vec3_dot(face, manifold->normal) <= ALMOST_SQUARE) return false;
+    if (vec3_dot(face, manifold->normal) <= SNAP_COSINE) return false;
     manifold->normal = face;
     return true;
 }
@@ -65,7 +66,8 @@ static void write_contact(const PhysWorld *physics, const Pair *pair, const Pair
     Mat3 axes = mat3_from_quat(frame->frame.orientation);
     Vec3 normal = mat3_apply(axes, manifold->normal), until_met = vec3_scale(shift, manifold->time);
     Vec3 origin = vec3_sub(frame->frame.position, b->center);
-    if (!frame->swapped) origin = vec3_add(vec3_sub(origin, until_met), vec3_sub(a->center_rest, b->center_rest));
+    if (!frame->swapped)
+        origin = vec3_add(vec3_sub(origin, until_met), vec3_sub(a->center_residual, b->center_residual));
     contact->normal = frame->swapped ? vec3_neg(normal) : normal;
     contact->friction = combined(on_a->friction, on_b->friction, on_a->friction_combine, on_b->friction_combine);
     contact->offset = vec3_add(vec3_sub(b->center, a->center), until_met);
@@ -85,28 +87,28 @@ static void write_contact(const PhysWorld *physics, const Pair *pair, const Pair
 }
 
 /* Each old force goes to the nearest new point, so their sum is kept however the points were renumbered. */
-static void inherit(const Contact *old, Contact *contacts, uint32_t count) {
-    Contact *heir = NULL;
+static void carry_forces_over(const Contact *old, Contact *contacts, uint32_t count) {
+    Contact *match = NULL;
     float best = ALIKE_NORMALS;
     for (Contact *contact = contacts; contact < contacts + count; contact++) {
         float alike = vec3_dot(contact->normal, old->normal);
-        if (alike > best) heir = contact;
+        if (alike > best) match = contact;
         best = max_f(best, alike);
     }
-    if (!heir) return;
-    heir->friction_force = vec3_add(heir->friction_force, old->friction_force);
-    heir->rolling_torque = vec3_add(heir->rolling_torque, old->rolling_torque);
-    heir->twist_torque += old->twist_torque;
+    if (!match) return;
+    match->friction_force = vec3_add(match->friction_force, old->friction_force);
+    match->rolling_torque = vec3_add(match->rolling_torque, old->rolling_torque);
+    match->twist_torque += old->twist_torque;
     for (const ContactPoint *point = old->points; point < old->points + old->point_count; point++) {
         if (point->force == 0) continue;
         uint32_t nearest = 0;
         float least = INFINITY;
-        for (uint32_t i = 0; i < heir->point_count; i++) {
-            float squared = vec3_length_squared(vec3_sub(heir->points[i].anchor, point->anchor));
+        for (uint32_t i = 0; i < match->point_count; i++) {
+            float squared = vec3_length_squared(vec3_sub(match->points[i].anchor, point->anchor));
             nearest = squared < least ? i : nearest;
             least = min_f(least, squared);
         }
-        heir->points[nearest].force += point->force;
+        match->points[nearest].force += point->force;
     }
 }
 
@@ -115,7 +117,7 @@ static bool turn_as_one(const PhysWorld *physics, const Pair *pair) {
     Vec3 a = physics->bodies.items[pair->bodies[0]].velocity.angular,
          b = physics->bodies.items[pair->bodies[1]].velocity.angular;
     float squared = vec3_length_squared(a);
-    return squared > LEAST_RIDDEN_SPIN * LEAST_RIDDEN_SPIN &&
+    return squared > LEAST_SHARED_SPIN * LEAST_SHARED_SPIN &&
            vec3_length_squared(vec3_sub(a, b)) < squared * (ALIKE_SPINS * ALIKE_SPINS);
 }
 
@@ -134,25 +136,25 @@ bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, Index
     }
     pair->cache = cache;
     pair->contact_count = (uint8_t)count;
-    pair->ghosts = 0;
-    pair->flags &= (uint16_t) ~(PAIR_SQUARE | PAIR_RIDES);
-    pair->allowance = gap - tolerances->margin;
+    pair->internal_edges = 0;
+    pair->flags &= (uint16_t) ~(PAIR_FACE_NORMAL | PAIR_COROTATES);
+    pair->slack = gap - tolerances->margin;
     if (!count) return true;
 
-    if (turn_as_one(physics, pair)) pair->flags |= PAIR_RIDES;
+    if (turn_as_one(physics, pair)) pair->flags |= PAIR_COROTATES;
     pair->point_count = (uint8_t)manifolds[0].count;
     Contact *contacts = &physics->contacts.items[pair->first_contact], old[PAIR_MANIFOLDS];
     for (uint32_t i = 0; i < old_count; i++) old[i] = contacts[i];
-    pair->allowance = min_f(tolerances->keep, KEEP_SHARE * physics->bodies.items[pair->bodies[1]].inner_radius);
+    pair->slack = min_f(tolerances->keep, KEEP_SHARE * physics->bodies.items[pair->bodies[1]].inner_radius);
     for (uint32_t i = 0; i < count; i++) {
-        if (!body_is_loose(physics, pair->bodies[0]) && square_with_face(&frame, &manifolds[i]))
-            pair->flags |= PAIR_SQUARE;
+        if (!body_is_loose(physics, pair->bodies[0]) && snap_to_face(&frame, &manifolds[i]))
+            pair->flags |= PAIR_FACE_NORMAL;
         write_contact(physics, pair, &frame, &manifolds[i], shift, &contacts[i]);
         if (manifolds[i].count > 1 && vec3_dot(shift, contacts[i].normal) < -tolerances->keep)
-            pair->flags |= PAIR_STRIKES;
-        if (manifolds[i].time > 0) pair->allowance = 0;
+            pair->flags |= PAIR_BLOCK_SOLVED;
+        if (manifolds[i].time > 0) pair->slack = 0;
     }
-    for (uint32_t i = 0; i < old_count; i++) inherit(&old[i], contacts, count);
+    for (uint32_t i = 0; i < old_count; i++) carry_forces_over(&old[i], contacts, count);
     return true;
 }
 
@@ -173,11 +175,11 @@ static Vec3 belt_velocity(const PhysWorld *physics, const Collider *collider) {
     return quat_rotate(collider_pose(physics, collider).orientation, collider->def.surface.velocity);
 }
 
-static void aim_friction(const PhysWorld *physics, const Pair *pair, Contact *contact) {
+static void set_slip(const PhysWorld *physics, const Pair *pair, Contact *contact) {
     const Body *a = &physics->bodies.items[pair->bodies[0]];
     contact->slip = vec3_sub(belt_velocity(physics, pair_collider(physics, pair, 0)),
                              belt_velocity(physics, pair_collider(physics, pair, 1)));
-    if (a->def.motion == PHYS_KINEMATIC || (pair->flags & PAIR_RIDES)) {
+    if (a->def.motion == PHYS_KINEMATIC || (pair->flags & PAIR_COROTATES)) {
         /* Along the step's chord. Along the tangent, what rides a turntable would spiral off it. */
         Vec3 spin = velocity_this_step(a).angular, inward = vec3_cross(spin, vec3_cross(spin, contact->offset));
         contact->slip = vec3_add_scaled(contact->slip, inward, physics->def.step_seconds / 2);
@@ -193,7 +195,7 @@ static void aim_friction(const PhysWorld *physics, const Pair *pair, Contact *co
 
 /* The speed at the moment of impact comes from energy, so that a bounce gains and loses nothing by where in a step
  * it falls. */
-static bool foresee_impacts(const PhysWorld *physics, Pair *pair, Contact *contact, float restitution) {
+static bool predict_impacts(const PhysWorld *physics, Pair *pair, Contact *contact, float restitution) {
     const Body *a = &physics->bodies.items[pair->bodies[0]], *b = &physics->bodies.items[pair->bodies[1]];
     PhysVelocity of_a = velocity_this_step(a);
     float pull =
@@ -213,7 +215,7 @@ static bool foresee_impacts(const PhysWorld *physics, Pair *pair, Contact *conta
     return bounces;
 }
 
-bool pair_anticipate(PhysWorld *physics, Pair *pair) {
+bool pair_prepare(PhysWorld *physics, Pair *pair) {
     const PhysSurface *a = &pair_collider(physics, pair, 0)->def.surface,
                       *b = &pair_collider(physics, pair, 1)->def.surface;
     float restitution = combined(a->restitution, b->restitution, a->restitution_combine, b->restitution_combine);
@@ -221,9 +223,9 @@ bool pair_anticipate(PhysWorld *physics, Pair *pair) {
     pair->impact_time = physics->def.step_seconds;
     for (uint32_t i = 0; i < pair->contact_count; i++) {
         Contact *contact = &physics->contacts.items[pair->first_contact + i];
-        if (pair->flags & (PAIR_SLIPS | PAIR_RIDES)) aim_friction(physics, pair, contact);
+        if (pair->flags & (PAIR_SLIPS | PAIR_COROTATES)) set_slip(physics, pair, contact);
         if (pair->flags & (PAIR_BOUNCES | PAIR_REPORTS))
-            bounces |= foresee_impacts(physics, pair, contact, restitution);
+            bounces |= predict_impacts(physics, pair, contact, restitution);
     }
     return bounces;
 }

@@ -1,7 +1,7 @@
 /* A body's mass, inertia and extent, from its colliders. */
 #include "base/rotation.h"
-#include "physics/collide/shape.h"
-#include "physics/dynamics/state.h"
+#include "physics/dynamics/world.h"
+#include "physics/shapes/shape.h"
 
 /* The least moment as a share of the greatest. Needles thinner than this would spin beyond what floats resolve. */
 #define LEAST_MOMENT_SHARE 1e-4f

@@ -1,5 +1,7 @@
 /* Which colliders have to do with each other, and in what way. */
-#include "physics/dynamics/state.h"
+#include "physics/dynamics/contacts.h"
+#include "physics/dynamics/sleep.h"
+#include "physics/dynamics/world.h"
 
 /* A touch that has begun goes on when its parts are anchored or welded together. */
 static unsigned relation(const PhysWorld *physics, uint32_t first, uint32_t second, bool touching) {
@@ -11,7 +13,8 @@ static unsigned relation(const PhysWorld *physics, uint32_t first, uint32_t seco
         a->body != b->body || (a->body == GROUND && (!a->def.structure || a->def.structure != b->def.structure));
     bool loose = apart && (body_is_loose(physics, a->body) || body_is_loose(physics, b->body));
     unsigned flags = 0;
-    if (loose && (both & PHYS_SOLID) && map_get(&physics->exclusions, map_key_unordered(first, second)) == NO_INDEX)
+    if (loose && (both & PHYS_SOLID) &&
+        map_get(&physics->pair_index.exclusions, map_key_unordered(first, second)) == NO_INDEX)
         flags |= PAIR_SOLID;
     if (!(both & PHYS_TOUCHES)) return flags;
     if (loose || (apart && (either & PHYS_ROAMS))) return flags | PAIR_SENSES | PAIR_MAY_BEGIN;
@@ -33,13 +36,14 @@ static unsigned surface_flags(const PhysWorld *physics, const Collider *collider
 
 void pair_release_contacts(PhysWorld *physics, Pair *pair) {
     if (pair->first_contact != NO_INDEX)
-        array_push(&physics->vacant_contacts[!!(pair->flags & PAIR_PIECES)], pair->first_contact);
+        array_push(&physics->pair_index.vacant_contacts[!!(pair->flags & PAIR_COMPOUND)], pair->first_contact);
     pair->first_contact = NO_INDEX;
     pair->contact_count = 0;
 }
 
 uint32_t contacts_take(PhysWorld *physics, bool pieces) {
-    if (physics->vacant_contacts[pieces].count) return array_pop(&physics->vacant_contacts[pieces]);
+    if (physics->pair_index.vacant_contacts[pieces].count)
+        return array_pop(&physics->pair_index.vacant_contacts[pieces]);
     uint32_t first = physics->contacts.count, end = first + (pieces ? PAIR_MANIFOLDS : 1);
     array_resize(&physics->contacts, end);
     return first;
@@ -51,27 +55,27 @@ static void describe(PhysWorld *physics, uint32_t index, unsigned flags) {
                    *b = &physics->colliders.items[pair->colliders[1]];
     bool flipped = !body_is_loose(physics, b->body);
     flags |= surface_flags(physics, a) | surface_flags(physics, b) | (flipped ? PAIR_FLIPPED : 0) | PAIR_EDITED;
-    if (shape_has_pieces(&a->def.shape) || shape_has_pieces(&b->def.shape)) flags |= PAIR_PIECES;
-    if ((flags ^ pair->flags) & (PAIR_SOLID | PAIR_FLIPPED | PAIR_PIECES)) pair_release_contacts(physics, pair);
+    if (shape_has_pieces(&a->def.shape) || shape_has_pieces(&b->def.shape)) flags |= PAIR_COMPOUND;
+    if ((flags ^ pair->flags) & (PAIR_SOLID | PAIR_FLIPPED | PAIR_COMPOUND)) pair_release_contacts(physics, pair);
 
     pair->flags = (uint16_t)(flags | (pair->flags & (PAIR_TOUCHING | PAIR_LISTED)));
     pair->bodies[flipped] = a->body;
     pair->bodies[!flipped] = b->body;
-    pair->allowance = 0;
+    pair->slack = 0;
     pair->cache = (CollideCache){0};
     pair_activate(physics, index);
 }
 
 void pair_create(PhysWorld *physics, uint32_t first, uint32_t second) {
-    uint32_t index = ids_take(&physics->pair_ids);
-    array_resize(&physics->pairs, physics->pair_ids.generations.count);
-    array_resize(&physics->pair_edges, 2 * physics->pairs.count);
+    uint32_t index = ids_take(&physics->pair_index.ids);
+    array_resize(&physics->pairs, physics->pair_index.ids.generations.count);
+    array_resize(&physics->pair_index.edges, 2 * physics->pairs.count);
     physics->pairs.items[index] = (Pair){.colliders = {first, second}, .first_contact = NO_INDEX};
-    edge_link(&physics->pair_edges, &physics->colliders.items[first].first_pair, 2 * index);
-    edge_link(&physics->pair_edges, &physics->colliders.items[second].first_pair, 2 * index + 1);
+    edge_link(&physics->pair_index.edges, &physics->colliders.items[first].first_pair, 2 * index);
+    edge_link(&physics->pair_index.edges, &physics->colliders.items[second].first_pair, 2 * index + 1);
     physics->colliders.items[first].pair_count++;
     physics->colliders.items[second].pair_count++;
-    map_put(&physics->pairs_by_colliders, map_key_unordered(first, second), index);
+    map_put(&physics->pair_index.by_colliders, map_key_unordered(first, second), index);
     describe(physics, index, relation(physics, first, second, false));
 }
 
@@ -90,19 +94,13 @@ void pair_destroy(PhysWorld *physics, uint32_t index) {
     pair_set_touching(physics, index, false);
     for (uint32_t side = 0; side < 2; side++) {
         Collider *collider = &physics->colliders.items[pair->colliders[side]];
-        edge_unlink(&physics->pair_edges, &collider->first_pair, 2 * index + side);
+        edge_unlink(&physics->pair_index.edges, &collider->first_pair, 2 * index + side);
         collider->pair_count--;
     }
-    map_remove(&physics->pairs_by_colliders, map_key_unordered(pair->colliders[0], pair->colliders[1]));
+    map_remove(&physics->pair_index.by_colliders, map_key_unordered(pair->colliders[0], pair->colliders[1]));
     pair_release_contacts(physics, pair);
-    if (!(pair->flags & PAIR_LISTED)) ids_release(&physics->pair_ids, index);
+    if (!(pair->flags & PAIR_LISTED)) ids_release(&physics->pair_index.ids, index);
     pair->flags = PAIR_DEAD;
-}
-
-void pair_activate(PhysWorld *physics, uint32_t index) {
-    Pair *pair = &physics->pairs.items[index];
-    if (!(pair->flags & PAIR_LISTED)) array_push(&physics->active_pairs, index);
-    pair->flags |= PAIR_LISTED;
 }
 
 void pair_refresh(PhysWorld *physics, uint32_t index) {
@@ -122,12 +120,13 @@ void pair_set_touching(PhysWorld *physics, uint32_t index, bool touching) {
     if (touching == !!(pair->flags & PAIR_TOUCHING)) return;
     pair->flags ^= PAIR_TOUCHING;
     const Collider *colliders = physics->colliders.items;
-    array_push(&physics->touches,
+    array_push(&physics->events.touches,
                (PhysTouch){colliders[pair->colliders[0]].def.user, colliders[pair->colliders[1]].def.user, touching});
 }
 
 bool pair_boxes_overlap(const PhysWorld *physics, const Pair *pair) {
-    return aabb_overlaps(physics->fat_boxes.items[pair->colliders[0]], physics->fat_boxes.items[pair->colliders[1]]);
+    return aabb_overlaps(physics->broadphase.fat_boxes.items[pair->colliders[0]],
+                         physics->broadphase.fat_boxes.items[pair->colliders[1]]);
 }
 
 PairFrame pair_frame(const PhysWorld *physics, const Pair *pair) {
@@ -135,12 +134,22 @@ PairFrame pair_frame(const PhysWorld *physics, const Pair *pair) {
     bool swapped = a->def.shape.kind < b->def.shape.kind;
     const Collider *first = swapped ? b : a, *second = swapped ? a : b;
     Pose frame = collider_pose(physics, first), other = collider_pose(physics, second);
-    /* Apart from the poses, the rests would be lost again. */
-    Vec3 rests =
-        vec3_sub(physics->bodies.items[second->body].center_rest, physics->bodies.items[first->body].center_rest);
-    other.position = vec3_add(vec3_sub(other.position, frame.position), rests);
+    /* Added to the positions themselves, the residuals would be rounded away again. */
+    Vec3 residuals = vec3_sub(physics->bodies.items[second->body].center_residual,
+                              physics->bodies.items[first->body].center_residual);
+    other.position = vec3_add(vec3_sub(other.position, frame.position), residuals);
     Pose within = pose_within((Pose){VEC3_ZERO, frame.orientation}, other);
     Vec3 locked = physics->def.flat ? quat_unrotate(frame.orientation, vec3(0, 0, 1)) : VEC3_ZERO;
     return (PairFrame){
         {&first->def.shape, &second->def.shape, within, physics->tolerances.slop, locked}, frame, swapped};
+}
+
+void pairs_free(PairIndex *index) {
+    array_free(&index->edges);
+    array_free(&index->active);
+    array_free(&index->vacant_contacts[0]);
+    array_free(&index->vacant_contacts[1]);
+    ids_free(&index->ids);
+    map_free(&index->by_colliders);
+    map_free(&index->exclusions);
 }

@@ -1,13 +1,12 @@
-/* Falling asleep and waking. A sleeping island is not stored: waking one body finds the others. */
-#include "physics/dynamics/state.h"
-#include "physics/joints/joint.h"
+#include "physics/dynamics/sleep.h"
+#include "physics/dynamics/world.h"
 
 enum { STEPS_OF_REST = 30 };
 
 /* Below this share of the speed that would leave the resting distance in time, speeding up is noise. */
 #define NOISE_SHARE 0.05f
 
-static void rouse(PhysWorld *physics, uint32_t index) {
+static void add_awake(PhysWorld *physics, uint32_t index) {
     if (body_is_awake(physics, index)) return;
     physics->statuses.items[index].place = physics->awake.count;
     physics->bodies.items[index].rest_steps = 0;
@@ -15,28 +14,37 @@ static void rouse(PhysWorld *physics, uint32_t index) {
     array_push(&physics->wake_stack, index);
 }
 
-static void rouse_if_loose(PhysWorld *physics, uint32_t collider) {
+static void add_awake_if_loose(PhysWorld *physics, uint32_t collider) {
     uint32_t body = collider == NO_INDEX ? GROUND : physics->colliders.items[collider].body;
-    if (body_is_loose(physics, body)) rouse(physics, body);
+    if (body_is_loose(physics, body)) add_awake(physics, body);
 }
 
 void body_wake(PhysWorld *physics, uint32_t index) {
-    rouse(physics, index);
+    add_awake(physics, index);
     while (physics->wake_stack.count) {
         const Body *body = &physics->bodies.items[array_pop(&physics->wake_stack)];
         each_collider(physics, i, body) {
-            each_edge(&physics->pair_edges, edge, physics->colliders.items[i].first_pair) {
+            each_edge(&physics->pair_index.edges, edge, physics->colliders.items[i].first_pair) {
                 const Pair *pair = &physics->pairs.items[edge / 2];
                 pair_activate(physics, edge / 2);
-                if (pair->contact_count) rouse_if_loose(physics, pair->colliders[!(edge & 1)]);
+                if (pair->contact_count) add_awake_if_loose(physics, pair->colliders[!(edge & 1)]);
             }
             each_edge(&physics->joint_edges, edge, physics->colliders.items[i].first_joint) {
                 if (physics->joint_statuses.items[edge / 2].broken) continue;
                 joint_activate(physics, edge / 2);
-                rouse_if_loose(physics, physics->joints.items[edge / 2].colliders[!(edge & 1)]);
+                add_awake_if_loose(physics, physics->joints.items[edge / 2].colliders[!(edge & 1)]);
             }
         }
     }
+}
+
+void body_edit(PhysWorld *physics, uint32_t index, BodyChange edit) {
+    if (index == GROUND) return;
+    Body *body = &physics->bodies.items[index];
+    body_wake(physics, index);
+    body->rest_steps = 0;
+    if (body->edit == CHANGED_NOTHING) array_push(&physics->broadphase.edited_bodies, index);
+    if (edit > body->edit) body->edit = (uint8_t)edit;
 }
 
 void body_sleep(PhysWorld *physics, uint32_t index) {

@@ -1,18 +1,11 @@
-#include "physics/joints/joint.h"
-
-#include <assert.h>
-#include <string.h>
+#include "physics/dynamics/sleep.h"
+#include "physics/dynamics/world.h"
 
 #define SERVO_GAIN 30.0f /* 1/s */
 #define ARRIVED 1e-3f    /* radians or studs */
-/* How far a joint may gape, in studs, and as a share of the inner radius of a thin body. */
-#define GAPE 0.02f
-#define GAPE_SHARE 0.04f
-
-static Joint *joint_of(const PhysWorld *physics, JointId id) {
-    assert(ids_valid(&physics->joint_ids, id.index, id.generation));
-    return &physics->joints.items[id.index];
-}
+/* The position error that a joint may have, in studs, and as a share of the inner radius of a thin body. */
+#define MAX_ERROR 0.02f
+#define MAX_ERROR_SHARE 0.04f
 
 static uint32_t body_at(const PhysWorld *physics, const Joint *joint, int side) {
     return joint->colliders[side] == NO_INDEX ? GROUND : physics->colliders.items[joint->colliders[side]].body;
@@ -61,8 +54,7 @@ static uint16_t write_settings(JointRecord *record, const PhysJointDef *def) {
     return (uint16_t)features;
 }
 
-/* From the poses, for a joint that the solver has not seen since they were set. */
-static void measure(const PhysWorld *physics, const Joint *joint, JointRecord *record) {
+void joint_measure(const PhysWorld *physics, const Joint *joint, JointRecord *record) {
     Pose a = pose_mul(physics->bodies.items[body_at(physics, joint, 0)].pose, frame_in_body(physics, joint, 0));
     Pose b = pose_within(
         a, pose_mul(physics->bodies.items[body_at(physics, joint, 1)].pose, frame_in_body(physics, joint, 1)));
@@ -82,22 +74,17 @@ static void wake_bodies(PhysWorld *physics, const Joint *joint) {
     }
 }
 
-void joint_activate(PhysWorld *physics, uint32_t index) {
-    JointStatus *status = &physics->joint_statuses.items[index];
-    if (!status->listed) array_push(&physics->active_joints, index);
-    status->listed = true;
-}
-
 void joint_refresh(PhysWorld *physics, uint32_t index) {
     const Joint *joint = &physics->joints.items[index];
     JointRecord *record = &physics->joint_records.items[index];
     JointStatus *status = &physics->joint_statuses.items[index];
+    JointLayout layout = layout_of(joint->def.kind);
     status->features = write_settings(record, &joint->def);
-    status->one_sided = joint->def.kind >= PHYS_LINEAR_DRIVE && joint->def.drive.one_sided;
+    status->one_sided = layout.role == JOINT_DRIVES && joint->def.drive.one_sided;
     status->breakable = joint->def.break_force > 0 || joint->def.break_torque > 0;
-    status->tolerance = GAPE * physics->def.length_unit;
+    status->tolerance = MAX_ERROR * physics->def.length_unit;
     status->heavier_mass = status->mobility = 0;
-    bool rigid = joint->def.kind < PHYS_DISTANCE || (joint->def.kind == PHYS_DISTANCE && joint->def.slide.limited);
+    bool rigid = layout.role == JOINT_LOCKS || (layout.role == JOINT_SPANS && joint->def.slide.limited);
     for (int side = 0; side < 2; side++) {
         uint32_t at = status->bodies[side] = body_at(physics, joint, side);
         body_update_mass(physics, at);
@@ -105,91 +92,20 @@ void joint_refresh(PhysWorld *physics, uint32_t index) {
         Pose frame = pose_within((Pose){body->local_center, body->principal}, frame_in_body(physics, joint, side));
         record->ends[side] = (JointEnd){frame.position, 0, quat_unit(frame.orientation)};
         if (!rigid || !body_is_loose(physics, at)) continue;
-        status->tolerance = min_f(status->tolerance, GAPE_SHARE * max_f(body->inner_radius, body->reach / 4));
+        status->tolerance = min_f(status->tolerance, MAX_ERROR_SHARE * max_f(body->inner_radius, body->reach / 4));
         status->heavier_mass = max_f(status->heavier_mass, body->mass);
         status->mobility += body->inverse_mass;
     }
-    measure(physics, joint, record);
+    joint_measure(physics, joint, record);
     if (status->broken) return;
     wake_bodies(physics, joint);
     joint_activate(physics, index);
 }
 
-/* Has its bodies count their joints again. */
-static void edit_bodies(PhysWorld *physics, const Joint *joint) {
+void joint_edit_bodies(PhysWorld *physics, const Joint *joint) {
     for (int side = 0; side < 2; side++)
         if (body_is_loose(physics, body_at(physics, joint, side)))
-            body_edit(physics, body_at(physics, joint, side), EDIT_SHAPE);
-}
-
-JointId phys_joint_create(PhysWorld *physics, const PhysJointDef *def) {
-    uint32_t index = ids_take(&physics->joint_ids), count = physics->joint_ids.generations.count;
-    array_resize(&physics->joints, count);
-    array_resize(&physics->joint_statuses, count);
-    array_resize(&physics->joint_records, count);
-    array_resize(&physics->joint_edges, 2 * count);
-    Joint *joint = &physics->joints.items[index];
-    *joint = (Joint){*def, {def->a.generation ? def->a.index : NO_INDEX, def->b.index}};
-    physics->joint_statuses.items[index] = (JointStatus){.kind = (uint8_t)def->kind};
-    physics->joint_records.items[index] = (JointRecord){0};
-    for (uint32_t side = 0; side < 2; side++)
-        if (joint->colliders[side] != NO_INDEX)
-            edge_link(&physics->joint_edges, &physics->colliders.items[joint->colliders[side]].first_joint,
-                      2 * index + side);
-    joint_refresh(physics, index);
-    edit_bodies(physics, joint);
-    return (JointId){index, ids_generation(&physics->joint_ids, index)};
-}
-
-void phys_joint_destroy(PhysWorld *physics, JointId id) {
-    const Joint *joint = joint_of(physics, id);
-    JointStatus *status = &physics->joint_statuses.items[id.index];
-    edit_bodies(physics, joint);
-    for (uint32_t side = 0; side < 2; side++)
-        if (joint->colliders[side] != NO_INDEX)
-            edge_unlink(&physics->joint_edges, &physics->colliders.items[joint->colliders[side]].first_joint,
-                        2 * id.index + side);
-    status->dead = true;
-    if (!status->listed) ids_release(&physics->joint_ids, id.index);
-}
-
-static bool freedoms_equal(const PhysFreedom *a, const PhysFreedom *b) {
-    return a->limited == b->limited && a->lower == b->lower && a->upper == b->upper && a->power == b->power &&
-           a->speed == b->speed && a->target == b->target && a->max_effort == b->max_effort &&
-           a->stiffness == b->stiffness && a->damping == b->damping && a->rest == b->rest;
-}
-
-static bool drives_equal(const PhysDrive *a, const PhysDrive *b) {
-    return vec3_equal(a->velocity, b->velocity) && a->responsiveness == b->responsiveness &&
-           a->max_speed == b->max_speed && a->max_effort == b->max_effort && a->axes == b->axes &&
-           a->one_sided == b->one_sided;
-}
-
-void phys_joint_configure(PhysWorld *physics, JointId id, const PhysJointDef *def) {
-    PhysJointDef *own = &joint_of(physics, id)->def, old = *own;
-    *own = *def;
-    own->kind = old.kind;
-    own->a = old.a;
-    own->b = old.b;
-    if (!pose_equal(old.frame_a, def->frame_a) || !pose_equal(old.frame_b, def->frame_b) ||
-        !freedoms_equal(&old.slide, &def->slide) || !freedoms_equal(&old.turn, &def->turn) ||
-        old.swing_limited != def->swing_limited || old.max_swing != def->max_swing ||
-        !drives_equal(&old.drive, &def->drive) || old.break_force != def->break_force ||
-        old.break_torque != def->break_torque)
-        joint_refresh(physics, id.index);
-}
-
-void phys_joint_count_from(PhysWorld *physics, JointId id, float angle) {
-    JointRecord *record = &physics->joint_records.items[id.index];
-    record->angle = angle;
-    measure(physics, joint_of(physics, id), record);
-}
-
-PhysJointState phys_joint_state(const PhysWorld *physics, JointId id) {
-    JointRecord record = physics->joint_records.items[id.index];
-    measure(physics, joint_of(physics, id), &record);
-    if (!joint_acts(&physics->joint_statuses.items[id.index])) record.force = record.torque = VEC3_ZERO;
-    return (PhysJointState){record.angle, record.length, record.force, record.torque};
+            body_edit(physics, body_at(physics, joint, side), CHANGED_SHAPE);
 }
 
 void joints_update(PhysWorld *physics) {
@@ -218,7 +134,8 @@ static bool has_way_to_go(const JointCoordinate *coordinate, float value, float 
 bool joint_is_driving(const PhysWorld *physics, uint32_t index) {
     const JointRecord *record = &physics->joint_records.items[index];
     const JointStatus *status = &physics->joint_statuses.items[index];
-    if (status->kind >= PHYS_LINEAR_DRIVE) return record->drive_max_effort > 0 && !vec3_is_zero(record->drive_velocity);
+    if (layout_of(status->kind).role == JOINT_DRIVES)
+        return record->drive_max_effort > 0 && !vec3_is_zero(record->drive_velocity);
     if (!status->features) return false;
     return has_way_to_go(&record->coordinates[COORDINATE_SLIDE], record->length, ARRIVED * physics->def.length_unit) ||
            has_way_to_go(&record->coordinates[COORDINATE_TURN], record->angle, ARRIVED);
@@ -234,7 +151,7 @@ void joints_break(PhysWorld *physics) {
             (joint->def.break_torque <= 0 || vec3_length(record->torque) <= joint->def.break_torque))
             continue;
         physics->joint_statuses.items[index].broken = true;
-        array_push(&physics->broken, joint->def.user);
-        edit_bodies(physics, joint);
+        array_push(&physics->events.broken, joint->def.user);
+        joint_edit_bodies(physics, joint);
     }
 }

@@ -2,29 +2,29 @@
  * come last: they need no second body, and the ground has the last word. */
 #include "physics/solver/solver.h"
 
+#include <assert.h>
 #include <string.h>
 
-enum { VARIANTS = PHYS_JOINT_KIND_COUNT, LAST_COLOR = COLORS_PER_SET - 1 };
-
-_Static_assert((int)CONTACT_POINTS < (int)VARIANTS, "a contact's variant is its number of points");
+/* A variant is a kind of joint, or a contact's number of points. */
+enum { VARIANTS = 12, LAST_COLOR = COLORS_PER_SET - 1 };
 
 /* The last colour of a set takes all that a very busy body has left over, one to a batch. */
 static bool is_overflow(uint32_t color) { return color % COLORS_PER_SET == LAST_COLOR; }
 
-static uint8_t first_free(uint64_t *used, uint32_t first_row, const Constraint *constraint) {
+static uint8_t first_free(uint64_t *used, uint32_t first_slot, const ColorItem *constraint) {
     bool fixed = constraint->a == NO_INDEX;
-    uint64_t *b = &used[2 * (constraint->b - first_row) + fixed],
-             *a = fixed ? b : &used[2 * (constraint->a - first_row)];
+    uint64_t *b = &used[2 * (constraint->b - first_slot) + fixed],
+             *a = fixed ? b : &used[2 * (constraint->a - first_slot)];
     int color = __builtin_ctzll(~(*a | *b) | UINT64_C(1) << LAST_COLOR);
     *a |= UINT64_C(1) << color;
     *b |= UINT64_C(1) << color;
     return (uint8_t)(color + (fixed ? COLORS_PER_SET : 0));
 }
 
-static uint32_t whole_batches(uint32_t slots) { return (slots + LANES - 1) / LANES * LANES; }
+static uint32_t whole_batches(uint32_t cursors) { return (cursors + LANES - 1) / LANES * LANES; }
 
-/* Turns counts into each group's first slot, which is a batch × LANES + a lane. */
-static void lay_out(uint32_t slots[COLOR_COUNT][VARIANTS], const bool present[COLOR_COUNT], bool mixed,
+/* Turns counts into each group's first cursor, which is a batch × LANES + a lane. */
+static void lay_out(uint32_t cursors[COLOR_COUNT][VARIANTS], const bool present[COLOR_COUNT], bool mixed,
                     Coloring *coloring) {
     uint32_t next = 0;
     coloring->color_count = 0;
@@ -32,8 +32,8 @@ static void lay_out(uint32_t slots[COLOR_COUNT][VARIANTS], const bool present[CO
         if (!present[color]) continue;
         uint32_t first = next;
         for (int variant = 0; variant < VARIANTS; variant++) {
-            uint32_t count = slots[color][variant];
-            slots[color][variant] = next;
+            uint32_t count = cursors[color][variant];
+            cursors[color][variant] = next;
             next += is_overflow(color) ? count * LANES : mixed ? count : whole_batches(count);
         }
         next = whole_batches(next);
@@ -43,27 +43,29 @@ static void lay_out(uint32_t slots[COLOR_COUNT][VARIANTS], const bool present[CO
     coloring->batch_count = next / LANES;
 }
 
-void colors_assign(Arena *arena, Constraint *constraints, uint32_t count, Span rows, bool mixed, Coloring *coloring) {
+void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRange slots, bool mixed,
+                   Coloring *coloring) {
     coloring->batches = NULL;
     coloring->batch_count = coloring->color_count = 0;
     if (!count) return;
-    uint64_t *used = arena_take_zeroed(arena, 2 * (size_t)rows.count, sizeof *used);
-    uint32_t slots[COLOR_COUNT][VARIANTS] = {{0}};
+    uint64_t *used = arena_take_zeroed(arena, 2 * (size_t)slots.count, sizeof *used);
+    uint32_t cursors[COLOR_COUNT][VARIANTS] = {{0}};
     bool present[COLOR_COUNT] = {0};
-    for (Constraint *constraint = constraints; constraint < constraints + count; constraint++) {
-        constraint->color = first_free(used, rows.first, constraint);
-        slots[constraint->color][constraint->variant]++;
+    for (ColorItem *constraint = constraints; constraint < constraints + count; constraint++) {
+        assert(constraint->variant < VARIANTS);
+        constraint->color = first_free(used, slots.first, constraint);
+        cursors[constraint->color][constraint->variant]++;
         present[constraint->color] = true;
     }
-    lay_out(slots, present, mixed, coloring);
+    lay_out(cursors, present, mixed, coloring);
 
     Batch *batches = coloring->batches = arena_take_zeroed(arena, coloring->batch_count, sizeof(Batch));
-    for (const Constraint *constraint = constraints; constraint < constraints + count; constraint++) {
-        uint32_t *slot = &slots[constraint->color][constraint->variant], lane = *slot % LANES;
-        Batch *batch = &batches[*slot / LANES];
-        *slot += is_overflow(constraint->color) ? LANES : 1;
-        batch->a[lane] = constraint->a * ROW_BYTES;
-        batch->b[lane] = constraint->b * ROW_BYTES;
+    for (const ColorItem *constraint = constraints; constraint < constraints + count; constraint++) {
+        uint32_t *cursor = &cursors[constraint->color][constraint->variant], lane = *cursor % LANES;
+        Batch *batch = &batches[*cursor / LANES];
+        *cursor += is_overflow(constraint->color) ? LANES : 1;
+        batch->a[lane] = constraint->a * SLOT_BYTES;
+        batch->b[lane] = constraint->b * SLOT_BYTES;
         batch->fixed = constraint->a == NO_INDEX;
         batch->items[lane] = constraint->item;
         batch->variant = constraint->variant > batch->variant ? constraint->variant : batch->variant;

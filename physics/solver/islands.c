@@ -1,4 +1,5 @@
 /* Islands: the loose bodies that contacts and joints tie together. */
+#include "physics/dynamics/sleep.h"
 #include "physics/joints/joint.h"
 #include "physics/solver/solver.h"
 
@@ -16,10 +17,10 @@ static void unite(const PhysWorld *physics, uint32_t *parents, const uint32_t bo
     parents[a > b ? a : b] = a > b ? b : a;
 }
 
-static void find_islands(PhysWorld *physics, Plan *plan) {
+static void find_islands(PhysWorld *physics, StepPlan *plan) {
     uint32_t *parents = plan->island_of;
     for (uint32_t place = 0; place < plan->body_count; place++) parents[place] = place;
-    array_each(const Link, link, &physics->links) unite(physics, parents, link->bodies);
+    array_each(const ContactLink, link, &physics->links) unite(physics, parents, link->bodies);
     array_each(const uint32_t, joint, &physics->active_joints)
         unite(physics, parents, physics->joint_statuses.items[*joint].bodies);
     for (uint32_t place = 0; place < plan->body_count; place++)
@@ -31,77 +32,77 @@ static bool is_being_moved(const PhysWorld *physics, uint32_t body) {
     return !body_is_loose(physics, body) && body_is_awake(physics, body);
 }
 
-static void add_to_outline(Outline *outline, float height, float inner_radius) {
-    outline->lowest = outline->bodies ? min_f(outline->lowest, height) : height;
-    outline->height_sum += height;
-    outline->inner_radius_sum += inner_radius;
-    outline->bodies++;
+static void add_to_profile(StackProfile *profile, float height, float inner_radius) {
+    profile->lowest = profile->bodies ? min_f(profile->lowest, height) : height;
+    profile->height_sum += height;
+    profile->inner_radius_sum += inner_radius;
+    profile->bodies++;
 }
 
-static void add_newcomer(const PhysWorld *physics, Island *island, const Body *body) {
-    add_to_outline(&island->outline, -vec3_dot(body->center, physics->down), body->inner_radius);
+static void add_new_body(const PhysWorld *physics, Island *island, const Body *body) {
+    add_to_profile(&island->profile, -vec3_dot(body->center, physics->down), body->inner_radius);
 }
 
 /* How many times its own weight a body is about to bear from a far heavier one that comes down on it. */
-static float landing_ratio(const PhysWorld *physics, const Link *link) {
+static float landing_ratio(const PhysWorld *physics, const ContactLink *link) {
     const BodyStatus *a = &physics->statuses.items[link->bodies[0]], *b = &physics->statuses.items[link->bodies[1]];
     if (!a->loose || (a->mass < FAR_HEAVIER * b->mass && b->mass < FAR_HEAVIER * a->mass)) return 0;
     float b_below = vec3_dot(physics->contacts.items[link->contact].normal, physics->down);
     return max_f(b_below * a->mass / b->mass, -b_below * b->mass / a->mass);
 }
 
-static void count_members(PhysWorld *physics, Plan *plan) {
-    array_each(Link, link, &physics->links) {
+static void count_members(PhysWorld *physics, StepPlan *plan) {
+    array_each(ContactLink, link, &physics->links) {
         Island *island = island_of(physics, plan, link->bodies);
         link->island = (uint32_t)(island - plan->islands);
         island->links++;
         if (!(link->flags & LINK_TOUCHING))
             island->landing_ratio = max_f(island->landing_ratio, landing_ratio(physics, link));
         island->bounces |= (link->flags & LINK_BOUNCES) != 0;
-        island->lent_to_contacts += is_being_moved(physics, link->bodies[0]);
+        island->contact_dummies += is_being_moved(physics, link->bodies[0]);
     }
     array_each(const uint32_t, index, &physics->active_joints) {
         const JointStatus *joint = &physics->joint_statuses.items[*index];
         Island *island = island_of(physics, plan, joint->bodies);
         island->joints++;
-        island->lent_to_joints += joint_borrows(physics, joint, 0) + joint_borrows(physics, joint, 1);
+        island->joint_dummies += joint_needs_dummy(physics, joint, 0) + joint_needs_dummy(physics, joint, 1);
         island->heaviest_jointed = max_f(island->heaviest_jointed, joint->heavier_mass);
         island->joint_softness = max_f(island->joint_softness, joint->mobility / joint->tolerance);
-        island->restless |= is_being_moved(physics, joint->bodies[0]) || is_being_moved(physics, joint->bodies[1]);
+        island->stays_awake |= is_being_moved(physics, joint->bodies[0]) || is_being_moved(physics, joint->bodies[1]);
     }
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const BodyStatus *status = &physics->statuses.items[physics->awake.items[place]];
         Island *island = &plan->islands[plan->island_of[place]];
         island->bodies++;
         island->turning += status->turns;
-        island->standing_sum += status->standing;
-        if (status->newcomer) add_newcomer(physics, island, &physics->bodies.items[physics->awake.items[place]]);
+        island->score_sum += status->level_score;
+        if (status->is_new) add_new_body(physics, island, &physics->bodies.items[physics->awake.items[place]]);
         if (status->spin_level > island->least_level) island->least_level = status->spin_level;
     }
 }
 
-Plan islands_plan(PhysWorld *physics) {
+StepPlan islands_plan(PhysWorld *physics) {
     uint32_t count = physics->awake.count;
-    Plan plan = {.body_count = count,
-                 .island_of = arena_take(&physics->arena, count, sizeof(uint32_t)),
-                 .outcomes = arena_take(&physics->arena, count, sizeof(BodyOutcome)),
-                 .row_of = arena_take(&physics->arena, count, sizeof(uint32_t))};
-    array_resize(&physics->moves, count);
+    StepPlan plan = {.body_count = count,
+                     .island_of = arena_take(&physics->arena, count, sizeof(uint32_t)),
+                     .outcomes = arena_take(&physics->arena, count, sizeof(BodyOutcome)),
+                     .slot_of = arena_take(&physics->arena, count, sizeof(uint32_t))};
+    array_resize(&physics->events.moves, count);
     find_islands(physics, &plan);
     count_members(physics, &plan);
     packing_plan(physics, &plan);
     return plan;
 }
 
-static void note_forces(const Plan *plan, Span links) {
-    for (const Link *link = plan->links + links.first; link < plan->links + links.first + links.count; link++) {
+static void note_forces(const StepPlan *plan, IndexRange links) {
+    for (const ContactLink *link = plan->links + links.first; link < plan->links + links.first + links.count; link++) {
         Island *island = &plan->islands[link->island];
         island->force += link->force;
         island->force_times_strain += link->force * link->strain;
     }
 }
 
-void islands_note_loads(const PhysWorld *physics, const Plan *plan, const Task *task) {
+void islands_note_loads(const PhysWorld *physics, const StepPlan *plan, const Task *task) {
     note_forces(plan, task->common.links);
     for (uint32_t i = 0; i < task->regions.count; i++) note_forces(plan, plan->regions[task->regions.first + i].links);
     for (uint32_t i = 0; i < task->joints.count; i++) {
@@ -110,41 +111,41 @@ void islands_note_loads(const PhysWorld *physics, const Plan *plan, const Task *
         Island *island = island_of(physics, plan, joint->bodies);
         float error = physics->joint_records.items[index].error / joint->tolerance;
         if (error > island->joint_error) island->joint_error = error;
-        if (!island->restless) island->restless = joint_is_driving(physics, index);
+        if (!island->stays_awake) island->stays_awake = joint_is_driving(physics, index);
     }
 }
 
-static void gather_results(Plan *plan) {
+static void gather_results(StepPlan *plan) {
     for (uint32_t i = 0; i < plan->island_count; i++) {
-        plan->islands[i].outline = (Outline){0};
-        plan->islands[i].restless |= plan->islands[i].lent_to_contacts > 0;
+        plan->islands[i].profile = (StackProfile){0};
+        plan->islands[i].stays_awake |= plan->islands[i].contact_dummies > 0;
     }
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const BodyOutcome *outcome = &plan->outcomes[place];
         Island *island = &plan->islands[plan->island_of[place]];
-        island->restless |= !outcome->rests || outcome->failed;
-        add_to_outline(&island->outline, outcome->height, outcome->inner_radius);
+        island->stays_awake |= !outcome->rests || outcome->failed;
+        add_to_profile(&island->profile, outcome->height, outcome->inner_radius);
     }
 }
 
-void islands_conclude(PhysWorld *physics, Plan *plan) {
+void islands_conclude(PhysWorld *physics, StepPlan *plan) {
     gather_results(plan);
     for (Island *island = plan->islands; island < plan->islands + plan->island_count; island++) {
         if (island->task == NO_INDEX) continue;
-        island->standing = standing_after_step(physics, island);
+        island->level_score = score_after_step(physics, island);
         island->tall = island_is_tall(island);
     }
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const Island *island = &plan->islands[plan->island_of[place]];
         uint32_t body = physics->awake.items[place];
         BodyStatus *status = &physics->statuses.items[body];
-        if (status->newcomer || status->standing != island->standing || status->stacked != island->tall) {
-            status->standing = island->standing;
-            status->newcomer = false;
+        if (status->is_new || status->level_score != island->level_score || status->stacked != island->tall) {
+            status->level_score = island->level_score;
+            status->is_new = false;
             status->stacked = island->tall;
         }
-        if (island->restless) continue;
+        if (island->stays_awake) continue;
         body_sleep(physics, body);
-        physics->moves.items[place].fell_asleep = true;
+        physics->events.moves.items[place].fell_asleep = true;
     }
 }

@@ -26,7 +26,7 @@ static uint32_t regions_for(const Island *island) {
 }
 
 /* Islands share a task only if every pass over it suits them all. */
-static void form_tasks(PhysWorld *physics, Plan *plan) {
+static void form_tasks(PhysWorld *physics, StepPlan *plan) {
     uint32_t open[LEVEL_COUNT][2][2];
     memset(open, 0xff, sizeof open);
     plan->tasks = arena_take(&physics->arena, plan->island_count, sizeof(Task));
@@ -50,27 +50,27 @@ static void form_tasks(PhysWorld *physics, Plan *plan) {
         task->common.bodies.count += island->bodies - island->turning;
         task->common.links.count += island->links;
         task->joints.count += island->joints;
-        task->lent_to_joints += island->lent_to_joints;
-        task->lent_to_contacts += island->lent_to_contacts;
+        task->joint_dummies += island->joint_dummies;
+        task->contact_dummies += island->contact_dummies;
         task->constraints += island->links + 2 * island->joints;
         if (task->turning.count + task->common.bodies.count + task->constraints >= TASK_SIZE) *index = NO_INDEX;
     }
     plan->regions = arena_take_zeroed(&physics->arena, plan->region_count, sizeof(Region));
 }
 
-static void lay_out(Span *span, uint32_t *next) {
+static void lay_out(IndexRange *span, uint32_t *next) {
     span->first = *next;
     *next += span->count;
     span->count = 0;
 }
 
-static uint32_t append(Span *span) { return span->first + span->count++; }
+static uint32_t append(IndexRange *span) { return span->first + span->count++; }
 
-static void sort_bodies(PhysWorld *physics, Plan *plan) {
+static void sort_bodies(PhysWorld *physics, StepPlan *plan) {
     uint32_t next = 0;
     for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
-        task->common.first_row = (task->turning.count + task->lent_to_joints + LANES - 1) / LANES * LANES;
-        task->row_count = task->common.first_row + task->common.bodies.count + task->lent_to_contacts;
+        task->common.first_slot = (task->turning.count + task->joint_dummies + LANES - 1) / LANES * LANES;
+        task->slot_count = task->common.first_slot + task->common.bodies.count + task->contact_dummies;
         lay_out(&task->turning, &next);
         lay_out(&task->common.bodies, &next);
     }
@@ -78,12 +78,12 @@ static void sort_bodies(PhysWorld *physics, Plan *plan) {
     plan->bodies = arena_take(&physics->arena, next, sizeof(uint32_t));
     for (uint32_t place = 0; place < plan->body_count; place++) {
         uint32_t body = physics->awake.items[place], index = plan->islands[plan->island_of[place]].task;
-        Span *span = &plan->alone;
+        IndexRange *span = &plan->alone;
         if (index != NO_INDEX) {
             Task *task = &plan->tasks[index];
             bool turns = physics->statuses.items[body].turns;
             span = turns ? &task->turning : &task->common.bodies;
-            plan->row_of[place] = span->count + (turns ? 0 : task->common.first_row);
+            plan->slot_of[place] = span->count + (turns ? 0 : task->common.first_slot);
         }
         plan->bodies[append(span)] = body;
     }
@@ -116,45 +116,45 @@ static uint32_t halve(Located *bodies, Located *scratch, uint32_t count) {
     return below;
 }
 
-static void bisect(Located *bodies, Located *scratch, Span span, Region *regions, uint32_t region_count) {
+static void bisect(Located *bodies, Located *scratch, IndexRange span, Region *regions, uint32_t region_count) {
     if (region_count == 1) {
         regions->bodies = span;
         return;
     }
     uint32_t below = halve(bodies + span.first, scratch, span.count), half = region_count / 2;
-    bisect(bodies, scratch, (Span){span.first, below}, regions, half);
-    bisect(bodies, scratch, (Span){span.first + below, span.count - below}, regions + half, half);
+    bisect(bodies, scratch, (IndexRange){span.first, below}, regions, half);
+    bisect(bodies, scratch, (IndexRange){span.first + below, span.count - below}, regions + half, half);
 }
 
 /* Hands all of the task's plain bodies to its regions. */
-static void cut_task(PhysWorld *physics, Plan *plan, Task *task, uint32_t *region_of) {
-    Span all = task->common.bodies;
+static void cut_task(PhysWorld *physics, StepPlan *plan, Task *task, uint32_t *region_of) {
+    IndexRange all = task->common.bodies;
     Located *located = arena_take(&physics->arena, 2 * (size_t)all.count, sizeof *located);
     for (uint32_t i = 0; i < all.count; i++) {
         uint32_t body = plan->bodies[all.first + i];
         located[i] = (Located){physics->centers.items[body], place_of(physics, body)};
     }
-    bisect(located, located + all.count, (Span){0, all.count}, &plan->regions[task->regions.first],
+    bisect(located, located + all.count, (IndexRange){0, all.count}, &plan->regions[task->regions.first],
            task->regions.count);
     task->common.bodies.count = 0;
-    uint32_t first_row = task->common.first_row + task->lent_to_contacts;
+    uint32_t first_slot = task->common.first_slot + task->contact_dummies;
     for (uint32_t index = task->regions.first; index < task->regions.first + task->regions.count; index++) {
         Region *region = &plan->regions[index];
         for (uint32_t i = region->bodies.first; i < region->bodies.first + region->bodies.count; i++) {
             plan->bodies[all.first + i] = physics->awake.items[located[i].place];
             region_of[located[i].place] = index;
         }
-        region->first_row = first_row + region->bodies.first;
+        region->first_slot = first_slot + region->bodies.first;
         region->bodies.first += all.first;
     }
 }
 
 /* Also finds the bodies on the regions' borders. */
-static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of, bool *on_border) {
+static void sort_links(PhysWorld *physics, StepPlan *plan, const uint32_t *region_of, bool *on_border) {
     plan->link_count = physics->links.count;
-    Span **homes = arena_take(&physics->arena, plan->link_count, sizeof *homes);
+    IndexRange **homes = arena_take(&physics->arena, plan->link_count, sizeof *homes);
     for (uint32_t i = 0; i < plan->link_count; i++) {
-        const Link *link = &physics->links.items[i];
+        const ContactLink *link = &physics->links.items[i];
         Task *task = &plan->tasks[plan->islands[link->island].task];
         homes[i] = &task->common.links;
         if (!task->regions.count) continue;
@@ -171,11 +171,11 @@ static void sort_links(PhysWorld *physics, Plan *plan, const uint32_t *region_of
     uint32_t next = 0;
     for (uint32_t i = 0; i < plan->task_count; i++) lay_out(&plan->tasks[i].common.links, &next);
     for (uint32_t i = 0; i < plan->region_count; i++) lay_out(&plan->regions[i].links, &next);
-    plan->links = arena_take(&physics->arena, plan->link_count, sizeof(Link));
+    plan->links = arena_take(&physics->arena, plan->link_count, sizeof(ContactLink));
     for (uint32_t i = 0; i < plan->link_count; i++) plan->links[append(homes[i])] = physics->links.items[i];
 }
 
-static void assign_rows(PhysWorld *physics, Plan *plan, Region *region, const bool *on_border) {
+static void assign_slots(PhysWorld *physics, StepPlan *plan, Region *region, const bool *on_border) {
     uint32_t *bodies = plan->bodies + region->bodies.first, inner_count = 0;
     uint32_t *inner = arena_take(&physics->arena, region->bodies.count, sizeof *inner);
     for (uint32_t i = 0; i < region->bodies.count; i++) {
@@ -186,10 +186,10 @@ static void assign_rows(PhysWorld *physics, Plan *plan, Region *region, const bo
     }
     for (uint32_t i = 0; i < inner_count; i++) bodies[region->border + i] = inner[i];
     for (uint32_t i = 0; i < region->bodies.count; i++)
-        plan->row_of[place_of(physics, bodies[i])] = region->first_row + i;
+        plan->slot_of[place_of(physics, bodies[i])] = region->first_slot + i;
 }
 
-static void sort_joints(PhysWorld *physics, Plan *plan) {
+static void sort_joints(PhysWorld *physics, StepPlan *plan) {
     uint32_t next = 0;
     for (uint32_t i = 0; i < plan->task_count; i++) lay_out(&plan->tasks[i].joints, &next);
     plan->joints = arena_take(&physics->arena, next, sizeof(uint32_t));
@@ -199,7 +199,7 @@ static void sort_joints(PhysWorld *physics, Plan *plan) {
             *joint;
 }
 
-void packing_plan(PhysWorld *physics, Plan *plan) {
+void packing_plan(PhysWorld *physics, StepPlan *plan) {
     form_tasks(physics, plan);
     sort_bodies(physics, plan);
     uint32_t *region_of = arena_take(&physics->arena, plan->body_count, sizeof *region_of);
@@ -208,6 +208,6 @@ void packing_plan(PhysWorld *physics, Plan *plan) {
         if (task->regions.count) cut_task(physics, plan, task, region_of);
     bool *on_border = arena_take_zeroed(&physics->arena, plan->body_count, sizeof *on_border);
     sort_links(physics, plan, region_of, on_border);
-    for (uint32_t i = 0; i < plan->region_count; i++) assign_rows(physics, plan, &plan->regions[i], on_border);
+    for (uint32_t i = 0; i < plan->region_count; i++) assign_slots(physics, plan, &plan->regions[i], on_border);
     sort_joints(physics, plan);
 }

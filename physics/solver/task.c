@@ -1,43 +1,45 @@
 /* Solving one task: soft constraints with sub-steps and relaxation, after Catto's "Solver2D" (2024).
  * A region relaxes one sub-step and solves the next in one go, while its contacts are in the cache. */
+#include "base/prefetch.h"
+#include "physics/dynamics/prefetch.h"
 #include "physics/solver/solver.h"
 
 enum {
     REBOUND_PASSES = 4,
     BODIES_AHEAD = 4,
-    BODIES_PER_SHARE = 128,
-    ROWS_PER_SHARE = 2048,
-    BATCHES_PER_SHARE = 48,
-    BORDERS_PER_SHARE = 4,
+    BODIES_PER_JOB = 128,
+    SLOTS_PER_JOB = 2048,
+    BATCHES_PER_JOB = 48,
+    BORDERS_PER_JOB = 4,
     SHARED_TASK_SIZE = 1200, /* constraints from which several threads repay their meetings */
 };
 
 /* A region at work. */
-typedef struct Crew {
+typedef struct RegionSolver {
     PhysWorld *physics;
-    const Plan *plan;
+    const StepPlan *plan;
     Jobs *jobs; /* NULL if one thread has it to itself */
     Solver solver;
-    Span rows;
+    IndexRange slots;
     Coloring contacts;
-} Crew;
+} RegionSolver;
 
-typedef enum Phase {
+typedef enum RegionPhase {
     PHASE_BEGIN,
     PHASE_FIRST_SOLVE,
     PHASE_RELAX_AND_SOLVE,
     PHASE_LAST_RELAX,
     PHASE_REBOUND,
     PHASE_END
-} Phase;
+} RegionPhase;
 
-typedef struct Run {
+typedef struct TaskRun {
     const Task *task;
-    Crew common, *regions;
+    RegionSolver common, *regions;
     Coloring joints;
-    uint32_t worker; /* the thread that leads it */
-    Phase phase;
-} Run;
+    uint32_t worker; /* the thread that runs it */
+    RegionPhase phase;
+} TaskRun;
 
 typedef struct KernelJob {
     const Solver *solver;
@@ -51,46 +53,48 @@ static void run_kernel(void *context, uint32_t begin, uint32_t end, uint32_t wor
     job->kernel(job->solver, job->first + begin, job->first + end);
 }
 
-static void over(const Crew *crew, Kernel *kernel, Span span, uint32_t grain) {
-    jobs_run(span.count >= 2 * grain ? crew->jobs : NULL, run_kernel, &(KernelJob){&crew->solver, kernel, span.first},
+static void over(const RegionSolver *part, Kernel *kernel, IndexRange span, uint32_t grain) {
+    jobs_run(span.count >= 2 * grain ? part->jobs : NULL, run_kernel, &(KernelJob){&part->solver, kernel, span.first},
              span.count, grain);
 }
 
-static void over_rows(const Crew *crew, Kernel *kernel, Span rows) { over(crew, kernel, rows, ROWS_PER_SHARE); }
-static void over_batches(const Crew *crew, Kernel *kernel, uint32_t count) {
-    over(crew, kernel, (Span){0, count}, BATCHES_PER_SHARE);
+static void over_slots(const RegionSolver *part, Kernel *kernel, IndexRange slots) {
+    over(part, kernel, slots, SLOTS_PER_JOB);
+}
+static void over_batches(const RegionSolver *part, Kernel *kernel, uint32_t count) {
+    over(part, kernel, (IndexRange){0, count}, BATCHES_PER_JOB);
 }
 
-static void over_colors(const Crew *crew, Kernel *kernel, const Coloring *coloring) {
-    if (!crew->jobs) {
-        if (coloring->batch_count) kernel(&crew->solver, 0, coloring->batch_count);
+static void over_colors(const RegionSolver *part, Kernel *kernel, const Coloring *coloring) {
+    if (!part->jobs) {
+        if (coloring->batch_count) kernel(&part->solver, 0, coloring->batch_count);
         return;
     }
     for (const Color *color = coloring->colors; color < coloring->colors + coloring->color_count; color++)
-        over(crew, kernel, color->batches, color->serial ? color->batches.count : BATCHES_PER_SHARE);
+        over(part, kernel, color->batches, color->serial ? color->batches.count : BATCHES_PER_JOB);
 }
 
-/* Some bodies with their rows one after the other. */
-typedef struct Members {
-    const Crew *crew;
+/* Some bodies with their slots one after the other. */
+typedef struct SlotBodies {
+    const RegionSolver *part;
     const uint32_t *bodies;
-    uint32_t first_row;
+    uint32_t first_slot;
     bool turn;
-} Members;
+} SlotBodies;
 
 static void enter_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const Members *members = context;
-    PhysWorld *physics = members->crew->physics;
+    const SlotBodies *members = context;
+    PhysWorld *physics = members->part->physics;
     for (uint32_t i = begin; i < end; i++) {
         if (i + BODIES_AHEAD < end)
             prefetch_bytes(&physics->bodies.items[members->bodies[i + BODIES_AHEAD]], offsetof(Body, goal));
         prefetch(&physics->statuses.items[members->bodies[i]]);
-        motion_enter_row(physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn);
+        motion_enter_slot(physics, members->bodies[i], &members->part->solver, members->first_slot + i, members->turn);
     }
 }
 
-static void expect_body(const PhysWorld *physics, uint32_t body) {
+static void prefetch_body(const PhysWorld *physics, uint32_t body) {
     prefetch_bytes(&physics->bodies.items[body], offsetof(Body, previous_pose));
     prefetch(&physics->motions.items[body]);
     prefetch(&physics->statuses.items[body]);
@@ -98,220 +102,223 @@ static void expect_body(const PhysWorld *physics, uint32_t body) {
 
 static void leave_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const Members *members = context;
-    PhysWorld *physics = members->crew->physics;
+    const SlotBodies *members = context;
+    PhysWorld *physics = members->part->physics;
     for (uint32_t i = begin; i < end; i++) {
-        if (i + BODIES_AHEAD < end) expect_body(physics, members->bodies[i + BODIES_AHEAD]);
+        if (i + BODIES_AHEAD < end) prefetch_body(physics, members->bodies[i + BODIES_AHEAD]);
         if (i + 1 < end && physics->bodies.items[members->bodies[i + 1]].stretched)
-            body_expect_collider(physics, members->bodies[i + 1]);
-        motion_leave_row(physics, members->bodies[i], &members->crew->solver, members->first_row + i, members->turn,
-                         &members->crew->plan->outcomes[place_of(physics, members->bodies[i])]);
+            prefetch_first_collider(physics, members->bodies[i + 1]);
+        motion_leave_slot(physics, members->bodies[i], &members->part->solver, members->first_slot + i, members->turn,
+                          &members->part->plan->outcomes[place_of(physics, members->bodies[i])]);
     }
 }
 
-static void over_members(const Crew *crew, JobFunction *function, Span bodies, uint32_t first_row, bool turn) {
-    jobs_run(crew->jobs, function, &(Members){crew, crew->plan->bodies + bodies.first, first_row, turn}, bodies.count,
-             BODIES_PER_SHARE);
+static void over_members(const RegionSolver *part, JobFunction *function, IndexRange bodies, uint32_t first_slot,
+                         bool turn) {
+    jobs_run(part->jobs, function, &(SlotBodies){part, part->plan->bodies + bodies.first, first_slot, turn},
+             bodies.count, BODIES_PER_JOB);
 }
 
-static uint32_t row_of_body(const Crew *crew, uint32_t body) {
-    return crew->plan->row_of[place_of(crew->physics, body)];
+static uint32_t slot_of_body(const RegionSolver *part, uint32_t body) {
+    return part->plan->slot_of[place_of(part->physics, body)];
 }
 
-static uint32_t lend(const Crew *crew, uint32_t body, uint32_t *next_row) {
-    motion_lend_row(crew->physics, body, &crew->solver, *next_row);
-    return (*next_row)++;
+static uint32_t add_dummy(const RegionSolver *part, uint32_t body, uint32_t *next_slot) {
+    motion_write_dummy(part->physics, body, &part->solver, *next_slot);
+    return (*next_slot)++;
 }
 
-/* `reach` are the rows that its links can name. */
-static void load_contacts(Crew *crew, const Region *region, Span reach, Arena *arena) {
-    const PhysWorld *physics = crew->physics;
-    Constraint *constraints = arena_take(arena, region->links.count, sizeof *constraints);
-    uint32_t next_row = region->first_row + region->bodies.count, count = 0;
+/* `reach` are the slots that its links can name. */
+static void load_contacts(RegionSolver *part, const Region *region, IndexRange reach, Arena *arena) {
+    const PhysWorld *physics = part->physics;
+    ColorItem *constraints = arena_take(arena, region->links.count, sizeof *constraints);
+    uint32_t next_slot = region->first_slot + region->bodies.count, count = 0;
     for (uint32_t item = region->links.first; item < region->links.first + region->links.count; item++) {
-        const Link *link = &crew->plan->links[item];
+        const ContactLink *link = &part->plan->links[item];
         uint32_t a = link->bodies[0];
-        a = a == GROUND ? NO_INDEX : body_is_loose(physics, a) ? row_of_body(crew, a) : lend(crew, a, &next_row);
-        if (!(link->flags & LINK_GHOST))
+        a = a == GROUND ? NO_INDEX : body_is_loose(physics, a) ? slot_of_body(part, a) : add_dummy(part, a, &next_slot);
+        if (!(link->flags & LINK_INTERNAL_EDGE))
             constraints[count++] =
-                (Constraint){a, row_of_body(crew, link->bodies[1]), item, link->point_count, 0, link->flags};
+                (ColorItem){a, slot_of_body(part, link->bodies[1]), item, link->point_count, 0, link->flags};
     }
-    colors_assign(arena, constraints, count, reach, true, &crew->contacts);
-    crew->solver.contact_batches = crew->contacts.batches;
+    colors_assign(arena, constraints, count, reach, true, &part->contacts);
+    part->solver.contact_batches = part->contacts.batches;
     size_t bytes = 0;
-    for (uint32_t i = 0; i < crew->contacts.batch_count; i++) {
-        crew->contacts.batches[i].lanes = bytes;
-        bytes += physics->kernels.contacts->lanes_size(&crew->contacts.batches[i]);
+    for (uint32_t i = 0; i < part->contacts.batch_count; i++) {
+        part->contacts.batches[i].lanes = bytes;
+        bytes += physics->kernels.contacts->lanes_size(&part->contacts.batches[i]);
     }
-    crew->solver.contact_lanes = arena_take(arena, bytes, 1);
-    over_batches(crew, physics->kernels.contacts->load, crew->contacts.batch_count);
+    part->solver.contact_lanes = arena_take(arena, bytes, 1);
+    over_batches(part, physics->kernels.contacts->load, part->contacts.batch_count);
 }
 
-static uint32_t lend_to_joint(const Crew *crew, uint32_t body, uint32_t *next_row) {
-    crew->solver.spins[*next_row].center = crew->physics->bodies.items[body].center;
-    return lend(crew, body, next_row);
+static uint32_t add_joint_dummy(const RegionSolver *part, uint32_t body, uint32_t *next_slot) {
+    part->solver.spins[*next_slot].center = part->physics->bodies.items[body].center;
+    return add_dummy(part, body, next_slot);
 }
 
-static void load_joints(Run *run, Arena *arena) {
-    Crew *crew = &run->common;
-    const PhysWorld *physics = crew->physics;
-    Span joints = run->task->joints;
-    Constraint *constraints = arena_take(arena, joints.count, sizeof *constraints);
-    uint32_t next_row = run->task->turning.count, turning_rows = run->task->common.first_row;
+static void load_joints(TaskRun *run, Arena *arena) {
+    RegionSolver *part = &run->common;
+    const PhysWorld *physics = part->physics;
+    IndexRange joints = run->task->joints;
+    ColorItem *constraints = arena_take(arena, joints.count, sizeof *constraints);
+    uint32_t next_slot = run->task->turning.count, turning_slots = run->task->common.first_slot;
     for (uint32_t i = 0; i < joints.count; i++) {
-        uint32_t item = crew->plan->joints[joints.first + i], rows[2];
+        uint32_t item = part->plan->joints[joints.first + i], slots[2];
         const JointStatus *joint = &physics->joint_statuses.items[item];
         prefetch_bytes(&physics->joint_records.items[item], offsetof(JointRecord, coordinates));
         for (int side = 0; side < 2; side++)
-            rows[side] = joint_borrows(physics, joint, side) ? lend_to_joint(crew, joint->bodies[side], &next_row)
-                                                             : row_of_body(crew, joint->bodies[side]);
-        constraints[i] = (Constraint){rows[0], rows[1], item, joint->kind, 0, joint->features};
+            slots[side] = joint_needs_dummy(physics, joint, side)
+                              ? add_joint_dummy(part, joint->bodies[side], &next_slot)
+                              : slot_of_body(part, joint->bodies[side]);
+        constraints[i] = (ColorItem){slots[0], slots[1], item, joint->kind, 0, joint->features};
     }
-    while (next_row < turning_rows) lend(crew, GROUND, &next_row);
-    colors_assign(arena, constraints, joints.count, (Span){0, turning_rows}, false, &run->joints);
-    crew->solver.joint_batches = run->joints.batches;
-    crew->solver.joint_lanes = arena_take(arena, run->joints.batch_count, physics->kernels.joints->lanes_size);
-    over_batches(crew, physics->kernels.joints->load, run->joints.batch_count);
+    while (next_slot < turning_slots) add_dummy(part, GROUND, &next_slot);
+    colors_assign(arena, constraints, joints.count, (IndexRange){0, turning_slots}, false, &run->joints);
+    part->solver.joint_batches = run->joints.batches;
+    part->solver.joint_lanes = arena_take(arena, run->joints.batch_count, physics->kernels.joints->lanes_size);
+    over_batches(part, physics->kernels.joints->load, run->joints.batch_count);
 }
 
-static void work_in_region(const Run *run, Crew *crew, const Region *region, Arena *arena) {
-    Kernels kernels = crew->physics->kernels;
-    Span inner_rows = {crew->rows.first + region->border, crew->rows.count - region->border};
-    crew->solver.cold = true; /* the other regions have had the cache since its last turn */
+static void work_in_region(const TaskRun *run, RegionSolver *part, const Region *region, Arena *arena) {
+    Kernels kernels = part->physics->kernels;
+    IndexRange inner_slots = {part->slots.first + region->border, part->slots.count - region->border};
+    part->solver.cold = true; /* the other regions have had the cache since its last turn */
     if (run->phase != PHASE_BEGIN)
-        preload_bytes(crew->solver.bodies + crew->rows.first, crew->rows.count * sizeof(SolverBody));
+        preload_bytes(part->solver.bodies + part->slots.first, part->slots.count * sizeof(SolverBody));
     switch (run->phase) {
     case PHASE_BEGIN:
-        over_members(crew, enter_bodies, region->bodies, region->first_row, false);
-        load_contacts(crew, region, crew->rows, arena);
-        over_rows(crew, kernels.bodies->accelerate, crew->rows);
-        crew->solver.cold = false;
-        over_colors(crew, kernels.contacts->warm, &crew->contacts);
+        over_members(part, enter_bodies, region->bodies, region->first_slot, false);
+        load_contacts(part, region, part->slots, arena);
+        over_slots(part, kernels.bodies->integrate_velocities, part->slots);
+        part->solver.cold = false;
+        over_colors(part, kernels.contacts->warm_start, &part->contacts);
         break;
-    case PHASE_FIRST_SOLVE: over_colors(crew, kernels.contacts->solve, &crew->contacts); break;
+    case PHASE_FIRST_SOLVE: over_colors(part, kernels.contacts->solve, &part->contacts); break;
     case PHASE_RELAX_AND_SOLVE:
-        over_rows(crew, kernels.bodies->advance, inner_rows);
-        over_colors(crew, kernels.contacts->relax, &crew->contacts);
-        crew->solver.cold = false;
-        over_rows(crew, kernels.bodies->accelerate, crew->rows);
-        over_colors(crew, kernels.contacts->solve, &crew->contacts);
+        over_slots(part, kernels.bodies->integrate_positions, inner_slots);
+        over_colors(part, kernels.contacts->relax, &part->contacts);
+        part->solver.cold = false;
+        over_slots(part, kernels.bodies->integrate_velocities, part->slots);
+        over_colors(part, kernels.contacts->solve, &part->contacts);
         break;
     case PHASE_LAST_RELAX:
-        over_rows(crew, kernels.bodies->advance, inner_rows);
-        over_colors(crew, kernels.contacts->relax, &crew->contacts);
-        preload_bytes(crew->plan->links + region->links.first, region->links.count * sizeof(Link));
-        over_rows(crew, kernels.bodies->land, crew->rows);
-        over_batches(crew, kernels.contacts->store, crew->contacts.batch_count);
+        over_slots(part, kernels.bodies->integrate_positions, inner_slots);
+        over_colors(part, kernels.contacts->relax, &part->contacts);
+        preload_bytes(part->plan->links + region->links.first, region->links.count * sizeof(ContactLink));
+        over_slots(part, kernels.bodies->finish, part->slots);
+        over_batches(part, kernels.contacts->store, part->contacts.batch_count);
         break;
-    case PHASE_REBOUND: over_colors(crew, kernels.contacts->rebound, &crew->contacts); break;
-    case PHASE_END: over_members(crew, leave_bodies, region->bodies, region->first_row, false); break;
+    case PHASE_REBOUND: over_colors(part, kernels.contacts->rebound, &part->contacts); break;
+    case PHASE_END: over_members(part, leave_bodies, region->bodies, region->first_slot, false); break;
     }
 }
 
 static void work_in_regions(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const Run *run = context;
+    const TaskRun *run = context;
     Arena *arena = &run->common.physics->scratches[run->common.jobs ? worker : run->worker].arena;
     for (uint32_t i = begin; i < end; i++)
         work_in_region(run, &run->regions[i], &run->common.plan->regions[run->task->regions.first + i], arena);
 }
 
-static void in_regions(Run *run, Phase phase) {
+static void in_regions(TaskRun *run, RegionPhase phase) {
     run->phase = phase;
     jobs_run(run->common.jobs, work_in_regions, run, run->task->regions.count, 1);
 }
 
 static void advance_some_borders(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const Run *run = context;
+    const TaskRun *run = context;
     const Region *regions = run->common.plan->regions + run->task->regions.first;
     for (const Region *region = regions + begin; region < regions + end; region++)
-        run->common.physics->kernels.bodies->advance(&run->common.solver, region->first_row,
-                                                     region->first_row + region->border);
+        run->common.physics->kernels.bodies->integrate_positions(&run->common.solver, region->first_slot,
+                                                                 region->first_slot + region->border);
 }
 
-/* The regions advance their other bodies when they next have a turn, which saves the threads a meeting. */
-static void advance_borders(Run *run) {
-    jobs_run(run->common.jobs, advance_some_borders, run, run->task->regions.count, BORDERS_PER_SHARE);
+/* The regions move their other bodies when they next have a turn, which saves the threads a meeting. */
+static void advance_borders(TaskRun *run) {
+    jobs_run(run->common.jobs, advance_some_borders, run, run->task->regions.count, BORDERS_PER_JOB);
 }
 
 /* `first` may be NULL. */
-static void joint_passes(const Run *run, Kernel *first, Kernel *second) {
+static void joint_passes(const TaskRun *run, Kernel *first, Kernel *second) {
     if (!run->joints.batch_count) return;
-    const Crew *crew = &run->common;
-    const BodyKernels *bodies = crew->physics->kernels.bodies;
-    Span turning = {0, crew->solver.has_contacts ? run->task->common.first_row : 0};
-    over_rows(crew, bodies->before_joints, turning);
-    if (first) over_colors(crew, first, &run->joints);
-    over_colors(crew, second, &run->joints);
-    over_rows(crew, bodies->after_joints, turning);
+    const RegionSolver *part = &run->common;
+    const BodyKernels *bodies = part->physics->kernels.bodies;
+    IndexRange turning = {0, part->solver.has_contacts ? run->task->common.first_slot : 0};
+    over_slots(part, bodies->before_joints, turning);
+    if (first) over_colors(part, first, &run->joints);
+    over_colors(part, second, &run->joints);
+    over_slots(part, bodies->after_joints, turning);
 }
 
-static void take_substeps(Run *run) {
-    const Crew *crew = &run->common;
-    Kernels kernels = crew->physics->kernels;
-    for (uint32_t substep = 0; substep < crew->solver.substeps; substep++) {
-        over_rows(crew, kernels.bodies->accelerate, crew->rows);
+static void take_substeps(TaskRun *run) {
+    const RegionSolver *part = &run->common;
+    Kernels kernels = part->physics->kernels;
+    for (uint32_t substep = 0; substep < part->solver.substeps; substep++) {
+        over_slots(part, kernels.bodies->integrate_velocities, part->slots);
         if (!substep) {
-            over_colors(crew, kernels.contacts->warm, &crew->contacts);
+            over_colors(part, kernels.contacts->warm_start, &part->contacts);
             in_regions(run, PHASE_FIRST_SOLVE);
         }
-        joint_passes(run, kernels.joints->aim, kernels.joints->solve);
-        over_colors(crew, kernels.contacts->solve, &crew->contacts);
+        joint_passes(run, kernels.joints->prepare, kernels.joints->solve);
+        over_colors(part, kernels.contacts->solve, &part->contacts);
         advance_borders(run);
-        over_rows(crew, kernels.bodies->advance, crew->rows);
-        over_batches(crew, kernels.bodies->turn, run->task->common.first_row / LANES);
+        over_slots(part, kernels.bodies->integrate_positions, part->slots);
+        over_batches(part, kernels.bodies->turn, run->task->common.first_slot / LANES);
         joint_passes(run, NULL, kernels.joints->relax);
-        over_colors(crew, kernels.contacts->relax, &crew->contacts);
-        in_regions(run, substep + 1 < crew->solver.substeps ? PHASE_RELAX_AND_SOLVE : PHASE_LAST_RELAX);
+        over_colors(part, kernels.contacts->relax, &part->contacts);
+        in_regions(run, substep + 1 < part->solver.substeps ? PHASE_RELAX_AND_SOLVE : PHASE_LAST_RELAX);
     }
 }
 
-static void begin(Run *run, Arena *arena) {
+static void begin(TaskRun *run, Arena *arena) {
     const Task *task = run->task;
-    Crew *crew = &run->common;
-    Solver *solver = &crew->solver;
-    level_configure(crew->physics, task->level, solver);
-    solver->bodies = arena_take(arena, task->row_count, sizeof(SolverBody));
-    solver->drifts = arena_take(arena, task->row_count, sizeof(SolverDrift));
-    solver->masses = arena_take(arena, task->row_count, sizeof(SolverMass));
-    solver->spins = arena_take_zeroed(arena, task->common.first_row, sizeof(SolverSpin));
-    crew->rows = (Span){0, task->common.first_row + task->common.bodies.count + task->lent_to_contacts};
-    run->regions = arena_take(arena, task->regions.count, sizeof(Crew));
+    RegionSolver *part = &run->common;
+    Solver *solver = &part->solver;
+    level_configure(part->physics, task->level, solver);
+    solver->bodies = arena_take(arena, task->slot_count, sizeof(SolverBody));
+    solver->forces = arena_take(arena, task->slot_count, sizeof(SolverForces));
+    solver->masses = arena_take(arena, task->slot_count, sizeof(SolverMass));
+    solver->spins = arena_take_zeroed(arena, task->common.first_slot, sizeof(SolverSpin));
+    part->slots = (IndexRange){0, task->common.first_slot + task->common.bodies.count + task->contact_dummies};
+    run->regions = arena_take(arena, task->regions.count, sizeof(RegionSolver));
     for (uint32_t i = 0; i < task->regions.count; i++) {
-        const Region *region = &crew->plan->regions[task->regions.first + i];
-        run->regions[i] = (Crew){crew->physics, crew->plan, NULL, *solver, {region->first_row, region->bodies.count}};
+        const Region *region = &part->plan->regions[task->regions.first + i];
+        run->regions[i] =
+            (RegionSolver){part->physics, part->plan, NULL, *solver, {region->first_slot, region->bodies.count}};
     }
     in_regions(run, PHASE_BEGIN);
-    over_members(crew, enter_bodies, task->turning, 0, true);
-    over_members(crew, enter_bodies, task->common.bodies, task->common.first_row, false);
-    load_contacts(crew, &task->common, (Span){0, task->row_count}, arena);
+    over_members(part, enter_bodies, task->turning, 0, true);
+    over_members(part, enter_bodies, task->common.bodies, task->common.first_slot, false);
+    load_contacts(part, &task->common, (IndexRange){0, task->slot_count}, arena);
     load_joints(run, arena);
 }
 
-static void end(Run *run) {
+static void end(TaskRun *run) {
     const Task *task = run->task;
-    const Crew *crew = &run->common;
-    Kernels kernels = crew->physics->kernels;
-    over_rows(crew, kernels.bodies->land, (Span){task->common.first_row, task->common.bodies.count});
-    over_batches(crew, kernels.contacts->store, crew->contacts.batch_count);
-    over_batches(crew, kernels.joints->store, run->joints.batch_count);
+    const RegionSolver *part = &run->common;
+    Kernels kernels = part->physics->kernels;
+    over_slots(part, kernels.bodies->finish, (IndexRange){task->common.first_slot, task->common.bodies.count});
+    over_batches(part, kernels.contacts->store, part->contacts.batch_count);
+    over_batches(part, kernels.joints->store, run->joints.batch_count);
     for (int pass = 0; task->bounces && pass < REBOUND_PASSES; pass++) {
-        over_colors(crew, kernels.contacts->rebound, &crew->contacts);
+        over_colors(part, kernels.contacts->rebound, &part->contacts);
         in_regions(run, PHASE_REBOUND);
-        over_colors(crew, kernels.joints->relax, &run->joints);
+        over_colors(part, kernels.joints->relax, &run->joints);
     }
-    over_members(crew, leave_bodies, task->turning, 0, true);
-    over_members(crew, leave_bodies, task->common.bodies, task->common.first_row, false);
+    over_members(part, leave_bodies, task->turning, 0, true);
+    over_members(part, leave_bodies, task->common.bodies, task->common.first_slot, false);
     in_regions(run, PHASE_END);
 }
 
-static void run_task(PhysWorld *physics, const Plan *plan, const Task *task, Jobs *jobs, uint32_t worker) {
+static void run_task(PhysWorld *physics, const StepPlan *plan, const Task *task, Jobs *jobs, uint32_t worker) {
     Solver solver = {.links = plan->links,
                      .contacts = physics->contacts.items,
                      .joints = physics->joint_records.items,
                      .has_contacts = task->has_contacts,
                      .cold = task->regions.count};
-    Run run = {task, {physics, plan, jobs, solver}, .worker = worker};
+    TaskRun run = {task, {physics, plan, jobs, solver}, .worker = worker};
     for (uint32_t i = 0; i < jobs_threads(jobs); i++) arena_reset(&physics->scratches[worker + i].arena);
     begin(&run, &physics->scratches[worker].arena);
     take_substeps(&run);
@@ -319,30 +326,30 @@ static void run_task(PhysWorld *physics, const Plan *plan, const Task *task, Job
     islands_note_loads(physics, plan, task);
 }
 
-typedef struct Round {
+typedef struct TaskList {
     PhysWorld *physics;
-    const Plan *plan;
+    const StepPlan *plan;
     const uint32_t *tasks;
-} Round;
+} TaskList;
 
 static void run_own_tasks(void *context, uint32_t first, uint32_t last, uint32_t worker) {
-    const Round *round = context;
+    const TaskList *list = context;
     for (uint32_t i = first; i < last; i++)
-        run_task(round->physics, round->plan, &round->plan->tasks[round->tasks[i]], NULL, worker);
+        run_task(list->physics, list->plan, &list->plan->tasks[list->tasks[i]], NULL, worker);
 }
 
 static void step_alone(void *context, uint32_t first, uint32_t last, uint32_t worker) {
     (void)worker;
-    const Round *round = context;
+    const TaskList *list = context;
     for (uint32_t i = first; i < last; i++) {
-        uint32_t body = round->plan->bodies[round->plan->alone.first + i];
-        motion_step_alone(round->physics, body, &round->plan->outcomes[place_of(round->physics, body)]);
+        uint32_t body = list->plan->bodies[list->plan->alone.first + i];
+        motion_step_alone(list->physics, body, &list->plan->outcomes[place_of(list->physics, body)]);
     }
 }
 
 static uint64_t work_of(const Task *task) { return (uint64_t)task->constraints * level_substeps(task->level); }
 
-void tasks_run(PhysWorld *physics, const Plan *plan) {
+void tasks_run(PhysWorld *physics, const StepPlan *plan) {
     Jobs *jobs = physics->def.jobs;
     uint64_t work = 0;
     for (uint32_t i = 0; i < plan->task_count; i++) work += work_of(&plan->tasks[i]);
@@ -356,8 +363,8 @@ void tasks_run(PhysWorld *physics, const Plan *plan) {
         else
             own[own_count++] = i;
     }
-    Round round = {physics, plan, own};
-    jobs_run(jobs, run_own_tasks, &round, own_count, 1);
+    TaskList list = {physics, plan, own};
+    jobs_run(jobs, run_own_tasks, &list, own_count, 1);
     /* Last, since tasks read where moved bodies started from. */
-    jobs_run(jobs, step_alone, &round, plan->alone.count, BODIES_PER_SHARE);
+    jobs_run(jobs, step_alone, &list, plan->alone.count, BODIES_PER_JOB);
 }

@@ -1,56 +1,59 @@
 /* What happens to bodies in each sub-step. A body's six velocities are one vector, so most of this needs no gather. */
 #include "physics/wide/spatial.h"
 
-WIDE_INLINE Wide read_row(const Spatial *row) {
+WIDE_INLINE Wide read_slot(const Spatial *slot) {
     Wide values;
-    memcpy(&values, row, sizeof values);
+    memcpy(&values, slot, sizeof values);
     return values;
 }
 
-WIDE_INLINE void write_row(Spatial *row, Wide values) { memcpy(row, &values, sizeof values); }
+WIDE_INLINE void write_slot(Spatial *slot, Wide values) { memcpy(slot, &values, sizeof values); }
 
 /* Contacts keep their directions for the whole step, so starting them from their last impulses is the same as
  * adding again what they last added to each body. That saves a pass over all contacts in every sub-step. */
-static void accelerate(const Solver *solver, uint32_t begin, uint32_t end) {
+static void integrate_velocities(const Solver *solver, uint32_t begin, uint32_t end) {
     SolverBody *bodies = solver->bodies;
-    SolverDrift *drifts = solver->drifts;
+    SolverForces *forces = solver->forces;
     bool has_contacts = solver->has_contacts;
     for (uint32_t i = begin; i < end; i++) {
-        Wide velocity = read_row(&bodies[i].velocity), base = velocity + read_row(&drifts[i].gain);
-        Wide added = has_contacts ? velocity - read_row(&drifts[i].base) : wide(0);
-        if (has_contacts) write_row(&drifts[i].felt, read_row(&drifts[i].felt) + wide_abs(added));
-        write_row(&drifts[i].base, base);
-        write_row(&bodies[i].velocity, base + added);
+        Wide velocity = read_slot(&bodies[i].velocity), base = velocity + read_slot(&forces[i].gain);
+        Wide added = has_contacts ? velocity - read_slot(&forces[i].base) : wide(0);
+        if (has_contacts) write_slot(&forces[i].contact_sum, read_slot(&forces[i].contact_sum) + wide_abs(added));
+        write_slot(&forces[i].base, base);
+        write_slot(&bodies[i].velocity, base + added);
     }
 }
 
 /* Around a pass over joints, these two move what it adds into `base`, which keeps it out of the contacts' share. */
 static void before_joints(const Solver *solver, uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i++)
-        write_row(&solver->drifts[i].base, read_row(&solver->drifts[i].base) - read_row(&solver->bodies[i].velocity));
+        write_slot(&solver->forces[i].base,
+                   read_slot(&solver->forces[i].base) - read_slot(&solver->bodies[i].velocity));
 }
 
 static void after_joints(const Solver *solver, uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i++)
-        write_row(&solver->drifts[i].base, read_row(&solver->drifts[i].base) + read_row(&solver->bodies[i].velocity));
+        write_slot(&solver->forces[i].base,
+                   read_slot(&solver->forces[i].base) + read_slot(&solver->bodies[i].velocity));
 }
 
-static void advance(const Solver *solver, uint32_t begin, uint32_t end) {
+static void integrate_positions(const Solver *solver, uint32_t begin, uint32_t end) {
     SolverBody *bodies = solver->bodies;
     Wide h = wide(solver->h);
     for (uint32_t i = begin; i < end; i++)
-        write_row(&bodies[i].travel, read_row(&bodies[i].travel) + h * read_row(&bodies[i].velocity));
+        write_slot(&bodies[i].travel, read_slot(&bodies[i].travel) + h * read_slot(&bodies[i].velocity));
 }
 
 /* A body that no contact pushed is put on the exact parabola, as if it had flown alone. */
-static void land(const Solver *solver, uint32_t begin, uint32_t end) {
+static void finish(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide overshoot = wide(0.5f * solver->h * (float)solver->substeps);
     for (uint32_t i = begin; i < end; i++) {
         SolverBody *body = &solver->bodies[i];
-        SolverDrift *drift = &solver->drifts[i];
-        write_row(&drift->felt, read_row(&drift->felt) + wide_abs(read_row(&body->velocity) - read_row(&drift->base)));
-        if (vec3_is_zero(drift->felt.linear) && vec3_is_zero(drift->felt.angular))
-            write_row(&body->travel, read_row(&body->travel) - overshoot * read_row(&drift->gain));
+        SolverForces *forces = &solver->forces[i];
+        write_slot(&forces->contact_sum,
+                   read_slot(&forces->contact_sum) + wide_abs(read_slot(&body->velocity) - read_slot(&forces->base)));
+        if (vec3_is_zero(forces->contact_sum.linear) && vec3_is_zero(forces->contact_sum.angular))
+            write_slot(&body->travel, read_slot(&body->travel) - overshoot * read_slot(&forces->gain));
     }
 }
 
@@ -74,20 +77,20 @@ WIDE_INLINE Wide3 gyroscopic_change(Wide3 spin, Wide3 inertia, Wide3 inverse, Wi
     return sub(add_scaled(next, next, share), spin);
 }
 
-static const uint32_t IN_A_ROW[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+static const uint32_t CONSECUTIVE[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 static void turn_axes(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide h = wide(solver->h);
     for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
-        Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), IN_A_ROW);
-        Places masses = places_of(solver->masses + first, sizeof(SolverMass), IN_A_ROW);
+        Addresses bodies = addresses_of(solver->bodies + first, sizeof(SolverBody), CONSECUTIVE);
+        Addresses masses = addresses_of(solver->masses + first, sizeof(SolverMass), CONSECUTIVE);
         Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular)));
         scatter(&masses, offsetof(SolverMass, axes),
                 turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h)));
     }
 }
 
-WIDE_INLINE void scatter_where(const Places *to, size_t offset, Mask where, Wide4 values) {
+WIDE_INLINE void scatter_where(const Addresses *to, size_t offset, Mask where, Wide4 values) {
     if (any(~where)) {
         Wide4 old = gather(to, offset);
         values = with_w(choose3(where, xyz(values), xyz(old)), choose(where, values.w, old.w));
@@ -98,9 +101,9 @@ WIDE_INLINE void scatter_where(const Places *to, size_t offset, Mask where, Wide
 static void turn_inertia(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide h = wide(solver->h);
     for (uint32_t first = begin * LANES; first < end * LANES; first += LANES) {
-        Places bodies = places_of(solver->bodies + first, sizeof(SolverBody), IN_A_ROW);
-        Places masses = places_of(solver->masses + first, sizeof(SolverMass), IN_A_ROW);
-        Places spins = places_of(solver->spins + first, sizeof(SolverSpin), IN_A_ROW);
+        Addresses bodies = addresses_of(solver->bodies + first, sizeof(SolverBody), CONSECUTIVE);
+        Addresses masses = addresses_of(solver->masses + first, sizeof(SolverMass), CONSECUTIVE);
+        Addresses spins = addresses_of(solver->spins + first, sizeof(SolverSpin), CONSECUTIVE);
         Wide3 inertia = xyz(gather(&spins, 0));
         if (!any(positive(inertia.x))) continue;
 
@@ -112,9 +115,9 @@ static void turn_inertia(const Solver *solver, uint32_t begin, uint32_t end) {
         change = add_scaled(add_scaled(scale(x, change.x), y, change.y), z, change.z);
         scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(add(spin, change), wide(0)));
         if (solver->has_contacts) {
-            Places drifts = places_of(solver->drifts + first, sizeof(SolverDrift), IN_A_ROW);
-            size_t base = offsetof(SolverDrift, base.angular);
-            scatter(&drifts, base, with_w(add(xyz(gather(&drifts, base)), change), wide(0)));
+            Addresses forces = addresses_of(solver->forces + first, sizeof(SolverForces), CONSECUTIVE);
+            size_t base = offsetof(SolverForces, base.angular);
+            scatter(&forces, base, with_w(add(xyz(gather(&forces, base)), change), wide(0)));
         }
 
         Wide3 xs = {x.x, y.x, z.x}, ys = {x.y, y.y, z.y}, zs = {x.z, y.z, z.z};
@@ -132,4 +135,5 @@ static void turn(const Solver *solver, uint32_t begin, uint32_t end) {
     turn_inertia(solver, begin, end);
 }
 
-const BodyKernels FOR_TARGET(body_kernels) = {accelerate, advance, turn, before_joints, after_joints, land};
+const BodyKernels FOR_TARGET(body_kernels) = {integrate_velocities, integrate_positions, turn,
+                                              before_joints,        after_joints,        finish};

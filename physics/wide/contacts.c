@@ -28,12 +28,12 @@ typedef struct FrictionLanes {
     Wide impulses[2], twist, totals[2], twist_total;
 } FrictionLanes;
 
-/* Only for batches with LINK_RICH. */
-typedef struct RichLanes {
+/* Only for batches with LINK_EXTENDED. */
+typedef struct ExtendedLanes {
     Wide slips[2], twist_slip;
     Wide rolling_reach, rolling_mass, rolling[2];
-    Wide slip_gains[2]; /* in each sub-step; only for batches with LINK_RIDES */
-} RichLanes;
+    Wide slip_gains[2]; /* in each sub-step; only for batches with LINK_COROTATES */
+} ExtendedLanes;
 
 /* A batch has room only for as much of this as it uses. */
 typedef struct ContactLanes {
@@ -43,8 +43,8 @@ typedef struct ContactLanes {
     FrictionLanes friction;
     Wide couplings[CONTACT_POINTS * (CONTACT_POINTS - 1) / 2]; /* the speed at one point from an impulse at another */
     PointLanes points[CONTACT_POINTS];
-    Mask struck; /* only for batches with LINK_STRIKES */
-    RichLanes rich;
+    Mask block_solved; /* only for batches with LINK_BLOCK_SOLVED */
+    ExtendedLanes extended;
 } ContactLanes;
 
 /* What is known when the code is compiled. */
@@ -57,7 +57,7 @@ typedef struct Velocities {
     WideMotion a, b;
 } Velocities;
 
-typedef enum Pass { LOAD, WARM, SOLVE, RELAX, STORE, REBOUND } Pass;
+typedef enum ContactPass { LOAD, WARM, SOLVE, RELAX, STORE, REBOUND } ContactPass;
 
 #define EACH_POINT(i)                                                                                                  \
     _Pragma("GCC unroll 4") for (int i = 0; i < form.points; i++) // NOLINT(bugprone-macro-parentheses)
@@ -65,14 +65,14 @@ typedef enum Pass { LOAD, WARM, SOLVE, RELAX, STORE, REBOUND } Pass;
 WIDE_INLINE int coupling_index(int later, int earlier) { return later * (later - 1) / 2 + earlier; }
 WIDE_INLINE size_t point_offset(int i) { return offsetof(Contact, points) + (size_t)i * sizeof(ContactPoint); }
 
-WIDE_INLINE Places records_of(const Solver *solver, const Batch *batch) {
+WIDE_INLINE Addresses records_of(const Solver *solver, const Batch *batch) {
     uint32_t contacts[LANES];
     for (int lane = 0; lane < LANES; lane++) contacts[lane] = solver->links[batch->items[lane]].contact;
-    return places_of(solver->contacts, sizeof(Contact), contacts);
+    return addresses_of(solver->contacts, sizeof(Contact), contacts);
 }
 
 WIDE_INLINE void prefetch_records(const Solver *solver, const Batch *batch) {
-    Places records = records_of(solver, batch);
+    Addresses records = records_of(solver, batch);
     for (int lane = 0; lane < LANES; lane++) prefetch_bytes(records.at[lane], point_offset(batch->variant));
 }
 
@@ -81,7 +81,7 @@ WIDE_INLINE size_t size_up_to(int points) {
 }
 
 static size_t lanes_size(const Batch *batch) {
-    if (batch->features & (LINK_RICH | LINK_STRIKES)) return sizeof(ContactLanes);
+    if (batch->features & (LINK_EXTENDED | LINK_BLOCK_SOLVED)) return sizeof(ContactLanes);
     return size_up_to(batch->variant == 1 || batch->variant == 2 ? batch->variant : CONTACT_POINTS);
 }
 
@@ -131,7 +131,7 @@ WIDE_INLINE Wide3 in_tangents(const FrictionLanes *f, Wide first, Wide second) {
     return add_scaled(scale(f->tangents[0], first), f->tangents[1], second);
 }
 
-WIDE_INLINE void load_points(const Solver *solver, const Places *records, ContactLanes *c, Form form) {
+WIDE_INLINE void load_points(const Solver *solver, const Addresses *records, ContactLanes *c, Form form) {
     EACH_POINT(i) {
         Wide4 place = gather(records, point_offset(i));
         PointLanes *point = &c->points[i];
@@ -166,7 +166,7 @@ WIDE_INLINE void place_friction(const Solver *solver, ContactLanes *c, Form form
     }
 }
 
-WIDE_INLINE void load_friction(const Solver *solver, const Places *records, ContactLanes *c, Form form) {
+WIDE_INLINE void load_friction(const Solver *solver, const Addresses *records, ContactLanes *c, Form form) {
     FrictionLanes *f = &c->friction;
     f->tangents[0] = perpendicular(c->normal);
     f->tangents[1] = cross(c->normal, f->tangents[0]);
@@ -195,18 +195,18 @@ WIDE_INLINE void load_friction(const Solver *solver, const Places *records, Cont
 }
 
 /* Friction aims at the slip in the middle of the sub-step just taken: warm starting adds one gain for the next. */
-static void load_slip_gains(const Solver *solver, const Batch *batch, RichLanes *rich) {
+static void load_slip_gains(const Solver *solver, const Batch *batch, ExtendedLanes *extended) {
     for (int lane = 0; lane < LANES; lane++) {
-        if (!(solver->links[batch->items[lane]].flags & LINK_RIDES)) continue;
+        if (!(solver->links[batch->items[lane]].flags & LINK_COROTATES)) continue;
         for (int i = 0; i < 2; i++) {
-            rich->slip_gains[i][lane] = rich->slips[i][lane] * 2 / (float)solver->substeps;
-            rich->slips[i][lane] = rich->slip_gains[i][lane] / -2;
+            extended->slip_gains[i][lane] = extended->slips[i][lane] * 2 / (float)solver->substeps;
+            extended->slips[i][lane] = extended->slip_gains[i][lane] / -2;
         }
     }
 }
 
 WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c, Form form) {
-    Places records = records_of(solver, batch);
+    Addresses records = records_of(solver, batch);
     Wide4 normal = gather(&records, offsetof(Contact, normal)), offset = gather(&records, offsetof(Contact, offset));
     c->normal = xyz(normal);
     c->offset = xyz(offset);
@@ -217,20 +217,21 @@ WIDE_INLINE void load(const Solver *solver, const Batch *batch, ContactLanes *c,
     load_points(solver, &records, c, form);
     place_friction(solver, c, form);
     load_friction(solver, &records, c, form);
-    for (int lane = 0; lane < LANES && (batch->features & LINK_STRIKES); lane++)
-        c->struck[lane] = solver->links[batch->items[lane]].flags & LINK_STRIKES ? -1 : 0;
-    if (!(batch->features & LINK_RICH)) return;
+    for (int lane = 0; lane < LANES && (batch->features & LINK_BLOCK_SOLVED); lane++)
+        c->block_solved[lane] = solver->links[batch->items[lane]].flags & LINK_BLOCK_SOLVED ? -1 : 0;
+    if (!(batch->features & LINK_EXTENDED)) return;
     Wide4 slip = gather(&records, offsetof(Contact, slip));
     Wide3 rolling = xyz(gather(&records, offsetof(Contact, rolling_torque))), *tangents = c->friction.tangents;
-    c->rich = (RichLanes){{dot(xyz(slip), tangents[0]), dot(xyz(slip), tangents[1])},
-                          slip.w,
-                          offset.w,
-                          inverse_or_zero(spin_mobility(c, tangents[0], form) + spin_mobility(c, tangents[1], form)),
-                          {solver->h * dot(rolling, tangents[0]), solver->h * dot(rolling, tangents[1])}};
-    if (batch->features & LINK_RIDES) load_slip_gains(solver, batch, &c->rich);
+    c->extended =
+        (ExtendedLanes){{dot(xyz(slip), tangents[0]), dot(xyz(slip), tangents[1])},
+                        slip.w,
+                        offset.w,
+                        inverse_or_zero(spin_mobility(c, tangents[0], form) + spin_mobility(c, tangents[1], form)),
+                        {solver->h * dot(rolling, tangents[0]), solver->h * dot(rolling, tangents[1])}};
+    if (batch->features & LINK_COROTATES) load_slip_gains(solver, batch, &c->extended);
 }
 
-WIDE_INLINE void warm(const Batch *batch, const ContactLanes *c, Velocities *v, Form form) {
+WIDE_INLINE void warm_start(const Batch *batch, const ContactLanes *c, Velocities *v, Form form) {
     const FrictionLanes *f = &c->friction;
     Wide sum = wide(0);
     Wide3 moment = wide3(0, 0, 0), sideways = in_tangents(f, f->impulses[0], f->impulses[1]);
@@ -239,7 +240,8 @@ WIDE_INLINE void warm(const Batch *batch, const ContactLanes *c, Velocities *v, 
         moment = add_scaled(moment, c->points[i].anchor, c->points[i].impulse);
     }
     Wide3 about_b = add_scaled(add(cross(moment, c->normal), cross(f->center, sideways)), c->normal, f->twist);
-    if (batch->features & LINK_RICH) about_b = add(about_b, in_tangents(f, c->rich.rolling[0], c->rich.rolling[1]));
+    if (batch->features & LINK_EXTENDED)
+        about_b = add(about_b, in_tangents(f, c->extended.rolling[0], c->extended.rolling[1]));
     apply(c, v, add_scaled(sideways, c->normal, sum), about_b, form);
 }
 
@@ -268,19 +270,18 @@ static void solve_pushing(int count, Wide matrix[CONTACT_POINTS][CONTACT_POINTS]
 
 /* Changes the impulses of the struck lanes to the exact answer for all their points together, where that is found.
  * One point after the other would leave a box that lands flat spinning and skidding. */
-static void strike(const ContactLanes *c, int count, const Softness *soft, Wide speeds[CONTACT_POINTS],
-                   Wide impulses[CONTACT_POINTS]) {
+static void block_solve(const ContactLanes *c, int count, const Softness *soft, Wide speeds[CONTACT_POINTS],
+                        Wide impulses[CONTACT_POINTS]) {
     Wide matrix[CONTACT_POINTS][CONTACT_POINTS], unloaded[CONTACT_POINTS], answer[CONTACT_POINTS],
         yield[CONTACT_POINTS];
     for (int i = 0; i < count; i++) {
         matrix[i][i] = inverse_or_zero(c->points[i].mass);
-        yield[i] =
-            matrix[i][i] *
-            (LEAST_YIELD +
-             (soft ? only_if(~positive(c->points[i].separation), wide(soft->leak / soft->mass_share)) : wide(0)));
+        yield[i] = matrix[i][i] * (LEAST_YIELD + (soft ? only_if(~positive(c->points[i].separation),
+                                                                 wide(soft->impulse_scale / soft->mass_scale))
+                                                       : wide(0)));
         for (int k = 0; k < i; k++) matrix[i][k] = matrix[k][i] = c->couplings[coupling_index(i, k)];
     }
-    Mask pushing[CONTACT_POINTS], pulls = c->struck;
+    Mask pushing[CONTACT_POINTS], pulls = c->block_solved;
     for (int i = 0; i < count; i++) {
         unloaded[i] = speeds[i];
         for (int k = 0; k < count; k++) unloaded[i] -= matrix[i][k] * impulses[k];
@@ -295,7 +296,7 @@ static void strike(const ContactLanes *c, int count, const Softness *soft, Wide 
         }
     }
     for (int i = 0; i < count; i++) {
-        Wide change = only_if(c->struck & ~pulls, answer[i] - impulses[i]);
+        Wide change = only_if(c->block_solved & ~pulls, answer[i] - impulses[i]);
         impulses[i] += change;
         for (int k = 0; k < count; k++) speeds[k] += matrix[k][i] * change;
     }
@@ -311,20 +312,20 @@ WIDE_INLINE void solve_points(const Batch *batch, ContactLanes *c, Velocities *v
         speeds[i] -= least_speeds[i];
         impulses[i] = c->points[i].impulse;
     }
-    if (form.points > 1 && (batch->features & LINK_STRIKES)) {
+    if (form.points > 1 && (batch->features & LINK_BLOCK_SOLVED)) {
         /* Copies, so that the usual way keeps its values in registers. */
-        Wide struck_speeds[CONTACT_POINTS], struck_impulses[CONTACT_POINTS];
-        EACH_POINT(i) struck_speeds[i] = speeds[i], struck_impulses[i] = impulses[i];
-        strike(c, form.points, soft, struck_speeds, struck_impulses);
-        EACH_POINT(i) speeds[i] = struck_speeds[i], impulses[i] = struck_impulses[i];
+        Wide block_speeds[CONTACT_POINTS], block_impulses[CONTACT_POINTS];
+        EACH_POINT(i) block_speeds[i] = speeds[i], block_impulses[i] = impulses[i];
+        block_solve(c, form.points, soft, block_speeds, block_impulses);
+        EACH_POINT(i) speeds[i] = block_speeds[i], impulses[i] = block_impulses[i];
     }
     EACH_POINT(i) {
         PointLanes *point = &c->points[i];
         Wide mass = point->mass, kept = impulses[i];
         if (soft) {
             Mask apart = positive(point->separation);
-            mass *= choose(apart, wide(1), wide(soft->mass_share));
-            kept -= only_if(~apart, kept * soft->leak);
+            mass *= choose(apart, wide(1), wide(soft->mass_scale));
+            kept -= only_if(~apart, kept * soft->impulse_scale);
         }
         Wide impulse = wide_max(kept - mass * speeds[i], wide(0)), change = impulse - point->impulse;
         for (int later = i + 1; later < form.points; later++)
@@ -337,7 +338,7 @@ WIDE_INLINE void solve_points(const Batch *batch, ContactLanes *c, Velocities *v
 }
 
 WIDE_INLINE Wide3 resist_rolling(ContactLanes *c, Wide3 spin, Wide pressure) {
-    RichLanes *r = &c->rich;
+    ExtendedLanes *r = &c->extended;
     Wide first = r->rolling[0] - r->rolling_mass * dot(spin, c->friction.tangents[0]);
     Wide second = r->rolling[1] - r->rolling_mass * dot(spin, c->friction.tangents[1]);
     Wide share = share_within(first * first + second * second, r->rolling_reach * pressure);
@@ -359,12 +360,12 @@ WIDE_INLINE void solve_friction(const Batch *batch, ContactLanes *c, Velocities 
     Wide u = dot(slide, f->tangents[0]), w = dot(slide, f->tangents[1]), twisting = dot(motion.angular, c->normal);
     Wide limit = f->coefficient * pressure;
     twist_limit *= f->coefficient;
-    bool rich = batch->features & LINK_RICH;
-    if (rich) {
-        u -= c->rich.slips[0];
-        w -= c->rich.slips[1];
-        twisting -= c->rich.twist_slip;
-        twist_limit += c->rich.rolling_reach * pressure;
+    bool extended = batch->features & LINK_EXTENDED;
+    if (extended) {
+        u -= c->extended.slips[0];
+        w -= c->extended.slips[1];
+        twisting -= c->extended.twist_slip;
+        twist_limit += c->extended.rolling_reach * pressure;
     }
     /* Sticking takes the true mass matrix. Sliding takes one mass for both tangents, so that friction comes to
      * oppose the motion whatever the body's shape. */
@@ -378,7 +379,7 @@ WIDE_INLINE void solve_friction(const Batch *batch, ContactLanes *c, Velocities 
 
     Wide3 impulse = in_tangents(f, first - f->impulses[0], second - f->impulses[1]);
     Wide3 about_b = add_scaled(cross(f->center, impulse), c->normal, twist - f->twist);
-    if (rich) about_b = add(about_b, resist_rolling(c, motion.angular, pressure));
+    if (extended) about_b = add(about_b, resist_rolling(c, motion.angular, pressure));
     f->impulses[0] = first;
     f->impulses[1] = second;
     f->twist = twist;
@@ -404,19 +405,19 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, ContactLanes *c
     EACH_POINT(i) {
         Wide separation = c->points[i].separation;
         least_speeds[i] = closing_speed(solver, separation) +
-                          wide_clamp(separation * -soft->rate, wide(0), wide(solver->max_push_speed));
+                          wide_clamp(separation * -soft->bias_rate, wide(0), wide(solver->max_push_speed));
     }
     solve_points(batch, c, v, least_speeds, soft, form);
 }
 
-/* Batches lie in a row. A whole one is more than a processor will send for at once. */
-WIDE_INLINE void expect_third(const Solver *solver, const ContactLanes *c, size_t which, Form form) {
+/* Batches lie in a row. A whole one is more than a processor will prefetch at once. */
+WIDE_INLINE void prefetch_third(const Solver *solver, const ContactLanes *c, size_t which, Form form) {
     size_t third = size_up_to(form.points) / 3;
     if (solver->cold) prefetch_bytes((const char *)c + BYTES_AHEAD + which * third, third);
 }
 
 WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
-    expect_third(solver, c, 0, form);
+    prefetch_third(solver, c, 0, form);
     update_separations(solver, batch, c, form);
     Wide least_speeds[CONTACT_POINTS] = {0};
     EACH_POINT(i) {
@@ -424,10 +425,10 @@ WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c
         c->points[i].total += wide_min(c->points[i].impulse, wide(1e-30f));
         least_speeds[i] = closing_speed(solver, c->points[i].separation);
     }
-    expect_third(solver, c, 1, form);
+    prefetch_third(solver, c, 1, form);
     solve_points(batch, c, v, least_speeds, NULL, form);
-    expect_third(solver, c, 2, form);
-    for (int i = 0; i < 2 && (batch->features & LINK_RIDES); i++) c->rich.slips[i] += c->rich.slip_gains[i];
+    prefetch_third(solver, c, 2, form);
+    for (int i = 0; i < 2 && (batch->features & LINK_COROTATES); i++) c->extended.slips[i] += c->extended.slip_gains[i];
     solve_friction(batch, c, v, form);
     EACH_POINT(i) c->points[i].total += c->points[i].impulse;
     for (int i = 0; i < 2; i++) c->friction.totals[i] += c->friction.impulses[i];
@@ -436,7 +437,7 @@ WIDE_INLINE void relax(const Solver *solver, const Batch *batch, ContactLanes *c
 
 WIDE_INLINE void store(const Solver *solver, const Batch *batch, ContactLanes *c, Form form) {
     update_separations(solver, batch, c, form);
-    Places records = records_of(solver, batch);
+    Addresses records = records_of(solver, batch);
     const FrictionLanes *f = &c->friction;
     Wide rebounds[CONTACT_POINTS], closest = wide(FAR_APART), force = wide(0), to_force = wide(1 / solver->h);
     EACH_POINT(i) {
@@ -446,7 +447,8 @@ WIDE_INLINE void store(const Solver *solver, const Batch *batch, ContactLanes *c
                                   gather(&records, point_offset(i) + offsetof(ContactPoint, force)).z);
         /* What bounces, or was struck at the last moment, starts the next step from nothing. */
         Mask over = positive(rebounds[i]);
-        if (batch->features & LINK_STRIKES) over |= c->struck & less(c->points[i].total, 2.0f * c->points[i].impulse);
+        if (batch->features & LINK_BLOCK_SOLVED)
+            over |= c->block_solved & less(c->points[i].total, 2.0f * c->points[i].impulse);
         to_force = only_if(~over, to_force);
     }
     EACH_POINT(i) {
@@ -465,13 +467,13 @@ WIDE_INLINE void store(const Solver *solver, const Batch *batch, ContactLanes *c
             with_w(in_tangents(f, f->totals[0], f->totals[1]), f->twist_total));
     Wide strain = force * c->mobility;
     for (int lane = 0; lane < LANES; lane++) {
-        Link *link = &solver->links[batch->items[lane]];
+        ContactLink *link = &solver->links[batch->items[lane]];
         link->closest = closest[lane];
         link->force = force[lane];
         link->strain = strain[lane];
     }
-    if (!(batch->features & LINK_RICH)) return;
-    Wide3 rolling = in_tangents(f, c->rich.rolling[0] * to_force, c->rich.rolling[1] * to_force);
+    if (!(batch->features & LINK_EXTENDED)) return;
+    Wide3 rolling = in_tangents(f, c->extended.rolling[0] * to_force, c->extended.rolling[1] * to_force);
     for (int lane = 0; lane < LANES; lane++)
         ((Contact *)records.at[lane])->rolling_torque = vec3(rolling.x[lane], rolling.y[lane], rolling.z[lane]);
 }
@@ -484,7 +486,7 @@ WIDE_INLINE void rebound(const Solver *solver, const Batch *batch, ContactLanes 
     }
     solve_points(batch, c, v, least_speeds, NULL, form);
     solve_friction(batch, c, v, form);
-    Places records = records_of(solver, batch);
+    Addresses records = records_of(solver, batch);
     EACH_POINT(i) {
         c->points[i].total += c->points[i].impulse;
         for (int lane = 0; lane < LANES; lane++)
@@ -492,19 +494,19 @@ WIDE_INLINE void rebound(const Solver *solver, const Batch *batch, ContactLanes 
     }
 }
 
-WIDE_INLINE void run_batch(const Solver *solver, const Batch *batch, ContactLanes *c, Pass pass, Form form) {
+WIDE_INLINE void run_batch(const Solver *solver, const Batch *batch, ContactLanes *c, ContactPass pass, Form form) {
     if (pass == LOAD) load(solver, batch, c, form);
     if (pass == STORE) store(solver, batch, c, form);
     if (pass == LOAD || pass == STORE) return;
     Velocities v = gather_both(solver, batch, VELOCITY, form);
-    if (pass == WARM) warm(batch, c, &v, form);
+    if (pass == WARM) warm_start(batch, c, &v, form);
     if (pass == SOLVE) solve(solver, batch, c, &v, form);
     if (pass == RELAX) relax(solver, batch, c, &v, form);
     if (pass == REBOUND) rebound(solver, batch, c, &v, form);
     scatter_both(solver, batch, &v, form);
 }
 
-WIDE_INLINE void run_sized(const Solver *solver, const Batch *batch, ContactLanes *c, Pass pass, bool fixed) {
+WIDE_INLINE void run_sized(const Solver *solver, const Batch *batch, ContactLanes *c, ContactPass pass, bool fixed) {
     if (batch->variant == 1)
         run_batch(solver, batch, c, pass, (Form){1, fixed});
     else if (batch->variant == 2)
@@ -513,7 +515,7 @@ WIDE_INLINE void run_sized(const Solver *solver, const Batch *batch, ContactLane
         run_batch(solver, batch, c, pass, (Form){CONTACT_POINTS, fixed});
 }
 
-WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, Pass pass) {
+WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, ContactPass pass) {
     const Solver solver = *shared; /* a copy, which no store can be taken to change */
     for (uint32_t i = begin; i < end; i++) {
         const Batch *batch = &solver.contact_batches[i], *soon = batch + (i + BATCHES_AHEAD < end ? BATCHES_AHEAD : 0);
@@ -528,11 +530,11 @@ WIDE_INLINE void run(const Solver *shared, uint32_t begin, uint32_t end, Pass pa
 }
 
 static void load_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, LOAD); }
-static void warm_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, WARM); }
+static void warm_start_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, WARM); }
 static void solve_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, SOLVE); }
 static void relax_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, RELAX); }
 static void store_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, STORE); }
 static void rebound_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, REBOUND); }
 
-const ContactKernels FOR_TARGET(contact_kernels) = {lanes_size, load_all,  warm_all,   solve_all,
+const ContactKernels FOR_TARGET(contact_kernels) = {lanes_size, load_all,  warm_start_all, solve_all,
                                                     relax_all,  store_all, rebound_all};

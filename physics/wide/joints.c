@@ -19,7 +19,7 @@ typedef struct JointLanes {
     Wide3 offset; /* from A's centre to B's as the step began */
     WideMass a, b;
     Wide3 lever_a, lever_b;
-    Row rows[MAX_ROWS];
+    JointRow rows[MAX_ROWS];
     /* The speed in one row from an impulse in an earlier one. Among locked rows it is factored in place to L·D·Lᵀ,
      * with the inverse of D on the diagonal. */
     Wide matrix[MAX_ROWS][MAX_ROWS];
@@ -31,7 +31,7 @@ typedef struct JointLanes {
     CoordinateLanes coordinates[MAX_FREE_ROWS];
 } JointLanes;
 
-typedef enum Pass { AIM, SOLVE, RELAX, LOAD, STORE } Pass;
+typedef enum JointPass { PREPARE, SOLVE, RELAX, LOAD, STORE } JointPass;
 
 #define UNROLLED _Pragma("GCC unroll 6")
 
@@ -43,14 +43,14 @@ WIDE_INLINE size_t coordinate_offset(int coordinate) {
 }
 
 WIDE_INLINE Wide3 gather_centers(const Solver *solver, const uint32_t offsets[LANES]) {
-    uint32_t rows[LANES];
-    for (int lane = 0; lane < LANES; lane++) rows[lane] = offsets[lane] / ROW_BYTES;
-    Places spins = places_of(solver->spins, sizeof(SolverSpin), rows);
+    uint32_t slots[LANES];
+    for (int lane = 0; lane < LANES; lane++) slots[lane] = offsets[lane] / SLOT_BYTES;
+    Addresses spins = addresses_of(solver->spins, sizeof(SolverSpin), slots);
     return xyz(gather(&spins, offsetof(SolverSpin, center)));
 }
 
-static void load(const Solver *solver, const Batch *batch, JointLanes *j, Layout layout) {
-    Places records = places_of(solver->joints, sizeof(JointRecord), batch->items);
+static void load(const Solver *solver, const Batch *batch, JointLanes *j, JointLayout layout) {
+    Addresses records = addresses_of(solver->joints, sizeof(JointRecord), batch->items);
     Wide h = wide(solver->h);
     for (size_t side = 0; side < 2; side++) {
         j->anchors[side] = xyz(gather(&records, side * sizeof(JointEnd)));
@@ -81,17 +81,17 @@ static void load(const Solver *solver, const Batch *batch, JointLanes *j, Layout
     j->drive_max_impulse = gather(&records, offsetof(JointRecord, drive_max_effort)).x * h;
 }
 
-WIDE_INLINE Frames gather_frames(const Solver *solver, const Batch *batch, JointLanes *j) {
-    Places a = rows_at(solver->masses, batch->a), b = rows_at(solver->masses, batch->b);
+WIDE_INLINE JointFrames gather_frames(const Solver *solver, const Batch *batch, JointLanes *j) {
+    Addresses a = slots_at(solver->masses, batch->a), b = slots_at(solver->masses, batch->b);
     gather_inertia(&a, &j->a);
     gather_inertia(&b, &j->b);
     Wide4 axes_a = gather(&a, offsetof(SolverMass, axes)), axes_b = gather(&b, offsetof(SolverMass, axes));
-    Frames f = {compose(axes_a, j->frames[0]),
-                compose(axes_b, j->frames[1]),
-                rotate(axes_a, j->anchors[0]),
-                rotate(axes_b, j->anchors[1]),
-                .velocity_a = gather_motion(solver, batch->a, VELOCITY),
-                .velocity_b = gather_motion(solver, batch->b, VELOCITY)};
+    JointFrames f = {compose(axes_a, j->frames[0]),
+                     compose(axes_b, j->frames[1]),
+                     rotate(axes_a, j->anchors[0]),
+                     rotate(axes_b, j->anchors[1]),
+                     .velocity_a = gather_motion(solver, batch->a, VELOCITY),
+                     .velocity_b = gather_motion(solver, batch->b, VELOCITY)};
     Wide3 traveled =
         sub(gather_motion(solver, batch->b, TRAVEL).linear, gather_motion(solver, batch->a, TRAVEL).linear);
     f.gap = add(add(j->offset, sub(f.arm_b, f.arm_a)), traveled);
@@ -104,19 +104,19 @@ WIDE_INLINE WideMotion empty_sum(void) {
 }
 
 /* A row along a world axis needs no multiplying. */
-WIDE_INLINE int world_axis_of(Layout layout, int row) {
+WIDE_INLINE int world_axis_of(JointLayout layout, int row) {
     if (is_drive(layout) || row >= locked_rows(layout)) return -1;
     if (row < layout.linear) return layout.linear == 3 ? row : -1;
     return layout.angular == 3 ? row - layout.linear : -1;
 }
 
-WIDE_INLINE Wide along_row(const JointLanes *j, int row, WideMotion motion, Layout layout) {
+WIDE_INLINE Wide along_row(const JointLanes *j, int row, WideMotion motion, JointLayout layout) {
     Wide3 v = is_linear_row(layout, row) ? motion.linear : motion.angular;
     int axis = world_axis_of(layout, row);
     return axis < 0 ? dot(j->rows[row].axis, v) : component(v, axis);
 }
 
-WIDE_INLINE void add_along_row(const JointLanes *j, int row, WideMotion *sum, Wide amount, Layout layout) {
+WIDE_INLINE void add_along_row(const JointLanes *j, int row, WideMotion *sum, Wide amount, JointLayout layout) {
     Wide3 *v = is_linear_row(layout, row) ? &sum->linear : &sum->angular;
     int axis = world_axis_of(layout, row);
     if (axis < 0)
@@ -139,7 +139,7 @@ WIDE_INLINE void apply(const JointLanes *j, WideMotion *a, WideMotion *b, WideMo
 }
 
 /* The spin that a unit impulse in a row gives a body. */
-WIDE_INLINE Wide3 spin_by_row(const JointLanes *j, int row, const WideMass *m, Wide3 lever, Layout layout) {
+WIDE_INLINE Wide3 spin_by_row(const JointLanes *j, int row, const WideMass *m, Wide3 lever, JointLayout layout) {
     int axis = world_axis_of(layout, row);
     bool linear = is_linear_row(layout, row);
     if (axis < 0) return spin_from(m, linear ? cross(lever, j->rows[row].axis) : j->rows[row].axis);
@@ -150,7 +150,7 @@ WIDE_INLINE Wide3 spin_by_row(const JointLanes *j, int row, const WideMass *m, W
 }
 
 /* How a unit impulse in a row changes the relative motion. */
-WIDE_INLINE WideMotion response(const JointLanes *j, int row, Layout layout) {
+WIDE_INLINE WideMotion response(const JointLanes *j, int row, JointLayout layout) {
     Wide3 spin_a = spin_by_row(j, row, &j->a, j->lever_a, layout);
     Wide3 spin_b = spin_by_row(j, row, &j->b, j->lever_b, layout);
     WideMotion motion = {add(cross(spin_a, j->lever_a), cross(spin_b, j->lever_b)), add(spin_a, spin_b)};
@@ -164,7 +164,7 @@ WIDE_INLINE WideMotion response(const JointLanes *j, int row, Layout layout) {
     return motion;
 }
 
-WIDE_INLINE void factor(JointLanes *j, Layout layout) {
+WIDE_INLINE void factor(JointLanes *j, JointLayout layout) {
     int count = locked_rows(layout);
     Wide m[MAX_ROWS][MAX_ROWS];
     UNROLLED for (int column = 0; column < count; column++) {
@@ -182,7 +182,7 @@ WIDE_INLINE void factor(JointLanes *j, Layout layout) {
 }
 
 /* Turns speeds in the locked rows into the impulses that give them. */
-WIDE_INLINE void divide_by_matrix(const JointLanes *j, Wide x[MAX_ROWS], Layout layout) {
+WIDE_INLINE void divide_by_matrix(const JointLanes *j, Wide x[MAX_ROWS], JointLayout layout) {
     int count = locked_rows(layout);
     UNROLLED for (int row = 1; row < count; row++) {
         UNROLLED for (int k = 0; k < row; k++) x[row] -= j->matrix[row][k] * x[k];
@@ -193,7 +193,7 @@ WIDE_INLINE void divide_by_matrix(const JointLanes *j, Wide x[MAX_ROWS], Layout 
     }
 }
 
-WIDE_INLINE void weigh_free_row(JointLanes *j, int i, const Batch *batch, Layout layout) {
+WIDE_INLINE void weigh_free_row(JointLanes *j, int i, const Batch *batch, JointLayout layout) {
     int locked = locked_rows(layout), row = locked + i;
     CoordinateLanes *c = &j->coordinates[i];
     WideMotion motion = response(j, row, layout);
@@ -212,7 +212,7 @@ WIDE_INLINE Wide braking_speed(const Solver *solver, Wide distance, Wide impulse
 }
 
 /* A drive's rows have no error to correct, only a speed to reach, which stands in for their curve. */
-WIDE_INLINE void aim_drive(const Solver *solver, JointLanes *j, Layout layout) {
+WIDE_INLINE void prepare_drive(const Solver *solver, JointLanes *j, JointLayout layout) {
     const Wide used[3] = {j->drive_axes.x, j->drive_axes.y, j->drive_axes.z};
     const Wide speeds[3] = {j->drive_velocity.x, j->drive_velocity.y, j->drive_velocity.z};
     Wide3 way = wide3(0, 0, 0);
@@ -233,13 +233,13 @@ WIDE_INLINE void aim_drive(const Solver *solver, JointLanes *j, Layout layout) {
 }
 
 /* Works out the rows, and starts them from the last impulses. */
-WIDE_INLINE void aim(const Solver *solver, const Batch *batch, JointLanes *j, Layout layout) {
-    Frames f = gather_frames(solver, batch, j);
+WIDE_INLINE void prepare(const Solver *solver, const Batch *batch, JointLanes *j, JointLayout layout) {
+    JointFrames f = gather_frames(solver, batch, j);
     Wide half_h = wide(solver->h / 2);
     j->lever_a = lever_of_a(&f, layout);
     j->lever_b = f.arm_b;
     locked_rows_of(j->rows, &f, half_h, layout);
-    if (is_drive(layout)) aim_drive(solver, j, layout);
+    if (is_drive(layout)) prepare_drive(solver, j, layout);
     factor(j, layout);
     WideMotion impulse = empty_sum();
     UNROLLED for (int row = 0; row < locked_rows(layout); row++) {
@@ -262,7 +262,7 @@ WIDE_INLINE void aim(const Solver *solver, const Batch *batch, JointLanes *j, La
 
 WIDE_INLINE Wide correction_speed(const Solver *solver, Wide error, bool linear) {
     Wide most = wide(linear ? solver->max_joint_speed : MAX_CORRECTION_SPIN);
-    return wide_clamp(error * solver->joint_softness.rate, -most, most);
+    return wide_clamp(error * solver->joint_softness.bias_rate, -most, most);
 }
 
 /* A real force, stepped symplectically so that it loses no energy, unless it is too stiff for that. */
@@ -285,12 +285,12 @@ WIDE_INLINE Wide power_impulse(const Solver *solver, const CoordinateLanes *c, W
 
 /* One end of a range. `room` is negative beyond it, and `speed` and `impulse` point away from it. */
 WIDE_INLINE Wide stop_impulse(const Solver *solver, Wide room, Wide speed, Wide impulse, Wide mass, bool linear,
-                              Pass pass) {
+                              JointPass pass) {
     Wide rigid = impulse - mass * (speed + wide_max(room, wide(0)) * (1 / solver->h));
     if (pass == RELAX) return wide_max(rigid, wide(0));
     const Softness *soft = &solver->joint_softness;
-    Wide yielding =
-        impulse * (1 - soft->leak) - mass * soft->mass_share * (speed + correction_speed(solver, room, linear));
+    Wide yielding = impulse * (1 - soft->impulse_scale) -
+                    mass * soft->mass_scale * (speed + correction_speed(solver, room, linear));
     return wide_max(choose(positive(room), rigid, yielding), wide(0));
 }
 
@@ -301,8 +301,8 @@ WIDE_INLINE void replace_impulse(Wide *impulse, Wide next, Wide mobility, Wide *
 }
 
 /* Returns the change of the row's impulse. */
-WIDE_INLINE Wide act(const Solver *solver, CoordinateLanes *c, const Row *row, Wide speed, unsigned acts, bool linear,
-                     Pass pass) {
+WIDE_INLINE Wide act(const Solver *solver, CoordinateLanes *c, const JointRow *row, Wide speed, unsigned acts,
+                     bool linear, JointPass pass) {
     Wide change = wide(0);
     if (acts & ACTS_SPRING)
         replace_impulse(&c->spring, spring_impulse(solver, c, row->value, speed), c->mobility, &speed, &change);
@@ -316,25 +316,25 @@ WIDE_INLINE Wide act(const Solver *solver, CoordinateLanes *c, const Row *row, W
     return change;
 }
 
-WIDE_INLINE void solve_locked(const Solver *solver, JointLanes *j, WideMotion motion, Wide changes[MAX_ROWS], Pass pass,
-                              Layout layout) {
+WIDE_INLINE void solve_locked(const Solver *solver, JointLanes *j, WideMotion motion, Wide changes[MAX_ROWS],
+                              JointPass pass, JointLayout layout) {
     bool soft = pass == SOLVE && !is_drive(layout);
     int count = locked_rows(layout);
     UNROLLED for (int row = 0; row < count; row++) {
         Wide speed = along_row(j, row, motion, layout) + j->rows[row].curve;
         if (soft) speed += correction_speed(solver, j->rows[row].value, row < layout.linear);
-        changes[row] = speed * (soft ? -solver->joint_softness.mass_share : -1.0f);
+        changes[row] = speed * (soft ? -solver->joint_softness.mass_scale : -1.0f);
     }
     divide_by_matrix(j, changes, layout);
     UNROLLED for (int row = 0; row < count; row++) if (soft) changes[row] -=
-        j->impulses[row] * solver->joint_softness.leak;
+        j->impulses[row] * solver->joint_softness.impulse_scale;
     if (!is_drive(layout)) return;
     Wide3 wanted = {j->impulses[0] + changes[0], j->impulses[1] + changes[1], j->impulses[2] + changes[2]};
     Wide share = share_within(dot(wanted, wanted), j->drive_max_impulse);
     for (int row = 0; row < 3; row++) changes[row] = (j->impulses[row] + changes[row]) * share - j->impulses[row];
 }
 
-WIDE_INLINE void solve(const Solver *solver, const Batch *batch, JointLanes *j, Pass pass, Layout layout) {
+WIDE_INLINE void solve(const Solver *solver, const Batch *batch, JointLanes *j, JointPass pass, JointLayout layout) {
     WideMotion a = gather_motion(solver, batch->a, VELOCITY), b = gather_motion(solver, batch->b, VELOCITY);
     WideMotion motion = relative(j, a, b), impulse = empty_sum(), held = empty_sum();
     Wide changes[MAX_ROWS];
@@ -366,9 +366,9 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, JointLanes *j, 
     j->total = (WideMotion){add(j->total.linear, held.linear), add(j->total.angular, held.angular)};
 }
 
-static void store(const Solver *solver, const Batch *batch, JointLanes *j, Layout layout) {
-    Places records = places_of(solver->joints, sizeof(JointRecord), batch->items);
-    Frames f = gather_frames(solver, batch, j);
+static void store(const Solver *solver, const Batch *batch, JointLanes *j, JointLayout layout) {
+    Addresses records = addresses_of(solver->joints, sizeof(JointRecord), batch->items);
+    JointFrames f = gather_frames(solver, batch, j);
     Wide to_force = wide(1 / solver->h), to_mean = wide(1 / (solver->h * (float)solver->substeps)), error = wide(0);
     /* An angle counts as the gap that it opens one stud away. */
     for (int row = 0; row < locked_rows(layout); row++) {
@@ -399,14 +399,17 @@ typedef void BatchPass(const Solver *solver, const Batch *batch, JointLanes *j);
 
 /* Each is a function of its own. In a shared one, the compiler hoists their common parts and runs out of registers. */
 #define DEFINE_PASSES(name, layout)                                                                                    \
-    static void aim_##name(const Solver *solver, const Batch *batch, JointLanes *j) { aim(solver, batch, j, layout); } \
+    static void prepare_##name(const Solver *solver, const Batch *batch, JointLanes *j) {                              \
+        prepare(solver, batch, j, layout);                                                                             \
+    }                                                                                                                  \
     static void solve_##name(const Solver *solver, const Batch *batch, JointLanes *j) {                                \
         solve(solver, batch, j, SOLVE, layout);                                                                        \
     }                                                                                                                  \
     static void relax_##name(const Solver *solver, const Batch *batch, JointLanes *j) {                                \
         solve(solver, batch, j, RELAX, layout);                                                                        \
     }                                                                                                                  \
-    static BatchPass *const name##_passes[] = {[AIM] = aim_##name, [SOLVE] = solve_##name, [RELAX] = relax_##name}
+    static BatchPass *const name##_passes[] = {                                                                        \
+        [PREPARE] = prepare_##name, [SOLVE] = solve_##name, [RELAX] = relax_##name}
 
 DEFINE_PASSES(ball, layout_of(PHYS_BALL));
 DEFINE_PASSES(idle_ball, locked_only(layout_of(PHYS_BALL)));
@@ -422,7 +425,7 @@ DEFINE_PASSES(linear_drive, layout_of(PHYS_LINEAR_DRIVE));
 DEFINE_PASSES(angular_drive, layout_of(PHYS_ANGULAR_DRIVE));
 
 static BatchPass *const *passes_for(const Batch *batch) {
-    switch (batch->variant) {
+    switch ((PhysJointKind)batch->variant) {
     case PHYS_BALL: return batch->features ? ball_passes : idle_ball_passes;
     case PHYS_HINGE: return batch->features ? hinge_passes : idle_hinge_passes;
     case PHYS_PRISMATIC: return prismatic_passes;
@@ -432,11 +435,12 @@ static BatchPass *const *passes_for(const Batch *batch) {
     case PHYS_RIGID: return rigid_passes;
     case PHYS_DISTANCE: return distance_passes;
     case PHYS_LINEAR_DRIVE: return linear_drive_passes;
-    default: return angular_drive_passes;
+    case PHYS_ANGULAR_DRIVE: return angular_drive_passes;
     }
+    __builtin_unreachable();
 }
 
-WIDE_INLINE void run(const Solver *solver, uint32_t begin, uint32_t end, Pass pass) {
+WIDE_INLINE void run(const Solver *solver, uint32_t begin, uint32_t end, JointPass pass) {
     for (uint32_t i = begin; i < end; i++) {
         const Batch *batch = &solver->joint_batches[i];
         JointLanes *j = (JointLanes *)solver->joint_lanes + i;
@@ -450,9 +454,10 @@ WIDE_INLINE void run(const Solver *solver, uint32_t begin, uint32_t end, Pass pa
 }
 
 static void load_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, LOAD); }
-static void aim_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, AIM); }
+static void prepare_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, PREPARE); }
 static void solve_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, SOLVE); }
 static void relax_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, RELAX); }
 static void store_all(const Solver *solver, uint32_t begin, uint32_t end) { run(solver, begin, end, STORE); }
 
-const JointKernels FOR_TARGET(joint_kernels) = {sizeof(JointLanes), load_all, aim_all, solve_all, relax_all, store_all};
+const JointKernels FOR_TARGET(joint_kernels) = {sizeof(JointLanes), load_all,  prepare_all,
+                                                solve_all,          relax_all, store_all};

@@ -7,20 +7,20 @@
 
 /* A constraint as a stiff damped spring, integrated implicitly (Catto, "Soft Constraints", 2011). */
 typedef struct Softness {
-    float rate; /* the speed of correction for each unit of error */
-    float mass_share;
-    float leak;
+    float bias_rate; /* the speed of correction for each unit of error */
+    float mass_scale;
+    float impulse_scale;
 } Softness;
 
 typedef struct Solver {
     SolverBody *bodies;
-    SolverDrift *drifts;
+    SolverForces *forces;
     SolverMass *masses;
     SolverSpin *spins;
     const Batch *contact_batches, *joint_batches;
     char *contact_lanes; /* the kernels' own, for each batch */
     void *joint_lanes;
-    Link *links;
+    ContactLink *links;
     Contact *contacts;
     JointRecord *joints;
     uint32_t substeps;
@@ -33,22 +33,22 @@ typedef struct Solver {
 
 typedef void Kernel(const Solver *solver, uint32_t begin, uint32_t end);
 
-/* Over rows of bodies; `turn` over groups of eight. */
+/* Over slots of bodies; `turn` over groups of eight. */
 typedef struct BodyKernels {
-    Kernel *accelerate, *advance, *turn;
+    Kernel *integrate_velocities, *integrate_positions, *turn;
     Kernel *before_joints, *after_joints;
-    Kernel *land;
+    Kernel *finish;
 } BodyKernels;
 
 /* Over batches. `solve` corrects errors; `relax` then takes the speed of that correction out again. */
 typedef struct ContactKernels {
     size_t (*lanes_size)(const Batch *batch);
-    Kernel *load, *warm, *solve, *relax, *store, *rebound;
+    Kernel *load, *warm_start, *solve, *relax, *store, *rebound;
 } ContactKernels;
 
 typedef struct JointKernels {
     size_t lanes_size;
-    Kernel *load, *aim, *solve, *relax, *store;
+    Kernel *load, *prepare, *solve, *relax, *store;
 } JointKernels;
 
 typedef struct Kernels {

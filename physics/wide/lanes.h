@@ -23,9 +23,9 @@ typedef struct Wide4 {
 } Wide4;
 
 /* Where each lane's record begins. */
-typedef struct Places {
+typedef struct Addresses {
     char *at[LANES];
-} Places;
+} Addresses;
 
 WIDE_INLINE Wide wide(float x) { return (Wide){x, x, x, x, x, x, x, x}; }
 
@@ -48,25 +48,25 @@ WIDE_INLINE Wide4 transposed(Wide a, Wide b, Wide c, Wide d) {
                    _mm256_shuffle_ps(ab_high, cd_high, 0x44), _mm256_shuffle_ps(ab_high, cd_high, 0xee)};
 }
 
-WIDE_INLINE Wide load_halves(const Places *from, size_t offset, int lane) {
+WIDE_INLINE Wide load_halves(const Addresses *from, size_t offset, int lane) {
     return _mm256_loadu2_m128((const float *)(from->at[lane + 4] + offset), (const float *)(from->at[lane] + offset));
 }
 
-WIDE_INLINE void store_halves(const Places *to, size_t offset, int lane, Wide halves) {
+WIDE_INLINE void store_halves(const Addresses *to, size_t offset, int lane, Wide halves) {
     _mm256_storeu2_m128((float *)(to->at[lane + 4] + offset), (float *)(to->at[lane] + offset), halves);
 }
 
-WIDE_INLINE Wide4 gather(const Places *from, size_t offset) {
+WIDE_INLINE Wide4 gather(const Addresses *from, size_t offset) {
     return transposed(load_halves(from, offset, 0), load_halves(from, offset, 1), load_halves(from, offset, 2),
                       load_halves(from, offset, 3));
 }
 
-WIDE_INLINE void scatter(const Places *to, size_t offset, Wide4 values) {
-    Wide4 rows = transposed(values.x, values.y, values.z, values.w);
-    store_halves(to, offset, 0, rows.x);
-    store_halves(to, offset, 1, rows.y);
-    store_halves(to, offset, 2, rows.z);
-    store_halves(to, offset, 3, rows.w);
+WIDE_INLINE void scatter(const Addresses *to, size_t offset, Wide4 values) {
+    Wide4 groups = transposed(values.x, values.y, values.z, values.w);
+    store_halves(to, offset, 0, groups.x);
+    store_halves(to, offset, 1, groups.y);
+    store_halves(to, offset, 2, groups.z);
+    store_halves(to, offset, 3, groups.w);
 }
 
 #else
@@ -98,7 +98,7 @@ static inline Wide wide_sqrt(Wide a) {
     return a;
 }
 
-static inline Wide4 gather(const Places *from, size_t offset) {
+static inline Wide4 gather(const Addresses *from, size_t offset) {
     float columns[4][LANES];
     for (int lane = 0; lane < LANES; lane++)
         for (int i = 0; i < 4; i++) columns[i][lane] = ((const float *)(from->at[lane] + offset))[i];
@@ -107,17 +107,17 @@ static inline Wide4 gather(const Places *from, size_t offset) {
     return values;
 }
 
-static inline void scatter(const Places *to, size_t offset, Wide4 values) {
+static inline void scatter(const Addresses *to, size_t offset, Wide4 values) {
     for (int lane = 0; lane < LANES; lane++) {
-        Half row = {values.x[lane], values.y[lane], values.z[lane], values.w[lane]};
-        memcpy(to->at[lane] + offset, &row, sizeof row);
+        Half group = {values.x[lane], values.y[lane], values.z[lane], values.w[lane]};
+        memcpy(to->at[lane] + offset, &group, sizeof group);
     }
 }
 
 #endif
 
-WIDE_INLINE Places places_of(void *records, size_t size, const uint32_t indices[LANES]) {
-    Places places;
+WIDE_INLINE Addresses addresses_of(void *records, size_t size, const uint32_t indices[LANES]) {
+    Addresses places;
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) places.at[lane] = (char *)records + size * indices[lane];
     return places;

@@ -17,17 +17,17 @@ typedef struct Spatial {
     float angular_padding;
 } Spatial;
 
-/* A body's row in a task. Constraints touch only this, one cache line. */
+/* A body's slot in a task. Constraints touch only this, one cache line. */
 typedef struct SolverBody {
     Spatial velocity;
     Spatial travel; /* since the step began */
 } SolverBody;
 
-typedef struct SolverDrift {
-    Spatial gain; /* of velocity from forces, in each sub-step */
-    Spatial base; /* the velocity without what contacts added in this sub-step */
-    Spatial felt; /* the sizes of those additions, summed */
-} SolverDrift;
+typedef struct SolverForces {
+    Spatial gain;        /* of velocity from forces, in each sub-step */
+    Spatial base;        /* the velocity without what contacts added in this sub-step */
+    Spatial contact_sum; /* the sizes of those additions, summed */
+} SolverForces;
 
 typedef struct SolverMass {
     Vec3 inverse_mass; /* along each world axis */
@@ -37,10 +37,10 @@ typedef struct SolverMass {
     Quat axes; /* of inertia */
 } SolverMass;
 
-enum { ROW_BYTES = sizeof(SolverBody) };
-_Static_assert(sizeof(SolverMass) == ROW_BYTES, "a batch finds a body and its mass by one offset");
+enum { SLOT_BYTES = sizeof(SolverBody) };
+_Static_assert(sizeof(SolverMass) == SLOT_BYTES, "a batch finds a body and its mass by one offset");
 
-/* For a row that turns in every sub-step, or is lent to a joint. */
+/* For a body that turns in every sub-step, or a joint's dummy body. */
 typedef struct SolverSpin {
     Vec3 inertia; /* zero if the inertia in world axes stays as it is */
     float padding;
@@ -79,7 +79,7 @@ typedef struct Contact {
 #define FAR_APART 1e9f
 
 /* A contact's part in one step. */
-typedef struct Link {
+typedef struct ContactLink {
     uint32_t contact, pair, island;
     uint32_t bodies[2];
     uint8_t point_count;
@@ -87,17 +87,17 @@ typedef struct Link {
     float closest; /* results: the least separation, at most 0 if it pushed, */
     float force;   /* the normal force, */
     float strain;  /* and the acceleration that this force would give the pair */
-} Link;
+} ContactLink;
 
 enum {
-    LINK_RICH = 1 << 0, /* it has slip or rolling friction */
+    LINK_EXTENDED = 1 << 0, /* it has slip or rolling friction */
     LINK_BOUNCES = 1 << 1,
     LINK_SENSES = 1 << 2,
     LINK_TOUCHING = 1 << 3,
     LINK_REPORTS = 1 << 4,
-    LINK_GHOST = 1 << 5,   /* it lies in a seam, and is not solved */
-    LINK_STRIKES = 1 << 6, /* its bodies come together at speed, on several points */
-    LINK_RIDES = 1 << 7,   /* its slip grows evenly from nothing, and is given for the middle of the step */
+    LINK_INTERNAL_EDGE = 1 << 5, /* it is with the hidden edge between flush surfaces, and is not solved */
+    LINK_BLOCK_SOLVED = 1 << 6,  /* its bodies come together at speed, on several points */
+    LINK_COROTATES = 1 << 7,     /* its slip grows evenly from nothing, and is given for the middle of the step */
 };
 
 /* A joint's frame on one body, from its centre and in its axes of inertia. */
@@ -123,7 +123,7 @@ typedef struct JointRecord {
     Vec3 held_force; /* of the locked rows in the last sub-step, to start from */
     float angle;
     Vec3 held_torque;
-    float error; /* how far the locked rows gape */
+    float error; /* the position error of its locked rows and limits */
     Vec3 force;  /* of all rows, over the step */
     float length;
     Vec3 torque;
@@ -138,11 +138,11 @@ typedef struct JointRecord {
 
 /* Eight constraints that share no body. Spare lanes repeat the first, and so write what it writes. */
 typedef struct Batch {
-    uint32_t a[LANES], b[LANES]; /* rows of bodies, times ROW_BYTES */
+    uint32_t a[LANES], b[LANES]; /* slots of bodies, times SLOT_BYTES */
     uint32_t items[LANES];       /* links or joints */
     size_t lanes;                /* of contacts: where its own begin in `contact_lanes` */
     uint8_t variant;             /* the most points of a contact, or the joints' kind */
     uint8_t filled;
-    bool fixed;        /* every A is the ground, and has no row */
+    bool fixed;        /* every A is the ground, and has no slot */
     uint16_t features; /* LINK_ flags, or ACTS_ flags for each coordinate, of any lane */
 } Batch;

@@ -78,33 +78,33 @@ WIDE_INLINE void pull(WideMotion *body, const WideMass *mass, Wide3 impulse, Wid
     body->angular = sub(body->angular, spin_from(mass, angular_impulse));
 }
 
-WIDE_INLINE Places rows_at(void *table, const uint32_t offsets[LANES]) { return places_of(table, 1, offsets); }
+WIDE_INLINE Addresses slots_at(void *table, const uint32_t offsets[LANES]) { return addresses_of(table, 1, offsets); }
 
 enum { VELOCITY = offsetof(SolverBody, velocity), TRAVEL = offsetof(SolverBody, travel) };
 
-WIDE_INLINE WideMotion gather_motion(const Solver *solver, const uint32_t rows[LANES], size_t member) {
-    Places bodies = rows_at(solver->bodies, rows);
+WIDE_INLINE WideMotion gather_motion(const Solver *solver, const uint32_t slots[LANES], size_t member) {
+    Addresses bodies = slots_at(solver->bodies, slots);
     return (WideMotion){xyz(gather(&bodies, member)), xyz(gather(&bodies, member + offsetof(Spatial, angular)))};
 }
 
-WIDE_INLINE void scatter_velocity(const Solver *solver, const uint32_t rows[LANES], WideMotion velocity) {
-    Places bodies = rows_at(solver->bodies, rows);
+WIDE_INLINE void scatter_velocity(const Solver *solver, const uint32_t slots[LANES], WideMotion velocity) {
+    Addresses bodies = slots_at(solver->bodies, slots);
     scatter(&bodies, VELOCITY, with_w(velocity.linear, wide(0)));
     scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(velocity.angular, wide(0)));
 }
 
-WIDE_INLINE void gather_inertia(const Places *masses, WideMass *m) {
+WIDE_INLINE void gather_inertia(const Addresses *masses, WideMass *m) {
     Wide4 first = gather(masses, offsetof(SolverMass, xx)), second = gather(masses, offsetof(SolverMass, xz));
     m->xx = first.x, m->yy = first.y, m->zz = first.z, m->xy = first.w, m->xz = second.x, m->yz = second.y;
 }
 
-WIDE_INLINE Wide3 gather_inverse_mass(const Solver *solver, const uint32_t rows[LANES]) {
-    Places masses = rows_at(solver->masses, rows);
+WIDE_INLINE Wide3 gather_inverse_mass(const Solver *solver, const uint32_t slots[LANES]) {
+    Addresses masses = slots_at(solver->masses, slots);
     return xyz(gather(&masses, offsetof(SolverMass, inverse_mass)));
 }
 
-WIDE_INLINE void gather_mass(const Solver *solver, const uint32_t rows[LANES], WideMass *m) {
-    Places masses = rows_at(solver->masses, rows);
-    m->linear = gather_inverse_mass(solver, rows);
+WIDE_INLINE void gather_mass(const Solver *solver, const uint32_t slots[LANES], WideMass *m) {
+    Addresses masses = slots_at(solver->masses, slots);
+    m->linear = gather_inverse_mass(solver, slots);
     gather_inertia(&masses, m);
 }

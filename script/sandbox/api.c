@@ -2,6 +2,7 @@
 
 #include "script/sandbox/library.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -56,15 +57,14 @@ static int index_object(lua_State *lua) {
     int found = lua_rawget(lua, lua_upvalueindex(1));
     if (found == LUA_TFUNCTION) return 1;
     if (found == LUA_TUSERDATA) return ((MemberBox *)lua_touserdata(lua, -1))->member->call(lua);
-    Suggestion suggestion = {.typed = library_to_text(lua, 2, NULL)};
+    Suggestion suggestion = {.typed = api_to_text(lua, 2, NULL)};
     api_offer_names(lua, lua_upvalueindex(1), &suggestion);
     sandbox_raise(lua, "%s has no member \"%.60s\"%s%s", lua_tostring(lua, lua_upvalueindex(2)), suggestion.typed,
                   api_missing_member_advice(lua), suggestion.hint);
 }
 
 static int assign_object(lua_State *lua) {
-    sandbox_raise(lua, "%s.%.60s cannot be changed", lua_tostring(lua, lua_upvalueindex(2)),
-                  library_to_text(lua, 2, NULL));
+    sandbox_raise(lua, "%s.%.60s cannot be changed", lua_tostring(lua, lua_upvalueindex(2)), api_to_text(lua, 2, NULL));
 }
 
 void api_new_metatable(lua_State *lua, const char *name) {
@@ -97,7 +97,7 @@ void api_install(lua_State *lua, const ApiType *type) {
     each_member(member, type) {
         if (!member->call || (member->kind != API_FUNCTION && member->kind != API_CONSTANT)) continue;
         int top = lua_gettop(lua);
-        sandbox_push_globals(lua);
+        lua_pushglobaltable(lua);
         if (strcmp(type->name, "_G") != 0) luaL_getsubtable(lua, -1, type->name);
         api_push_function(lua, member->call);
         if (member->kind == API_CONSTANT) lua_call(lua, 0, 1);
@@ -154,7 +154,7 @@ void api_check_options(lua_State *lua, int index, const char *const *names) {
     lua_Integer count = order_push_keys(lua, index);
     for (lua_Integer i = 1; i <= count; i++) {
         lua_rawgeti(lua, -1, i);
-        const char *name = library_to_text(lua, -1, NULL);
+        const char *name = api_to_text(lua, -1, NULL);
         Suggestion suggestion;
         if (find_name(name, names, &suggestion) < 0)
             sandbox_raise(lua, "there is no option \"%.60s\"%s", name, suggestion.hint);
@@ -201,4 +201,20 @@ int api_choice_option(lua_State *lua, int index, const char *name, const char *c
     if (choice < 0) sandbox_raise(lua, "%s: there is no \"%.60s\"%s", name, suggestion.typed, suggestion.hint);
     lua_pop(lua, 1);
     return choice;
+}
+
+const char *api_to_text(lua_State *lua, int index, size_t *length) {
+    index = lua_absindex(lua, index);
+    if (lua_type(lua, index) < LUA_TTABLE) return luaL_tolstring(lua, index, length);
+    if (luaL_getmetafield(lua, index, "__tostring") != LUA_TNIL) {
+        lua_pop(lua, 1);
+        return luaL_tolstring(lua, index, length);
+    }
+    char text[96];
+    int named = luaL_getmetafield(lua, index, "__name");
+    snprintf(text, sizeof text, "%.60s: 0x%08" PRIx64,
+             named == LUA_TSTRING ? lua_tostring(lua, -1) : luaL_typename(lua, index), sandbox_serial(lua, index));
+    if (named != LUA_TNIL) lua_pop(lua, 1);
+    lua_pushstring(lua, text);
+    return lua_tolstring(lua, -1, length);
 }

@@ -75,6 +75,8 @@ void api_offer_names(lua_State *lua, int index, Suggestion *suggestion);
 const char *api_missing_member_advice(lua_State *lua);
 /* Pushes it as an object, which has a serial. */
 void api_push_function(lua_State *lua, lua_CFunction function);
+/* As tostring, which never shows an address. Pushes the result. */
+const char *api_to_text(lua_State *lua, int index, size_t *length);
 /* "a Vector3", "nil". */
 const char *api_describe(lua_State *lua, int index);
 _Noreturn void api_refuse_argument(lua_State *lua, int index, const char *expected);

@@ -1,20 +1,23 @@
-/* Lua's allocator, and the little that is assumed about how Lua 5.4 lays out its objects. */
+/* Lua's allocator. It counts memory by group, and numbers objects so that they have an order without their addresses.
+ */
 #include "script/sandbox/sandbox.h"
 
 #include <assert.h>
-#include <string.h>
 
-/* Stands before every block: its family's index, and above that an object's serial. */
+/* Stands before every block: its group's index, two flags, and above those an object's serial. */
 typedef uint64_t Header;
-enum { FAMILY_BITS = 22, LONG_STRING_BYTES = 128, HUGE_STRING_BYTES = 1 << 19 };
+enum { GROUP_BITS = 22, IS_TABLE = 1 << 22, IS_THREAD = 1 << 23, SERIAL_SHIFT = 24 };
+enum { LONG_STRING_BYTES = 128, HUGE_STRING_BYTES = 1 << 19 };
 
-static Family *family_of(const Sandbox *sandbox, Header header) {
-    return sandbox->families.items[header & ((1 << FAMILY_BITS) - 1)];
+_Static_assert(sizeof(ThreadState) == sizeof(Header), "a thread's state takes the place of a second header");
+
+static ScriptGroup *group_of(const Sandbox *sandbox, Header header) {
+    return sandbox->groups.items[header & ((1 << GROUP_BITS) - 1)];
 }
 
-void sandbox_hold(Sandbox *sandbox, Family *family, ptrdiff_t bytes) {
-    family->bytes += (size_t)bytes;
-    if (family->stopped) return;
+void sandbox_hold(Sandbox *sandbox, ScriptGroup *group, ptrdiff_t bytes) {
+    group->bytes += (size_t)bytes;
+    if (group->stopped) return;
     sandbox->bytes += (size_t)bytes;
     /* The margin is room for garbage, so that a heap just under the cap is not collected at every step. */
     if (bytes > 0 && sandbox->bytes > sandbox->def.memory_cap + sandbox->def.memory_cap / 4)
@@ -29,8 +32,9 @@ static bool admit(Sandbox *sandbox, bool is_string, size_t size) {
         sandbox_end_actor(sandbox, sandbox->actor, ACTOR_OVER_MEMORY);
         return false;
     }
-    if (is_string && !sandbox_spend(sandbox, size / BYTES_PER_WORK)) sandbox_sound_alarm(sandbox);
-    if (is_string && size > HUGE_STRING_BYTES) sandbox_sample_soon(sandbox);
+    if (is_string) sandbox->collector.churn += size / LONG_STRING_BYTES;
+    /* So that a loop cannot pile up many of these between two steps of the collector. */
+    if (is_string && size > HUGE_STRING_BYTES) sandbox_interrupt(sandbox);
     return true;
 }
 
@@ -39,23 +43,35 @@ void *sandbox_allocate(void *context, void *block, size_t old_size, size_t new_s
     Header *header = block ? (Header *)block - 1 : NULL;
     int type = block ? LUA_TNIL : (int)old_size; /* Lua tells the type of a new object in place of its old size */
     if ((!block || new_size > old_size) && !admit(sandbox, type == LUA_TSTRING, new_size)) return NULL;
-    if (header) sandbox_hold(sandbox, family_of(sandbox, *header), -(ptrdiff_t)(old_size + sizeof *header));
+    if (header) sandbox_hold(sandbox, group_of(sandbox, *header), -(ptrdiff_t)(old_size + sizeof *header));
     if (!new_size) {
-        free(header);
+        if (!header) return NULL;
+        sandbox->tables -= !!(*header & IS_TABLE);
+        free(header - !!(*header & IS_THREAD));
         return NULL;
     }
-    Family *family = sandbox->actor ? sandbox->actor->family : sandbox->recipient;
-    if (!family) family = sandbox->families.items[0];
-    if (header && new_size <= old_size) family = family_of(sandbox, *header);
-    header = memory_resize(header, new_size + sizeof *header, 1);
-    *header = family->index;
-    sandbox_hold(sandbox, family, (ptrdiff_t)(new_size + sizeof *header));
+    ScriptGroup *group = sandbox->actor ? sandbox->actor->group : sandbox->recipient;
+    if (!group) group = sandbox->groups.items[0];
+    if (header && new_size <= old_size) group = group_of(sandbox, *header);
+    if (!header || new_size > old_size) sandbox->collector.debt += new_size - (header ? old_size : 0);
+    /* Lua never resizes an object, so only a new block can be a thread. */
+    size_t headers = type == LUA_TTHREAD ? 2 : 1;
+    header = (Header *)memory_resize(header, new_size + headers * sizeof *header, 1) + headers - 1;
+    if (type == LUA_TTHREAD) *(ThreadState *)(header - 1) = (ThreadState){0};
+    *header = group->index;
+    sandbox_hold(sandbox, group, (ptrdiff_t)(new_size + sizeof *header));
     if (type >= LUA_TTABLE && type <= LUA_TTHREAD) {
-        *header |= ++sandbox->objects << FAMILY_BITS;
+        *header |= ++sandbox->objects << SERIAL_SHIFT | (type == LUA_TTABLE    ? IS_TABLE
+                                                         : type == LUA_TTHREAD ? IS_THREAD
+                                                                               : 0);
+        sandbox->tables += type == LUA_TTABLE;
+        sandbox->collector.churn++;
         sandbox->newest_object = (const char *)(header + 1);
     }
     return header + 1;
 }
+
+ThreadState *task_state(lua_State *thread) { return (ThreadState *)((Header *)lua_getextraspace(thread) - 2); }
 
 static const char *block_of(lua_State *lua, int index) {
     switch (lua_type(lua, index)) {
@@ -79,29 +95,7 @@ static const char *block_of(lua_State *lua, int index) {
 
 uint64_t sandbox_serial(lua_State *lua, int index) {
     const char *block = block_of(lua, index);
-    return block ? ((const Header *)block)[-1] >> FAMILY_BITS : 0;
-}
-
-size_t sandbox_table_slots(lua_State *lua, int index) {
-    struct {
-        void *next;
-        uint8_t type, marks, flags, log2_nodes;
-        unsigned array_limit;
-    } start;
-    memcpy(&start, lua_topointer(lua, index), sizeof start);
-    return ((size_t)1 << start.log2_nodes) + start.array_limit;
-}
-
-Comparison sandbox_next_comparison(const lua_Debug *frame) {
-    enum { OP_EQ = 57, OP_LT, OP_LE };
-    struct {
-        void *function, *top, *previous, *next;
-        const uint32_t *after; /* the instruction that follows */
-    } call;
-    memcpy(&call, frame->i_ci, sizeof call);
-    uint32_t instruction = call.after[-1], operation = instruction & 127;
-    if (operation < OP_EQ || operation > OP_LE) return (Comparison){0};
-    return (Comparison){(int)(instruction >> 7 & 255) + 1, (int)(instruction >> 16 & 255) + 1, operation != OP_EQ};
+    return block ? ((const Header *)block)[-1] >> SERIAL_SHIFT : 0;
 }
 
 void sandbox_probe_layout(Sandbox *sandbox) {
@@ -110,8 +104,8 @@ void sandbox_probe_layout(Sandbox *sandbox) {
         const char *memory = lua_newuserdatauv(lua, 1, values);
         sandbox->userdata_offsets[values] = (size_t)(memory - sandbox->newest_object);
     }
-    lua_createtable(lua, 100, 32);
-    assert(block_of(lua, -1) == sandbox->newest_object && sandbox_table_slots(lua, -1) == 132);
+    lua_newtable(lua);
+    assert(block_of(lua, -1) == sandbox->newest_object);
     lua_newthread(lua);
     assert(block_of(lua, -1) == sandbox->newest_object);
     lua_settop(lua, 0);

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "script/sandbox/api.h"
+#include "script/sandbox/order.h"
 
 /* Fills the globals. */
 void library_open(lua_State *lua);
-/* As tostring, which never shows an address. Pushes the result. */
-const char *library_to_text(lua_State *lua, int index, size_t *length);
-/* Pushes a list of the table's keys in the order of `pairs`, and returns their number. */
-lua_Integer order_push_keys(lua_State *lua, int index);
+/* Adds the value at `index` to the string on top of the stack: as `print` does, but with what tables hold. */
+void library_show(lua_State *lua, int index);
+/* Adds text to it, up to a limit of length. */
+void library_append(lua_State *lua, const char *text);
 
 /* Each replaces the stock functions of the same names. */
-extern const luaL_Reg order_functions[], pattern_functions[], table_functions[], math_functions[];
+extern const luaL_Reg pattern_functions[], table_functions[], math_functions[];
 extern const ApiType math_api;

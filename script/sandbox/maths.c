@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+/* Lua's `^` calls the C library's pow, whose last bit differs between machines. A program that defines the
+ * symbol itself gives Lua this one instead. */
+double pow(double x, double y) { return maths_pow(x, y); }
+
 static double argument(lua_State *lua, int index) { return luaL_checknumber(lua, index); }
 
 static int result(lua_State *lua, double number) {
@@ -60,25 +64,22 @@ static int clamp(lua_State *lua) {
     return 1;
 }
 
-/* The stock functions would order strings too, at no cost. */
-static int extreme(lua_State *lua) {
-    int count = lua_gettop(lua);
-    for (int i = 1; i <= count; i++) luaL_checktype(lua, i, LUA_TNUMBER);
-    sandbox_charge(lua, (uint64_t)count);
-    return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
-}
-
 const luaL_Reg math_functions[] = {
-    {"max", extreme},     {"min", extreme},          {"sin", sine},
-    {"cos", cosine},      {"tan", tangent},          {"asin", arc_sine},
-    {"acos", arc_cosine}, {"atan", arc_tangent},     {"exp", exponential},
-    {"log", logarithm},   {"random", random_number}, {"randomseed", seed_random},
+    {"sin", sine},
+    {"cos", cosine},
+    {"tan", tangent},
+    {"asin", arc_sine},
+    {"acos", arc_cosine},
+    {"atan", arc_tangent},
+    {"exp", exponential},
+    {"log", logarithm},
+    {"random", random_number},
+    {"randomseed", seed_random},
     {NULL, NULL},
 };
 
 static const ApiMember math_members[] = {
-    FUNCTION("pow", power, "base: number, exponent: number", "number",
-             "As `^`, but with the same last bit on every machine."),
+    FUNCTION("pow", power, "base: number, exponent: number", "number", "The same as `^`."),
     FUNCTION("clamp", clamp, "x: number, low: number, high: number", "number", "The nearest number within the range."),
 };
 

@@ -121,6 +121,7 @@ static void begin_search(Search *search, lua_State *lua, int subject_index, int 
 /* ---- Matching ---- */
 
 static bool in_class(int c, int letter) {
+    if (tolower(letter) == 'z') return !c == (letter == 'z'); /* from Lua 5.1; 5.4 still has it, and libraries use it */
     static const char letters[] = "acdglpsuwx";
     static int (*const tests[])(int) = {isalpha, iscntrl, isdigit, isgraph, islower,
                                         ispunct, isspace, isupper, isalnum, isxdigit};

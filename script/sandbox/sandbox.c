@@ -3,45 +3,21 @@
 #include "script/sandbox/spatial.h"
 #include "script/sandbox/task.h"
 
-#include <stdarg.h>
-#include <string.h>
-
-void sandbox_push_globals(lua_State *lua) { lua_pushglobaltable(lua); }
-
-/* A script gets its own copy of each library when it first names it, so that its edits reach no other script. */
-static int inherit_global(lua_State *lua) {
-    sandbox_push_globals(lua);
-    lua_pushvalue(lua, 2);
-    int type = lua_rawget(lua, -2);
-    if (type == LUA_TNIL) return 1;
-    if (type == LUA_TTABLE) {
-        lua_newtable(lua);
-        for (lua_pushnil(lua); lua_next(lua, -3);) {
-            lua_pushvalue(lua, -2);
-            lua_insert(lua, -2);
-            lua_rawset(lua, -4);
-        }
-    }
-    lua_pushvalue(lua, 2);
-    lua_pushvalue(lua, -2);
-    lua_rawset(lua, 1);
-    return 1;
-}
+#include <inttypes.h>
 
 Sandbox *sandbox_create(const SandboxDef *def) {
     Sandbox *sandbox = memory_new(1, sizeof *sandbox);
     sandbox->def = *def;
-    sandbox_add_family(sandbox);
+    if (!def->time_limit_ms) sandbox->def.time_limit_ms = UINT32_MAX;
+    sandbox_add_group(sandbox);
+    sandbox_renew_time(sandbox, NULL);
     lua_State *lua = sandbox->main = lua_newstate(sandbox_allocate, sandbox);
-    memset(lua_getextraspace(lua), 0, LUA_EXTRASPACE);
+    collector_open(sandbox);
     sandbox_probe_layout(sandbox);
     library_open(lua);
     const ApiType *const types[] = {&task_api, &signal_api, &connection_api, &vector_api, &cframe_api, &color_api};
     for (size_t i = 0; i < COUNT_OF(types); i++) api_install(lua, types[i]);
-    api_new_metatable(lua, "globals");
-    lua_pushcfunction(lua, inherit_global);
-    lua_setfield(lua, -2, "__index");
-    sandbox->environment_metatable = luaL_ref(lua, LUA_REGISTRYINDEX);
+    environment_open(sandbox);
     return sandbox;
 }
 
@@ -52,63 +28,54 @@ void sandbox_destroy(Sandbox *sandbox) {
         free((*actor)->name);
         free(*actor);
     }
-    array_each(Family *, family, &sandbox->families) free(*family);
+    array_each(ScriptGroup *, group, &sandbox->groups) free(*group);
     array_free(&sandbox->actors);
-    array_free(&sandbox->families);
+    array_free(&sandbox->groups);
     array_free(&sandbox->ended);
+    array_free(&sandbox->time_stops);
     array_free(&sandbox->sleepers);
     array_free(&sandbox->metatables);
     map_free(&sandbox->actor_places);
     free(sandbox);
 }
 
-/* Editors may begin a file with a byte order mark. */
-static bool compile(lua_State *lua, const char *chunk, const char *source, size_t length) {
-    size_t mark = length >= 3 && memcmp(source, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    if (length && source[0] == LUA_SIGNATURE[0]) {
-        lua_pushfstring(lua, "%s:1: this is compiled Lua; only source text is run", chunk + 1);
-        return false;
+static void report_stop(const Sandbox *sandbox, const Actor *actor) {
+    char text[512];
+    if (actor->state == ACTOR_OVER_BUDGET)
+        snprintf(text, sizeof text,
+                 "%sstopped: it did more work in one tick than the budget of %" PRIu64 " instructions allows%s",
+                 actor->place, sandbox->def.budget,
+                 sandbox->def.in_client ? " in a client" : "; call task.wait() in long loops");
+    else if (actor->state == ACTOR_OVER_TIME)
+        snprintf(text, sizeof text, "%sstopped: it held up the game for too long%s", actor->place,
+                 sandbox->def.in_client ? " in a client" : "; spread the work with task.wait()");
+    else if (actor->state == ACTOR_OVER_STACK)
+        snprintf(text, sizeof text, "stopped: it overflowed the stack, as endless recursion does");
+    else
+        snprintf(text, sizeof text,
+                 "%sstopped: it needs too much memory; the cap is %zu MiB for all scripts, and %d MiB for one string",
+                 actor->place, sandbox->def.memory_cap >> 20, SANDBOX_MAX_STRING_BYTES >> 20);
+    sandbox->def.output(sandbox->def.context, OUTPUT_STOPPED, actor->name, text);
+}
+
+void sandbox_sweep(Sandbox *sandbox) {
+    const ScriptGroup *reported = NULL;
+    for (uint32_t i = 0; i < sandbox->ended.count; i++) {
+        uint32_t place = map_get(&sandbox->actor_places, sandbox->ended.items[i]);
+        Actor *actor = sandbox->actors.items[place];
+        if (actor->state != ACTOR_ENDED && actor->group != reported) {
+            report_stop(sandbox, actor);
+            reported = actor->group;
+        }
+        sandbox->def.ended(sandbox->def.context, actor);
+        signal_disconnect_actor(sandbox->main, actor);
+        luaL_unref(sandbox->main, LUA_REGISTRYINDEX, actor->globals);
+        luaL_unref(sandbox->main, LUA_REGISTRYINDEX, actor->sleepers);
+        map_put(&sandbox->actor_places, array_last(&sandbox->actors)->id, place);
+        map_remove(&sandbox->actor_places, actor->id);
+        array_swap_remove(&sandbox->actors, place);
+        free(actor->name);
+        free(actor);
     }
-    return luaL_loadbufferx(lua, source + mark, length - mark, chunk, "t") == LUA_OK;
-}
-
-bool sandbox_load(lua_State *lua, const char *chunk, const char *source, size_t length) {
-    if (!compile(lua, chunk, source, length)) return false;
-    lua_newtable(lua);
-    lua_pushvalue(lua, -1);
-    lua_setfield(lua, -2, "_G");
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, sandbox_of(lua)->environment_metatable);
-    lua_setmetatable(lua, -2);
-    lua_pushvalue(lua, -1);
-    lua_setupvalue(lua, -3, 1);
-    return true;
-}
-
-bool sandbox_check_syntax(const char *chunk, const char *source, Error *err) {
-    lua_State *lua = luaL_newstate();
-    bool compiles = compile(lua, chunk, source, strlen(source)) || fail(err, "%s", lua_tostring(lua, -1));
-    lua_close(lua);
-    return compiles;
-}
-
-void sandbox_locate(lua_State *lua, char place[SANDBOX_PLACE_BYTES]) {
-    lua_Debug frame;
-    place[0] = 0;
-    for (int level = 0; !place[0] && level < 8 && lua_getstack(lua, level, &frame); level++)
-        if (lua_getinfo(lua, "Sl", &frame) && frame.currentline > 0)
-            snprintf(place, SANDBOX_PLACE_BYTES, "%s:%d: ", frame.short_src, frame.currentline);
-}
-
-void sandbox_raise(lua_State *lua, const char *format, ...) {
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    sandbox_charge(lua, WORK_THREAD);
-    char place[SANDBOX_PLACE_BYTES];
-    sandbox_locate(lua, place);
-    lua_pushfstring(lua, "%s%s", place, text);
-    lua_error(lua);
-    abort();
+    sandbox->ended.count = 0;
 }

@@ -41,7 +41,7 @@ bool signal_prepare(lua_State *lua, int index) {
         lua_pop(lua, 1);
     }
     lua_pop(lua, 1);
-    if (first) sandbox->recipient = first->family;
+    if (first) sandbox->recipient = first->group;
     return true;
 }
 
@@ -111,11 +111,7 @@ void signal_disconnect_actor(lua_State *lua, Actor *actor) {
 /* The set is weak, so that a signal which nobody holds goes with its handlers. */
 static void push_connections_of(lua_State *lua, Actor *actor) {
     if (actor->connections == LUA_NOREF) {
-        lua_newtable(lua);
-        lua_createtable(lua, 0, 1);
-        lua_pushliteral(lua, "k");
-        lua_setfield(lua, -2, "__mode");
-        lua_setmetatable(lua, -2);
+        sandbox_push_weak_table(lua, "k");
         actor->connections = luaL_ref(lua, LUA_REGISTRYINDEX);
     }
     lua_rawgeti(lua, LUA_REGISTRYINDEX, actor->connections);

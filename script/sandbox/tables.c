@@ -1,4 +1,4 @@
-/* The table library, paying for each element that it touches. */
+/* The table library. A range can be of any length, so it is paid for before it is touched. */
 #include "script/sandbox/library.h"
 
 enum { WORK_ELEMENT = 2, WORK_COMPARISON = 8, WORK_JOINED = 8 };
@@ -37,11 +37,6 @@ static int move(lua_State *lua) {
     return call_stock(lua);
 }
 
-static int pack(lua_State *lua) {
-    pay_for_range(lua, 0, lua_gettop(lua), WORK_ELEMENT);
-    return call_stock(lua);
-}
-
 static void copy_element(lua_State *lua, lua_Integer from, lua_Integer to) {
     lua_geti(lua, 1, from);
     lua_seti(lua, 1, to);
@@ -72,8 +67,7 @@ static int remove_element(lua_State *lua) {
 
 /* Whether the value on top belongs before the one below it. The comparison, if any, is at 2. */
 static bool top_comes_first(lua_State *lua) {
-    sandbox_charge(lua, WORK_COMPARISON +
-                            (lua_isnil(lua, 2) ? sandbox_comparison_price(lua, (Comparison){-1, -2, true}) : 0));
+    sandbox_charge(lua, WORK_COMPARISON);
     if (lua_isnil(lua, 2)) return lua_compare(lua, -1, -2, LUA_OPLT);
     lua_pushvalue(lua, 2);
     lua_pushvalue(lua, -2);
@@ -127,6 +121,6 @@ static int sort(lua_State *lua) {
 }
 
 const luaL_Reg table_functions[] = {
-    {"concat", concat}, {"unpack", unpack},         {"move", move}, {"pack", pack},
-    {"insert", insert}, {"remove", remove_element}, {"sort", sort}, {NULL, NULL},
+    {"concat", concat},         {"unpack", unpack}, {"move", move}, {"insert", insert},
+    {"remove", remove_element}, {"sort", sort},     {NULL, NULL},
 };

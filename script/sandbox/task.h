@@ -5,14 +5,6 @@
 
 #define TICKET_DEAD UINT32_MAX
 
-/* Kept in each thread's extra space. */
-typedef struct ThreadState {
-    uint32_t actor;
-    uint32_t ticket; /* of what it waits for; 0 for nothing. Whatever resumes it first voids the ticket. */
-} ThreadState;
-
-static inline ThreadState *task_state(lua_State *thread) { return lua_getextraspace(thread); }
-
 /* Replaces the function on top of the stack with a thread that will run it. */
 lua_State *task_new(lua_State *lua, const Actor *actor);
 /* Resumes the thread, as its own actor, with the `count` values on top of `lua`, which it pops. Errors are reported.

@@ -2,8 +2,12 @@
 #include "script/sandbox/library.h"
 #include "script/sandbox/task.h"
 
+#include <string.h>
+
 /* Closing a thread restarts Lua's count of C calls, so few closes may nest. */
 enum { NESTING_OF_CLOSE = 16, WORK_RESUME = 100, WORK_TRACEBACK = 5 * WORK_LINE };
+/* Lua's stack holds a million values and a call has at most 255, so it overflows deeper than this. */
+enum { OVERFLOW_DEPTH = 3000 };
 
 lua_State *task_new(lua_State *lua, const Actor *actor) {
     lua_State *thread = lua_newthread(lua);
@@ -75,7 +79,12 @@ static int close_thread(lua_State *lua, lua_State *thread) {
 }
 
 static int describe_error(lua_State *lua) {
-    library_to_text(lua, 1, NULL);
+    if (!lua_istable(lua, 1)) {
+        api_to_text(lua, 1, NULL);
+        return 1;
+    }
+    lua_pushliteral(lua, "");
+    library_show(lua, 1);
     return 1;
 }
 
@@ -94,9 +103,12 @@ static void report_error(lua_State *lua, lua_State *thread) {
     sandbox_spend(sandbox, WORK_TRACEBACK + lua_rawlen(lua, -1));
     sandbox->def.output(sandbox->def.context, OUTPUT_ERROR, actor->name, lua_tostring(lua, -1));
     lua_pop(lua, 2);
+    /* It takes a tick's time to get there, and a handler would do so again at each call. */
+    bool overflowed = strstr(message, "stack overflow") && lua_getstack(thread, OVERFLOW_DEPTH, &(lua_Debug){0});
     lua_pushnil(lua);
     lua_xmove(lua, thread, 1);
     close_thread(lua, thread);
+    if (overflowed) sandbox_end_actor(sandbox, actor, ACTOR_OVER_STACK);
 }
 
 static int check_limits(lua_State *lua) {
@@ -124,6 +136,7 @@ void task_run(lua_State *lua, lua_State *thread, int count) {
     check_room(lua, thread, count, 1);
     luaL_checkstack(lua, LUA_MINSTACK, NULL);
     uint64_t work_before = actor->work;
+    uint32_t ms_before = actor->group->ms;
     sandbox_switch_actor(sandbox, actor);
     actor->running++;
     int status = may_run(lua) ? resume(lua, thread, count, &results) : LUA_OK;
@@ -131,14 +144,21 @@ void task_run(lua_State *lua, lua_State *thread, int count) {
         lua_pop(thread, results);
     else if (actor->state == ACTOR_LIVE)
         report_error(lua, thread);
+    sandbox_checkpoint(sandbox);
     sandbox_switch_actor(sandbox, caller);
     if (!--actor->running && actor->dismissed) sandbox_end_actor(sandbox, actor, ACTOR_ENDED);
     lua_settop(lua, top);
+    collector_step(lua);
     /* Whoever sets off another script's handler pays for it, unless the handler itself ran away. */
     bool other_pays = caller ? caller != actor : sandbox->host_pays;
     uint64_t owed = other_pays && actor->state == ACTOR_LIVE ? actor->work - work_before : 0;
     actor->work -= owed;
-    actor->family->work -= owed;
+    actor->group->work -= owed;
+    uint32_t owed_ms = other_pays && actor->state == ACTOR_LIVE ? actor->group->ms - ms_before : 0;
+    if (owed_ms) {
+        actor->group->ms -= owed_ms;
+        sandbox_add_time(sandbox, owed_ms);
+    }
     sandbox_charge(lua, owed);
 }
 

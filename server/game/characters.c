@@ -21,14 +21,6 @@ static void note_passer(void *context, const PhysPlaced *placed) {
                    (Passer){watch->member, instance_id_unpack(placed->user), placed->pose.position});
 }
 
-void characters_expect_inputs(const World *world) {
-    array_each(Character *, member, &world->crowd->members) preload_bytes(*member, sizeof(Character));
-    array_each(Character *, member, &world->crowd->members) {
-        const Instance *player = world_remains(world, (*member)->player);
-        if (player) preload_bytes(player, offsetof(Player, input.actions));
-    }
-}
-
 void characters_before_step(Characters *characters, World *world) {
     characters->passers.count = 0;
     crowd_refresh(world);
@@ -109,11 +101,16 @@ static void follow_teleports(const World *world, Character *character) {
 
 static void use_seats(World *world, Character *character, const Player *player) {
     if (character->state.state != STATE_SEATED) seat_leave(world, character);
-    if (character->state.state < STATE_SEATED && world->tick >= character->may_sit_tick) {
+    if (character->state.state < STATE_SEATED) {
+        bool is_clear = character->state.state != STATE_FALLING && character->state.state != STATE_JUMPING;
         array_each(const InstanceId, id, &character->touches) {
             Seat *seat = world_instance_of(world, *id, &seat_class);
-            if (seat && seat_take(world, seat, character)) break;
+            if (instance_id_equal(*id, character->left_seat))
+                is_clear = false;
+            else if (seat && world->tick >= character->may_sit_tick && seat_take(world, seat, character))
+                break;
         }
+        if (is_clear && !character->seat.generation) character->left_seat = NO_INSTANCE;
     }
     if (player) seat_take_input(world, character->settings.instance.id, &player->input);
 }
@@ -145,7 +142,7 @@ static void step_one(Characters *characters, World *world, Character *character,
     characters_note_state(characters, world, character);
 }
 
-/* A step mostly waits for memory, so the next characters' is sent for early. */
+/* A step mostly waits for memory, so the next characters' is prefetched. */
 static void fetch_ahead(const World *world, Character *const *members) {
     prefetch_bytes(members[2], sizeof(Character));
     prefetch(members[1]->touches.items);

@@ -50,8 +50,6 @@ typedef struct Characters {
 
 /* ---- characters.c ---- */
 
-/* Sends for the memory that a round of players' inputs will read. */
-void characters_expect_inputs(const World *world);
 /* The world is flushed. */
 void characters_before_step(Characters *characters, World *world);
 /* Follows world_step, and queues their touches in `events`. */

@@ -1,6 +1,6 @@
 game_library = static_library('game', files(
   'character_touches.c', 'characters.c', 'life.c', 'rewind.c',
-  'allowance.c', 'referee.c', 'scene.c',
+  'move_bounds.c', 'referee.c', 'scene.c',
   'paths/graph.c', 'paths/planner.c', 'paths/search.c', 'paths/survey.c', 'paths/walks.c',
   'easing.c',
   'events.c', 'fallen.c', 'nearest_owner.c', 'players.c',

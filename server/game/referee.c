@@ -1,6 +1,6 @@
 #include "server/game/referee.h"
 
-#include "server/game/allowance.h"
+#include "server/game/move_bounds.h"
 #include "world/assembly.h"
 #include "world/classes/containers.h"
 
@@ -25,7 +25,7 @@ enum {
 #define EASING 0.85f /* what is left after a tick of the step from one ground's view to another's */
 
 typedef struct Referee {
-    Allowance allowance;
+    MoveBounds bounds;
     uint64_t limit_ticks[LIMIT_COUNT]; /* when each was last the character's own */
 
     uint16_t clock;      /* of the last claim */
@@ -68,8 +68,8 @@ static void update_limits(const Turn *turn) {
     Referee *referee = turn->referee;
     for (int i = 0; i < LIMIT_COUNT; i++) {
         bool hearing = referee->limit_ticks[i] && turn->world->tick - referee->limit_ticks[i] < GRACE_TICKS;
-        if (limits[i] < referee->allowance.limits[i] && hearing) continue;
-        referee->allowance.limits[i] = limits[i];
+        if (limits[i] < referee->bounds.limits[i] && hearing) continue;
+        referee->bounds.limits[i] = limits[i];
         referee->limit_ticks[i] = turn->world->tick;
     }
 }
@@ -98,14 +98,14 @@ static void follow_ground(const Turn *turn) {
     if (!ground) return;
     Vec3 present = pose_apply(probe_pose(turn->world, ground), referee->anchor);
     bool moves = ground->body.generation;
-    referee->shift = moves ? world_flatten(turn->world, vec3_sub(present, referee->allowance.position)) : VEC3_ZERO;
+    referee->shift = moves ? world_flatten(turn->world, vec3_sub(present, referee->bounds.position)) : VEC3_ZERO;
 }
 
 static CharacterState state_in(const Turn *turn, const Footing *footing) {
     const MoverState *state = &turn->character->state;
     if (state->state == STATE_FLYING) return STATE_FLYING;
     if (footing->water && mover_allows(state, STATE_SWIMMING) &&
-        (state->state == STATE_SWIMMING || probe_water(&turn->characters->mover, turn->referee->allowance.position)))
+        (state->state == STATE_SWIMMING || probe_water(&turn->characters->mover, turn->referee->bounds.position)))
         return STATE_SWIMMING;
     if (footing->floor)
         return vec3_length(level(state->velocity)) > turn->character->settings.params.walk_speed / 50 ? STATE_RUNNING
@@ -124,7 +124,7 @@ static void stand(const Turn *turn, const Footing *footing, double tick) {
     if (ground) {
         Vec3 shift = referee->shift;
         referee->ground_jumps = ground->jumps;
-        referee->anchor = pose_unapply(pose_then(turn, ground, tick), referee->allowance.position);
+        referee->anchor = pose_unapply(pose_then(turn, ground, tick), referee->bounds.position);
         follow_ground(turn);
         if (!same) referee->easing = vec3_add(referee->easing, vec3_sub(shift, referee->shift));
     }
@@ -141,7 +141,7 @@ static void place(const Turn *turn) {
     Scene scene = begin_scene(turn, now, state->position);
     scene_gather(&scene, aabb_around(state->position, vec3_scale(scene.mover->capsule.half, 2)), 0);
     Footing footing = scene_footing(&scene, state->position, 0);
-    allowance_begin(&referee->allowance, scene.mover, state->position, mover_velocity(state), &footing);
+    move_bounds_begin(&referee->bounds, scene.mover, state->position, mover_velocity(state), &footing);
     stand(turn, &footing, now);
     referee->shift = referee->easing = VEC3_ZERO;
     referee->jumps = turn->character->jumps;
@@ -154,11 +154,11 @@ static void place(const Turn *turn) {
 static void pull_back(const Turn *turn, Foul foul, Vec3 claimed) {
     static const char *const names[] = {[FOUL_SPEED] = "speed", [FOUL_FLIGHT] = "flight", [FOUL_WALL] = "wall"};
     Character *character = turn->character;
-    const Allowance *allowance = &turn->referee->allowance;
-    Vec3 position = vec3_add(allowance->position, turn->referee->shift);
+    const MoveBounds *bounds = &turn->referee->bounds;
+    Vec3 position = vec3_add(bounds->position, turn->referee->shift);
     Mover *mover = begin_scene(turn, 0, position).mover;
     position = slide_out(mover, position, true).position;
-    if (!allowance->on_floor && !allowance->afloat && allowance->limits[LIMIT_GRAVITY] < 0)
+    if (!bounds->on_floor && !bounds->afloat && bounds->limits[LIMIT_GRAVITY] < 0)
         position = slide_freely(mover, position, VEC3_ZERO, vec3(0, -LONGEST_DROP * world_stud(turn->world), 0), true)
                        .position;
     if (turn->world->def.flat) position.z = character->depth;
@@ -192,8 +192,8 @@ static void grant_launches(const Turn *turn) {
     if (!taken || taken > (uint8_t)(referee->launches - referee->launches_taken)) return;
     referee->launches_taken = turn->input->claim.launches;
     if (turn->world->tick - referee->launch_tick > LAUNCH_TICKS) return;
-    allowance_launch(&referee->allowance, vec3(referee->launch.x, referee->launch.y, 0));
-    allowance_launch(&referee->allowance, vec3(0, -referee->launch.z, 0));
+    move_bounds_launch(&referee->bounds, vec3(referee->launch.x, referee->launch.y, 0));
+    move_bounds_launch(&referee->bounds, vec3(0, -referee->launch.z, 0));
 }
 
 /* The client's clock says how long a move took, but over time it can run no faster or slower than the server's. */
@@ -213,10 +213,10 @@ static void time_stretch(const Turn *turn, Stretch *stretch) {
 }
 
 static Foul try_stretch(const Turn *turn, const Stretch *stretch, double tick, Footing *footing) {
-    Allowance allowance = turn->referee->allowance;
+    MoveBounds bounds = turn->referee->bounds;
     Scene scene = begin_scene(turn, tick, stretch->to);
-    Foul foul = allowance_spend(&allowance, &scene, stretch, footing);
-    if (!foul) turn->referee->allowance = allowance;
+    Foul foul = move_bounds_check(&bounds, &scene, stretch, footing);
+    if (!foul) turn->referee->bounds = bounds;
     return foul;
 }
 
@@ -227,22 +227,22 @@ static void judge(const Turn *turn) {
     double tick = turn->input->seen_tick > 0 ? turn->input->seen_tick : (double)turn->world->tick;
     const Part *ground = ground_of(turn);
     float stud = world_stud(turn->world);
-    Stretch stretch = {world_flatten(turn->world, claim->position), .ridden_start = referee->allowance.position,
+    Stretch stretch = {world_flatten(turn->world, claim->position), .ridden_start = referee->bounds.position,
                        .travel = USUAL_TRAVEL * stud + vec3_length(referee->shift)};
     if (ground && ground->body.generation) {
         stretch.ridden = world_part_root(turn->world, ground);
         stretch.ridden_start = world_flatten(turn->world, pose_apply(pose_then(turn, ground, tick), referee->anchor));
     }
     if (referee->placed && stretch.ridden) {
-        Allowance *allowance = &referee->allowance;
-        float drop = allowance->position.y - stretch.ridden_start.y;
-        allowance->ceiling -= drop, allowance->apex -= drop, allowance->floor -= drop;
-        allowance->position = stretch.ridden_start;
+        MoveBounds *bounds = &referee->bounds;
+        float drop = bounds->position.y - stretch.ridden_start.y;
+        bounds->ceiling -= drop, bounds->apex -= drop, bounds->floor -= drop;
+        bounds->position = stretch.ridden_start;
         follow_ground(turn);
     }
     time_stretch(turn, &stretch);
     grant_launches(turn);
-    Vec3 from = referee->allowance.position;
+    Vec3 from = referee->bounds.position;
     Footing footing = {0};
     Foul foul = try_stretch(turn, &stretch, tick, &footing);
     stretch.travel += LONGEST_TRAVEL * stud;
@@ -278,7 +278,7 @@ static void present(const Turn *turn) {
     follow_ground(turn);
     referee->easing = vec3_scale(referee->easing, EASING);
     if (vec3_length_squared(referee->easing) < 1e-8f) referee->easing = VEC3_ZERO;
-    state->position = vec3_add(referee->allowance.position, vec3_add(referee->shift, referee->easing));
+    state->position = vec3_add(referee->bounds.position, vec3_add(referee->shift, referee->easing));
     state->jump_held = turn->character->used.buttons & BUTTON_JUMP;
     const Part *ground = ground_of(turn);
     if (ground) mover_anchor(turn->world, &turn->character->settings.params, ground, state);
@@ -287,13 +287,12 @@ static void present(const Turn *turn) {
 /* Not in mid-fall, where waiting for the client would hold it up. */
 static bool may_hand_over(const Turn *turn, bool news) {
     const MoverState *state = &turn->character->state;
-    bool falls =
-        turn->referee->allowance.limits[LIMIT_GRAVITY] < 0 && !state->grounded && state->state <= STATE_FALLING;
+    bool falls = turn->referee->bounds.limits[LIMIT_GRAVITY] < 0 && !state->grounded && state->state <= STATE_FALLING;
     return news && !falls;
 }
 
 bool referee_step(Characters *characters, World *world, Character *character, const Player *player) {
-    if (!player || character->settings.movement != MOVEMENT_CLIENT) return character->led = false;
+    if (!player || character->settings.movement != MOVEMENT_CLIENT) return character->client_moved = false;
     const Claim *claim = &player->input.claim;
     bool newborn = !character->referee;
     if (newborn) character->referee = memory_new(1, sizeof(Referee));
@@ -304,12 +303,12 @@ bool referee_step(Characters *characters, World *world, Character *character, co
     update_limits(&turn);
 
     bool free = character->state.state < STATE_SEATED && character->steering.kind == STEER_NONE;
-    bool was_led = character->led;
-    character->led =
+    bool was_led = character->client_moved;
+    character->client_moved =
         free && (was_led   ? referee->jumps != character->jumps || world->tick - referee->heard_tick <= SILENCE_TICKS
                  : newborn ? news
                            : may_hand_over(&turn, news));
-    if (character->led) {
+    if (character->client_moved) {
         character->jumps += !was_led;
         character->used = player->input.mover;
         note_launches(&turn);
@@ -323,5 +322,5 @@ bool referee_step(Characters *characters, World *world, Character *character, co
         lean(&turn);
     }
     referee->clock = claim->clock;
-    return character->led;
+    return character->client_moved;
 }

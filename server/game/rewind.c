@@ -38,7 +38,7 @@ static bool extend(Trail *trail, const World *world) {
     return world->tick - trail->moved_tick < REWIND_TICKS && world_part_root(world, part) == part;
 }
 
-static void expect_trails(const Rewind *rewind, const World *world) {
+static void prefetch_trails(const Rewind *rewind, const World *world) {
     array_each(Trail *, trail, &rewind->trails) {
         preload_bytes(&(*trail)->id, 1);
         preload_bytes(&(*trail)->poses[world->tick % REWIND_TICKS], sizeof(Pose));
@@ -46,12 +46,12 @@ static void expect_trails(const Rewind *rewind, const World *world) {
     }
     array_each(Trail *, trail, &rewind->trails) {
         const Part *part = world_part(world, (*trail)->id);
-        if (part) world_part_expect_pose(part);
+        if (part && part->assembly) preload_bytes(part->assembly, 1);
     }
 }
 
 void rewind_record(Rewind *rewind, const World *world) {
-    expect_trails(rewind, world);
+    prefetch_trails(rewind, world);
     PhysEvents events = phys_world_events(world->physics);
     for (uint32_t i = 0; i < events.move_count; i++) {
         InstanceId id = instance_id_unpack(events.moves[i].body);

@@ -132,7 +132,8 @@ static bool cuts(const Scene *scene, const Obstacle *obstacle, Vec3 start, const
     Pose pose = {start, QUAT_IDENTITY};
     for (uint32_t i = 1; i < count; pose.position = points[i++]) {
         Vec3 way = vec3_sub(points[i], pose.position);
-        Aabb box = aabb_swept(aabb_around(pose.position, core.half), way);
+        /* A position within the skin is refused, since the next move would count as beginning in the wall. */
+        Aabb box = aabb_grown(aabb_swept(aabb_around(pose.position, core.half), way), scene->mover->skin);
         PhysHit hit;
         if (vec3_is_zero(way) || !aabb_overlaps(box, obstacle->bounds)) continue;
         if (phys_placed_cast(physics, &obstacle->placed, &core, pose, way, &hit) ||

@@ -162,12 +162,16 @@ static bool advance(Tween *tween, World *world, Instance *instance) {
     return step == play && (int64_t)plays == tween->def.repeats;
 }
 
-void tweens_step(Tweens *tweens, World *world) {
+InstanceId tweens_instance_at(const Tweens *tweens, uint32_t place) {
+    return tweens->playing.items[place] ? tweens->playing.items[place]->def.instance : NO_INSTANCE;
+}
+
+void tweens_step(Tweens *tweens, World *world, bool (*may_go_on)(void *context, uint32_t owner), void *context) {
     uint32_t kept = 0;
     for (uint32_t place = 0; place < tweens->playing.count; place++) {
         Tween *tween = tweens->playing.items[place];
         if (!tween) continue;
-        Instance *instance = world_instance(world, tween->def.instance);
+        Instance *instance = may_go_on(context, tween->def.owner) ? world_instance(world, tween->def.instance) : NULL;
         if (!instance || advance(tween, world, instance)) {
             end_tween(tweens, place, instance != NULL);
             continue;

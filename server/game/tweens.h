@@ -19,7 +19,8 @@ typedef struct TweenDef {
     bool reverses;
     const TweenKey *keys; /* those of one property stand together */
     uint32_t key_count;
-    uint32_t user; /* names it until its end has been read */
+    uint32_t user;  /* names it until its end has been read */
+    uint32_t owner; /* for tweens_step */
 } TweenDef;
 
 typedef struct TweenEnd {
@@ -43,6 +44,8 @@ bool tweens_is_playing(const Tweens *tweens, uint32_t user);
 /* Does nothing to one that has ended. */
 void tweens_cancel(Tweens *tweens, uint32_t user);
 void tweens_cancel_if(Tweens *tweens, bool (*chosen)(void *context, uint32_t user), void *context);
-/* Writes the values for the coming step. */
-void tweens_step(Tweens *tweens, World *world);
+/* What the one at that place in `playing` moves; NO_INSTANCE for a gap. */
+InstanceId tweens_instance_at(const Tweens *tweens, uint32_t place);
+/* Writes the values for the coming step. A tween is cancelled if `may_go_on` refuses its owner. */
+void tweens_step(Tweens *tweens, World *world, bool (*may_go_on)(void *context, uint32_t owner), void *context);
 void tweens_free(Tweens *tweens);

@@ -1,5 +1,8 @@
 /* The order of a publication, and how each viewer's budget is divided. */
-#include "server/replicate/state.h"
+#include "server/replicate/motion/snapshot.h"
+#include "server/replicate/spatial.h"
+#include "server/replicate/tree/known.h"
+#include "server/replicate/viewer.h"
 
 #include "base/prefetch.h"
 #include "world/character/character.h"
@@ -13,20 +16,20 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     replicator->def = *def;
     replicator->steps_per_unit = motion_steps_per_unit(world->def.metric);
     replicator->replication = class_find_property(world->workspace->class, "replication", NULL);
-    codes_init(replicator->codes);
+    deltas_init(&replicator->deltas);
     classes_init(replicator);
 
     replicator->preamble = chunk_create(world->tick);
     Wire w = wire_writer(&replicator->preamble->bytes);
     for (uint32_t set = 0; set < CODE_SETS; set++) {
         uint32_t record = wire_open_block(&w, RECORD_CODES);
-        wire_delta_codes(&w, &replicator->codes[set]);
+        wire_delta_codes(&w, &replicator->deltas.codes[set]);
         wire_close_block(&w, record);
     }
     classes_describe(replicator, &w);
 
-    edits_note(replicator, world->workspace->id.index, EDIT_SUBTREE);
-    edits_note(replicator, world->storage->id.index, EDIT_SUBTREE);
+    entries_note_edit(replicator, world->workspace->id.index, EDIT_SUBTREE);
+    entries_note_edit(replicator, world->storage->id.index, EDIT_SUBTREE);
     edits_collect(replicator, NULL);
     return replicator;
 }
@@ -34,39 +37,19 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
 void replicator_destroy(Replicator *replicator) {
     if (!replicator) return;
     while (replicator->viewers.count) viewer_destroy(array_last(&replicator->viewers));
-    edits_clear(replicator);
+    edits_free(replicator);
+    references_free(&replicator->hidden);
     chunk_release(replicator->preamble);
-    array_each(WireClass, class, &replicator->classes) {
-        array_free(&class->rows);
-        array_free(&class->defaults);
-    }
-    array_each(Frames, frames, &replicator->frames) free(frames->history);
-    for (size_t i = 0; i < COUNT_OF(replicator->changed); i++) array_free(&replicator->changed[i]);
-    for (size_t i = 0; i < COUNT_OF(replicator->taken); i++) array_free(&replicator->taken[i]);
-    Bitset *sets[] = {&replicator->shown, &replicator->global, &replicator->guarded, &replicator->welded};
-    for (size_t i = 0; i < COUNT_OF(sets); i++) array_free(sets[i]);
-    grid_free(&replicator->grid);
-    array_free(&replicator->reviews);
-    array_free(&replicator->turnover);
-    array_free(&replicator->classes);
-    array_free(&replicator->entries);
-    array_free(&replicator->edits);
-    array_free(&replicator->spans);
-    array_free(&replicator->bodies);
-    array_free(&replicator->frames);
-    array_free(&replicator->looks);
-    array_free(&replicator->vacant);
-    array_free(&replicator->lively);
-    array_free(&replicator->coded);
-    array_free(&replicator->guesses);
-    array_free(&replicator->due);
+    classes_free(replicator);
+    interest_free(&replicator->interest);
+    bodies_free(&replicator->bodies);
+    deltas_free(&replicator->deltas);
+    shortlist_free(&replicator->shortlist);
     array_free(&replicator->posts);
-    array_free(&replicator->remote_values);
     array_free(&replicator->viewers);
-    array_free(&replicator->candidates);
-    array_free(&replicator->order);
-    array_free(&replicator->queue);
-    array_free(&replicator->ranked);
+    array_free(&replicator->due);
+    array_free(&replicator->indices);
+    array_free(&replicator->remote_values);
     array_free(&replicator->message);
     free(replicator);
 }
@@ -93,13 +76,12 @@ Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payloa
         .epoch = tick,
         .joining = true,
         .congestion = {1, .interval_least = UINT32_MAX, .window_least = {UINT32_MAX, UINT32_MAX}},
-        .frame = FIRST_FRAME,
-        .head_bits = 4,
-        .record_bits = 8,
-        .next_sequence = 1,
+        .seen.frame = FIRST_FRAME,
+        .priority = {.head_bits = 4, .record_bits = 8},
+        .sent.next_sequence = 1,
     };
     join_start_over(viewer);
-    array_reserve(&viewer->packet_slots, 1);
+    array_reserve(&viewer->sent.slots, 1);
     array_push(&replicator->viewers, viewer);
     Wire w = message_begin(&replicator->message, MESSAGE_WELCOME);
     wire_welcome(&w, &(Welcome){PROTOCOL_VERSION, tick, TICKS_PER_SECOND, replicator->def.snapshot_ticks,
@@ -116,25 +98,29 @@ void viewer_destroy(Viewer *viewer) {
         if (replicator->viewers.items[i] == viewer) array_swap_remove(&replicator->viewers, i);
     backlog_free(&viewer->backlog);
     join_free(&viewer->join);
+    deferred_free(&viewer->deferred);
     meshes_free(&viewer->meshes);
-    seen_free(viewer);
-    array_free(&viewer->packets);
-    array_free(&viewer->packet_slots);
+    seen_free(&viewer->seen);
+    array_free(&viewer->priority.low_weight);
+    acks_free(&viewer->sent);
     free(viewer);
 }
 
-void replicator_expect_reports(const Replicator *replicator) {
+/* Little of a crowd is left in the cache after a tick, and fetching it at once is far cheaper than piece by piece. */
+static void prefetch_viewers(Replicator *replicator) {
+    replicator->viewers_cached = true;
     array_each(Viewer *, viewer, &replicator->viewers) preload_bytes(*viewer, sizeof(Viewer));
-    array_each(Viewer *, viewer, &replicator->viewers) preload_array(&(*viewer)->packets);
+    array_each(Viewer *, viewer, &replicator->viewers) preload_array(&(*viewer)->sent.packets);
 }
 
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body) {
+    if (!viewer->replicator->viewers_cached) prefetch_viewers(viewer->replicator);
     if (section == SECTION_ACK) {
         Ack ack = {0};
         wire_ack(body, &ack);
         return !body->failed && acks_receive(viewer, &ack);
     }
-    viewer->wants_checks |= section == SECTION_CHECK;
+    viewer->checks.wanted |= section == SECTION_CHECK;
     if (section == SECTION_MESH) meshes_ask(viewer, body);
     if (section == SECTION_FOCUS) {
         Vec3 focus = VEC3_ZERO;
@@ -159,13 +145,13 @@ void viewer_set_player(Viewer *viewer, InstanceId player, InstanceId character) 
 /* A client may claim any focus, so streaming goes by its character while it has one. */
 static void find_center(Viewer *viewer) {
     const Replicator *replicator = viewer->replicator;
-    bool streaming = replicator->radius > 0 && (viewer->player.generation || viewer->awaiting);
+    bool streaming = replicator->interest.radius > 0 && (viewer->player.generation || viewer->awaiting);
     if (streaming != viewer->join.streaming) join_start_over(viewer);
     viewer->join.streaming = streaming;
     if (viewer->awaiting) return;
     const Instance *character = world_instance(replicator->world, viewer->character);
     viewer->center = world_flatten(replicator->world,
-                                   character ? bodies_pose(replicator->world, character).position : viewer->focus);
+                                   character ? spatial_pose(replicator->world, character).position : viewer->focus);
     if (character && !viewer->claims_focus) viewer->focus = viewer->center, viewer->has_focus = true;
 }
 
@@ -182,10 +168,15 @@ static void send_state(Viewer *viewer) {
     uint32_t preface = viewer->preface.send ? viewer->preface.send(viewer->preface.context) : 0;
     viewer->preface_bytes = lesser(preface, viewer->preface_bytes + LEAST_SNAPSHOT_BYTES);
     viewer->credit -= (float)preface;
-    viewer->credit -= (float)snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
+    uint32_t snapshot = snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
+    viewer->credit -= (float)snapshot;
+    viewer->state_bytes = preface + snapshot;
     /* A long preface is not paid off for ever. */
     viewer->credit = max_f(viewer->credit, -MAX_PACKET_BYTES);
 }
+
+/* Deferred values may also take most of what motion left last time. The rest lets motion win its half back. */
+#define SHARE_IN_USE 0.9f
 
 /* The tree may take half of the budget, and beyond that what the burst rate adds. Motion has the rest. */
 static void serve(Viewer *viewer, uint32_t joining_count) {
@@ -194,14 +185,19 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     float budget = (float)def->budget * seconds, extra = max_f(0, (float)def->burst * seconds - budget);
     float worthwhile = (float)(viewer->preface_bytes + LEAST_SNAPSHOT_BYTES);
     viewer->credit = min_f(viewer->credit + budget, max_f(1.25f * budget, worthwhile + budget));
-    uint32_t tree_allowance = (uint32_t)(budget / 2 + extra);
-    uint64_t waiting = backlog_waiting_bytes(viewer, tree_allowance);
-    if (waiting < tree_allowance && join_has_work(viewer))
-        join_advance(viewer, tree_allowance - (uint32_t)waiting, joining_count);
-    meshes_send(viewer, tree_allowance);
+    float tree_share =
+        max_f(budget / 2, viewer->deferred.since.count ? SHARE_IN_USE * budget - (float)viewer->state_bytes : 0);
+    uint32_t tree_bytes = (uint32_t)(tree_share + extra);
+    uint64_t waiting = backlog_waiting_bytes(viewer, tree_bytes);
+    if (waiting < tree_bytes && join_has_work(viewer))
+        join_advance(viewer, tree_bytes - (uint32_t)waiting, joining_count);
+    meshes_send(viewer, tree_bytes);
+    float overhead = PACKET_OVERHEAD_BYTES * (1 + tree_share / (float)viewer->max_payload);
+    deferred_send(viewer, max_f(tree_share - overhead, tree_share / 2),
+                  tree_bytes - lesser(tree_bytes, (uint32_t)backlog_waiting_bytes(viewer, tree_bytes)));
     acks_settle(viewer);
     checks_send(viewer);
-    viewer->credit -= min_f((float)backlog_send(viewer, tree_allowance), budget / 2);
+    viewer->credit -= min_f((float)backlog_send(viewer, tree_bytes), tree_share);
     /* A small budget is saved up, or headers would take all of it and nothing would ever move. */
     if (viewer->credit < worthwhile && budget < 2 * worthwhile)
         seen_begin_frame(viewer);
@@ -209,16 +205,19 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
         send_state(viewer);
 }
 
-static void expect(const Viewer *viewer) {
-    seen_expect(viewer);
-    prefetch_array(&viewer->packets);
-    prefetch_array(&viewer->packet_slots);
+static void prefetch_viewer(const Viewer *viewer) {
+    prefetch_array(&viewer->seen.pending);
+    prefetch_array(&viewer->seen.ignored);
+    prefetch_array(&viewer->priority.low_weight);
+    prefetch_array(&viewer->seen.latest_since);
+    prefetch_array(&viewer->sent.packets);
+    prefetch_array(&viewer->sent.slots);
     prefetch(viewer->sender.context);
     prefetch(world_at(viewer->replicator->world, viewer->player.index));
     prefetch_bytes(world_at(viewer->replicator->world, viewer->character.index), sizeof(Character));
 }
 
-/* A crowd's viewers do not stay in the cache from one snapshot to the next, so each is sent for early. */
+/* A crowd's viewers do not stay in the cache from one snapshot to the next, so each is prefetched. */
 static void serve_phase(Replicator *replicator, uint32_t phase) {
     uint32_t joining_count = 0;
     replicator->due.count = 0;
@@ -230,7 +229,7 @@ static void serve_phase(Replicator *replicator, uint32_t phase) {
     for (uint32_t i = 0; i < replicator->due.count; i++) {
         if (i + 2 < replicator->due.count) prefetch_bytes(replicator->due.items[i + 2], sizeof(Viewer));
         replicator->next_due = i + 1 < replicator->due.count ? replicator->due.items[i + 1] : NULL;
-        if (replicator->next_due) expect(replicator->next_due);
+        if (replicator->next_due) prefetch_viewer(replicator->next_due);
         serve(replicator->due.items[i], joining_count ? joining_count : 1);
     }
 }
@@ -249,12 +248,14 @@ static void publish_edits(Replicator *replicator) {
     bodies_note_moves(replicator);
     edits_collect(replicator, replicator->viewers.count ? &w : NULL);
     bodies_capture(replicator);
+    deltas_begin_tick(replicator);
     array_each(Viewer *, viewer, &replicator->viewers) find_center(*viewer);
     known_follow(replicator, edits);
     chunk_release(edits);
 }
 
 void replicator_publish(Replicator *replicator) {
+    replicator->viewers_cached = false;
     uint32_t early = remotes_count_early(replicator);
     remotes_send_early(replicator, early);
     publish_edits(replicator);
@@ -265,5 +266,5 @@ void replicator_publish(Replicator *replicator) {
     } else {
         serve_phase(replicator, phase);
     }
-    replicator->changed[phase].count = replicator->taken[phase].count = 0;
+    replicator->bodies.changed[phase].count = replicator->bodies.taken[phase].count = 0;
 }

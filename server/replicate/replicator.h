@@ -17,7 +17,7 @@ typedef struct ReplicatorDef {
     uint32_t budget, burst;     /* bytes a second to each client; the second while tree changes are backed up */
     uint32_t max_backlog_bytes; /* of tree changes that wait for one client */
     DeltaCounts *symbols;       /* if given, tallies what is coded, for fitting the codes */
-    /* For footage. The three limits above do not apply: a viewer is sent its whole join at once, each change to the
+    /* For a recording. The three limits above do not apply: a viewer is sent its whole join at once, each change to the
      * tree and each event in its own tick, and every body that moved in each snapshot. */
     bool unlimited;
 } ReplicatorDef;
@@ -26,6 +26,8 @@ typedef struct ReplicatorDef {
 typedef struct ReplicatorTotals {
     uint64_t tree_bytes, snapshot_bytes;
     uint64_t motion_records, motion_bits; /* heads included */
+    uint64_t deferred_writes;             /* records of values that a viewer had no room for in their tick */
+    uint64_t late_updates;                /* instances whose values were held back for over a second */
     uint64_t packets_acknowledged, packets_lost;
 } ReplicatorTotals;
 
@@ -47,8 +49,6 @@ void replicator_post(Replicator *replicator, Viewer *viewer, const RemoteMessage
 /* Sends the welcome and starts the join. No message will be longer than `max_payload`, which is at least 500. */
 Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payload);
 void viewer_destroy(Viewer *viewer);
-/* Sends for the memory that a round of reports will read. */
-void replicator_expect_reports(const Replicator *replicator);
 /* Takes one section of a report, and ignores kinds that are not its own. False if it is malformed. */
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body);
 /* Sends what goes ahead of each snapshot, and returns its bytes, which count against the budget. */

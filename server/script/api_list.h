@@ -10,5 +10,5 @@ extern const ApiType game_api, tween_api, http_api, http_response_api, json_api;
 extern const ClassApi *const class_apis[];
 extern const ApiType *const value_apis[];
 
-/* NULL if it has only rows. */
+/* NULL if it has only properties. */
 const ApiType *api_of_class(const Class *class);

@@ -1,6 +1,8 @@
 /* The server's members of `game`. */
 #include "server/script/host.h"
 
+#include <string.h>
+
 static int get_stepped(lua_State *lua) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts_of(lua)->server->stepped);
     return 1;
@@ -18,7 +20,7 @@ void scripts_close(Scripts *scripts, const char *cause) {
     lua_pushstring(lua, cause);
     signal_fire_and_list(lua, 1);
     scripts->server->closers = luaL_ref(lua, LUA_REGISTRYINDEX);
-    scripts_settle(scripts);
+    runtime_settle(scripts);
 }
 
 bool game_has_closed(Scripts *scripts) {
@@ -33,6 +35,52 @@ bool game_has_closed(Scripts *scripts) {
     return !waiting;
 }
 
+static int get_allocated(lua_State *lua) {
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, scripts_of(lua)->server->allocated);
+    return 1;
+}
+
+/* Pushes a table of at most `count` pairs, and returns where they ended. */
+static const char *push_pairs(lua_State *lua, const char *key, const char *end, uint32_t count) {
+    lua_newtable(lua);
+    for (; count && key + strlen(key) + 1 < end; count--) {
+        const char *value = key + strlen(key) + 1;
+        lua_pushstring(lua, value);
+        lua_setfield(lua, -2, key);
+        key = value + strlen(value);
+        if (key < end) key++;
+    }
+    return key;
+}
+
+/* A new table each time, so that no script changes what another reads. */
+static int get_allocation(lua_State *lua) {
+    const ServerScripts *server = scripts_of(lua)->server;
+    if (!server->allocation) return push_value(lua, VALUE_NIL);
+    size_t size;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, server->allocation);
+    const char *text = lua_tolstring(lua, -1, &size), *end = text + size;
+    lua_pop(lua, 1);
+    sandbox_charge(lua, WORK_CALL + size);
+    lua_newtable(lua);
+    text = push_pairs(lua, text, end, server->label_count);
+    lua_setfield(lua, -2, "labels");
+    push_pairs(lua, text, end, UINT32_MAX);
+    lua_setfield(lua, -2, "annotations");
+    return 1;
+}
+
+void scripts_allocated(Scripts *scripts, const char *text, uint32_t size, uint32_t label_count) {
+    if (scripts->server->allocation) return;
+    lua_State *lua = scripts->sandbox->main;
+    lua_pushlstring(lua, text, size);
+    scripts->server->allocation = luaL_ref(lua, LUA_REGISTRYINDEX);
+    scripts->server->label_count = label_count;
+    get_allocated(lua);
+    signal_fire(lua, get_allocation(lua));
+    runtime_settle(scripts);
+}
+
 static int get_resumed(lua_State *lua) { return push_value(lua, value_bool(world_of(lua)->resumed)); }
 
 static int shut_down(lua_State *lua) {
@@ -43,11 +91,15 @@ static int shut_down(lua_State *lua) {
 
 static const ApiMember game_members[] = {
     GETTER("resumed", get_resumed, "boolean", "Whether the world came from a save, with all that scripts had built."),
+    GETTER("allocation", get_allocation, "{ labels: table<string, string>, annotations: table<string, string> }?",
+           "What `allocated` fired with; nil until then."),
     METHOD("tween", tween_start, "instance: Instance, options: table, goals: table", "Tween",
            "Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, "
            "`reverses`."),
     METHOD("shutdown", shut_down, "", NULL, "Ends the match after this tick."),
     OWN_SIGNAL("stepped", get_stepped, "dt: number", "Before each step."),
+    OWN_SIGNAL("allocated", get_allocated, "allocation: table",
+               "Agones has given this server to a match. It fires once, with the `labels` and `annotations`."),
     OWN_SIGNAL("closing", get_closing, "cause: string",
                "The server has begun to shut down. Players stay until the handlers have ended, or time is up."),
 };

@@ -2,9 +2,13 @@
 #pragma once
 
 #include "script/bindings.h"
+#include "script/sandbox/task.h"
 #include "server/game/tweens.h"
 #include "server/script/api_list.h"
 #include "server/script/scripts.h"
+#include "server/script/watchdog.h"
+
+#include <string.h>
 
 typedef struct HttpWait {
     uint32_t request, author, ticket, bytes;
@@ -20,15 +24,24 @@ typedef struct Evaluation {
 
 typedef struct Console {
     uint32_t actor;
-    Family *family;
-    int globals; /* in the registry, or 0 */
+    ScriptGroup *group;
     Array(Evaluation) running;
     Array(ConsoleLine) lines;
 } Console;
 
+typedef struct Orphans {
+    Array(InstanceId) roots; /* instances that scripts have had without a parent, and that may still have none */
+    uint32_t weighed;        /* how many of them `new_bytes` and `kept_bytes` take in */
+    size_t new_bytes, kept_bytes;
+    uint64_t tables; /* Lua's, after the last search */
+} Orphans;
+
 /* What only the server's scripts have. */
 typedef struct ServerScripts {
     Players *players;
+    Project *project;
+    Watchdog *watchdog;
+    Orphans orphans;
     Tweens tweens;
     bool shutdown;
     int stepped; /* the signal, in the registry */
@@ -38,15 +51,18 @@ typedef struct ServerScripts {
     uint32_t last_http_request;
     int closing, closers; /* in the registry: the signal, and its handlers' threads or 0 */
     bool closed;
+    int allocated, allocation; /* in the registry: the signal, and the text that it came with or 0 */
+    uint32_t label_count;
     Console console;
     Array(RemoteValue) flattened; /* scratch, as is the next */
     Array(char) json_text;
 } ServerScripts;
 
-/* ---- scripts.c ---- */
-
 /* False once it, or its script, has ended. */
-bool thread_may_go_on(Scripts *scripts, lua_State *thread);
+static inline bool thread_may_go_on(Scripts *scripts, lua_State *thread) {
+    return sandbox_actor(scripts->sandbox, task_state(thread)->actor) &&
+           strcmp(task_status(scripts->sandbox->main, thread), "dead") != 0;
+}
 
 /* ---- console.c ---- */
 
@@ -62,6 +78,13 @@ bool game_has_closed(Scripts *scripts);
 
 void http_drop_requests_of_runaways(Scripts *scripts);
 
+/* ---- orphans.c ---- */
+
+/* It has been made, or has changed its parent. */
+void orphans_note(Scripts *scripts, const Instance *instance);
+/* At the start of a tick. */
+void orphans_collect(Scripts *scripts);
+
 /* ---- part_events.c ---- */
 
 void part_deliver_events(Scripts *scripts, const GameEvents *events);
@@ -69,6 +92,8 @@ void part_deliver_events(Scripts *scripts, const GameEvents *events);
 /* ---- tween_api.c ---- */
 
 int tween_start(lua_State *lua);
+/* Moves them all, and counts the time for the scripts that began them. */
+void tween_step_all(Scripts *scripts);
 void tween_deliver_ends(Scripts *scripts);
 /* Those of the actors in `stopped`. */
 void tween_cancel_stopped(Scripts *scripts);

@@ -38,7 +38,7 @@ static void read_headers(lua_State *lua, char lines[MAX_HEADER_BYTES]) {
         sandbox_charge(lua, WORK_HEADER);
         const char *name = lua_rawgeti(lua, table + 1, i) == LUA_TSTRING ? lua_tolstring(lua, -1, &length) : "";
         if (!name[0] || length > MAX_HEADER_BYTES || strspn(name, TOKEN_CHARACTERS) != length)
-            sandbox_raise(lua, "headers: \"%.60s\" is no name of a header", library_to_text(lua, -1, NULL));
+            sandbox_raise(lua, "headers: \"%.60s\" is no name of a header", api_to_text(lua, -1, NULL));
         if (is_reserved(name)) sandbox_raise(lua, "headers: the server sets %s itself", name);
         lua_pushvalue(lua, -1);
         lua_rawget(lua, table);
@@ -151,7 +151,7 @@ void scripts_http_response(Scripts *scripts, const HttpResponse *response) {
     const Actor *actor = task_state(thread)->ticket == wait->ticket ? sandbox_actor(sandbox, wait->author) : NULL;
     end_wait(scripts, wait);
     if (actor) {
-        sandbox->recipient = actor->family;
+        sandbox->recipient = actor->group;
         push_response(lua, response);
         sandbox->recipient = NULL;
         /* Responses may come in a heap, through no fault of the script. */

@@ -1,13 +1,27 @@
-/* `json`. It does not use cJSON, whose work and memory no budget would count, and which rounds 64-bit user ids. */
+/* `json`, between Lua values and text. */
+#include "base/json/writer.h"
 #include "base/utf8.h"
 #include "script/sandbox/library.h"
 #include "server/script/host.h"
 
 #include <string.h>
 
-enum { MAX_DEPTH = 64, MAX_TEXT_BYTES = 4 << 20, MAX_NUMBER_BYTES = 100, WORK_VALUE = 50, WORK_FRACTION = 200 };
+enum { MAX_DEPTH = 64, MAX_TEXT_BYTES = 4 << 20, WORK_VALUE = 50, WORK_FRACTION = 200 };
 
-static const char escaped[] = "\"\\\b\f\n\r\t/", escapes[] = "\"\\bfnrt/";
+/* Lua has one value for `{}` and `[]`, and none for null. So `decode` notes what it lost, and `encode` puts it back:
+ * - for a list that held null, the place of the last one;
+ * - for an object, true, or the set of its keys that held null.
+ * The notes are in a table with weak keys. Metatables would show, and get in the way of a script's own. */
+static void push_notes(lua_State *lua) {
+    if (lua_getfield(lua, LUA_REGISTRYINDEX, "json notes") != LUA_TNIL) return;
+    lua_pop(lua, 1);
+    sandbox_push_weak_table(lua, "k");
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, "json notes");
+}
+
+/* Where `encode` and `decode` keep the script's stand-in for null, and that table, on the stack. */
+enum { NULL_VALUE = 2, NOTES = 3 };
 
 /* ---- Encoding, into `json_text`, since a luaL_Buffer must stay on top of the stack ---- */
 
@@ -34,15 +48,10 @@ static void put_string(lua_State *lua, int index) {
     for (const char *end = text + length; text < end; text += size) {
         size = utf8_character_bytes(text);
         if (!size) sandbox_raise(lua, "JSON cannot hold a string that is not UTF-8");
-        if ((unsigned char)*text >= ' ' && *text != '"' && *text != '\\') {
+        if (json_must_escape((unsigned char)*text))
+            put(lua, json_escape((unsigned char)*text, (char[JSON_ESCAPE_BYTES]){0}));
+        else
             put_bytes(lua, text, size);
-            continue;
-        }
-        const char *special = *text ? strchr(escaped, *text) : NULL;
-        char escape[8];
-        snprintf(escape, sizeof escape, special ? "\\%c" : "\\u%04x", special ? escapes[special - escaped] : *text);
-        sandbox_charge(lua, WORK_CALL);
-        put(lua, escape);
     }
     put(lua, "\"");
 }
@@ -51,13 +60,9 @@ static void put_string(lua_State *lua, int index) {
 static void put_number(lua_State *lua) {
     double number = lua_tonumber(lua, -1);
     if (!isfinite(number)) sandbox_raise(lua, "JSON cannot hold NaN or infinity");
-    char text[32];
+    char text[JSON_NUMBER_BYTES];
     snprintf(text, sizeof text, "%lld", (long long)lua_tointeger(lua, -1));
-    for (int digits = 15; !lua_isinteger(lua, -1) && digits <= 17; digits++) {
-        sandbox_charge(lua, WORK_FRACTION);
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number) break;
-    }
+    if (!lua_isinteger(lua, -1)) sandbox_charge(lua, WORK_FRACTION), json_format_double(number, text);
     put(lua, text);
 }
 
@@ -73,36 +78,70 @@ static void put_vector(lua_State *lua, Vec3 vector) {
 
 static void put_value(lua_State *lua, int depth);
 
+/* The length as a list of a table with these sorted keys, or -1. Only places up to `last_null` may be empty. */
+static lua_Integer list_length(lua_State *lua, int keys, lua_Integer count, lua_Integer last_null) {
+    lua_Integer length = last_null;
+    for (lua_Integer i = 1; i <= count; i++) {
+        lua_rawgeti(lua, keys, i);
+        lua_Integer place = lua_isinteger(lua, -1) ? lua_tointeger(lua, -1) : 0;
+        lua_pop(lua, 1);
+        if (place < 1 || place > length + 1) return -1;
+        if (place > length) length = place;
+    }
+    return length;
+}
+
+/* Of the key on top of the stack. */
+static void put_member(lua_State *lua, int table, bool first, int depth) {
+    int below = lua_gettop(lua) - 1;
+    if (lua_type(lua, -1) != LUA_TSTRING && !lua_isinteger(lua, -1))
+        sandbox_raise(lua, "a key in JSON is a string or an integer, not %s",
+                      lua_isnumber(lua, -1) ? "a fraction" : api_describe(lua, -1));
+    if (!first) put(lua, ",");
+    lua_pushvalue(lua, -1);
+    put_string(lua, -1); /* which turns an integer on the stack into text */
+    put(lua, ":");
+    if (lua_isinteger(lua, -2) && lua_rawget(lua, table) != LUA_TNIL)
+        sandbox_raise(lua, "JSON cannot hold the key %s both as a number and as a string", lua_tostring(lua, -2));
+    lua_pop(lua, 1);
+    lua_rawget(lua, table);
+    put_value(lua, depth + 1);
+    lua_settop(lua, below);
+}
+
 static void put_table(lua_State *lua, int table, int depth) {
     if (depth == MAX_DEPTH)
         sandbox_raise(lua, "tables in JSON nest at most %d deep, and cannot hold themselves", MAX_DEPTH);
+    int keys = table + 1, note = table + 2, null_keys = table + 3;
     lua_Integer count = order_push_keys(lua, table);
-    /* Positive integers come first among keys, so if the last key is `count`, they are 1 to `count`. */
-    lua_rawgeti(lua, table + 1, count);
-    bool is_list = !count || (lua_isinteger(lua, -1) && lua_tointeger(lua, -1) == count);
-    put(lua, is_list ? "[" : "{");
-    for (lua_Integer i = 1; i <= count; i++) {
-        lua_settop(lua, table + 1);
+    lua_pushvalue(lua, table);
+    bool was_object = lua_rawget(lua, NOTES) != LUA_TNIL && !lua_isinteger(lua, note);
+    lua_Integer length = was_object && !count ? -1 : list_length(lua, keys, count, lua_tointeger(lua, note));
+    put(lua, length < 0 ? "{" : "[");
+    for (lua_Integer i = 1; i <= length; i++, lua_settop(lua, note)) {
         if (i > 1) put(lua, ",");
-        if (lua_rawgeti(lua, table + 1, i) != LUA_TSTRING && !lua_isinteger(lua, -1))
-            sandbox_raise(lua, "a key in JSON is a string or an integer, not %s", api_describe(lua, -1));
-        if (!is_list) {
-            lua_pushvalue(lua, -1);
-            put_string(lua, -1);
-            put(lua, ":");
-            lua_pop(lua, 1);
-        }
-        lua_rawget(lua, table);
+        lua_rawgeti(lua, table, i);
         put_value(lua, depth + 1);
     }
-    put(lua, is_list ? "]" : "}");
+    for (lua_Integer i = 1; length < 0 && i <= count; i++) {
+        lua_rawgeti(lua, keys, i);
+        put_member(lua, table, i == 1, depth);
+    }
+    for (lua_Integer i = length < 0 && lua_istable(lua, note) ? order_push_keys(lua, note) : 0; i > 0; i--) {
+        lua_settop(lua, null_keys);
+        lua_rawgeti(lua, null_keys, i);
+        if (lua_rawget(lua, table) != LUA_TNIL) continue;
+        lua_rawgeti(lua, null_keys, i);
+        put_member(lua, table, !count++, depth);
+    }
+    put(lua, length < 0 ? "}" : "]");
 }
 
 /* Of the value on top of the stack. It may push more. */
 static void put_value(lua_State *lua, int depth) {
-    luaL_checkstack(lua, 8, NULL);
+    luaL_checkstack(lua, 12, NULL);
     sandbox_charge(lua, WORK_VALUE);
-    switch (lua_type(lua, -1)) {
+    switch (lua_rawequal(lua, -1, NULL_VALUE) ? LUA_TNIL : lua_type(lua, -1)) {
     case LUA_TNIL: put(lua, "null"); break;
     case LUA_TBOOLEAN: put(lua, lua_toboolean(lua, -1) ? "true" : "false"); break;
     case LUA_TNUMBER: put_number(lua); break;
@@ -115,7 +154,9 @@ static void put_value(lua_State *lua, int depth) {
 }
 
 static int encode(lua_State *lua) {
-    lua_settop(lua, 1);
+    lua_settop(lua, NULL_VALUE);
+    push_notes(lua);
+    lua_pushvalue(lua, 1);
     scripts_of(lua)->server->json_text.count = 0;
     put_value(lua, 0);
     return push_text(lua);
@@ -123,145 +164,84 @@ static int encode(lua_State *lua) {
 
 /* ---- Decoding ---- */
 
-typedef struct Reader {
-    lua_State *lua;
-    const char *start, *at;
-} Reader;
-
-static _Noreturn void expected(const Reader *reader, const char *what) {
-    sandbox_raise(reader->lua, "this is not JSON: expected %s at byte %td", what, reader->at - reader->start + 1);
-}
-
-static bool take(Reader *reader, const char *word) {
-    bool found = strncmp(reader->at, word, strlen(word)) == 0;
-    reader->at += found ? strlen(word) : 0;
-    return found;
-}
-
-static void skip_space(Reader *reader) { reader->at += strspn(reader->at, " \t\r\n"); }
-
-static bool take_after_space(Reader *reader, const char *word) {
-    skip_space(reader);
-    return take(reader, word);
-}
-
-static long read_code_unit(Reader *reader) {
-    char digits[5] = "";
-    strncat(digits, reader->at, 4);
-    if (strspn(digits, "0123456789abcdefABCDEF") != 4) expected(reader, "four hexadecimal digits");
-    reader->at += 4;
-    return strtol(digits, NULL, 16);
-}
-
-/* After the backslash. Half a surrogate pair becomes the replacement character. */
-static void read_escape(Reader *reader) {
-    if (!take(reader, "u")) {
-        const char *known = *reader->at ? strchr(escapes, *reader->at) : NULL;
-        if (!known) expected(reader, "an escape");
-        put_bytes(reader->lua, &escaped[known - escapes], 1);
-        reader->at++;
+/* The top of the stack holds a table, its note so far, and a key whose value was null. Pops the key. */
+static void note_null(lua_State *lua) {
+    if (lua_isinteger(lua, -1)) {
+        lua_replace(lua, -2);
         return;
     }
-    long code = read_code_unit(reader);
-    Reader ahead = *reader;
-    long low = code >> 10 == 0xd800 >> 10 && take(&ahead, "\\u") ? read_code_unit(&ahead) : 0;
-    if (low >> 10 == 0xdc00 >> 10) {
-        code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
-        *reader = ahead;
+    if (!lua_istable(lua, -2)) {
+        lua_newtable(lua);
+        lua_replace(lua, -3);
     }
-    const char *character = lua_pushfstring(reader->lua, "%U", code >> 11 == 0xd800 >> 11 ? 0xfffd : code);
-    put_bytes(reader->lua, character, lua_rawlen(reader->lua, -1));
-    lua_pop(reader->lua, 1);
+    lua_pushboolean(lua, true);
+    lua_rawset(lua, -3);
 }
 
-/* After the opening quote. */
-static void read_string(Reader *reader) {
-    scripts_of(reader->lua)->server->json_text.count = 0;
-    while (!take(reader, "\"")) {
-        size_t size = utf8_character_bytes(reader->at);
-        if (!size || (unsigned char)*reader->at < ' ') expected(reader, "UTF-8 text or a closing quote");
-        if (take(reader, "\\")) {
-            read_escape(reader);
-            continue;
-        }
-        put_bytes(reader->lua, reader->at, size);
-        reader->at += size;
+static void push_decoded(lua_State *lua, JsonCursor *cursor, JsonSpan token, int depth);
+
+static void push_table(lua_State *lua, JsonCursor *cursor, bool is_list, int depth) {
+    if (depth == MAX_DEPTH) sandbox_raise(lua, "JSON nests at most %d deep", MAX_DEPTH);
+    lua_newtable(lua);
+    lua_pushvalue(lua, -1);
+    is_list ? lua_pushnil(lua) : lua_pushboolean(lua, true);
+    JsonSpan token;
+    for (lua_Integer place = 1; json_next_token(cursor, &token); place++) {
+        is_list ? lua_pushinteger(lua, place) : push_decoded(lua, cursor, token, depth);
+        if (!is_list) json_next_token(cursor, &token);
+        push_decoded(lua, cursor, token, depth + 1);
+        bool is_null = lua_isnil(lua, -1);
+        lua_pushvalue(lua, -2);
+        lua_insert(lua, -2);
+        lua_rawset(lua, -5);
+        is_null ? note_null(lua) : lua_pop(lua, 1);
     }
-    push_text(reader->lua);
+    lua_isnil(lua, -1) ? lua_pop(lua, 2) : lua_rawset(lua, NOTES);
 }
 
-static void read_digits(Reader *reader, const char *what) {
-    size_t count = strspn(reader->at, "0123456789");
-    if (!count) expected(reader, what);
-    reader->at += count;
-}
-
-static void read_number(Reader *reader) {
-    const char *first = reader->at;
-    take(reader, "-");
-    if (!take(reader, "0")) read_digits(reader, "a value");
-    if (take(reader, ".")) read_digits(reader, "a digit");
-    if (take(reader, "e") || take(reader, "E")) {
-        if (!take(reader, "+")) take(reader, "-");
-        read_digits(reader, "a digit");
+static void push_decoded(lua_State *lua, JsonCursor *cursor, JsonSpan token, int depth) {
+    luaL_checkstack(lua, 8, NULL);
+    sandbox_charge(lua, WORK_VALUE);
+    char first = token.text[0];
+    int64_t integer;
+    if (first == 'n') {
+        lua_pushvalue(lua, NULL_VALUE);
+    } else if (first == 't' || first == 'f') {
+        lua_pushboolean(lua, first == 't');
+    } else if (first == '"') {
+        luaL_Buffer text;
+        luaL_pushresultsize(&text, json_decode_string(token, luaL_buffinitsize(lua, &text, token.length), true));
+    } else if (first == '[' || first == '{') {
+        push_table(lua, cursor, first == '[', depth);
+    } else if (json_integer(token, &integer)) {
+        lua_pushinteger(lua, integer);
+    } else {
+        lua_pushnumber(lua, strtod(token.text, NULL));
     }
-    char text[MAX_NUMBER_BYTES + 1] = "";
-    if (reader->at - first > MAX_NUMBER_BYTES) expected(reader, "a shorter number");
-    lua_stringtonumber(reader->lua, strncat(text, first, (size_t)(reader->at - first)));
-    if (!isfinite(lua_tonumber(reader->lua, -1))) expected(reader, "a smaller number");
-}
-
-static void read_any(Reader *reader, int depth);
-
-static void read_table(Reader *reader, bool is_list, int depth) {
-    if (depth == MAX_DEPTH) sandbox_raise(reader->lua, "JSON nests at most %d deep", MAX_DEPTH);
-    lua_newtable(reader->lua);
-    for (lua_Integer count = 0; !take_after_space(reader, is_list ? "]" : "}");) {
-        if (count++ && !take(reader, ",")) expected(reader, is_list ? "a comma or ]" : "a comma or }");
-        if (is_list) {
-            lua_pushinteger(reader->lua, count);
-        } else {
-            if (!take_after_space(reader, "\"")) expected(reader, "a key in quotes");
-            read_string(reader);
-            if (!take_after_space(reader, ":")) expected(reader, "a colon");
-        }
-        read_any(reader, depth + 1);
-        lua_rawset(reader->lua, -3);
-    }
-}
-
-static void read_any(Reader *reader, int depth) {
-    luaL_checkstack(reader->lua, 8, NULL);
-    sandbox_charge(reader->lua, WORK_VALUE);
-    skip_space(reader);
-    char first = *reader->at;
-    if (take(reader, "null"))
-        lua_pushnil(reader->lua);
-    else if (take(reader, "true") || take(reader, "false"))
-        lua_pushboolean(reader->lua, first == 't');
-    else if (take(reader, "\""))
-        read_string(reader);
-    else if (take(reader, "[") || take(reader, "{"))
-        read_table(reader, first == '[', depth);
-    else
-        read_number(reader);
 }
 
 static int decode(lua_State *lua) {
     const char *text = api_check_text(lua, 1);
-    Reader reader = {lua, text, text};
+    lua_settop(lua, NULL_VALUE);
+    push_notes(lua);
     sandbox_charge(lua, lua_rawlen(lua, 1));
-    take(&reader, "\xEF\xBB\xBF");
-    read_any(&reader, 0);
-    skip_space(&reader);
-    if (*reader.at) expected(&reader, "the end");
+    Error err;
+    if (!json_check_standard(text, &err)) sandbox_raise(lua, "this is not JSON: %s", err.text);
+    JsonCursor cursor = json_begin(text);
+    JsonSpan token;
+    json_next_token(&cursor, &token);
+    push_decoded(lua, &cursor, token, 0);
     return 1;
 }
 
 static const ApiMember members[] = {
-    FUNCTION("encode", encode, "value: any", "string",
-             "A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object."),
-    FUNCTION("decode", decode, "text: string", "any", "`null` becomes nil. Text that is not JSON is an error."),
+    FUNCTION("encode", encode, "value: any, null?: any", "string",
+             "A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object. The "
+             "second argument is written as `null` wherever it is met."),
+    FUNCTION("decode", decode, "text: string, null?: any", "any",
+             "`null` becomes the second argument, or else nil; give one, such as an empty table, to count or edit a "
+             "list that holds nulls. `encode` writes a table back with its nulls, and `{}` as `{}`. Text that is not "
+             "JSON is an error."),
 };
 
 const ApiType json_api = {"json", TAG_NONE, MEMBERS(members), .doc = "JSON, to speak to a backend in."};

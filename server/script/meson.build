@@ -1,3 +1,4 @@
+script_uses = [game_dep, bindings_dep, worldfile_dep]
 script_library = static_library('script', files(
   'api_list.c',
   'character_api.c',
@@ -5,10 +6,11 @@ script_library = static_library('script', files(
   'game_api.c',
   'http_api.c',
   'json_api.c',
+  'orphans.c',
   'part_events.c',
   'players_api.c',
   'remote_api.c',
   'scripts.c',
   'tween_api.c',
-), dependencies: [game_dep, bindings_dep])
-script_dep = declare_dependency(link_with: script_library, dependencies: [game_dep, bindings_dep])
+), has_threads ? files('watchdog.c') : [], dependencies: script_uses)
+script_dep = declare_dependency(link_with: script_library, dependencies: script_uses)

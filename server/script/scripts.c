@@ -4,38 +4,68 @@
 
 #include <string.h>
 
-bool thread_may_go_on(Scripts *scripts, lua_State *thread) {
-    return sandbox_actor(scripts->sandbox, task_state(thread)->actor) &&
-           strcmp(task_status(scripts->sandbox->main, thread), "dead") != 0;
-}
+/* With the watchdog's period and the sandbox's grace, a script is stopped within half a second. */
+#define TIME_LIMIT_MS 450.0
+/* A replay has the recorded stops, so the clock only has to end one that has gone astray. */
+#define REPLAY_PATIENCE 10
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZER_SLOWDOWN 10
+#else
+#define SANITIZER_SLOWDOWN 1
+#endif
 
 static void rewind_for(Scripts *scripts, const Player *player, QueryOptions *options) {
     rewind_query(&scripts->server->players->characters.rewind, scripts->world, player->input.seen_tick,
                  player->character, options);
 }
 
-Scripts *scripts_create(const ScriptsDef *def) {
-    static const ScriptsEnd end = {class_apis, &game_api, tween_cancel_stopped, rewind_for,
-                                   .overhear = console_overhear};
+static char *read_file(Scripts *scripts, const char *path, Error *err) {
+    return project_read(scripts->server->project, path, WORLD_MAX_STRING_BYTES, TEXT_STRICT, err);
+}
+
+static SandboxDef limits_of(const ScriptsDef *def) {
+    uint64_t budget = def->budget ? def->budget : SCRIPTS_DEFAULT_BUDGET;
+    size_t memory_cap = (size_t)(def->memory_mib ? def->memory_mib : SCRIPTS_DEFAULT_MEMORY_MIB) << 20;
+    /* Whoever raises the budget wants the time to use it. */
+    double ms = TIME_LIMIT_MS * fmax(1, (double)budget / SCRIPTS_DEFAULT_BUDGET) * SANITIZER_SLOWDOWN;
+    return (SandboxDef){budget, memory_cap, def->seed,
+                        .time_limit_ms = (uint32_t)fmin(def->replaying ? REPLAY_PATIENCE * ms : ms, 1e9)};
+}
+
+Scripts *scripts_create(const ScriptsDef *def, Error *err) {
+    static const ScriptsEnd end = {class_apis,
+                                   &game_api,
+                                   tween_cancel_stopped,
+                                   rewind_for,
+                                   .overhear = console_overhear,
+                                   .placed = orphans_note,
+                                   .read_file = read_file};
     Scripts *scripts = memory_new(1, sizeof *scripts);
     *scripts = (Scripts){def->world, def->players->instance, .end = &end, memory_new(1, sizeof(ServerScripts))};
     scripts->server->players = def->players;
-    size_t memory_cap = (size_t)(def->memory_mib ? def->memory_mib : SCRIPTS_DEFAULT_MEMORY_MIB) << 20;
-    runtime_init(scripts, (SandboxDef){def->budget ? def->budget : SCRIPTS_DEFAULT_BUDGET, memory_cap, def->seed});
+    scripts->server->project = def->project;
+    runtime_init(scripts, limits_of(def));
     lua_State *lua = scripts->sandbox->main;
     signal_new(lua);
     scripts->server->stepped = luaL_ref(lua, LUA_REGISTRYINDEX);
     signal_new(lua);
     scripts->server->closing = luaL_ref(lua, LUA_REGISTRYINDEX);
+    signal_new(lua);
+    scripts->server->allocated = luaL_ref(lua, LUA_REGISTRYINDEX);
     api_install(lua, &tween_api);
     api_install(lua, &http_api);
     api_install(lua, &json_api);
-    return scripts;
+    scripts->server->watchdog = watchdog_create(scripts->sandbox, err);
+    if (scripts->server->watchdog) return scripts;
+    scripts_destroy(scripts);
+    return NULL;
 }
 
 void scripts_destroy(Scripts *scripts) {
     if (!scripts) return;
+    watchdog_destroy(scripts->server->watchdog);
     runtime_free(scripts);
+    array_free(&scripts->server->orphans.roots);
     tweens_free(&scripts->server->tweens);
     array_free(&scripts->server->posts);
     array_free(&scripts->server->flattened);
@@ -56,9 +86,12 @@ bool scripts_check_file(const char *file, const char *text, Error *err) { return
 void scripts_reload(Scripts *scripts, const char *file, const char *text) { run_reload(scripts, file, text); }
 void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
 
-void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains) {
+void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t *time_stops) {
     scripts->server->posts.count = scripts->server->http_requests.count = scripts->server->console.lines.count = 0;
     runtime_begin_tick(scripts, spent_remains);
+    orphans_collect(scripts);
+    sandbox_renew_time(scripts->sandbox, time_stops);
+    watchdog_run(scripts->server->watchdog, true);
 }
 
 void scripts_before_step(Scripts *scripts) {
@@ -69,7 +102,7 @@ void scripts_before_step(Scripts *scripts) {
     signal_fire(lua, 1);
     runtime_simulate(scripts);
     scripts_settle(scripts);
-    tweens_step(&scripts->server->tweens, scripts->world);
+    tween_step_all(scripts);
 }
 
 /* Their flood would get every client dropped as too slow. */
@@ -96,6 +129,7 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     console_end_tick(scripts);
     scripts->server->closed = game_has_closed(scripts);
     advice_give(scripts);
+    watchdog_run(scripts->server->watchdog, false);
 }
 
 ScriptsReport scripts_report(const Scripts *scripts) {
@@ -110,6 +144,10 @@ ScriptsReport scripts_report(const Scripts *scripts) {
                            .http_request_count = scripts->server->http_requests.count,
                            .console_lines = scripts->server->console.lines.items,
                            .console_line_count = scripts->server->console.lines.count,
+                           .time_stops = scripts->sandbox->time_stops.items,
+                           .time_stop_count = scripts->sandbox->time_stops.count,
+                           .file_modules = scripts->file_modules.items,
+                           .file_module_count = scripts->file_modules.count,
                            .closed = scripts->server->closed,
                            .bytes = scripts->sandbox->bytes,
                            .objects = scripts->sandbox->objects};

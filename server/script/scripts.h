@@ -4,6 +4,7 @@
 #include "script/lines.h"
 #include "server/game/events.h"
 #include "server/game/players.h"
+#include "server/worldfile/project_files.h"
 #include "world/remote.h"
 
 #define SCRIPTS_DEFAULT_BUDGET UINT64_C(20000000)
@@ -17,6 +18,8 @@ typedef struct ScriptsDef {
     uint64_t budget;     /* instructions for each script in each tick; 0 for the default */
     uint64_t memory_mib; /* for all together; 0 for the default */
     uint64_t seed;
+    Project *project; /* for `require` */
+    bool replaying;   /* the recording says where the clock stopped a script */
 } ScriptsDef;
 
 typedef struct RemotePost {
@@ -63,19 +66,23 @@ typedef struct ScriptsReport {
     const HttpRequest *http_requests; /* each is owed one scripts_http_response */
     const ConsoleLine *console_lines;
     uint32_t http_request_count, console_line_count;
+    const uint64_t *time_stops;     /* where the clock stopped a script, for a recording */
+    const InstanceId *file_modules; /* all that `require` has made of files so far */
+    uint32_t time_stop_count, file_module_count;
     bool closed; /* `game.closing` has fired, and its handlers have ended */
 } ScriptsReport;
 
-/* Every Script's `source` has been read from its `file`. They start in the first tick. */
-Scripts *scripts_create(const ScriptsDef *def);
+/* Every Script's `source` has been read from its `file`. They start in the first tick. NULL with a reason. */
+Scripts *scripts_create(const ScriptsDef *def, Error *err);
 void scripts_destroy(Scripts *scripts);
 /* Whether a Script or ModuleScript compiles. */
 bool scripts_check_source(const World *world, const Instance *script, Error *err);
 /* Whether scripts_reload would take it. */
 bool scripts_check_file(const char *file, const char *text, Error *err);
 
-/* Must come just before that many of the world's oldest remains are collected. */
-void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains);
+/* Must come just before that many of the world's oldest remains are collected. `time_stops` are those of a
+ * recorded tick, ending with 0, or NULL. */
+void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t *time_stops);
 /* Swaps a file's new text in, unless it has a syntax error. */
 void scripts_reload(Scripts *scripts, const char *file, const char *text);
 /* Starts the scripts that have come under `workspace`, and clears away those that have ended. */
@@ -85,6 +92,9 @@ void scripts_player_removing(Scripts *scripts, const Player *player);
 void scripts_remote_received(Scripts *scripts, const Player *player, const RemoteMessage *message);
 void scripts_evaluate(Scripts *scripts, uint32_t request, const char *source);
 void scripts_http_response(Scripts *scripts, const HttpResponse *response);
+/* Fires `game.allocated`, the first time. `text` holds keys and values in turn, each ended by a zero byte: that many
+ * labels, and then the annotations. */
+void scripts_allocated(Scripts *scripts, const char *text, uint32_t size, uint32_t label_count);
 /* Fires `game.closing`, the first time. */
 void scripts_close(Scripts *scripts, const char *cause);
 /* Delivers those that have been queued. */

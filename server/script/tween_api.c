@@ -8,7 +8,7 @@
 typedef struct TweenObject {
     uint32_t tag;
     int reference; /* 0 once its end has been delivered */
-    uint32_t actor, family, bytes;
+    uint32_t actor, group, bytes;
     bool arrived;
 } TweenObject;
 
@@ -90,14 +90,28 @@ int tween_start(lua_State *lua) {
     def.instance = ((const Instance *)check_instance(lua, 2, &instance_class))->id;
     TweenObject *object = api_new(lua, TAG_TWEEN, sizeof *object, 1);
     lua_pushvalue(lua, -1);
-    *object = (TweenObject){TAG_TWEEN, luaL_ref(lua, LUA_REGISTRYINDEX), actor->id, actor->family->index,
+    *object = (TweenObject){TAG_TWEEN, luaL_ref(lua, LUA_REGISTRYINDEX), actor->id, actor->group->index,
                             (uint32_t)tween_bytes(plan.count)};
-    sandbox_hold(scripts->sandbox, actor->family, object->bytes);
+    sandbox_hold(scripts->sandbox, actor->group, object->bytes);
+    def.owner = object->group;
     def.keys = plan.keys;
     def.key_count = plan.count;
     def.user = (uint32_t)object->reference;
     tweens_start(&scripts->server->tweens, scripts->world, &def);
     return 1;
+}
+
+static bool has_time(void *context, uint32_t owner) {
+    Sandbox *sandbox = context;
+    ScriptGroup *group = sandbox->groups.items[owner];
+    atomic_store_explicit(&sandbox->timed, group, memory_order_relaxed);
+    sandbox_checkpoint(sandbox);
+    return !group->stopped;
+}
+
+void tween_step_all(Scripts *scripts) {
+    tweens_step(&scripts->server->tweens, scripts->world, has_time, scripts->sandbox);
+    scripts->sandbox->timed = NULL;
 }
 
 void tween_deliver_ends(Scripts *scripts) {
@@ -108,7 +122,7 @@ void tween_deliver_ends(Scripts *scripts) {
         TweenObject *object = lua_touserdata(lua, -1);
         luaL_unref(lua, LUA_REGISTRYINDEX, object->reference);
         object->reference = 0;
-        sandbox_hold(scripts->sandbox, scripts->sandbox->families.items[object->family], -(ptrdiff_t)object->bytes);
+        sandbox_hold(scripts->sandbox, scripts->sandbox->groups.items[object->group], -(ptrdiff_t)object->bytes);
         object->arrived = end.arrived;
         if (lua_getiuservalue(lua, -1, 1) != LUA_TNIL) signal_settle(lua, end.arrived);
         lua_pop(lua, 2);

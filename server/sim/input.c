@@ -50,12 +50,27 @@ void sim_input_closing(SimInput *input, const char *cause) {
     array_push(&input->events, (SimEvent){SIM_CLOSING, .text = keep(input, cause)});
 }
 
+void sim_input_allocated(SimInput *input, const char *const *labels, uint32_t label_count,
+                         const char *const *annotations, uint32_t annotation_count) {
+    Array(char) text = {0};
+    for (uint32_t i = 0; i < 2 * (label_count + annotation_count); i++) {
+        const char *word = i < 2 * label_count ? labels[i] : annotations[i - 2 * label_count];
+        do array_push(&text, *word);
+        while (*word++);
+    }
+    array_push(&text, 0);
+    char *copy = memcpy(arena_take(&input->memory, text.count, 1), text.items, text.count);
+    array_push(&input->events, (SimEvent){SIM_ALLOCATED, .text = copy, .request = label_count, .size = text.count - 1});
+    array_free(&text);
+}
+
 void sim_input_clear(SimInput *input) {
-    input->events.count = 0;
+    input->events.count = input->time_stops.count = 0;
     arena_reset(&input->memory);
 }
 
 void sim_input_free(SimInput *input) {
     array_free(&input->events);
+    array_free(&input->time_stops);
     arena_free(&input->memory);
 }

@@ -14,6 +14,7 @@ typedef enum SimEventKind {
     SIM_EVALUATE,
     SIM_HTTP_RESPONSE,
     SIM_CLOSING,
+    SIM_ALLOCATED,
     SIM_EVENT_KINDS
 } SimEventKind;
 
@@ -37,6 +38,7 @@ typedef struct SimEvent {
 /* All zero is empty. */
 typedef struct SimInput {
     Array(SimEvent) events;
+    Array(uint64_t) time_stops; /* in a replay, those of the tick's ScriptsReport, and then 0 */
     Arena memory;
 } SimInput;
 
@@ -56,5 +58,9 @@ void sim_input_http_response(SimInput *input, uint32_t request, uint32_t status,
                              uint32_t size);
 /* The server has begun to shut down. `cause` is kept as `text`. */
 void sim_input_closing(SimInput *input, const char *cause);
+/* A match has been given this server. Both lists alternate key and value, and their counts are of pairs. The strings
+ * are kept in `text`, each with its zero byte, and `label_count` as `request`. */
+void sim_input_allocated(SimInput *input, const char *const *labels, uint32_t label_count,
+                         const char *const *annotations, uint32_t annotation_count);
 void sim_input_clear(SimInput *input);
 void sim_input_free(SimInput *input);

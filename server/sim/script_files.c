@@ -7,14 +7,13 @@
 
 char *script_file_read(const char *project, const char *file, Error *err) {
     char resolved[PROJECT_PATH_BYTES];
-    size_t length;
     if (!project_resolve(project, file, resolved, err)) return NULL;
-    return text_read_file(resolved, WORLD_MAX_STRING_BYTES, &length, err);
+    return text_read_file(resolved, WORLD_MAX_STRING_BYTES, TEXT_STRICT, err);
 }
 
 static bool fill_source(World *world, Project *project, Script *script, Error *err) {
     if (!script->file[0]) return true;
-    char *text = project_read(project, script->file, WORLD_MAX_STRING_BYTES, err);
+    char *text = project_read(project, script->file, WORLD_MAX_STRING_BYTES, TEXT_STRICT, err);
     const Property *source = class_find_property(&lua_source_class, "source", NULL);
     bool filled = text && world_set(world, &script->instance, source, value_string(text), err);
     free(text);

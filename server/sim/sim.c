@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/prefetch.h"
 #include "server/game/nearest_owner.h"
 #include "server/sim/script_files.h"
 
@@ -38,9 +39,12 @@ Sim *sim_create(const SimDef *def, Error *err) {
     /* A resumed world does not draw the numbers of its first run again. */
     uint64_t seed = def->seed + hash_mix(sim->world->earlier_ticks);
     players_init(&sim->players, sim->world);
-    sim->scripts =
-        scripts_create(&(ScriptsDef){sim->world, &sim->players, def->script_budget, def->script_memory_mib, seed});
-    return sim;
+    ScriptsDef scripts = {sim->world, &sim->players,        def->script_budget, def->script_memory_mib,
+                          seed,       &sim->source.project, def->replaying};
+    sim->scripts = scripts_create(&scripts, err);
+    if (sim->scripts) return sim;
+    sim_destroy(sim);
+    return NULL;
 }
 
 void sim_destroy(Sim *sim) {
@@ -92,7 +96,16 @@ static void apply_event(Sim *sim, const SimEvent *event) {
                               &(HttpResponse){event->request, event->status, event->name, event->text, event->size});
         break;
     case SIM_CLOSING: scripts_close(sim->scripts, event->text); break;
+    case SIM_ALLOCATED: scripts_allocated(sim->scripts, event->text, event->size, event->request); break;
     default: apply_player_event(sim, event);
+    }
+}
+
+static void prefetch_players(const World *world) {
+    array_each(Character *, member, &world->crowd->members) preload_bytes(*member, sizeof(Character));
+    array_each(Character *, member, &world->crowd->members) {
+        const Instance *player = world_remains(world, (*member)->player);
+        if (player) preload_bytes(player, offsetof(Player, input.actions));
     }
 }
 
@@ -101,7 +114,7 @@ static void apply_input(Sim *sim, const SimInput *input) {
     array_each(const SimEvent, event, &input->events)
         if (event->kind == SIM_RELOAD) scripts_reload(sim->scripts, event->name, event->text);
     scripts_settle(sim->scripts);
-    characters_expect_inputs(sim->world);
+    prefetch_players(sim->world);
     array_each(const SimEvent, event, &input->events) apply_event(sim, event);
     characters_respawn(&sim->players.characters, sim->world, sim->players.instance);
     scripts_character_events(sim->scripts);
@@ -121,7 +134,8 @@ static void step_characters(Sim *sim) {
 void sim_tick(Sim *sim, const SimInput *input) {
     uint64_t began = clock_now_ns();
     sim->players.kicks.count = 0;
-    scripts_begin_tick(sim->scripts, sim->events.spent_remains);
+    scripts_begin_tick(sim->scripts, sim->events.spent_remains,
+                       input && input->time_stops.count ? input->time_stops.items : NULL);
     game_events_begin(&sim->events, sim->world);
     apply_input(sim, input ? input : &(SimInput){0});
     scripts_before_step(sim->scripts);

@@ -8,7 +8,7 @@
 
 typedef struct Sim Sim;
 
-/* What bears on the outcome also has a row in recording/format.c. */
+/* What bears on the outcome also has a field in server/recording/format.c. */
 typedef struct SimDef {
     const char *world_path;
     const char *project; /* the folder of its files, if that is not the world file's own */
@@ -17,6 +17,7 @@ typedef struct SimDef {
     uint64_t seed;
     uint64_t script_budget, script_memory_mib; /* 0 for the defaults */
     bool never_sleep;
+    bool replaying; /* each tick's input says where the clock stopped a script */
 } SimDef;
 
 /* What the last tick did. It lasts until the next. */

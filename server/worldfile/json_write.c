@@ -7,21 +7,6 @@
 
 enum { NUMBERS_PER_LINE = 64 };
 
-void json_write_string(FILE *to, const char *text) {
-    fputc('"', to);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c == '"' || *c == '\\')
-            fprintf(to, "\\%c", *c);
-        else if (*c == '\n')
-            fputs("\\n", to);
-        else if (*c < ' ')
-            fprintf(to, "\\u%04x", *c);
-        else
-            fputc(*c, to);
-    }
-    fputc('"', to);
-}
-
 /* The short form keeps 0.3 as its author wrote it. */
 static void write_float(FILE *to, float number) {
     if (fabsf(number) < 1e6f && number == floorf(number) && (number || !signbit(number))) {
@@ -44,9 +29,8 @@ void json_write_floats(FILE *to, const float *numbers, size_t count) {
 }
 
 void json_write_double(FILE *to, double number) {
-    char text[32];
-    snprintf(text, sizeof text, "%.15g", number);
-    if (strtod(text, NULL) != number) snprintf(text, sizeof text, "%.17g", number);
+    char text[JSON_NUMBER_BYTES];
+    json_format_double(number, text);
     fprintf(to, "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
 }
 

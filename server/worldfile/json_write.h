@@ -1,11 +1,9 @@
 /* Values as JSON that reads back to the same bits. */
 #pragma once
 
+#include "base/json/writer.h"
 #include "world/value.h"
 
-#include <stdio.h>
-
-void json_write_string(FILE *to, const char *text);
 void json_write_floats(FILE *to, const float *numbers, size_t count);
 /* Always with a point or an exponent. */
 void json_write_double(FILE *to, double number);

@@ -18,9 +18,9 @@ uint64_t worldfile_origin(const char *text) { return hash_bytes(HASH_START, text
 static uint32_t add_file(Loader *loader, const char *path, const char *name) {
     Error err;
     Project *project = &loader->source->project;
-    LoadedFile file = {memory_copy_text(path), loader->files.count
-                                                   ? project_read(project, path, WORLD_FILE_MAX_BYTES, &err)
-                                                   : project_read_world(project, name, WORLD_FILE_MAX_BYTES, &err)};
+    LoadedFile file = {memory_copy_text(path),
+                       loader->files.count ? project_read(project, path, WORLD_FILE_MAX_BYTES, TEXT_STRICT, &err)
+                                           : project_read_world(project, name, WORLD_FILE_MAX_BYTES, &err)};
     if (file.text && !loader->files.count) loader->source->origin = worldfile_origin(file.text);
     if (file.text && json_check_world(name, file.text, WORLD_MAX_INSTANCES, &err)) {
         file.root = json_root(file.text);
@@ -40,10 +40,10 @@ static bool check_version(Loader *loader, JsonSpan root, JsonSpan version) {
         loader_report(loader, SEVERITY_WARNING, root.line, NULL, NULL, "it has no \"version\", so 1 is assumed");
         return true;
     }
-    cJSON *json = json_tree(version);
+    Json *json = json_tree(version);
     double number;
     bool known = json_as_number(json, &number) && number == WORLD_FILE_VERSION;
-    cJSON_Delete(json);
+    json_free(json);
     if (!known)
         loader_report(loader, SEVERITY_FAULT, version.line, NULL, "version", "this release reads version %d, not %.*s",
                       WORLD_FILE_VERSION, version.length < 40 ? (int)version.length : 40, version.text);
@@ -90,10 +90,10 @@ static WorldDef with_units(WorldDef def, JsonSpan workspace) {
         if (strcmp(name, "units") == 0 && value.text[0] == '"')
             def.metric = strcmp(json_string(value, text, sizeof text), "meters") == 0;
         if (strcmp(name, "dimensions") != 0) continue;
-        cJSON *json = json_tree(value);
+        Json *json = json_tree(value);
         double number;
         def.flat = json_as_number(json, &number) && number == 2;
-        cJSON_Delete(json);
+        json_free(json);
     }
     return def;
 }
@@ -123,7 +123,7 @@ static bool find_included(Loader *loader, const char *path, uint32_t *index, Err
                                     WORLD_FILE_MAX_INCLUDES, WORLD_FILE_MAX_BYTES);
 }
 
-bool loader_include(Loader *loader, Instance *model, const char *path, Pose pose, Error *err) {
+static bool place_include(Loader *loader, Instance *model, const char *path, Pose pose, Error *err) {
     Placement outer = loader->in;
     if (outer.depth == WORLD_FILE_MAX_INCLUDE_DEPTH) {
         loader->stopped = true;
@@ -155,7 +155,7 @@ static void give_advice(World *world, WorldSource *source, const Map *unresolved
 }
 
 World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
-    Loader loader = {.source = source, .in.frame = POSE_IDENTITY};
+    Loader loader = {.source = source, .in.frame = POSE_IDENTITY, .include = place_include};
     const char *slash = strrchr(path, '/');
     add_file(&loader, slash ? slash + 1 : path, path);
     JsonSpan root = loader.files.items[0].root, top[TOP_COUNT] = {0};

@@ -1,7 +1,7 @@
 /* What the loader's files share. */
 #pragma once
 
-#include "server/worldfile/json.h"
+#include "base/json/tree.h"
 #include "server/worldfile/worldfile.h"
 
 enum { KEY_BYTES = WORLD_MAX_NAME_BYTES + 8 };
@@ -28,7 +28,7 @@ typedef struct Reference {
     JsonSpan path;
 } Reference;
 
-/* What a save says of an object beside its rows. */
+/* What a save says of an object beside its properties. */
 typedef struct Resumed {
     Instance *instance;
     uint64_t age, ordinal;
@@ -50,6 +50,8 @@ typedef struct Loader {
     Array(Resumed) joints; /* they wait for their set-up */
     uint64_t greatest_age;
     bool stopped; /* a limit was passed */
+    /* Places the objects of the file at `path`, as the file being read spells it, in `model`. */
+    bool (*include)(struct Loader *loader, Instance *model, const char *path, Pose pose, Error *err);
 } Loader;
 
 /* Whether the file being read is a save, and not one that is only included. */
@@ -62,11 +64,6 @@ void loader_report(Loader *loader, Severity severity, uint32_t line, const Insta
                    const char *format, ...) PRINTF_LIKE(6);
 void loader_note_origin(Loader *loader, const Instance *instance, uint32_t line);
 
-/* ---- load.c ---- */
-
-/* Places the objects of the file at `path`, as the file being read spells it, in `model`. */
-bool loader_include(Loader *loader, Instance *model, const char *path, Pose pose, Error *err);
-
 /* ---- objects.c ---- */
 
 void loader_read_objects(Loader *loader, Instance *parent, const char *key, JsonSpan list);
@@ -75,9 +72,9 @@ void loader_read_built_in(Loader *loader, Instance *instance, const char *key, J
 /* ---- values.c ---- */
 
 /* Lists are allocated, for loader_free_value; strings are borrowed from `json`. Not for references. */
-bool loader_parse_value(const Property *property, const WorldDef *def, const cJSON *json, Value *value, Error *err);
+bool loader_parse_value(const Property *property, const WorldDef *def, const Json *json, Value *value, Error *err);
 /* For attributes and the fields of file keys, whose type the value itself tells. */
-bool loader_parse_plain(const cJSON *json, Value *value, Error *err);
+bool loader_parse_plain(const Json *json, Value *value, Error *err);
 void loader_free_value(Value value);
 bool loader_expect_object(Loader *loader, const Instance *instance, const char *key, JsonSpan span);
 void loader_set(Loader *loader, Instance *instance, const Property *property, JsonSpan span);

@@ -1,7 +1,4 @@
-cjson_dep = dependency('libcjson')
 worldfile_library = static_library('worldfile', files(
-  'json.c',
-  'json_check.c',
   'json_write.c',
   'load.c',
   'obj.c',
@@ -15,5 +12,5 @@ worldfile_library = static_library('worldfile', files(
   'source.c',
   'text.c',
   'values.c',
-), dependencies: [world_dep, cjson_dep])
-worldfile_dep = declare_dependency(link_with: worldfile_library, dependencies: [world_dep, cjson_dep])
+), dependencies: [world_dep, posix_dep])
+worldfile_dep = declare_dependency(link_with: worldfile_library, dependencies: [world_dep, posix_dep])

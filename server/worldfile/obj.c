@@ -157,7 +157,7 @@ bool obj_read_from_project(void *project, const char *path, MeshData *mesh, Erro
     /* A reason quotes the file, and a script must not read others that way. */
     const char *dot = strrchr(joined, '.');
     if (!dot || strcasecmp(dot, ".obj") != 0) return fail(err, "\"%.200s\" is not an .obj file", path);
-    char *text = project_read(project, joined, OBJ_MAX_BYTES, err);
+    char *text = project_read(project, joined, OBJ_MAX_BYTES, TEXT_LOSSY, err);
     bool read = text && obj_parse(joined, text, mesh, err);
     free(text);
     return read;

@@ -9,11 +9,11 @@ enum { KEY_CLASS, KEY_NAME, KEY_CHILDREN, KEY_ATTRIBUTES, KEY_RESUME, KEY_COUNT 
 static const char *const common_keys[KEY_COUNT] = {"class", "name", "children", "attributes", "resume"};
 
 enum { INCLUDE_FILE, INCLUDE_POSITION, INCLUDE_ROTATION, INCLUDE_ORIENTATION, INCLUDE_COUNT };
-static const Property include_rows[INCLUDE_COUNT] = {
+static const Property include_properties[INCLUDE_COUNT] = {
     {"file", TYPE_STRING}, {"position", TYPE_VECTOR}, {"rotation", TYPE_VECTOR}, {"orientation", TYPE_QUAT}};
 
 /* Only its keys: what it makes is a Model. */
-static const Class include_class = {.name = "Include", .base = &model_class, ROWS(include_rows)};
+static const Class include_class = {.name = "Include", .base = &model_class, PROPERTIES(include_properties)};
 
 enum { MAX_FILE_KEYS = 4 };
 
@@ -23,8 +23,8 @@ typedef struct Object {
     const Class *class;
     Instance *instance;
     JsonSpan common[KEY_COUNT], file_keys[MAX_FILE_KEYS];
-    uint64_t given; /* which of `rows` are filled */
-    JsonSpan *rows;
+    uint64_t given; /* which of `properties` are filled */
+    JsonSpan *properties;
 } Object;
 
 static int common_key_index(const char *name) {
@@ -55,11 +55,11 @@ static void refuse_key(Loader *loader, const Object *object, const char *name, u
 }
 
 static JsonSpan *place_for_key(Object *object, const char *name) {
-    const Property *row = class_find_property(object->class, name, NULL);
-    if (row) {
-        uint32_t index = class_property_index(object->class, row);
+    const Property *property = class_find_property(object->class, name, NULL);
+    if (property) {
+        uint32_t index = class_property_index(object->class, property);
         object->given |= UINT64_C(1) << index;
-        return &object->rows[index];
+        return &object->properties[index];
     }
     const FileKey *keys = object->class->file_keys;
     for (int i = 0; keys && i < MAX_FILE_KEYS && keys[i].name; i++)
@@ -83,18 +83,18 @@ static void sort_keys(Loader *loader, Object *object) {
     }
 }
 
-static const JsonSpan *given_row(const Object *object, const char *name) {
-    const Property *row = class_find_property(object->class, name, NULL);
-    uint32_t index = row ? class_property_index(object->class, row) : 0;
-    return row && object->given >> index & 1 ? &object->rows[index] : NULL;
+static const JsonSpan *given_property(const Object *object, const char *name) {
+    const Property *property = class_find_property(object->class, name, NULL);
+    uint32_t index = property ? class_property_index(object->class, property) : 0;
+    return property && object->given >> index & 1 ? &object->properties[index] : NULL;
 }
 
 static void refuse_rivals(Loader *loader, const Object *object) {
     static const char *const rivals[][2] = {
         {"rotation", "orientation"}, {"cframe", "position"}, {"cframe", "rotation"}, {"cframe", "orientation"}};
     for (size_t i = 0; i < COUNT_OF(rivals); i++) {
-        const JsonSpan *first = given_row(object, rivals[i][0]);
-        if (first && given_row(object, rivals[i][1]))
+        const JsonSpan *first = given_property(object, rivals[i][0]);
+        if (first && given_property(object, rivals[i][1]))
             loader_report(loader, SEVERITY_FAULT, first->line, object->instance, NULL,
                           "give \"%s\" or \"%s\", not both", rivals[i][0], rivals[i][1]);
     }
@@ -102,8 +102,8 @@ static void refuse_rivals(Loader *loader, const Object *object) {
 
 /* A mover's vectors may be in the axes of a part, and then turn with that. */
 static bool uses_own_axes(const World *world, const Instance *instance) {
-    const Property *row = class_find_property(instance->class, "relativeTo", NULL);
-    return row && strcmp(world_get(world, instance, row).string, "world") != 0;
+    const Property *property = class_find_property(instance->class, "relativeTo", NULL);
+    return property && strcmp(world_get(world, instance, property).string, "world") != 0;
 }
 
 /* Carries what an included file says in its own space into the world's. */
@@ -111,17 +111,18 @@ static void apply_frame(Loader *loader, Instance *instance) {
     Pose frame = loader->in.frame;
     if (pose_equal(frame, POSE_IDENTITY) || uses_own_axes(loader->world, instance)) return;
     for (const Class *class = instance->class; class; class = class->base) {
-        for (const Property *row = class->properties; row && row < class->properties + class->property_count; row++) {
-            if (!(row->flags & (PROPERTY_POINT | PROPERTY_TURNS))) continue;
-            Value old = world_get(loader->world, instance, row), value = old;
+        for (const Property *property = class->properties;
+             property && property < class->properties + class->property_count; property++) {
+            if (!(property->flags & (PROPERTY_POINT | PROPERTY_TURNS))) continue;
+            Value old = world_get(loader->world, instance, property), value = old;
             if (value.type == TYPE_QUAT)
                 value.quat = quat_mul(frame.orientation, old.quat);
-            else if (row->flags & PROPERTY_POINT)
+            else if (property->flags & PROPERTY_POINT)
                 value.vector = pose_apply(frame, old.vector);
             else
                 value.vector = quat_rotate(frame.orientation, old.vector);
             Error err;
-            if (!value_equal(value, old) && !world_set(loader->world, instance, row, value, &err))
+            if (!value_equal(value, old) && !world_set(loader->world, instance, property, value, &err))
                 source_report(loader->source, SEVERITY_FAULT, loader->world, instance, err.text);
         }
     }
@@ -139,7 +140,8 @@ static void read_properties(Loader *loader, Object *object) {
     refuse_rivals(loader, object);
     uint32_t count = class_property_count(instance->class);
     for (uint32_t i = 0; i < count; i++)
-        if (object->given >> i & 1) loader_set(loader, instance, class_property(instance->class, i), object->rows[i]);
+        if (object->given >> i & 1)
+            loader_set(loader, instance, class_property(instance->class, i), object->properties[i]);
     for (int i = 0; i < MAX_FILE_KEYS; i++)
         if (object->file_keys[i].text)
             loader_read_file_key(loader, instance, &object->class->file_keys[i], object->file_keys[i]);
@@ -156,27 +158,27 @@ static void read_properties(Loader *loader, Object *object) {
 }
 
 static void read_include(Loader *loader, const Object *object) {
-    cJSON *trees[INCLUDE_COUNT] = {0};
+    Json *trees[INCLUDE_COUNT] = {0};
     Value values[INCLUDE_COUNT] = {0};
     Error err;
     for (int i = 0; i < INCLUDE_COUNT; i++) {
-        const JsonSpan *span = given_row(object, include_rows[i].name);
+        const JsonSpan *span = given_property(object, include_properties[i].name);
         if (!span) continue;
         trees[i] = json_tree(*span);
-        if (loader_parse_value(&include_rows[i], &loader->world->def, trees[i], &values[i], &err)) continue;
-        loader_report(loader, SEVERITY_FAULT, span->line, object->instance, include_rows[i].name, "%s", err.text);
+        if (loader_parse_value(&include_properties[i], &loader->world->def, trees[i], &values[i], &err)) continue;
+        loader_report(loader, SEVERITY_FAULT, span->line, object->instance, include_properties[i].name, "%s", err.text);
         values[i] = VALUE_NIL;
     }
     Pose pose = POSE_IDENTITY;
     if (values[INCLUDE_POSITION].type) pose.position = values[INCLUDE_POSITION].vector;
     if (values[INCLUDE_ROTATION].type) pose.orientation = quat_from_degrees(values[INCLUDE_ROTATION].vector);
     if (values[INCLUDE_ORIENTATION].type) pose.orientation = quat_unit(values[INCLUDE_ORIENTATION].quat);
-    const cJSON *file = trees[INCLUDE_FILE];
+    const Json *file = trees[INCLUDE_FILE];
     if (!file)
         loader_report(loader, SEVERITY_FAULT, object->whole.line, object->instance, NULL, "an Include needs \"file\"");
-    else if (values[INCLUDE_FILE].type && !loader_include(loader, object->instance, file->valuestring, pose, &err))
-        loader_report(loader, SEVERITY_FAULT, json_line(file), object->instance, "file", "%s", err.text);
-    for (int i = 0; i < INCLUDE_COUNT; i++) cJSON_Delete(trees[i]);
+    else if (values[INCLUDE_FILE].type && !loader->include(loader, object->instance, file->text, pose, &err))
+        loader_report(loader, SEVERITY_FAULT, file->line, object->instance, "file", "%s", err.text);
+    for (int i = 0; i < INCLUDE_COUNT; i++) json_free(trees[i]);
 }
 
 static const Class *find_class(JsonSpan span, Error *err) {
@@ -230,8 +232,8 @@ static bool make_instance(Loader *loader, Object *object, Instance *parent) {
 }
 
 static void read_object(Loader *loader, Instance *parent, JsonSpan span) {
-    JsonSpan rows[CLASS_MAX_PROPERTIES];
-    Object object = {span, .rows = rows};
+    JsonSpan properties[CLASS_MAX_PROPERTIES];
+    Object object = {span, .properties = properties};
     find_common_keys(&object);
     if (!make_instance(loader, &object, parent)) return;
     if (loader_in_save(loader)) loader_read_resume(loader, object.instance, object.common[KEY_RESUME]);
@@ -265,8 +267,8 @@ void loader_read_built_in(Loader *loader, Instance *instance, const char *key, J
                       json_span_kind_name(span));
         return;
     }
-    JsonSpan rows[CLASS_MAX_PROPERTIES];
-    Object object = {span, instance->class, instance, .rows = rows};
+    JsonSpan properties[CLASS_MAX_PROPERTIES];
+    Object object = {span, instance->class, instance, .properties = properties};
     loader_note_origin(loader, object.instance, span.line);
     find_common_keys(&object);
     read_properties(loader, &object);

@@ -1,7 +1,6 @@
 #include "server/worldfile/project_files.h"
 
 #include "base/hash.h"
-#include "server/worldfile/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,7 +18,7 @@ static char *read_copy(const Project *project, const char *path, size_t max_byte
     uint32_t index = map_get(&project->copies_by_path, path_key(path));
     size_t length = index == NO_INDEX ? 0 : strlen(project->copies.items[index]);
     if (index == NO_INDEX || length > max_bytes) return NULL;
-    return text_from_bytes(path, project->copies.items[index], length, &length, NULL);
+    return text_from_bytes(path, project->copies.items[index], length, TEXT_STRICT, NULL);
 }
 
 void project_note_text(Project *project, const char *path, const char *text) {
@@ -35,18 +34,18 @@ static char *read_supplied(const Project *project, const char *path, size_t max_
     size_t length = text ? strlen(text) : 0;
     if (length > max_bytes) error_set(err, "%s: the file is too large: the limit is %zu bytes", path, max_bytes);
     if (!text || length > max_bytes) return NULL;
-    return text_from_bytes(path, text, length, &length, err);
+    return text_from_bytes(path, text, length, TEXT_STRICT, err);
 }
 
 /* `name` is what to open, or NULL to look `path` up. */
-static char *read_tapped(const Project *project, const char *path, const char *name, size_t max_bytes, Error *err) {
+static char *read_tapped(const Project *project, const char *path, const char *name, size_t max_bytes, TextMode mode,
+                         Error *err) {
     char resolved[PROJECT_PATH_BYTES], *text = NULL;
-    size_t length;
     Error fault = {""};
     if (project->tap.supply)
         text = read_supplied(project, path, max_bytes, &fault);
     else if (name || project_resolve(project->folder, path, resolved, &fault))
-        text = text_read_file(name ? name : resolved, max_bytes, &length, &fault);
+        text = text_read_file(name ? name : resolved, max_bytes, mode, &fault);
     if (project->tap.note) project->tap.note(project->tap.context, path, text, fault.text);
     if (!text && err) *err = fault;
     return text;
@@ -54,12 +53,12 @@ static char *read_tapped(const Project *project, const char *path, const char *n
 
 char *project_read_world(Project *project, const char *world_path, size_t max_bytes, Error *err) {
     if (!project->folder) project->folder = project_of(world_path);
-    return read_tapped(project, "", world_path, max_bytes, err);
+    return read_tapped(project, "", world_path, max_bytes, TEXT_STRICT, err);
 }
 
-char *project_read(Project *project, const char *path, size_t max_bytes, Error *err) {
+char *project_read(Project *project, const char *path, size_t max_bytes, TextMode mode, Error *err) {
     Error fault;
-    char *text = read_tapped(project, path, NULL, max_bytes, &fault);
+    char *text = read_tapped(project, path, NULL, max_bytes, mode, &fault);
     if (!text && (text = read_copy(project, path, max_bytes)) && !project->replaced.text[0]) project->replaced = fault;
     if (text) project_note_text(project, path, text);
     if (!text && err) *err = fault;
@@ -69,7 +68,7 @@ char *project_read(Project *project, const char *path, size_t max_bytes, Error *
 char *project_peek(const Project *project, const char *path, size_t max_bytes) {
     Project untapped = *project;
     untapped.tap.note = NULL;
-    char *text = read_tapped(&untapped, path, NULL, max_bytes, NULL);
+    char *text = read_tapped(&untapped, path, NULL, max_bytes, TEXT_LOSSY, NULL);
     return text ? text : read_copy(project, path, max_bytes);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "server/worldfile/project.h"
+#include "server/worldfile/text.h"
 
 /* Paths are relative to the project, and "" is the world file. Either function may be NULL. */
 typedef struct ProjectTap {
@@ -25,8 +26,8 @@ typedef struct Project {
 
 /* Both give text as text.h does; free it. The first also settles `folder`. */
 char *project_read_world(Project *project, const char *world_path, size_t max_bytes, Error *err);
-char *project_read(Project *project, const char *path, size_t max_bytes, Error *err);
-/* The same, unknown to the tap, and leaving no trace. */
+char *project_read(Project *project, const char *path, size_t max_bytes, TextMode mode, Error *err);
+/* A lossy read, of a mesh, that the tap is not told of. */
 char *project_peek(const Project *project, const char *path, size_t max_bytes);
 /* Whether there is such a file, and what messages call it. */
 bool project_find(const Project *project, const char *path, char name[PROJECT_PATH_BYTES], Error *err);

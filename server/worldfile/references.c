@@ -9,20 +9,15 @@ enum { SUGGESTION_BUDGET = 300000 };
 
 typedef struct Search {
     const World *world;
-    Map numbered; /* (first namesake, ordinal) to the instance, filled on demand */
     uint32_t budget;
     const Instance *ambiguous;
     char path[WORLD_PATH_BYTES];
     const char *missing; /* the furthest name of the path that was not found */
 } Search;
 
-static Instance *numbered_namesake(Search *search, const Instance *first, const char *digits, size_t length) {
+static Instance *numbered_namesake(const Search *search, Instance *first, const char *digits, size_t length) {
     if (!length || length > 9 || strspn(digits, "0123456789") != length) return NULL;
-    uint32_t list = first->id.index;
-    if (map_get(&search->numbered, map_key(list, first->ordinal)) == NO_INDEX)
-        for (const Instance *each = first; each; each = world_at(search->world, each->next_namesake))
-            map_put(&search->numbered, map_key(list, each->ordinal), each->id.index);
-    return world_at(search->world, map_get(&search->numbered, map_key(list, (uint32_t)strtoul(digits, NULL, 10))));
+    return world_find_namesake(search->world, first, strtoul(digits, NULL, 10));
 }
 
 /* Leaves `scope` and `path` at the first name that it cannot follow. */
@@ -123,5 +118,4 @@ void loader_resolve_references(Loader *loader) {
         free(reference->attribute);
     }
     array_free(&loader->references);
-    map_free(&search.numbered);
 }

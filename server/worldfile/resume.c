@@ -8,7 +8,7 @@
 #define MAX_COUNT 9e15
 #define MAX_ORDINAL 999999999 /* what a reference can spell */
 
-static bool read_count(const cJSON *json, double least, double most, uint64_t *count, Error *err) {
+static bool read_count(const Json *json, double least, double most, uint64_t *count, Error *err) {
     double number;
     if (!json_as_number(json, &number) || number < least || number > most || number != floor(number))
         return fail(err, "expected a whole number from %.0f to %.0f", least, most);
@@ -16,22 +16,22 @@ static bool read_count(const cJSON *json, double least, double most, uint64_t *c
     return true;
 }
 
-static bool read_copies(Project *project, const cJSON *list, Error *err) {
-    if (!cJSON_IsArray(list)) return fail(err, "expected a list, found %s", json_kind_name(list));
-    for (const cJSON *item = list->child; item; item = item->next) {
-        const char *path = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(item, "path"));
-        const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(item, "text"));
+static bool read_copies(Project *project, const Json *list, Error *err) {
+    if (!json_is(list, JSON_LIST)) return fail(err, "expected a list, found %s", json_kind_name(list));
+    json_each(item, list) {
+        const char *path = json_text(json_member(item, "path"));
+        const char *text = json_text(json_member(item, "text"));
         if (!path || !text) return fail(err, "each needs a \"path\" and a \"text\"");
         project_add_copy(project, path, text);
     }
     return true;
 }
 
-static bool read_save_item(Loader *loader, const char *name, const cJSON *json, Error *err) {
+static bool read_save_item(Loader *loader, const char *name, const Json *json, Error *err) {
     if (strcmp(name, "ticks") == 0) return read_count(json, 0, MAX_COUNT, &loader->world->earlier_ticks, err);
     if (strcmp(name, "files") == 0) return read_copies(&loader->source->project, json, err);
-    if (strcmp(name, "origin") == 0 && cJSON_IsString(json))
-        loader->source->origin = strtoull(json->valuestring, NULL, 16);
+    if (strcmp(name, "origin") == 0 && json_is(json, JSON_STRING))
+        loader->source->origin = strtoull(json->text, NULL, 16);
     return true;
 }
 
@@ -47,30 +47,31 @@ void loader_read_save(Loader *loader, JsonSpan save) {
             loader_read_attributes(loader, loader->world->storage, span);
             continue;
         }
-        cJSON *json = json_tree(span);
+        Json *json = json_tree(span);
         Error err;
         if (!read_save_item(loader, name, json, &err))
             loader_report(loader, SEVERITY_FAULT, span.line, NULL, "save", "%s: %s", name, err.text);
-        cJSON_Delete(json);
+        json_free(json);
     }
 }
 
-static bool read_checked(const World *world, const Property *row, const cJSON *json, Value *value, Error *err) {
-    return loader_parse_value(row, &world->def, json, value, err) && world_check_value(world, row, value, err);
+static bool read_checked(const World *world, const Property *property, const Json *json, Value *value, Error *err) {
+    return loader_parse_value(property, &world->def, json, value, err) &&
+           world_check_value(world, property, value, err);
 }
 
-static bool read_resume_item(const World *world, const cJSON *item, Resumed *resumed, Error *err) {
+static bool read_resume_item(const World *world, const Json *item, Resumed *resumed, Error *err) {
     static const Property frame = {"frame", TYPE_POSE, RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE)};
     static const Property radians = {"radians", TYPE_NUMBER, RANGE(-1e9, 1e9)};
     Value value;
-    if (strcmp(item->string, "age") == 0) return read_count(item, 0, MAX_COUNT, &resumed->age, err);
-    if (strcmp(item->string, "ordinal") == 0) return read_count(item, 1, MAX_ORDINAL, &resumed->ordinal, err);
-    if (strcmp(item->string, "radians") == 0) {
+    if (strcmp(item->key, "age") == 0) return read_count(item, 0, MAX_COUNT, &resumed->age, err);
+    if (strcmp(item->key, "ordinal") == 0) return read_count(item, 1, MAX_ORDINAL, &resumed->ordinal, err);
+    if (strcmp(item->key, "radians") == 0) {
         if (!read_checked(world, &radians, item, &value, err)) return false;
         resumed->radians = (float)value.number;
-    } else if (strcmp(item->string, "frame0") == 0 || strcmp(item->string, "frame1") == 0) {
+    } else if (strcmp(item->key, "frame0") == 0 || strcmp(item->key, "frame1") == 0) {
         if (!read_checked(world, &frame, item, &value, err)) return false;
-        resumed->frames[item->string[5] - '0'] = value.pose;
+        resumed->frames[item->key[5] - '0'] = value.pose;
         resumed->frame_count++;
     }
     return true;
@@ -79,18 +80,17 @@ static bool read_resume_item(const World *world, const cJSON *item, Resumed *res
 void loader_read_resume(Loader *loader, Instance *instance, JsonSpan span) {
     Resumed resumed = {instance, instance->age, 1, .frames = {POSE_IDENTITY, POSE_IDENTITY}};
     if (span.text && loader_expect_object(loader, instance, "resume", span)) {
-        cJSON *json = json_tree(span);
+        Json *json = json_tree(span);
         Error err;
-        for (const cJSON *item = json->child; item; item = item->next)
+        json_each(item, json)
             if (!read_resume_item(loader->world, item, &resumed, &err))
-                loader_report(loader, SEVERITY_FAULT, json_line(item), instance, "resume", "%s: %s", item->string,
-                              err.text);
-        cJSON_Delete(json);
+                loader_report(loader, SEVERITY_FAULT, item->line, instance, "resume", "%s: %s", item->key, err.text);
+        json_free(json);
     }
     instance->age = resumed.age;
     loader->world->next_age = resumed.age + 1;
     if (resumed.age > loader->greatest_age) loader->greatest_age = resumed.age;
-    instance->ordinal = (uint32_t)resumed.ordinal;
+    world_set_ordinal(loader->world, instance, (uint32_t)resumed.ordinal);
     if (resumed.frame_count == 2 && class_is(instance->class, &jointed_class)) array_push(&loader->joints, resumed);
 }
 

@@ -103,29 +103,31 @@ static bool would_act_otherwise(const World *world, const Constraint *constraint
            (is_lost(world, constraint->part0) || is_lost(world, constraint->part1));
 }
 
-/* Nil leaves it out. The exceptions are the rows that would not give the same world if they were written as read. */
-static Value saved_value(Writer *writer, const Instance *instance, const Property *row) {
+/* Nil leaves it out. The exceptions are the properties that would not give the same world if they were written as read.
+ */
+static Value saved_value(Writer *writer, const Instance *instance, const Property *property) {
     const World *world = writer->world;
-    if (instance->class == &rod_class.class && row->is_set && ((const Jointed *)instance)->joint.generation)
-        return world_get(world, instance, row);
-    if (!property_is_stored(row, instance) || strcmp(row->name, "name") == 0) return VALUE_NIL;
-    Value value = world_get(world, instance, row);
+    if (instance->class == &rod_class.class && property->is_set && ((const Jointed *)instance)->joint.generation)
+        return world_get(world, instance, property);
+    if (!property_is_stored(property, instance) || strcmp(property->name, "name") == 0) return VALUE_NIL;
+    Value value = world_get(world, instance, property);
     if (value.type == TYPE_REFERENCE) return is_saved(world, value.reference) ? value : VALUE_NIL;
-    if (row->flags & PROPERTY_LIVE) {
+    if (property->flags & PROPERTY_LIVE) {
         /* An anchored part has a velocity for later, apart from that with which it is being moved. */
         const Part *part = world_part(world, instance->id);
         bool held = part && world_part_root(world, part)->anchored;
-        if (held && strcmp(row->name, "velocity") == 0) return value_vector(part_rare(part)->velocity.linear);
-        if (held && strcmp(row->name, "angularVelocity") == 0) return value_vector(part_rare(part)->velocity.angular);
-    } else if (value.type == TYPE_STRING && instance->class->base == &lua_source_class && !row->choices) {
+        if (held && strcmp(property->name, "velocity") == 0) return value_vector(part_rare(part)->velocity.linear);
+        if (held && strcmp(property->name, "angularVelocity") == 0)
+            return value_vector(part_rare(part)->velocity.angular);
+    } else if (value.type == TYPE_STRING && instance->class->base == &lua_source_class && !property->choices) {
         /* It keeps its file unless a script has written its source. */
         const Script *script = (const Script *)instance;
         bool from_file = script->file[0] && project_had_text(writer->project, script->file, script->source);
         if (from_file) name_file(writer, script->file, script->source);
-        if (strcmp(row->name, from_file ? "source" : "file") == 0) return VALUE_NIL;
-    } else if ((row->flags & PROPERTY_PATH) && value.string[0]) {
+        if (strcmp(property->name, from_file ? "source" : "file") == 0) return VALUE_NIL;
+    } else if ((property->flags & PROPERTY_PATH) && value.string[0]) {
         name_file(writer, value.string, NULL);
-    } else if (strcmp(row->name, "enabled") == 0 && class_is(instance->class, &constraint_class)) {
+    } else if (strcmp(property->name, "enabled") == 0 && class_is(instance->class, &constraint_class)) {
         value.boolean &= !would_act_otherwise(world, (const Constraint *)instance);
     }
     return value;
@@ -139,13 +141,14 @@ static const Instance *blank_of(Writer *writer, const Class *class) {
 }
 
 /* The first after `separator`. Without a `blank`, also those that have their default. */
-static void write_rows(Writer *writer, const Instance *instance, const Instance *blank, const char *separator) {
+static void write_properties(Writer *writer, const Instance *instance, const Instance *blank, const char *separator) {
     for (uint32_t i = 0, count = class_property_count(instance->class); i < count; i++) {
-        const Property *row = class_property(instance->class, i);
-        Value value = saved_value(writer, instance, row);
-        if (!value.type || (blank && !row->is_set && value_equal(value, world_get(writer->blank, blank, row))))
+        const Property *property = class_property(instance->class, i);
+        Value value = saved_value(writer, instance, property);
+        if (!value.type ||
+            (blank && !property->is_set && value_equal(value, world_get(writer->blank, blank, property))))
             continue;
-        fprintf(writer->to, "%s\"%s\": ", separator, row->name);
+        fprintf(writer->to, "%s\"%s\": ", separator, property->name);
         separator = ", ";
         if (value.type == TYPE_REFERENCE)
             write_reference(writer, instance, value.reference);
@@ -155,7 +158,7 @@ static void write_rows(Writer *writer, const Instance *instance, const Instance 
     write_attributes(writer, instance);
 }
 
-/* What no row holds. An age or an ordinal is left out where the loader would give it anyway. */
+/* What no property holds. An age or an ordinal is left out where the loader would give it anyway. */
 static void write_resume(Writer *writer, const Instance *instance) {
     FILE *to = writer->to;
     const Jointed *jointed = world_instance_of(writer->world, instance->id, &jointed_class);
@@ -187,7 +190,7 @@ static void write_list(Writer *writer, const Instance *parent) {
         fprintf(to, "%s\n{\"class\": \"%s\", \"name\": ", separator, child->class->name);
         separator = ",";
         json_write_string(to, child->name);
-        write_rows(writer, child, blank_of(writer, child->class), ", ");
+        write_properties(writer, child, blank_of(writer, child->class), ", ");
         write_resume(writer, child);
         if (child->first_child != NO_INDEX) {
             fputs(", \"children\": ", to);
@@ -196,6 +199,16 @@ static void write_list(Writer *writer, const Instance *parent) {
         fputc('}', to);
     }
     fputs("\n]", to);
+}
+
+/* `require` makes a file into a ModuleScript without a parent. */
+static void name_required_files(Writer *writer) {
+    array_each(Instance *const, instance, &writer->world->instances) {
+        if (!*instance || (*instance)->parent != NO_INDEX || (*instance)->class != &module_script_class) continue;
+        const Script *module = (const Script *)*instance;
+        if (module->file[0] && project_had_text(writer->project, module->file, module->source))
+            name_file(writer, module->file, module->source);
+    }
 }
 
 static void write_files(Writer *writer) {
@@ -224,11 +237,11 @@ static void write_world(Writer *writer, uint64_t origin) {
     FILE *to = writer->to;
     fprintf(to, "{\n\"version\": %d,\n\"workspace\": {\"units\": \"%s\", \"dimensions\": %d", WORLD_FILE_VERSION,
             world->def.metric ? "meters" : "studs", world->def.flat ? 2 : 3);
-    write_rows(writer, world->workspace, writer->blank->workspace, ", ");
+    write_properties(writer, world->workspace, writer->blank->workspace, ", ");
     const Instance *starter = world_instance(world, world->crowd->starter);
     if (starter) {
         fputs("},\n\"starterPlayer\": {", to);
-        write_rows(writer, starter, NULL, "");
+        write_properties(writer, starter, NULL, "");
     }
     fputs("},\n\"objects\": ", to);
     write_list(writer, world->workspace);
@@ -237,6 +250,7 @@ static void write_world(Writer *writer, uint64_t origin) {
     fprintf(to, ",\n\"save\": {\"release\": \"%s\", \"origin\": \"%016" PRIx64 "\", \"ticks\": %" PRIu64,
             TUMBLE_VERSION, origin, world->earlier_ticks + world->tick);
     write_attributes(writer, world->storage);
+    name_required_files(writer);
     write_files(writer);
     fputs("}\n}\n", to);
 }

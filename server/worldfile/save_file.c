@@ -23,7 +23,7 @@ static bool write_new(const char *path, const char *like, const char *text, size
     bool has_old = stat(like, &old) == 0;
     unlink(path);
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, has_old ? old.st_mode & 0777 : 0666);
-    if (descriptor < 0) return fail(err, "%s", strerror(errno));
+    if (descriptor < 0) return errno == EEXIST ? fail(err, "%s is in the way", path) : fail(err, "%s", strerror(errno));
     if (has_old) fchmod(descriptor, old.st_mode & 0777);
     bool filled = fill(descriptor, text, length) || fail(err, "%s", strerror(errno));
     return close(descriptor) == 0 ? filled : fail(err, "%s", strerror(errno));

@@ -3,24 +3,23 @@
 #include "server/worldfile/loader.h"
 #include "server/worldfile/project.h"
 
-#include <errno.h>
 #include <string.h>
 
-/* The greatest float, as it is printed; and less for a rotation, whose square must fit. Rows clamp further. */
+/* The greatest float, as it is printed; and less for a rotation, whose square must fit. Properties clamp further. */
 #define LARGEST_NUMBER 3.4028235e38
 #define LARGEST_IN_ROTATION 1e18
 
-static bool refuse(const char *expected, const cJSON *json, Error *err) {
-    if (cJSON_IsString(json)) return fail(err, "expected %s, found \"%.60s\"", expected, json->valuestring);
+static bool refuse(const char *expected, const Json *json, Error *err) {
+    if (json_is(json, JSON_STRING)) return fail(err, "expected %s, found \"%.60s\"", expected, json->text);
     return fail(err, "expected %s, found %s", expected, json_kind_name(json));
 }
 
-static bool parse_floats(const cJSON *json, float *floats, int count, const char *expected, Error *err) {
-    if (!cJSON_IsArray(json)) return refuse(expected, json, err);
-    if (cJSON_GetArraySize(json) != count)
-        return fail(err, "expected %s, found a list of %d", expected, cJSON_GetArraySize(json));
+static bool parse_floats(const Json *json, float *floats, int count, const char *expected, Error *err) {
+    if (!json_is(json, JSON_LIST)) return refuse(expected, json, err);
+    if ((int)json_count(json) != count)
+        return fail(err, "expected %s, found a list of %d", expected, (int)json_count(json));
     int i = 0;
-    for (const cJSON *item = json->child; item; item = item->next, i++) {
+    for (const Json *item = json->child; item; item = item->next, i++) {
         double number;
         if (!json_as_number(item, &number)) return refuse("a number", item, err) || fail_in(err, "item %d: ", i + 1);
         if (fabs(number) > (i >= count - 4 && count > 3 ? LARGEST_IN_ROTATION : LARGEST_NUMBER))
@@ -30,10 +29,10 @@ static bool parse_floats(const cJSON *json, float *floats, int count, const char
     return true;
 }
 
-static bool parse_color(const cJSON *json, Value *value, Error *err) {
+static bool parse_color(const Json *json, Value *value, Error *err) {
     static const char expected[] = "a colour: \"#rrggbb\", or [r, g, b] from 0 to 1";
     *value = value_color(0);
-    if (cJSON_IsString(json)) return color_parse(json->valuestring, &value->color) || refuse(expected, json, err);
+    if (json_is(json, JSON_STRING)) return color_parse(json->text, &value->color) || refuse(expected, json, err);
     float rgb[3] = {0};
     if (!parse_floats(json, rgb, 3, expected, err)) return false;
     for (int i = 0; i < 3; i++) {
@@ -43,38 +42,38 @@ static bool parse_color(const cJSON *json, Value *value, Error *err) {
     return true;
 }
 
-static bool parse_numbers(const cJSON *json, Value *value, Error *err) {
-    int count = cJSON_GetArraySize(json);
+static bool parse_numbers(const Json *json, Value *value, Error *err) {
+    int count = (int)json_count(json);
     float *items = memory_new((size_t)count + 1, sizeof *items);
     *value = (Value){TYPE_NUMBERS, .numbers = {items, (uint32_t)count}};
     return parse_floats(json, items, count, "a list of numbers", err);
 }
 
-static bool parse_strings(const cJSON *json, Value *value, Error *err) {
-    if (!cJSON_IsArray(json)) return refuse("a list of strings", json, err);
-    const char **items = memory_new((size_t)cJSON_GetArraySize(json) + 1, sizeof *items);
+static bool parse_strings(const Json *json, Value *value, Error *err) {
+    if (!json_is(json, JSON_LIST)) return refuse("a list of strings", json, err);
+    const char **items = memory_new((size_t)(int)json_count(json) + 1, sizeof *items);
     *value = (Value){TYPE_STRINGS, .strings = {items, 0}};
-    for (const cJSON *item = json->child; item; item = item->next) {
-        if (!cJSON_IsString(item))
+    json_each(item, json) {
+        if (!json_is(item, JSON_STRING))
             return refuse("a string", item, err) || fail_in(err, "item %u: ", value->strings.count + 1);
-        items[value->strings.count++] = item->valuestring;
+        items[value->strings.count++] = item->text;
     }
     return true;
 }
 
-static bool parse_vector(const Property *property, const WorldDef *def, const cJSON *json, Value *value, Error *err) {
+static bool parse_vector(const Property *property, const WorldDef *def, const Json *json, Value *value, Error *err) {
     *value = value_number(0);
     if ((property->flags & PROPERTY_OR_NUMBER) && json_as_number(json, &value->number)) return true;
     float v[3] = {0, 0, property_default(property, def->metric).vector.z};
     /* Two angles would not be the one that a flat world turns by. */
-    bool short_form = def->flat && cJSON_GetArraySize(json) == 2 && strcmp(property->name, "rotation") != 0;
+    bool short_form = def->flat && (int)json_count(json) == 2 && strcmp(property->name, "rotation") != 0;
     const char *expected = property->flags & PROPERTY_OR_NUMBER ? "a number, or [x, y, z]" : "3 numbers, [x, y, z]";
     bool parsed = parse_floats(json, v, short_form ? 2 : 3, expected, err);
     *value = value_vector(vec3(v[0], v[1], v[2]));
     return parsed;
 }
 
-bool loader_parse_value(const Property *property, const WorldDef *def, const cJSON *json, Value *value, Error *err) {
+bool loader_parse_value(const Property *property, const WorldDef *def, const Json *json, Value *value, Error *err) {
     *value = (Value){property->type};
     float v[7] = {0};
     switch (property->type) {
@@ -83,7 +82,7 @@ bool loader_parse_value(const Property *property, const WorldDef *def, const cJS
     case TYPE_NUMBER:
         value->type = TYPE_NUMBER;
         return json_as_number(json, &value->number) || refuse(value_type_name(property->type), json, err);
-    case TYPE_STRING: value->string = json->valuestring; return cJSON_IsString(json) || refuse("a string", json, err);
+    case TYPE_STRING: value->string = json->text; return json_is(json, JSON_STRING) || refuse("a string", json, err);
     case TYPE_VECTOR: return parse_vector(property, def, json, value, err);
     case TYPE_QUAT:
         if (!parse_floats(json, v, 4, "4 numbers, [x, y, z, w]", err)) return false;
@@ -100,21 +99,21 @@ bool loader_parse_value(const Property *property, const WorldDef *def, const cJS
     }
 }
 
-bool loader_parse_plain(const cJSON *json, Value *value, Error *err) {
-    Property row = {"", cJSON_IsBool(json)     ? TYPE_BOOL
-                        : cJSON_IsNumber(json) ? TYPE_NUMBER
-                        : cJSON_IsString(json) ? TYPE_STRING
-                        : cJSON_IsArray(json)  ? TYPE_VECTOR
-                                               : TYPE_NIL};
-    if (cJSON_IsObject(json) && json->child && !json->child->next) {
+bool loader_parse_plain(const Json *json, Value *value, Error *err) {
+    Property property = {"", json_is(json, JSON_TRUE) || json_is(json, JSON_FALSE) ? TYPE_BOOL
+                             : json_is(json, JSON_NUMBER)                          ? TYPE_NUMBER
+                             : json_is(json, JSON_STRING)                          ? TYPE_STRING
+                             : json_is(json, JSON_LIST)                            ? TYPE_VECTOR
+                                                                                   : TYPE_NIL};
+    if (json_is(json, JSON_OBJECT) && json->child && !json->child->next) {
         json = json->child;
-        if (strcmp(json->string, "color") == 0) row.type = TYPE_COLOR;
-        if (strcmp(json->string, "cframe") == 0) row.type = TYPE_POSE;
-    } else if (cJSON_IsNull(json)) {
+        if (strcmp(json->key, "color") == 0) property.type = TYPE_COLOR;
+        if (strcmp(json->key, "cframe") == 0) property.type = TYPE_POSE;
+    } else if (json_is(json, JSON_NULL)) {
         *value = VALUE_NIL;
         return true;
     }
-    if (row.type) return loader_parse_value(&row, &(WorldDef){0}, json, value, err);
+    if (property.type) return loader_parse_value(&property, &(WorldDef){0}, json, value, err);
     return fail(err, "expected true, false, a number, a string, [x, y, z], or an object whose one key is "
                      "\"color\", \"cframe\" or \"instance\"");
 }
@@ -124,18 +123,18 @@ void loader_free_value(Value value) {
     if (value.type == TYPE_STRINGS) free((void *)value.strings.items);
 }
 
-static bool check_range(Loader *loader, const Instance *instance, const Property *row, Value value, uint32_t line,
+static bool check_range(Loader *loader, const Instance *instance, const Property *property, Value value, uint32_t line,
                         Error *err) {
-    if (row->low >= row->high || (value.type != TYPE_NUMBER && value.type != TYPE_VECTOR)) return true;
+    if (property->low >= property->high || (value.type != TYPE_NUMBER && value.type != TYPE_VECTOR)) return true;
     double least = value.type == TYPE_NUMBER ? value.number : vec3_least(value.vector);
     double most = value.type == TYPE_NUMBER ? value.number : vec3_greatest(value.vector);
-    double high = property_high(row, loader->world->def.metric);
-    bool under = least < row->low && least != (float)row->low, over = most > high && most != (float)high;
+    double high = property_high(property, loader->world->def.metric);
+    bool under = least < property->low && least != (float)property->low, over = most > high && most != (float)high;
     if (!under && !over) return true;
-    if ((least < 0 && (row->flags & PROPERTY_POSITIVE)) || (row->flags & PROPERTY_FILE_ONLY))
-        return fail(err, "expected %.10g to %.10g, found %g", row->low, high, under ? least : most);
-    loader_report(loader, SEVERITY_WARNING, line, instance, row->name, "%g is clamped to %.10g", under ? least : most,
-                  under ? row->low : high);
+    if ((least < 0 && (property->flags & PROPERTY_POSITIVE)) || (property->flags & PROPERTY_FILE_ONLY))
+        return fail(err, "expected %.10g to %.10g, found %g", property->low, high, under ? least : most);
+    loader_report(loader, SEVERITY_WARNING, line, instance, property->name, "%g is clamped to %.10g",
+                  under ? least : most, under ? property->low : high);
     return true;
 }
 
@@ -148,7 +147,7 @@ static bool store(Loader *loader, Instance *instance, const Property *property, 
             return false;
         value.string = joined;
     }
-    /* Such a row of the workspace has already decided how the world was made. */
+    /* Such a property of the workspace has already decided how the world was made. */
     if ((property->flags & PROPERTY_FILE_ONLY) && (property->flags & PROPERTY_READ_ONLY))
         return world_check_value(world, property, &value, err);
     return world_set(world, instance, property, value, err);
@@ -159,7 +158,7 @@ void loader_set(Loader *loader, Instance *instance, const Property *property, Js
         if (span.text[0] == '"') array_push(&loader->references, (Reference){instance, property, NULL, span});
         return;
     }
-    cJSON *json = json_tree(span);
+    Json *json = json_tree(span);
     Value value;
     Error err;
     if (!loader_parse_value(property, &loader->world->def, json, &value, &err) ||
@@ -167,7 +166,7 @@ void loader_set(Loader *loader, Instance *instance, const Property *property, Js
         !store(loader, instance, property, value, &err))
         loader_report(loader, SEVERITY_FAULT, span.line, instance, property->name, "%s", err.text);
     loader_free_value(value);
-    cJSON_Delete(json);
+    json_free(json);
 }
 
 bool loader_expect_object(Loader *loader, const Instance *instance, const char *key, JsonSpan span) {
@@ -178,17 +177,9 @@ bool loader_expect_object(Loader *loader, const Instance *instance, const char *
 }
 
 /* {"instance": "path"} */
-static bool is_reference(const cJSON *json) {
-    const cJSON *only = cJSON_IsObject(json) ? json->child : NULL;
-    return only && !only->next && strcmp(only->string, "instance") == 0 && cJSON_IsString(only);
-}
-
-/* To Lua, 5 and 5.0 differ, and a user's id may not fit a double. */
-static bool parse_integer(JsonSpan span, Value *value) {
-    char *end;
-    errno = 0;
-    *value = value_integer(strtoll(span.text, &end, 10));
-    return end == span.text + span.length && !errno;
+static bool is_reference(const Json *json) {
+    const Json *only = json_is(json, JSON_OBJECT) ? json->child : NULL;
+    return only && !only->next && strcmp(only->key, "instance") == 0 && json_is(only, JSON_STRING);
 }
 
 void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object) {
@@ -197,43 +188,42 @@ void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object)
     for (JsonCursor cursor = json_enter(object); json_next(&cursor, &key) && json_next(&cursor, &span);) {
         char name[KEY_BYTES];
         json_string(key, name, sizeof name);
-        cJSON *json = json_tree(span);
-        Value value;
+        Json *json = json_tree(span);
+        Value value = value_integer(json->integer);
         Error err;
         if (is_reference(json)) {
             JsonCursor inner = json_enter(span);
             json_next(&inner, &span);
             json_next(&inner, &span);
             array_push(&loader->references, (Reference){instance, NULL, memory_copy_text(name), span});
-        } else if (!((loader_in_save(loader) && parse_integer(span, &value)) ||
-                     loader_parse_plain(json, &value, &err)) ||
+        } else if (!((loader_in_save(loader) && json->is_integer) || loader_parse_plain(json, &value, &err)) ||
                    !world_set_attribute(loader->world, instance, name, value, &err)) {
             loader_report(loader, SEVERITY_FAULT, key.line, instance, "attributes", "%s: %s", name, err.text);
         }
-        cJSON_Delete(json);
+        json_free(json);
     }
 }
 
-static bool read_field(const FileKey *key, const cJSON *item, Value *values, Error *err) {
-    Suggestion suggestion = {.typed = item->string};
+static bool read_field(const FileKey *key, const Json *item, Value *values, Error *err) {
+    Suggestion suggestion = {.typed = item->key};
     for (int i = 0; i < FILE_KEY_MAX_FIELDS && key->fields[i]; i++) {
         suggestion_offer(&suggestion, key->fields[i]);
-        if (strcmp(key->fields[i], item->string) != 0) continue;
+        if (strcmp(key->fields[i], item->key) != 0) continue;
         values[i] = value_number(0);
         return json_as_number(item, &values[i].number) || loader_parse_plain(item, &values[i], err) ||
-               fail_in(err, "%s: ", item->string);
+               fail_in(err, "%s: ", item->key);
     }
-    return fail(err, "unknown key \"%.100s\"%s", item->string, suggestion.hint);
+    return fail(err, "unknown key \"%.100s\"%s", item->key, suggestion.hint);
 }
 
 void loader_read_file_key(Loader *loader, Instance *instance, const FileKey *key, JsonSpan object) {
     if (!loader_expect_object(loader, instance, key->name, object)) return;
-    cJSON *json = json_tree(object);
+    Json *json = json_tree(object);
     Value values[FILE_KEY_MAX_FIELDS] = {0};
     Error err;
-    const cJSON *item = json->child;
+    const Json *item = json->child;
     while (item && read_field(key, item, values, &err)) item = item->next;
     if (item || !key->read(loader->world, instance, values, &err))
-        loader_report(loader, SEVERITY_FAULT, json_line(item ? item : json), instance, key->name, "%s", err.text);
-    cJSON_Delete(json);
+        loader_report(loader, SEVERITY_FAULT, (item ? item : json)->line, instance, key->name, "%s", err.text);
+    json_free(json);
 }

@@ -12,7 +12,7 @@ Test(maths, agrees_with_the_c_library) {
         expect_near(maths_acos(x / 100), acos(x / 100), 2e-15);
         expect_near(maths_exp(x) / exp(x), 1, 1e-15);
         expect_near(maths_log(fabs(x)), log(fabs(x)), 2e-15);
-        expect_near(maths_pow(fabs(x), y / 10) / pow(fabs(x), y / 10), 1, 1e-13);
+        expect_near(maths_pow(fabs(x), y / 10) / pow(fabs(x), y / 10), 1, 3e-16);
     }
     expect_near(maths_pow(-2, 3), -8, 0);
     expect_near(maths_pow(0, 0.3), 0, 0);

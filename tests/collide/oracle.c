@@ -1,6 +1,6 @@
 #include "tests/collide/oracle.h"
 
-#include "physics/collide/geometry.h"
+#include "physics/shapes/geometry.h"
 
 Vec3 random_direction(Random *random) {
     for (;;) {

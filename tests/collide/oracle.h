@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "physics/collide/collide.h"
+#include "physics/narrowphase/collide.h"
 #include "tests/expect.h"
 
 #define SLOP 0.005f

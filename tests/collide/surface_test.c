@@ -1,5 +1,5 @@
 /* Convex shapes against meshes and height fields. */
-#include "physics/collide/geometry.h"
+#include "physics/shapes/geometry.h"
 #include "tests/collide/oracle.h"
 
 enum { CELLS = 8, NODES = (CELLS + 1) * (CELLS + 1) };

@@ -1,13 +1,11 @@
 /* The client's decoders: each piece is a message from the server, and a game reads all that it can after them. */
-#include "client/core.h"
-#include "server/host/pilot.h"
-#include "server/replicate/replicator.h"
-#include "server/sim/sim.h"
 #include "tests/fuzz/frame.h"
+#include "tests/local_server.h"
 #include "tests/replicate/reading.h"
 
-static void discard(void *context, bool reliable, const uint8_t *bytes, size_t count) {
+static bool discard(void *context, bool reliable, const uint8_t *bytes, size_t count) {
     (void)context, (void)reliable, (void)bytes, (void)count;
+    return true;
 }
 
 static void poll(TumbleClient *client, double now) {
@@ -34,67 +32,25 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
 }
 
 /* A player's first moments in a world, as the real server tells them. */
-typedef struct Visit {
-    TumbleClient *client;
-    Viewer *viewer;
-    Pilot pilot;
-} Visit;
-
-static void send_down(void *context, bool reliable, const uint8_t *bytes, size_t count) {
-    (void)reliable;
-    fuzz_seed_piece(bytes, count);
-    core_receive(((Visit *)context)->client, 0, bytes, count);
-}
-
-static void send_up(void *context, bool reliable, const uint8_t *bytes, size_t count) {
-    (void)reliable;
-    Visit *visit = context;
-    Wire w = wire_reader(bytes + 1, count - 1), section;
-    for (uint32_t kind; wire_next_block(&w, &kind, &section);)
-        fuzz_require(kind == SECTION_INPUT ? pilot_receive(&visit->pilot, &section)
-                                           : viewer_receive(visit->viewer, kind, &section));
-}
-
-static void send_own_state(Visit *visit, const Sim *sim) {
-    const Player *player = players_find(sim_players(sim), sim_world(sim), 0);
-    viewer_set_player(visit->viewer, player->instance.id, player->character);
-    pilot_next(&visit->pilot);
-    OwnState own = pilot_own_state(&visit->pilot, sim_world(sim), player->character);
-    Bytes message = {0};
-    Wire w = message_begin(&message, MESSAGE_OWN_STATE);
-    wire_own_state(&w, &own);
-    if (own.tick % 3 == 0) message_send((Sender){send_down, visit}, false, &message);
-    array_free(&message);
-}
-
 static void record_visit(const char *world_path) {
-    Sim *sim = sim_create(&(SimDef){.world_path = world_path}, NULL);
-    fuzz_require(sim);
-    Replicator *replicator = replicator_create(sim_world(sim), &(ReplicatorDef){3, 24000, 256000, 1 << 20});
-    sim_observe(sim, replicator_observer(replicator));
-    Visit visit = {core_create(&(TumbleOptions){0})};
-    visit.client->sender = (Sender){send_up, &visit};
-    tumble_set_checking(visit.client, true);
-    visit.viewer = viewer_create(replicator, (Sender){send_down, &visit}, 1100);
-    SimInput input = {0};
-    sim_input_join(&input, 0, 1, "Al");
-    for (int tick = 0; tick < 24; tick++) {
-        sim_tick(sim, &input);
-        sim_input_clear(&input);
-        const ScriptsReport *report = &sim_report(sim)->scripts;
-        for (uint32_t i = 0; i < report->post_count; i++)
-            replicator_post(replicator, NULL, &report->posts[i].message, report->posts[i].reliable);
-        send_own_state(&visit, sim);
-        replicator_publish(replicator);
-        poll(visit.client, tick / 60.0);
+    LocalServer server;
+    fuzz_require(local_server_open(&server, world_path, NULL));
+    TumbleClient *client = local_server_connect(&server, (LinkFaults){0}, 1, NULL);
+    tumble_set_checking(client, true);
+    for (int tick = 0; tick < 30; tick++) {
+        for (NetEvent event; net_poll(client->transport, &event);) {
+            if (event.kind == NET_CONNECTED) core_say_hello(client);
+            if (event.kind != NET_MESSAGE) continue;
+            fuzz_seed_piece(event.bytes, event.count);
+            core_receive(client, server.now, event.bytes, event.count);
+        }
+        poll(client, server.now);
+        local_server_tick(&server);
     }
-    fuzz_require(tumble_state(visit.client) == TUMBLE_JOINED);
+    fuzz_require(tumble_state(client) == TUMBLE_JOINED);
     fuzz_end_seed();
-    sim_input_free(&input);
-    core_destroy(visit.client);
-    sim_unobserve(sim, replicator);
-    replicator_destroy(replicator);
-    sim_destroy(sim);
+    tumble_destroy(client);
+    local_server_close(&server);
 }
 
 void fuzz_make_seeds(void) {

@@ -1,7 +1,7 @@
 /* The transport at both ends, over loopback. The first piece chooses the setting; each other is a datagram behind a
  * byte that says how it is delivered. */
 #include "net/bytes.h"
-#include "net/host.h"
+#include "net/enet/host.h"
 #include "tests/fuzz/frame.h"
 
 #include <sodium.h>
@@ -26,35 +26,35 @@ typedef enum Delivery {
 static const TokenKey key = {{1}};
 
 typedef struct Pair {
-    NetHost *server, *client;
+    UdpHost *server, *client;
     ENetSocket stranger;
 } Pair;
 
-static void drain(NetHost *host) {
-    for (NetEvent event; net_poll(host, &event);) {
-        if (event.kind == NET_OVERSIZED) net_close(host, event.peer, 1);
-        if (event.kind == NET_MESSAGE && host->gate)
-            net_send(host, event.peer, event.reliable, event.bytes, event.count);
+static void poll_all(UdpHost *host) {
+    for (NetEvent event; net_poll(&host->transport, &event);) {
+        if (event.kind == NET_OVERSIZED) net_close(&host->transport, event.peer, 1);
+        if (event.kind == NET_MESSAGE && host->server)
+            net_send(&host->transport, event.peer, event.reliable, event.bytes, event.count);
     }
-    net_flush(host);
+    net_flush(&host->transport);
 }
 
-static void send_to(ENetSocket from, const NetHost *to, const uint8_t *bytes, size_t count) {
-    ENetAddress address = {ENET_HOST_TO_NET_32(0x7f000001), net_local_address(to).port};
+static void send_to(ENetSocket from, const UdpHost *to, const uint8_t *bytes, size_t count) {
+    ENetAddress address = {ENET_HOST_TO_NET_32(0x7f000001), udp_local_address(&to->transport).port};
     enet_socket_send(from, &address, &(ENetBuffer){.data = (void *)bytes, .dataLength = count}, 1);
 }
 
-static uint32_t places_taken(const NetHost *host) {
+static uint32_t places_taken(const UdpHost *host) {
     uint32_t count = 0;
     for (size_t i = 0; i < host->enet->peerCount; i++) count += host->peers[i].state != PEER_VACANT;
     return count;
 }
 
 static void send_as_stranger(Pair *pair, const uint8_t *bytes, size_t count) {
-    drain(pair->server);
+    poll_all(pair->server);
     uint32_t taken = places_taken(pair->server);
     send_to(pair->stranger, pair->server, bytes, count);
-    drain(pair->server);
+    poll_all(pair->server);
     uint8_t answer[NET_MAX_DATAGRAM_BYTES];
     ENetBuffer buffer = {.data = answer, .dataLength = sizeof answer};
     size_t answered = 0;
@@ -62,26 +62,26 @@ static void send_as_stranger(Pair *pair, const uint8_t *bytes, size_t count) {
     fuzz_require(answered <= count && places_taken(pair->server) <= taken);
 }
 
-static size_t wrap_commands(NetHost *from, const uint8_t *bytes, size_t count, uint8_t *to) {
+static size_t wrap_commands(UdpHost *from, const uint8_t *bytes, size_t count, uint8_t *to) {
     const ENetPeer *peer = from->enet->peers;
-    uint8_t *body = to + (from->sealed ? SEALED_PREFIX_BYTES + CIPHER_SEQUENCE_BYTES : 0);
+    uint8_t *body = to + (from->peers->sealed ? SEALED_PREFIX_BYTES + CIPHER_SEQUENCE_BYTES : 0);
     put_big_16(body, ENET_PROTOCOL_HEADER_FLAG_SENT_TIME | peer->outgoingPeerID |
                          (peer->outgoingSessionID & 3) << ENET_PROTOCOL_HEADER_SESSION_SHIFT);
     memcpy(body + SHORT_HEADER_BYTES, bytes, count);
-    if (!from->sealed) return SHORT_HEADER_BYTES + count;
+    if (!from->peers->sealed) return SHORT_HEADER_BYTES + count;
     put_big_16(to, KIND_SEALED << 8 | peer->outgoingPeerID);
     return cipher_seal(&from->peers->cipher, to, SEALED_PREFIX_BYTES, SHORT_HEADER_BYTES + count);
 }
 
-static size_t wrap_handshake(NetHost *client, const uint8_t *bytes, size_t count, uint8_t *to) {
+static size_t wrap_handshake(UdpHost *client, const uint8_t *bytes, size_t count, uint8_t *to) {
     to[0] = bytes[0];
     memcpy(to + AT_NONCE, client->peers->nonce, NONCE_BYTES);
-    memcpy(to + AT_COOKIE, client->knocker->cookie, COOKIE_BYTES);
+    memcpy(to + AT_COOKIE, client->client->cookie, COOKIE_BYTES);
     size_t kept = bytes[0] == KIND_REFUSAL ? AT_COOKIE : AT_NUMBER;
     memcpy(to + kept, bytes + 1, count - 1);
     if (bytes[0] == KIND_REQUEST) to[AT_NONCE] ^= (uint8_t)count; /* another connection */
-    return bytes[0] == KIND_RETURN && client->sealed ? cipher_seal(&client->peers->cipher, to, RETURN_BYTES, 0)
-                                                     : kept + count - 1;
+    return bytes[0] == KIND_RETURN && client->peers->sealed ? cipher_seal(&client->peers->cipher, to, RETURN_BYTES, 0)
+                                                            : kept + count - 1;
 }
 
 static ENetProtocolConnect good_connect(void) {
@@ -90,7 +90,7 @@ static ENetProtocolConnect good_connect(void) {
 }
 
 /* The expiry counts from now, so that an input means the same tomorrow. */
-static size_t wrap_ticket(NetHost *client, const uint8_t *bytes, size_t count, uint8_t *to) {
+static size_t wrap_ticket(UdpHost *client, const uint8_t *bytes, size_t count, uint8_t *to) {
     wrap_handshake(client, (const uint8_t[]){KIND_REQUEST}, 1, to);
     uint8_t *plain = to + AT_TICKET + TOKEN_NONCE_BYTES;
     memcpy(plain, bytes, count);
@@ -106,7 +106,7 @@ static size_t wrap_ticket(NetHost *client, const uint8_t *bytes, size_t count, u
 }
 
 static void deliver(Pair *pair, uint8_t how, const uint8_t *bytes, size_t count) {
-    NetHost *from = how & TO_CLIENT ? pair->server : pair->client, *to = how & TO_CLIENT ? pair->client : pair->server;
+    UdpHost *from = how & TO_CLIENT ? pair->server : pair->client, *to = how & TO_CLIENT ? pair->client : pair->server;
     uint8_t datagram[2 * NET_MAX_DATAGRAM_BYTES] = {0};
     if (how & AFTER_A_WHILE) to->now_ms += 600;
     switch (how & DELIVERY_MASK) {
@@ -118,8 +118,8 @@ static void deliver(Pair *pair, uint8_t how, const uint8_t *bytes, size_t count)
     default: memcpy(datagram, bytes, count); break;
     }
     send_to(from->enet->socket, to, datagram, count);
-    drain(to);
-    if (!(how & UNANSWERED)) drain(from);
+    poll_all(to);
+    if (!(how & UNANSWERED)) poll_all(from);
 }
 
 static Token good_token(void) { return token_make(&key, &(Claims){(uint64_t)time(NULL) + 600, 7, .name = "Al", "S"}); }
@@ -127,23 +127,26 @@ static Token good_token(void) { return token_make(&key, &(Claims){(uint64_t)time
 void fuzz_one(const uint8_t *bytes, size_t count) {
     FuzzPieces pieces = {bytes, count};
     uint8_t setting = fuzz_next_piece(&pieces) && pieces.count ? pieces.piece[0] : 0;
-    NetServerDef def = {
-        {ENET_HOST_TO_NET_32(0x7f000001)}, 3, {3000, 1000, 2000, 2, 4000, 10}, setting & WITH_KEY ? &key : NULL};
-    Pair pair = {net_listen(&def, NULL), .stranger = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM)};
+    Admission *admission = admission_create(&(AdmissionDef){setting & WITH_KEY ? &key : NULL, 2});
+    UdpServerDef def = {
+        net_address_from_ipv4(ENET_HOST_TO_NET_32(0x7f000001), 0), 3, {3000, 1000, 2000, 4000, 10}, admission};
+    Pair pair = {(UdpHost *)udp_listen(&def, NULL), .stranger = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM)};
     fuzz_require(pair.server && enet_socket_set_option(pair.stranger, ENET_SOCKOPT_NONBLOCK, 1) == 0);
-    net_add_server_id(pair.server, "S");
+    admission_add_server_id(admission, "S");
     Token token = good_token();
-    pair.client =
-        net_connect(&(NetClientDef){net_local_address(pair.server), 3000, 3000, def.key ? &token : NULL}, NULL);
+    pair.client = (UdpHost *)udp_connect(
+        &(UdpClientDef){udp_local_address(&pair.server->transport), 3000, 3000, setting & WITH_KEY ? &token : NULL},
+        NULL);
     fuzz_require(pair.client);
-    drain(pair.client);
-    for (int round = 0; round < (setting & CONNECTED ? 3 : 1); round++) drain(pair.server), drain(pair.client);
+    poll_all(pair.client);
+    for (int round = 0; round < (setting & CONNECTED ? 3 : 1); round++) poll_all(pair.server), poll_all(pair.client);
     while (fuzz_next_piece(&pieces))
         if (pieces.count > 1 && pieces.count < NET_MAX_DATAGRAM_BYTES + 100)
             deliver(&pair, pieces.piece[0], pieces.piece + 1, pieces.count - 1);
     enet_socket_destroy(pair.stranger);
-    net_destroy(pair.client);
-    net_destroy(pair.server);
+    net_destroy(&pair.client->transport);
+    net_destroy(&pair.server->transport);
+    admission_destroy(admission);
 }
 
 static void seed_piece(uint8_t how, const void *head, size_t head_bytes, const void *rest, size_t rest_bytes) {

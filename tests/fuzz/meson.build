@@ -1,12 +1,15 @@
 # NAME.c becomes the program tests/fuzz/fuzz-NAME. Outside tools/fuzz it is only compiled, for the linters.
 fuzz_targets = {
-  'client': [host_dep, client_dep],
-  'datagrams': [net_dep],
-  'server': [host_dep, client_dep],
+  'client': [match_dep, client_core_dep],
+  'datagrams': [udp_dep],
+  'server': [match_dep, client_core_dep],
   'obj': [worldfile_dep],
-  'recording': [sim_dep],
+  'recording': [recording_dep],
   'world': [sim_dep],
 }
+if with_web
+  fuzz_targets += {'hub': [carriers_dep], 'web_requests': [web_dep]}
+endif
 
 fuzz_frame = static_library('fuzz-frame', 'frame.c', dependencies: base_dep, build_by_default: false)
 fuzzers = []

@@ -20,8 +20,7 @@ static void add_part(World *world, const char *fidelity, bool anchored) {
 }
 
 void fuzz_one(const uint8_t *bytes, size_t count) {
-    size_t length;
-    char *text = text_from_bytes("mesh.obj", bytes, count, &length, NULL);
+    char *text = text_from_bytes("mesh.obj", bytes, count, TEXT_LOSSY, NULL);
     if (!text) return;
     World *world = world_create(&(WorldDef){.simulated = true, .flat = count % 4 == 0});
     world_set_mesh_source(world, parse, text);
@@ -35,10 +34,8 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
 
 void fuzz_make_seeds(void) {
     static const char objects[] =
-        "# two objects\r\no a\nv 0 0 0\nv 2 0 0\nv 2 2 0\nv 1 0.5 0\nv 0 2 0\nvn 0 0 1\n"
+        "# two objects, caf\xe9\r\no a\nv 0 0 0\nv 2 0 0\nv 2 2 0\nv 1 0.5 0\nv 0 2 0\nvn 0 0 1\n"
         "f 1/1/1 2//1 3 4 \\\n5\no b\ng c\nv 0 0 1e-3\nv 1 0 1\nv 0 1 1\nf -1 -2 -3\nf 1 -1 -2\n";
-    static const char wide[] = "\xff\xfev\0 \0001\0 \0002\0 \0003\0\n\0";
     fuzz_seed(objects, sizeof objects - 1);
-    fuzz_seed(wide, sizeof wide - 1);
     fuzz_seed_files(SOURCE_ROOT "/configs/course/*.obj");
 }

@@ -1,61 +1,35 @@
-/* The server's decoders, behind the cipher: each piece is a message from a client with a good token, after a byte that
- * says who sends it and how. The game ticks, so that scripts and characters get what was read. */
-#include "client/core.h"
-#include "server/host/arrivals.h"
-#include "server/host/script_link.h"
+/* The match's decoders: each piece is a message from a client with a good token, after a byte that says who sends it
+ * and how. The game ticks, so that scripts and characters get what was read. */
 #include "tests/fuzz/frame.h"
+#include "tests/local_server.h"
 
 #include <string.h>
-#include <time.h>
 
 enum { CALLERS = 2, CALLER_MASK = 1, RELIABLY = 2, THEN_TICK = 4, CALL_AGAIN = 8, AS_SPECTATOR = 16, MAX_TICKS = 40 };
 
 typedef struct Stage {
-    Settings settings;
-    Sim *sim;
-    Replicator *replicator;
-    Sessions *sessions;
-    ScriptLink link;
-    NetHost *callers[CALLERS];
+    LocalServer server;
+    Transport *callers[CALLERS];
     uint32_t ticks;
     TumbleClient *listener; /* while a seed is made: the first caller's */
 } Stage;
 
-/* True if the caller has just connected. */
-static bool hear(Stage *stage, NetHost *caller) {
-    bool connected = false;
-    for (NetEvent event; caller && net_poll(caller, &event);) {
-        connected |= event.kind == NET_CONNECTED;
-        if (event.kind == NET_MESSAGE && stage->listener)
-            core_receive(stage->listener, stage->ticks / 60.0, event.bytes, event.count);
-    }
-    return connected;
-}
-
 static void tick(Stage *stage) {
     stage->ticks++;
-    sessions_receive(stage->sessions);
-    sim_tick(stage->sim, &stage->sessions->input);
-    sim_input_clear(&stage->sessions->input);
-    script_link_pass_on(&stage->link, stage->sim, stage->sessions);
-    arrivals_tell_viewers(stage->sim, stage->sessions);
-    replicator_publish(stage->replicator);
-    script_link_kick(stage->sim, stage->sessions);
-    sessions_flush(stage->sessions);
-    for (int i = 0; i < CALLERS; i++) hear(stage, stage->callers[i]);
+    local_server_tick(&stage->server);
+    for (int i = 0; i < CALLERS; i++)
+        for (NetEvent event; stage->callers[i] && net_poll(stage->callers[i], &event);)
+            if (event.kind == NET_MESSAGE && stage->listener)
+                core_receive(stage->listener, stage->server.now, event.bytes, event.count);
 }
 
 /* The earlier connection is left open, so that the new one takes its Player over. */
 static void call(Stage *stage, uint32_t who, bool spectator) {
-    Token token = token_make(&stage->settings.key, &(Claims){(uint64_t)time(NULL) + 600, who, spectator, "Al", "S"});
-    NetHost *earlier = stage->callers[who];
-    stage->callers[who] = NULL;
-    NetHost *caller = net_connect(&(NetClientDef){net_local_address(stage->sessions->host), 9000, 9000, &token}, NULL);
-    fuzz_require(caller);
-    for (int tries = 0; tries < 4 && !hear(stage, caller); tries++) tick(stage);
-    stage->callers[who] = caller;
+    Transport *earlier = stage->callers[who];
+    stage->callers[who] =
+        simulated_connect(stage->server.gateway.transports[0], (LinkFaults){0}, 0, &(Claims){0, who, spectator, "Al"});
     static const uint8_t hello[] = {MESSAGE_HELLO, 1, 1, 0, 'A', 0};
-    if (earlier) net_send(caller, 0, true, hello, sizeof hello), net_flush(caller), tick(stage);
+    if (earlier) net_send(stage->callers[who], 0, true, hello, sizeof hello), tick(stage);
     net_destroy(earlier);
 }
 
@@ -63,36 +37,19 @@ static void play(Stage *stage, uint8_t how, const uint8_t *bytes, size_t count) 
     uint32_t who = how & CALLER_MASK;
     if (!stage->callers[who] || how & CALL_AGAIN) call(stage, who, how & AS_SPECTATOR);
     if (count) net_send(stage->callers[who], 0, how & RELIABLY, bytes, count);
-    net_flush(stage->callers[who]);
     if (how & THEN_TICK) tick(stage);
 }
 
 static void open_stage(Stage *stage) {
-    *stage = (Stage){{.token_key = "",
-                      .server_id = "S",
-                      .max_players = 2,
-                      .max_spectators = 1,
-                      .max_message_rate = 100,
-                      .max_remote_rate = 20,
-                      .timeout = 60,
-                      .handshake_timeout = 60}};
-    fuzz_require(net_address_parse("127.0.0.1:0", &stage->settings.game_address, NULL));
-    stage->sim = sim_create(&(SimDef){.world_path = SOURCE_ROOT "/tests/fuzz/world.json"}, NULL);
-    fuzz_require(stage->sim);
-    stage->replicator = replicator_create(sim_world(stage->sim), &(ReplicatorDef){3, 24000, 1000000, 1 << 20});
-    sim_observe(stage->sim, replicator_observer(stage->replicator));
-    stage->sessions = sessions_create(&stage->settings, stage->replicator, sim_world(stage->sim), NULL);
-    fuzz_require(stage->sessions);
-    stage->sessions->players = sim_players(stage->sim);
+    *stage = (Stage){0};
+    fuzz_require(local_server_open(&stage->server, SOURCE_ROOT "/tests/fuzz/world.json", NULL));
+    stage->server.match->def.limits = (MatchLimits){2, 1, 16, 100, 20, 60, 60};
 }
 
 static void close_stage(Stage *stage) {
     for (int i = 0; i < CALLERS; i++) net_destroy(stage->callers[i]), stage->callers[i] = NULL;
     tick(stage);
-    sessions_destroy(stage->sessions);
-    sim_unobserve(stage->sim, stage->replicator);
-    replicator_destroy(stage->replicator);
-    sim_destroy(stage->sim);
+    local_server_close(&stage->server);
 }
 
 void fuzz_one(const uint8_t *bytes, size_t count) {
@@ -111,8 +68,9 @@ static void note_and_play(Stage *stage, uint8_t how, const uint8_t *bytes, size_
     play(stage, how, bytes, count);
 }
 
-static void send_up(void *stage, bool reliable, const uint8_t *bytes, size_t count) {
+static bool send_up(void *stage, bool reliable, const uint8_t *bytes, size_t count) {
     note_and_play(stage, reliable ? RELIABLY : 0, bytes, count);
+    return true;
 }
 
 /* A real client joins, walks, presses an action, sends a remote event, and joins again. */
@@ -135,10 +93,10 @@ void fuzz_make_seeds(void) {
                                 {TUMBLE_VECTOR}, {TUMBLE_REFERENCE, .instance = talk}, {TUMBLE_NUMBER, .number = 0.1}};
         if (frame == 20) fuzz_require(tumble_send(client, talk, values, COUNT_OF(values)));
     }
-    fuzz_require(stage.sessions->remotes_received == 1 && tumble_character(client));
+    fuzz_require(stage.server.match->counts.remotes_received == 1 && tumble_character(client));
     stage.listener = NULL;
     note_and_play(&stage, CALL_AGAIN | THEN_TICK, (const uint8_t *)"", 0);
-    fuzz_require(stage.sessions->resumed == 1);
+    fuzz_require(stage.server.match->counts.resumed == 1);
     fuzz_end_seed();
     core_destroy(client);
     close_stage(&stage);

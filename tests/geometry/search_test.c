@@ -1,5 +1,5 @@
 /* The physics world's queries, against trying every collider. */
-#include "physics/collide/collide.h"
+#include "physics/narrowphase/collide.h"
 #include "tests/geometry/solids.h"
 
 enum { COLLIDERS = 140 };

@@ -1,4 +1,4 @@
-#include "physics/collide/bounds.h"
+#include "physics/broadphase/bounds.h"
 #include "tests/geometry/solids.h"
 
 enum { SAMPLES = 120000 };

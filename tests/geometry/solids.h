@@ -1,8 +1,8 @@
 /* Random convex shapes, and what is inside them by their definition. */
 #pragma once
 
-#include "physics/collide/geometry.h"
-#include "physics/collide/shape.h"
+#include "physics/shapes/geometry.h"
+#include "physics/shapes/shape.h"
 #include "tests/geometry/samples.h"
 
 /* Of any kind up to PHYS_HULLS. The caller releases its geometry. */

@@ -137,7 +137,7 @@ Test(terrain, small_patches_keep_a_copy_exact) {
                height(copy.world, copy.terrain, 100 + p.x / 2, p.z / 2));
     }
     expect(copy.numbers_sent > 0 && copy.numbers_sent <= 200 * 25);
-    for (int row = TERRAIN_ROW_HEIGHTS; row <= TERRAIN_ROW_MATERIALS; row++)
+    for (int row = TERRAIN_PROPERTY_HEIGHTS; row <= TERRAIN_PROPERTY_MATERIALS; row++)
         expect(value_equal(world_get(world, &terrain->part.instance, &terrain_class.properties[row]),
                            world_get(copy.world, &copy.terrain->part.instance, &terrain_class.properties[row])));
     world_free(world);

@@ -1,4 +1,4 @@
-#include "physics/collide/tree_nodes.h"
+#include "physics/broadphase/tree_nodes.h"
 #include "tests/geometry/samples.h"
 
 enum { ITEMS = 1500 };

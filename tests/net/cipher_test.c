@@ -1,7 +1,7 @@
 /* Tokens and the cipher, against the vectors in docs/transport.md. */
 #include "base/random.h"
-#include "net/layout.h"
-#include "net/spent.h"
+#include "net/admission/spent.h"
+#include "net/enet/layout.h"
 
 #include <criterion/criterion.h>
 #include <sodium.h>

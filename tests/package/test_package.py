@@ -19,18 +19,19 @@ def test_a_clone_and_its_package_run_outside_the_checkout(tmp_path):
     clone, root = tmp_path / "clone", tmp_path / "root"
     output("git", "clone", "--quiet", "--depth=1", ROOT.as_uri(), clone)
     quickly = {**os.environ, "DEB_BUILD_OPTIONS": "noopt nostrip"}
-    output("dpkg-buildpackage", "-b", "-us", "-uc", cwd=clone, env=quickly)
+    # With -d, any npm on the PATH will do.
+    output("dpkg-buildpackage", "-b", "-us", "-uc", "-d", cwd=clone, env=quickly)
     assert output("git", "status", "--porcelain", cwd=clone) == ""
 
-    (clone / "build").symlink_to("build-debian")
-    check_serves_the_sample_game([clone / "tools/run"], clone / "build/tumble", tmp_path, clone)
+    build = clone / "build-debian"
+    check_serves_the_sample_game(["env", f"BUILD={build}", clone / "tools/run"], build / "tumble", tmp_path, clone)
     clone.rename(tmp_path / "gone")
 
     package, = tmp_path.glob("tumble_*.deb")
     output("dpkg-deb", "--raw-extract", package, root)
     check_installed(root / "usr", tmp_path, root / "etc/tumble/server.json")
     control = (root / "DEBIAN/control").read_text()
-    assert all(name in control for name in ("libenet7", "libuv1", "libcurl4", "libsodium", "libjs-three"))
+    assert all(name in control for name in ("libenet7", "libuv1", "libcurl4", "libsodium", "libusrsctp"))
     assert (root / "DEBIAN/conffiles").read_text() == "/etc/tumble/server.json\n"
     assert len(list(root.rglob("tumbled.service"))) == 1 and (root / "usr/share/man/man1/tumbled.1.gz").exists()
     assert "deb-systemd-invoke" not in (root / "DEBIAN/postinst").read_text()

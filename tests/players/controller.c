@@ -36,7 +36,7 @@ static void step(Controller *controller) {
 void controller_run(Controller *controller, uint32_t ticks) {
     TumbleClient *client = controller->player->client;
     while (ticks--) {
-        match_run(controller->player->match, 1);
+        game_run(controller->player->game, 1);
         step(controller);
         if (++controller->ticks < controller->frame_ticks) continue;
         controller->ticks = 0;
@@ -51,7 +51,7 @@ void controller_begin(Controller *controller, Contestant *player) {
     controller->state.facing = vec3(0, 0, -1);
     player->listener = (Listener){take_event, controller};
     controller_run(controller, 90);
-    cr_assert(character_of(player)->led && controller->teleports == 1);
+    cr_assert(character_of(player)->client_moved && controller->teleports == 1);
 }
 
 void controller_steer(Controller *controller, Vec3 way, uint8_t buttons) {
@@ -62,5 +62,5 @@ void controller_steer(Controller *controller, Vec3 way, uint8_t buttons) {
 
 void controller_end(Controller *controller) {
     mover_free(&controller->mover);
-    match_destroy(controller->player->match);
+    game_destroy(controller->player->game);
 }

@@ -1,7 +1,7 @@
 /* A game with a character controller of its own: the mover, run on the world as the client draws it. */
 #pragma once
 
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 
 typedef struct Controller {
     Contestant *player;
@@ -19,8 +19,8 @@ typedef struct Controller {
 
 /* Returns once it moves the character. */
 void controller_begin(Controller *controller, Contestant *player);
-/* Each tick of the match is one step of the controller. */
+/* Each tick of the game is one step of the controller. */
 void controller_run(Controller *controller, uint32_t ticks);
 void controller_steer(Controller *controller, Vec3 way, uint8_t buttons);
-/* Destroys the match too. */
+/* Destroys the game too. */
 void controller_end(Controller *controller);

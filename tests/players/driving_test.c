@@ -1,6 +1,6 @@
 /* Predicted cars over a bad link. */
 #include "base/rotation.h"
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 #include "world/assembly.h"
 
 #include <string.h>
@@ -20,38 +20,38 @@ static void drive(Contestant *player, float throttle, float steer, uint32_t butt
                      &(TumbleInput){sizeof(TumbleInput), .buttons = buttons, .throttle = throttle, .steer = steer});
 }
 
-static Contestant *get_in(Match *match, Car car, bool predicting) {
-    match_run(match, 2);
-    Vec3 above = vec3_add(true_pose(match, id_named(match, car.seat)).position, vec3(0, 4, 0));
-    Contestant *player = match_join(match, BAD_LINK, above);
+static Contestant *get_in(Game *game, Car car, bool predicting) {
+    game_run(game, 2);
+    Vec3 above = vec3_add(true_pose(game, id_named(game, car.seat)).position, vec3(0, 4, 0));
+    Contestant *player = game_join(game, BAD_LINK, above);
     if (predicting) tumble_predict(player->client);
-    match_run(match, 90);
+    game_run(game, 90);
     cr_assert_eq(character_of(player)->state.state, STATE_SEATED);
-    cr_assert_eq(tumble_is_predicted(player->client, id_named(match, car.wheel)), predicting);
+    cr_assert_eq(tumble_is_predicted(player->client, id_named(game, car.wheel)), predicting);
     return player;
 }
 
-static const Shown *shown_of(const Contestant *player) { return &player->client->play.prediction->scene.shown; }
+static const Smoothing *shown_of(const Contestant *player) { return &player->client->play.prediction->scene.smoothing; }
 
 static float angle_between(Quat a, Quat b) {
     return vec3_length(quat_to_rotation_vector(quat_mul(a, quat_inverse(b))));
 }
 
 Test(driving, the_car_answers_on_the_next_local_tick) {
-    Match *match = match_open(HILLS, 1);
-    Contestant *player = get_in(match, sprung, true);
-    TumbleId wheel = id_named(match, sprung.wheel), chassis = id_named(match, sprung.chassis);
-    Pose rest = drawn_pose(player, wheel), start = true_pose(match, chassis);
+    Game *game = game_open(HILLS, 1);
+    Contestant *player = get_in(game, sprung, true);
+    TumbleId wheel = id_named(game, sprung.wheel), chassis = id_named(game, sprung.chassis);
+    Pose rest = drawn_pose(player, wheel), start = true_pose(game, chassis);
     uint64_t pressed = player->client->play.newest;
     drive(player, 1, 0, 0);
-    while (player->client->play.newest == pressed) match_run(match, 1);
+    while (player->client->play.newest == pressed) game_run(game, 1);
     const World *copy = player->client->play.colliders.world;
     const Part *local = (const Part *)colliders_local(&player->client->play.colliders, instance_id_unpack(wheel));
     cr_assert_gt(vec3_length(world_part_velocity(copy, local).angular), 0.3);
-    match_run(match, 1); /* a frame lies between the last two ticks */
+    game_run(game, 1); /* a frame lies between the last two ticks */
     cr_assert_gt(angle_between(drawn_pose(player, wheel).orientation, rest.orientation), 0.005);
-    expect_vec3(true_pose(match, chassis).position, start.position, 1e-3);
-    match_destroy(match);
+    expect_vec3(true_pose(game, chassis).position, start.position, 1e-3);
+    game_destroy(game);
 }
 
 typedef struct Trip {
@@ -61,14 +61,14 @@ typedef struct Trip {
 
 /* Heads for random points among the hills by what the client draws, with swerves, braking and reversing. */
 static Trip drive_about(Contestant *player, Car car, uint32_t ticks, Random *random) {
-    Match *match = player->match;
-    TumbleId chassis = id_named(match, car.chassis), seat = id_named(match, car.seat);
+    Game *game = player->game;
+    TumbleId chassis = id_named(game, car.chassis), seat = id_named(game, car.seat);
     Trip trip = {0};
     Vec3 goal = vec3(0, 0, -220);
     float throttle = 1, swerve = 0;
-    uint64_t bytes = player->own_bytes, compared = shown_of(player)->comparisons;
+    uint64_t bytes = player->session->own_state_bytes, compared = shown_of(player)->comparisons;
     for (uint32_t tick = 0; tick < ticks; tick++) {
-        Pose drawn = drawn_pose(player, chassis), before = true_pose(match, chassis);
+        Pose drawn = drawn_pose(player, chassis), before = true_pose(game, chassis);
         Vec3 way = quat_unrotate(drawn.orientation, level(vec3_sub(goal, drawn.position)));
         if (vec3_length(way) < 40)
             goal = vec3(random_between(random, -200, 200), 0, random_between(random, -400, -220));
@@ -77,8 +77,8 @@ static Trip drive_about(Contestant *player, Car car, uint32_t ticks, Random *ran
             swerve = random_between(random, -0.7f, 0.7f);
         }
         drive(player, throttle, 2 * (float)maths_atan2(way.x, -way.z) + swerve, 0);
-        match_run(match, 1);
-        Pose after = true_pose(match, chassis);
+        game_run(game, 1);
+        Pose after = true_pose(game, chassis);
         trip.way += vec3_distance(before.position, after.position);
         trip.climbed += max_f(0, after.position.y - before.position.y);
         trip.turned += angle_between(before.orientation, after.orientation);
@@ -90,7 +90,7 @@ static Trip drive_about(Contestant *player, Car car, uint32_t ticks, Random *ran
         trip.large += shown_of(player)->correction >= 0.25f;
         trip.largest = max_f(trip.largest, shown_of(player)->correction);
     }
-    trip.bytes = (float)(player->own_bytes - bytes) * TICKS_PER_SECOND / (float)ticks;
+    trip.bytes = (float)(player->session->own_state_bytes - bytes) * TICKS_PER_SECOND / (float)ticks;
     return trip;
 }
 
@@ -98,8 +98,8 @@ static Trip drive_about(Contestant *player, Car car, uint32_t ticks, Random *ran
 Test(driving, over_a_minute_99_percent_of_corrections_are_under_a_quarter_stud) {
     for (uint64_t seed = 1; seed <= 4; seed++) {
         Car car = seed % 2 ? sprung : skid;
-        Match *match = match_open(HILLS, seed);
-        Contestant *player = get_in(match, car, true);
+        Game *game = game_open(HILLS, seed);
+        Contestant *player = get_in(game, car, true);
         Trip trip = drive_about(player, car, 60 * TICKS_PER_SECOND, &(Random){seed});
         cr_log_info("%s: %u rollbacks, %.0f corrections, %u large, at most %.2f; %.0f studs, %.0f up, %.0f radians; "
                     "%.0f bytes a second",
@@ -109,20 +109,20 @@ Test(driving, over_a_minute_99_percent_of_corrections_are_under_a_quarter_stud) 
         cr_expect_gt(trip.rollbacks, 1000);
         cr_expect_leq(trip.large, trip.rollbacks / 100);
         cr_expect_lt(trip.bytes, 8000);
-        match_destroy(match);
+        game_destroy(game);
     }
 }
 
 Test(driving, standing_up_at_speed_hands_the_car_back_without_a_jump) {
-    Match *match = match_open(HILLS, 5);
-    Contestant *player = get_in(match, sprung, true);
-    TumbleId chassis = id_named(match, sprung.chassis), wheel = id_named(match, sprung.wheel);
+    Game *game = game_open(HILLS, 5);
+    Contestant *player = get_in(game, sprung, true);
+    TumbleId chassis = id_named(game, sprung.chassis), wheel = id_named(game, sprung.wheel);
     drive(player, 1, 0, 0);
-    match_run(match, 150);
+    game_run(game, 150);
     drive(player, 1, 0, TUMBLE_JUMP);
     for (int tick = 0; tick < 240; tick++) {
         Pose before = drawn_pose(player, chassis);
-        match_run(match, 1);
+        game_run(game, 1);
         drive(player, 0, 0, 0);
         Pose after = drawn_pose(player, chassis);
         cr_assert_lt(vec3_distance(before.position, after.position), 1.2f * sprung.top_speed * TICK_SECONDS);
@@ -130,17 +130,17 @@ Test(driving, standing_up_at_speed_hands_the_car_back_without_a_jump) {
         expect_vec3(pose_unapply(after, drawn_pose(player, wheel).position), vec3(-4.25f, -0.75f, -4.5f), 1);
     }
     cr_assert_not(tumble_is_predicted(player->client, chassis));
-    expect_vec3(drawn_pose(player, chassis).position, true_pose(match, chassis).position, 0.1);
-    match_destroy(match);
+    expect_vec3(drawn_pose(player, chassis).position, true_pose(game, chassis).position, 0.1);
+    game_destroy(game);
 }
 
 Test(driving, poses_in_bulk_are_the_predicted_ones) {
-    Match *match = match_open(HILLS, 6);
-    Contestant *player = get_in(match, skid, true);
-    TumbleId seat = id_named(match, skid.seat), parts[64];
+    Game *game = game_open(HILLS, 6);
+    Contestant *player = get_in(game, skid, true);
+    TumbleId seat = id_named(game, skid.seat), parts[64];
     TumblePose poses[COUNT_OF(parts)];
     drive(player, 1, 0, 0);
-    match_run(match, 120);
+    game_run(game, 120);
     uint32_t count = tumble_poses(player->client, TUMBLE_POSES_MOVING, parts, poses, COUNT_OF(parts)), found = 0;
     for (uint32_t i = 0; i < count; i++) {
         Pose alone = drawn_pose(player, parts[i]);
@@ -149,16 +149,16 @@ Test(driving, poses_in_bulk_are_the_predicted_ones) {
     }
     cr_assert_eq(found, 1);
     /* Ahead of the server by at least the way up. */
-    cr_assert_lt(drawn_pose(player, seat).position.z, true_pose(match, seat).position.z - 0.06f * skid.top_speed);
-    match_destroy(match);
+    cr_assert_lt(drawn_pose(player, seat).position.z, true_pose(game, seat).position.z - 0.06f * skid.top_speed);
+    game_destroy(game);
 }
 
 Test(driving, a_client_that_does_not_predict_is_told_nothing_of_its_car) {
-    Match *match = match_open(HILLS, 7);
-    Contestant *player = get_in(match, sprung, false);
+    Game *game = game_open(HILLS, 7);
+    Contestant *player = get_in(game, sprung, false);
     drive(player, 1, 0, 0);
-    match_run(match, 120);
-    cr_assert_eq(player->pilot.feed.messages, 0);
-    cr_assert_lt(drawn_pose(player, id_named(match, sprung.chassis)).position.z, -30);
-    match_destroy(match);
+    game_run(game, 120);
+    cr_assert_eq(player->session->owned ? player->session->owned->messages : 0, 0);
+    cr_assert_lt(drawn_pose(player, id_named(game, sprung.chassis)).position.z, -30);
+    game_destroy(game);
 }

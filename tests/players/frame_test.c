@@ -1,5 +1,5 @@
 /* What a game reads in each frame, whichever release of the header it was built with. */
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -16,12 +16,12 @@ static bool same(TumblePose a, TumblePose b) {
 }
 
 Test(frame, all_poses_are_those_to_draw) {
-    Match *match = match_create("", SCENE, NULL, 1);
-    Contestant *player = match_join(match, BAD_LINK, vec3(0, 2.5f, 0));
+    Game *game = game_create("", SCENE, NULL, 1);
+    Contestant *player = game_join(game, BAD_LINK, vec3(0, 2.5f, 0));
     TumbleClient *client = player->client;
     tumble_predict(client);
     steer(player, 0, 1, 0);
-    match_run(match, 60);
+    game_run(game, 60);
 
     TumbleId ids[5];
     TumblePose poses[5], one;
@@ -43,12 +43,12 @@ Test(frame, all_poses_are_those_to_draw) {
     cr_assert_eq(tumble_poses(client, TUMBLE_POSES_ALL, ids, poses, 2), 4);
     cr_assert_eq(ids[2], 0);
     cr_assert_eq(tumble_poses(client, TUMBLE_POSES_ALL, NULL, NULL, 0), 4);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(frame, a_result_is_filled_in_as_far_as_both_sides_know_it) {
-    Match *match = match_create("", FLOOR, NULL, 1);
-    TumbleClient *client = match_join(match, (LinkFaults){0}, vec3(0, 2.5f, 0))->client;
+    Game *game = game_create("", FLOOR, NULL, 1);
+    TumbleClient *client = game_join(game, (LinkFaults){0}, vec3(0, 2.5f, 0))->client;
     const float from[] = {9, 7, 0}, way[] = {0, -10, 0};
     TumbleHit older = {offsetof(TumbleHit, normal), .normal = {5, 5, 5}};
     cr_assert(tumble_raycast(client, from, way, &older));
@@ -61,5 +61,5 @@ Test(frame, a_result_is_filled_in_as_far_as_both_sides_know_it) {
     } newer = {{sizeof newer}};
     cr_assert(tumble_raycast(client, from, way, &newer.hit));
     cr_assert(newer.hit.size == sizeof newer && newer.hit.normal[1] == 1 && newer.later == 0);
-    match_destroy(match);
+    game_destroy(game);
 }

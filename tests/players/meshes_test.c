@@ -1,4 +1,4 @@
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 
 #include "world/classes/mesh_part.h"
 
@@ -25,11 +25,11 @@ static char *sheet(int side) {
     return text;
 }
 
-static Match *match_with_sheet(const char *objects, int side) {
+static Game *match_with_sheet(const char *objects, int side) {
     char *text = sheet(side);
-    Match *match = match_create("", objects, text, 1);
+    Game *game = game_create("", objects, text, 1);
     free(text);
-    return match;
+    return game;
 }
 
 static TumbleId mound(const Contestant *player) {
@@ -42,65 +42,66 @@ static bool is_predicted(const Contestant *player) {
 }
 
 Test(meshes, come_in_pieces_over_a_bad_link_with_the_servers_bits_and_only_when_asked_for) {
-    Match *match = match_with_sheet(MOUND(""), 60);
-    Contestant *player = match_join(match, BAD_LINK, vec3(0, 12, 0));
+    Game *game = match_with_sheet(MOUND(""), 60);
+    Contestant *player = game_join(game, BAD_LINK, vec3(0, 12, 0));
     uint64_t before = player->client->ack.tree_bytes;
     TumbleMesh mesh = {sizeof mesh};
     cr_assert(!tumble_mesh(player->client, mound(player), &mesh));
     cr_assert(!tumble_mesh(player->client, tumble_workspace(player->client), &mesh));
-    match_run(match, 240);
+    game_run(game, 240);
     cr_assert(tumble_mesh(player->client, mound(player), &mesh));
     cr_assert(mesh.point_count == 3600 && mesh.triangle_count == 2 * 59 * 59 && mesh.object_count == 2);
     cr_assert(mesh.object_starts[0] == 0 && mesh.object_starts[1] == 2 * 59);
-    const MeshPart *part = (const MeshPart *)world_instance(sim_world(match->sim), instance_id_unpack(mound(player)));
+    const MeshPart *part =
+        (const MeshPart *)world_instance(sim_world(game->server.sim), instance_id_unpack(mound(player)));
     const MeshData *served = mesh_file_data(part->file);
     for (uint32_t i = 0; i < 3 * mesh.point_count; i++)
         cr_assert(mesh.points[i] == vec3_at(served->points.items[i / 3], (int)(i % 3)));
     cr_assert(memcmp(mesh.corners, served->corners.items, served->corners.count * sizeof(uint32_t)) == 0);
     uint64_t once = 12 * mesh.point_count + 6 * mesh.triangle_count, sent = player->client->ack.tree_bytes - before;
     cr_assert(sent > once * 9 / 10 && sent < once * 11 / 10);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(meshes, prediction_fetches_the_one_that_it_stands_on) {
-    Match *match = match_with_sheet(MOUND(""), 4);
-    Contestant *player = match_join(match, BAD_LINK, vec3(0, 12, 0));
+    Game *game = match_with_sheet(MOUND(""), 4);
+    Contestant *player = game_join(game, BAD_LINK, vec3(0, 12, 0));
     tumble_predict(player->client);
-    match_run(match, 6);
+    game_run(game, 6);
     cr_assert(!is_predicted(player));
-    match_run(match, 60);
+    game_run(game, 60);
     cr_assert(is_predicted(player));
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(meshes, a_huge_one_is_refused_and_prediction_pauses_until_the_game_gives_it) {
-    Match *match = match_with_sheet(MOUND(""), 300);
-    Contestant *player = match_join(match, BAD_LINK, vec3(0, 12, 0));
+    Game *game = match_with_sheet(MOUND(""), 300);
+    Contestant *player = game_join(game, BAD_LINK, vec3(0, 12, 0));
     uint64_t before = player->client->ack.tree_bytes;
     tumble_predict(player->client);
-    match_run(match, 90);
+    game_run(game, 90);
     cr_assert(!is_predicted(player) && player->client->ack.tree_bytes - before < 200);
     cr_assert(player->client->play.colliders.meshes.held.items[0].state == MESH_REFUSED);
     TumbleMesh given = {sizeof given, 2, 1, 0, (const float[]){0, 0, 0, 1, 0, 0, 0, 1, 1}, (const uint32_t[]){0, 1, 2}};
     cr_assert(!tumble_add_mesh(player->client, "shape.obj", &given));
     given.point_count = 3;
     cr_assert(tumble_add_mesh(player->client, "shape.obj", &given));
-    match_run(match, 10);
+    game_run(game, 10);
     cr_assert(is_predicted(player));
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(meshes, that_of_a_hidden_part_is_not_sent) {
-    Match *match = match_with_sheet(MOUND(", 'replication': 'chosen'"), 4);
-    Contestant *player = match_join(match, BAD_LINK, vec3(0, 12, 0));
+    Game *game = match_with_sheet(MOUND(", 'replication': 'chosen'"), 4);
+    Contestant *player = game_join(game, BAD_LINK, vec3(0, 12, 0));
     for (uint8_t index = 0; index < 100; index++) {
         const uint8_t asked[] = {1, index};
         Wire section = wire_reader(asked, sizeof asked);
-        cr_assert(viewer_receive(player->viewer, SECTION_MESH, &section));
+        cr_assert(viewer_receive(player->session->viewer, SECTION_MESH, &section));
     }
-    match_run(match, 60);
+    game_run(game, 60);
     cr_assert(player->client->play.colliders.meshes.held.count == 0);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(meshes, a_malformed_piece_is_refused) {

@@ -1,5 +1,5 @@
 /* Who owns what, and what their client makes of it. */
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 
 #include <string.h>
 
@@ -8,15 +8,15 @@
 #define LOOSE(name, rest) "{'class': 'Part', 'name': '" name "', 'anchored': false, " rest "}"
 #define CRATE(rest) LOOSE("Crate", "'size': [4, 4, 4], 'density': 0.1, " rest)
 
-static Contestant *join_predicting(Match *match, Vec3 position) {
-    Contestant *player = match_join(match, BAD_LINK, position);
+static Contestant *join_predicting(Game *game, Vec3 position) {
+    Contestant *player = game_join(game, BAD_LINK, position);
     tumble_predict(player->client);
-    match_run(match, 60);
+    game_run(game, 60);
     return player;
 }
 
-static const Player *owner_of(const Match *match, TumbleId part) {
-    const World *world = sim_world(match->sim);
+static const Player *owner_of(const Game *game, TumbleId part) {
+    const World *world = sim_world(game->server.sim);
     Mechanism mechanism;
     cr_assert(mechanism_find(world, world_part(world, instance_id_unpack(part)), &mechanism, NULL));
     return mechanism_owner(world, &mechanism);
@@ -30,7 +30,7 @@ static uint32_t count_predicted(const Contestant *player) {
 }
 
 Test(owned, only_a_loose_assembly_of_bounded_size_can_be_owned) {
-    Match *match = match_create(
+    Game *game = game_create(
         "",
         FLOOR ", " ON_JOIN(
             "local function try(part) print((select(2, pcall(part.setNetworkOwner, part, player)) or "
@@ -43,15 +43,15 @@ Test(owned, only_a_loose_assembly_of_bounded_size_can_be_owned) {
             "if last then workspace:add(`RopeConstraint`, {part0 = last, part1 = link}) end last = link "
             "if i >= 32 then print((pcall(link.setNetworkOwnershipAuto, link))) end end"),
         NULL, 1);
-    match_join(match, BAD_LINK, vec3(20, 3, 0));
-    cr_assert_str_eq(match->printed, "only a loose assembly can be owned, and Floor is anchored\n"
-                                     "only a loose assembly can be owned, and Sign is welded to an anchored part\n"
-                                     "fine\nA\nnil\ntrue\nfalse\n");
-    match_destroy(match);
+    game_join(game, BAD_LINK, vec3(20, 3, 0));
+    cr_assert_str_eq(game->printed, "only a loose assembly can be owned, and Floor is anchored\n"
+                                    "only a loose assembly can be owned, and Sign is welded to an anchored part\n"
+                                    "fine\nA\nnil\ntrue\nfalse\n");
+    game_destroy(game);
 }
 
 Test(owned, a_driver_comes_before_a_choice_and_nil_before_both) {
-    Match *match = match_create(
+    Game *game = game_create(
         "",
         FLOOR ", {'class': 'VehicleSeat', 'name': 'Seat', 'anchored': false, 'position': [0, 0.5, 0]}, " ON_JOIN(
             "if player.name == `A` then return end "
@@ -60,31 +60,31 @@ Test(owned, a_driver_comes_before_a_choice_and_nil_before_both) {
             "say() seat:setNetworkOwner(player) say() seat:setNetworkOwner(nil) say() seat:setNetworkOwner(player) "
             "a.character.sit = false say() seat.networkOwnership = `driver` say()"),
         NULL, 1);
-    match_join(match, BAD_LINK, vec3(0, 4, 0));
-    match_join(match, BAD_LINK, vec3(20, 3, 0));
-    cr_assert_str_eq(match->printed, "A\nA\nnil\nB\nnil\n");
-    match_destroy(match);
+    game_join(game, BAD_LINK, vec3(0, 4, 0));
+    game_join(game, BAD_LINK, vec3(20, 3, 0));
+    cr_assert_str_eq(game->printed, "A\nA\nnil\nB\nnil\n");
+    game_destroy(game);
 }
 
 Test(owned, a_pushed_crate_moves_before_the_server_knows) {
-    Match *match = match_create("", FLOOR ", " CRATE("'position': [3.1, 2, 0], 'networkOwnership': 'auto'"), NULL, 2);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
-    TumbleId crate = id_named(match, "Crate");
+    Game *game = game_create("", FLOOR ", " CRATE("'position': [3.1, 2, 0], 'networkOwnership': 'auto'"), NULL, 2);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
+    TumbleId crate = id_named(game, "Crate");
     steer(player, 1, 0, 0);
-    while (drawn_pose(player, crate).position.x < 3.15f && match->now < 10) match_run(match, 1);
-    expect_near(true_pose(match, crate).position.x, 3.1, 1e-3);
+    while (drawn_pose(player, crate).position.x < 3.15f && game->server.now < 10) game_run(game, 1);
+    expect_near(true_pose(game, crate).position.x, 3.1, 1e-3);
     for (int tick = 0; tick < 180; tick++) {
-        match_run(match, 1);
+        game_run(game, 1);
         expect_near(drawn_pose(player, crate).position.x - drawn_position(player).x, 3.1, 0.4);
     }
-    cr_assert_gt(true_pose(match, crate).position.x, 20);
+    cr_assert_gt(true_pose(game, crate).position.x, 20);
     cr_assert_lt(tumble_stat(player->client, TUMBLE_STAT_LARGEST_CORRECTION), 0.5);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 /* It is taken within 16 studs and kept to 24; a rival needs two thirds of the distance, less a stud. */
 Test(owned, the_nearest_player_keeps_it_until_another_is_clearly_nearer) {
-    Match *match = match_create(
+    Game *game = game_create(
         "",
         FLOOR ", " CRATE("'position': [0, 2, 0]") ", " SCRIPT(
             "local crate = workspace:find(`Crate`) crate:setNetworkOwnershipAuto() "
@@ -94,49 +94,49 @@ Test(owned, the_nearest_player_keeps_it_until_another_is_clearly_nearer) {
             "a.character:teleport(V(-2 - far[1], 2.5, 0)) b.character:teleport(V(2 + far[2], 2.5, 0)) "
             "task.wait(0.25) print(crate:getNetworkOwner()) end"),
         NULL, 3);
-    match_join(match, BAD_LINK, vec3(-100, 3, 0));
-    match_join(match, BAD_LINK, vec3(100, 3, 0));
-    match_run(match, 60);
-    cr_assert_str_eq(match->printed, "nil\nA\nA\nnil\nA\nA\nA\nB\nB\nA\n");
-    match_destroy(match);
+    game_join(game, BAD_LINK, vec3(-100, 3, 0));
+    game_join(game, BAD_LINK, vec3(100, 3, 0));
+    game_run(game, 60);
+    cr_assert_str_eq(game->printed, "nil\nA\nA\nnil\nA\nA\nA\nB\nB\nA\n");
+    game_destroy(game);
 }
 
 Test(owned, handing_a_moving_body_to_and_fro_never_jumps) {
-    Match *match = match_create(
+    Game *game = game_create(
         "",
         FLOOR ", " CRATE("'position': [-200, 2, 20], 'friction': 0, 'frictionCombine': 'min'") ", " ON_JOIN(
             "local crate = workspace:find(`Crate`) crate.velocity = V(30, 0, 0) "
             "for i = 1, 20 do task.wait(0.3 + i % 3) crate:setNetworkOwner(i % 2 == 1 and player or nil) end"),
         NULL, 4);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
-    TumbleId crate = id_named(match, "Crate");
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
+    TumbleId crate = id_named(game, "Crate");
     int handovers = 0;
     for (int tick = 0; tick < 900; tick++) {
         float before = drawn_pose(player, crate).position.x;
         int32_t was = tumble_is_predicted(player->client, crate);
-        match_run(match, 1);
+        game_run(game, 1);
         handovers += was != tumble_is_predicted(player->client, crate);
         expect_near(drawn_pose(player, crate).position.x - before, 0.5, 0.5); /* not back, nor twice as fast */
     }
     cr_assert_geq(handovers, 8);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(owned, a_teleport_is_not_eased) {
-    Match *match = match_create("",
-                                FLOOR ", " CRATE("'position': [0, 2, 20]") ", " ON_JOIN(
-                                    "local crate = workspace:find(`Crate`) crate:setNetworkOwner(player) task.wait(4) "
-                                    "crate:teleport(V(5, 2, 20))"),
-                                NULL, 5);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
+    Game *game = game_create("",
+                             FLOOR ", " CRATE("'position': [0, 2, 20]") ", " ON_JOIN(
+                                 "local crate = workspace:find(`Crate`) crate:setNetworkOwner(player) task.wait(4) "
+                                 "crate:teleport(V(5, 2, 20))"),
+                             NULL, 5);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
     float x = 0;
     for (int tick = 0; tick < 120; tick++) {
-        match_run(match, 1);
-        x = drawn_pose(player, id_named(match, "Crate")).position.x;
+        game_run(game, 1);
+        x = drawn_pose(player, id_named(game, "Crate")).position.x;
         expect_near(fabsf(x - 2.5f), 2.5, 0.01);
     }
     cr_assert_gt(x, 4);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 /* An arm on a motor that has made many turns, with a weight on a rod, a spring, a heavy welded part and a mover. It is
@@ -159,21 +159,21 @@ Test(owned, a_teleport_is_not_eased) {
             "task.wait(3) bob:setNetworkOwner(player)")
 
 static void follow_contraption(const char *workspace, const char *objects, float stud) {
-    Match *match = match_create(workspace, objects, NULL, 6);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
+    Game *game = game_create(workspace, objects, NULL, 6);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
     cr_assert_eq(count_predicted(player), 4);
-    TumbleId bob = id_named(match, "Bob");
+    TumbleId bob = id_named(game, "Bob");
     float way = 0;
     for (int tick = 0; tick < 300; tick++) {
-        Vec3 before = true_pose(match, bob).position;
-        match_run(match, 1);
-        way += vec3_distance(before, true_pose(match, bob).position);
-        if (!player->pilot.late_ticks)
-            cr_assert_lt(player->client->play.prediction->scene.shown.correction, 0.05f * stud);
+        Vec3 before = true_pose(game, bob).position;
+        game_run(game, 1);
+        way += vec3_distance(before, true_pose(game, bob).position);
+        if (!player->session->inputs->late_ticks)
+            cr_assert_lt(player->client->play.prediction->scene.smoothing.correction, 0.05f * stud);
     }
     cr_assert_gt(way, 15 * stud);
-    cr_assert_gt(player->client->play.prediction->scene.shown.comparisons, 80);
-    match_destroy(match);
+    cr_assert_gt(player->client->play.prediction->scene.smoothing.comparisons, 80);
+    game_destroy(game);
 }
 
 Test(owned, all_that_is_jointed_is_predicted_with_its_settings) {
@@ -183,43 +183,42 @@ Test(owned, the_same_in_a_flat_world) { follow_contraption("'dimensions': 2", FL
 Test(owned, the_same_in_meters) { follow_contraption("'units': 'meters'", FLOOR ", " CONTRAPTION("0.28"), 0.28f); }
 
 Test(owned, a_passenger_rides_on_the_predicted_seat) {
-    Match *match =
-        match_create("",
-                     FLOOR ", {'class': 'Seat', 'name': 'Sled', 'anchored': false, 'position': [0, 0.5, 20]}, "
-                           "{'class': 'Character', 'name': 'Guest', 'position': [0, 3.6, 20]}, " ON_JOIN(
-                               "local sled = workspace:find(`Sled`) sled:setNetworkOwner(player) task.wait(1) "
-                               "sled:add(`LinearVelocity`, {vectorVelocity = V(40, 0, 0)})"),
-                     NULL, 7);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
-    TumbleId sled = id_named(match, "Sled");
+    Game *game = game_create("",
+                             FLOOR ", {'class': 'Seat', 'name': 'Sled', 'anchored': false, 'position': [0, 0.5, 20]}, "
+                                   "{'class': 'Character', 'name': 'Guest', 'position': [0, 3.6, 20]}, " ON_JOIN(
+                                       "local sled = workspace:find(`Sled`) sled:setNetworkOwner(player) task.wait(1) "
+                                       "sled:add(`LinearVelocity`, {vectorVelocity = V(40, 0, 0)})"),
+                             NULL, 7);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
+    TumbleId sled = id_named(game, "Sled");
     cr_assert(tumble_is_predicted(player->client, sled));
-    expect_vec3(drawn_pose(player, id_named(match, "Guest")).position,
+    expect_vec3(drawn_pose(player, id_named(game, "Guest")).position,
                 pose_apply(drawn_pose(player, sled), vec3(0, 3, 0)), 0.05);
     cr_assert_gt(drawn_pose(player, sled).position.x, 50);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(owned, however_much_is_owned_and_rewritten_it_takes_a_bounded_share_of_the_budget) {
-    Match *match =
-        match_create("",
-                     FLOOR ", " ON_JOIN(
-                         "local all = {} for i = 1, 200 do all[i] = workspace:add(`Part`, {anchored = false, position "
-                         "= V(6 * i - 600, 1, 30)}) end "
-                         "game.stepped:connect(function() for i, part in ipairs(all) do "
-                         "part.density = 1 + game.tick % 7 part.velocity = V(0, 5, 0) part:setNetworkOwner(player) end "
-                         "table.insert(all, 1, table.remove(all)) end)"),
-                     NULL, 8);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
-    match_run(match, 120);
-    uint64_t bytes = player->own_bytes;
-    match_run(match, 300);
-    cr_assert_lt((player->own_bytes - bytes) / 5, 24000 * 3 / 4 + 2000);
+    Game *game =
+        game_create("",
+                    FLOOR ", " ON_JOIN(
+                        "local all = {} for i = 1, 200 do all[i] = workspace:add(`Part`, {anchored = false, position "
+                        "= V(6 * i - 600, 1, 30)}) end "
+                        "game.stepped:connect(function() for i, part in ipairs(all) do "
+                        "part.density = 1 + game.tick % 7 part.velocity = V(0, 5, 0) part:setNetworkOwner(player) end "
+                        "table.insert(all, 1, table.remove(all)) end)"),
+                    NULL, 8);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
+    game_run(game, 120);
+    uint64_t bytes = player->session->own_state_bytes;
+    game_run(game, 300);
+    cr_assert_lt((player->session->own_state_bytes - bytes) / 5, 24000 * 3 / 4 + 2000);
     cr_assert(count_predicted(player) > 4 && count_predicted(player) <= MECHANISM_MAX_BODIES);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(owned, a_mechanism_with_a_hidden_part_is_not_told_of) {
-    Match *match = match_create(
+    Game *game = game_create(
         "",
         FLOOR ", " CRATE("'position': [0, 2, 20]") ", " LOOSE(
             "Secret",
@@ -227,14 +226,14 @@ Test(owned, a_mechanism_with_a_hidden_part_is_not_told_of) {
                                                               "'part1': 'Secret'}, " ON_JOIN("workspace:find(`Crate`):"
                                                                                              "setNetworkOwner(player)"),
         NULL, 9);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
-    cr_assert(owner_of(match, id_named(match, "Crate")));
-    cr_assert_eq(player->pilot.feed.last_serial, 0);
-    match_destroy(match);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
+    cr_assert(owner_of(game, id_named(game, "Crate")));
+    cr_assert_eq(player->session->owned->last_serial, 0);
+    game_destroy(game);
 }
 
 Test(owned, it_is_followed_through_welding_breaking_anchoring_and_destruction) {
-    Match *match = match_create(
+    Game *game = game_create(
         "",
         FLOOR ", " ON_JOIN(
             "local parts, joints = {}, {} local function any(list) return list[math.random(#list)] end "
@@ -251,21 +250,21 @@ Test(owned, it_is_followed_through_welding_breaking_anchoring_and_destruction) {
             "for _, part in ipairs(parts) do part.anchored = false end "
             "for _, part in ipairs(parts) do part:setNetworkOwner(player) end print(`done`)"),
         NULL, 10);
-    Contestant *player = join_predicting(match, vec3(0, 3, 0));
-    while (!count_printed(match, "done")) match_run(match, 1);
-    match_run(match, 300);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0));
+    while (!count_printed(game, "done")) game_run(game, 1);
+    game_run(game, 300);
     cr_assert_eq(count_predicted(player), 6);
     for (char name[] = "P1"; name[1] <= '6'; name[1]++)
-        expect_vec3(drawn_pose(player, id_named(match, name)).position,
-                    true_pose(match, id_named(match, name)).position, 0.05);
-    match_destroy(match);
+        expect_vec3(drawn_pose(player, id_named(game, name)).position, true_pose(game, id_named(game, name)).position,
+                    0.05);
+    game_destroy(game);
 }
 
 /* Whatever a damaged state says, the client goes on or closes. */
 Test(owned, damaged_states_and_descriptions_do_no_harm) {
     for (uint64_t seed = 0; seed < 12; seed++) {
-        Match *match = match_create("", FLOOR ", " CONTRAPTION("1"), NULL, seed);
-        Contestant *player = join_predicting(match, vec3(0, 3, 0));
+        Game *game = game_create("", FLOOR ", " CONTRAPTION("1"), NULL, seed);
+        Contestant *player = join_predicting(game, vec3(0, 3, 0));
         Random random = {seed};
         Owned *owned = &player->client->play.prediction->scene.owned;
         for (int round = 0; round < 60 && tumble_state(player->client) == TUMBLE_JOINED; round++) {
@@ -282,15 +281,16 @@ Test(owned, damaged_states_and_descriptions_do_no_harm) {
                 (uint8_t)(1 << random_below(&random, 7));
             core_receive(player->client, player->client->play.now, bytes.items, bytes.count);
             array_free(&bytes);
-            ToldMechanism *told = owned->mechanisms.items;
-            ToldMember *member = &told->members.items[random_below(&random, told->members.count)];
-            if (member->rows.count)
-                member->rows.items[random_below(&random, member->rows.count)] = (uint8_t)random_bits(&random);
-            member->rows_are_new = true;
+            MechanismCopy *told = owned->mechanisms.items;
+            MemberCopy *member = &told->members.items[random_below(&random, told->members.count)];
+            if (member->properties.count)
+                member->properties.items[random_below(&random, member->properties.count)] =
+                    (uint8_t)random_bits(&random);
+            member->properties_are_new = true;
             if (round % 20 == 19) member->told.kind = random_below(&random, MEMBER_KIND_COUNT);
-            match_run(match, 1);
-            cr_assert(vec3_is_finite(drawn_pose(player, id_named(match, "Bob")).position));
+            game_run(game, 1);
+            cr_assert(vec3_is_finite(drawn_pose(player, id_named(game, "Bob")).position));
         }
-        match_destroy(match);
+        game_destroy(game);
     }
 }

@@ -1,5 +1,5 @@
 /* Prediction over a bad link. */
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 
 #include <string.h>
 
@@ -32,16 +32,16 @@ static float wander(Contestant *player, uint32_t ticks, float range, Random *ran
             sprint = random_below(random, 3) ? 0 : TUMBLE_SPRINT;
         }
         steer(player, way.x, way.z, sprint | (random_below(random, 50) ? 0 : TUMBLE_JUMP));
-        match_run(player->match, 1);
+        game_run(player->game, 1);
         longest = max_f(longest, vec3_distance(before, drawn_position(player)));
     }
     return longest;
 }
 
-static Contestant *join_predicting(Match *match, Vec3 position) {
-    Contestant *player = match_join(match, BAD_LINK, position);
+static Contestant *join_predicting(Game *game, Vec3 position) {
+    Contestant *player = game_join(game, BAD_LINK, position);
     tumble_predict(player->client);
-    match_run(match, 30);
+    game_run(game, 30);
     return player;
 }
 
@@ -49,27 +49,27 @@ Test(prediction, is_never_corrected_in_a_still_world_while_no_input_is_late) {
     static const char *const workspaces[] = {"", "", "", "'units': 'meters'", "'dimensions': 2"};
     uint32_t clean_seconds = 0;
     for (uint32_t seed = 0; seed < COUNT_OF(workspaces); seed++) {
-        Match *match = match_create(workspaces[seed], CLUTTER ", " MOUND, pyramid, seed);
-        Contestant *player = match_join(match, BAD_LINK, vec3(0, 15, 0));
+        Game *game = game_create(workspaces[seed], CLUTTER ", " MOUND, pyramid, seed);
+        Contestant *player = game_join(game, BAD_LINK, vec3(0, 15, 0));
         /* The others fetch it. */
         if (seed % 2 == 0) cr_assert(tumble_add_mesh(player->client, "shape.obj", &pyramid_mesh));
         tumble_predict(player->client);
-        match_run(match, 30);
-        uint64_t late_before = player->pilot.late_ticks;
+        game_run(game, 30);
+        uint64_t late_before = player->session->inputs->late_ticks;
         for (int second = 0; second < 60; second++) {
-            uint64_t late = player->pilot.late_ticks;
+            uint64_t late = player->session->inputs->late_ticks;
             double corrections = stat(player, TUMBLE_STAT_CORRECTIONS);
-            wander(player, 60, 45, &match->random);
-            cr_assert(player->client->play.prediction->valid && !player->pilot.dropped);
+            wander(player, 60, 45, &game->random);
+            cr_assert(player->client->play.prediction->valid && !player->session->inputs->dropped);
             /* The news of a late input may take until the next second to come back. */
-            bool clean = player->pilot.late_ticks == late_before;
+            bool clean = player->session->inputs->late_ticks == late_before;
             late_before = late;
             clean_seconds += clean;
             if (clean && stat(player, TUMBLE_STAT_CORRECTIONS) != corrections)
                 cr_assert_fail("seed %u, second %d: corrected by up to %g", seed, second,
                                stat(player, TUMBLE_STAT_LARGEST_CORRECTION));
         }
-        match_destroy(match);
+        game_destroy(game);
     }
     cr_assert(clean_seconds > 270, "only %u of 300 seconds had no late input", clean_seconds);
 }
@@ -77,11 +77,11 @@ Test(prediction, is_never_corrected_in_a_still_world_while_no_input_is_late) {
 static void expect_small_corrections(const char *objects) {
     uint32_t runs = 0;
     for (uint64_t seed = 0; seed < 6; seed++) {
-        Match *match = match_create("'fallenPartsDestroyHeight': -1e5", objects, NULL, seed);
-        Contestant *player = join_predicting(match, vec3(10, 2.5f, 0));
-        uint64_t late = player->pilot.late_ticks;
-        float longest = wander(player, 900, 12, &match->random);
-        if (player->pilot.late_ticks == late) {
+        Game *game = game_create("'fallenPartsDestroyHeight': -1e5", objects, NULL, seed);
+        Contestant *player = join_predicting(game, vec3(10, 2.5f, 0));
+        uint64_t late = player->session->inputs->late_ticks;
+        float longest = wander(player, 900, 12, &game->random);
+        if (player->session->inputs->late_ticks == late) {
             runs++;
             expect_near(stat(player, TUMBLE_STAT_LARGEST_CORRECTION), 0, 0.1);
             /* A sprinting jump with the deck's motion, which the render time may hurry by a quarter. */
@@ -89,13 +89,13 @@ static void expect_small_corrections(const char *objects) {
         }
         /* It is drawn on the deck as that is drawn. */
         steer(player, 0, 0, 0);
-        match_run(match, 90);
+        game_run(game, 90);
         TumblePose deck;
         TumbleClient *client = player->client;
         cr_assert(tumble_pose_at(client, tumble_find(client, tumble_workspace(client), "Deck"),
                                  tumble_render_time(client), &deck));
         expect_near(drawn_position(player).y - deck.position[1], 3.5, 0.1);
-        match_destroy(match);
+        game_destroy(game);
     }
     cr_assert(runs >= 3);
 }
@@ -110,25 +110,25 @@ Test(prediction, errs_by_under_a_tenth_of_a_stud_on_a_turntable) {
 }
 
 Test(prediction, answers_an_input_at_once) {
-    Match *match = match_create("", FLOOR, NULL, 1);
-    Contestant *player = join_predicting(match, vec3(0, 2.5f, 0));
+    Game *game = game_create("", FLOOR, NULL, 1);
+    Contestant *player = join_predicting(game, vec3(0, 2.5f, 0));
     steer(player, 1, 0, 0);
-    match_run(match, 4);
+    game_run(game, 4);
     cr_assert(drawn_position(player).x > 0.1f && character_of(player)->state.position.x == 0);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(prediction, a_knockback_is_counted_and_eased_and_a_teleport_is_neither) {
-    Match *match = match_create("",
-                                FLOOR ", {'class': 'Script', 'source': 'task.wait(4) local c = workspace:find(`A`) "
-                                      "c:applyImpulse(Vector3.new(40, 0, 0)) task.wait(2) "
-                                      "c:teleport(Vector3.new(0, 2.5, 8))'}",
-                                NULL, 1);
-    Contestant *player = join_predicting(match, vec3(0, 2.5f, 0));
+    Game *game = game_create("",
+                             FLOOR ", {'class': 'Script', 'source': 'task.wait(4) local c = workspace:find(`A`) "
+                                   "c:applyImpulse(Vector3.new(40, 0, 0)) task.wait(2) "
+                                   "c:teleport(Vector3.new(0, 2.5, 8))'}",
+                             NULL, 1);
+    Contestant *player = join_predicting(game, vec3(0, 2.5f, 0));
     float longest = 0;
     for (int tick = 0; tick < 170; tick++) {
         Vec3 before = drawn_position(player);
-        match_run(match, 1);
+        game_run(game, 1);
         longest = max_f(longest, vec3_distance(before, drawn_position(player)));
     }
     float slid = character_of(player)->state.position.x;
@@ -136,44 +136,44 @@ Test(prediction, a_knockback_is_counted_and_eased_and_a_teleport_is_neither) {
     expect_near(drawn_position(player).x, slid, 1e-3);
     expect_near(longest, 0, slid / 4);
     expect_near(stat(player, TUMBLE_STAT_CORRECTIONS), 1, 0);
-    while (drawn_position(player).z == 0) match_run(match, 1);
+    while (drawn_position(player).z == 0) game_run(game, 1);
     expect_vec3(drawn_position(player), vec3(0, 2.5f, 8), 0.01);
     expect_near(stat(player, TUMBLE_STAT_CORRECTIONS), 1, 0);
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(colliders, rays_follow_the_world_as_it_is_drawn) {
-    Match *match = match_create("",
-                                FLOOR ", {'class': 'Part', 'name': 'Wall', 'size': [2, 9, 9], 'position': [21, 4, 0]}, "
-                                      "{'class': 'Script', 'source': 'task.wait(6) workspace:find(`Wall`):destroy()'}",
-                                NULL, 1);
-    Contestant *player = match_join(match, BAD_LINK, vec3(0, 2.5f, 0)),
-               *other = match_join(match, BAD_LINK, vec3(40, 2.5f, 0));
+    Game *game = game_create("",
+                             FLOOR ", {'class': 'Part', 'name': 'Wall', 'size': [2, 9, 9], 'position': [21, 4, 0]}, "
+                                   "{'class': 'Script', 'source': 'task.wait(6) workspace:find(`Wall`):destroy()'}",
+                             NULL, 1);
+    Contestant *player = game_join(game, BAD_LINK, vec3(0, 2.5f, 0)),
+               *other = game_join(game, BAD_LINK, vec3(40, 2.5f, 0));
     TumbleHit hit = {sizeof hit};
     const float from[] = {-5, 2.5f, 0}, way[] = {100, 0, 0};
     cr_assert(tumble_raycast(player->client, from, way, &hit) &&
               !strcmp(tumble_name(player->client, hit.instance), "Wall"));
     expect_near(hit.distance, 25, 1e-4);
-    match_run(match, 120);
+    game_run(game, 120);
     cr_assert(tumble_raycast(player->client, from, way, &hit) && hit.instance == tumble_character(other->client));
     expect_near(hit.position[0], 39, 0.01);
     cr_assert(!tumble_raycast(player->client, from, (float[]){NAN, 0, 0}, &hit));
-    match_destroy(match);
+    game_destroy(game);
 }
 
 Test(prediction, survives_garbled_states) {
-    Match *match = match_create("", DECK("p.rotation = Vector3.new(0, game.tick, 0)"), NULL, 1);
-    Contestant *player = join_predicting(match, vec3(10, 2.5f, 0));
+    Game *game = game_create("", DECK("p.rotation = Vector3.new(0, game.tick, 0)"), NULL, 1);
+    Contestant *player = join_predicting(game, vec3(10, 2.5f, 0));
     Bytes message = {0};
     uint32_t taken = 0;
     for (int round = 0; round < 3000; round++) {
-        OwnState own =
-            pilot_own_state(&player->pilot, sim_world(match->sim), character_of(player)->settings.instance.id);
+        OwnState own = own_state_of(player->session->inputs, sim_world(game->server.sim),
+                                    character_of(player)->settings.instance.id);
         Wire w = wire_writer(&message);
         message.count = 0;
         wire_own_state(&w, &own);
         for (int i = 0; i < 2; i++)
-            message.items[random_below(&match->random, message.count)] = (uint8_t)random_bits(&match->random);
+            message.items[random_below(&game->random, message.count)] = (uint8_t)random_bits(&game->random);
         Play *play = &player->client->play;
         play->own.tick = 0;
         w = wire_reader(message.items, message.count);
@@ -183,8 +183,8 @@ Test(prediction, survives_garbled_states) {
     }
     cr_assert(taken > 500);
     player->client->play.own.tick = 0;
-    match_run(match, 120);
+    game_run(game, 120);
     expect_near(drawn_position(player).y, 2.5, 0.1);
     array_free(&message);
-    match_destroy(match);
+    game_destroy(game);
 }

@@ -1,5 +1,5 @@
 /* Lag compensation. */
-#include "tests/players/match.h"
+#include "tests/players/game.h"
 
 /* Prints the name of what each shot hits, with and without rewinding. */
 #define RANGE_SCRIPT                                                                                                   \
@@ -23,36 +23,36 @@ static void shoot(Contestant *shooter, const char *target) {
 }
 
 /* A hundred shots at someone who sprints to and fro 60 studs away, and jumps. */
-static Match *duel(const char *workspace, uint64_t seed) {
-    Match *match = match_create(workspace, FLOOR ", " RANGE_SCRIPT, NULL, seed);
-    Contestant *shooter = match_join(match, BAD_LINK, vec3(0, 2.5f, 0)),
-               *target = match_join(match, BAD_LINK, vec3(-20, 2.5f, -60));
+static Game *duel(const char *workspace, uint64_t seed) {
+    Game *game = game_create(workspace, FLOOR ", " RANGE_SCRIPT, NULL, seed);
+    Contestant *shooter = game_join(game, BAD_LINK, vec3(0, 2.5f, 0)),
+               *target = game_join(game, BAD_LINK, vec3(-20, 2.5f, -60));
     for (int tick = 0; tick < 100 * 13 + 60; tick++) {
         steer(target, tick / 110 % 2 ? -1 : 1, 0, TUMBLE_SPRINT | (tick % 170 ? 0 : TUMBLE_JUMP));
         if (tick >= 60 && tick % 13 == 8) shoot(shooter, "B");
-        match_run(match, 1);
+        game_run(game, 1);
     }
-    match_run(match, 30);
-    return match;
+    game_run(game, 30);
+    return game;
 }
 
 Test(shots, at_a_running_target_hit_as_the_shooter_saw_it) {
     for (uint64_t seed = 0; seed < 10; seed++) {
-        Match *match = duel("", seed);
-        cr_assert(count_printed(match, "past B") >= 99, "%u hit", count_printed(match, "past B"));
-        cr_assert(count_printed(match, "now B") < 20);
-        match_destroy(match);
+        Game *game = duel("", seed);
+        cr_assert(count_printed(game, "past B") >= 99, "%u hit", count_printed(game, "past B"));
+        cr_assert(count_printed(game, "now B") < 20);
+        game_destroy(game);
     }
 }
 
 Test(shots, are_rewound_no_further_than_the_limit) {
-    Match *match = duel("'maxRewind': 0.1", 1);
-    cr_assert(count_printed(match, "past B") < 20);
-    match_destroy(match);
+    Game *game = duel("'maxRewind': 0.1", 1);
+    cr_assert(count_printed(game, "past B") < 20);
+    game_destroy(game);
 }
 
 Test(shots, hit_a_part_welded_to_a_moving_one_where_it_was_seen) {
-    Match *match = match_create(
+    Game *game = game_create(
         "'gravity': 0",
         RANGE_SCRIPT
         ", {'class': 'Part', 'name': 'Hub', 'position': [-70, 9, -60], 'anchored': false, 'velocity': [20, 0, 0]}, "
@@ -60,12 +60,11 @@ Test(shots, hit_a_part_welded_to_a_moving_one_where_it_was_seen) {
         "'velocity': [20, 0, 0]}, "
         "{'class': 'WeldConstraint', 'part0': 'Hub', 'part1': 'Mark'}",
         NULL, 1);
-    Contestant *shooter = match_join(match, BAD_LINK, vec3(0, 2.5f, 0));
+    Contestant *shooter = game_join(game, BAD_LINK, vec3(0, 2.5f, 0));
     for (int shot = 0; shot < 10; shot++) {
         shoot(shooter, "Mark");
-        match_run(match, 20);
+        game_run(game, 20);
     }
-    cr_assert(count_printed(match, "past Mark") == 10 && count_printed(match, "now nothing") == 10, "%s",
-              match->printed);
-    match_destroy(match);
+    cr_assert(count_printed(game, "past Mark") == 10 && count_printed(game, "now nothing") == 10, "%s", game->printed);
+    game_destroy(game);
 }

@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from harness import ROOT, TUMBLE, floor
-from test_network import LOOPBACK, run, until
+from test_network import LOOPBACK, WEB, run, until
+from web_harness import fetch
 
 PROMTOOL = shutil.which("promtool") or shutil.which(ROOT / "build/promtool/usr/bin/promtool")
 needs_promtool = pytest.mark.skipif(not PROMTOOL, reason="tools/test fetches promtool")
@@ -94,11 +95,13 @@ class Handler(BaseHTTPRequestHandler):
 def check_serves_the_sample_game(command, tumble, folder, home):
     """Run in `folder`, it serves the copy of the game that lies under `home`."""
     log = folder / "sample.log"
-    with log.open("w") as to, subprocess.Popen([*command, *LOOPBACK], stderr=to, cwd=folder) as server:
+    with log.open("w") as to, subprocess.Popen([*command, *LOOPBACK, *WEB], stderr=to, cwd=folder) as server:
         try:
-            until(lambda: "udp://" in log.read_text() or server.poll() is not None)
+            until(lambda: "play at" in log.read_text() or server.poll() is not None)
             found = re.search(r"serving (.*) on udp://(\S+),", log.read_text())
             assert found and found[1].startswith(str(home)) and found[1].endswith("/course.json"), log.read_text()
+            site = re.search(r"play at http://(\S+)/", log.read_text())[1]
+            assert fetch(site, "/")[0] == 200 and fetch(site, "/tumble.wasm")[1].startswith(b"\0asm")
             with subprocess.Popen([tumble, "watch", found[2], "--seconds", "60"], stdout=subprocess.PIPE) as watcher:
                 assert any(b'"position"' in line for line in watcher.stdout)
                 watcher.kill()

@@ -135,9 +135,11 @@ def test_a_seat_carries_its_sitter_facing_its_way():
     """, 120, do(1, move=[1, 0]), objects=[seat("Seat", [6, 0.5, 0], rotation=[0, 90, 0])])
 
 
-def test_a_second_passes_before_sitting_again():
-    states = Game([floor(), seat("Seat", [0, 0.5, 0])], 150, join((0, 1, 0)), *hop(30)).track("state")
-    assert states[28] == "seated" and states[29] == "jumping" and states.index("seated", 30) == 29 + 60
+def test_who_hops_out_of_a_seat_and_lands_on_it_stays_out_until_they_have_stood_clear():
+    game = Game([floor(), seat("Seat", [0, 0.5, 0])], 300, join((0, 1, 0)), *hop(30),
+                do(150, move=[1, 0]), do(180, move=[-1, 0]))
+    states = game.track("state")
+    assert states[28] == "seated" and states[29] == "jumping" and 180 < states.index("seated", 30) < 215
 
 
 def test_sit_needs_a_free_enabled_seat_and_a_living_character_that_may():

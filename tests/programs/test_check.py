@@ -53,10 +53,10 @@ def include(file, **more):
 
 
 @pytest.mark.parametrize("content", [
-    CLEAN.encode("utf-8-sig"), CLEAN.encode("utf-16"), CLEAN.encode("utf-16-be"), CLEAN.encode("utf-16-le"),
-    CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", " // note\r"), CLEAN.replace("\n", "/* a\n, */"),
+    CLEAN.encode("utf-8-sig"), CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", " // note\r"),
+    CLEAN.replace("\n", "/* a\n, */"),
     CLEAN.replace("3]", "3,]").replace("false}", "false,},"), CLEAN.replace("2.5", '"2.5"').replace("false", '"False"'),
-    CLEAN.replace("  ", "\t"), CLEAN.replace("  ", "\u00a0")], ids=range(11))
+    CLEAN.replace("  ", "\t"), CLEAN.replace("  ", "\u00a0")], ids=range(8))
 def test_a_file_as_people_save_it_loads_like_a_clean_one(tmp_path, content):
     assert parts(tmp_path, content, 3) == parts(tmp_path, CLEAN, 3)
     assert list(parts(tmp_path, content)) == ["Caf\u00e9 \U0001f4e6,]"]
@@ -74,6 +74,7 @@ def test_a_file_as_people_save_it_loads_like_a_clean_one(tmp_path, content):
     ('{"version": 1,\r\n\r\n"workspace": {"gravity": 1e999}}', "w.json:3: the number 1e999 is too large"),
     ('{"version": 1, "workspace": {"gravity": NaN}}', "found NaN"),
     (b'{"version": 1,\n"objects": [{"name": "Caf\xe9"}]}', "w.json:2: byte 0xE9 is not valid UTF-8"),
+    ("{}".encode("utf-16"), "w.json: it holds zero bytes, as UTF-16 and binary files do; save the file as UTF-8"),
     ('{"a": "x\\u0000y"}', "cannot hold \\u0000"),
     ("[" * 100000, "nest at most 256 deep"),
     ('{"version": 1, "object": []}', 'unknown key "object"; did you mean "objects"?'),

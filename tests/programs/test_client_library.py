@@ -25,8 +25,8 @@ ISO_C = """abort calloc free malloc realloc qsort bsearch strtod strtol strtoll 
     islower ispunct isspace isupper isxdigit""".split()
 ISO_MATHS = """ceil copysign fabs floor fmax fmin fmod frexp ldexp llrint llround lrint lround modf nearbyint nextafter
     remainder rint round sqrt trunc""".split()
-IN_WINSOCK_TOO = ["getsockopt"]
-BEHIND_IFDEF_LINUX = ["sendmmsg"]
+IN_WINDOWS_TOO = ["freeaddrinfo", "getaddrinfo", "getsockopt", "inet_ntop", "strnlen"]
+BEHIND_IFDEF = ["sendmmsg", "clock_gettime"]
 GLIBC_ALIAS = r"^__isoc\d\d_(\w+)|^__(\w+)_chk$|^(fopen)64$"
 # How compilers and the GNU C library spell errno, assert, ctype.h, string functions and their own checks.
 TOOLCHAIN = r"_GLOBAL_OFFSET_TABLE_|__(errno_location|assert_fail|ctype_\w+|stack_chk_\w+|cpu_\w+|cxa_finalize" \
@@ -51,7 +51,7 @@ def test_it_exports_its_header_and_nothing_else(library):
 
 @pytest.mark.parametrize("library", [SHARED, STATIC], ids=["shared", "static"])
 def test_it_calls_nothing_that_windows_or_macos_lacks(library):
-    known = {*ISO_C, *ISO_MATHS, *(name + "f" for name in ISO_MATHS), *IN_WINSOCK_TOO, *BEHIND_IFDEF_LINUX}
+    known = {*ISO_C, *ISO_MATHS, *(name + "f" for name in ISO_MATHS), *IN_WINDOWS_TOO, *BEHIND_IFDEF}
     called = {re.sub(GLIBC_ALIAS, r"\1\2\3", name) for name in symbols(library, "-u")}
     assert "enet_host_service" in called
     others = rf"(enet|sodium|crypto|randombytes|lua|luaL|luaopen)_\w+|{TOOLCHAIN}"

@@ -1,6 +1,7 @@
 """The sample game can be played, and keeps to its rules."""
 import json
 import math
+import re
 import shutil
 import subprocess
 
@@ -36,7 +37,7 @@ def test_a_runner_finishes_and_is_on_the_leaderboard(play):
     printed, frames = play(6000, (ROOT / "tests/programs/course_runner.lua").read_text(), join(None))
     assert len(printed) == 3, frames[-1]["characters"]
     finished, board, cracks = printed
-    seconds = float(board.removeprefix("board\tP\t"))
+    seconds = float(re.fullmatch(r"board\tP#-?\d+\t(.*)", board)[1])
     assert finished == f"P finished in {seconds:.2f} s" and int(cracks.split()[1]) > 0
     within("the lap, of some 410 studs at 16 a second", seconds, 20, 90)
     assert all(frame["characters"]["P"]["state"] != "swimming" for frame in frames)
@@ -81,19 +82,41 @@ def test_a_lap_of_the_road_is_timed_if_it_goes_the_right_way(play, way, expected
     assert [float(line.split()[1]) for line in printed if line.startswith("best")] == expected
 
 
-@pytest.mark.parametrize("car, x, z", [("RedCar", -22, 142), ("BlueCar", -38, 153)])
-def test_a_player_walks_into_a_car_and_drives_round_a_bend(play, car, x, z):
+@pytest.mark.parametrize("car, x", [("RedCar", -24), ("BlueCar", -54)])
+def test_a_player_walks_into_a_car_drives_round_a_bend_and_gets_out(play, car, x):
+    side = [math.sin(math.radians(35)), -math.cos(math.radians(35))]
     frames = play(
-        260,
+        560,
         "",
-        join((x - 0.6, 3.8, z + 7)),
-        do(10, move=[0, -1]),
+        join((x + 7 * side[0], 4, 128 + 7 * side[1])),
+        do(10, move=[-side[0], -side[1]]),
         do(60, move=[0, 0], throttle=1),
-        do(170, steer=-1),
-        do(215, steer=0),
+        do(110, steer=-1),
+        do(144, steer=0),
+        do(210, throttle=0),
+        do(400, jump=True),
+        do(402, jump=False),
     )[1]
     chassis = [frame["parts"][f"{car}/Chassis"] for frame in frames]
-    assert frames[-1]["characters"]["P"]["state"] == "seated"
-    assert math.dist(chassis[0]["position"], chassis[-1]["position"]) > 80
-    assert rotate(chassis[-1]["orientation"], [0, 0, -1])[2] < -0.4
+    states = [frame["characters"]["P"]["state"] for frame in frames]
+    # The road begins at z = 138, and a car reaches 7.5 from its middle.
+    assert chassis[4]["position"][2] + 7.5 < 138
+    assert states[10:39] == ["seated"] * 29 and "seated" not in states[41:]
+    assert math.dist(chassis[0]["position"], chassis[-1]["position"]) > 60
+    assert rotate(chassis[-1]["orientation"], [0, 0, -1])[2] < 0.1
     assert min(rotate(state["orientation"], [0, 1, 0])[1] for state in chassis) > 0.9
+    assert 6 < math.dist(frames[-1]["characters"]["P"]["position"], chassis[-1]["position"]) < 10
+
+
+def test_walking_from_the_spawn_into_the_back_of_a_car_is_enough(play):
+    frames = play(150, "", join((-40, 7, 120)), do(10, move=[0.89, 0.45]))[1]
+    assert frames[-1]["characters"]["P"]["state"] == "seated"
+
+
+def test_records_go_by_user_and_not_by_name(play):
+    source = """local Board, board = require("Board"), workspace:find("Leaderboard")
+        local first, second = { name = "Player", userId = 1 }, { name = "Player", userId = -11 }
+        print(Board.record(board, first, 30), Board.best(board, second), Board.record(board, second, 50))
+        first.name = "Ada"
+        print(Board.record(board, first, 31), Board.record(board, first, 29), json.encode(board:getAttributes()))"""
+    assert play(1, source)[0] == ["true\tnil\ttrue", 'false\ttrue\t{"Ada#1":29,"Player#-11":50}']

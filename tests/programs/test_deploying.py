@@ -10,7 +10,7 @@ import yaml
 from harness import BUILD, ROOT, TUMBLE, TUMBLED
 from install_harness import Installation
 from operating_harness import PROMTOOL, check_installed, needs_promtool, serve_game
-from test_network import run
+from test_network import WEB, run
 
 VERSION = re.search(r"version: '(.*)'", (ROOT / "meson.build").read_text())[1]
 UNIT, DOCKERFILE = ROOT / "deploy/tumbled.service", ROOT / "Dockerfile"
@@ -51,6 +51,12 @@ def test_systemd_finds_the_unit_sound_and_hardened(tmp_path):
         assert float(re.search(r"exposure level for \S+ ([\d.]+)", done.stdout)[1]) <= 1.5
 
 
+def test_the_unit_allows_netlink_and_nothing_needs_a_newer_systemd_or_buildkit():
+    assert "AF_NETLINK" in re.search(r"^RestrictAddressFamilies=(.*)", UNIT.read_text(), re.MULTILINE)[1].split()
+    assert "%d" not in UNIT.read_text() + (ROOT / "docs/deploying.md").read_text()
+    assert not re.search(r"^(RUN --|(COPY|ADD) .*--(chmod|link)|# *syntax)|<<", DOCKERFILE.read_text(), re.MULTILINE)
+
+
 def dashboard_queries():
     panels = json.loads((ROOT / "deploy/grafana.json").read_text())["panels"]
     return [target["expr"] for panel in panels for target in panel["targets"]]
@@ -87,12 +93,13 @@ def test_the_fleet_the_image_and_the_unit_agree_with_the_server(serve, tmp_path)
     given |= {entry["name"]: entry.get("value", "tumble-x7k2p-9qrst") for entry in container["env"]}
     assert scaler["spec"]["fleetName"] == fleet["metadata"]["name"] and container["image"] == f"tumble:{VERSION}"
     assert given["TUMBLE_LISTEN"] == f"0.0.0.0:{game['ports'][0]['containerPort']}"
+    assert given["TUMBLE_WEB"] == f"0.0.0.0:{game['ports'][1]['containerPort']}"
     assert game["counters"]["players"]["capacity"] == int(given["TUMBLE_MAX_PLAYERS"])
     assert pod["terminationGracePeriodSeconds"] > float(given["TUMBLE_DRAIN"])
     run(TUMBLE, "token", "--new-key", tmp_path / "key")
     (tmp_path / "key").chmod(pod["volumes"][0]["secret"]["defaultMode"])
     # Flags override the addresses and the paths.
-    server = serve_game(serve, tmp_path, "--token-key", tmp_path / "key", **given)
+    server = serve_game(serve, tmp_path, "--token-key", tmp_path / "key", *WEB, **given)
     assert server.get("/readyz")[0] == 200 and "is no setting" not in server.log.read_text()
 
 

@@ -23,9 +23,9 @@ def test_every_example_has_a_test():
         assert any(name.startswith(f"test_{path.stem}_") for name in globals()), path.name
 
 
-def test_crate_rain_keeps_thirty_crates_and_ends_with_none():
-    frames, _ = play("crate_rain", 13.5, 30)
-    assert [len(frame) for frame in frames[5:20]] == [30] * 15 and frames[-1] == {}
+def test_crate_rain_keeps_thirty_crates():
+    frames, _ = play("crate_rain", 16, 30)
+    assert {len(frame) for frame in frames[5:]} == {30}
     assert all(crate["position"][1] > 0.9 for frame in frames for crate in frame.values())
 
 

@@ -46,7 +46,7 @@ def weigh(folder, name, data):
 
 @pytest.mark.parametrize("name, data", [
     ("Rock.Obj", TETRAHEDRON.upper().encode()),
-    ("rock.obj", TETRAHEDRON.replace("\n", "\r\n").encode("utf-16")),
+    ("rock.obj", ("# Zoë\no é\nusemtl café\n" + TETRAHEDRON).replace("\n", "\r\n").encode("latin-1")),
     ("rock.obj", TETRAHEDRON.replace("\n", "\r").replace(" ", "\t").encode("utf-8-sig")),
 ])
 def test_an_obj_file_is_read_however_it_was_saved(tmp_path, name, data):

@@ -1,9 +1,12 @@
-"""Each folder includes only what docs/architecture.md lets it."""
+"""Each folder includes only what docs/architecture.md lets it, and no files depend on each other in a circle."""
+import graphlib
+import json
 import re
+import subprocess
 
 import pytest
 
-from harness import ROOT
+from harness import BUILD, ROOT
 
 # A folder may also include what these may. Of physics, others see only the public header.
 PUBLIC_PHYSICS = "physics/physics.h"
@@ -16,18 +19,29 @@ BELOW = {
     "script": ["world"],
     "client": ["world", "proto", "net", "script"],
     "server/game": ["world"],
-    "server/script": ["server/game", "script"],
+    "server/script": ["server/game", "server/worldfile", "script"],
     "server/worldfile": ["world"],
     "server/sim": ["server/game", "server/script", "server/worldfile"],
     "server/replicate": ["world", "proto"],
-    "server/host": ["server/sim", "server/replicate", "net"],
+    "server/recording": ["server/sim", "server/replicate"],
+    "server/match": ["server/recording", "net"],
+    "server/web": ["server/worldfile", "net"],
+    "server/daemon": ["server/match", "server/web"],
+    "apps": ["server/daemon", "client"],
 }
-LIBRARIES = {
-    r"enet/|sodium": ["net"],
-    r"lua|lauxlib": ["script", "server/script"],
-    r"cjson/": ["server/worldfile", "server/host"],
-    r"uv\.h|microhttpd|curl/": ["server/host"],
+# Where these may be included.
+CONFINED = {
+    r"enet/": ("net/enet/",),
+    r"sodium": ("net/enet/", "net/admission/", "net/web"),
+    r"gnutls": ("net/webrtc/", "net/websocket/", "server/web/tls.c"),
+    r"usrsctp|wslay": ("net/webrtc/", "net/websocket/"),
+    r"microhttpd": ("server/daemon/", "server/web/"),
+    r"lua|lauxlib": ("script/", "server/script/"),
+    r"zstd": ("server/recording/",),
+    r"uv\.h|curl/": ("server/daemon/", "apps/"),
+    r"net/enet/": ("net/enet/", "server/daemon/", "client/api/connect.c", "apps/"),
 }
+INCLUDE = r'^\s*#\s*include\s*["<](.*?)[">]'
 
 
 def reachable(folder):
@@ -40,9 +54,11 @@ def includes(folder):
             yield path.relative_to(ROOT), quote == '"', name
 
 
-def allowed(folder, own, name):
+def allowed(folder, path, own, name):
+    if any(re.match(pattern, name) and not str(path).startswith(places) for pattern, places in CONFINED.items()):
+        return False
     if not own:
-        return all(folder in users for pattern, users in LIBRARIES.items() if re.match(pattern, name))
+        return True
     if name.startswith("physics/") and folder != "physics" and name != PUBLIC_PHYSICS:
         return False
     return ".." not in name and any(name.startswith(f"{other}/") for other in reachable(folder))
@@ -50,8 +66,43 @@ def allowed(folder, own, name):
 
 @pytest.mark.parametrize("folder", BELOW)
 def test_a_folder_includes_only_what_lies_below_it(folder):
-    assert [f"{path}: {name}" for path, own, name in includes(folder) if not allowed(folder, own, name)] == []
+    assert [f"{path}: {name}" for path, own, name in includes(folder) if not allowed(folder, path, own, name)] == []
 
 
 def test_every_server_folder_has_a_rule():
     assert {f"server/{path.name}" for path in (ROOT / "server").iterdir() if path.is_dir()} <= set(BELOW)
+
+
+def test_the_match_sees_no_loop_socket_or_signal():
+    seen, waiting = set(), [name for _, _, name in includes("server/match")]
+    while waiting:
+        name = waiting.pop()
+        if name not in seen and (ROOT / name).is_file():
+            waiting += re.findall(INCLUDE, (ROOT / name).read_text(), re.MULTILINE)
+        seen.add(name)
+    assert [name for name in seen if re.match(r"uv\.h|enet/|signal\.h|sys/socket|netinet/|arpa/|netdb", name)] == []
+
+
+def test_no_headers_include_each_other_in_a_circle():
+    graph = {}
+    for folder in BELOW:
+        for path, _, name in includes(folder):
+            graph.setdefault(str(path), set()).add(name)
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_no_files_call_each_other_in_a_circle():
+    definers, users = {}, {}
+    for unit in json.loads((BUILD / "compile_commands.json").read_text()):
+        source, built = (BUILD / unit["file"]).resolve(), BUILD / unit["output"]
+        if not built.exists() or not any(source.is_relative_to(ROOT / folder) for folder in BELOW):
+            continue
+        for line in subprocess.check_output(["nm", "--extern-only", built], text=True).splitlines():
+            kind, symbol = line.split()[-2:]
+            if kind == "T":
+                definers[symbol] = source
+            elif kind == "U":
+                users.setdefault(source, set()).add(symbol)
+    assert len(users) > 200
+    graph = {source: {definers[name] for name in used if name in definers} for source, used in users.items()}
+    graphlib.TopologicalSorter(graph).prepare()

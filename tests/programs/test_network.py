@@ -17,6 +17,7 @@ import pytest
 from harness import ROOT, TUMBLE, TUMBLED, floor, loose
 
 LOOPBACK = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
+WEB = ["--web", "127.0.0.1:0"]
 CRATES = [floor(), *(loose("Crate", [2, 2, 2], [5 * n, 2, 0], rotation=[0, 10 * n, 0]) for n in range(5))]
 
 
@@ -36,7 +37,7 @@ def run(*words, **environment):
 
 class Server:
     def __init__(self, log, words, environment):
-        self.log = log
+        self.log, self.exit_status = log, 0
         with log.open("w") as to:
             self.process = subprocess.Popen([TUMBLED, *words, *LOOPBACK], stderr=to, env={**os.environ, **environment})
 
@@ -44,6 +45,11 @@ class Server:
         until(lambda: "serving" in self.log.read_text() or self.process.poll() is not None)
         self.game, self.admin = re.search(r"udp://(\S+),.*http://(\S+)/status", self.log.read_text()).groups()
         return self
+
+    @property
+    def site(self):
+        """HOST:PORT of --web."""
+        return until(lambda: re.search(r"play at https?://(\S+)/", self.log.read_text()))[1]
 
     def get(self, path, data=None):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -81,7 +87,7 @@ def serve(tmp_path):
     for server in servers:
         server.process.terminate()
         try:
-            assert server.process.wait(60) == 0, server.log.read_text()
+            assert server.process.wait(60) == server.exit_status, server.log.read_text()
         finally:
             server.process.kill()
 
@@ -219,6 +225,19 @@ def test_scripts_hide_things_and_players_appear_at_a_spawn(serve, tmp_path):
     assert set(watch_until(server, lambda line: line["parts"])["parts"]) == {"Plain"}
     assert bots(server, 2, "--count", 1)[0] == 0
     assert set(watch_until(server, lambda line: "Secret" in line["parts"])["parts"]) == {"Plain", "Secret"}
+
+
+def test_bots_fail_unless_they_finish_joining_and_time_a_long_join(serve, tmp_path):
+    """Five strings of 4,000 bytes alone take five seconds in the tree's half of 8,000 bytes a second."""
+    rng, path = random.Random(1), tmp_path / "large.json"
+    objects = [{"class": "Folder", "attributes": {"text": rng.randbytes(2000).hex()}} for _ in range(5)]
+    path.write_text(json.dumps({"version": 1, "objects": objects}))
+    server = serve("--world", path, "--budget", "8000", "--burst", "8000")
+    with server.client("bots", "--count", 1, "--seconds", 14, "--json") as patient:
+        status, report = bots(server, 2, "--count", 1)
+        assert (status, report["connected"], report["joined"]) == (1, 1, 0)
+        report = json.loads(patient.communicate(timeout=60)[0])
+    assert patient.returncode == 0 and report["joinMs"]["max"] > 4200
 
 
 def test_churning_bots_come_back(serve, world):

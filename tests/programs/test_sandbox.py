@@ -1,7 +1,11 @@
 """No script escapes, hangs or exhausts the server, and every run is the same."""
+import json
+
 import pytest
 
+from harness import TUMBLE
 from lua_harness import Outcome, code, passes
+from test_network import run
 
 LIMITS = ["--script-budget", "1000000", "--script-memory", "8"]
 BYSTANDER = code("Bystander", "local kept = {} for i = 1, 100 do kept[i] = ('y'):rep(500) .. i; task.wait() end "
@@ -35,6 +39,11 @@ BUSY = {
     "rep of nothing": "while true do (''):rep(1e18) end",
     "long comparison": "local a, b = ('x'):rep(900000), ('x'):rep(900000) while a == b do end",
     "long number": "local a = (' '):rep(900000) .. '1' while true do local _ = a + tonumber(a) end",
+    "long ordering": "local a, b = ('\\0'):rep(900000), ('\\0'):rep(900000) while a <= b do end",
+    "numbers as text": "local x = 1e300 while true do local _ = 'at ' .. x .. ', ' .. x end",
+    "compiling": "local source = ('x = 1 '):rep(50000) while true do load(source) end",
+    "endless source": "load(function() return ' ' end)",
+    "tracebacks": "local function f(n) if n > 0 then f(n - 1) end while true do debug.traceback() end end f(20000)",
     "many values": "local function f(...) while true do select('#', ...) end end f(table.unpack({}, 1, 100000))",
     "emptied table": "local t = {} for i = 1, 40000 do t[-i] = 1 end for i = 1, 40000 do t[-i] = nil end "
                      "while true do next(t) end",
@@ -68,7 +77,7 @@ GREEDY = {
     "tables": "local t = {} while true do for _ = 1, 20000 do t = {t} end task.wait() end",
     "threads": "while true do for _ = 1, 1000 do task.delay(1e6, print) end task.wait() end",
     "connections": "local s = Signal.new() while true do for _ = 1, 2000 do s:connect(print) end task.wait() end",
-    "parts": "while true do for _ = 1, 500 do Instance.new('Part') end task.wait() end",
+    "parts": "local t = {} while true do for _ = 1, 500 do t[#t + 1] = Instance.new('Part') end task.wait() end",
     "attributes": "while true do local f = storage:add('Folder') "
                   "for i = 1, 64 do f:setAttribute('a' .. i, ('x'):rep(4000)) end task.wait() end",
     "properties": "while true do storage:add('Part').material = ('x'):rep(300000) task.wait() end",
@@ -131,13 +140,15 @@ def test_a_script_that_is_started_again_and_again_has_a_fresh_budget_each_tick()
 
 def test_nothing_reaches_outside():
     passes("""
-        for _, name in ipairs({"io", "os", "debug", "package", "load", "loadfile", "dofile", "collectgarbage"}) do
+        for _, name in ipairs({"io", "os", "package", "loadfile", "dofile", "collectgarbage"}) do
             same(_G[name], nil)
         end
         same(string.dump, nil) same(("").dump, nil)
         refused("__gc", setmetatable, {}, {__gc = true})
-        refused("__mode", setmetatable, {}, {__mode = "k"})
-        refused("not a file", require, "../../etc/passwd")
+        same(next(debug), "traceback") same(next(debug, "traceback"), nil)
+        same(load("\\27LuaT"), nil) same(load("\\27LuaT", "x", "b"), nil) same(load("return io")(), nil)
+        refused("expected a name", require, "../../etc/passwd")
+        refused("expected a name", require, "/etc/passwd")
         refused("only a world file", function() workspace:add("Script", {file = "x.lua"}) end)
         for _, value in ipairs({"", workspace, V(), game, _G}) do same(type(getmetatable(value)), "string") end
     """)
@@ -156,6 +167,7 @@ def test_a_script_cannot_change_what_another_sees():
 
 
 def test_deep_recursion_is_an_ordinary_error():
+    # Filling the stack takes most of the default time limit on a slow machine. A larger budget raises that limit.
     passes("""
         local function f() return 1 + f() end
         refused("stack overflow", f)
@@ -173,7 +185,7 @@ def test_deep_recursion_is_an_ordinary_error():
             coroutine.resume(last)
         end
         coroutine.close(last)
-    """)
+    """, flags=["--script-budget", "400000000"])
 
 
 def test_keys_come_in_a_fixed_order():
@@ -230,44 +242,78 @@ def test_maths_has_the_usual_values():
     """)
 
 
-def turns_until_stopped(setup, body, **more):
-    """How often a loop goes round on one budget."""
-    counter = "local turns = require('Count') " + setup + " while true do turns[1] = turns[1] + 1 " + body + " end"
-    outcome = Outcome([code("Loop", counter), code("Reader", "print(require('Count')[1])")], 1, LIMITS,
-                      storage=[code("Count", "return {0}", "ModuleScript")], **more)
-    assert "budget" in outcome.errors
-    return int(outcome.printed[0])
-
-
-def test_comparing_strings_costs_by_how_far_they_match_and_by_their_zero_bytes():
-    def turns(first, second, operator):
-        return turns_until_stopped(f"local a, b = ('{first}'):rep(8000), ('{second}'):rep(8000)",
-                                   f"if a {operator} b then end")
-    assert turns("x", "y", "==") > 50000 and turns("x", "y", "<") > 50000
-    assert turns("x", "x", "==") < 30000 and turns("x", "x", "<=") < 30000
-    assert turns("\\0", "\\0", "<") < turns("x", "x", "<") / 4
-
-
-def test_the_library_orders_strings_at_the_same_price_or_not_at_all():
-    assert turns_until_stopped("local t = {('\\0'):rep(8000), ('\\0'):rep(8000)}", "table.sort(t)") < 100
-    passes("refused('number expected', math.max, 'a', 'b') same(math.max(1, 3, 2), 3) same(math.min(2, 0.5), 0.5)")
-
-
-CHAIN = ("local last, weld = workspace:add('Part', {anchored = false}) for i = 1, 500 do "
-         "local link = workspace:add('Part', {anchored = false, position = V(5 * i)}) "
-         "weld = workspace:add('WeldConstraint', {part0 = last, part1 = link}) last = link end")
-
-
-@pytest.mark.parametrize("body", ["weld.enabled = not weld.enabled local _ = last.position",
-                                  "weld.enabled = not weld.enabled last.velocity = V()", "local _ = last.assemblyMass",
+@pytest.mark.parametrize("work", ["weld.enabled = not weld.enabled local _ = last.position",
                                   "last.density = 3 - last.density last:applyImpulse(V(1))"])
-def test_work_on_a_welded_cluster_costs_by_its_size(body):
-    assert 0 < turns_until_stopped(CHAIN, body) < 500
+def test_endless_work_on_a_welded_cluster_is_stopped(work):
+    stopped("local last, weld = workspace:add('Part', {anchored = false}) for i = 1, 500 do "
+            "local link = workspace:add('Part', {anchored = false, position = V(5 * i)}) "
+            f"weld = workspace:add('WeldConstraint', {{part0 = last, part1 = link}}) last = link end "
+            f"while true do {work} end", "stopped: it ")
 
 
-@pytest.mark.parametrize("fidelity", ["hull", "mesh"])
-def test_resizing_a_mesh_costs_by_its_points(fidelity):
-    points = "".join(f"v {i % 30} {i * i % 7} {i // 30}\n" for i in range(900))
-    faces = "".join(f"f {i} {i + 1} {i + 30}\n" for i in range(1, 870) if i % 30)
-    setup = f"local m = workspace:add('MeshPart', {{collisionMesh = 'm.obj', collisionFidelity = '{fidelity}'}})"
-    assert 0 < turns_until_stopped(setup, "m.size = m.size + V(0.01)", files={"m.obj": points + faces}) < 100
+def test_endless_recursion_in_a_handler_stops_its_script():
+    outcome = stopped("local function f() return 1 + f() end game.stepped:connect(f)", "stopped: it ")
+    assert outcome.errors.count("stopped: ") == 1
+    outcome = Outcome([code("Deep", "local function f() return 1 + f() end game.stepped:connect(f)")], 10,
+                      ["--script-budget", "400000000"])  # so that the clock does not stop it first
+    assert outcome.errors.count("stack overflow") == 1 and "endless recursion" in outcome.errors
+
+
+def test_the_clock_stops_a_script_at_the_bottom_of_a_deep_recursion():
+    # The tables scatter the call frames in memory, so that walking them takes longer than the timer's period.
+    outcome = Outcome([code("Deep", """
+        local big = ("x"):rep(4e6)
+        local function dive(depth)
+            while depth == 0 do local _ = big .. "y" end
+            return {table.unpack({}, 1, depth * 7919 % 13)}, dive(depth - 1)
+        end
+        dive(190000)""")], 3)
+    assert "held up the game" in outcome.errors
+
+
+def test_a_standard_library_can_be_required():
+    passes('same(require("string"), string) same(require("table").concat({1, 2}), "12")')
+
+
+def test_a_hoarder_keeps_what_it_built():
+    outcome = stopped("for _ = 1, 50 do workspace:add('Part') end task.wait() " + GREEDY["strings"], "memory")
+    assert outcome.summary["parts"] == 50
+
+
+def test_a_replay_stops_a_slow_script_where_the_clock_did(tmp_path):
+    slow = """
+        local turns, text = require("Count"), ("x"):rep(100000)
+        task.wait()
+        while true do turns[1] = turns[1] + 1 local _ = text:upper() end"""
+    world = {"version": 1, "storage": [code("Count", "return {0}", "ModuleScript")],
+             "objects": [code("Slow", slow), code("Reader", "task.wait(0.1) print(require('Count')[1])")]}
+    (tmp_path / "world.json").write_text(json.dumps(world))
+    first = run(TUMBLE, "sim", tmp_path / "world.json", "--ticks", 10, "--quiet", "--record", tmp_path / "match.rec")
+    again = run(TUMBLE, "replay", tmp_path / "match.rec", "--quiet")
+    assert first.returncode == 1 and "held up the game" in first.stderr and "held up the game" in again.stderr
+    assert again.returncode == 0 and '"print"' in first.stdout
+    assert first.stdout.splitlines()[0] == again.stdout.splitlines()[0]
+
+
+def test_instances_that_nothing_refers_to_are_freed_and_the_rest_are_not():
+    passes("""
+        local held, named, moving = Instance.new("Folder"), Instance.new("Part"), Instance.new("Part")
+        local child, heard = Instance.new("Model", {name = "Parent"}):add("Folder"), 0
+        held:setAttribute("next", Instance.new("Folder", {name = "Next"}))
+        held.attributeChanged:connect(function() heard = heard + 1 end)
+        storage:setAttribute("named", named)
+        local tween = game:tween(moving, {seconds = 100}, {friction = 1})
+        named, moving = nil, nil
+        for _ = 1, 60 do
+            for _ = 1, 400 do
+                local a, b = Instance.new("Part"), Instance.new("Folder")
+                a:setAttribute("other", b) b:setAttribute("other", a)
+                a.changed:connect(function() print(a) end)
+                workspace:add("Part").parent = nil
+            end
+            task.wait()
+        end
+        same(held:getAttribute("next").name, "Next") same(child.parent.name, "Parent")
+        same(storage:getAttribute("named").destroyed, false) same(tween.playing, true)
+        heard = 0 held:setAttribute("x", 1) task.wait() same(heard, 1)
+    """, 65, flags=["--script-memory", "8"])

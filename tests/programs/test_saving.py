@@ -1,5 +1,6 @@
 """--save. Worlds stop their own server with game:shutdown(), so that the last save is of a known tick."""
 import json
+import os
 import random
 import re
 import resource
@@ -13,7 +14,7 @@ import pytest
 
 from harness import ROOT, TUMBLE, TUMBLED, floor, joint, loose, part, script
 from operating_harness import ctl, lua, serve_game
-from test_network import CRATES, LOOPBACK, run, serve, until, world  # noqa: F401
+from test_network import CRATES, LOOPBACK, Server, run, serve, until, world  # noqa: F401
 
 # flake8: noqa: F811
 
@@ -202,7 +203,8 @@ def test_ctl_saves_and_a_full_disk_leaves_the_last_good_save(serve, tmp_path):
     assert refused.returncode == 1 and "too large" in refused.stderr
     assert "tumble_save_failures_total 1\n" in server.get("/metrics")[1]
     server.process.terminate()
-    assert server.process.wait(60) == 0 and server.log.read_text().count("cannot save") == 2
+    server.exit_status = 1
+    assert server.process.wait(60) == 1 and server.log.read_text().count("cannot save") == 2
     assert save.read_bytes() == good and not Path(f"{save}.tmp").exists()
 
 
@@ -273,3 +275,57 @@ def test_a_save_during_play_leaves_out_players_characters_and_what_they_hold(ser
         bot.communicate(timeout=60)
     assert [each["name"] for each in json.loads(text)["objects"] if each["class"] == "Character"] == ["Guard", "Statue"]
     assert '"name": "Sword"' not in text and "held" not in json.loads(text)["workspace"].get("attributes", {})
+
+
+def test_without_a_key_no_user_id_passes_to_someone_else(tmp_path):
+    """The second and third runs resume the same save, as after a crash or with an older copy."""
+    path = write(tmp_path, [floor(), script("""
+        Players.playerAdded:connect(function(player)
+            print(player.userId .. " has " .. (workspace:getAttribute("coins" .. player.userId) or 0))
+            workspace:setAttribute("coins" .. player.userId, 5)
+            game:shutdown()
+        end)""")])
+    seen = []
+    for index, name in enumerate(["first.json", "second.json", "third.json"]):
+        if index:
+            shutil.copy(tmp_path / "first.json", tmp_path / name)
+        server = Server(tmp_path / f"{index}.log", ["--world", path, "--save", tmp_path / name], {})
+        try:
+            run(TUMBLE, "bots", server.wait_until_up().game, "--count", 1, "--seconds", 30)
+            assert server.process.wait(60) == 0
+        finally:
+            server.process.kill()
+        seen += re.findall(r"(\S+) has 0", server.log.read_text())
+    assert len(set(seen)) == 3 and all(-2 ** 53 < int(each) < 0 for each in seen)
+
+
+def test_a_failed_last_save_is_an_exit_status_of_1(tmp_path):
+    path = write(tmp_path, [script('for _ = 1, 500 do workspace:add("Part") end game:shutdown()')])
+    done = subprocess.run([TUMBLED, "--world", path, "--save", tmp_path / "save.json", *LOOPBACK], capture_output=True,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)), timeout=60)
+    assert done.returncode == 1 and b"cannot save" in done.stderr
+
+
+def test_older_saves_are_kept_spaced_in_time(tmp_path):
+    path = write(tmp_path, [script("""
+        workspace:setAttribute("run", (workspace:getAttribute("run") or 0) + 1)
+        game:shutdown()""")])
+    save = tmp_path / "save.json"
+
+    def runs_after(seconds):
+        for file in tmp_path.glob("save.json*"):
+            os.utime(file, (0, file.stat().st_mtime - seconds))
+        play(path, save)
+        return [json.loads(file.read_text())["workspace"]["attributes"]["run"]
+                for file in [save, *sorted(tmp_path.glob("save.json.old*"))]]
+
+    assert runs_after(0) == [1]
+    assert runs_after(0) == [2, 1]
+    assert runs_after(100) == [3, 1], "a quick restart pushes nothing out"
+    assert runs_after(1000) == [4, 3, 1]
+    assert runs_after(5000) == [5, 4, 1], "runs 1 and 3 are less than ten minutes apart"
+    assert runs_after(100000) == [6, 5, 4, 1]
+    assert runs_after(100000) == [7, 6, 5, 1]
+    assert runs_after(100000) == [8, 7, 6, 5, 1]
+    assert runs_after(100000) == [9, 8, 7, 6, 1], "runs 1 and 5 are less than a day apart"
+    assert runs_after(100000) == [10, 9, 8, 7, 6]

@@ -284,6 +284,27 @@ def test_a_collision_group_that_is_unknown_at_the_end_of_the_tick_gets_one_warni
     assert outcome.status == 0 and '"walls"' in walls and '"rays"' in rays
 
 
+def test_a_collision_group_past_the_limit_is_an_error():
+    passes("""
+        local function group(name, parent) return (parent or workspace):add("CollisionGroup", {name = name}) end
+        for i = 1, 62 do group("g" .. i) end
+        local pair = Instance.new("Folder") group("a", pair) group("b", pair)
+        refused("at most 64 collision groups", function() pair.parent = workspace end)
+        local last, twin = group("g63"), group("g1") group("default")
+        refused("at most 64", group, "g64") refused("at most 64", function() twin.name = "g64" end)
+        last.name = "g64"
+        last:destroy() workspace:find("g2"):destroy() pair.parent = workspace
+    """)
+
+
+def test_finding_every_namesake_by_its_number_fits_one_tick():
+    passes("""
+        local made = {}
+        for i = 1, 20000 do made[i] = storage:add("Folder", {name = "P"}) if i % 2000 == 0 then task.wait() end end
+        for i = 1, 20000 do same(storage:find("P#" .. i), made[i]) end
+    """, ticks=12)
+
+
 def test_common_slips_are_named():
     passes("""
         refused("argument 2 of new", function() Instance.new("Part", workspace) end)

@@ -31,6 +31,15 @@ def test_a_request_reaches_a_listed_host_and_its_response_the_script(serve, tmp_
         assert metric(server, 'tumble_script_http_requests_total{outcome="answered"}') == 6 and not proxy.connections
 
 
+def test_a_header_may_be_empty(serve, tmp_path):
+    with Mock(lambda _: (200, [("X-Empty", "")], b"")) as backend:
+        server = serve_game(serve, tmp_path, "--http-hosts", backend.host)
+        options = "{body = 'x', headers = {A = '', B = '  ', Accept = '', ['Content-Type'] = '', Z = ';'}}"
+        assert request(server, f"http://{backend.host}/", options)["headers"]["x-empty"] == ""
+        sent = backend.requests[0].headers
+        assert [sent.get_all(name) for name in ("A", "B", "Accept", "Content-Type", "Z")] == [[""]] * 4 + [[";"]]
+
+
 def test_https_needs_a_trusted_certificate_for_that_host(serve, tmp_path):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     run("openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test", "-keyout", key,
@@ -56,7 +65,7 @@ def test_a_recording_replays_responses_an_operators_lua_and_closing(serve, tmp_p
             print(cause, workspace:add('Part', {{anchored = false, position = position}}).position) end)""")
         assert ctl(server, "drain").returncode == 0 and server.process.wait(60) == 0
     done = run(TUMBLE, "replay", tmp_path / "match")
-    assert done.returncode == 0 and r"admin\u00092, 30, 0" in done.stdout
+    assert done.returncode == 0 and r"admin\t2, 30, 0" in done.stdout
 
 
 def test_no_host_is_listed_by_default(serve, tmp_path):

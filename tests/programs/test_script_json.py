@@ -8,13 +8,13 @@ from lua_harness import Outcome, code, passes
 
 
 def random_value(rng, depth=0):
-    kind = rng.randrange(6 if depth < 4 else 4)
+    kind = rng.randrange(7 if depth < 4 else 5)
     text = "".join(rng.choice('a"\\/\0\n\x1f\x7fé\u2028😀') for _ in range(rng.randrange(6)))
     number = rng.gauss(0, 1) * 10**rng.randint(-30, 30)
-    if kind < 4:
-        return [rng.random() < 0.5, rng.randrange(-2**63, 2**63), number, text][kind]
-    items = [random_value(rng, depth + 1) for _ in range(rng.randint(1, 4))]
-    return items if kind == 4 else {f"{text}{n}": item for n, item in enumerate(items)}
+    if kind < 5:
+        return [rng.random() < 0.5, rng.randrange(-2**63, 2**63), number, text, None][kind]
+    items = [random_value(rng, depth + 1) for _ in range(rng.randint(0, 4))]
+    return items if kind == 5 else {f"{text}{n}": item for n, item in enumerate(items)}
 
 
 def test_json_agrees_with_python():
@@ -32,11 +32,30 @@ def test_json_has_a_form_for_what_scripts_hold():
         local loop = {} loop[1] = loop
         refused("nest at most", json.encode, loop) refused("NaN", json.encode, 0 / 0)
         refused("UTF-8", json.encode, "\xff") refused("cannot hold a", json.encode, workspace)
-        refused("a key", json.encode, {[true] = 1}) refused("nests at most", json.decode, ("["):rep(1e5))
+        refused("a key", json.encode, {[true] = 1}) refused("at most", json.decode, ("["):rep(1e5))
         for _, text in ipairs({"", "[1,]", "{'a':1}", '{"a" 1}', "01", "1.", "-", "1e999", '"\\x"', '"a', '"\\u12"',
                                "nul", "[1 2]", '"\n"', '"\\', "{,}", ("1"):rep(500)}) do
             refused("not JSON", json.decode, text)
         end""")
+
+
+def test_a_decoded_table_keeps_its_shape_when_it_is_changed():
+    passes("""
+        local data = json.decode('{"slots":["gun",null,"bow"],"pet":null,"ban":null,"seen":{"a":1},"owed":[]}')
+        same(getmetatable(data), nil) same(data.pet, nil)
+        data.slots[4], data.pet, data.seen.a, data.owed[9000] = "axe", "cat", nil, 5
+        same(json.encode(data),
+            '{"owed":{"9000":5},"pet":"cat","seen":{},"slots":["gun",null,"bow","axe"],"ban":null}')""")
+
+
+def test_a_list_with_a_stand_in_for_null_can_be_edited():
+    passes("""
+        local null = {}
+        local list = json.decode("[1,null,3,null]", null)
+        same(#list, 4) same(list[2], null)
+        table.insert(list, 5) table.remove(list, 1)
+        same(json.encode(list, null), "[null,3,null,5]")
+        refused("both as a number and as a string", json.encode, {1, a = 2, ["1"] = 3})""")
 
 
 @pytest.mark.parametrize("work", ["json.encode(big)", "json.decode(text)"])

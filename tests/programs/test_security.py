@@ -156,7 +156,7 @@ def test_the_tool_makes_keys_and_tokens_for_a_server_known_by_its_address(start,
     assert "exists" in run(TUMBLE, "token", "--new-key", made).stderr and made.read_text() == digits
     server = start("--token-key", made, keyed=False)
     assert logged(server, f'the server "{server.game}"')
-    made.write_text(digits.upper().replace("\n", "\r\n"), encoding="utf-16")
+    made.write_text(digits.upper().replace("\n", "\r\n"), encoding="utf-8-sig")
     done = run(TUMBLE, "token", "--token-key", made, "--server-id", server.game, "--user-id", 2**53 + 1, "--name", "Bo")
     with play(server, done.stdout) as player:
         until(lambda: logged(server, f"in Bo {2**53 + 1}"))
@@ -290,6 +290,12 @@ def test_a_stock_enet_client_joins_unless_there_is_a_key(start, keyed):
     if not keyed:
         peer.send(0, enet.Packet(sealed.HELLO + bytes(5000), enet.PACKET_FLAG_RELIABLE))
         until(lambda: event().packet.data[0] == 2)
+
+
+def test_the_client_of_enets_tutorial_connects_in_one_blocking_call(start):
+    server, host = start(keyed=False), enet.Host(None, 1, 2, 0, 0)
+    host.connect(enet.Address(b"127.0.0.1", int(server.game.split(":")[1])), 2)
+    assert host.service(5000).type == enet.EVENT_TYPE_CONNECT
 
 
 # ---- Coming back ----

@@ -40,7 +40,7 @@ def test_a_refused_value_is_named_as_it_was_given(tmp_path, flags, environment, 
         (["--version"], True),
         (["--world=w.json"], False),
         (["--open", "game.conf"], False),
-        (["--seed", "1", "wide.conf"], False),
+        (["--seed", "1", "game.conf"], False),
     ],
 )
 def test_run_serves_the_sample_game_unless_a_world_is_named(tmp_path, words, sample):
@@ -48,11 +48,10 @@ def test_run_serves_the_sample_game_unless_a_world_is_named(tmp_path, words, sam
     tools = tmp_path / "a clone" / "tools"
     tools.mkdir(parents=True)
     shutil.copy(ROOT / "tools/run", tools)
-    (tools / "common.sh").write_text("ROOT=/clone BUILD=.\nbuild_programs() { :; }\n")
+    (tools / "common.sh").write_text("ROOT=/clone BUILD=.\nbuild_all() { :; }\n")
     (tmp_path / "tumbled").write_text('#!/bin/sh\necho "$TUMBLE_WORLD" "$@"\n')
     (tmp_path / "tumbled").chmod(0o755)
     (tmp_path / "limits.json").write_text('{"maxPlayers": 8}')
     (tmp_path / "game.conf").write_text('{"world": "w.json"}')
-    (tmp_path / "wide.conf").write_text('{"world": "w.json"}', encoding="utf-16")
     done = run(tmp_path, [tools / "run", *words], TUMBLE_WORLD="")
     assert done.stdout.split() == ["/clone/configs/course/course.json"] * sample + words

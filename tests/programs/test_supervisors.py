@@ -46,6 +46,9 @@ class Sidecar(Mock):
         if request.path in self.unavailable:
             self.unavailable.remove(request.path)
             return 503, [], b'{"code": 14, "message": "connection refused"}'
+        if (request.command, request.path) == ("GET", "/gameserver"):
+            meta = {"labels": {"mode": "duel"}, "annotations": {"map": "Île", "empty": ""}}
+            return 200, [], json.dumps({"object_meta": meta, "status": {"state": self.state}}).encode()
         status, message = self.judge(request)
         self.faults += [message] * (status != 200)
         return status, [("Content-Type", "application/json")], json.dumps({"message": message}).encode()
@@ -94,7 +97,7 @@ def test_a_late_and_flaky_sidecar_hears_of_a_whole_match(serve, tmp_path):
         sidecar.state = "Allocated"
         with server.client("bots", "--count", 3, "--seconds", 60) as bots:
             until(lambda: sidecar.counters["players"] == {"count": 3, "capacity": 8})
-            ctl(server, "kick", "1")
+            ctl(server, "kick", "Bot1")
             until(lambda: sidecar.counters["players"]["count"] == 2 and sidecar.heard("/health") >= 3)
             lua(server, "game:shutdown() task.wait(0.2)")
             assert not sidecar.heard("/shutdown")
@@ -103,6 +106,34 @@ def test_a_late_and_flaky_sidecar_hears_of_a_whole_match(serve, tmp_path):
             bots.communicate(timeout=60)
     assert (sidecar.state, sidecar.faults) == ("Shutdown", [])
     assert server.log.read_text().count("/ready failed") == 1
+
+
+def test_an_allocation_reaches_scripts_and_an_unused_server_ends(serve, tmp_path):
+    source = """game.allocated:connect(function(match) print("got", match.labels.mode, match.annotations.map) end)
+                game.closing:connect(function(cause) print("closing", cause) end)"""
+    with Sidecar() as sidecar:
+        server = serve_game(serve, tmp_path, "--idle-shutdown", "0.2", lua=source,
+                            AGONES_SDK_HTTP_PORT=str(sidecar.server_port))
+        until(lambda: sidecar.heard("/gameserver") >= 4)
+        assert sidecar.state == "Ready" and "got" not in server.log.read_text()
+        sidecar.state = "Allocated"
+        assert server.process.wait(60) == 0
+    assert sidecar.state == "Shutdown"
+    assert re.search(r"got\W.*duel.*Île(.|\n)*closing\W.*idle", server.log.read_text())
+
+
+def test_a_player_keeps_an_allocated_server_alive_until_they_leave(serve, tmp_path):
+    with Sidecar() as sidecar:
+        server = serve_game(serve, tmp_path, "--idle-shutdown", "0.2", AGONES_SDK_HTTP_PORT=str(sidecar.server_port))
+        with server.client("bots", "--count", 1, "--seconds", 60) as bots:
+            until(lambda: sidecar.counters["players"]["count"] == 1 and sidecar.state == "Ready")
+            sidecar.state = "Allocated"
+            logged(server, "Agones: allocated")
+            tick = server.status()["tick"]
+            until(lambda: server.status()["tick"] > tick + 40)
+            bots.terminate()
+            assert server.process.wait(60) == 0
+    assert sidecar.state == "Shutdown"
 
 
 def test_a_fleet_without_the_counter_still_gets_ready(serve, tmp_path):

@@ -1,8 +1,9 @@
-"""Follows docs/tutorial.md as it is written, with a temporary installation and a free port."""
+"""Follows docs/tutorial.md as it is written, with a temporary installation and free ports."""
 import re
 import shlex
 
 from harness import ROOT
+from test_network import WEB
 
 # Each block with the paragraph before it.
 STEPS = re.findall(r"([^\n]*)\n\n```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)
@@ -17,7 +18,7 @@ def test_the_tutorial_ends_with_a_client_that_wins(installed, serve, tmp_path):
         elif language == "text":
             assert text.strip() in printed
         elif text.startswith("tumbled "):
-            address = serve(*(folder / word for word in shlex.split(text)[1:])).game
+            address = serve(*(folder / word for word in shlex.split(text)[1:]), *WEB).game
         elif language == "sh":
             *lines, folder = installed.output(text + "pwd", folder).splitlines()
             printed, folder = "\n".join(lines), tmp_path / folder

@@ -67,7 +67,7 @@ def test_a_text_log_keeps_tabs_and_lets_no_line_be_forged(serve, tmp_path):
 
 def test_a_stalled_client_is_told_that_it_was_too_slow(serve, tmp_path):
     source = ('game.stepped:connect(function() if workspace:getAttribute("busy") then '
-              'workspace:setAttribute("a" .. game.tick % 50, ("x"):rep(1500) .. game.tick) end end)')
+              'workspace:add("Folder"):setAttribute("a", ("x"):rep(1500)) end end)')
     server = serve_game(serve, tmp_path, "--max-backlog", "100000", lua=source)
     with server.client("watch", "--seconds", 60, "--last") as watcher:
         logged(server, "joined")

@@ -1,11 +1,11 @@
 #include "base/random.h"
-#include "server/sim/recording/format.h"
+#include "server/recording/format.h"
 #include "tests/expect.h"
 #include "world/classes/containers.h"
 
 #include <string.h>
 
-static void read_back(EventCoder *reader, const Journal *journal, const World *world, SimInput *input) {
+static void read_back(EventCoder *reader, const Bytes *journal, const World *world, SimInput *input) {
     Fields frame = {journal->items, journal->count};
     for (Field item; fields_next(&frame, &item);) cr_assert(events_read(reader, &item, world, input));
     if (frame.left || !input->events.items) abort();
@@ -31,7 +31,7 @@ Test(events, any_run_of_inputs_reads_back_bit_for_bit) {
         sent->seen_tick += tick % 7 ? 1 : 0.37;
         input_set_action(sent, tick % 2 ? "fire" : "zoom", (int16_t)(tick % 5 - 2));
         SimInput input = {0}, back = {0};
-        Journal journal = {0};
+        Bytes journal = {0};
         sim_input_play(&input, (uint32_t)tick % 3, sent, 0.001f * (float)tick);
         events_put(&writer, &journal, world, &input);
         read_back(&reader, &journal, world, &back);
@@ -72,7 +72,7 @@ Test(events, an_instance_is_found_by_its_path_where_another_release_numbers_it_o
     }
     EventCoder writer = {0}, reader = {0};
     SimInput input = {0}, back = {0};
-    Journal journal = {0};
+    Bytes journal = {0};
     sim_input_remote(&input, 0, &(RemoteMessage){ids[0][0], &(RemoteValue){.value = value_reference(ids[0][1])}, 1});
     events_put(&writer, &journal, worlds[0], &input);
     read_back(&reader, &journal, worlds[1], &back);

@@ -1,6 +1,6 @@
-/* A match with every kind of input. tests/fixtures/match-1.rec is this one, as the first release recorded it. */
-#include "server/sim/recording/playback.h"
-#include "server/sim/recording/recorder.h"
+/* A match with every kind of input. tests/fixtures/match-N.rec is this one, as stored in format N. */
+#include "server/recording/playback.h"
+#include "server/recording/recorder.h"
 #include "tests/expect.h"
 
 #include <string.h>
@@ -66,7 +66,7 @@ static Playback *play(const char *path) {
     while (playback_tick(playback)) add_prints(playback_sim(playback), printed);
     cr_assert_str_eq(printed, expected);
     cr_assert_eq(sim_world(playback_sim(playback))->tick, TICKS);
-    cr_assert(playback_report(playback)->end == PLAYBACK_WHOLE && !playback_report(playback)->skipped);
+    cr_assert(playback_report(playback)->end == RECORDING_WHOLE && !playback_report(playback)->skipped);
     return playback;
 }
 
@@ -77,7 +77,7 @@ Test(match, plays_back_every_kind_of_input) {
     SimDef def = {.world_path = SOURCE_ROOT "/tests/fixtures/match/world.json", .seed = 5};
     Recorder *recorder = recorder_create(&def);
     Sim *sim = sim_create(&def, &err);
-    cr_assert(sim && recorder_start(recorder, sim, path, true, &err), "%s", err.text);
+    cr_assert(sim && recorder_start(recorder, sim, &(WriterDef){path, .real_time = true}, &err), "%s", err.text);
     for (uint32_t request = 0; sim_world(sim)->tick < TICKS;) {
         SimInput input = {0};
         fill(sim_world(sim), request, &input);
@@ -97,4 +97,7 @@ Test(match, plays_back_every_kind_of_input) {
 }
 
 /* A later solver may move its parts otherwise, so only what came in is held to. */
-Test(match, of_the_first_release_still_opens) { playback_close(play(SOURCE_ROOT "/tests/fixtures/match-1.rec")); }
+Test(match, still_opens_in_every_format) {
+    playback_close(play(SOURCE_ROOT "/tests/fixtures/match-1.rec"));
+    playback_close(play(SOURCE_ROOT "/tests/fixtures/match-2.rec"));
+}

@@ -1,1 +1,4 @@
-test_programs += {'recording': {'sources': files('events_test.c', 'match_test.c'), 'dependencies': [sim_dep]}}
+test_programs += {'recording': {
+  'sources': files('events_test.c', 'footage_test.c', 'match_test.c', '../replicate/rig.c'),
+  'dependencies': [recording_dep, client_dep],
+}}

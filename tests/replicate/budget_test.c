@@ -230,7 +230,8 @@ Test(backlog, a_stalled_client_is_capped_and_the_other_notices_nothing) {
     char text[1001] = "";
     for (int tick = 0; tick < 300; tick++) {
         memset(text, 'a' + tick % 26, sizeof text - 1);
-        world_set_attribute(rig->world, rig->world->workspace, "text", value_string(text), NULL);
+        Instance *note = rig_add(rig, &folder_class, rig->world->workspace);
+        world_set_attribute(rig->world, note, "text", value_string(text), NULL);
         rig_run(rig, 1);
     }
     rig_run(rig, 3);

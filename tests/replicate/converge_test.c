@@ -2,7 +2,7 @@
 #include "tests/replicate/rig.h"
 
 #include "base/rotation.h"
-#include "server/replicate/state.h"
+#include "server/replicate/viewer.h"
 #include "world/audience.h"
 
 #include <stdio.h>
@@ -113,7 +113,7 @@ static void calm(Rig *rig) {
 
 /* Packets and bytes are counted from just below 2^32. */
 static void age_connection(Guest *guest) {
-    guest->viewer->next_sequence = UINT32_MAX - 40;
+    guest->viewer->sent.next_sequence = UINT32_MAX - 40;
     guest->viewer->backlog.sent_bytes = guest->viewer->backlog.received_bytes = guest->client->ack.tree_bytes =
         UINT32_MAX - 30000;
 }

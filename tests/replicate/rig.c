@@ -36,7 +36,7 @@ void rig_destroy(Rig *rig) {
     free(rig);
 }
 
-static void send_down(void *context, bool reliable, const uint8_t *bytes, size_t count) {
+static bool send_down(void *context, bool reliable, const uint8_t *bytes, size_t count) {
     Guest *guest = context;
     if (count > RIG_PAYLOAD) cr_assert_fail("a message of %zu bytes does not fit a datagram", count);
     guest->bytes_down += count + 40;
@@ -50,11 +50,13 @@ static void send_down(void *context, bool reliable, const uint8_t *bytes, size_t
         link_send(&guest->down, guest->rig->now, message.items, message.count);
         array_free(&message);
     }
+    return true;
 }
 
-static void send_up(void *context, bool reliable, const uint8_t *bytes, size_t count) {
+static bool send_up(void *context, bool reliable, const uint8_t *bytes, size_t count) {
     Guest *guest = context;
     if (!reliable) link_send(&guest->up, guest->rig->now, bytes, count);
+    return true;
 }
 
 void guest_set_faults(Guest *guest, LinkFaults faults) { guest->down.faults = guest->up.faults = faults; }
@@ -178,7 +180,7 @@ static bool may_see(const Guest *guest, const Instance *instance) {
     for (const Class *class = instance->class; class; class = class->base)
         if (class->flags & CLASS_SERVER_ONLY) return false;
     if (instance == world->workspace || instance == world->storage) return true;
-    if (instance->replication == REPLICATE_NEVER) return false;
+    if (instance->destroyed || instance->replication == REPLICATE_NEVER) return false;
     if (instance->replication == REPLICATE_CHOSEN && !world_audience_has(instance, guest->player)) return false;
     const Instance *parent = world_at(world, instance->parent);
     const Property *shared = class_find_property(instance->class, "shared", NULL);
@@ -198,10 +200,16 @@ static bool is_due(const Guest *guest, const Instance *instance) {
     return vec3_distance(world_part_pose(world, (const Part *)instance).position, center) <= radius;
 }
 
-static void expect_same_value(const World *world, const char *path, const char *name, Value truth, const Value *copy) {
-    Value held = copy ? *copy : VALUE_NIL;
-    if (held.type == TYPE_REFERENCE && !world_instance(world, held.reference)) held = VALUE_NIL;
-    if (truth.type == TYPE_REFERENCE && !world_instance(world, truth.reference)) truth = VALUE_NIL;
+static Value alive(const World *world, Value value) {
+    return value.type == TYPE_REFERENCE && !world_instance(world, value.reference) ? VALUE_NIL : value;
+}
+
+/* A client may have kept a reference from when it could see the target. */
+static void expect_same_value(const Guest *guest, const char *path, const char *name, Value truth, const Value *copy) {
+    const World *world = guest->rig->world;
+    Value held = alive(world, copy ? *copy : VALUE_NIL);
+    truth = alive(world, truth);
+    if (truth.type == TYPE_REFERENCE && !held.type && !may_see(guest, world_instance(world, truth.reference))) return;
     if (!value_equal(truth, held)) cr_assert_fail("%s.%s differs on the client", path, name);
 }
 
@@ -209,7 +217,8 @@ static void expect_same_pose(const Guest *guest, const Part *part, const char *p
     const World *world = guest->rig->world;
     Pose truth = world_part_pose(world, part), copy = guest_pose_at(guest, part, INFINITY);
     bool welded = part->instance.active && world_part_root(world, part) != part;
-    if (part->anchored && !welded && !pose_equal(truth, copy)) cr_assert_fail("%s is not exactly in place", path);
+    if (part->anchored && !welded && !guest->mid_motion && !pose_equal(truth, copy))
+        cr_assert_fail("%s is not exactly in place", path);
     /* Half a step on each axis, and what the root's turn does at the end of the offset. */
     double reach = welded ? vec3_length(world_part_offset(world, part).position) : 0;
     double tolerance = 0.87 / 128 * world_stud(world) + reach * 0.3 * RADIANS_PER_DEGREE + welded * 1e-4;
@@ -231,13 +240,17 @@ static void expect_same_instance(const Guest *guest, const Instance *instance) {
     for (uint32_t i = 0; i < class_property_count(instance->class); i++) {
         const Property *row = class_property(instance->class, i);
         Value truth = row->flags & PROPERTY_REPLICATED ? world_get(world, instance, row) : VALUE_NIL;
-        expect_same_value(world, path, row->name, truth, replica_property(replica, node, row->name));
+        expect_same_value(guest, path, row->name, truth, replica_property(replica, node, row->name));
     }
-    if (node->attributes.count != (instance->attributes ? instance->attributes->count : 0))
-        cr_assert_fail("%s has %u attributes on the client", path, node->attributes.count);
+    for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++) {
+        const Attribute *attribute = &instance->attributes->items[i];
+        const Value *copy = NULL;
+        array_each(const Named, held, &node->attributes)
+            if (strcmp(held->name, attribute->name) == 0) copy = &held->value;
+        expect_same_value(guest, path, attribute->name, attribute->value, copy);
+    }
     array_each(const Named, attribute, &node->attributes)
-        expect_same_value(world, path, attribute->name, world_get_attribute(instance, attribute->name),
-                          &attribute->value);
+        if (!world_get_attribute(instance, attribute->name).type) cr_assert_fail("%s keeps %s", path, attribute->name);
     if (class_is(instance->class, &part_class)) expect_same_pose(guest, (const Part *)instance, path);
 }
 

@@ -1,8 +1,8 @@
 /* A world, its replicator and clients, joined by simulated links. Time is the world's tick. */
 #pragma once
 
-#include "client/core.h"
-#include "net/link.h"
+#include "client/client.h"
+#include "net/simulated/link.h"
 #include "server/replicate/replicator.h"
 #include "tests/expect.h"
 #include "world/assembly.h"
@@ -19,6 +19,7 @@ typedef struct Guest {
     Array(LinkDatagram) reliable; /* in order; a lost one is tried again, and holds up those behind it */
     double clock_rate;            /* of the client's clock against the server's */
     bool paused;                  /* the client reads nothing */
+    bool mid_motion;              /* anchored parts may be on the move, and then have the stream's precision */
     uint64_t bytes_down;
     uint32_t event_counts[16];
     /* Sees each message on its way down, and may change it. */

@@ -131,6 +131,21 @@ Test(smooth, a_moved_anchored_part_glides_and_ends_exactly_in_place) {
     rig_destroy(rig);
 }
 
+Test(smooth, a_loose_part_that_is_turned_in_every_tick_glides) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
+    Part *part = rig_add_part(rig, VEC3_ZERO, false);
+    rig_set(rig, part, "gravityScale", value_number(0));
+    rig_set(rig, part, "velocity", value_vector(vec3(30, 0, 0)));
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    for (int tick = 0; tick < 60; tick++) {
+        rig_set(rig, part, "rotation", value_vector(vec3(0, (float)tick, 0)));
+        rig_run(rig, 1);
+    }
+    for (int tick = 40; tick < 55; tick++)
+        expect_near(guest_pose_at(guest, part, tick / 60.0).position.x, tick * 30 / 60.0, 0.01);
+    rig_destroy(rig);
+}
+
 Test(smooth, a_teleport_is_not_smeared) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
     Part *parts[] = {rig_add_part(rig, VEC3_ZERO, false), rig_add_part(rig, vec3(0, 0, 9), true)};

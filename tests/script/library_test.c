@@ -15,9 +15,10 @@ static void keep_line(void *lines, OutputKind kind, const char *name, const char
 static void run_in_sandbox(const char *source, Lines *lines) {
     Sandbox *sandbox = sandbox_create(&(SandboxDef){UINT64_C(1) << 40, 1 << 28, .output = keep_line, .context = lines});
     lua_State *lua = sandbox->main;
+    Actor *actor = sandbox_add_actor(sandbox, sandbox_add_group(sandbox), "test", NULL);
+    sandbox_switch_actor(sandbox, actor);
     cr_assert(sandbox_load(lua, "=test", source, strlen(source)), "%s", lua_tostring(lua, -1));
-    lua_pop(lua, 1);
-    task_run(lua, task_new(lua, sandbox_add_actor(sandbox, sandbox_add_family(sandbox), "test", NULL)), 0);
+    task_run(lua, task_new(lua, actor), 0);
     sandbox_destroy(sandbox);
 }
 
@@ -65,7 +66,8 @@ Test(library, patterns_match_as_in_lua) {
         PRELUDE
         "local letters = {'a', 'a', 'b', 'B', '1', ' ', '(', ')', '-', ']', '^', '$', '\\0', '\\200'} "
         "local items = {'a', 'b', '.', 'a*', 'b+', '.-', '.*', 'a?', '%a', '%A+', '%d?', '%s*', '%w-', '%p', '%u', "
-        "  '%l*', '%x', '%g', '%c', '%(', '%-', '[ab]', '[^a]*', '[a-z]+', '[%d-]', '[]a]', '[^]]', '[a%]]?', '[-a]', "
+        "  '%z', '[%Z]', '%l*', '%x', '%g', '%c', '%(', '%-', '[ab]', '[^a]*', '[a-z]+', '[%d-]', '[]a]', '[^]]', "
+        "'[a%]]?', '[-a]', "
         "  '()', '(a*)', '(.)', '((.)b?)', '(.)%1', '%b()', '%baa', '%f[%w]', '%f[^a]', '\\0', '$a', ']'} "
         "local templates = {'x', '%0', '%1', '%%', '<%1%0>'} "
         "local function all(...) local s = '' for a, b in string.gmatch(...) do s = s .. a .. ',' .. (b or '') .. ';' "

@@ -1,7 +1,7 @@
 #include "tests/script/served.h"
 
 #include "base/clock.h"
-#include "server/host/daemon.h"
+#include "server/daemon/daemon.h"
 
 #include <signal.h>
 #include <string.h>

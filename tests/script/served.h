@@ -1,7 +1,7 @@
 /* The real daemon in a child process, on loopback, with real clients. */
 #pragma once
 
-#include "client/core.h"
+#include "client/client.h"
 #include "tests/expect.h"
 
 #include <sys/types.h>

@@ -1,5 +1,7 @@
+#include "base/random.h"
 #include "tests/world/build.h"
 
+#include <stdio.h>
 #include <string.h>
 
 Test(clone, inner_references_follow_the_copy_and_outer_ones_stay) {
@@ -61,5 +63,39 @@ Test(tree, a_mover_whose_goal_is_destroyed_waits_until_it_is_given_another) {
     expect(!get(world, mover, "active").boolean);
     set(world, mover, "part1", VALUE_NIL);
     expect(get(world, mover, "active").boolean);
+    world_free(world);
+}
+
+Test(paths, an_ordinal_finds_its_namesake_through_any_edits) {
+    World *world = weightless_world();
+    Instance *parents[] = {world->workspace, world->storage}, *all[40] = {0};
+    Random random = {1};
+    for (int round = 0; round < 3000; round++) {
+        Instance **one = &all[random_bits(&random) % COUNT_OF(all)], *parent = parents[random_bits(&random) % 2];
+        switch (*one ? random_bits(&random) % 4 : 4) {
+        case 0: world_rename(world, *one, round % 2 ? "A" : "Folder", NULL); break;
+        case 1: world_set_parent(world, *one, parent, NULL); break;
+        case 2:
+            world_set_ordinal(world, *one, 1 + random_bits(&random) % 20);
+            world_sort_namesakes(world);
+            break;
+        case 3:
+            world_destroy(world, *one);
+            world_collect(world);
+            *one = NULL;
+            break;
+        default: *one = add(world, &folder_class, parent);
+        }
+        uint32_t numbered = 0;
+        for (size_t i = 0; i < COUNT_OF(all); i++) {
+            if (!all[i]) continue;
+            char path[32];
+            snprintf(path, sizeof path, "%s#%u", all[i]->name, all[i]->ordinal);
+            if (world_find(world, world_at(world, all[i]->parent), path) != all[i]) cr_assert_fail("lost %s", path);
+            numbered++;
+        }
+        if (world->ordinals.count > numbered) cr_assert_fail("the index leaks");
+    }
+    expect(!world_find(world, world->workspace, "Folder#0") && !world_find(world, world->workspace, "A#4294967297"));
     world_free(world);
 }

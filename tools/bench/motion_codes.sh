@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 ninja -C build motion-codes >/dev/null
 if [[ ${2:-} == fit ]]; then
   build/motion-codes fit configs/demo.json "$worlds"/{churn,mixed_pile,terrain,chains,town}.json >build/code_lengths.inc
-  cp build/code_lengths.inc server/replicate/code_lengths.inc
+  cp build/code_lengths.inc server/replicate/motion/code_lengths.inc
   ninja -C build motion-codes >/dev/null
 fi
 build/motion-codes measure "$worlds"/{crates,churn,mixed_pile,terrain,chains}.json

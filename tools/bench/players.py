@@ -43,27 +43,33 @@ def cpu_ms(pid: int) -> float:
     return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
 
 
-def addresses(log: Path) -> tuple[str, str]:
+def addresses(log: Path, transport: str = "udp") -> tuple[str, str]:
+    """Where bots join by that transport, and the admin address."""
     for _ in range(400):
-        if found := re.search(r"udp://(\S+), .*http://([^/]+)/", log.read_text()):
-            return found[1], found[2]
+        found = re.search(r"udp://(\S+), .*http://([^/]+)/", log.read_text())
+        game = found if transport == "udp" else re.search(r"play at http://([^/]+)/", log.read_text())
+        if found and game:
+            return f"{transport}://{game[1]}", found[2]
         time.sleep(0.05)
     raise SystemExit(f"the server did not start: {log.read_text()}")
 
 
 def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict[str, Any]:
     """The server's figures cover its last 600 ticks, shortly before the bots leave."""
-    game, admin = addresses(log)
+    game, admin = addresses(log, args.transport)
     time.sleep(1.5)
     idle_kb, late = resident_kb(pid), json.loads(get(admin, "status"))["lateTicks"]
     command = [args.build / "tumble", "bots", game, "--count", players, "--seconds", args.seconds + 1, "--json"]
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as bots:
+    command += ["--latency", args.latency, "--loss", args.loss]
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
         time.sleep(args.seconds / 2)
         tick_before, cpu_before = json.loads(get(admin, "status"))["tick"], cpu_ms(pid)
         time.sleep(args.seconds / 2)
         status, metrics, busy_kb = json.loads(get(admin, "status")), get(admin, "metrics"), resident_kb(pid)
         cpu = (cpu_ms(pid) - cpu_before) / (status["tick"] - tick_before)
-        report = json.loads(bots.communicate()[0])
+        printed, logged = bots.communicate()
+    report = json.loads(printed)
+    sys.stderr.writelines(line for line in logged.decode().splitlines(True) if " closed: " in line)
     seconds = [float(re.findall(rf'phase="{phase}"}} (\S+)', metrics)[0]) for phase in PHASES]
     return {
         "players": status["players"],
@@ -75,6 +81,7 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
         "kB/player": (busy_kb - idle_kb) // players,
         "Hz": f"{report['snapshotHz']:.1f}",
         "bytes/s": round(report["bytesDownPerSecond"]),
+        "pose age": "{p50:.0f}/{p99:.0f}/{max:.0f} ms".format(**report["poseAgeMs"]),
         "faults": report["dropped"] + report["refused"] + report["failedChecks"],
     }
 
@@ -89,6 +96,7 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
             costs = subprocess.check_output([args.build / "replication-costs", world, players], text=True)
             return {"case": case, "offline": costs.strip()}
         command = [args.build / "tumbled", "--world", world, "--threads", "1", "--max-players", players]
+        command += [] if args.transport == "udp" else ["--web", "127.0.0.1:0"]
         with log.open("w") as errors:
             server = subprocess.Popen([*command, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"], stderr=errors)
         try:
@@ -110,6 +118,9 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
     parser.add_argument("--radius", type=float, default=0, help="of streaming")
+    parser.add_argument("--transport", choices=["udp", "ws", "rtc"], default="udp")
+    parser.add_argument("--latency", type=float, default=0, help="in ms, each way")
+    parser.add_argument("--loss", type=float, default=0, help="in percent, each way")
     parser.add_argument("--offline", action="store_true", help="without sockets")
     args = parser.parse_args()
     targets = ["replication-costs"] if args.offline else ["tumble", "tumbled"]

@@ -23,11 +23,12 @@ static uint64_t cpu_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static void receive(void *context, bool reliable, const uint8_t *bytes, size_t count) {
+static bool receive(void *context, bool reliable, const uint8_t *bytes, size_t count) {
     (void)reliable;
     Client *client = context;
     client->got.sequence += bytes[0] == MESSAGE_SNAPSHOT;
     client->got.tree_bytes += bytes[0] == MESSAGE_TREE ? count - 1 : 0;
+    return true;
 }
 
 static void serve(const Sim *sim, Client *client, uint32_t number, Bytes *scratch) {

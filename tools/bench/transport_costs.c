@@ -2,11 +2,11 @@
  * Server and clients take turns on one thread, and ENet's clock is set to the tick, so a busy machine changes little.
  */
 #include "base/memory.h"
-#include "net/transport.h"
+#include "base/open_files.h"
+#include "net/enet/udp.h"
 
 #include <enet/enet.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <time.h>
 
 /* As a player with a full budget has them. */
@@ -20,15 +20,15 @@ static double processor_ms(void) {
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 
-static void drain(NetHost *host) {
+static void poll_all(Transport *host) {
     for (NetEvent event; net_poll(host, &event);) continue;
 }
 
-static void run_tick(NetHost *server, NetHost **clients, uint32_t count, uint32_t tick, double costs[COST_COUNT]) {
+static void run_tick(Transport *server, Transport **clients, uint32_t count, uint32_t tick, double costs[COST_COUNT]) {
     static const uint8_t bytes[SNAPSHOT_BYTES];
     enet_time_set(1000 + tick * 1000 / 60);
     double began = processor_ms();
-    drain(server);
+    poll_all(server);
     double received = processor_ms();
     for (uint32_t peer = tick % 3; peer < count; peer += 3) {
         net_send(server, peer, false, bytes, OWN_STATE_BYTES);
@@ -37,13 +37,13 @@ static void run_tick(NetHost *server, NetHost **clients, uint32_t count, uint32_
     net_flush(server);
     double sent = processor_ms();
     for (uint32_t i = 0; i < count; i++) {
-        drain(clients[i]);
+        poll_all(clients[i]);
         if ((i + tick) % 3 && net_send(clients[i], 0, false, bytes, REPORT_BYTES)) net_flush(clients[i]);
     }
     costs[RECEIVING] += received - began, costs[SENDING] += sent - received, costs[CLIENTS] += processor_ms() - sent;
 }
 
-static NetHost *checked(NetHost *host, const Error *err) {
+static Transport *checked(Transport *host, const Error *err) {
     if (host) return host;
     fprintf(stderr, "transport-costs: %s\n", err->text);
     exit(EXIT_FAILURE);
@@ -51,13 +51,15 @@ static NetHost *checked(NetHost *host, const Error *err) {
 
 static void measure(uint32_t count, const TokenKey *key) {
     Error err;
-    NetServerDef def = {{ENET_HOST_TO_NET_32(0x7f000001)}, count + 80, {60000, 60000}, key};
-    NetHost *server = checked(net_listen(&def, &err), &err), **clients = memory_new(count, sizeof(NetHost *));
-    net_add_server_id(server, "S");
+    Admission *admission = admission_create(&(AdmissionDef){key});
+    UdpServerDef def = {
+        net_address_from_ipv4(ENET_HOST_TO_NET_32(0x7f000001), 0), count + 80, {60000, 60000}, admission};
+    Transport *server = checked(udp_listen(&def, &err), &err), **clients = memory_new(count, sizeof(Transport *));
+    admission_add_server_id(admission, "S");
     for (uint32_t i = 0; i < count; i++) {
         Token token = key ? token_make(key, &(Claims){(uint64_t)time(NULL) + 600, i, .server = "S"}) : (Token){0};
-        NetClientDef joining = {net_local_address(server), 60000, 60000, key ? &token : NULL};
-        clients[i] = checked(net_connect(&joining, &err), &err);
+        UdpClientDef joining = {udp_local_address(server), 60000, 60000, key ? &token : NULL};
+        clients[i] = checked(udp_connect(&joining, &err), &err);
     }
     double unmeasured[COST_COUNT] = {0}, costs[COST_COUNT] = {0};
     for (uint32_t tick = 0; tick < WARM_TICKS + TICKS; tick++)
@@ -67,6 +69,7 @@ static void measure(uint32_t count, const TokenKey *key) {
            costs[CLIENTS] / TICKS);
     for (uint32_t i = 0; i < count; i++) net_destroy(clients[i]);
     net_destroy(server);
+    admission_destroy(admission);
     free(clients);
 }
 
@@ -76,9 +79,7 @@ int main(int argc, char **argv) {
         fputs("usage: transport-costs [CLIENTS], from 1 to 4000\n", stderr);
         return 2;
     }
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    allow_many_open_files();
     measure((uint32_t)count, NULL);
     measure((uint32_t)count, &(TokenKey){{1}});
     return EXIT_SUCCESS;

@@ -8,11 +8,6 @@ const char *const character_state_names[] = {"standing",         "running",  "ju
                                              "climbing",         "swimming", "flying",  "seated",
                                              "platformStanding", "dead",     NULL};
 
-void character_notify(const World *world, const Instance *instance, const char *row) {
-    world_notify(world, (Change){CHANGE_PROPERTY, .instance = instance,
-                                 .property = class_find_property(instance->class, row, NULL)});
-}
-
 Pose character_pose(const World *world, const Character *character) {
     Pose pose = {character->state.position, mover_orientation(&character->state)};
     if (world->def.flat) pose.position.z = character->depth;
@@ -39,7 +34,7 @@ void character_face(Character *character, Vec3 direction) {
 void character_set_velocity(World *world, Character *character, Vec3 velocity) {
     if (character->seat.generation) return;
     character->launch = vec3_limit_length(world_flatten(world, velocity), PHYS_MAX_SPEED * world_stud(world));
-    character->launches += character->led;
+    character->launches += character->client_moved;
     mover_set_velocity(&character->state, character->launch);
 }
 
@@ -191,7 +186,7 @@ static bool set_platform_stand(World *world, Instance *instance, Value value, Er
 enum { READING = PROPERTY_DERIVED | PROPERTY_READ_ONLY };
 
 /* Its pose reaches clients by the motion stream. */
-static const Property character_rows[] = {
+static const Property character_properties[] = {
     {COMPUTED("position", TYPE_VECTOR, get_position, set_position), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),
      .flags = PROPERTY_POINT, .doc = "The centre of its capsule. A write teleports it."},
     {FIELD("facing", TYPE_VECTOR, Character, state.facing), .set = set_facing, .initial.vector = {0, 0, -1},
@@ -250,7 +245,7 @@ const Class character_class = {
     .name = "Character",
     .base = &character_settings_class,
     .size = sizeof(Character),
-    ROWS(character_rows),
+    PROPERTIES(character_properties),
     .create = create,
     .activate = activate,
     .deactivate = deactivate,
@@ -265,3 +260,11 @@ const Class force_field_class = {
     .size = sizeof(Instance),
     .doc = "As a child of a Character, it blocks `takeDamage`.",
 };
+
+void character_take_settings(World *world, Character *character) {
+    const Instance *starter = world_instance(world, world->crowd->starter);
+    const Property *first = character_settings_class.properties;
+    for (const Property *property = first; starter && property < first + character_settings_class.property_count;
+         property++)
+        world_set(world, &character->settings.instance, property, world_get(world, starter, property), NULL);
+}

@@ -40,11 +40,12 @@ typedef struct Character {
     MoverInput used; /* by the last step */
     Array(InstanceId) touches;
     uint64_t died_tick, may_sit_tick;
+    InstanceId left_seat;        /* which does not take it again until it has stood clear of it */
     uint8_t jumps, ground_jumps; /* count teleports, its own and its ground's, and wrap */
     uint8_t told_state;
     bool jump; /* asked for by a script */
 
-    bool led;                /* its client moves it at present */
+    bool client_moved;       /* its client moves it at present */
     uint8_t launches;        /* counts the velocities that it was given meanwhile, and wraps */
     Vec3 launch;             /* the last of them */
     struct Referee *referee; /* plain data of the game's; NULL unless its movement has been the client's */
@@ -80,7 +81,7 @@ static inline bool character_is_dead(const Character *character) { return charac
 
 /* Made when it is first asked for. NULL only if the world is full then. */
 StarterPlayer *world_starter_player(World *world);
-/* Gives a new character the StarterPlayer's rows. */
+/* Gives a new character the StarterPlayer's properties. */
 void character_take_settings(World *world, Character *character);
 
 /* ---- character.c ---- */
@@ -99,8 +100,8 @@ bool character_take_damage(World *world, Character *character, float amount);
 /* False if the state is turned off, or it is dead. Those that the surroundings decide last only while those do. */
 bool character_change_state(World *world, Character *character, CharacterState next);
 void character_enable_state(World *world, Character *character, CharacterState which, bool enabled);
-/* Tells observers of a row that the engine has changed. */
-void character_notify(const World *world, const Instance *instance, const char *row);
+/* Tells observers of a property that the engine has changed. */
+void character_notify(const World *world, const Instance *instance, const char *property);
 
 /* ---- seat.c ---- */
 

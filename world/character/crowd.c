@@ -1,4 +1,5 @@
 #include "world/character/crowd.h"
+#include "world/classes/collision_group.h"
 
 #include "base/sort.h"
 
@@ -35,6 +36,16 @@ static void sort_by_x(Crowd *crowd) {
         crowd->by_x.items[i] = map_key(order_of(crowd->shapes.items[i].pose.position.x), i);
     sort_keys(crowd->by_x.items, crowd->by_x.items + count, count);
     crowd->by_x.count = count;
+}
+
+PhysShape mover_capsule(const MoverParams *params) {
+    float radius = min_f(params->radius, params->height / 2);
+    return (PhysShape){PHYS_CAPSULE, {radius, params->height / 2, radius}};
+}
+
+PhysFilter mover_filter(const World *world, const MoverParams *params) {
+    return (PhysFilter){params->collision_layers, params->collision_mask,
+                        world_group_index(world, params->collision_group), PHYS_SOLID | PHYS_QUERIED};
 }
 
 void crowd_refresh(World *world) {
@@ -113,4 +124,9 @@ void crowd_free(World *world) {
     array_free(&crowd->shapes);
     array_free(&crowd->by_x);
     free(crowd);
+}
+
+void character_notify(const World *world, const Instance *instance, const char *property) {
+    world_notify(world, (Change){CHANGE_PROPERTY, .instance = instance,
+                                 .property = class_find_property(instance->class, property, NULL)});
 }

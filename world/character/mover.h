@@ -21,7 +21,7 @@ typedef enum CharacterState {
     STATE_COUNT,
 } CharacterState;
 
-/* The rows of the same names in world/character/settings.c say what each means. */
+/* The properties of the same names in world/character/settings.c say what each means. */
 typedef struct MoverParams {
     float height, radius, step_height, slope_limit;
     float walk_speed, air_speed, climb_speed, swim_speed, fly_speed, sprint_multiplier, sneak_multiplier;

@@ -10,16 +10,6 @@
 #define STILL_SPEED 1.0f          /* studs/s */
 #define LADDER_REACH 0.25f        /* in radii */
 
-PhysShape mover_capsule(const MoverParams *params) {
-    float radius = min_f(params->radius, params->height / 2);
-    return (PhysShape){PHYS_CAPSULE, {radius, params->height / 2, radius}};
-}
-
-PhysFilter mover_filter(const World *world, const MoverParams *params) {
-    return (PhysFilter){params->collision_layers, params->collision_mask,
-                        world_group_index(world, params->collision_group), PHYS_SOLID | PHYS_QUERIED};
-}
-
 static PhysShape thinner(PhysShape capsule, float by) {
     return (PhysShape){PHYS_CAPSULE, vec3_sub(capsule.half, vec3_splat(by))};
 }

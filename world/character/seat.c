@@ -19,6 +19,7 @@ void seat_take_input(World *world, InstanceId character, const PlayerInput *inpu
 void seat_leave(World *world, Character *character) {
     Seat *seat = (Seat *)world_remains(world, character->seat);
     if (!seat) return;
+    character->left_seat = character->seat;
     character->seat = seat->occupant = NO_INSTANCE;
     character->may_sit_tick = world->tick + SEAT_COOLDOWN_TICKS;
     if (character->state.state == STATE_SEATED) {
@@ -60,7 +61,7 @@ static bool set_disabled(World *world, Instance *seat, Value value, Error *err) 
     return true;
 }
 
-static const Property seat_rows[] = {
+static const Property seat_properties[] = {
     {FIELD("disabled", TYPE_BOOL, Seat, disabled), .set = set_disabled, .flags = PROPERTY_REPLICATED,
      .doc = "Nobody can sit on it, and whoever does stands up."},
     {FIELD("occupant", TYPE_REFERENCE, Seat, occupant), .target = &character_class,
@@ -71,12 +72,12 @@ const Class seat_class = {
     .name = "Seat",
     .base = &part_class,
     .size = sizeof(Seat),
-    ROWS(seat_rows),
+    PROPERTIES(seat_properties),
     .deactivate = vacate,
     .doc = "A character that touches it sits on its top, facing its -Z.",
 };
 
-static const Property vehicle_rows[] = {
+static const Property vehicle_properties[] = {
     {FIELD("throttle", TYPE_NUMBER, VehicleSeat, throttle), RANGE(-1, 1), .flags = PROPERTY_DERIVED,
      .doc = "Its sitter's; 1 is forward. It returns to 0 when they leave."},
     {FIELD("steer", TYPE_NUMBER, VehicleSeat, steer), RANGE(-1, 1), .flags = PROPERTY_DERIVED,
@@ -91,7 +92,7 @@ const Class vehicle_seat_class = {
     .name = "VehicleSeat",
     .base = &seat_class,
     .size = sizeof(VehicleSeat),
-    ROWS(vehicle_rows),
+    PROPERTIES(vehicle_properties),
     .doc = "A Seat that shows its sitter's throttle and steer, for scripts and for the joints whose `seat` it is.",
 };
 
@@ -104,7 +105,7 @@ static void close_spawn(World *world, Instance *spawn) {
     world->crowd->spawns.count = kept;
 }
 
-static const Property spawn_rows[] = {
+static const Property spawn_properties[] = {
     {FIELD("enabled", TYPE_BOOL, SpawnLocation, enabled), .initial.boolean = true,
      .doc = "Off, only players whose `respawnLocation` it is appear on it."},
 };
@@ -113,7 +114,7 @@ const Class spawn_location_class = {
     .name = "SpawnLocation",
     .base = &part_class,
     .size = sizeof(SpawnLocation),
-    ROWS(spawn_rows),
+    PROPERTIES(spawn_properties),
     .activate = open_spawn,
     .deactivate = close_spawn,
     .doc = "Players' characters appear on its top, facing its -Z. Several take turns.",

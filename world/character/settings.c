@@ -1,4 +1,4 @@
-/* The rows that say how a character moves and lives, and the StarterPlayer that holds their first values. */
+/* The properties that say how a character moves and lives, and the StarterPlayer that holds their first values. */
 #include "world/character/crowd.h"
 #include "world/classes/containers.h"
 
@@ -29,8 +29,8 @@ static const char *const movement_names[] = {"server", "client", NULL};
                                       .flags = PROPERTY_REPLICATED | ((studs) != (meters) ? PROPERTY_METRIC : 0)
 #define SPEED(name, member, studs, meters) NUMBER(name, member, studs, meters, 0, PHYS_MAX_SPEED)
 
-// NOLINTBEGIN(misc-redundant-expression): most rows are the same in both units
-static const Property settings_rows[] = {
+// NOLINTBEGIN(misc-redundant-expression): most properties are the same in both units
+static const Property settings_properties[] = {
     {NUMBER("height", height, 5, 1.8, 0.1, 1000), .doc = "Of its capsule, both ends included."},
     {NUMBER("radius", radius, 1, 0.3, 0.05, 500), .doc = "Of its capsule; at most half the height counts."},
     {SPEED("walkSpeed", walk_speed, 16, 4.317), .doc = "Measured level, also on a slope."},
@@ -88,11 +88,11 @@ const Class character_settings_class = {
     .base = &instance_class,
     .size = sizeof(CharacterSettings),
     .flags = CLASS_ABSTRACT,
-    ROWS(settings_rows),
+    PROPERTIES(settings_properties),
     .doc = "How a character moves and lives.",
 };
 
-static const Property starter_rows[] = {
+static const Property starter_properties[] = {
     {FIELD("autoSpawn", TYPE_BOOL, StarterPlayer, auto_spawn), .initial.boolean = true,
      .doc = "Off, a player gets a character only from `respawn`."},
 };
@@ -102,7 +102,7 @@ const Class starter_player_class = {
     .base = &character_settings_class,
     .size = sizeof(StarterPlayer),
     .flags = CLASS_BUILT_IN | CLASS_SERVER_ONLY,
-    ROWS(starter_rows),
+    PROPERTIES(starter_properties),
     .doc = "What each new character starts with: `starterPlayer` in a world file.",
 };
 
@@ -113,10 +113,4 @@ StarterPlayer *world_starter_player(World *world) {
         crowd->starter = made ? made->id : NO_INSTANCE;
     }
     return (StarterPlayer *)world_instance(world, crowd->starter);
-}
-
-void character_take_settings(World *world, Character *character) {
-    const Instance *starter = world_instance(world, world->crowd->starter);
-    for (const Property *row = settings_rows; starter && row < settings_rows + COUNT_OF(settings_rows); row++)
-        world_set(world, &character->settings.instance, row, world_get(world, starter, row), NULL);
 }

@@ -10,7 +10,6 @@ typedef struct Groups {
     Array(InstanceId) declared;          /* may repeat, and hold some that have left */
     const char *names[PHYS_GROUP_COUNT]; /* interned; NULL for "default" and for vacant places */
     uint64_t ignores[PHYS_GROUP_COUNT];
-    bool dirty;
 } Groups;
 
 Groups *groups_create(void) { return memory_new(1, sizeof(Groups)); }
@@ -22,8 +21,8 @@ void groups_free(World *world) {
     free(world->groups);
 }
 
-void groups_mark(World *world) {
-    world->groups->dirty = true;
+static void groups_mark(World *world) {
+    world->groups_changed = true;
     world->marked |= EFFECT_RENAMED;
 }
 
@@ -94,8 +93,8 @@ static void regroup_parts(World *world, uint64_t changed) {
 
 void groups_flush(World *world) {
     Groups *groups = world->groups;
-    if (!groups->dirty) return;
-    groups->dirty = false;
+    if (!world->groups_changed) return;
+    world->groups_changed = false;
     forget_departed(world, groups);
     uint64_t changed = assign_places(world, groups), ignores[PHYS_GROUP_COUNT] = {0};
     if (changed) regroup_parts(world, changed);
@@ -111,6 +110,47 @@ void groups_flush(World *world) {
     if (memcmp(ignores, groups->ignores, sizeof ignores) == 0) return;
     memcpy(groups->ignores, ignores, sizeof ignores);
     phys_world_set_groups(world->physics, ignores);
+}
+
+/* Whether an active group has this interned name. The newest come first, as namesakes tend to be made together. */
+static bool is_declared(const World *world, const char *name) {
+    for (uint32_t i = world->groups->declared.count; i--;) {
+        const Instance *group = world_instance(world, world->groups->declared.items[i]);
+        if (group && group->active && group->name == name) return true;
+    }
+    return false;
+}
+
+/* Whether the active groups but `except` fit beside `added`, a set of interned names, which this frees. */
+static bool has_room_for(const World *world, Map added, const Instance *except, Error *err) {
+    for (uint32_t i = 0; added.count && i < world->groups->declared.count; i++) {
+        const Instance *group = world_instance(world, world->groups->declared.items[i]);
+        if (group && group->active && group != except && strcmp(group->name, "default") != 0)
+            map_put(&added, (uintptr_t)group->name, 0);
+    }
+    bool fits = added.count < PHYS_GROUP_COUNT;
+    map_free(&added);
+    return fits || fail(err, "a world has at most %d collision groups, default included", PHYS_GROUP_COUNT);
+}
+
+static void note_if_new(const World *world, Map *added, const char *name) {
+    const char *interned = strings_find(&world->strings, name, strlen(name));
+    if (strcmp(name, "default") != 0 && !is_declared(world, interned)) map_put(added, (uintptr_t)interned, 0);
+}
+
+bool world_groups_admit(const World *world, const Instance *top, const Instance *parent, Error *err) {
+    if (!world->groups || top->active || !parent || !parent->active) return true;
+    Map added = {0};
+    for (const Instance *each = top; each; each = world_next_descendant(world, top, each))
+        if (each->class == &collision_group_class) note_if_new(world, &added, each->name);
+    return has_room_for(world, added, NULL, err);
+}
+
+static bool admit(World *world, Instance *group, const Property *property, Value value, Error *err) {
+    if (!world->groups || !group->active || !(property->effects & EFFECT_RENAMED)) return true;
+    Map added = {0};
+    note_if_new(world, &added, value.string);
+    return has_room_for(world, added, group, err);
 }
 
 static void activate(World *world, Instance *instance) {
@@ -132,7 +172,7 @@ static bool advise(const World *world, const Instance *instance, Error *warning)
     return true;
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("ignores", TYPE_STRINGS, CollisionGroup, ignores), .flags = PROPERTY_REPLICATED, .effects = 1,
      .doc = "The groups that its parts pass through without a touch. One side is enough, and it may name itself."},
 };
@@ -141,7 +181,8 @@ const Class collision_group_class = {
     .name = "CollisionGroup",
     .base = &instance_class,
     .size = sizeof(CollisionGroup),
-    ROWS(rows),
+    PROPERTIES(properties),
+    .admit = admit,
     .activate = activate,
     .deactivate = deactivate,
     .advise = advise,

@@ -30,9 +30,14 @@ static Value get_owner_id(const World *world, const Instance *instance) {
     return value_integer((int64_t)world_owner(instance));
 }
 
+static Value get_prediction_key(const World *world, const Instance *instance) {
+    (void)world;
+    return value_integer((int64_t)world_prediction_key(instance));
+}
+
 static const char *const replication_names[] = {"auto", "always", "chosen", "never", NULL};
 
-static const Property instance_rows[] = {
+static const Property instance_properties[] = {
     {COMPUTED("name", TYPE_STRING, get_name, set_name), .flags = PROPERTY_REPLICATED, .effects = EFFECT_RENAMED,
      .doc = "At first the name of its class. It holds no / or #; siblings may share it."},
     {FIELD("shared", TYPE_BOOL, Instance, shared),
@@ -45,13 +50,17 @@ static const Property instance_rows[] = {
      .doc = "Off, saves leave out it and all that it holds."},
     {COMPUTED("ownerId", TYPE_INTEGER, get_owner_id, NULL), .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY,
      .doc = "The `userId` of the player given to `setOwner`, or 0."},
+    {COMPUTED("predictionKey", TYPE_INTEGER, get_prediction_key, NULL),
+     .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY,
+     .doc = "Tells a client which of the instances that it predicted this is. 0 unless a function bound to the "
+            "simulation made it."},
 };
 
 const Class instance_class = {
     .name = "Instance",
     .size = sizeof(Instance),
     .flags = CLASS_ABSTRACT,
-    ROWS(instance_rows),
+    PROPERTIES(instance_properties),
     .doc = "Anything in the tree.",
 };
 
@@ -69,7 +78,7 @@ static Value get_dimensions(const World *world, const Instance *instance) {
 
 static const char *const unit_names[] = {"studs", "meters", NULL};
 
-static const Property workspace_rows[] = {
+static const Property workspace_properties[] = {
     {FIELD("gravity", TYPE_VECTOR, Workspace, gravity), .initial.vector = {0, -196.2f, 0},
      .metric.vector = {0, -9.81f, 0}, RANGE(-1e5, 1e5), .effects = EFFECT_GRAVITY,
      .flags = PROPERTY_REPLICATED | PROPERTY_METRIC | PROPERTY_OR_NUMBER,
@@ -107,7 +116,7 @@ const Class workspace_class = {
     .base = &instance_class,
     .size = sizeof(Workspace),
     .flags = CLASS_BUILT_IN,
-    ROWS(workspace_rows),
+    PROPERTIES(workspace_properties),
     .flush = flush_workspace,
     .doc = "Holds all that is simulated.",
 };
@@ -127,7 +136,7 @@ const Class folder_class = {
     .doc = "Groups things.",
 };
 
-static const Property model_rows[] = {
+static const Property model_properties[] = {
     {FIELD("primaryPart", TYPE_REFERENCE, Model, primary_part), .target = &part_class, .flags = PROPERTY_REPLICATED,
      .doc = "The part whose pose is the model's pivot."},
 };
@@ -136,6 +145,6 @@ const Class model_class = {
     .name = "Model",
     .base = &instance_class,
     .size = sizeof(Model),
-    ROWS(model_rows),
+    PROPERTIES(model_properties),
     .doc = "Groups things that are moved or copied as one.",
 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* False if it has to do with less than its rows ask for: hulls in place of triangles, or else its box. */
+/* False if it has to do with less than its properties ask for: hulls in place of triangles, or else its box. */
 static bool refit(MeshPart *mesh, Error *err) {
     MeshFit *old = mesh->fit;
     bool wanted = mesh->file && mesh->fidelity != FIDELITY_BOX;
@@ -15,23 +15,24 @@ static bool refit(MeshPart *mesh, Error *err) {
     return exact;
 }
 
-/* The fit is only a cache of the rows, so a reader may fill it. */
+/* The fit is only a cache of the properties, so a reader may fill it. */
 static void give_shape(const Instance *instance, PhysShape *shape) {
     MeshPart *mesh = (MeshPart *)instance;
     if (!mesh->fitted) refit(mesh, NULL);
     if (mesh->fit) *shape = phys_geometry_shape(mesh->fit->geometry);
 }
 
-static bool admit(World *world, Instance *instance, const Property *row, Value value, Error *err) {
+static bool admit(World *world, Instance *instance, const Property *property, Value value, Error *err) {
     MeshPart *mesh = (MeshPart *)instance;
-    if (strcmp(row->name, "collisionMesh") == 0) {
+    if (strcmp(property->name, "collisionMesh") == 0) {
         bool named = value.string[0] && world->meshes;
         MeshFile *file = named ? mesh_library_open(world->meshes, value.string, err) : NULL;
         if (named && !file) return false;
         mesh->file = file;
     }
-    if (row->effects & EFFECT_COLLIDER) mesh->fitted = false;
-    if (mesh->fidelity == FIDELITY_MESH && strcmp(row->name, "anchored") == 0 && value.boolean != mesh->part.anchored) {
+    if (property->effects & EFFECT_COLLIDER) mesh->fitted = false;
+    if (mesh->fidelity == FIDELITY_MESH && strcmp(property->name, "anchored") == 0 &&
+        value.boolean != mesh->part.anchored) {
         mesh->fitted = false;
         world_mark(world, instance, EFFECT_COLLIDER);
     }
@@ -62,7 +63,7 @@ static void release(World *world, Instance *instance) {
 
 static const char *const fidelity_names[] = {"box", "hull", "mesh", NULL};
 
-static const Property mesh_part_rows[] = {
+static const Property mesh_part_properties[] = {
     {FIELD("mesh", TYPE_STRING, MeshPart, mesh), .initial.string = "", .flags = PROPERTY_REPLICATED,
      .doc = "The name of the asset that clients draw."},
     {FIELD("collisionMesh", TYPE_STRING, MeshPart, collision_mesh), .initial.string = "",
@@ -77,7 +78,7 @@ const Class mesh_part_class = {
     .name = "MeshPart",
     .base = &part_class,
     .size = sizeof(MeshPart),
-    ROWS(mesh_part_rows),
+    PROPERTIES(mesh_part_properties),
     .admit = admit,
     .release = release,
     .shape = give_shape,

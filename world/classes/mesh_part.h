@@ -10,7 +10,7 @@ typedef struct MeshPart {
     Part part;
     const char *mesh, *collision_mesh;
     uint8_t fidelity;
-    bool fitted; /* `fit` follows the rows */
+    bool fitted; /* `fit` follows the properties */
     MeshFile *file;
     MeshFit *fit; /* NULL for its box */
 } MeshPart;

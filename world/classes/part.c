@@ -6,38 +6,6 @@
 #include "world/classes/containers.h"
 #include "world/constraint.h"
 
-static PhysShape shape_of_rows(const Part *part) {
-    Vec3 half = vec3_scale(part->size, 0.5f);
-    float radius = min_f(half.x, half.z);
-    switch ((PartShape)part->shape) {
-    case SHAPE_SPHERE: return (PhysShape){PHYS_SPHERE, .half = vec3_splat(half.x)};
-    case SHAPE_CYLINDER: return (PhysShape){PHYS_CYLINDER, .half = {radius, half.y, radius}};
-    case SHAPE_CAPSULE: return (PhysShape){PHYS_CAPSULE, .half = {vec3_least(half), half.y, vec3_least(half)}};
-    case SHAPE_CONE: return (PhysShape){PHYS_CONE, .half = {radius, half.y, radius}};
-    case SHAPE_WEDGE: return (PhysShape){PHYS_WEDGE, .half = half};
-    case SHAPE_BOX: break;
-    }
-    return (PhysShape){PHYS_BOX, .half = half};
-}
-
-PhysShape part_shape(const Part *part) {
-    PhysShape shape = shape_of_rows(part);
-    if (part->instance.class->shape) part->instance.class->shape(&part->instance, &shape);
-    return shape;
-}
-
-float part_mass(const Part *part) {
-    PhysShape shape = part_shape(part);
-    float override = part_rare(part)->mass_override;
-    return override > 0 ? override : part->density * phys_shape_mass(&shape).mass;
-}
-
-void part_keep_velocity(Part *part, PhysVelocity velocity) {
-    PhysVelocity kept = part_rare(part)->velocity;
-    if (!vec3_equal(kept.linear, velocity.linear) || !vec3_equal(kept.angular, velocity.angular))
-        ((PartRare *)world_own_rare(&part->instance))->velocity = velocity;
-}
-
 static Value get_mass(const World *world, const Instance *part) {
     (void)world;
     return value_number(part_mass((const Part *)part));
@@ -148,7 +116,7 @@ static const char *const combine_names[] = {"average", "min", "multiply", "max",
 enum { SENT = PROPERTY_REPLICATED, LIVE = PROPERTY_LIVE, VIEW = PROPERTY_LIVE | PROPERTY_DERIVED };
 
 /* Poses and velocities reach clients by the motion stream, not as properties. */
-static const Property part_rows[] = {
+static const Property part_properties[] = {
     {FIELD("shape", TYPE_STRING, Part, shape), .choices = shape_names, .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "What fills its size."},
     {FIELD("size", TYPE_VECTOR, Part, size), .initial.vector = {4, 1, 2}, .metric.vector = {1, 0.25f, 0.5f},
@@ -172,9 +140,9 @@ static const Property part_rows[] = {
      .doc = "Whether it has touches."},
     {FIELD("canQuery", TYPE_BOOL, Part, can_query), .initial.boolean = true, .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "Whether casts and overlap queries find it."},
-    {FIELD("climbable", TYPE_BOOL, PartRare, climbable), .flags = PROPERTY_RARE | SENT,
+    {RARE_FIELD("climbable", TYPE_BOOL, PartRare, climbable), .flags = SENT,
      .doc = "Characters that walk into it climb it."},
-    {FIELD("water", TYPE_BOOL, PartRare, water), .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
+    {RARE_FIELD("water", TYPE_BOOL, PartRare, water), .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "Nothing collides with it, characters swim in it, and casts hit it unless they `ignoreWater`."},
     {FIELD("density", TYPE_NUMBER, Part, density), .initial.number = 1, RANGE(0.01, 100), .metric_high = 100000,
      .set = set_density, .effects = EFFECT_COLLIDER,
@@ -188,28 +156,26 @@ static const Property part_rows[] = {
      .effects = EFFECT_COLLIDER, .doc = "The sideways force that it resists for each unit of load."},
     {FIELD("restitution", TYPE_NUMBER, Part, restitution), RANGE(0, 1), .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "The share of its speed that a bounce gives back."},
-    {FIELD("frictionCombine", TYPE_STRING, PartRare, friction_combine), .choices = combine_names,
-     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
-     .doc = "How two parts' frictions combine; of their two rules the later wins."},
-    {FIELD("restitutionCombine", TYPE_STRING, PartRare, restitution_combine), .choices = combine_names,
-     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER, .doc = "The same for restitution."},
-    {FIELD("rollingFriction", TYPE_NUMBER, PartRare, rolling_friction), RANGE(0, 2), .flags = PROPERTY_RARE | SENT,
+    {RARE_FIELD("frictionCombine", TYPE_STRING, PartRare, friction_combine), .choices = combine_names, .flags = SENT,
+     .effects = EFFECT_COLLIDER, .doc = "How two parts' frictions combine; of their two rules the later wins."},
+    {RARE_FIELD("restitutionCombine", TYPE_STRING, PartRare, restitution_combine), .choices = combine_names,
+     .flags = SENT, .effects = EFFECT_COLLIDER, .doc = "The same for restitution."},
+    {RARE_FIELD("rollingFriction", TYPE_NUMBER, PartRare, rolling_friction), RANGE(0, 2), .flags = SENT,
      .effects = EFFECT_COLLIDER,
      .doc = "Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts."},
-    {FIELD("surfaceVelocity", TYPE_VECTOR, PartRare, surface_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED),
-     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
+    {RARE_FIELD("surfaceVelocity", TYPE_VECTOR, PartRare, surface_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED),
+     .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "Its surface runs like a conveyor's, at this velocity in its own axes."},
-    {FIELD("linearDamping", TYPE_NUMBER, PartRare, linear_damping), RANGE(0, 1), .flags = PROPERTY_RARE,
-     .effects = EFFECT_BODY, .doc = "The share of its velocity lost each second."},
-    {FIELD("angularDamping", TYPE_NUMBER, PartRare, angular_damping), RANGE(0, 1), .flags = PROPERTY_RARE,
-     .effects = EFFECT_BODY, .doc = "The share of its spin lost each second."},
-    {FIELD("linearFactor", TYPE_VECTOR, PartRare, linear_factor), .initial.vector = {1, 1, 1}, RANGE(0, 1),
-     .flags = PROPERTY_RARE, .effects = EFFECT_BODY,
-     .doc = "Scales its response to forces along each world axis; 0 locks that axis."},
-    {FIELD("angularFactor", TYPE_VECTOR, PartRare, angular_factor), .initial.vector = {1, 1, 1}, RANGE(0, 1),
-     .flags = PROPERTY_RARE, .effects = EFFECT_BODY, .doc = "The same for turning about each world axis."},
-    {FIELD("gravityScale", TYPE_NUMBER, PartRare, gravity_scale), .initial.number = 1, RANGE(-1000, 1000),
-     .flags = PROPERTY_RARE, .effects = EFFECT_BODY, .doc = "Multiplies gravity."},
+    {RARE_FIELD("linearDamping", TYPE_NUMBER, PartRare, linear_damping), RANGE(0, 1), .effects = EFFECT_BODY,
+     .doc = "The share of its velocity lost each second."},
+    {RARE_FIELD("angularDamping", TYPE_NUMBER, PartRare, angular_damping), RANGE(0, 1), .effects = EFFECT_BODY,
+     .doc = "The share of its spin lost each second."},
+    {RARE_FIELD("linearFactor", TYPE_VECTOR, PartRare, linear_factor), .initial.vector = {1, 1, 1}, RANGE(0, 1),
+     .effects = EFFECT_BODY, .doc = "Scales its response to forces along each world axis; 0 locks that axis."},
+    {RARE_FIELD("angularFactor", TYPE_VECTOR, PartRare, angular_factor), .initial.vector = {1, 1, 1}, RANGE(0, 1),
+     .effects = EFFECT_BODY, .doc = "The same for turning about each world axis."},
+    {RARE_FIELD("gravityScale", TYPE_NUMBER, PartRare, gravity_scale), .initial.number = 1, RANGE(-1000, 1000),
+     .effects = EFFECT_BODY, .doc = "Multiplies gravity."},
     {FIELD("canSleep", TYPE_BOOL, Part, can_sleep), .initial.boolean = true, .effects = EFFECT_BODY,
      .doc = "Off, it is simulated even at rest."},
     {COMPUTED("velocity", TYPE_VECTOR, get_velocity, set_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED),
@@ -226,15 +192,15 @@ static const Property part_rows[] = {
      .flags = PROPERTY_READING,
      .doc = "The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, "
             "gravityScale and canSleep apply."},
-    {FIELD("networkOwnership", TYPE_STRING, PartRare, ownership), .choices = ownership_names,
-     .initial.string = "driver", .set = set_ownership, .flags = PROPERTY_RARE,
+    {RARE_FIELD("networkOwnership", TYPE_STRING, PartRare, ownership), .choices = ownership_names,
+     .initial.string = "driver", .set = set_ownership,
      .doc = "Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing "
             "that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose."},
-    {FIELD("collisionLayers", TYPE_INTEGER, PartRare, collision_layers), .initial.integer = UINT32_MAX,
-     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER,
+    {RARE_FIELD("collisionLayers", TYPE_INTEGER, PartRare, collision_layers), .initial.integer = UINT32_MAX,
+     .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "32 bits. Two parts meet only if each one's layers share a bit with the other's mask."},
-    {FIELD("collisionMask", TYPE_INTEGER, PartRare, collision_mask), .initial.integer = UINT32_MAX,
-     .flags = PROPERTY_RARE | SENT, .effects = EFFECT_COLLIDER, .doc = "The layers that it meets."},
+    {RARE_FIELD("collisionMask", TYPE_INTEGER, PartRare, collision_mask), .initial.integer = UINT32_MAX, .flags = SENT,
+     .effects = EFFECT_COLLIDER, .doc = "The layers that it meets."},
     {FIELD("collisionGroup", TYPE_STRING, Part, collision_group), .initial.string = "default", .flags = SENT,
      .effects = EFFECT_COLLIDER, .doc = "The name of a CollisionGroup; an unknown one counts as default."},
     {FIELD("color", TYPE_COLOR, Part, color), .initial.color = 0xa3a2a5, .flags = SENT, .doc = "For clients to draw."},
@@ -258,7 +224,7 @@ const Class part_class = {
     .base = &instance_class,
     .size = sizeof(Part),
     .rare_size = sizeof(PartRare),
-    ROWS(part_rows),
+    PROPERTIES(part_properties),
     .activate = assembly_activate_part,
     .deactivate = assembly_deactivate_part,
     .flush = assembly_flush_part,

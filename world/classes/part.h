@@ -50,7 +50,12 @@ typedef struct Part {
 
 _Static_assert(sizeof(Part) <= 232, "one byte more costs every part 16; PartRare may be the place");
 
-enum { EFFECT_COLLIDER = 1 << 0, EFFECT_BODY = 1 << 1, EFFECT_ASSEMBLY = 1 << 2 };
+/* What the next flush builds anew after a write. */
+enum {
+    EFFECT_COLLIDER = 1 << 0, /* the part's collider, by collider_def */
+    EFFECT_BODY = 1 << 1,     /* its assembly's body, by assembly_body_def; only the root part's values count */
+    EFFECT_ASSEMBLY = 1 << 2, /* the grouping of parts into assemblies */
+};
 
 extern const Class part_class;
 

@@ -27,9 +27,9 @@ static Value get_camera(const World *world, const Instance *instance) {
     return value_vector(character ? character_pose(world, character).position : player->input.camera);
 }
 
-static const Property player_rows[] = {
+static const Property player_properties[] = {
     {COMPUTED("userId", TYPE_INTEGER, get_user_id, NULL), .flags = PROPERTY_READ_ONLY,
-     .doc = "Tells players apart, whatever their names."},
+     .doc = "Tells players apart, whatever their names. Without a token it is negative, and new at each join."},
     {FIELD("character", TYPE_REFERENCE, Player, character), .target = &character_class, .flags = PROPERTY_READ_ONLY,
      .doc = "Nil without one. Each respawn makes a new one."},
     {FIELD("respawnLocation", TYPE_REFERENCE, Player, respawn_location), .target = &part_class,
@@ -47,6 +47,6 @@ const Class player_class = {
     .base = &instance_class,
     .size = sizeof(Player),
     .flags = CLASS_BUILT_IN | CLASS_SERVER_ONLY,
-    ROWS(player_rows),
+    PROPERTIES(player_properties),
     .doc = "Someone who has joined to play. It is destroyed when they leave.",
 };

@@ -2,7 +2,7 @@
 
 #include "world/classes/containers.h"
 
-static const Property source_rows[] = {
+static const Property source_properties[] = {
     {FIELD("file", TYPE_STRING, Script, file), .flags = PROPERTY_FILE_ONLY | PROPERTY_PATH,
      .doc = "The Lua file, relative to the world file and inside its folder."},
     {FIELD("source", TYPE_STRING, Script, source), .flags = PROPERTY_REPLICATED,
@@ -20,12 +20,12 @@ const Class lua_source_class = {
     .base = &instance_class,
     .size = sizeof(Script),
     .flags = CLASS_ABSTRACT,
-    ROWS(source_rows),
+    PROPERTIES(source_properties),
     .loaded = check_one_origin,
     .doc = "Holds Lua code.",
 };
 
-static const Property script_rows[] = {
+static const Property script_properties[] = {
     {FIELD("enabled", TYPE_BOOL, Script, enabled), .initial.boolean = true,
      .doc = "Turning it off ends the script; turning it on starts it from the top."},
 };
@@ -35,7 +35,7 @@ const Class script_class = {
     .base = &lua_source_class,
     .size = sizeof(Script),
     .flags = CLASS_SERVER_ONLY,
-    ROWS(script_rows),
+    PROPERTIES(script_properties),
     .doc = "Runs while it is under `workspace`.",
 };
 
@@ -47,7 +47,7 @@ const Class module_script_class = {
            "source and all, only if it is `shared`; it then starts by itself.",
 };
 
-static const Property remote_rows[] = {
+static const Property remote_properties[] = {
     {FIELD("reliable", TYPE_BOOL, RemoteEvent, reliable), .initial.boolean = true, .flags = PROPERTY_REPLICATED,
      .doc = "On, every message arrives once, in order with changes to the tree. Off, one may be lost."},
 };
@@ -56,6 +56,6 @@ const Class remote_event_class = {
     .name = "RemoteEvent",
     .base = &instance_class,
     .size = sizeof(RemoteEvent),
-    ROWS(remote_rows),
+    PROPERTIES(remote_properties),
     .doc = "Carries messages between scripts and the clients that can see it.",
 };

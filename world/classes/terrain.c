@@ -10,14 +10,14 @@ enum { DEFAULT_RESOLUTION = 129 };
 
 const char *const terrain_materials[] = {"grass", "sand", "rock", "snow", "mud", "ice", NULL};
 
-static const Property *row_at(int index) { return &terrain_class.properties[index]; }
+static const Property *property_at(int index) { return &terrain_class.properties[index]; }
 
 static void drop_field(Terrain *terrain) {
     phys_geometry_release(terrain->field);
     terrain->field = NULL;
 }
 
-/* The field is only a cache of the rows, so a reader may fill it. */
+/* The field is only a cache of the properties, so a reader may fill it. */
 static PhysGeometry *field_of(const Terrain *terrain) {
     static const float level[4] = {0};
     bool shaped = terrain->heights.count;
@@ -71,37 +71,38 @@ static bool count_points(World *world, Terrain *terrain, uint32_t points, Error 
     return true;
 }
 
-static bool check_numbers(const Property *row, NumberList list, Error *err) {
+static bool check_numbers(const Property *property, NumberList list, Error *err) {
     for (uint32_t i = 0; i < list.count; i++) {
         float x = list.items[i];
-        if (row == row_at(TERRAIN_ROW_HEIGHTS) && !(fabsf(x) <= PART_MAX_SIZE))
+        if (property == property_at(TERRAIN_PROPERTY_HEIGHTS) && !(fabsf(x) <= PART_MAX_SIZE))
             return fail(err, "item %u: expected a height within %g of 0, found %g", i + 1, PART_MAX_SIZE, x);
-        if (row == row_at(TERRAIN_ROW_MATERIALS) && !(x >= 0 && x < (int)COUNT_OF(terrain_materials) && x == floorf(x)))
+        if (property == property_at(TERRAIN_PROPERTY_MATERIALS) &&
+            !(x >= 0 && x < (int)COUNT_OF(terrain_materials) && x == floorf(x)))
             return fail(err, "item %u: expected a whole number from 0 to %d, found %g", i + 1,
                         (int)COUNT_OF(terrain_materials) - 1, x);
     }
     return true;
 }
 
-static bool admit_list(World *world, Terrain *terrain, const Property *row, NumberList list, Error *err) {
+static bool admit_list(World *world, Terrain *terrain, const Property *property, NumberList list, Error *err) {
     uint32_t n = terrain->resolution;
     if (!list.count) return true;
     if (list.count != n * n)
         return fail(err, "expected %u numbers for a resolution of %u, found %u", n * n, n, list.count);
-    return check_numbers(row, list, err) && count_points(world, terrain, n * n, err);
+    return check_numbers(property, list, err) && count_points(world, terrain, n * n, err);
 }
 
-static bool admit(World *world, Instance *instance, const Property *row, Value value, Error *err) {
+static bool admit(World *world, Instance *instance, const Property *property, Value value, Error *err) {
     Terrain *terrain = (Terrain *)instance;
-    if (strcmp(row->name, "anchored") == 0 && !value.boolean) return fail(err, "a Terrain is always anchored");
-    if (value.type == TYPE_NUMBERS && !admit_list(world, terrain, row, value.numbers, err)) return false;
-    bool shapes = row == row_at(TERRAIN_ROW_HEIGHTS) || strcmp(row->name, "size") == 0;
-    if (shapes && !value_equal(value, world_get(world, instance, row))) drop_field(terrain);
+    if (strcmp(property->name, "anchored") == 0 && !value.boolean) return fail(err, "a Terrain is always anchored");
+    if (value.type == TYPE_NUMBERS && !admit_list(world, terrain, property, value.numbers, err)) return false;
+    bool shapes = property == property_at(TERRAIN_PROPERTY_HEIGHTS) || strcmp(property->name, "size") == 0;
+    if (shapes && !value_equal(value, world_get(world, instance, property))) drop_field(terrain);
     return true;
 }
 
-static NumberList resampled(const Terrain *terrain, int row, uint32_t n) {
-    NumberList old = row == TERRAIN_ROW_HEIGHTS ? terrain->heights : terrain->materials;
+static NumberList resampled(const Terrain *terrain, int property, uint32_t n) {
+    NumberList old = property == TERRAIN_PROPERTY_HEIGHTS ? terrain->heights : terrain->materials;
     if (!old.count) return old;
     float *items = memory_new((size_t)n * n, sizeof *items);
     uint32_t m = terrain->resolution;
@@ -110,7 +111,7 @@ static NumberList resampled(const Terrain *terrain, int row, uint32_t n) {
         for (uint32_t x = 0; x < n; x++) {
             float u = (float)x / (float)(n - 1), v = (float)z / (float)(n - 1);
             items[z * n + x] =
-                row == TERRAIN_ROW_HEIGHTS
+                property == TERRAIN_PROPERTY_HEIGHTS
                     ? phys_height_field_height(field_of(terrain), (u - 0.5f) * size.x, (v - 0.5f) * size.z)
                     : old.items[nearest_line(v, m) * m + nearest_line(u, m)];
         }
@@ -125,12 +126,12 @@ static bool set_resolution(World *world, Instance *instance, Value value, Error 
     if (n == terrain->resolution) return true;
     if (!count_points(world, terrain, terrain->heights.count || terrain->materials.count ? n * n : 0, err))
         return false;
-    terrain->heights = resampled(terrain, TERRAIN_ROW_HEIGHTS, n);
-    terrain->materials = resampled(terrain, TERRAIN_ROW_MATERIALS, n);
+    terrain->heights = resampled(terrain, TERRAIN_PROPERTY_HEIGHTS, n);
+    terrain->materials = resampled(terrain, TERRAIN_PROPERTY_MATERIALS, n);
     terrain->resolution = n;
     drop_field(terrain);
-    for (int row = TERRAIN_ROW_HEIGHTS; row <= TERRAIN_ROW_MATERIALS; row++)
-        world_notify(world, (Change){CHANGE_PROPERTY, instance, row_at(row)});
+    for (int property = TERRAIN_PROPERTY_HEIGHTS; property <= TERRAIN_PROPERTY_MATERIALS; property++)
+        world_notify(world, (Change){CHANGE_PROPERTY, instance, property_at(property)});
     return true;
 }
 
@@ -156,9 +157,9 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
                          Error *err) {
     Instance *instance = &terrain->part.instance;
     uint32_t n = terrain->resolution;
-    bool heights = property == row_at(TERRAIN_ROW_HEIGHTS);
+    bool heights = property == property_at(TERRAIN_PROPERTY_HEIGHTS);
     if (instance->destroyed) return fail(err, "%s has been destroyed", instance->name);
-    if ((!heights && property != row_at(TERRAIN_ROW_MATERIALS)) || patch.stride != n || patch.column >= n ||
+    if ((!heights && property != property_at(TERRAIN_PROPERTY_MATERIALS)) || patch.stride != n || patch.column >= n ||
         patch.row >= n || patch.columns > n - patch.column || patch.rows > n - patch.row ||
         numbers.count != patch.columns * patch.rows)
         return fail(err, "the patch does not fit %s", instance->name);
@@ -214,17 +215,19 @@ static void release(World *world, Instance *instance) {
     drop_field((Terrain *)instance);
 }
 
-static const Property terrain_rows[] = {
-    [TERRAIN_ROW_RESOLUTION] = {FIELD("resolution", TYPE_INTEGER, Terrain, resolution), .set = set_resolution,
-                                .initial.integer = DEFAULT_RESOLUTION, .flags = PROPERTY_REPLICATED,
-                                .effects = EFFECT_COLLIDER,
-                                .doc = "Grid points along each side, 2 to 1025. Changing it resamples the ground."},
-    [TERRAIN_ROW_HEIGHTS] =
+static const Property terrain_properties[] = {
+    [TERRAIN_PROPERTY_RESOLUTION] = {FIELD("resolution", TYPE_INTEGER, Terrain, resolution), .set = set_resolution,
+                                     .initial.integer = DEFAULT_RESOLUTION, .flags = PROPERTY_REPLICATED,
+                                     .effects = EFFECT_COLLIDER,
+                                     .doc =
+                                         "Grid points along each side, 2 to 1025. Changing it resamples the ground."},
+    [TERRAIN_PROPERTY_HEIGHTS] =
         {FIELD("heights", TYPE_NUMBERS, Terrain, heights), .flags = PROPERTY_REPLICATED, .effects = EFFECT_COLLIDER,
          .doc = "resolution² heights above its position, X fastest from the -X -Z corner; empty for level ground."},
-    [TERRAIN_ROW_MATERIALS] = {FIELD("materials", TYPE_NUMBERS, Terrain, materials), .flags = PROPERTY_REPLICATED,
-                               .doc = "For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, "
-                                      "mud, ice; empty if unpainted."},
+    [TERRAIN_PROPERTY_MATERIALS] =
+        {FIELD("materials", TYPE_NUMBERS, Terrain, materials), .flags = PROPERTY_REPLICATED,
+         .doc = "For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, "
+                "mud, ice; empty if unpainted."},
 };
 
 static const FileKey terrain_keys[] = {
@@ -237,7 +240,7 @@ const Class terrain_class = {
     .name = "Terrain",
     .base = &part_class,
     .size = sizeof(Terrain),
-    ROWS(terrain_rows),
+    PROPERTIES(terrain_properties),
     .create = create,
     .admit = admit,
     .release = release,

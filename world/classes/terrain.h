@@ -49,6 +49,8 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
                          Error *err);
 
 /* For the class's own files. */
-enum { TERRAIN_ROW_RESOLUTION, TERRAIN_ROW_HEIGHTS, TERRAIN_ROW_MATERIALS };
+enum { TERRAIN_PROPERTY_RESOLUTION, TERRAIN_PROPERTY_HEIGHTS, TERRAIN_PROPERTY_MATERIALS };
 /* From world space to its own. In a flat world everything happens along its middle. */
 Vec3 terrain_locate(World *world, const Terrain *terrain, float x, float z);
+
+static inline double smoothstep(double t) { return t * t * (3 - 2 * t); }

@@ -1,5 +1,5 @@
 #include "base/rotation.h"
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct AlignOrientation {
     Jointed jointed;
@@ -57,7 +57,7 @@ static bool set_rotation(World *world, Instance *instance, Value value, Error *e
     return world_set_named(world, instance, "orientation", value_quat(quat_from_degrees(value.vector)), err);
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("alignType", TYPE_STRING, AlignOrientation, type), .choices = type_names, SET_UP,
      .doc = "Whether it matches the goal whole, matches only its primary axis, or points that axis at a target."},
     {FIELD("orientation", TYPE_QUAT, AlignOrientation, orientation), .flags = PROPERTY_TURNS, TUNE,
@@ -70,7 +70,7 @@ static const Property rows[] = {
      .flags = PROPERTY_POINT, TUNE, .doc = "The target in world space, unless there is a part1."},
     {FIELD("responsiveness", TYPE_NUMBER, AlignOrientation, responsiveness), .initial.number = 10, RANGE(0, 200), TUNE,
      .doc = "Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds)."},
-    EFFORT_ROW("maxTorque", AlignOrientation, max_torque, "The most torque that it uses."),
+    EFFORT_PROPERTY("maxTorque", AlignOrientation, max_torque, "The most torque that it uses."),
     {FIELD("maxAngularVelocity", TYPE_NUMBER, AlignOrientation, max_spin), .initial.number = PHYS_MAX_SPIN,
      RANGE(0, PHYS_MAX_SPIN), TUNE, .doc = "The fastest that it turns, in radians a second."},
     {FIELD("reactionTorqueEnabled", TYPE_BOOL, AlignOrientation, reacts), TUNE,
@@ -82,7 +82,7 @@ const ConstraintClass align_orientation_class = {
         .name = "AlignOrientation",
         .base = &jointed_class,
         .size = sizeof(AlignOrientation),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Turns part0 to a fixed goal, as part1 is turned, or to look at a point.",
     },
     .mover = true,

@@ -1,5 +1,5 @@
 #include "world/assembly_state.h"
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct AlignPosition {
     Jointed jointed;
@@ -26,12 +26,12 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->frame_b = center;
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("position", TYPE_VECTOR, AlignPosition, position), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),
      .flags = PROPERTY_POINT, TUNE, .doc = "The goal in world space, unless there is a part1."},
     {FIELD("responsiveness", TYPE_NUMBER, AlignPosition, responsiveness), .initial.number = 10, RANGE(0, 200), TUNE,
      .doc = "Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds)."},
-    EFFORT_ROW("maxForce", AlignPosition, max_force, "The most force that it uses."),
+    EFFORT_PROPERTY("maxForce", AlignPosition, max_force, "The most force that it uses."),
     {FIELD("maxVelocity", TYPE_NUMBER, AlignPosition, max_velocity), .initial.number = PHYS_MAX_SPEED,
      RANGE(0, PHYS_MAX_SPEED), TUNE, .doc = "The fastest that it closes the gap."},
     {FIELD("applyAtCenterOfMass", TYPE_BOOL, AlignPosition, at_center), TUNE,
@@ -45,7 +45,7 @@ const ConstraintClass align_position_class = {
         .name = "AlignPosition",
         .base = &jointed_class,
         .size = sizeof(AlignPosition),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Draws pivot0 to a fixed position, or to pivot1 on part1.",
     },
     .mover = true,

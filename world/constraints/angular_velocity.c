@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct AngularVelocity {
     Jointed jointed;
@@ -18,11 +18,11 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->frame_b = POSE_IDENTITY;
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("angularVelocity", TYPE_VECTOR, AngularVelocity, goal), .flags = PROPERTY_TURNS,
      RANGE(-PHYS_MAX_SPIN, PHYS_MAX_SPIN), TUNE, .doc = "The goal, in radians a second."},
-    EFFORT_ROW("maxTorque", AngularVelocity, max_torque, "The most torque that it uses."),
-    RELATIVE_TO_ROW(AngularVelocity),
+    EFFORT_PROPERTY("maxTorque", AngularVelocity, max_torque, "The most torque that it uses."),
+    RELATIVE_TO_PROPERTY(AngularVelocity),
     {FIELD("reactionTorqueEnabled", TYPE_BOOL, AngularVelocity, reacts), TUNE,
      .doc = "Whether part1 feels the opposite torque."},
 };
@@ -32,7 +32,7 @@ const ConstraintClass angular_velocity_class = {
         .name = "AngularVelocity",
         .base = &jointed_class,
         .size = sizeof(AngularVelocity),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Holds the spin of part0's assembly, relative to part1 if there is one.",
     },
     .mover = true,

@@ -53,7 +53,7 @@ static void release(World *world, Instance *instance) {
     links_release(&((Attachment *)instance)->links);
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("position", TYPE_VECTOR, Attachment, pose.position), RANGE(-PART_MAX_COORDINATE, PART_MAX_COORDINATE),
      .flags = PROPERTY_REPLICATED, .effects = EFFECT_SET_UP,
      .doc = "Its offset from its part's centre, along that part's axes."},
@@ -75,7 +75,7 @@ const Class attachment_class = {
     .name = "Attachment",
     .base = &instance_class,
     .size = sizeof(Attachment),
-    ROWS(rows),
+    PROPERTIES(properties),
     .activate = restart,
     .deactivate = restart,
     .flush = flush,

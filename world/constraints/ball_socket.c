@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct BallSocket {
     Jointed jointed;
@@ -16,8 +16,8 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->turn = freedom_as_turn(&socket->twist);
 }
 
-static const Property rows[] = {
-    AXIS_ROW("The middle of its cone, and what it twists about, in part0's axes."),
+static const Property properties[] = {
+    AXIS_PROPERTY("The middle of its cone, and what it twists about, in part0's axes."),
     {FIELD("limitsEnabled", TYPE_BOOL, BallSocket, cone_limited), SET_UP, .doc = "Keeps part1's swing within a cone."},
     {FIELD("upperAngle", TYPE_NUMBER, BallSocket, cone), .initial.number = 45, RANGE(0, 180), SET_UP,
      .doc = "Degrees from the axis to the cone."},
@@ -35,7 +35,7 @@ const ConstraintClass ball_socket_class = {
         .name = "BallSocketConstraint",
         .base = &jointed_class,
         .size = sizeof(BallSocket),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Holds two pivots together, and lets part1 turn any way.",
     },
     .excludes = true,

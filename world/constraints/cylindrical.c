@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Cylindrical {
     Jointed jointed;
@@ -26,16 +26,17 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->turn = freedom_as_turn(&turn);
 }
 
-static const Property rows[] = {
-    AXIS_ROW("What it slides along, in part0's axes."),
+static const Property properties[] = {
+    AXIS_PROPERTY("What it slides along, in part0's axes."),
     {FIELD("spinAxis", TYPE_VECTOR, Cylindrical, spin_axis), SET_UP,
      .doc = "What it spins about, in part0's axes: zeros for the axis itself, or a direction across it, as a sprung "
             "wheel's axle."},
-    SLIDE_ROWS(Cylindrical),
-    TURN_ROWS(Cylindrical, "angularLimitsEnabled", "angularMotorEnabled", "angularServoEnabled", "angularServoSpeed"),
-    SEAT_ROW,
-    GAIN_ROWS(Cylindrical, slide, "throttleGain", "steerGain", SLIDE_GOAL),
-    GAIN_ROWS(Cylindrical, turn, "angularThrottleGain", "angularSteerGain", TURN_GOAL),
+    SLIDE_PROPERTIES(Cylindrical),
+    TURN_PROPERTIES(Cylindrical, "angularLimitsEnabled", "angularMotorEnabled", "angularServoEnabled",
+                    "angularServoSpeed"),
+    SEAT_PROPERTY,
+    GAIN_PROPERTIES(Cylindrical, slide, "throttleGain", "steerGain", SLIDE_GOAL),
+    GAIN_PROPERTIES(Cylindrical, turn, "angularThrottleGain", "angularSteerGain", TURN_GOAL),
 };
 
 const ConstraintClass cylindrical_class = {
@@ -43,7 +44,7 @@ const ConstraintClass cylindrical_class = {
         .name = "CylindricalConstraint",
         .base = &jointed_class,
         .size = sizeof(Cylindrical),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Lets part1 slide and spin, each with its own limits, motor and servo.",
     },
     .excludes = true,

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Hinge {
     Jointed jointed;
@@ -12,11 +12,11 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->turn = freedom_as_turn(&turn);
 }
 
-static const Property rows[] = {
-    AXIS_ROW("What it turns about, in part0's axes."),
-    TURN_ROWS(Hinge, "limitsEnabled", "motorEnabled", "servoEnabled", "servoSpeed"),
-    SEAT_ROW,
-    GAIN_ROWS(Hinge, turn, "throttleGain", "steerGain", TURN_GOAL),
+static const Property properties[] = {
+    AXIS_PROPERTY("What it turns about, in part0's axes."),
+    TURN_PROPERTIES(Hinge, "limitsEnabled", "motorEnabled", "servoEnabled", "servoSpeed"),
+    SEAT_PROPERTY,
+    GAIN_PROPERTIES(Hinge, turn, "throttleGain", "steerGain", TURN_GOAL),
 };
 
 const ConstraintClass hinge_class = {
@@ -24,7 +24,7 @@ const ConstraintClass hinge_class = {
         .name = "HingeConstraint",
         .base = &jointed_class,
         .size = sizeof(Hinge),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Holds two pivots together, and lets part1 turn about one axis.",
     },
     .excludes = true,

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct LineForce {
     Pivoted pivoted;
@@ -21,12 +21,12 @@ static void step(World *world, Constraint *constraint) {
     if (own->reacts) world_part_apply_force(world, constraint->ends[1], vec3_neg(force), own->at_center ? NULL : &to);
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("magnitude", TYPE_NUMBER, LineForce, magnitude), .initial.number = 1000,
      .doc = "The size of its pull; below 0 it pushes."},
     {FIELD("inverseSquareLaw", TYPE_BOOL, LineForce, inverse_square),
      .doc = "Divides the force by the square of the distance."},
-    EFFORT_ROW("maxForce", LineForce, max_force, "The most force that it uses."),
+    EFFORT_PROPERTY("maxForce", LineForce, max_force, "The most force that it uses."),
     {FIELD("applyAtCenterOfMass", TYPE_BOOL, LineForce, at_center), TUNE,
      .doc = "Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing."},
     {FIELD("reactionForceEnabled", TYPE_BOOL, LineForce, reacts), TUNE,
@@ -38,7 +38,7 @@ const ConstraintClass line_force_class = {
         .name = "LineForce",
         .base = &pivoted_class,
         .size = sizeof(LineForce),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Pulls pivot0 toward pivot1.",
     },
     .mover = true,

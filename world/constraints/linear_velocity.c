@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct LinearVelocity {
     Jointed jointed;
@@ -31,7 +31,7 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->frame_b = mover_center_frame(world, &jointed->pivoted);
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("velocityConstraintMode", TYPE_STRING, LinearVelocity, mode), .choices = mode_names, SET_UP,
      .doc = "Whether it holds all of the velocity, that in a plane, or that along a line."},
     {FIELD("vectorVelocity", TYPE_VECTOR, LinearVelocity, vector), .flags = PROPERTY_TURNS,
@@ -46,8 +46,8 @@ static const Property rows[] = {
      .initial.vector = {1, 0, 0}, TUNE, .doc = "The line's direction."},
     {FIELD("lineVelocity", TYPE_NUMBER, LinearVelocity, line_velocity), RANGE(-PHYS_MAX_SPEED, PHYS_MAX_SPEED), TUNE,
      .doc = "The goal in line mode."},
-    EFFORT_ROW("maxForce", LinearVelocity, max_force, "The most force that it uses."),
-    RELATIVE_TO_ROW(LinearVelocity),
+    EFFORT_PROPERTY("maxForce", LinearVelocity, max_force, "The most force that it uses."),
+    RELATIVE_TO_PROPERTY(LinearVelocity),
     {FIELD("reactionForceEnabled", TYPE_BOOL, LinearVelocity, reacts), TUNE,
      .doc = "Whether part1 feels the opposite force."},
 };
@@ -57,7 +57,7 @@ const ConstraintClass linear_velocity_class = {
         .name = "LinearVelocity",
         .base = &jointed_class,
         .size = sizeof(LinearVelocity),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Holds the velocity of part0's assembly at its centre of mass, relative to part1 if there is one.",
     },
     .mover = true,

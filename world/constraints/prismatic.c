@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Prismatic {
     Jointed jointed;
@@ -12,11 +12,11 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->slide = freedom_as_slide(&slide);
 }
 
-static const Property rows[] = {
-    AXIS_ROW("What it slides along, in part0's axes."),
-    SLIDE_ROWS(Prismatic),
-    SEAT_ROW,
-    GAIN_ROWS(Prismatic, slide, "throttleGain", "steerGain", SLIDE_GOAL),
+static const Property properties[] = {
+    AXIS_PROPERTY("What it slides along, in part0's axes."),
+    SLIDE_PROPERTIES(Prismatic),
+    SEAT_PROPERTY,
+    GAIN_PROPERTIES(Prismatic, slide, "throttleGain", "steerGain", SLIDE_GOAL),
 };
 
 const ConstraintClass prismatic_class = {
@@ -24,7 +24,7 @@ const ConstraintClass prismatic_class = {
         .name = "PrismaticConstraint",
         .base = &jointed_class,
         .size = sizeof(Prismatic),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Lets part1 slide along one axis, without turning.",
     },
     .excludes = true,

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fresh) {
     const Pivoted *own = &jointed->pivoted;

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Rod {
     Jointed jointed;
@@ -24,7 +24,7 @@ static bool set_length(World *world, Instance *instance, Value value, Error *err
 
 static bool has_length(const Instance *instance) { return ((const Rod *)instance)->length_given; }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("length", TYPE_NUMBER, Rod, length), .set = set_length, .is_set = has_length, RANGE(0, PART_MAX_COORDINATE),
      .flags = PROPERTY_LIVE | PROPERTY_POSITIVE, TUNE,
      .doc = "The distance that it keeps. Until it is set, that between its pivots at the set-up."},
@@ -36,7 +36,7 @@ const ConstraintClass rod_class = {
         .name = "RodConstraint",
         .base = &jointed_class,
         .size = sizeof(Rod),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Keeps two pivots a fixed distance apart.",
     },
     .describe = describe,

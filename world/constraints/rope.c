@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Rope {
     Jointed jointed;
@@ -11,7 +11,7 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->slide = (PhysFreedom){.limited = true, .upper = ((const Rope *)jointed)->length};
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("length", TYPE_NUMBER, Rope, length), LENGTH(10, 3), RANGE(0, PART_MAX_COORDINATE),
      .flags = PROPERTY_METRIC | PROPERTY_POSITIVE | PROPERTY_REPLICATED, TUNE,
      .doc = "The furthest apart that its pivots can get."},
@@ -23,7 +23,7 @@ const ConstraintClass rope_class = {
         .name = "RopeConstraint",
         .base = &jointed_class,
         .size = sizeof(Rope),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Keeps two pivots within its length of each other.",
     },
     .describe = describe,

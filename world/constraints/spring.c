@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Spring {
     Jointed jointed;
@@ -17,7 +17,7 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->slide.rest = spring->rest_length;
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("restLength", TYPE_NUMBER, Spring, rest_length), LENGTH(4, 1), RANGE(0, PART_MAX_COORDINATE),
      .flags = PROPERTY_METRIC | PROPERTY_POSITIVE | PROPERTY_REPLICATED, TUNE,
      .doc = "The length at which it neither pulls nor pushes."},
@@ -41,7 +41,7 @@ const ConstraintClass spring_class = {
         .name = "SpringConstraint",
         .base = &jointed_class,
         .size = sizeof(Spring),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Pulls and pushes two pivots toward its rest length.",
     },
     .describe = describe,

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Torque {
     Pivoted pivoted;
@@ -13,9 +13,9 @@ static void step(World *world, Constraint *constraint) {
                             quat_rotate(mover_axes(world, &own->pivoted, own->relative_to), own->torque));
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("torque", TYPE_VECTOR, Torque, torque), .flags = PROPERTY_TURNS, .doc = "What it applies."},
-    RELATIVE_TO_ROW(Torque),
+    RELATIVE_TO_PROPERTY(Torque),
 };
 
 const ConstraintClass torque_class = {
@@ -23,7 +23,7 @@ const ConstraintClass torque_class = {
         .name = "Torque",
         .base = &pivoted_class,
         .size = sizeof(Torque),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Turns part0 with a steady torque.",
     },
     .mover = true,

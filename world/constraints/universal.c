@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct Universal {
     Jointed jointed;
@@ -14,8 +14,8 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
     def->max_swing = universal->max_angle * (float)RADIANS_PER_DEGREE;
 }
 
-static const Property rows[] = {
-    AXIS_ROW("The line of both shafts at the set-up, in part0's axes."),
+static const Property properties[] = {
+    AXIS_PROPERTY("The line of both shafts at the set-up, in part0's axes."),
     {FIELD("limitsEnabled", TYPE_BOOL, Universal, limited), SET_UP, .doc = "Keeps the bend within maxAngle."},
     {FIELD("maxAngle", TYPE_NUMBER, Universal, max_angle), .initial.number = 45, RANGE(0, 180), SET_UP,
      .doc = "In degrees."},
@@ -27,7 +27,7 @@ const ConstraintClass universal_class = {
         .name = "UniversalConstraint",
         .base = &jointed_class,
         .size = sizeof(Universal),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Holds two pivots together, lets the shafts bend, and passes spin from one to the other.",
     },
     .excludes = true,

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 
 typedef struct VectorForce {
     Pivoted pivoted;
@@ -15,9 +15,9 @@ static void step(World *world, Constraint *constraint) {
     world_part_apply_force(world, constraint->ends[0], force, own->at_center ? NULL : &at);
 }
 
-static const Property rows[] = {
+static const Property properties[] = {
     {FIELD("force", TYPE_VECTOR, VectorForce, force), .flags = PROPERTY_TURNS, .doc = "What it applies."},
-    RELATIVE_TO_ROW(VectorForce),
+    RELATIVE_TO_PROPERTY(VectorForce),
     {FIELD("applyAtCenterOfMass", TYPE_BOOL, VectorForce, at_center), TUNE,
      .doc = "Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing."},
 };
@@ -27,7 +27,7 @@ const ConstraintClass vector_force_class = {
         .name = "VectorForce",
         .base = &pivoted_class,
         .size = sizeof(VectorForce),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Pushes part0 with a steady force.",
     },
     .mover = true,

@@ -1,4 +1,4 @@
-#include "world/constraints/rows.h"
+#include "world/constraints/freedoms.h"
 #include "world/weld_loads.h"
 
 static Value get_force(const World *world, const Instance *weld) {
@@ -8,8 +8,8 @@ static Value get_torque(const World *world, const Instance *weld) {
     return value_number(weld_loads_read(world, (const Weld *)weld)->torque);
 }
 
-static const Property rows[] = {
-    LOAD_ROWS(Weld, get_force, get_torque),
+static const Property properties[] = {
+    LOAD_PROPERTIES(Weld, get_force, get_torque),
 };
 
 const ConstraintClass weld_class = {
@@ -17,7 +17,7 @@ const ConstraintClass weld_class = {
         .name = "WeldConstraint",
         .base = &constraint_class,
         .size = sizeof(Weld),
-        ROWS(rows),
+        PROPERTIES(properties),
         .doc = "Makes two parts one rigid body, as they lie at the set-up.",
     },
 };

@@ -23,6 +23,11 @@ static Character *walker_of(const Paths *paths, const World *world, const Walk *
                : NULL;
 }
 
+void walk_drop_route(Walk *walk) {
+    walk->route.count = 0;
+    walk->wanted = true;
+}
+
 void paths_cancel(Paths *paths, const Walk *walk) {
     for (Lane *lane = paths->lanes; lane < paths->lanes + GRAPH_LANES; lane++)
         if (lane->search.phase && &paths->walks.items[lane->walk] == walk) lane->search.phase = SEARCH_IDLE;

@@ -109,11 +109,11 @@ Trial survey_walk(Surveyor *surveyor, const Stand *from, Vec3 goal, bool slides)
         trial.outcome = OUTCOME_BLOCKED;
         plain = is_plain(mover, aabb_grown(aabb_around(slide.position, mover->capsule.half), surveyor->radius));
         if (!left || (!plain && would_grip(surveyor, slide.position, step))) return trial;
-        bool strayed = vec3_distance(gone, step) > near;
-        if (strayed && !slides) return trial;
+        bool deflected = vec3_distance(gone, step) > near;
+        if (deflected && !slides) return trial;
         *at = (Stand){slide.position, slide.floor};
         trial.wet |= !plain && allows(surveyor, STATE_SWIMMING) && probe_water(mover, at->position);
-        if (strayed && vec3_dot(gone, step) < 0.2f * vec3_length_squared(step)) return trial;
+        if (deflected && vec3_dot(gone, step) < 0.2f * vec3_length_squared(step)) return trial;
         way = level(vec3_sub(goal, at->position));
     }
     trial.outcome = OUTCOME_THERE;

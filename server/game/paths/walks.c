@@ -23,11 +23,6 @@ enum {
 
 static float radius_of(const Character *character) { return mover_capsule(&character->settings.params).half.x; }
 
-void walk_drop_route(Walk *walk) {
-    walk->route.count = 0;
-    walk->wanted = true;
-}
-
 static Walk *new_walk(Paths *paths, Character *character) {
     uint32_t index = paths->vacant.count ? array_pop(&paths->vacant) : paths->walks.count;
     if (index == paths->walks.count) array_push(&paths->walks, (Walk){0});

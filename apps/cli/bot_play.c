@@ -1,0 +1,43 @@
+/* What a bot does: it wanders about near where it appeared, and now and then jumps or presses "fire". */
+#include "apps/cli/bots.h"
+
+#include "base/maths.h"
+
+#include <math.h>
+
+#define ROAM_STUDS 60.0f
+
+static void choose_way(Bot *bot, Random *random, double now) {
+    TumbleCharacter own = {sizeof own};
+    TumbleValue units;
+    if (!tumble_own_character(bot->client, &own)) return;
+    if (tumble_character(bot->client) != bot->character) {
+        bot->character = tumble_character(bot->client);
+        for (int i = 0; i < 2; i++) bot->home[i] = own.pose.position[2 * i];
+    }
+    bool metric = tumble_property(bot->client, tumble_workspace(bot->client), "units", &units) == TUMBLE_STRING &&
+                  units.text[0] == 'm';
+    float roam = ROAM_STUDS * (metric ? 0.28f : 1), way[2];
+    for (int i = 0; i < 2; i++) way[i] = bot->home[i] + random_between(random, -roam, roam) - own.pose.position[2 * i];
+    float length = max_f(sqrtf(way[0] * way[0] + way[1] * way[1]), 1e-6f);
+    bot->input = (TumbleInput){sizeof(TumbleInput), {way[0] / length, way[1] / length}, {way[0], 0, way[1]}};
+    bot->input.buttons = random_below(random, 5) ? 0 : TUMBLE_SPRINT;
+    bot->input.throttle = 1;
+    bot->input.steer = random_between(random, -1, 1);
+    bot->turn_time = now + random_between(random, 1, 3);
+}
+
+void bot_play(Bot *bot, Random *random, double now) {
+    if (now >= bot->turn_time) choose_way(bot, random, now);
+    TumbleInput input = bot->input;
+    if (now >= bot->press_time) {
+        if (random_below(random, 2)) {
+            input.buttons |= TUMBLE_JUMP;
+        } else {
+            tumble_set_action(bot->client, "fire", 1);
+            tumble_set_action(bot->client, "fire", 0);
+        }
+        bot->press_time = now + random_between(random, 0.5f, 2.5f);
+    }
+    tumble_set_input(bot->client, &input);
+}

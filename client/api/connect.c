@@ -1,0 +1,42 @@
+/* tumble_connect, which is all of the client that needs ENet and libsodium. */
+#include "client/client.h"
+#include "net/enet/udp.h"
+
+#include <stdio.h>
+
+/* The second is a server's usual timeout and grace together. */
+enum { DEFAULT_HANDSHAKE_MS = 10000, DEFAULT_TIMEOUT_MS = 30000 };
+
+TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) {
+    TumbleOptions known;
+    sized_read(&known, sizeof known, options);
+    TumbleClient *client = core_create(&known);
+    if (options && !options->size) core_close(client, TUMBLE_CLOSE_UNUSABLE, "set the options' size to their sizeof");
+    if (client->state == TUMBLE_CLOSED) return client;
+    Error err;
+    Token token = {0};
+    if (known.token && !token_parse(known.token, &token, &err)) {
+        core_close(client, CLOSE_TOKEN, err.text);
+        return client;
+    }
+    if (known.token) client->role = token.spectator ? ROLE_SPECTATOR : ROLE_PLAYER;
+    UdpClientDef def = {.handshake_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_HANDSHAKE_MS,
+                        .timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS,
+                        .token = known.token ? &token : NULL,
+                        .ping_ms = known.ping_ms};
+    bool found = net_address_parse(address ? address : "", NET_IPV4_ONLY, &def.server, &err);
+    Transport *transport = found ? udp_connect(&def, &err) : NULL;
+    if (transport)
+        core_attach(client, transport);
+    else
+        core_close(client, TUMBLE_CLOSE_UNUSABLE, err.text);
+    return client;
+}
+
+int32_t tumble_new_guest_secret(char *secret, uint32_t size) {
+    uint8_t bytes[16];
+    if (size <= 2 * sizeof bytes) return 0;
+    secure_random(bytes, sizeof bytes);
+    for (size_t i = 0; i < sizeof bytes; i++) snprintf(secret + 2 * i, 3, "%02x", bytes[i]);
+    return 1;
+}

@@ -1,0 +1,80 @@
+/* The public functions that join the core to its transport. */
+#include "client/client.h"
+#include "net/transport.h"
+
+_Static_assert((int)TUMBLE_CLOSE_TOO_LARGE == (int)CLOSE_TOO_LARGE && (int)TUMBLE_SPECTATOR == (int)ROLE_SPECTATOR,
+               "the header repeats the protocol's numbers");
+
+const char *tumble_version(void) { return TUMBLE_VERSION; }
+
+static bool send_message(void *transport, bool reliable, const uint8_t *bytes, size_t count) {
+    return net_send(transport, 0, reliable, bytes, count);
+}
+
+void core_attach(TumbleClient *client, Transport *transport) {
+    client->transport = transport;
+    client->sender = (Sender){send_message, transport};
+}
+
+void tumble_destroy(TumbleClient *client) {
+    if (!client) return;
+    net_destroy(client->transport);
+    core_destroy(client);
+}
+
+static CloseReason reason_of_refusal(uint32_t refusal) {
+    return refusal == NET_DROP_VERSION ? CLOSE_VERSION : refusal < NET_DROP_GONE ? CLOSE_TOKEN : CLOSE_LOST;
+}
+
+static void handle(TumbleClient *client, double now, const NetEvent *event) {
+    if (event->kind == NET_CONNECTED) {
+        core_say_hello(client);
+        net_flush(client->transport);
+    } else if (event->kind == NET_MESSAGE) {
+        uint64_t snapshots = client->snapshot_count;
+        core_receive(client, now, event->bytes, event->count);
+        /* At once: the server would take the game's work on this snapshot for a queue on the link. */
+        if (client->snapshot_count > snapshots && core_report(client)) net_flush(client->transport);
+    } else if (event->kind == NET_OVERSIZED) {
+        core_close(client, CLOSE_MALFORMED, "the server sent too long a message");
+    } else if (event->refusal && event->reason == CLOSE_LOST) {
+        core_close(client, reason_of_refusal(event->refusal), net_refusal_text(event->refusal));
+    } else if (event->reason == CLOSE_LOST && client->state == TUMBLE_CONNECTING) {
+        core_close(client, CLOSE_LOST, "the server did not answer");
+    } else {
+        core_close(client, (int32_t)(event->reason & INT32_MAX), close_reason_text(event->reason));
+    }
+}
+
+static void end_poll(TumbleClient *client) {
+    if (core_report(client) || client->state == TUMBLE_CLOSED) net_flush(client->transport);
+    NetTraffic traffic = client->transport->traffic;
+    NetPeer server = net_peer(client->transport, 0);
+    client->bytes_received = traffic.bytes_received;
+    client->bytes_sent = traffic.bytes_sent;
+    client->round_trip = server.round_trip_ms * 1e-3;
+    client->silence = (double)server.silence_ms * 1e-3;
+    if (client->state != TUMBLE_CLOSED) return;
+    net_destroy(client->transport);
+    client->transport = NULL;
+}
+
+/* A message is read only when the events of the last have been taken, so they describe the copy as it stands. */
+int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
+    while (!core_next_event(client, event)) {
+        NetEvent arrived;
+        if (client->transport && client->state != TUMBLE_CLOSED && net_poll(client->transport, &arrived)) {
+            handle(client, now, &arrived);
+            continue;
+        }
+        timeline_advance(&client->timeline, now);
+        play_advance(client, now);
+        if (client->transport) end_poll(client);
+        return core_next_event(client, event); /* predicting may have made instances */
+    }
+    return 1;
+}
+
+void tumble_wait(TumbleClient *client, uint32_t milliseconds) {
+    if (client->transport) net_wait(client->transport, milliseconds);
+}

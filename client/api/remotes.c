@@ -1,0 +1,48 @@
+/* Remote events, in both directions. */
+#include "client/client.h"
+
+#include <string.h>
+
+void core_read_remote(TumbleClient *client, uint64_t tick, Wire *w) {
+    RemoteMessage message = remote_read(w, &client->remote_values, &client->remote_text);
+    /* An unreliable one may overtake the tree. */
+    if (w->failed || !replica_node(&client->replica, message.remote)) {
+        client->remote_values.count = 0;
+        return;
+    }
+    array_push(&client->replica.events, (TumbleEvent){TUMBLE_EVENT_REMOTE, instance_id_pack(message.remote), tick});
+}
+
+uint32_t tumble_remote_count(const TumbleClient *client) { return client->remote_values.count; }
+
+int32_t tumble_remote_value(const TumbleClient *client, uint32_t index, TumbleValue *value) {
+    const RemoteValue *item = index < client->remote_values.count ? &client->remote_values.items[index] : NULL;
+    value_export(&client->replica, item ? &item->value : NULL, value);
+    if (!item) return TUMBLE_NIL;
+    value->count = item->size;
+    if (item->shape != REMOTE_PLAIN) value->type = item->shape == REMOTE_LIST ? TUMBLE_LIST : TUMBLE_MAP;
+    return value->type;
+}
+
+bool core_write_remote(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count) {
+    if (count > PROTOCOL_MAX_REMOTE_BYTES) return false;
+    RemoteValue *items = memory_new(count, sizeof *items);
+    for (uint32_t i = 0; i < count; i++) items[i] = value_import(&values[i]);
+    RemoteMessage message = {instance_id_unpack(remote), items, count};
+    Wire w = message_begin(&client->message, MESSAGE_REMOTE);
+    wire_put(&w, client->tick);
+    bool valid = remote_message_is_valid(&message);
+    if (valid) remote_write(&w, &message);
+    free(items);
+    return valid && client->message.count <= PROTOCOL_MAX_REMOTE_BYTES;
+}
+
+int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count) {
+    TumbleValue reliable;
+    if (client->state == TUMBLE_CLOSED || client->role != ROLE_PLAYER || !tumble_is_a(client, remote, "RemoteEvent") ||
+        tumble_property(client, remote, "reliable", &reliable) != TUMBLE_BOOL ||
+        !core_write_remote(client, remote, values, count))
+        return 0;
+    const Bytes *message = &client->message;
+    return message_send(client->sender, reliable.integer || message->count > PROTOCOL_LEAST_PAYLOAD, message);
+}

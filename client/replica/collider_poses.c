@@ -1,0 +1,107 @@
+/* Poses the moving colliders as they were at one moment, and extrapolates those that a prediction may meet. */
+#include "client/replica/colliders.h"
+
+#include "base/rotation.h"
+#include "world/assembly.h"
+#include "world/character/crowd.h"
+
+enum { VELOCITY_TICKS = 6 }; /* that a mover's velocity is measured over */
+
+static bool is_sound(Pose pose) {
+    return vec3_is_finite(pose.position) && fabsf(quat_dot(pose.orientation, pose.orientation) - 1) < 0.01f;
+}
+
+void colliders_put(World *world, Instance *instance, Pose pose) {
+    if (!is_sound(pose)) return;
+    if (instance->class == &character_class)
+        character_teleport(world, (Character *)instance, pose.position);
+    else if (!pose_equal(pose, world_part_pose(world, (Part *)instance)))
+        world_part_teleport(world, (Part *)instance, pose);
+}
+
+static const Node *root_of(const Replica *replica, const Node *node) {
+    const Node *root = node->place.kind == PLACE_WELDED ? replica_node(replica, node->place.root) : NULL;
+    return root ? root : node;
+}
+
+static bool is_anchored(const Colliders *colliders, const Node *node) {
+    return node->id.index < colliders->links.count && colliders->links.items[node->id.index].anchored;
+}
+
+void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
+    if (tick == colliders->posed_tick) return;
+    uint32_t kept = 0;
+    array_each(const uint32_t, index, &colliders->moving) {
+        const Node *node = replica_at(replica, *index);
+        Instance *instance = node && node->place.kind != PLACE_FIXED ? colliders_local(colliders, node->id) : NULL;
+        if (instance && (colliders->links.items[*index].simulated ||
+                         !(class_is(instance->class, &part_class) || instance->class == &character_class)))
+            instance = NULL;
+        colliders->links.items[*index].listed = instance;
+        if (!instance) continue;
+        colliders->moving.items[kept++] = *index;
+        Pose pose;
+        if (track_pose(replica, node, fmax(0, tick - (double)replica->epoch), &pose))
+            colliders_put(colliders->world, instance, pose);
+        if (instance->class != &character_class)
+            ((Part *)instance)->mirrors_loose = !is_anchored(colliders, root_of(replica, node));
+    }
+    colliders->moving.count = kept;
+    colliders->posed_tick = tick;
+    colliders->prepared = false;
+    world_flush(colliders->world);
+    crowd_refresh(colliders->world);
+}
+
+/* False if it has not just moved, or has jumped. */
+static bool measure(const World *world, const Replica *replica, const Node *root, double tick, MovingBase *base) {
+    Pose before;
+    tick -= (double)replica->epoch;
+    if (tick < VELOCITY_TICKS || !track_pose(replica, root, tick, &base->pose) ||
+        !track_pose(replica, root, tick - VELOCITY_TICKS, &before) || pose_equal(before, base->pose))
+        return false;
+    float rate = (float)TICKS_PER_SECOND / VELOCITY_TICKS;
+    Vec3 way = vec3_sub(base->pose.position, before.position);
+    Vec3 turn = quat_to_rotation_vector(quat_mul(base->pose.orientation, quat_inverse(before.orientation)));
+    base->velocity = (PhysVelocity){vec3_scale(way, rate), vec3_scale(turn, rate)};
+    return vec3_length(way) < PART_MAX_TRAVEL * world_stud(world);
+}
+
+void colliders_begin_prediction(Colliders *colliders, const Replica *replica, double newest, const OwnState *own,
+                                float reach) {
+    colliders_pose(colliders, replica, newest);
+    colliders->extrapolated.count = 0;
+    colliders->prepared = true;
+    array_each(const uint32_t, index, &colliders->moving) {
+        const Node *node = replica_at(replica, *index), *root = root_of(replica, node);
+        Part *part = world_part(colliders->world, colliders->links.items[*index].local);
+        if (!part) continue;
+        Extrapolated moving = {part, node == root ? POSE_IDENTITY : node->place.pose, own->base, (double)own->tick};
+        if (!instance_id_equal(root->id, own->base.root)) {
+            Vec3 way = world_flatten(colliders->world, vec3_sub(part->pose.position, own->state.position));
+            moving.tick = newest;
+            if (root->place.kind != PLACE_BODY || (part->mirrors_loose && !colliders->simulating) ||
+                vec3_length(way) > reach + vec3_length(part->size) / 2 ||
+                !measure(colliders->world, replica, root, newest, &moving.base))
+                continue;
+        }
+        array_push(&colliders->extrapolated, moving);
+    }
+}
+
+void colliders_extrapolate(Colliders *colliders, double tick, bool travelling) {
+    array_each(const Extrapolated, moving, &colliders->extrapolated) {
+        float seconds = (float)(tick - moving->tick) * TICK_SECONDS;
+        Pose pose = moving->base.pose;
+        pose.position = vec3_add_scaled(pose.position, moving->base.velocity.linear, seconds);
+        pose.orientation =
+            quat_mul(quat_from_rotation_vector(vec3_scale(moving->base.velocity.angular, seconds)), pose.orientation);
+        pose = pose_mul(pose, moving->offset);
+        if (travelling && is_sound(pose))
+            world_part_move(colliders->world, moving->part, pose);
+        else
+            colliders_put(colliders->world, &moving->part->instance, pose);
+        colliders->posed_tick = NAN;
+    }
+    world_flush(colliders->world);
+}

@@ -1,0 +1,71 @@
+/* A rigid body. Its data is in three arrays, by how often each part is read. */
+#pragma once
+
+#include "physics/physics.h"
+
+/* The body of every fixed collider: at the origin, never awake, in no list. */
+enum { GROUND = 0 };
+
+typedef enum Symmetry { SYMMETRY_NONE, SYMMETRY_AXIS, SYMMETRY_BALL } Symmetry;
+
+/* What waits for boxes_refresh. */
+typedef enum BodyChange { CHANGED_NOTHING, CHANGED_VELOCITY, CHANGED_SHAPE } BodyChange;
+
+typedef struct Body {
+    Pose pose;
+    Vec3 center;          /* of mass */
+    Vec3 center_residual; /* what rounding has kept out of `center`, so that slow motion far from the origin adds up */
+    PhysVelocity velocity;
+    Vec3 force, torque;
+
+    Vec3 local_center;
+    Quat principal; /* the axes of inertia within the body */
+    Vec3 inertia;   /* about those axes */
+    float mass, inverse_mass;
+    float reach, inner_radius; /* from the centre: the farthest point, and the thinnest collider's core */
+    Vec3 symmetry_axis;        /* within the body: turning about it changes nothing that collides */
+    uint8_t symmetry;
+    bool isotropic, restricted; /* the same inertia about every axis; an angular factor other than 1 */
+    bool mass_dirty, has_goal;
+    bool flying;    /* nothing acted on it in the last step but gravity and applied forces */
+    bool stretched; /* its fat boxes were made for a speed */
+    uint8_t edit;
+
+    float box_slack;                 /* how far it may still move before a collider can leave its fat box */
+    float linear_keep, angular_keep; /* the share of velocity that damping leaves after half a step */
+    uint32_t first_collider, joint_count;
+
+    Pose rest_pose; /* which it has stayed near for `rest_steps` */
+    float rest_speed_squared;
+    uint32_t rest_steps;
+
+    PhysBodyDef def;
+    Pose previous_pose; /* as the last step began */
+    PhysVelocity previous_velocity;
+    Pose goal;
+} Body;
+
+/* All that planning a step reads of a body. */
+typedef struct BodyStatus {
+    uint32_t place; /* in `awake`, or NO_INDEX */
+    float mass;
+    bool loose;
+    bool turns;          /* its orientation is needed in every sub-step */
+    bool stacked;        /* in a tall island without joints */
+    bool is_new;         /* it has taken no step yet */
+    uint8_t level_score; /* of sub-stepping: what its island last asked for, */
+    uint8_t spin_level;  /* and the level that its own spin needs */
+} BodyStatus;
+
+/* All that a pair reads to learn that it has nothing to do. A swing is how far turning moves the surface. */
+typedef struct BodyMotion {
+    Vec3 moved; /* in the last step */
+    float swung;
+    Vec3 shift; /* expected in the next */
+    float swing;
+} BodyMotion;
+
+/* In mass.c, as is the next. */
+void body_update_mass(PhysWorld *physics, uint32_t body);
+/* In world axes, with its angular factors. */
+Mat3 body_inverse_inertia(const Body *body);

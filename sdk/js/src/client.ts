@@ -1,0 +1,260 @@
+// What a game asks of its connection: the world, the time, and its player's controls.
+import * as C from "./abi.js";
+import { Connection } from "./connection.js";
+import type { Exports } from "./core.js";
+import type { Instance, Mesh } from "./instance.js";
+import type { Options } from "./options.js";
+import type { Poses, Tree } from "./tree.js";
+
+export interface Input {
+    /** World X and Z, cut to length 1. */
+    move?: ArrayLike<number>;
+    /** A direction. */
+    look?: ArrayLike<number>;
+    jump?: boolean;
+    sprint?: boolean;
+    sneak?: boolean;
+    /** -1 to 1, for a VehicleSeat. */
+    throttle?: number;
+    steer?: number;
+}
+
+export interface OwnCharacter {
+    predicted: boolean;
+    pose: Float32Array;
+    velocity: Float32Array;
+    grounded: boolean;
+    state: string;
+}
+
+export interface Hit {
+    instance: Instance;
+    distance: number;
+    position: Float32Array;
+    normal: Float32Array;
+}
+
+/** Each way. Times are in seconds, and the loss is from 0 to 1. */
+export interface Impairment {
+    latency?: number;
+    jitter?: number;
+    loss?: number;
+}
+
+const STATS = {
+    bytesReceived: C.STAT_BYTES_RECEIVED,
+    bytesSent: C.STAT_BYTES_SENT,
+    snapshots: C.STAT_SNAPSHOTS,
+    packets: C.STAT_PACKETS,
+    packetsMissed: C.STAT_PACKETS_MISSED,
+    roundTrip: C.STAT_ROUND_TRIP,
+    silence: C.STAT_SILENCE,
+    buffer: C.STAT_BUFFER,
+    joinProgress: C.STAT_JOIN_PROGRESS,
+    instances: C.STAT_INSTANCES,
+    corrections: C.STAT_CORRECTIONS,
+    largestCorrection: C.STAT_LARGEST_CORRECTION,
+    inputDelay: C.STAT_INPUT_DELAY,
+    checks: C.STAT_CHECKS,
+    checksFailed: C.STAT_CHECKS_FAILED,
+};
+
+/** As tumble_client.h has them. Times are in seconds. */
+export type Stats = Record<keyof typeof STATS, number>;
+
+/** It begins to join at once. Until it has reached the server the world is empty, and inputs are ignored. */
+export class Client extends Connection {
+    private impairment: Impairment = {};
+
+    /** Once `ready` has resolved. */
+    get workspace(): Instance {
+        return this.root("tumble_workspace");
+    }
+
+    get storage(): Instance {
+        return this.root("tumble_storage");
+    }
+
+    /** All that the client holds, in the workspace or not. */
+    get instances(): Instance[] {
+        return [...(this.tree?.instances.values() ?? [])];
+    }
+
+    /** The player's own Character. Each respawn makes a new one. */
+    get character(): Instance | null {
+        return this.tree?.wrap(this.tree.core.c.tumble_character(this.tree.core.client)) ?? null;
+    }
+
+    /** How the own character moves now. */
+    get own(): OwnCharacter | null {
+        const core = this.tree?.core,
+            O = C.TumbleCharacter;
+        if (!core?.c.tumble_own_character(core.client, core.sized(O))) return null;
+        const at = core.scratch;
+        return {
+            predicted: Boolean(core.word(at + O.predicted)),
+            pose: core.floats(at + O.pose, 7).slice(),
+            velocity: core.floats(at + O.velocity, 3).slice(),
+            grounded: Boolean(core.word(at + O.grounded)),
+            state: core.text(core.word(at + O.state)),
+        };
+    }
+
+    /** Of the newest snapshot. */
+    get tick(): number {
+        return Number(this.call((c, client) => c.tumble_tick(client)) ?? 0);
+    }
+
+    /** An estimate of the server's present, in seconds of its world. */
+    get serverTime(): number {
+        return this.call((c, client) => c.tumble_server_time(client)) ?? 0;
+    }
+
+    /** The time that poses are drawn at, unless they are predicted. */
+    get renderTime(): number {
+        return this.call((c, client) => c.tumble_render_time(client)) ?? 0;
+    }
+
+    get stats(): Stats {
+        return Object.fromEntries(
+            Object.entries(STATS).map(([name, stat]) => [
+                name,
+                this.call((c, client) => c.tumble_stat(client, stat)) ?? 0,
+            ]),
+        ) as Stats;
+    }
+
+    /** The last error that a shared module met here. */
+    get scriptError(): string | null {
+        return this.tree?.core.text(this.tree.core.c.tumble_script_error(this.tree.core.client)) || null;
+    }
+
+    /**
+     * The poses to draw, all at once. "moving" leaves out anchored parts that have not moved since they were added. The
+     * arrays are filled in again by the next call.
+     */
+    poses(which: "moving" | "all" = "moving"): Poses {
+        return (
+            this.tree?.readPoses(which === "all" ? C.POSES_ALL : C.POSES_MOVING) ?? {
+                instances: [],
+                floats: new Float32Array(0),
+            }
+        );
+    }
+
+    /** It holds until it is set again. What is left out is let go. */
+    setInput({ move = [0, 0], look = [0, 0, 0], jump, sprint, sneak, throttle = 0, steer = 0 }: Input): void {
+        if (move.length !== 2 || look.length !== 3)
+            throw new TypeError("expected move as [x, z], and look as [x, y, z]");
+        const core = this.tree?.core,
+            I = C.TumbleInput;
+        if (!core) return;
+        const at = core.sized(I);
+        core.floats(at + I.move, 2).set(move);
+        core.floats(at + I.look, 3).set(look);
+        core.setWord(at + I.buttons, (jump ? C.JUMP : 0) | (sprint ? C.SPRINT : 0) | (sneak ? C.SNEAK : 0));
+        core.view.setFloat32(at + I.throttle, throttle, true);
+        core.view.setFloat32(at + I.steer, steer, true);
+        core.c.tumble_set_input(core.client, at);
+    }
+
+    /** A button, or an axis from -1 to 1. It holds until it is set again. */
+    setAction(name: string, value: boolean | number): void {
+        const core = this.tree?.core;
+        if (!core || core.scoped(() => core.c.tumble_set_action(core.client, core.put(name), Number(value)))) return;
+        throw new RangeError(
+            `"${name}": an action's name is 1 to 31 printable ASCII characters, and at most 16 are held`,
+        );
+    }
+
+    /** Where the camera is. When not all fits the connection, what is near it comes first. */
+    setFocus(position: ArrayLike<number>): void {
+        this.call((c, client) => c.tumble_set_focus(client, position[0], position[1], position[2]));
+    }
+
+    /** For tests: has the server send checksums of the copy. See `stats.checks`. */
+    setChecking(on: boolean): void {
+        this.call((c, client) => c.tumble_set_checking(client, Number(on)));
+    }
+
+    /** Makes this client's link worse, to try a game on a bad one. */
+    impair(impairment: Impairment): void {
+        const { latency = 0, jitter = 0, loss = 0 } = (this.impairment = impairment);
+        this.call((c, client) => c.web_impair(client, latency, jitter, loss));
+    }
+
+    /** Against the world as it is drawn, but for the own character. The direction's length is the reach. */
+    raycast(origin: ArrayLike<number>, direction: ArrayLike<number>): Hit | null {
+        const { tree } = this,
+            H = C.TumbleHit;
+        if (!tree) return null;
+        const { core } = tree,
+            vector = (from: ArrayLike<number>): number => core.put(Float32Array.of(from[0], from[1], from[2]));
+        if (!core.scoped(() => core.c.tumble_raycast(core.client, vector(origin), vector(direction), core.sized(H))))
+            return null;
+        const at = core.scratch,
+            instance = tree.wrap(core.id(at + H.instance));
+        return (
+            instance && {
+                instance,
+                distance: core.view.getFloat32(at + H.distance, true),
+                position: core.floats(at + H.position, 3).slice(),
+                normal: core.floats(at + H.normal, 3).slice(),
+            }
+        );
+    }
+
+    /** A Part that only this client has. Rays hit it, and nothing collides with it. */
+    addPart(): Instance {
+        const tree = this.reached(),
+            part = tree.wrap(tree.core.c.tumble_add_part(tree.core.client));
+        if (!part) throw new RangeError("the client has not joined, or has too many parts of its own");
+        return part;
+    }
+
+    removePart(part: Instance): void {
+        const tree = this.reached();
+        if (tree.holds(part) && tree.core.c.tumble_remove_part(tree.core.client, part.id)) tree.remove(part);
+    }
+
+    /** The shape of the MeshParts whose `collisionMesh` is `path`, so that the server need not send it. */
+    addMesh(path: string, { points, corners }: Mesh): void {
+        const { core } = this.reached(),
+            M = C.TumbleMesh;
+        core.scoped(() => {
+            const at = core.sized(M);
+            core.setWord(at + M.point_count, points.length / 3);
+            core.setWord(at + M.triangle_count, corners.length / 3);
+            core.setWord(at + M.points, core.put(points));
+            core.setWord(at + M.corners, core.put(corners));
+            if (!core.c.tumble_add_mesh(core.client, core.put(path), at)) throw new RangeError(`${path} is ill-formed`);
+        });
+    }
+
+    protected override started(): void {
+        this.impair(this.impairment);
+    }
+
+    private call<T>(work: (c: Exports, client: number) => T): T | undefined {
+        return this.tree ? work(this.tree.core.c, this.tree.core.client) : undefined;
+    }
+
+    private reached(): Tree {
+        if (!this.tree) throw new Error("the world has not come yet: await client.ready");
+        return this.tree;
+    }
+
+    private root(get: "tumble_workspace" | "tumble_storage"): Instance {
+        const tree = this.reached(),
+            root = tree.wrap(tree.core.c[get](tree.core.client));
+        if (!root) throw new Error("the world has not come yet: await client.ready");
+        return root;
+    }
+}
+
+/** Joins the server whose --web address this is, and resolves once the whole world has come. */
+export async function connect(address: string | URL, options?: Options): Promise<Client> {
+    const client = new Client(address, options);
+    await client.ready;
+    return client;
+}

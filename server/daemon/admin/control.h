@@ -1,0 +1,14 @@
+/* The routes behind `tumble ctl`. What they change goes through the tick's input, as anything from outside does. */
+#pragma once
+
+#include "server/daemon/admin/routes.h"
+
+unsigned control_list(Daemon *daemon, Call *call);
+unsigned control_kick(Daemon *daemon, Call *call);
+unsigned control_tree(Daemon *daemon, Call *call);
+unsigned control_evaluate(Daemon *daemon, Call *call);
+unsigned control_await_result(Daemon *daemon, Call *call);
+unsigned control_reload(Daemon *daemon, Call *call);
+unsigned control_save(Daemon *daemon, Call *call);
+unsigned control_await_save(Daemon *daemon, Call *call);
+unsigned control_drain(Daemon *daemon, Call *call);

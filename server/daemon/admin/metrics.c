@@ -1,0 +1,136 @@
+#include "server/daemon/admin/metrics.h"
+
+#include "base/clock.h"
+#include "base/log_queue.h"
+
+#include <inttypes.h>
+
+static void describe(FILE *body, const char *name, const char *type, const char *help) {
+    fprintf(body, "# HELP tumble_%s %s\n# TYPE tumble_%s %s\n", name, help, name, type);
+}
+
+static void single(FILE *body, const char *name, const char *type, uint64_t value, const char *help) {
+    describe(body, name, type, help);
+    fprintf(body, "tumble_%s %" PRIu64 "\n", name, value);
+}
+
+static void write_tick_metrics(const Daemon *daemon, FILE *body) {
+    const Pacer *pacer = &daemon->pacer;
+    TickTimes times = pacer_recent_times(pacer);
+    describe(body, "tick_seconds", "summary", "All the work of one tick; quantiles are of the last 600.");
+    fprintf(body,
+            "tumble_tick_seconds{quantile=\"0.5\"} %.6f\ntumble_tick_seconds{quantile=\"0.99\"} %.6f\n"
+            "tumble_tick_seconds_sum %.6f\ntumble_tick_seconds_count %" PRIu64 "\n",
+            times.p50 * 1e-3, times.p99 * 1e-3, (double)pacer->busy * 1e-9, pacer->ticks);
+    describe(body, "phase_seconds_total", "counter", "Time spent in each phase of the tick.");
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        fprintf(body, "tumble_phase_seconds_total{phase=\"%s\"} %.6f\n", phase_names[phase],
+                (double)daemon->profile.total_ns[phase] * 1e-9);
+    single(body, "late_ticks_total", "counter", pacer->late_ticks, "Ticks that began more than a period late.");
+    single(body, "skipped_ticks_total", "counter", pacer->skipped_ticks, "Periods given up after stalls.");
+}
+
+static void write_network_metrics(const Daemon *daemon, FILE *body) {
+    const MatchCounts *counts = &daemon->match->counts;
+    NetTraffic traffic = gateway_traffic(&daemon->gateway);
+    ReplicatorTotals totals = replicator_totals(daemon->match->replicator);
+    single(body, "players", "gauge", counts->present[ROLE_PLAYER], "Players now connected.");
+    single(body, "spectators", "gauge", counts->present[ROLE_SPECTATOR], "Spectators now connected.");
+    single(body, "joins_total", "counter", counts->admitted, "Clients admitted.");
+    describe(body, "disconnects_total", "counter", "Clients that left, or were refused or dropped.");
+    fprintf(body, "tumble_disconnects_total{reason=\"left\"} %" PRIu64 "\n", counts->left);
+    for (uint32_t reason = 0; reason < CLOSE_REASON_COUNT; reason++)
+        fprintf(body, "tumble_disconnects_total{reason=\"%s\"} %" PRIu64 "\n", close_reason_label(reason),
+                counts->closed[reason]);
+    single(body, "away_clients", "gauge", counts->away[ROLE_PLAYER] + counts->away[ROLE_SPECTATOR],
+           "Silent clients whose places are being kept.");
+    single(body, "resumes_total", "counter", counts->resumed, "Returns from silence, a new address or a new token.");
+    describe(body, "dropped_datagrams_total", "counter", "Datagrams thrown away, and handshakes refused.");
+    for (NetDrop drop = NET_KEPT + 1; drop < NET_DROP_COUNT; drop++)
+        fprintf(body, "tumble_dropped_datagrams_total{reason=\"%s\"} %" PRIu64 "\n", net_drop_label(drop),
+                traffic.drops[drop]);
+    single(body, "sent_bytes_total", "counter", traffic.bytes_sent, "Payload sent to clients.");
+    single(body, "received_bytes_total", "counter", traffic.bytes_received, "Payload received from clients.");
+    single(body, "sent_datagrams_total", "counter", traffic.datagrams_sent, "Datagrams sent.");
+    single(body, "received_datagrams_total", "counter", traffic.datagrams_received, "Datagrams received.");
+    single(body, "tree_bytes_total", "counter", totals.tree_bytes, "Of the tree stream, without resends.");
+    single(body, "deferred_writes_total", "counter", totals.deferred_writes,
+           "Writes that waited for room in a client's budget.");
+    single(body, "motion_bytes_total", "counter", totals.motion_bits / 8, "Of the poses in snapshots.");
+    single(body, "motion_records_total", "counter", totals.motion_records, "Poses sent in snapshots.");
+    single(body, "acknowledged_packets_total", "counter", totals.packets_acknowledged,
+           "Snapshot packets that arrived.");
+    single(body, "lost_packets_total", "counter", totals.packets_lost, "Snapshot packets taken for lost.");
+}
+
+static void write_script_metrics(const Daemon *daemon, FILE *body) {
+    const ScriptLog *log = &daemon->script_log;
+    single(body, "script_memory_bytes", "gauge", sim_report(daemon->sim)->scripts.bytes,
+           "Held by scripts, garbage included.");
+    single(body, "script_errors_total", "counter", log->errors, "Errors that scripts raised, and reloads refused.");
+    single(body, "script_stops_total", "counter", log->stops, "Scripts stopped by a limit.");
+    describe(body, "script_http_requests_total", "counter", "Scripts' requests, by how they ended.");
+    fprintf(body,
+            "tumble_script_http_requests_total{outcome=\"answered\"} %" PRIu64 "\n"
+            "tumble_script_http_requests_total{outcome=\"failed\"} %" PRIu64 "\n"
+            "tumble_script_http_requests_total{outcome=\"refused\"} %" PRIu64 "\n",
+            daemon->http.answered, daemon->http.failed, daemon->http.refused);
+    single(body, "sent_remote_events_total", "counter", daemon->match->counts.remotes_sent, "A broadcast counts once.");
+    single(body, "received_remote_events_total", "counter", daemon->match->counts.remotes_received,
+           "Given to scripts.");
+    single(body, "dropped_remote_events_total", "counter", daemon->match->counts.remotes_dropped,
+           "From clients: over the rate, or for no RemoteEvent that they may use.");
+}
+
+static void write_world_metrics(Daemon *daemon, FILE *body) {
+    Census census = census_take(&daemon->census, sim_world(daemon->sim));
+    single(body, "parts", "gauge", census.parts, "Parts in the workspace.");
+    single(body, "awake_parts", "gauge", census.awake, "Unanchored parts that are not asleep.");
+    single(body, "bodies", "gauge", census.bodies,
+           "Rigid bodies: unanchored parts, counting those welded together once.");
+    single(body, "awake_bodies", "gauge", census.awake_bodies, "Those that are not asleep.");
+}
+
+/* The names that begin with process_ are those of Prometheus's own libraries, which dashboards look for. */
+static void write_process_metrics(const Daemon *daemon, FILE *body) {
+    describe(body, "build_info", "gauge", "Always 1; the label has the release.");
+    fputs("tumble_build_info{version=\"" TUMBLE_VERSION "\"} 1\n", body);
+    single(body, "healthy", "gauge", pacer_is_healthy(&daemon->pacer, clock_now_ns()), "1 while /healthz says ok.");
+    single(body, "draining", "gauge", daemon->match->draining, "1 once the server is shutting down.");
+    single(body, "unauthorized_requests_total", "counter", daemon->unauthorized_requests,
+           "Calls of guarded admin routes without the right token.");
+    single(body, "evicted_admin_connections_total", "counter", daemon->evicted_connections,
+           "Admin connections closed to make room for newer ones.");
+    single(body, "dropped_log_lines_total", "counter", log_queue_dropped(), "Lines that standard error did not take.");
+    struct timespec used = {0};
+    size_t resident = 0;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    uv_resident_set_memory(&resident);
+    fprintf(body,
+            "# HELP process_cpu_seconds_total Of all threads.\n# TYPE process_cpu_seconds_total counter\n"
+            "process_cpu_seconds_total %.3f\n"
+            "# HELP process_resident_memory_bytes In RAM.\n# TYPE process_resident_memory_bytes gauge\n"
+            "process_resident_memory_bytes %zu\n",
+            (double)used.tv_sec + (double)used.tv_nsec * 1e-9, resident);
+}
+
+static void write_storage_metrics(const Storage *storage, FILE *body) {
+    const Saver *saver = storage->saver;
+    if (storage->recorder)
+        single(body, "recording", "gauge", storage->recorder_state == RECORDER_WRITING,
+               "1 while the recording reaches the disk.");
+    if (!saver) return;
+    single(body, "saves_total", "counter", saver->ended, "Saves tried.");
+    single(body, "save_failures_total", "counter", saver->failures, "Those that failed.");
+    single(body, "last_save_timestamp_seconds", "gauge", saver->saved_at,
+           "When the last good save of this run ended; 0 before it.");
+}
+
+void metrics_write(Daemon *daemon, FILE *body) {
+    write_process_metrics(daemon, body);
+    write_tick_metrics(daemon, body);
+    write_world_metrics(daemon, body);
+    write_network_metrics(daemon, body);
+    write_script_metrics(daemon, body);
+    write_storage_metrics(&daemon->storage, body);
+}

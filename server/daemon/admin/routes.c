@@ -1,0 +1,52 @@
+#include "server/daemon/admin/routes.h"
+
+#include "base/clock.h"
+#include "server/daemon/admin/control.h"
+#include "server/daemon/admin/metrics.h"
+
+#include <inttypes.h>
+#include <microhttpd.h>
+
+static unsigned write_health(Daemon *daemon, Call *call) {
+    bool ticking = pacer_is_healthy(&daemon->pacer, clock_now_ns());
+    fputs(ticking ? "ok\n" : "stalled\n", call->text);
+    return ticking ? MHD_HTTP_OK : MHD_HTTP_SERVICE_UNAVAILABLE;
+}
+
+static unsigned write_readiness(Daemon *daemon, Call *call) {
+    fputs(daemon->match->draining ? "draining\n" : "ok\n", call->text);
+    return daemon->match->draining ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK;
+}
+
+static unsigned write_status(Daemon *daemon, Call *call) {
+    Census census = census_take(&daemon->census, sim_world(daemon->sim));
+    TickTimes times = pacer_recent_times(&daemon->pacer);
+    const uint32_t *counts = daemon->match->counts.present;
+    fprintf(call->text,
+            "{\"tick\": %" PRIu64 ", \"players\": %u, \"spectators\": %u, \"parts\": %u, \"awake\": %u, "
+            "\"lateTicks\": %" PRIu64 ", \"tickMs\": {\"p50\": %.3f, \"p99\": %.3f, \"max\": %.3f}, "
+            "\"version\": \"" TUMBLE_VERSION "\"}\n",
+            sim_world(daemon->sim)->tick, counts[ROLE_PLAYER], counts[ROLE_SPECTATOR], census.parts, census.awake,
+            daemon->pacer.late_ticks, times.p50, times.p99, times.max);
+    return MHD_HTTP_OK;
+}
+
+static unsigned write_metrics(Daemon *daemon, Call *call) {
+    metrics_write(daemon, call->text);
+    return MHD_HTTP_OK;
+}
+
+const Route routes[] = {
+    {"GET", "/healthz", "text/plain", write_health},
+    {"GET", "/readyz", "text/plain", write_readiness},
+    {"GET", "/status", "application/json", write_status},
+    {"GET", "/metrics", "text/plain; version=0.0.4", write_metrics},
+    {"GET", "/players", NULL, control_list},
+    {"GET", "/tree", NULL, control_tree},
+    {"POST", "/kick", NULL, control_kick},
+    {"POST", "/lua", NULL, control_evaluate, control_await_result},
+    {"POST", "/reload", NULL, control_reload},
+    {"POST", "/save", NULL, control_save, control_await_save},
+    {"POST", "/drain", NULL, control_drain},
+    {NULL},
+};

@@ -1,0 +1,50 @@
+/* The running server. One thread owns all of it. */
+#pragma once
+
+#include "net/admission/admission.h"
+#include "server/daemon/admin/census.h"
+#include "server/daemon/agones.h"
+#include "server/daemon/drain.h"
+#include "server/daemon/pacer.h"
+#include "server/daemon/profile.h"
+#include "server/daemon/reloader.h"
+#include "server/daemon/script_http.h"
+#include "server/daemon/script_log.h"
+#include "server/daemon/storage.h"
+#include "server/daemon/systemd.h"
+#include "server/match/gateway.h"
+
+#include <uv.h>
+
+struct Daemon {
+    const Settings *settings;
+    Jobs *jobs;
+    Sim *sim;
+    Storage storage;
+    Match *match;
+    Admission *admission;
+    Gateway gateway;
+    ScriptLog script_log;
+    ScriptHttp http;
+    Reloader *reloader;
+    struct Admin *admin;
+    uint64_t unauthorized_requests, evicted_connections; /* of the admin address */
+    uint32_t evaluations;                                /* lines of Lua that the admin has sent */
+    Systemd *systemd;                                    /* NULL unless it runs under one, as is the next */
+    Agones *agones;
+
+    uv_loop_t loop;
+    uv_poll_t ticker;
+    uv_signal_t signals[3];
+    int timer; /* a timerfd: libuv's timers are a millisecond coarse */
+    Pacer pacer;
+    Profile profile;
+    Drain drain;
+    uint64_t idle_since; /* when it last had a player, or was waiting to be allocated */
+    uint64_t late_updates, next_late_warning;
+    bool signalled;
+    Census census;
+};
+
+/* Serves until it is told to stop. Returns the exit status. */
+int daemon_run(const Settings *settings);

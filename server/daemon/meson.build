@@ -1,0 +1,31 @@
+daemon_uses = [match_dep, udp_dep, web_dep, dependency('libcurl', version: '>= 7.68'), dependency('libuv'),
+  dependency('libmicrohttpd')]
+daemon_library = static_library('daemon', files(
+  'admin/admin.c',
+  'admin/admin_token.c',
+  'admin/call.c',
+  'admin/census.c',
+  'admin/control.c',
+  'admin/control_save.c',
+  'admin/control_tree.c',
+  'admin/metrics.c',
+  'admin/routes.c',
+  'agones.c',
+  'daemon.c',
+  'drain.c',
+  'http_client.c',
+  'http_hosts.c',
+  'listener.c',
+  'older_saves.c',
+  'pacer.c',
+  'profile.c',
+  'reloader.c',
+  'saver.c',
+  'script_http.c',
+  'script_log.c',
+  'settings.c',
+  'storage.c',
+  'systemd.c',
+), dependencies: daemon_uses)
+daemon_dep = declare_dependency(link_with: daemon_library, dependencies: daemon_uses)
+tumbled_sources = files('main.c')

@@ -1,6 +1,0 @@
-/* /metrics, in Prometheus's text format. No label holds a user's text. */
-#pragma once
-
-#include "server/host/daemon.h"
-
-void metrics_write(Daemon *daemon, FILE *body);

@@ -1,0 +1,45 @@
+#include "server/match/own_state.h"
+
+#include "world/assembly.h"
+#include "world/character/character.h"
+
+OwnState own_state_of(const InputBuffer *inputs, const World *world, InstanceId id) {
+    OwnState own = {world->tick, inputs->used, input_buffer_spare(inputs)};
+    const Character *character = world_character(world, id);
+    if (!character || !character->settings.instance.active) return own;
+    own.character = id;
+    own.jumps = character->jumps;
+    own.steered = character->steering.kind != STEER_NONE;
+    own.move[0] = character->used.move[0];
+    own.move[1] = character->used.move[1];
+    own.state = character->state;
+    own.client_moved = character->client_moved;
+    own.launches = character->launches;
+    own.launch = character->launch;
+    const Part *ground = world_part(world, character->state.ground);
+    if (!ground || world_part_sleeping(world, ground)) return own;
+    const Part *root = world_part_root(world, ground);
+    own.base = (MovingBase){root->instance.id, world_part_pose(world, root), world_part_velocity(world, root)};
+    return own;
+}
+
+uint32_t own_state_send(Session *session) {
+    Match *match = session->match;
+    const World *world = sim_world(match->def.sim);
+    const Player *player = players_find(sim_players(match->def.sim), world, session->number);
+    OwnState own = own_state_of(session->inputs, world, player ? player->character : NO_INSTANCE);
+    own.user_id = player ? player->user_id : 0;
+    if (!viewer_may_see(session->viewer, own.state.ground)) own.state.ground = own.base.root = NO_INSTANCE;
+    if (!viewer_may_see(session->viewer, own.base.root)) own.base = (MovingBase){0};
+    Wire w = message_begin(&match->message, MESSAGE_OWN_STATE);
+    wire_own_state(&w, &own);
+    Sender sender = session_sender(session);
+    uint32_t bytes = 0;
+    if (player && session->inputs->predicts) {
+        if (!session->owned) session->owned = memory_new(1, sizeof(OwnedFeed));
+        bytes = owned_feed_send(session->owned, world, player, session->viewer, sender, &w);
+    }
+    message_send(sender, false, &match->message);
+    session->own_state_bytes += bytes + match->message.count;
+    return bytes + match->message.count;
+}

@@ -1,0 +1,81 @@
+/* The two structs that hold the modules' data: one for what all viewers share, and one for each viewer. */
+#pragma once
+
+#include "server/replicate/interest/interest.h"
+#include "server/replicate/motion/acks.h"
+#include "server/replicate/motion/bodies.h"
+#include "server/replicate/motion/deltas.h"
+#include "server/replicate/motion/priority.h"
+#include "server/replicate/motion/seen.h"
+#include "server/replicate/tree/backlog.h"
+#include "server/replicate/tree/checks.h"
+#include "server/replicate/tree/deferred.h"
+#include "server/replicate/tree/describe.h"
+#include "server/replicate/tree/join.h"
+#include "server/replicate/tree/meshes.h"
+#include "server/replicate/tree/references.h"
+#include "server/replicate/tree/remotes.h"
+
+struct Replicator {
+    const World *world;
+    ReplicatorDef def;
+    ReplicatorTotals totals;
+    float steps_per_unit;
+    Array(WireClass) classes;
+    const Property *replication;
+    Chunk *preamble; /* the codes and the classes */
+
+    Array(Entry) entries;
+    Array(InstanceEdit) edits;
+    Interest interest;
+    TickRecords records;
+    HiddenReferences hidden;
+    Array(Post) posts;
+    Bodies bodies;
+    DeltaCache deltas;
+
+    Array(Viewer *) viewers;
+    bool viewers_cached;    /* they have been read since the last publication */
+    Array(Viewer *) due;    /* scratch, as is all that follows */
+    const Viewer *next_due; /* after the one that is being served; may be NULL */
+    Shortlist shortlist;
+    IndexArray indices;
+    RemoteValues remote_values;
+    Bytes message;
+};
+
+struct Viewer {
+    Replicator *replicator;
+    Sender sender;
+    Preface preface;
+    uint32_t preface_bytes; /* what it usually takes: one long one does not count */
+    uint32_t max_payload, phase;
+    uint64_t epoch;
+    bool too_slow, joining, has_focus, claims_focus, heard_early;
+    bool awaiting; /* the surroundings of `center`, where its character is to appear */
+    InstanceId player, character;
+    Vec3 focus, center;   /* of priority, and of streaming */
+    float credit;         /* bytes */
+    uint32_t state_bytes; /* of its last snapshot, with the preface */
+    Congestion congestion;
+
+    Backlog backlog;
+    Join join;
+    Deferred deferred;
+    MeshQueue meshes;
+    Checks checks;
+    SeenBodies seen;
+    Priority priority;
+    SentPackets sent;
+};
+
+static inline uint32_t viewer_tick(const Viewer *viewer, uint64_t tick) {
+    return tick > viewer->epoch ? (uint32_t)(tick - viewer->epoch) : 0;
+}
+
+static inline bool viewer_knows(const Viewer *viewer, uint32_t index) { return bitset_has(&viewer->join.known, index); }
+
+/* It lacks nothing but what is hidden from it or far away. */
+static inline bool viewer_is_up_to_date(const Viewer *viewer) {
+    return !viewer->joining && !viewer->join.behind && !viewer->join.has_wishes;
+}

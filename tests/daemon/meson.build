@@ -1,0 +1,1 @@
+test_programs += {'daemon': {'sources': files('listener_test.c', 'log_test.c', 'pacer_test.c'), 'dependencies': [daemon_dep]}}

@@ -1,0 +1,55 @@
+/* The lists of constraints on parts: following welds through them, and stopping what is on them. */
+#include "world/assembly_state.h"
+#include "world/constraint.h"
+
+void assemblies_unsettle(World *world, Part *part) {
+    array_push(&world->assemblies->unsettled, part->instance.id);
+    world->marked |= EFFECT_JOINING;
+}
+
+void cluster_find(Assemblies *assemblies, Part *start) {
+    assemblies->found.count = assemblies->anchors.count = 0;
+    array_push(&assemblies->found, start);
+    start->visited = true;
+    for (uint32_t i = 0; i < assemblies->found.count; i++) {
+        for (const ConstraintLink *link = assemblies->found.items[i]->links; link; link = link->next) {
+            Part *other = link_welded_part(link);
+            if (!other || other->visited) continue;
+            other->visited = !other->anchored;
+            array_push(other->anchored ? &assemblies->anchors : &assemblies->found, other);
+        }
+    }
+}
+
+void link_remove(ConstraintLink *link) {
+    if (!link->back) return;
+    *link->back = link->next;
+    if (link->next) link->next->back = link->back;
+    link->back = NULL;
+}
+
+void constraint_stop(World *world, Constraint *constraint) {
+    Part **ends = constraint->ends;
+    if (!ends[0]) return;
+    if (constraint_kind(constraint) == &weld_class) {
+        assemblies_unsettle(world, ends[0]);
+        assemblies_unsettle(world, ends[1]);
+    }
+    if (constraint->excludes) phys_colliders_include(world->physics, ends[0]->collider, ends[1]->collider);
+    Jointed *jointed = constraint_kind(constraint)->describe ? (Jointed *)constraint : NULL;
+    if (jointed && jointed->joint.generation) phys_joint_destroy(world->physics, jointed->joint);
+    if (jointed) jointed->joint = (JointId){0};
+    constraint->excludes = false;
+    ends[0] = ends[1] = NULL;
+}
+
+void links_restart(World *world, ConstraintLink *links) {
+    for (; links; links = links->next) {
+        constraint_stop(world, links->constraint);
+        world_mark(world, &links->constraint->instance, EFFECT_SET_UP);
+    }
+}
+
+void links_release(ConstraintLink **links) {
+    while (*links) link_remove(*links);
+}
