@@ -166,6 +166,7 @@ typedef enum PhysCombine { PHYS_AVERAGE, PHYS_MIN, PHYS_MULTIPLY, PHYS_MAX } Phy
 
 typedef struct PhysSurface {
     float friction, restitution;
+    float friction_weight, restitution_weight; /* in PHYS_AVERAGE, which is a weighted mean */
     float rolling_friction; /* resisting torque = this × normal force × the rolling body's radius; the larger counts */
     Vec3 velocity;          /* a conveyor's, in the collider's axes */
     uint8_t friction_combine, restitution_combine;
@@ -208,6 +209,16 @@ void phys_collider_place(PhysWorld *physics, ColliderId collider, BodyId body, P
 /* Its geometry was edited within `region`, in world space. */
 void phys_collider_reshaped(PhysWorld *physics, ColliderId collider, Aabb region);
 Pose phys_collider_pose(const PhysWorld *physics, ColliderId collider);
+
+typedef struct PhysContact {
+    uint64_t other;
+    Vec3 point, normal; /* the normal points from the other collider to this one */
+    Vec3 force;         /* on this one, with friction, as the last step that either was awake in ended */
+} PhysContact;
+
+/* Visits each point at which it now rests on another collider or presses against one. */
+void phys_collider_contacts(const PhysWorld *physics, ColliderId collider,
+                            void (*visit)(void *context, const PhysContact *contact), void *context);
 /* Two colliders pass through each other while they were excluded more often than included. They still touch. */
 void phys_colliders_exclude(PhysWorld *physics, ColliderId a, ColliderId b);
 void phys_colliders_include(PhysWorld *physics, ColliderId a, ColliderId b);
@@ -249,6 +260,8 @@ typedef struct PhysDrive {
     bool one_sided;   /* A feels no reaction */
 } PhysDrive;
 
+#define PHYS_LIMB_FRICTION (-1.0f)
+
 typedef struct PhysJointDef {
     PhysJointKind kind;
     ColliderId a, b;       /* with no `a`, frame A is in world space */
@@ -257,6 +270,9 @@ typedef struct PhysJointDef {
     bool swing_limited;
     float max_swing; /* between the two Z axes */
     PhysDrive drive;
+    /* The torque that it takes to turn it, where no motor does. With PHYS_LIMB_FRICTION, a joint that has limits and
+     * lies between two loose bodies gets a little, by the lighter one's weight, and any other none. */
+    float friction_torque;
     float break_force, break_torque; /* 0: never */
     uint64_t user;
 } PhysJointDef;

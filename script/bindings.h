@@ -20,7 +20,7 @@ typedef struct ClassApi {
 /* The server adds members of its own to those named `shared_`. */
 extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, shared_players_api,
     shared_player_api, shared_character_api;
-extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api;
+extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api, contact_api;
 
 /* How one end differs from the other. The functions may be NULL. */
 typedef struct ScriptsEnd {

@@ -3,6 +3,7 @@
 #include "script/bindings.h"
 #include "world/assembly.h"
 #include "world/classes/containers.h"
+#include "world/constraint.h"
 #include "world/ownership.h"
 
 static Part *self(lua_State *lua) {
@@ -46,6 +47,39 @@ static int wake(lua_State *lua) {
 static int ask_for_impacts(lua_State *lua) {
     world_part_report_impacts(world_of(lua), self(lua), true);
     return 0;
+}
+
+static void append_contact(void *context, const PhysContact *contact) {
+    lua_State *lua = context;
+    sandbox_charge(lua, WORK_WRITE);
+    const Attribute fields[] = {{"point", value_vector(contact->point)},
+                                {"normal", value_vector(contact->normal)},
+                                {"force", value_vector(contact->force)}};
+    push_fields(lua, fields, COUNT_OF(fields));
+    push_instance(lua, world_instance(world_of(lua), instance_id_unpack(contact->other)));
+    lua_setfield(lua, -2, "other");
+    lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+}
+
+static int get_contacts(lua_State *lua) {
+    const Part *part = self(lua);
+    lua_newtable(lua);
+    if (part->collider.generation) phys_collider_contacts(world_of(lua)->physics, part->collider, append_contact, lua);
+    return 1;
+}
+
+/* The newest link comes first, so the list is filled from its end. */
+static int get_constraints(lua_State *lua) {
+    const Part *part = self(lua);
+    int count = 0;
+    for (const ConstraintLink *link = part->links; link; link = link->next) count++;
+    sandbox_charge(lua, WORK_VISIT * (uint64_t)count);
+    lua_createtable(lua, count, 0);
+    for (const ConstraintLink *link = part->links; link; link = link->next) {
+        push_instance(lua, &link->constraint->instance);
+        lua_rawseti(lua, -2, count--);
+    }
+    return 1;
 }
 
 static bool find_mechanism(lua_State *lua, const Part *part, Mechanism *found, Error *err) {
@@ -141,6 +175,10 @@ static const ApiMember part_members[] = {
     METHOD("teleport", teleport, "place: CFrame|Vector3, rotation?: Vector3", NULL,
            "Jumps there: nothing is swept or smoothed. `rotation` is in degrees."),
     METHOD("wake", wake, "", NULL, "Ends its sleep."),
+    METHOD("getContacts", get_contacts, "", "Contact[]",
+           "Each point at which it now rests or presses on another part."),
+    METHOD("getConstraints", get_constraints, "", "Constraint[]",
+           "The constraints and movers in the workspace that name it, enabled or not."),
     METHOD("setNetworkOwner", set_network_owner, "player: Player?", NULL,
            "That player's client predicts its loose assembly and all that is jointed to it, unless another drives it. "
            "With nil nobody's does, not even a driver's."),
@@ -169,7 +207,15 @@ static const ApiMember impact_fields[] = {
     GETTER("time", NULL, "number", "Seconds into the step."),
 };
 
+static const ApiMember contact_fields[] = {
+    GETTER("other", NULL, "Part", "What it presses on."),
+    GETTER("point", NULL, "Vector3", "Where."),
+    GETTER("normal", NULL, "Vector3", "From the other toward it."),
+    GETTER("force", NULL, "Vector3", "On it, with friction."),
+};
+
 const ClassApi part_api = {&part_class, {"Part", TAG_NONE, MEMBERS(part_members)}};
 const ClassApi model_api = {&model_class, {"Model", TAG_NONE, MEMBERS(model_members)}};
 const ClassApi constraint_api = {&constraint_class, {"Constraint", TAG_NONE, MEMBERS(constraint_members)}};
 const ApiType impact_api = {"Impact", TAG_NONE, MEMBERS(impact_fields), .doc = "A plain table."};
+const ApiType contact_api = {"Contact", TAG_NONE, MEMBERS(contact_fields), .doc = "A plain table."};

@@ -37,8 +37,9 @@ typedef struct Pivoted {
 typedef struct Jointed {
     Pivoted pivoted;
     float break_force, break_torque;
-    Vec3 axis;       /* for classes with AXIS_PROPERTY */
-    InstanceId seat; /* for classes with SEAT_PROPERTY */
+    Vec3 axis;             /* for classes with AXIS_PROPERTY */
+    InstanceId seat;       /* for classes with SEAT_PROPERTY */
+    float friction_torque; /* for classes with FRICTION_PROPERTY */
     JointId joint;
     Pose frames[2]; /* the joint's A and B */
 } Jointed;

@@ -65,6 +65,7 @@ void jointed_update(World *world, Jointed *jointed) {
     if (fresh && !kind->mover) find_frames(world, jointed);
     PhysJointDef def = {.frame_a = jointed->frames[0],
                         .frame_b = jointed->frames[1],
+                        .friction_torque = jointed->friction_torque,
                         .break_force = jointed->break_force,
                         .break_torque = jointed->break_torque,
                         .user = instance_id_pack(constraint->instance.id)};

@@ -18,8 +18,9 @@ static PhysColliderDef collider_def(const World *world, const Part *part) {
     const PartRare *rare = part_rare(part);
     PhysColliderDef def = phys_collider_defaults();
     def.shape = world_flatten_shape(world, part_shape(part), assembly_part_pose(world, part).orientation);
-    def.surface = (PhysSurface){part->friction,         part->restitution,      rare->rolling_friction,
-                                rare->surface_velocity, rare->friction_combine, rare->restitution_combine};
+    def.surface = (PhysSurface){part->friction,           part->restitution,        rare->friction_weight,
+                                rare->restitution_weight, rare->rolling_friction,   rare->surface_velocity,
+                                rare->friction_combine,   rare->restitution_combine};
     def.filter = (PhysFilter){rare->collision_layers, rare->collision_mask,
                               world_group_index(world, part->collision_group), collider_flags(part)};
     if (def.shape.kind == PHYS_HEIGHT_FIELD) def.filter.flags |= PHYS_IN_EVERY_GROUP;

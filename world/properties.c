@@ -119,6 +119,8 @@ static bool check_reference(const World *world, const Property *property, Instan
 /* The spellings of one value that files and scripts may use. */
 static Value converted(const World *world, const Property *property, Value value) {
     if (value.type == TYPE_INTEGER && property->type != TYPE_INTEGER) value = value_number((double)value.integer);
+    if (value.type == TYPE_NUMBER && value.number == INFINITY && (property->flags & PROPERTY_CAP))
+        return value_number(clamped(world, property, value.number));
     if (value.type != TYPE_NUMBER || !isfinite(value.number)) return value;
     if (property->flags & PROPERTY_OR_NUMBER)
         return value_vector(vec3(0, (float)-clamped(world, property, value.number), 0));

@@ -25,6 +25,7 @@ enum {
     PROPERTY_POINT = 1 << 8,     /* a point in world space, which an Include moves */
     PROPERTY_TURNS = 1 << 9,     /* a direction or rotation in world space, which an Include turns */
     PROPERTY_POSITIVE = 1 << 10, /* a file that gives less than 0 is refused */
+    PROPERTY_CAP = 1 << 11,      /* infinity stands for its greatest value */
     PROPERTY_READING = PROPERTY_LIVE | PROPERTY_DERIVED | PROPERTY_READ_ONLY, /* a measurement */
 };
 

@@ -14,6 +14,7 @@ void weld_loads_free(World *world) {
     array_free(&loads->bearing);
     array_free(&loads->blows);
     array_free(&loads->lasting);
+    weld_carriers_free(&loads->carriers);
     weld_network_free(&loads->network);
     free(loads);
 }
@@ -103,10 +104,12 @@ static void work_out(World *world, WeldLoads *loads) {
     gather_contacts(world, loads);
     keep_sleepers(world, loads);
     gather_joints(world, loads);
+    weld_carriers_step(&loads->carriers, world, &loads->network);
     if (!loads->network.clusters.count) return;
     load_blows(world, &loads->network, &loads->blows);
     load_blows(world, &loads->network, &loads->lasting);
     load_joints(world, loads);
+    weld_carriers_load(&loads->carriers, &loads->network);
     uint32_t broken = world->broken.count;
     weld_network_solve(&loads->network, world, true);
     weld_network_release_parts(&loads->network);
@@ -120,10 +123,12 @@ static void work_out(World *world, WeldLoads *loads) {
 
 void weld_loads_step(World *world) {
     WeldLoads *loads = world->weld_loads;
-    if (loads->watched)
+    if (loads->watched) {
         work_out(world, loads);
-    else
+    } else {
         loads->reviews.count = loads->lasting.count = 0;
+        weld_carriers_free(&loads->carriers);
+    }
     loads->blows.count = 0;
     world_flush(world);
 }

@@ -11,6 +11,8 @@ bool weld_loads_wanted(const Part *part);
 void weld_loads_watch(World *world, Part *part, bool watched);
 /* Has a watched part's cluster worked out after the next step, even if nothing strikes it. */
 void weld_loads_review(World *world, const Part *part);
+/* The same for all watched parts, whose weights have changed. */
+void weld_loads_review_all(World *world);
 /* Notes an impulse on a watched part that no contact or joint gives. */
 void weld_loads_push(World *world, const Part *part, Vec3 point, Vec3 impulse, Vec3 angular_impulse);
 /* Notes a constraint with a joint, in case that it pulls on a watched part. */

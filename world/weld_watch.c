@@ -1,5 +1,7 @@
 #include "world/weld_watch.h"
 
+#include "world/classes/containers.h"
+
 bool weld_loads_wanted(const Part *part) {
     for (const ConstraintLink *link = part->links; link; link = link->next) {
         const Weld *weld = (const Weld *)link->constraint;
@@ -22,6 +24,14 @@ void weld_loads_watch(World *world, Part *part, bool watched) {
 }
 
 void weld_loads_review(World *world, const Part *part) { array_push(&world->weld_loads->reviews, part->instance.id); }
+
+void weld_loads_review_all(World *world) {
+    if (!world->weld_loads->watched) return;
+    world_each_descendant(world, below, &world_workspace(world)->instance) {
+        const Part *part = world_part(world, below->id);
+        if (part && part->reports_loads) weld_loads_review(world, part);
+    }
+}
 
 void weld_loads_push(World *world, const Part *part, Vec3 point, Vec3 impulse, Vec3 angular_impulse) {
     BlowArray *blows = &world->weld_loads->blows;

@@ -1,6 +1,7 @@
 /* The clusters whose welds are watched, and the loads that have been noted on them. */
 #pragma once
 
+#include "world/weld_carriers.h"
 #include "world/weld_loads.h"
 #include "world/weld_network.h"
 
@@ -19,6 +20,7 @@ typedef struct WeldLoads {
     Array(InstanceId) bearing; /* constraints; may hold some that no longer act */
     BlowArray blows;           /* of the coming step, and then of the step just taken */
     BlowArray lasting;         /* the last step's on held clusters, and those of what has since fallen asleep there */
+    Carriers carriers;
     WeldNetwork network;
 } WeldLoads;
 

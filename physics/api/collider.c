@@ -47,7 +47,7 @@ static void detach(PhysWorld *physics, uint32_t index) {
 }
 
 PhysColliderDef phys_collider_defaults(void) {
-    return (PhysColliderDef){.surface.friction = 0.3f,
+    return (PhysColliderDef){.surface = {.friction = 0.3f, .friction_weight = 1, .restitution_weight = 1},
                              .filter = {UINT32_MAX, UINT32_MAX, 0, PHYS_SOLID | PHYS_TOUCHES | PHYS_QUERIED}};
 }
 
@@ -75,6 +75,8 @@ void phys_collider_destroy(PhysWorld *physics, ColliderId id) {
 
 void phys_collider_configure(PhysWorld *physics, ColliderId id, const PhysColliderDef *def) {
     Collider *collider = collider_of(physics, id);
+    Growth growth = {id.index, vec3_greatest(vec3_sub(def->shape.half, collider->def.shape.half))};
+    if (growth.length > 0 && collider->first_pair != NO_INDEX) array_push(&physics->growths, growth);
     phys_geometry_retain(def->shape.geometry);
     phys_geometry_release(collider->def.shape.geometry);
     collider->def = *def;
@@ -110,6 +112,33 @@ void phys_collider_reshaped(PhysWorld *physics, ColliderId id, Aabb region) {
 
 Pose phys_collider_pose(const PhysWorld *physics, ColliderId id) {
     return collider_pose(physics, collider_of(physics, id));
+}
+
+/* Friction is shared among a patch's points as its load is. */
+static void visit_points(const PhysWorld *physics, const Pair *pair, const Contact *contact, int side,
+                         void (*visit)(void *context, const PhysContact *contact), void *context) {
+    float load = 0, sign = side ? 1 : -1;
+    for (uint32_t i = 0; i < contact->point_count; i++) load += contact->points[i].force;
+    for (const ContactPoint *point = contact->points; point < contact->points + contact->point_count; point++) {
+        if (point->force == 0 && point->separation > physics->tolerances.slop) continue;
+        Vec3 force = vec3_add_scaled(vec3_scale(contact->normal, point->force), contact->friction_force,
+                                     load > 0 ? point->force / load : 0);
+        visit(context, &(PhysContact){pair_collider(physics, pair, !side)->def.user,
+                                      vec3_add(physics->bodies.items[pair->bodies[1]].center, point->anchor),
+                                      vec3_scale(contact->normal, sign), vec3_scale(force, sign)});
+    }
+}
+
+void phys_collider_contacts(const PhysWorld *physics, ColliderId id,
+                            void (*visit)(void *context, const PhysContact *contact), void *context) {
+    const Collider *collider = collider_of(physics, id);
+    each_edge(&physics->pair_index.edges, edge, collider->first_pair) {
+        const Pair *pair = &physics->pairs.items[edge / 2];
+        for (uint32_t i = 0; i < pair->contact_count; i++)
+            if (!(pair->internal_edges >> i & 1))
+                visit_points(physics, pair, &physics->contacts.items[pair->first_contact + i],
+                             pair_collider(physics, pair, 1) == collider, visit, context);
+    }
 }
 
 static void count_exclusion(PhysWorld *physics, ColliderId a, ColliderId b, int change) {

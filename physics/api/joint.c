@@ -60,8 +60,8 @@ void phys_joint_configure(PhysWorld *physics, JointId id, const PhysJointDef *de
     if (!pose_equal(old.frame_a, def->frame_a) || !pose_equal(old.frame_b, def->frame_b) ||
         !freedoms_equal(&old.slide, &def->slide) || !freedoms_equal(&old.turn, &def->turn) ||
         old.swing_limited != def->swing_limited || old.max_swing != def->max_swing ||
-        !drives_equal(&old.drive, &def->drive) || old.break_force != def->break_force ||
-        old.break_torque != def->break_torque)
+        !drives_equal(&old.drive, &def->drive) || old.friction_torque != def->friction_torque ||
+        old.break_force != def->break_force || old.break_torque != def->break_torque)
         joint_refresh(physics, id.index);
 }
 

@@ -74,7 +74,7 @@ void phys_world_step(PhysWorld *physics) {
     end_phase(physics, PHYS_ISLANDS);
     tasks_run(physics, &plan);
     end_phase(physics, PHYS_SOLVING);
-    events_from_links(physics, plan.links, plan.link_count);
+    events_from_links(physics, plan.links, plan.link_count, plan.sums);
     end_phase(physics, PHYS_EVENTS);
     follow_bodies(physics, &plan);
     end_phase(physics, PHYS_PAIRS);

@@ -12,7 +12,7 @@ typedef struct BodyMemory {
 
 typedef struct JointMemory {
     JointId id;
-    Vec3 held_force, held_torque;
+    Vec3 held_force, held_torque, friction_torque;
     float forces[COORDINATE_COUNT][3];
 } JointMemory;
 
@@ -34,7 +34,10 @@ enum { LAYOUT = PAIR_SOLID | PAIR_FLIPPED | PAIR_COMPOUND };
 
 static void save_joint(const PhysWorld *physics, uint32_t index, PhysMemory *memory) {
     const JointRecord *record = &physics->joint_records.items[index];
-    JointMemory saved = {{index, ids_generation(&physics->joint_ids, index)}, record->held_force, record->held_torque};
+    JointMemory saved = {{index, ids_generation(&physics->joint_ids, index)},
+                         record->held_force,
+                         record->held_torque,
+                         record->friction_torque};
     for (int i = 0; i < COORDINATE_COUNT; i++) {
         const JointCoordinate *each = &record->coordinates[i];
         memcpy(saved.forces[i], (float[]){each->power_force, each->limit_force, each->spring_force},
@@ -90,6 +93,7 @@ static void recall_joint(PhysWorld *physics, const JointMemory *saved) {
     JointRecord *record = &physics->joint_records.items[saved->id.index];
     record->held_force = saved->held_force;
     record->held_torque = saved->held_torque;
+    record->friction_torque = saved->friction_torque;
     for (int i = 0; i < COORDINATE_COUNT; i++) {
         JointCoordinate *each = &record->coordinates[i];
         each->power_force = saved->forces[i][0], each->limit_force = saved->forces[i][1];

@@ -48,7 +48,8 @@ void phys_world_destroy(PhysWorld *physics) {
                       physics->colliders.items,   physics->pairs.items,          physics->contacts.items,
                       physics->joints.items,      physics->joint_statuses.items, physics->joint_records.items,
                       physics->joint_edges.items, physics->active_joints.items,  physics->scratches,
-                      physics->links.items,       physics->sensors.items,        physics->edge_candidates.items};
+                      physics->links.items,       physics->sensors.items,        physics->edge_candidates.items,
+                      physics->growths.items};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     IdPool *pools[] = {&physics->body_ids, &physics->collider_ids, &physics->joint_ids};
     for (size_t i = 0; i < COUNT_OF(pools); i++) ids_free(pools[i]);
@@ -64,7 +65,8 @@ void phys_world_set_gravity(PhysWorld *physics, Vec3 gravity) {
     physics->def.gravity = gravity;
     physics->down = vec3_unit(gravity);
     for (uint32_t body = 0; body < physics->bodies.count; body++)
-        if (body_is_loose(physics, body)) body_edit(physics, body, CHANGED_VELOCITY);
+        if (body_is_loose(physics, body))
+            body_edit(physics, body, physics->bodies.items[body].joint_count ? CHANGED_SHAPE : CHANGED_VELOCITY);
 }
 
 void phys_world_set_groups(PhysWorld *physics, const uint64_t ignores[PHYS_GROUP_COUNT]) {

@@ -8,8 +8,9 @@
 
 enum { STEPS_OF_LOOKAHEAD = 2, MOVED_PER_JOB = 32, MOVED_AHEAD = 4, KEYS_AT_ONCE = 128 };
 
-/* The most pairs of one collider. Without them, n parts put in one place would need n² contacts. */
-enum { MAX_PAIRS = 64, MAX_FIXED_PAIRS = 256 };
+/* The most peers of one collider. Without a limit, n parts put in one place would need n² contacts. The lower one is
+ * for a collider that has several inside it. Fixed ones have room beyond those that are loose. */
+enum { MAX_PEERS = 256, MAX_CROWDED_PEERS = 64, CROWDED_INTRUDERS = 8, ROOM_FOR_FIXED = 256 };
 
 static float slack_between(Aabb outer, Aabb inner) {
     return vec3_least(vec3_min(vec3_sub(inner.min, outer.min), vec3_sub(outer.max, inner.max)));
@@ -131,14 +132,25 @@ static bool is_far_larger(const PhysWorld *physics, uint32_t collider, uint32_t 
            2 * vec3_greatest(aabb_half(physics->broadphase.fat_boxes.items[than]));
 }
 
-/* A collider never turns away a far smaller one, so a floor holds any number. One that is crowded by loose things
- * still has room for fixed ones, and a fixed one has room for all of its own size. */
+static unsigned crowding_of(const PhysWorld *physics, uint32_t first, uint32_t second) {
+    const Collider *a = &physics->colliders.items[first], *b = &physics->colliders.items[second];
+    unsigned crowding = (is_far_larger(physics, first, second) ? 0 : CROWDS_FIRST) |
+                        (is_far_larger(physics, second, first) ? 0 : CROWDS_SECOND);
+    if (a->peers + b->peers < CROWDED_INTRUDERS) return crowding;
+    float depth = shape_inner_radius(&a->def.shape) + shape_inner_radius(&b->def.shape);
+    bool inside = vec3_distance(collider_pose(physics, a).position, collider_pose(physics, b).position) < 0.8f * depth;
+    return crowding | (inside ? CROWDS_INSIDE : 0);
+}
+
+/* Far smaller colliders do not count and are never turned away, so a floor or a raft holds any number. A fixed collider
+ * has room for all of its own size. */
 static bool is_full(const PhysWorld *physics, uint32_t index, uint32_t other) {
-    const Collider *colliders = physics->colliders.items;
-    if (colliders[index].pair_count < MAX_PAIRS || is_far_larger(physics, index, other)) return false;
-    if (!body_is_loose(physics, colliders[index].body))
-        return is_far_larger(physics, other, index) && colliders[index].pair_count >= MAX_FIXED_PAIRS;
-    return body_is_loose(physics, colliders[other].body) || colliders[index].pair_count >= MAX_FIXED_PAIRS;
+    const Collider *collider = &physics->colliders.items[index];
+    uint32_t most = collider->intruders < CROWDED_INTRUDERS ? MAX_PEERS : MAX_CROWDED_PEERS;
+    if (collider->peers < most || is_far_larger(physics, index, other)) return false;
+    if (!body_is_loose(physics, collider->body))
+        return is_far_larger(physics, other, index) && collider->peers >= MAX_PEERS;
+    return body_is_loose(physics, physics->colliders.items[other].body) || collider->peers >= most + ROOM_FOR_FIXED;
 }
 
 typedef struct CrowdSearch {
@@ -152,12 +164,12 @@ static bool find_in_crowd(void *context, uint32_t other) {
     bool smaller = is_far_larger(crowd->physics, crowd->moved, other);
     /* A smaller one that is moved too finds this pair itself. */
     if (!smaller || !crowd->physics->colliders.items[other].moved) array_push(crowd->found, other);
-    return smaller || ++crowd->peers < MAX_FIXED_PAIRS;
+    return smaller || ++crowd->peers < MAX_PEERS;
 }
 
 static void search(const PhysWorld *physics, int tree, uint32_t moved, IndexArray *found) {
     Aabb box = physics->broadphase.fat_boxes.items[moved];
-    if (!tree_collect(&physics->broadphase.trees[tree], box, MAX_FIXED_PAIRS, found))
+    if (!tree_collect(&physics->broadphase.trees[tree], box, MAX_PEERS, found))
         tree_visit(&physics->broadphase.trees[tree], box, find_in_crowd, &(CrowdSearch){physics, moved, 0, found});
 }
 
@@ -217,7 +229,7 @@ void boxes_find_pairs(PhysWorld *physics) {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t a = (uint32_t)(keys[i] >> 32), b = (uint32_t)keys[i];
         if ((!i || keys[i] != keys[i - 1]) && !is_full(physics, a, b) && !is_full(physics, b, a))
-            pair_create(physics, a, b);
+            pair_create(physics, a, b, crowding_of(physics, a, b));
     }
 }
 

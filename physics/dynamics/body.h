@@ -35,7 +35,8 @@ typedef struct Body {
     float linear_keep, angular_keep; /* the share of velocity that damping leaves after half a step */
     uint32_t first_collider, joint_count;
 
-    Pose rest_pose; /* which it has stayed near for `rest_steps` */
+    Pose rest_pose;     /* which it has stayed near for `rest_steps` */
+    Vec3 rest_velocity; /* as that began */
     float rest_speed_squared;
     uint32_t rest_steps;
 
@@ -45,6 +46,9 @@ typedef struct Body {
     Pose goal;
 } Body;
 
+/* How a body's motion is too fast for constraints that are worked out once in a step. */
+typedef enum Haste { HASTE_NONE, HASTE_IN_CONTACT, HASTE_ALWAYS } Haste;
+
 /* All that planning a step reads of a body. */
 typedef struct BodyStatus {
     uint32_t place; /* in `awake`, or NO_INDEX */
@@ -52,6 +56,7 @@ typedef struct BodyStatus {
     bool loose;
     bool turns;          /* its orientation is needed in every sub-step */
     bool stacked;        /* in a tall island without joints */
+    uint8_t haste;       /* a Haste */
     bool is_new;         /* it has taken no step yet */
     uint8_t level_score; /* of sub-stepping: what its island last asked for, */
     uint8_t spin_level;  /* and the level that its own spin needs */
@@ -69,3 +74,21 @@ typedef struct BodyMotion {
 void body_update_mass(PhysWorld *physics, uint32_t body);
 /* In world axes, with its angular factors. */
 Mat3 body_inverse_inertia(const Body *body);
+/* In path.c, as is the next. The pose at a share of the way through a step. A loose body with no joint flies straight.
+ * Any other is taken to swing about an axis, as a door or a blade does. */
+Pose body_pose_between(const Body *body, Pose from, Pose to, float share);
+/* Of a moved body on that way to its goal. */
+PhysVelocity body_velocity_on_way(const Body *body, float share, float step_seconds);
+
+/* The spin of a body whose axes of inertia were turned with no regard to it. Angular momentum is kept, as far as that
+ * adds no energy. Were the spin kept, a rod's cheap spin about its length would become a tumble. */
+static inline Vec3 body_spin_turned(const Body *body, Vec3 spin, Quat from, Quat to) {
+    if (body->isotropic || body->restricted) return spin;
+    spin = quat_unrotate(from, spin);
+    Vec3 momentum = vec3_mul(spin, body->inertia);
+    float energy = vec3_dot(spin, momentum);
+    momentum = quat_unrotate(to, quat_rotate(from, momentum));
+    spin = vec3(momentum.x / body->inertia.x, momentum.y / body->inertia.y, momentum.z / body->inertia.z);
+    float gained = vec3_dot(spin, momentum);
+    return quat_rotate(to, gained > energy ? vec3_scale(spin, sqrtf(energy / gained)) : spin);
+}

@@ -4,7 +4,7 @@
 #include "base/prefetch.h"
 #include "physics/dynamics/prefetch.h"
 #include "physics/dynamics/sleep.h"
-#include "physics/dynamics/world.h"
+#include "physics/dynamics/surfaces.h"
 
 enum { PAIRS_PER_JOB = 128, PAIRS_PER_BLOCK = 512 };
 
@@ -27,8 +27,10 @@ typedef enum PairFinding {
 /* All that the serial half needs of a pair, so that it does not read what other threads have just written. */
 typedef struct PairReport {
     uint32_t first_contact, bodies[2];
-    uint8_t finding, link_flags, contact_count;
-    uint8_t point_count; /* of the first contact */
+    uint16_t link_flags;
+    uint8_t finding;
+    unsigned contact_count : 4;
+    unsigned point_count : 4; /* of the first contact */
 } PairReport;
 
 typedef struct Scan {
@@ -36,34 +38,17 @@ typedef struct Scan {
     PairReport *reports;
 } Scan;
 
-/* A contact with an internal edge never comes to bear a load. Between loose things only a floor that holds still, or is
- * welded of several parts, has seams worth the look. */
-static bool may_be_internal_edge(const PhysWorld *physics, const Pair *pair, Vec3 shift) {
-    const Contact *contact = &physics->contacts.items[pair->first_contact];
-    const ContactPoint *points = contact->points;
-    bool bears = pair->contact_count == 1 && points[0].force + points[1].force + points[2].force + points[3].force > 0;
-    if (!body_is_loose(physics, pair->bodies[0])) return !bears || !(pair->flags & PAIR_FACE_NORMAL);
-    float slop = physics->tolerances.slop;
-    if (bears || vec3_dot(shift, contact->normal) > -slop) return false;
-    for (int side = 0; side < 2; side++) {
-        const Collider *collider = pair_collider(physics, pair, side);
-        if (collider->next_in_body != NO_INDEX || collider->previous_in_body != NO_INDEX) return true;
-        if (vec3_length_squared(physics->motions.items[pair->bodies[side]].shift) < slop * slop / 16) return true;
-    }
-    return false;
-}
-
 static PairFinding run_narrow_phase(PhysWorld *physics, Pair *pair, Scratch *scratch) {
     const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
     Vec3 shift = vec3_sub(b->shift, a->shift);
     if (!pair_boxes_overlap(physics, pair)) return FOUND_OUT_OF_RANGE;
-    if (!pair_collide(physics, pair, shift, a->swing + b->swing,
+    if (!pair_collide(physics, pair, &(Sweep){shift, a->swing + b->swing},
                       &scratch->spare_contacts[!!(pair->flags & PAIR_COMPOUND)]))
         return FOUND_NO_ROOM;
     pair->flags &= (uint16_t)~PAIR_EDITED;
     if (!pair->contact_count)
         return (pair->flags & PAIR_TOUCHING) || pair->first_contact != NO_INDEX ? FOUND_PARTED : FOUND_APART;
-    return may_be_internal_edge(physics, pair, shift) ? FOUND_EDGE_CANDIDATE : FOUND_CONTACTS;
+    return pair_may_meet_seam(physics, pair, shift) ? FOUND_EDGE_CANDIDATE : FOUND_CONTACTS;
 }
 
 static inline PairFinding examine(const PhysWorld *physics, Pair *pair) {
@@ -85,15 +70,15 @@ static inline PairReport report_on(PhysWorld *physics, Pair *pair, PairFinding f
     if (finding != FOUND_CONTACTS && finding != FOUND_EDGE_CANDIDATE) return (PairReport){.finding = (uint8_t)finding};
     unsigned flags = pair->flags;
     if (flags & PAIR_BLOCK_SOLVED) pair->flags &= (uint16_t)~PAIR_BLOCK_SOLVED;
-    bool bounces = (flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_COROTATES | PAIR_REPORTS)) && pair_prepare(physics, pair);
+    bool lively = flags & (PAIR_BOUNCES | PAIR_SLIPS | PAIR_COROTATES | PAIR_REPORTS);
     unsigned link_flags =
-        (bounces ? LINK_BOUNCES : 0) | (flags & (PAIR_SLIPS | PAIR_ROLLS) ? LINK_EXTENDED : 0) |
+        (lively ? pair_prepare(physics, pair) : 0) | (flags & (PAIR_SLIPS | PAIR_ROLLS) ? LINK_EXTENDED : 0) |
         (flags & PAIR_COROTATES ? LINK_EXTENDED | LINK_COROTATES : 0) | (flags & PAIR_SENSES ? LINK_SENSES : 0) |
         (flags & PAIR_TOUCHING ? LINK_TOUCHING : 0) | (flags & PAIR_REPORTS ? LINK_REPORTS : 0) |
         (flags & PAIR_BLOCK_SOLVED ? LINK_BLOCK_SOLVED : 0) | (pair->internal_edges ? LINK_INTERNAL_EDGE : 0);
-    return (PairReport){pair->first_contact, {pair->bodies[0], pair->bodies[1]},
-                        (uint8_t)finding,    (uint8_t)link_flags,
-                        pair->contact_count, pair->point_count};
+    return (PairReport){pair->first_contact,  {pair->bodies[0], pair->bodies[1]},
+                        (uint16_t)link_flags, (uint8_t)finding,
+                        pair->contact_count,  pair->point_count};
 }
 
 static void prefetch_narrow_phase(const PhysWorld *physics, const Pair *pair) {
@@ -146,10 +131,10 @@ static void add_links(PhysWorld *physics, uint32_t index, const PairReport *repo
     if (report->finding == FOUND_EDGE_CANDIDATE) array_push(&physics->edge_candidates, physics->links.count);
     for (uint32_t i = 0; i < report->contact_count; i++) {
         uint32_t contact = report->first_contact + i;
-        uint8_t points = i ? (uint8_t)physics->contacts.items[contact].point_count : report->point_count,
-                flags = report->link_flags;
+        uint8_t points = i ? (uint8_t)physics->contacts.items[contact].point_count : report->point_count;
+        uint16_t flags = report->link_flags;
         if ((flags & LINK_INTERNAL_EDGE) && !(physics->pairs.items[index].internal_edges >> i & 1))
-            flags &= (uint8_t)~LINK_INTERNAL_EDGE;
+            flags &= (uint16_t)~LINK_INTERNAL_EDGE;
         array_push(&physics->links, (ContactLink){contact, index, 0, {a, b}, points, flags, .closest = FAR_APART});
     }
 }

@@ -10,14 +10,25 @@
 
 enum { SWEEPS_PER_JOB = 32 };
 
-/* The share of the step that a collider's core stays out of another. */
-static float free_share(const PhysWorld *physics, const Collider *moving, const Collider *other, float limit) {
+/* How far a body has taken a point along in the last step. */
+static Vec3 carried_by(const PhysWorld *physics, uint32_t index, Vec3 point) {
+    const Body *body = &physics->bodies.items[index];
+    const BodyMotion *motion = &physics->motions.items[index];
+    if (motion->swung <= physics->tolerances.margin) return motion->moved;
+    return vec3_sub(pose_apply(body->pose, pose_unapply(body->previous_pose, point)), point);
+}
+
+/* The share of the step that a collider's core stays out of another, as that one sees it. `carried` is how far the
+ * other would have taken it along. */
+static float free_share(const PhysWorld *physics, const Collider *moving, const Collider *other, float limit,
+                        Vec3 *carried) {
     const Body *body = &physics->bodies.items[moving->body];
     PhysShape core = {PHYS_SPHERE, .half = vec3_splat(CORE_SHARE * shape_inner_radius(&moving->def.shape))};
     Vec3 local = moving->centered && moving->next_in_body == NO_INDEX && moving->previous_in_body == NO_INDEX
                      ? body->local_center
                      : pose_apply(moving->local, phys_shape_mass(&moving->def.shape).center);
-    Vec3 start = vec3_add(pose_apply(body->previous_pose, local), physics->motions.items[other->body].moved);
+    Vec3 start = pose_apply(body->previous_pose, local);
+    start = vec3_add(start, *carried = carried_by(physics, other->body, start));
     Vec3 path = vec3_sub(pose_apply(body->pose, local), start);
     if (vec3_length(path) <= core.half.x) return limit;
     Pose frame = collider_pose(physics, other);
@@ -39,8 +50,9 @@ static float body_free_share(const PhysWorld *physics, const Body *body, Vec3 *c
             const Pair *pair = &physics->pairs.items[edge / 2];
             const Collider *other = &physics->colliders.items[pair->colliders[!(edge & 1)]];
             if (!(pair->flags & PAIR_SOLID)) continue;
-            float stop = free_share(physics, &physics->colliders.items[i], other, share);
-            if (stop < share) *carried = physics->motions.items[other->body].moved;
+            Vec3 along;
+            float stop = free_share(physics, &physics->colliders.items[i], other, share, &along);
+            if (stop < share) *carried = along;
             share = min_f(share, stop);
         }
     }
@@ -57,7 +69,11 @@ static void move_to_impact(PhysWorld *physics, uint32_t index) {
     Vec3 back = vec3_scale(vec3_sub(carried, motion->moved), 1 - share);
     motion->moved = vec3_add(motion->moved, back);
     body->center = vec3_add(body->center, back);
-    body->pose.orientation = quat_slerp(body->previous_pose.orientation, body->pose.orientation, share);
+    Quat turned = quat_slerp(body->previous_pose.orientation, body->pose.orientation, share);
+    body->velocity.angular =
+        body_spin_turned(body, body->velocity.angular, quat_mul(body->pose.orientation, body->principal),
+                         quat_mul(turned, body->principal));
+    body->pose.orientation = turned;
     body->pose.position = vec3_sub(body->center, quat_rotate(body->pose.orientation, body->local_center));
     physics->events.moves.items[physics->statuses.items[index].place].pose = body->pose;
     body_edit(physics, index, CHANGED_SHAPE);

@@ -4,18 +4,12 @@
 #include "physics/dynamics/prefetch.h"
 #include "physics/dynamics/world.h"
 
-enum { SENSORS_PER_JOB = 128, SENSORS_AHEAD = 3 };
+enum { SENSORS_PER_JOB = 128, SENSORS_AHEAD = 3, MOST_ADVANCES = 256 };
 
 /* A touch begins at contact and ends a little farther out, so that a resting part does not flicker. */
 static float touch_distance(const PhysWorld *physics, bool touching) {
     return touching ? physics->tolerances.release : physics->tolerances.slop;
 }
-
-/* The sum of what a pair's contacts did, about B's centre. */
-typedef struct PairImpulse {
-    Vec3 anchor, normal, impulse, moment, offset;
-    float pressure, area;
-} PairImpulse;
 
 static float patch_area(const PhysWorld *physics, const Contact *contact) {
     Vec3 p[CONTACT_POINTS];
@@ -33,35 +27,36 @@ static float patch_area(const PhysWorld *physics, const Contact *contact) {
     return twice / 2;
 }
 
+void pair_impulse_add(const PhysWorld *physics, PairImpulse *sum, const Contact *contact) {
+    float pressure = 0;
+    Vec3 weighted = VEC3_ZERO;
+    for (uint32_t i = 0; i < contact->point_count; i++) {
+        pressure += contact->points[i].impulse;
+        weighted = vec3_add_scaled(weighted, contact->points[i].anchor, contact->points[i].impulse);
+    }
+    if (pressure < 1e-20f) return;
+    Vec3 impulse = vec3_add_scaled(contact->friction_impulse, contact->normal, pressure);
+    sum->moment = vec3_add(sum->moment, vec3_add_scaled(vec3_cross(vec3_scale(weighted, 1 / pressure), impulse),
+                                                        contact->normal, contact->twist_impulse));
+    sum->anchor = vec3_add(sum->anchor, weighted);
+    sum->normal = vec3_add_scaled(sum->normal, contact->normal, pressure);
+    sum->impulse = vec3_add(sum->impulse, impulse);
+    sum->offset = contact->offset;
+    sum->pressure += pressure;
+    sum->area += patch_area(physics, contact);
+}
+
 static PairImpulse sum_links(const PhysWorld *physics, const ContactLink *first, const ContactLink *end) {
     PairImpulse sum = {0};
-    for (const ContactLink *link = first; link < end; link++) {
-        if (link->flags & LINK_INTERNAL_EDGE) continue;
-        const Contact *contact = &physics->contacts.items[link->contact];
-        float pressure = 0;
-        Vec3 weighted = VEC3_ZERO;
-        for (uint32_t i = 0; i < contact->point_count; i++) {
-            pressure += contact->points[i].impulse;
-            weighted = vec3_add_scaled(weighted, contact->points[i].anchor, contact->points[i].impulse);
-        }
-        if (pressure < 1e-20f) continue;
-        Vec3 impulse = vec3_add_scaled(contact->friction_impulse, contact->normal, pressure);
-        sum.moment = vec3_add(sum.moment, vec3_add_scaled(vec3_cross(vec3_scale(weighted, 1 / pressure), impulse),
-                                                          contact->normal, contact->twist_impulse));
-        sum.anchor = vec3_add(sum.anchor, weighted);
-        sum.normal = vec3_add_scaled(sum.normal, contact->normal, pressure);
-        sum.impulse = vec3_add(sum.impulse, impulse);
-        sum.offset = contact->offset;
-        sum.pressure += pressure;
-        sum.area += patch_area(physics, contact);
-    }
-    if (sum.pressure > 0) sum.anchor = vec3_scale(sum.anchor, 1 / sum.pressure);
+    for (const ContactLink *link = first; link < end; link++)
+        if (!(link->flags & LINK_INTERNAL_EDGE))
+            pair_impulse_add(physics, &sum, &physics->contacts.items[link->contact]);
     return sum;
 }
 
-static void report(PhysWorld *physics, const ContactLink *first, const ContactLink *end) {
-    PairImpulse sum = sum_links(physics, first, end);
+static void report(PhysWorld *physics, const ContactLink *first, PairImpulse sum) {
     if (sum.pressure == 0) return;
+    sum.anchor = vec3_scale(sum.anchor, 1 / sum.pressure);
     const Pair *pair = &physics->pairs.items[first->pair];
     const PhysColliderDef *a = &pair_collider(physics, pair, 0)->def, *b = &pair_collider(physics, pair, 1)->def;
     const Body *body_a = &physics->bodies.items[first->bodies[0]], *body_b = &physics->bodies.items[first->bodies[1]];
@@ -97,18 +92,68 @@ static float closest_of(const PhysWorld *physics, const ContactLink *link) {
     return closest;
 }
 
-void events_from_links(PhysWorld *physics, const ContactLink *links, uint32_t count) {
+void events_from_links(PhysWorld *physics, const ContactLink *links, uint32_t count, const PairImpulse *sums) {
     for (uint32_t first = 0, end; first < count; first = end) {
         float closest = closest_of(physics, &links[first]);
         for (end = first + 1; end < count && links[end].pair == links[first].pair; end++)
             closest = min_f(closest, closest_of(physics, &links[end]));
         bool was = links[first].flags & LINK_TOUCHING, is = closest <= touch_distance(physics, was);
         if (is != was && (links[first].flags & LINK_SENSES)) pair_set_touching(physics, links[first].pair, is);
-        if (links[first].flags & LINK_REPORTS) report(physics, &links[first], &links[end]);
+        if (!(links[first].flags & LINK_REPORTS)) continue;
+        bool followed = links[first].flags & LINK_FOLLOWED;
+        report(physics, &links[first],
+               followed ? sums[links[first].contact] : sum_links(physics, &links[first], &links[end]));
     }
 }
 
 typedef enum Sensed { SENSED_SAME, SENSED_CHANGE, SENSED_OUT_OF_RANGE } Sensed;
+
+static Pose pose_during_step(const PhysWorld *physics, const Collider *collider, float share) {
+    const Body *body = &physics->bodies.items[collider->body];
+    const BodyMotion *motion = &physics->motions.items[collider->body];
+    if (motion->swung == 0 && vec3_is_zero(motion->moved)) return collider_pose(physics, collider);
+    return pose_mul(body_pose_between(body, body->previous_pose, body->pose, share), collider->local);
+}
+
+/* Whether one turned so far against the other that it could have been more than grazed. */
+static bool turned_past(const PhysWorld *physics, const Pair *pair, const PairFrame *frame) {
+    float thinner = min_f(shape_inner_radius(frame->shapes.a), shape_inner_radius(frame->shapes.b)), reach = 0;
+    Quat turns[2] = {QUAT_IDENTITY, QUAT_IDENTITY};
+    for (int side = 0; side < 2; side++) {
+        const Body *body = &physics->bodies.items[pair->bodies[side]];
+        if (physics->motions.items[pair->bodies[side]].swung == 0) continue;
+        turns[side] = quat_mul(body->pose.orientation, quat_inverse(body->previous_pose.orientation));
+        reach = max_f(reach, body->reach);
+    }
+    return 2 * vec3_length(quat_vector(quat_mul(turns[1], quat_inverse(turns[0])))) * reach > thinner;
+}
+
+/* Conservative advancement, back from the end of the step. No point of either moves farther than `way` in all of it. */
+static bool turned_through(const PhysWorld *physics, const Pair *pair, const PairFrame *frame, float way) {
+    const Collider *first = pair_collider(physics, pair, frame->swapped),
+                   *second = pair_collider(physics, pair, !frame->swapped);
+    ShapePair shapes = frame->shapes;
+    for (float share = 1; share > 0;) {
+        shapes.pose = pose_within(pose_during_step(physics, first, share), pose_during_step(physics, second, share));
+        float distance = collide_distance(&shapes, way * share);
+        if (distance <= physics->tolerances.slop) return true;
+        share -= max_f(distance / way, 1.0f / MOST_ADVANCES);
+    }
+    return false;
+}
+
+/* For a pair that was apart as the step began, and is `distance` apart at its end. */
+static bool went_through(const PhysWorld *physics, const Pair *pair, PairFrame *frame, Vec3 sweep, float distance) {
+    float path = vec3_length(sweep), margin = physics->tolerances.margin;
+    float swung = physics->motions.items[pair->bodies[0]].swung + physics->motions.items[pair->bodies[1]].swung;
+    /* An arc is at most π/2 times its chord. */
+    if (swung > margin && turned_past(physics, pair, frame))
+        return turned_through(physics, pair, frame, (path + swung) * (PI_F / 2));
+    if (pair->cache.apart || distance >= path || path <= margin) return false;
+    frame->shapes.pose.position = vec3_sub(frame->shapes.pose.position, sweep);
+    ShapeHit hit;
+    return collide_cast(&frame->shapes, sweep, 1, &hit);
+}
 
 static Sensed sense(const PhysWorld *physics, Pair *pair) {
     const BodyMotion *a = &physics->motions.items[pair->bodies[0]], *b = &physics->motions.items[pair->bodies[1]];
@@ -119,20 +164,18 @@ static Sensed sense(const PhysWorld *physics, Pair *pair) {
     bool was = pair->flags & PAIR_TOUCHING;
     if (!was && !(pair->flags & PAIR_MAY_BEGIN)) return SENSED_OUT_OF_RANGE;
 
-    PairFrame frame = pair_frame(physics, pair);
-    float path = vec3_length(moved), reach = touch_distance(physics, was);
+    PairFrame frame = pair_frame(physics, pair, 0);
+    float reach = touch_distance(physics, was);
     Vec3 sweep = quat_unrotate(frame.frame.orientation, frame.swapped ? vec3_neg(moved) : moved);
     float distance = collide_distance_after(&frame.shapes, sweep, reach, &pair->cache);
     bool is = distance <= reach;
     /* Each overlap bounds how far it is from ending only within one convex piece. */
     pair->slack = is && (pair->flags & PAIR_COMPOUND) ? 0 : fabsf(distance - touch_distance(physics, is));
-    if (!is && !was && !pair->cache.apart && distance < path && path > physics->tolerances.margin) {
-        frame.shapes.pose.position = vec3_sub(frame.shapes.pose.position, sweep);
-        ShapeHit hit;
-        is = collide_cast(&frame.shapes, sweep, 1, &hit);
-        /* It went right through: the next step ends the touch, even if all is asleep by then. */
-        if (is) pair->slack = 0;
-        if (is) pair->flags |= PAIR_EDITED;
+    if (!is && !was && went_through(physics, pair, &frame, sweep, distance)) {
+        /* The next step ends the touch, even if all is asleep by then. */
+        is = true;
+        pair->slack = 0;
+        pair->flags |= PAIR_EDITED;
     }
     if (is != was) return SENSED_CHANGE;
     return is || pair_boxes_overlap(physics, pair) ? SENSED_SAME : SENSED_OUT_OF_RANGE;

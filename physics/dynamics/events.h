@@ -13,6 +13,14 @@ typedef struct Events {
     Array(uint64_t) broken;
 } Events;
 
-void events_from_links(PhysWorld *physics, const ContactLink *links, uint32_t count);
+/* The sum of what a pair's contacts did, about B's centre. The anchor and the normal are weighted by pressure. */
+typedef struct PairImpulse {
+    Vec3 anchor, normal, impulse, moment, offset;
+    float pressure, area;
+} PairImpulse;
+
+void pair_impulse_add(const PhysWorld *physics, PairImpulse *sum, const Contact *contact);
+/* `sums` are for the links with LINK_FOLLOWED. */
+void events_from_links(PhysWorld *physics, const ContactLink *links, uint32_t count, const PairImpulse *sums);
 void events_from_sensors(PhysWorld *physics);
 void events_free(Events *events);

@@ -1,5 +1,7 @@
 /* From the narrow phase's manifolds to the solver's contacts. */
+#include "base/rotation.h"
 #include "physics/dynamics/contacts.h"
+#include "physics/dynamics/surfaces.h"
 #include "physics/dynamics/world.h"
 
 /* Small parts keep their contacts for less: this share of their inner radius. */
@@ -9,15 +11,6 @@
 #define SNAP_COSINE 0.99995f   /* a cosine too: 0.01 radians */
 #define LEAST_SHARED_SPIN 0.1f /* rad/s */
 #define ALIKE_SPINS 0.1f       /* as a share of one of them */
-
-static float combined(float a, float b, uint8_t rule_a, uint8_t rule_b) {
-    switch (rule_a > rule_b ? rule_a : rule_b) {
-    case PHYS_MIN: return min_f(a, b);
-    case PHYS_MULTIPLY: return a * b;
-    case PHYS_MAX: return max_f(a, b);
-    default: return (a + b) / 2;
-    }
-}
 
 /* Of the one that rolls: the smaller, if both are loose. */
 static float rolling_radius(const PhysWorld *physics, const Pair *pair) {
@@ -59,18 +52,18 @@ static void aim_at_axis(const Body *body, Contact *contact, float slop) {
 }
 
 static void write_contact(const PhysWorld *physics, const Pair *pair, const PairFrame *frame, const Manifold *manifold,
-                          Vec3 shift, Contact *contact) {
+                          const Sweep *sweep, Contact *contact) {
     const Body *a = &physics->bodies.items[pair->bodies[0]], *b = &physics->bodies.items[pair->bodies[1]];
     const PhysSurface *on_a = &pair_collider(physics, pair, 0)->def.surface,
                       *on_b = &pair_collider(physics, pair, 1)->def.surface;
     Mat3 axes = mat3_from_quat(frame->frame.orientation);
-    Vec3 normal = mat3_apply(axes, manifold->normal), until_met = vec3_scale(shift, manifold->time);
+    Vec3 normal = mat3_apply(axes, manifold->normal), until_met = vec3_scale(sweep->shift, manifold->time);
     Vec3 origin = vec3_sub(frame->frame.position, b->center);
     if (!frame->swapped)
         origin = vec3_add(vec3_sub(origin, until_met), vec3_sub(a->center_residual, b->center_residual));
     contact->normal = frame->swapped ? vec3_neg(normal) : normal;
-    contact->friction = combined(on_a->friction, on_b->friction, on_a->friction_combine, on_b->friction_combine);
-    contact->offset = vec3_add(vec3_sub(b->center, a->center), until_met);
+    contact->friction = surfaces_friction(on_a, on_b);
+    contact->offset = vec3_add(vec3_sub(b->center, body_center_at(a, sweep->elapsed)), until_met);
     contact->rolling_reach = pair->flags & PAIR_ROLLS
                                  ? max_f(on_a->rolling_friction, on_b->rolling_friction) * rolling_radius(physics, pair)
                                  : 0;
@@ -121,15 +114,41 @@ static bool turn_as_one(const PhysWorld *physics, const Pair *pair) {
            vec3_length_squared(vec3_sub(a, b)) < squared * (ALIKE_SPINS * ALIKE_SPINS);
 }
 
-bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, IndexArray *spares) {
+static uint32_t find_manifolds(const PhysWorld *physics, const PairFrame *frame, const Sweep *sweep,
+                               CollideCache *cache, Manifold manifolds[PAIR_MANIFOLDS], float *gap) {
+    Vec3 way = quat_unrotate(frame->frame.orientation, frame->swapped ? vec3_neg(sweep->shift) : sweep->shift);
+    return collide_shapes(&frame->shapes, way, physics->tolerances.margin + sweep->swing, cache, manifolds, gap);
+}
+
+bool pair_collide_plane(const PhysWorld *physics, const Pair *pair, int side, Plane plane, const Sweep *sweep,
+                        Contact *contact) {
+    const Collider *mover = pair_collider(physics, pair, !side);
+    if (shape_has_pieces(&mover->def.shape)) return false;
+    float size = 2 * (shape_outer_radius(&mover->def.shape) + vec3_length(sweep->shift));
+    const PhysShape slab = {PHYS_BOX, vec3_splat(size)};
+    const PhysShape *shapes[2] = {&slab, &mover->def.shape};
+    Pose poses[2] = {{vec3_add_scaled(plane.point, plane.normal, -size), quat_between(vec3(0, 1, 0), plane.normal)},
+                     collider_pose_at(physics, mover, sweep->elapsed)};
+    int first = mover->def.shape.kind > PHYS_BOX;
+    PairFrame frame = {
+        {shapes[first], shapes[!first], pose_within(poses[first], poses[!first]), physics->tolerances.slop},
+        poses[first],
+        first != side};
+    Manifold manifolds[PAIR_MANIFOLDS];
+    float gap = 0;
+    if (!find_manifolds(physics, &frame, sweep, &(CollideCache){0}, manifolds, &gap)) return false;
+    write_contact(physics, pair, &frame, manifolds, sweep, contact);
+    return true;
+}
+
+bool pair_collide(PhysWorld *physics, Pair *pair, const Sweep *sweep, IndexArray *spares) {
     const Tolerances *tolerances = &physics->tolerances;
-    PairFrame frame = pair_frame(physics, pair);
-    Vec3 sweep = quat_unrotate(frame.frame.orientation, frame.swapped ? vec3_neg(shift) : shift);
+    PairFrame frame = pair_frame(physics, pair, sweep->elapsed);
     Manifold manifolds[PAIR_MANIFOLDS];
     float gap = 0;
     uint32_t old_count = pair->contact_count;
     CollideCache cache = pair->cache;
-    uint32_t count = collide_shapes(&frame.shapes, sweep, tolerances->margin + swing, &cache, manifolds, &gap);
+    uint32_t count = find_manifolds(physics, &frame, sweep, &cache, manifolds, &gap);
     if (count && pair->first_contact == NO_INDEX) {
         if (!spares->count) return false;
         pair->first_contact = array_pop(spares);
@@ -149,83 +168,11 @@ bool pair_collide(PhysWorld *physics, Pair *pair, Vec3 shift, float swing, Index
     for (uint32_t i = 0; i < count; i++) {
         if (!body_is_loose(physics, pair->bodies[0]) && snap_to_face(&frame, &manifolds[i]))
             pair->flags |= PAIR_FACE_NORMAL;
-        write_contact(physics, pair, &frame, &manifolds[i], shift, &contacts[i]);
-        if (manifolds[i].count > 1 && vec3_dot(shift, contacts[i].normal) < -tolerances->keep)
+        write_contact(physics, pair, &frame, &manifolds[i], sweep, &contacts[i]);
+        if (manifolds[i].count > 1 && vec3_dot(sweep->shift, contacts[i].normal) < -tolerances->keep)
             pair->flags |= PAIR_BLOCK_SOLVED;
         if (manifolds[i].time > 0) pair->slack = 0;
     }
     for (uint32_t i = 0; i < old_count; i++) carry_forces_over(&old[i], contacts, count);
     return true;
-}
-
-static PhysVelocity velocity_this_step(const Body *body) {
-    return body->def.motion == PHYS_LOOSE || body->has_goal ? body->velocity : (PhysVelocity){0};
-}
-
-static Vec3 velocity_at(PhysVelocity velocity, Vec3 arm) {
-    return vec3_add(velocity.linear, vec3_cross(velocity.angular, arm));
-}
-
-static Vec3 falling_acceleration(const PhysWorld *physics, const Body *body) {
-    if (!body->flying || body->def.motion != PHYS_LOOSE) return VEC3_ZERO;
-    return vec3_mul(vec3_scale(physics->def.gravity, body->def.gravity_scale), body->def.linear_factor);
-}
-
-static Vec3 belt_velocity(const PhysWorld *physics, const Collider *collider) {
-    return quat_rotate(collider_pose(physics, collider).orientation, collider->def.surface.velocity);
-}
-
-static void set_slip(const PhysWorld *physics, const Pair *pair, Contact *contact) {
-    const Body *a = &physics->bodies.items[pair->bodies[0]];
-    contact->slip = vec3_sub(belt_velocity(physics, pair_collider(physics, pair, 0)),
-                             belt_velocity(physics, pair_collider(physics, pair, 1)));
-    if (a->def.motion == PHYS_KINEMATIC || (pair->flags & PAIR_COROTATES)) {
-        /* Along the step's chord. Along the tangent, what rides a turntable would spiral off it. */
-        Vec3 spin = velocity_this_step(a).angular, inward = vec3_cross(spin, vec3_cross(spin, contact->offset));
-        contact->slip = vec3_add_scaled(contact->slip, inward, physics->def.step_seconds / 2);
-    }
-    if (a->def.motion != PHYS_PUSHING) return;
-    Vec3 middle = contact->offset;
-    for (uint32_t i = 0; i < contact->point_count; i++)
-        middle = vec3_add_scaled(middle, contact->points[i].anchor, 1.0f / (float)contact->point_count);
-    PhysVelocity velocity = velocity_this_step(a);
-    contact->slip = vec3_sub(contact->slip, velocity_at(velocity, middle));
-    contact->twist_slip = -vec3_dot(velocity.angular, contact->normal);
-}
-
-/* The speed at the moment of impact comes from energy, so that a bounce gains and loses nothing by where in a step
- * it falls. */
-static bool predict_impacts(const PhysWorld *physics, Pair *pair, Contact *contact, float restitution) {
-    const Body *a = &physics->bodies.items[pair->bodies[0]], *b = &physics->bodies.items[pair->bodies[1]];
-    PhysVelocity of_a = velocity_this_step(a);
-    float pull =
-        vec3_dot(contact->normal, vec3_sub(falling_acceleration(physics, a), falling_acceleration(physics, b)));
-    bool bounces = false;
-    for (ContactPoint *point = contact->points; point < contact->points + contact->point_count; point++) {
-        Vec3 relative = vec3_sub(velocity_at(b->velocity, point->anchor),
-                                 velocity_at(of_a, vec3_add(point->anchor, contact->offset)));
-        float closing = -vec3_dot(contact->normal, relative), gap = max_f(point->separation, 0);
-        float impact = sqrtf(max_f(closing * closing + 2 * pull * gap, 0));
-        if (closing + impact <= 0) continue;
-        pair->impact_time = min_f(pair->impact_time, 2 * gap / (closing + impact));
-        if (impact < physics->tolerances.bounce_speed || restitution == 0) continue;
-        point->rebound = restitution * impact;
-        bounces = true;
-    }
-    return bounces;
-}
-
-bool pair_prepare(PhysWorld *physics, Pair *pair) {
-    const PhysSurface *a = &pair_collider(physics, pair, 0)->def.surface,
-                      *b = &pair_collider(physics, pair, 1)->def.surface;
-    float restitution = combined(a->restitution, b->restitution, a->restitution_combine, b->restitution_combine);
-    bool bounces = false;
-    pair->impact_time = physics->def.step_seconds;
-    for (uint32_t i = 0; i < pair->contact_count; i++) {
-        Contact *contact = &physics->contacts.items[pair->first_contact + i];
-        if (pair->flags & (PAIR_SLIPS | PAIR_COROTATES)) set_slip(physics, pair, contact);
-        if (pair->flags & (PAIR_BOUNCES | PAIR_REPORTS))
-            bounces |= predict_impacts(physics, pair, contact, restitution);
-    }
-    return bounces;
 }

@@ -41,6 +41,15 @@ void pair_release_contacts(PhysWorld *physics, Pair *pair) {
     pair->contact_count = 0;
 }
 
+void pair_forget_forces(PhysWorld *physics, const Pair *pair) {
+    for (uint32_t i = 0; i < pair->contact_count; i++) {
+        Contact *contact = &physics->contacts.items[pair->first_contact + i];
+        contact->friction_force = contact->rolling_torque = VEC3_ZERO;
+        contact->twist_torque = 0;
+        for (uint32_t k = 0; k < CONTACT_POINTS; k++) contact->points[k].force = 0;
+    }
+}
+
 uint32_t contacts_take(PhysWorld *physics, bool pieces) {
     if (physics->pair_index.vacant_contacts[pieces].count)
         return array_pop(&physics->pair_index.vacant_contacts[pieces]);
@@ -66,15 +75,24 @@ static void describe(PhysWorld *physics, uint32_t index, unsigned flags) {
     pair_activate(physics, index);
 }
 
-void pair_create(PhysWorld *physics, uint32_t first, uint32_t second) {
+static void count_crowding(PhysWorld *physics, const Pair *pair, int change) {
+    for (int side = 0; side < 2; side++) {
+        if (!(pair->crowding & CROWDS_FIRST << side)) continue;
+        Collider *collider = &physics->colliders.items[pair->colliders[side]];
+        collider->peers += change;
+        if (pair->crowding & CROWDS_INSIDE) collider->intruders += change;
+    }
+}
+
+void pair_create(PhysWorld *physics, uint32_t first, uint32_t second, unsigned crowding) {
     uint32_t index = ids_take(&physics->pair_index.ids);
     array_resize(&physics->pairs, physics->pair_index.ids.generations.count);
     array_resize(&physics->pair_index.edges, 2 * physics->pairs.count);
-    physics->pairs.items[index] = (Pair){.colliders = {first, second}, .first_contact = NO_INDEX};
+    physics->pairs.items[index] =
+        (Pair){.colliders = {first, second}, .first_contact = NO_INDEX, .crowding = (uint8_t)crowding};
     edge_link(&physics->pair_index.edges, &physics->colliders.items[first].first_pair, 2 * index);
     edge_link(&physics->pair_index.edges, &physics->colliders.items[second].first_pair, 2 * index + 1);
-    physics->colliders.items[first].pair_count++;
-    physics->colliders.items[second].pair_count++;
+    count_crowding(physics, &physics->pairs.items[index], 1);
     map_put(&physics->pair_index.by_colliders, map_key_unordered(first, second), index);
     describe(physics, index, relation(physics, first, second, false));
 }
@@ -92,11 +110,10 @@ void pair_destroy(PhysWorld *physics, uint32_t index) {
     Pair *pair = &physics->pairs.items[index];
     wake_if_in_contact(physics, pair);
     pair_set_touching(physics, index, false);
-    for (uint32_t side = 0; side < 2; side++) {
-        Collider *collider = &physics->colliders.items[pair->colliders[side]];
-        edge_unlink(&physics->pair_index.edges, &collider->first_pair, 2 * index + side);
-        collider->pair_count--;
-    }
+    for (uint32_t side = 0; side < 2; side++)
+        edge_unlink(&physics->pair_index.edges, &physics->colliders.items[pair->colliders[side]].first_pair,
+                    2 * index + side);
+    count_crowding(physics, pair, -1);
     map_remove(&physics->pair_index.by_colliders, map_key_unordered(pair->colliders[0], pair->colliders[1]));
     pair_release_contacts(physics, pair);
     if (!(pair->flags & PAIR_LISTED)) ids_release(&physics->pair_index.ids, index);
@@ -129,11 +146,11 @@ bool pair_boxes_overlap(const PhysWorld *physics, const Pair *pair) {
                          physics->broadphase.fat_boxes.items[pair->colliders[1]]);
 }
 
-PairFrame pair_frame(const PhysWorld *physics, const Pair *pair) {
+PairFrame pair_frame(const PhysWorld *physics, const Pair *pair, float elapsed) {
     const Collider *a = pair_collider(physics, pair, 0), *b = pair_collider(physics, pair, 1);
     bool swapped = a->def.shape.kind < b->def.shape.kind;
     const Collider *first = swapped ? b : a, *second = swapped ? a : b;
-    Pose frame = collider_pose(physics, first), other = collider_pose(physics, second);
+    Pose frame = collider_pose_at(physics, first, elapsed), other = collider_pose_at(physics, second, elapsed);
     /* Added to the positions themselves, the residuals would be rounded away again. */
     Vec3 residuals = vec3_sub(physics->bodies.items[second->body].center_residual,
                               physics->bodies.items[first->body].center_residual);

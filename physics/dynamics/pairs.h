@@ -24,6 +24,13 @@ enum {
     PAIR_COROTATES = 1 << 15,    /* its bodies turn as one, as a crate and its turntable do */
 };
 
+/* What a pair counts toward, as its colliders were when it was made. */
+enum {
+    CROWDS_FIRST = 1 << 0, /* the second is not far smaller than the first */
+    CROWDS_SECOND = 1 << 1,
+    CROWDS_INSIDE = 1 << 2, /* one lay deep in the other */
+};
+
 /* Two colliders whose fat boxes overlap. */
 typedef struct Pair {
     uint32_t bodies[2]; /* its contacts' A and B */
@@ -33,6 +40,7 @@ typedef struct Pair {
     uint16_t flags;
     uint8_t contact_count, point_count; /* the latter of its first contact */
     uint8_t internal_edges;             /* a bit for each contact that lies in a seam, and is left out */
+    uint8_t crowding;                   /* CROWDS_ flags */
     uint32_t first_contact;             /* NO_INDEX while it has none */
     uint32_t colliders[2];
     float impact_time;
@@ -51,11 +59,13 @@ typedef struct PairIndex {
 } PairIndex;
 
 bool pair_is_wanted(const PhysWorld *physics, uint32_t first_collider, uint32_t second_collider);
-void pair_create(PhysWorld *physics, uint32_t first_collider, uint32_t second_collider);
+void pair_create(PhysWorld *physics, uint32_t first_collider, uint32_t second_collider, unsigned crowding);
 void pair_destroy(PhysWorld *physics, uint32_t pair);
 /* A run of one contact, or of PAIR_MANIFOLDS. */
 uint32_t contacts_take(PhysWorld *physics, bool pieces);
 void pair_release_contacts(PhysWorld *physics, Pair *pair);
+/* Drops the forces that the next step would start from. */
+void pair_forget_forces(PhysWorld *physics, const Pair *pair);
 /* After an edit of one of its colliders. It may be destroyed. */
 void pair_refresh(PhysWorld *physics, uint32_t pair);
 void pair_set_touching(PhysWorld *physics, uint32_t pair, bool touching);
@@ -68,5 +78,6 @@ typedef struct PairFrame {
     bool swapped; /* which is its contacts' B */
 } PairFrame;
 
-PairFrame pair_frame(const PhysWorld *physics, const Pair *pair);
+/* `elapsed` is a share of the step. */
+PairFrame pair_frame(const PhysWorld *physics, const Pair *pair, float elapsed);
 void pairs_free(PairIndex *index);

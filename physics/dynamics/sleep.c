@@ -55,6 +55,14 @@ void body_sleep(PhysWorld *physics, uint32_t index) {
     physics->motions.items[index] = (BodyMotion){0};
 }
 
+/* As a ball does through its turning point on a slope: its last step is a fair sample of all since it seemed to rest.
+ */
+static bool accelerates_steadily(const Body *body, float noise) {
+    Vec3 gained = vec3_sub(body->velocity.linear, body->rest_velocity);
+    Vec3 expected = vec3_scale(vec3_sub(body->velocity.linear, body->previous_velocity.linear), STEPS_OF_REST - 1);
+    return vec3_length(gained) > noise && vec3_distance(gained, expected) < 0.3f * vec3_length(gained);
+}
+
 /* Rest is staying in one place, which jitter does not spoil and a slow drift does, without picking up speed. */
 bool body_rests(const PhysWorld *physics, Body *body) {
     if (!body->def.can_sleep || physics->def.never_sleep) return false;
@@ -68,6 +76,7 @@ bool body_rests(const PhysWorld *physics, Body *body) {
     bool moving = speed_squared > noise * noise;
     if (!body->rest_steps || drift_squared > rest * rest || (moving && body->flying)) {
         body->rest_pose = (Pose){body->center, body->pose.orientation};
+        body->rest_velocity = body->velocity.linear;
         body->rest_speed_squared = 0;
         body->rest_steps = 1;
         return false;
@@ -76,7 +85,8 @@ bool body_rests(const PhysWorld *physics, Body *body) {
     if (body->rest_steps <= STEPS_OF_REST / 2)
         body->rest_speed_squared = max_f(body->rest_speed_squared, speed_squared);
     if (body->rest_steps < STEPS_OF_REST) return false;
-    if (moving && speed_squared > 1.5f * body->rest_speed_squared) body->rest_steps = 0;
+    if ((moving && speed_squared > 1.5f * body->rest_speed_squared) || accelerates_steadily(body, noise))
+        body->rest_steps = 0;
     return body->rest_steps != 0;
 }
 

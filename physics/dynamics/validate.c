@@ -49,9 +49,9 @@ static void validate_pairs(const PhysWorld *physics) {
             assert(pair->bodies[0] == collider->body || pair->bodies[1] == collider->body);
             assert(!pair->contact_count || pair->first_contact < physics->contacts.count);
             assert((pair->flags & PAIR_LISTED) || !body_is_awake(physics, collider->body));
-            count++;
+            count += pair->crowding >> edge % 2 & 1;
         }
-        assert(count == collider->pair_count);
+        assert(count == collider->peers);
     }
 }
 

@@ -19,11 +19,17 @@ typedef struct Tolerances {
     float seam;         /* surfaces that differ less in level are flush */
     float release;      /* a touch ends at this distance */
     float rest;         /* a body that stays this near falls asleep */
-    float bounce_speed; /* a slower impact does not bounce */
-    float impact_speed; /* nor is a slower one reported */
+    float bounce_speed; /* a faster impact always bounces */
+    float impact_speed; /* a slower one is not reported */
 } Tolerances;
 
 typedef Array(uint64_t) KeyArray;
+
+/* How far a collider's surface has moved out since the last step. */
+typedef struct Growth {
+    uint32_t collider;
+    float length;
+} Growth;
 
 /* What one thread has for itself. */
 typedef struct Scratch {
@@ -52,6 +58,7 @@ struct PhysWorld {
 
     IdPool collider_ids;
     Array(Collider) colliders;
+    Array(Growth) growths;
     Broadphase broadphase;
 
     Array(Pair) pairs;
@@ -98,6 +105,20 @@ static inline Pose collider_pose(const PhysWorld *physics, const Collider *colli
     if (collider->body == GROUND) return collider->local;
     Pose body = physics->bodies.items[collider->body].pose;
     return collider->centered ? body : pose_mul(body, collider->local);
+}
+
+/* These three take the share of the step that has elapsed. Loose bodies are kept up to date by the solver that asks. */
+static inline Pose body_pose_at(const Body *body, float elapsed) {
+    return elapsed > 0 && body->has_goal ? body_pose_between(body, body->pose, body->goal, elapsed) : body->pose;
+}
+
+static inline Vec3 body_center_at(const Body *body, float elapsed) {
+    return elapsed > 0 && body->has_goal ? pose_apply(body_pose_at(body, elapsed), body->local_center) : body->center;
+}
+
+static inline Pose collider_pose_at(const PhysWorld *physics, const Collider *collider, float elapsed) {
+    if (elapsed == 0 || collider->body == GROUND) return collider_pose(physics, collider);
+    return pose_mul(body_pose_at(&physics->bodies.items[collider->body], elapsed), collider->local);
 }
 
 /* Side 0 is its contacts' A. */

@@ -6,6 +6,8 @@
 /* The position error that a joint may have, in studs, and as a share of the inner radius of a thin body. */
 #define MAX_ERROR 0.02f
 #define MAX_ERROR_SHARE 0.04f
+/* Of the torque that would hold the lighter body out level. */
+#define LIMB_FRICTION_SHARE 0.05f
 
 static uint32_t body_at(const PhysWorld *physics, const Joint *joint, int side) {
     return joint->colliders[side] == NO_INDEX ? GROUND : physics->colliders.items[joint->colliders[side]].body;
@@ -38,10 +40,17 @@ static unsigned write_coordinate(JointCoordinate *to, const PhysFreedom *from) {
     return (powered ? ACTS_POWER : 0) | (from->limited ? ACTS_LIMIT : 0) | (sprung ? ACTS_SPRING : 0);
 }
 
-static uint16_t write_settings(JointRecord *record, const PhysJointDef *def) {
+/* About one axis, friction is a motor that wants to stand still. */
+static uint16_t write_settings(JointRecord *record, const PhysJointDef *def, float friction) {
+    bool rubs = friction > 0 && swings_freely(layout_of(def->kind));
+    PhysFreedom turning = def->turn;
+    if (friction > 0 && !rubs && turning.power == PHYS_IDLE)
+        turning.power = PHYS_MOTOR, turning.speed = 0, turning.max_effort = friction;
+    record->max_friction_torque = rubs ? friction : 0;
+    if (!rubs) record->friction_torque = VEC3_ZERO;
     PhysFreedom swing = {.limited = def->swing_limited, .lower = -FAR_APART, .upper = def->max_swing};
-    const PhysFreedom *freedoms[COORDINATE_COUNT] = {&def->slide, &def->turn, &swing};
-    unsigned features = 0;
+    const PhysFreedom *freedoms[COORDINATE_COUNT] = {&def->slide, &turning, &swing};
+    unsigned features = rubs ? JOINT_RUBS : 0;
     for (int i = 0; i < COORDINATE_COUNT; i++)
         features |= write_coordinate(&record->coordinates[i], freedoms[i]) << (ACTS_BITS * i);
     JointCoordinate *turn = &record->coordinates[COORDINATE_TURN];
@@ -54,12 +63,16 @@ static uint16_t write_settings(JointRecord *record, const PhysJointDef *def) {
     return (uint16_t)features;
 }
 
+float twist_near(Quat turn, float expected) {
+    float angle = 2 * (float)maths_atan2(turn.z, turn.w);
+    return angle + 2 * PI_F * floorf((expected - angle) / (2 * PI_F) + 0.5f);
+}
+
 void joint_measure(const PhysWorld *physics, const Joint *joint, JointRecord *record) {
     Pose a = pose_mul(physics->bodies.items[body_at(physics, joint, 0)].pose, frame_in_body(physics, joint, 0));
     Pose b = pose_within(
         a, pose_mul(physics->bodies.items[body_at(physics, joint, 1)].pose, frame_in_body(physics, joint, 1)));
-    float angle = 2 * (float)maths_atan2(b.orientation.z, b.orientation.w);
-    record->angle = angle + 2 * PI_F * floorf((record->angle - angle) / (2 * PI_F) + 0.5f);
+    record->angle = twist_near(b.orientation, record->angle);
     record->length = joint->def.kind == PHYS_DISTANCE ? vec3_length(b.position)
                      : joint->def.kind == PHYS_WHEEL  ? b.position.x
                                                       : b.position.z;
@@ -74,12 +87,38 @@ static void wake_bodies(PhysWorld *physics, const Joint *joint) {
     }
 }
 
+static float friction_of(const PhysWorld *physics, const Joint *joint, const JointStatus *status) {
+    if (joint->def.friction_torque != PHYS_LIMB_FRICTION) return joint->def.friction_torque;
+    if (!joint->def.turn.limited && !joint->def.swing_limited) return 0;
+    float least = INFINITY;
+    for (int side = 0; side < 2; side++) {
+        const Body *body = &physics->bodies.items[status->bodies[side]];
+        least = min_f(least, body_is_loose(physics, status->bodies[side]) ? body->mass * body->reach : 0);
+    }
+    return LIMB_FRICTION_SHARE * least * vec3_length(physics->def.gravity);
+}
+
+static float effort_of(const PhysFreedom *freedom) { return freedom->power == PHYS_IDLE ? 0 : freedom->max_effort; }
+
+static void weigh_efforts(const PhysWorld *physics, const Joint *joint, JointStatus *status) {
+    const PhysJointDef *def = &joint->def;
+    float force = def->kind == PHYS_LINEAR_DRIVE ? def->drive.max_effort : effort_of(&def->slide);
+    float torque = def->kind == PHYS_ANGULAR_DRIVE ? def->drive.max_effort : effort_of(&def->turn);
+    status->lever = INFINITY;
+    status->thrust = 0;
+    for (int side = status->one_sided; side < 2; side++) {
+        const Body *body = &physics->bodies.items[status->bodies[side]];
+        if (!body_is_loose(physics, status->bodies[side])) continue;
+        status->lever = min_f(status->lever, body->reach);
+        status->thrust = max_f(status->thrust, max_f(force, torque / body->reach) * body->inverse_mass);
+    }
+}
+
 void joint_refresh(PhysWorld *physics, uint32_t index) {
     const Joint *joint = &physics->joints.items[index];
     JointRecord *record = &physics->joint_records.items[index];
     JointStatus *status = &physics->joint_statuses.items[index];
     JointLayout layout = layout_of(joint->def.kind);
-    status->features = write_settings(record, &joint->def);
     status->one_sided = layout.role == JOINT_DRIVES && joint->def.drive.one_sided;
     status->breakable = joint->def.break_force > 0 || joint->def.break_torque > 0;
     status->tolerance = MAX_ERROR * physics->def.length_unit;
@@ -96,6 +135,8 @@ void joint_refresh(PhysWorld *physics, uint32_t index) {
         status->heavier_mass = max_f(status->heavier_mass, body->mass);
         status->mobility += body->inverse_mass;
     }
+    weigh_efforts(physics, joint, status);
+    status->features = write_settings(record, &joint->def, friction_of(physics, joint, status));
     joint_measure(physics, joint, record);
     if (status->broken) return;
     wake_bodies(physics, joint);
@@ -139,6 +180,19 @@ bool joint_is_driving(const PhysWorld *physics, uint32_t index) {
     if (!status->features) return false;
     return has_way_to_go(&record->coordinates[COORDINATE_SLIDE], record->length, ARRIVED * physics->def.length_unit) ||
            has_way_to_go(&record->coordinates[COORDINATE_TURN], record->angle, ARRIVED);
+}
+
+void joint_forget_forces(JointRecord *record) {
+    record->held_force = record->held_torque = record->friction_torque = VEC3_ZERO;
+    for (JointCoordinate *c = record->coordinates; c < record->coordinates + COORDINATE_COUNT; c++)
+        c->power_force = c->limit_force = c->spring_force = 0;
+}
+
+bool joint_has_servo_on_its_way(const PhysWorld *physics, const JointRecord *record) {
+    const JointCoordinate *slide = &record->coordinates[COORDINATE_SLIDE],
+                          *turn = &record->coordinates[COORDINATE_TURN];
+    return (slide->gain > 0 && has_way_to_go(slide, record->length, ARRIVED * physics->def.length_unit)) ||
+           (turn->gain > 0 && has_way_to_go(turn, record->angle, ARRIVED));
 }
 
 void joints_break(PhysWorld *physics) {

@@ -16,6 +16,8 @@ typedef struct JointStatus {
     bool one_sided, breakable, broken, listed, dead;
     float tolerance;              /* the position error that it may have */
     float heavier_mass, mobility; /* the latter is 0 if it holds nothing rigidly */
+    float lever;                  /* the reach of its smaller loose body */
+    float thrust;                 /* the greatest acceleration that its motors could give either body */
 } JointStatus;
 
 static inline bool joint_acts(const JointStatus *status) {
@@ -32,4 +34,9 @@ void joint_edit_bodies(PhysWorld *physics, const Joint *joint);
 void joints_update(PhysWorld *physics);
 /* Whether a motor, servo or drive has somewhere to go, which keeps its island awake. */
 bool joint_is_driving(const PhysWorld *physics, uint32_t joint);
+/* Drops the forces that the next step would start from. */
+void joint_forget_forces(JointRecord *record);
+bool joint_has_servo_on_its_way(const PhysWorld *physics, const JointRecord *record);
+/* Of the angles about Z that this turn could be, the nearest to `expected`. */
+float twist_near(Quat turn, float expected);
 void joints_break(PhysWorld *physics);

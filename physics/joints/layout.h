@@ -37,3 +37,8 @@ static inline __attribute__((always_inline)) JointLayout layout_of(PhysJointKind
     }
     __builtin_unreachable();
 }
+
+/* It turns about more than one axis. */
+static inline __attribute__((always_inline)) bool swings_freely(JointLayout layout) {
+    return layout.role == JOINT_LOCKS && layout.angular < 2;
+}

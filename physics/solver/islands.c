@@ -17,15 +17,43 @@ static void unite(const PhysWorld *physics, uint32_t *parents, const uint32_t bo
     parents[a > b ? a : b] = a > b ? b : a;
 }
 
+/* Unites the bodies that joints hold together. Returns how many places it put in `looped`: one on each loop, which may
+ * go through the ground. */
+static uint32_t unite_jointed(PhysWorld *physics, uint32_t *parents, uint32_t *looped) {
+    if (!physics->active_joints.count) return 0;
+    bool *grounded = arena_take_zeroed(&physics->arena, physics->awake.count, sizeof *grounded);
+    uint32_t count = 0;
+    array_each(const uint32_t, index, &physics->active_joints) {
+        const JointStatus *joint = &physics->joint_statuses.items[*index];
+        if (joint->mobility == 0) continue;
+        uint32_t roots[2];
+        for (int side = 0; side < 2; side++)
+            roots[side] = body_is_loose(physics, joint->bodies[side])
+                              ? root_of(parents, place_of(physics, joint->bodies[side]))
+                              : NO_INDEX;
+        uint32_t first = roots[roots[1] < roots[0]], second = roots[roots[1] >= roots[0]];
+        bool to_ground = second == NO_INDEX || grounded[second];
+        if (first == second || (grounded[first] && to_ground)) looped[count++] = first;
+        grounded[first] |= to_ground;
+        if (second != NO_INDEX) parents[second] = first;
+    }
+    return count;
+}
+
 static void find_islands(PhysWorld *physics, StepPlan *plan) {
     uint32_t *parents = plan->island_of;
     for (uint32_t place = 0; place < plan->body_count; place++) parents[place] = place;
+    uint32_t *looped = arena_take(&physics->arena, physics->active_joints.count, sizeof *looped);
+    uint32_t loops = unite_jointed(physics, parents, looped);
     array_each(const ContactLink, link, &physics->links) unite(physics, parents, link->bodies);
-    array_each(const uint32_t, joint, &physics->active_joints)
-        unite(physics, parents, physics->joint_statuses.items[*joint].bodies);
+    array_each(const uint32_t, index, &physics->active_joints) {
+        const JointStatus *joint = &physics->joint_statuses.items[*index];
+        if (joint->mobility == 0) unite(physics, parents, joint->bodies);
+    }
     for (uint32_t place = 0; place < plan->body_count; place++)
         plan->island_of[place] = parents[place] == place ? plan->island_count++ : plan->island_of[parents[place]];
     plan->islands = arena_take_zeroed(&physics->arena, plan->island_count, sizeof(Island));
+    for (uint32_t i = 0; i < loops; i++) plan->islands[plan->island_of[looped[i]]].looped = true;
 }
 
 static bool is_being_moved(const PhysWorld *physics, uint32_t body) {
@@ -51,24 +79,51 @@ static float landing_ratio(const PhysWorld *physics, const ContactLink *link) {
     return max_f(b_below * a->mass / b->mass, -b_below * b->mass / a->mass);
 }
 
-static void count_members(PhysWorld *physics, StepPlan *plan) {
+static void add_haste(Island *island, const BodyStatus *status) {
+    if (status->haste > island->haste) island->haste = status->haste;
+}
+
+static void add_growths(PhysWorld *physics, StepPlan *plan) {
+    array_each(const Growth, growth, &physics->growths) {
+        if (!ids_in_use(&physics->collider_ids, growth->collider)) continue;
+        each_edge(&physics->pair_index.edges, edge, physics->colliders.items[growth->collider].first_pair) {
+            const Pair *pair = &physics->pairs.items[edge / 2];
+            if (!pair->contact_count || !body_is_awake(physics, pair->bodies[1])) continue;
+            Island *island = island_of(physics, plan, pair->bodies);
+            island->growth = max_f(island->growth, growth->length);
+        }
+    }
+    physics->growths.count = 0;
+}
+
+/* Returns whether anything may bounce. */
+static bool count_members(PhysWorld *physics, StepPlan *plan) {
+    bool bounces = false;
     array_each(ContactLink, link, &physics->links) {
         Island *island = island_of(physics, plan, link->bodies);
         link->island = (uint32_t)(island - plan->islands);
         island->links++;
         if (!(link->flags & LINK_TOUCHING))
             island->landing_ratio = max_f(island->landing_ratio, landing_ratio(physics, link));
-        island->bounces |= (link->flags & LINK_BOUNCES) != 0;
-        island->contact_dummies += is_being_moved(physics, link->bodies[0]);
+        island->bounces += (link->flags & LINK_BOUNCES) != 0;
+        bounces |= link->flags & LINK_BOUNCES;
+        if (link->flags & LINK_CONVEYS) island->driven = true;
+        if (!is_being_moved(physics, link->bodies[0])) continue;
+        island->contact_dummies++;
+        add_haste(island, &physics->statuses.items[link->bodies[0]]);
     }
     array_each(const uint32_t, index, &physics->active_joints) {
         const JointStatus *joint = &physics->joint_statuses.items[*index];
         Island *island = island_of(physics, plan, joint->bodies);
         island->joints++;
+        island->powered |= joint->thrust > 0;
+        island->thrust = max_f(island->thrust, joint->thrust);
         island->joint_dummies += joint_needs_dummy(physics, joint, 0) + joint_needs_dummy(physics, joint, 1);
         island->heaviest_jointed = max_f(island->heaviest_jointed, joint->heavier_mass);
         island->joint_softness = max_f(island->joint_softness, joint->mobility / joint->tolerance);
-        island->stays_awake |= is_being_moved(physics, joint->bodies[0]) || is_being_moved(physics, joint->bodies[1]);
+        bool moved = is_being_moved(physics, joint->bodies[0]) || is_being_moved(physics, joint->bodies[1]);
+        island->stays_awake |= moved;
+        island->driven |= moved || joint->thrust > 0;
     }
     for (uint32_t place = 0; place < plan->body_count; place++) {
         const BodyStatus *status = &physics->statuses.items[physics->awake.items[place]];
@@ -78,7 +133,9 @@ static void count_members(PhysWorld *physics, StepPlan *plan) {
         island->score_sum += status->level_score;
         if (status->is_new) add_new_body(physics, island, &physics->bodies.items[physics->awake.items[place]]);
         if (status->spin_level > island->least_level) island->least_level = status->spin_level;
+        add_haste(island, status);
     }
+    return bounces;
 }
 
 StepPlan islands_plan(PhysWorld *physics) {
@@ -89,8 +146,10 @@ StepPlan islands_plan(PhysWorld *physics) {
                      .slot_of = arena_take(&physics->arena, count, sizeof(uint32_t))};
     array_resize(&physics->events.moves, count);
     find_islands(physics, &plan);
-    count_members(physics, &plan);
+    bool bounces = count_members(physics, &plan);
+    add_growths(physics, &plan);
     packing_plan(physics, &plan);
+    if (bounces) bounces_plan(physics, &plan);
     return plan;
 }
 
@@ -99,6 +158,7 @@ static void note_forces(const StepPlan *plan, IndexRange links) {
         Island *island = &plan->islands[link->island];
         island->force += link->force;
         island->force_times_strain += link->force * link->strain;
+        if ((link->flags & LINK_CONVEYS) && link->force > 0) island->stays_awake = true;
     }
 }
 

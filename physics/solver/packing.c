@@ -38,14 +38,20 @@ static void form_tasks(PhysWorld *physics, StepPlan *plan) {
         }
         island->level = level_before_step(physics, island);
         uint32_t regions = regions_for(island), own = NO_INDEX;
-        uint32_t *index = regions ? &own : &open[island->level][island->bounces][island->links > 0];
+        bool direct = island_goes_direct(physics, island);
+        uint32_t *index = regions || direct || island->growth > 0
+                              ? &own
+                              : &open[island->level][island->bounces > 0][island->links > 0];
         if (*index == NO_INDEX)
             plan->tasks[ *index = plan->task_count++] = (Task){.regions = {plan->region_count, regions},
                                                                .level = island->level,
-                                                               .bounces = island->bounces,
-                                                               .has_contacts = island->links > 0};
+                                                               .bounces = island->bounces > 0,
+                                                               .has_contacts = island->links > 0,
+                                                               .direct = direct,
+                                                               .growth = island->growth};
         plan->region_count += regions;
         Task *task = &plan->tasks[island->task = *index];
+        if (direct) island->turning = island->joint_dummies = 0;
         task->turning.count += island->turning;
         task->common.bodies.count += island->bodies - island->turning;
         task->common.links.count += island->links;
@@ -56,6 +62,12 @@ static void form_tasks(PhysWorld *physics, StepPlan *plan) {
         if (task->turning.count + task->common.bodies.count + task->constraints >= TASK_SIZE) *index = NO_INDEX;
     }
     plan->regions = arena_take_zeroed(&physics->arena, plan->region_count, sizeof(Region));
+    uint32_t sums = 0;
+    for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
+        task->first_sum = sums;
+        sums += task->regions.count ? 0 : task->common.links.count;
+    }
+    plan->sums = arena_take(&physics->arena, sums, sizeof(PairImpulse));
 }
 
 static void lay_out(IndexRange *span, uint32_t *next) {
@@ -81,7 +93,7 @@ static void sort_bodies(PhysWorld *physics, StepPlan *plan) {
         IndexRange *span = &plan->alone;
         if (index != NO_INDEX) {
             Task *task = &plan->tasks[index];
-            bool turns = physics->statuses.items[body].turns;
+            bool turns = physics->statuses.items[body].turns && !task->direct;
             span = turns ? &task->turning : &task->common.bodies;
             plan->slot_of[place] = span->count + (turns ? 0 : task->common.first_slot);
         }

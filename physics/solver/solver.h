@@ -12,16 +12,30 @@ typedef struct StackProfile {
     float lowest, height_sum, inner_radius_sum;
 } StackProfile;
 
+/* An island's energy after a step of iteration. */
+typedef struct Ledger {
+    float gain, kinetic, mass;
+    Vec3 momentum;
+} Ledger;
+
 typedef struct Island {
     uint32_t bodies, turning, links, joints, joint_dummies, contact_dummies; /* counts */
     uint32_t task;                                                           /* NO_INDEX for a body alone */
     uint32_t score_sum;
     uint8_t level, least_level, level_score;
-    bool bounces;
     bool stays_awake, tall;
+    bool looped, powered; /* its joints */
+    bool driven;          /* by a motor, a belt or a moved part */
+    uint8_t haste;        /* the greatest of any body in it or moved against it */
+    uint32_t bounces;     /* how many links may */
+    float bounced_for;    /* the seconds of the step that are left after its last bounce */
+    float growth;         /* the most that a surface in it has moved out by a change of size */
+    float thrust;         /* the greatest acceleration that a motor or a force could give one of its bodies */
     float landing_ratio;
     float heaviest_jointed, joint_softness; /* the latter is mobility over tolerance, at its worst */
     /* What the step showed. */
+    Ledger ledger;
+    bool refused;                                 /* iteration's answer */
     float force, force_times_strain, joint_error; /* the last as a share of the tolerance */
     StackProfile profile;                         /* before the step, of its new bodies alone */
 } Island;
@@ -47,6 +61,9 @@ typedef struct Task {
     uint32_t constraints; /* a joint counts twice */
     uint8_t level;
     bool bounces, has_contacts;
+    bool direct;        /* it is one island for the direct solver, whose bodies are all in `common` */
+    uint32_t first_sum; /* there is one for each link of `common`, unless it has regions */
+    float growth;
 } Task;
 
 typedef struct BodyOutcome {
@@ -67,7 +84,8 @@ typedef struct StepPlan {
     uint32_t *bodies, *joints; /* grouped by task and region */
     ContactLink *links;        /* likewise, with those of a pair still together */
     uint32_t link_count;
-    IndexRange alone; /* in `bodies` */
+    PairImpulse *sums; /* of the direct solver's pairs */
+    IndexRange alone;  /* in `bodies` */
 } StepPlan;
 
 static inline uint32_t place_of(const PhysWorld *physics, uint32_t body) { return physics->statuses.items[body].place; }
@@ -99,8 +117,22 @@ uint8_t level_for_spin(const PhysWorld *physics, float spin);
 uint8_t level_before_step(const PhysWorld *physics, const Island *island);
 uint8_t score_after_step(const PhysWorld *physics, const Island *island);
 bool island_is_tall(const Island *island);
-/* Sets all in `solver` that follows from the level. */
-void level_configure(const PhysWorld *physics, uint8_t level, Solver *solver);
+/* Whether iteration would get it wrong, and the direct solver can take it. It has its level. */
+bool island_goes_direct(const PhysWorld *physics, const Island *island);
+/* How stiff iteration makes contacts and joints, in radians a second. */
+float level_contact_omega(const PhysWorld *physics, uint8_t level);
+float level_joint_omega(const PhysWorld *physics, uint8_t level);
+/* The fastest that overlaps are undone, in an island where a surface has just grown by this much. */
+float push_speed(const PhysWorld *physics, float growth);
+/* Sets all in `solver` that follows from the task's level. */
+void level_configure(const PhysWorld *physics, const Task *task, Solver *solver);
+
+/* bounces.c: iteration holds what bounces where it hit until the step ends. These two give it that time back. */
+/* Sets each island's `bounced_for`, and takes what gravity does in that time off its rebounds. */
+void bounces_plan(PhysWorld *physics, StepPlan *plan);
+/* Moves a task's bodies on by the velocity that their rebound gave them. `before` has their velocities without it. */
+void bounces_catch_up(const PhysWorld *physics, const StepPlan *plan, const Task *task, const Solver *solver,
+                      const Spatial *before);
 
 /* colors.c */
 typedef struct ColorItem {
@@ -134,6 +166,11 @@ void tasks_run(PhysWorld *physics, const StepPlan *plan);
 /* motion.c and integrate.c: all are safe in a job. */
 /* Sets what the body is expected to do in the next step. */
 void motion_predict(PhysWorld *physics, uint32_t body);
+/* For a solver that moves the body itself: it calls these before, during and after. */
+void motion_begin(Body *body);
+void body_shift_center(Body *body, Vec3 moved);
+void motion_end(PhysWorld *physics, uint32_t body, Vec3 moved, Vec3 turn, BodyOutcome *outcome);
+
 void motion_enter_slot(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t slot, bool turns);
 
 void motion_write_dummy(const PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t slot);

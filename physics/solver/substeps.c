@@ -1,7 +1,7 @@
 /* Constraints are springs as stiff as the sub-step allows, so one under a load that would accelerate its
  * bodies at `strain` gives way by strain / ω². Each island takes the fewest sub-steps that keep that small: loose
  * debris stays cheap, and a tower or a chain with a heavy end pays for itself. */
-#include "physics/solver/solver.h"
+#include "physics/direct/direct.h"
 
 /* ω times the sub-step. In theory iteration is stable below √2; a pyramid of 40 layers flutters from 1.15. */
 #define CONTACT_STIFFNESS 0.95f
@@ -13,15 +13,17 @@
 #define SINK 0.02f          /* studs that a contact under its island's typical load may give; twice that in a heap */
 #define LANDING_SINK 0.005f /* less, for the blow that comes with the weight */
 #define BUCKLING_SAFETY 1.3f
-#define TURN_PER_SUBSTEP 0.5f  /* radians */
-#define MAX_PUSH_SPEED 8.0f    /* studs/s at which overlaps are undone */
-#define MAX_JOINT_SPEED 120.0f /* and at which joints close */
+#define TURN_PER_SUBSTEP 0.5f /* radians */
+#define MAX_PUSH_SPEED 8.0f   /* studs/s at which overlaps are undone */
 #define STEP_DOWN_SHARE 0.85f
 #define EASY_SHARE 0.6f
 #define SWING_LOAD 3.0f /* weights: what a swing from level pulls at its bottom */
 
 /* Sub-steps times constraints: a large island gets no more than this, or than the floor. */
 enum { WORK_LIMIT = 40000, WORK_LIMIT_FLOOR = 6, MOST_LEVELS_UP = 2, HEAP_LINKS = 1000, TALL_LAYERS = 6 };
+
+/* From this many, the direct solver is cheaper. */
+enum { DIRECT_SUBSTEPS = 32 };
 
 static const uint8_t substep_counts[LEVEL_COUNT] = {4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64};
 
@@ -86,6 +88,23 @@ uint8_t level_before_step(const PhysWorld *physics, const Island *island) {
     return level > least ? level : least;
 }
 
+bool island_goes_direct(const PhysWorld *physics, const Island *island) {
+    if (!direct_can_solve(island)) return false;
+    if (substep_counts[island->level] >= DIRECT_SUBSTEPS || island->looped || island->haste == HASTE_ALWAYS)
+        return true;
+    if (island->powered && island->joints > 1) return true;
+    if (!island->links) return false;
+    /* One bounce may set off another. */
+    if (island->bounces && (island->joints || (island->bodies > 1 && island->links > 1))) return true;
+    float omega = sqrtf(island->thrust / (SINK * physics->def.length_unit));
+    if (omega * physics->def.step_seconds > DIRECT_SUBSTEPS * CONTACT_STIFFNESS) return true;
+    return (island->haste || island->growth > 0) && direct_is_cheap(island);
+}
+
+float level_contact_omega(const PhysWorld *physics, uint8_t level) {
+    return CONTACT_STIFFNESS * (float)substep_counts[level] / physics->def.step_seconds;
+}
+
 /* A level above what all its weight could need, swinging from the weakest joint, is left over from a blow. */
 static uint8_t points_lost(const PhysWorld *physics, const Island *island, float needed) {
     float substeps = substep_counts[island->level], most_mass = island->heaviest_jointed * (float)island->bodies;
@@ -115,14 +134,22 @@ static Softness softness(float stiffness, float damping_ratio, float h) {
     return (Softness){stiffness / (h * drag), firmness / (1 + firmness), 1 / (1 + firmness)};
 }
 
-void level_configure(const PhysWorld *physics, uint8_t level, Solver *solver) {
-    solver->substeps = substep_counts[level];
-    solver->h = physics->def.step_seconds / substep_counts[level];
+float level_joint_omega(const PhysWorld *physics, uint8_t level) {
+    return JOINT_STIFFNESS * (float)substep_counts[level] / physics->def.step_seconds;
+}
+
+/* A corner moves out by up to √3 times the growth. */
+float push_speed(const PhysWorld *physics, float growth) {
+    return MAX_PUSH_SPEED * physics->def.length_unit + 2 * growth / physics->def.step_seconds;
+}
+
+void level_configure(const PhysWorld *physics, const Task *task, Solver *solver) {
+    solver->substeps = substep_counts[task->level];
+    solver->h = physics->def.step_seconds / substep_counts[task->level];
     solver->contact_softness = softness(CONTACT_STIFFNESS, CONTACT_DAMPING_RATIO, solver->h);
     solver->ground_softness = softness(GROUND_STIFFNESS, CONTACT_DAMPING_RATIO, solver->h);
     solver->joint_softness = softness(JOINT_STIFFNESS, JOINT_DAMPING_RATIO, solver->h);
     solver->stud = physics->def.length_unit;
-
-    solver->max_push_speed = MAX_PUSH_SPEED * solver->stud;
+    solver->max_push_speed = push_speed(physics, task->growth);
     solver->max_joint_speed = MAX_JOINT_SPEED * solver->stud;
 }

@@ -1,8 +1,9 @@
 /* Solving one task: soft constraints with sub-steps and relaxation, after Catto's "Solver2D" (2024).
  * A region relaxes one sub-step and solves the next in one go, while its contacts are in the cache. */
 #include "base/prefetch.h"
+#include "physics/direct/direct.h"
 #include "physics/dynamics/prefetch.h"
-#include "physics/solver/solver.h"
+#include "physics/solver/audit.h"
 
 enum {
     REBOUND_PASSES = 4,
@@ -22,6 +23,7 @@ typedef struct RegionSolver {
     Solver solver;
     IndexRange slots;
     Coloring contacts;
+    bool some_refused;
 } RegionSolver;
 
 typedef enum RegionPhase {
@@ -39,6 +41,7 @@ typedef struct TaskRun {
     Coloring joints;
     uint32_t worker; /* the thread that runs it */
     RegionPhase phase;
+    const JointReading *readings;
 } TaskRun;
 
 typedef struct KernelJob {
@@ -108,8 +111,11 @@ static void leave_bodies(void *context, uint32_t begin, uint32_t end, uint32_t w
         if (i + BODIES_AHEAD < end) prefetch_body(physics, members->bodies[i + BODIES_AHEAD]);
         if (i + 1 < end && physics->bodies.items[members->bodies[i + 1]].stretched)
             prefetch_first_collider(physics, members->bodies[i + 1]);
+        const StepPlan *plan = members->part->plan;
+        uint32_t place = place_of(physics, members->bodies[i]);
+        if (members->part->some_refused && plan->islands[plan->island_of[place]].refused) continue;
         motion_leave_slot(physics, members->bodies[i], &members->part->solver, members->first_slot + i, members->turn,
-                          &members->part->plan->outcomes[place_of(physics, members->bodies[i])]);
+                          &plan->outcomes[place]);
     }
 }
 
@@ -276,7 +282,7 @@ static void begin(TaskRun *run, Arena *arena) {
     const Task *task = run->task;
     RegionSolver *part = &run->common;
     Solver *solver = &part->solver;
-    level_configure(part->physics, task->level, solver);
+    level_configure(part->physics, task, solver);
     solver->bodies = arena_take(arena, task->slot_count, sizeof(SolverBody));
     solver->forces = arena_take(arena, task->slot_count, sizeof(SolverForces));
     solver->masses = arena_take(arena, task->slot_count, sizeof(SolverMass));
@@ -293,23 +299,51 @@ static void begin(TaskRun *run, Arena *arena) {
     over_members(part, enter_bodies, task->common.bodies, task->common.first_slot, false);
     load_contacts(part, &task->common, (IndexRange){0, task->slot_count}, arena);
     load_joints(run, arena);
+    run->readings = audit_begin(part->physics, part->plan, task, arena);
 }
 
-static void end(TaskRun *run) {
+static void rebound(TaskRun *run, Arena *arena) {
     const Task *task = run->task;
     const RegionSolver *part = &run->common;
     Kernels kernels = part->physics->kernels;
-    over_slots(part, kernels.bodies->finish, (IndexRange){task->common.first_slot, task->common.bodies.count});
-    over_batches(part, kernels.contacts->store, part->contacts.batch_count);
-    over_batches(part, kernels.joints->store, run->joints.batch_count);
-    for (int pass = 0; task->bounces && pass < REBOUND_PASSES; pass++) {
+    Spatial *before = arena_take(arena, task->common.bodies.count, sizeof *before);
+    for (uint32_t i = 0; i < task->common.bodies.count; i++)
+        before[i] = part->solver.bodies[task->common.first_slot + i].velocity;
+    for (int pass = 0; pass < REBOUND_PASSES; pass++) {
         over_colors(part, kernels.contacts->rebound, &part->contacts);
         in_regions(run, PHASE_REBOUND);
         over_colors(part, kernels.joints->relax, &run->joints);
     }
+    bounces_catch_up(part->physics, part->plan, task, &part->solver, before);
+}
+
+static void end(TaskRun *run, Arena *arena) {
+    const Task *task = run->task;
+    RegionSolver *part = &run->common;
+    Kernels kernels = part->physics->kernels;
+    over_slots(part, kernels.bodies->finish, (IndexRange){task->common.first_slot, task->common.bodies.count});
+    over_batches(part, kernels.contacts->store, part->contacts.batch_count);
+    over_batches(part, kernels.joints->store, run->joints.batch_count);
+    if (task->bounces) rebound(run, arena);
+    islands_note_loads(part->physics, part->plan, task);
+    part->some_refused = audit_task(part->physics, part->plan, task, &part->solver, run->readings);
     over_members(part, leave_bodies, task->turning, 0, true);
     over_members(part, leave_bodies, task->common.bodies, task->common.first_slot, false);
     in_regions(run, PHASE_END);
+    if (part->some_refused) audit_solve_again(part->physics, part->plan, task, run->readings, arena);
+}
+
+static void solve_directly(PhysWorld *physics, const StepPlan *plan, const Task *task, Arena *arena) {
+    uint32_t *links = arena_take(arena, task->common.links.count, sizeof *links);
+    for (uint32_t i = 0; i < task->common.links.count; i++) links[i] = task->common.links.first + i;
+    DirectJob job = {plan->bodies + task->common.bodies.first,
+                     plan->joints + task->joints.first,
+                     links,
+                     task->common.bodies.count,
+                     task->joints.count,
+                     task->common.links.count};
+    direct_run(physics, plan, task, &job, arena);
+    islands_note_loads(physics, plan, task);
 }
 
 static void run_task(PhysWorld *physics, const StepPlan *plan, const Task *task, Jobs *jobs, uint32_t worker) {
@@ -320,10 +354,14 @@ static void run_task(PhysWorld *physics, const StepPlan *plan, const Task *task,
                      .cold = task->regions.count};
     TaskRun run = {task, {physics, plan, jobs, solver}, .worker = worker};
     for (uint32_t i = 0; i < jobs_threads(jobs); i++) arena_reset(&physics->scratches[worker + i].arena);
-    begin(&run, &physics->scratches[worker].arena);
-    take_substeps(&run);
-    end(&run);
-    islands_note_loads(physics, plan, task);
+    Arena *arena = &physics->scratches[worker].arena;
+    if (task->direct) {
+        solve_directly(physics, plan, task, arena);
+    } else {
+        begin(&run, arena);
+        take_substeps(&run);
+        end(&run, arena);
+    }
 }
 
 typedef struct TaskList {

@@ -4,11 +4,6 @@
 
 #include "base/prefetch.h"
 
-/* Points this much farther apart than the closest carry none of the friction. In studs. */
-#define BEARING_DEPTH 0.03f
-/* A single point resists twisting as a patch of this share of its lever would, or a ball would spin for ever. */
-#define LEAST_PATCH_SHARE 0.01f
-
 /* Four points hold three freedoms. This much give shares their load evenly. */
 #define LEAST_YIELD 1e-3f
 

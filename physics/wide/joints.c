@@ -4,7 +4,6 @@
 
 /* Keeps the matrix invertible when rows repeat each other or a body is locked. */
 #define REGULARIZATION 2e-6f
-#define MAX_CORRECTION_SPIN 30.0f /* rad/s */
 
 typedef struct CoordinateLanes {
     Wide lower, upper, max_impulse, speed, target, gain, stiffness, damping, rest;
@@ -29,6 +28,8 @@ typedef struct JointLanes {
     Wide3 drive_velocity, drive_axes;
     Wide responsiveness, drive_max_speed, drive_max_impulse;
     CoordinateLanes coordinates[MAX_FREE_ROWS];
+    Wide3 friction; /* an angular impulse */
+    Wide max_friction;
 } JointLanes;
 
 typedef enum JointPass { PREPARE, SOLVE, RELAX, LOAD, STORE } JointPass;
@@ -37,6 +38,9 @@ typedef enum JointPass { PREPARE, SOLVE, RELAX, LOAD, STORE } JointPass;
 
 WIDE_INLINE unsigned acts_on(const Batch *batch, int coordinate) {
     return batch->features >> (ACTS_BITS * coordinate) & ACTS_ALL;
+}
+WIDE_INLINE bool rubs(const Batch *batch, JointLayout layout) {
+    return swings_freely(layout) && layout.free && (batch->features & JOINT_RUBS);
 }
 WIDE_INLINE size_t coordinate_offset(int coordinate) {
     return offsetof(JointRecord, coordinates) + (size_t)coordinate * sizeof(JointCoordinate);
@@ -70,6 +74,11 @@ static void load(const Solver *solver, const Batch *batch, JointLanes *j, JointL
         Wide4 last = gather(&records, offset + offsetof(JointCoordinate, power_force));
         j->coordinates[i] = (CoordinateLanes){range.x, range.y, range.z * h, range.w,    aim.x,      aim.y,
                                               aim.z,   aim.w,   last.w,      last.x * h, last.y * h, last.z * h};
+    }
+    if (rubs(batch, layout)) {
+        Wide4 friction = gather(&records, offsetof(JointRecord, friction_torque));
+        j->friction = scale(xyz(friction), h);
+        j->max_friction = friction.w * h;
     }
     if (!is_drive(layout)) return;
     Wide4 velocity = gather(&records, offsetof(JointRecord, drive_velocity)),
@@ -255,6 +264,7 @@ WIDE_INLINE void prepare(const Solver *solver, const Batch *batch, JointLanes *j
         weigh_free_row(j, i, batch, layout);
         add_along_row(j, row, &impulse, c->power + c->limit + c->spring, layout);
     }
+    if (rubs(batch, layout)) impulse.angular = add(impulse.angular, j->friction);
     apply(j, &f.velocity_a, &f.velocity_b, impulse);
     scatter_velocity(solver, batch->a, f.velocity_a);
     scatter_velocity(solver, batch->b, f.velocity_b);
@@ -334,8 +344,20 @@ WIDE_INLINE void solve_locked(const Solver *solver, JointLanes *j, WideMotion mo
     for (int row = 0; row < 3; row++) changes[row] = (j->impulses[row] + changes[row]) * share - j->impulses[row];
 }
 
+/* One mass serves every axis, and is no more than the least, so that friction never overshoots. */
+WIDE_INLINE void rub(JointLanes *j, WideMotion *a, WideMotion *b) {
+    Wide mass = inverse_or_zero(j->a.xx + j->a.yy + j->a.zz + j->b.xx + j->b.yy + j->b.zz);
+    Wide3 wanted = add_scaled(j->friction, sub(a->angular, b->angular), mass);
+    wanted = scale(wanted, share_within(dot(wanted, wanted), j->max_friction));
+    Wide3 change = sub(wanted, j->friction);
+    a->angular = sub(a->angular, spin_from(&j->a, change));
+    b->angular = add(b->angular, spin_from(&j->b, change));
+    j->friction = wanted;
+}
+
 WIDE_INLINE void solve(const Solver *solver, const Batch *batch, JointLanes *j, JointPass pass, JointLayout layout) {
     WideMotion a = gather_motion(solver, batch->a, VELOCITY), b = gather_motion(solver, batch->b, VELOCITY);
+    if (rubs(batch, layout)) rub(j, &a, &b);
     WideMotion motion = relative(j, a, b), impulse = empty_sum(), held = empty_sum();
     Wide changes[MAX_ROWS];
     int locked = locked_rows(layout);
@@ -363,6 +385,7 @@ WIDE_INLINE void solve(const Solver *solver, const Batch *batch, JointLanes *j, 
     scatter_velocity(solver, batch->b, b);
     if (pass != RELAX) return;
     j->held = held;
+    if (rubs(batch, layout)) held.angular = add(held.angular, j->friction);
     j->total = (WideMotion){add(j->total.linear, held.linear), add(j->total.angular, held.angular)};
 }
 
@@ -385,6 +408,9 @@ static void store(const Solver *solver, const Batch *batch, JointLanes *j, Joint
         scatter(&records, coordinate_offset(layout.coordinates[i]) + offsetof(JointCoordinate, power_force),
                 (Wide4){c->power * to_force, c->limit * to_force, c->spring * to_force, c->rest});
     }
+    if (rubs(batch, layout))
+        scatter(&records, offsetof(JointRecord, friction_torque),
+                with_w(scale(j->friction, to_force), gather(&records, offsetof(JointRecord, friction_torque)).w));
     Wide3 turned =
         sub(gather_motion(solver, batch->b, TRAVEL).angular, gather_motion(solver, batch->a, TRAVEL).angular);
     Wide angle = counted_angle(&f, gather(&records, offsetof(JointRecord, held_force)).w + dot(turned, z_axis(f.a)));

@@ -56,7 +56,7 @@ typedef struct ContactPoint {
     float force;   /* in the last sub-step, to start from */
     float impulse; /* over the last step */
     float rebound; /* the speed to leave at, if it hits */
-    float padding;
+    float pull;    /* the acceleration that would bring it back */
 } ContactPoint;
 
 /* A manifold between bodies A and B, of which B is loose. Unused points are far apart. */
@@ -77,13 +77,20 @@ typedef struct Contact {
 } Contact;
 
 #define FAR_APART 1e9f
+/* Points this much farther apart than the closest carry none of the friction. In studs. */
+#define BEARING_DEPTH 0.03f
+/* A single point resists twisting as a patch of this share of its lever would, or a ball would spin for ever. */
+#define LEAST_PATCH_SHARE 0.01f
+/* The fastest that a joint's error is undone, in studs/s and rad/s. */
+#define MAX_JOINT_SPEED 120.0f
+#define MAX_CORRECTION_SPIN 30.0f
 
 /* A contact's part in one step. */
 typedef struct ContactLink {
     uint32_t contact, pair, island;
     uint32_t bodies[2];
     uint8_t point_count;
-    uint8_t flags;
+    uint16_t flags;
     float closest; /* results: the least separation, at most 0 if it pushed, */
     float force;   /* the normal force, */
     float strain;  /* and the acceleration that this force would give the pair */
@@ -98,6 +105,8 @@ enum {
     LINK_INTERNAL_EDGE = 1 << 5, /* it is with the hidden edge between flush surfaces, and is not solved */
     LINK_BLOCK_SOLVED = 1 << 6,  /* its bodies come together at speed, on several points */
     LINK_COROTATES = 1 << 7,     /* its slip grows evenly from nothing, and is given for the middle of the step */
+    LINK_CONVEYS = 1 << 8,       /* one of its surfaces is a running belt */
+    LINK_FOLLOWED = 1 << 9,      /* the direct solver had it, and its `contact` is a place among the step's sums */
 };
 
 /* A joint's frame on one body, from its centre and in its axes of inertia. */
@@ -117,6 +126,8 @@ typedef struct JointCoordinate {
 } JointCoordinate;
 
 enum { ACTS_POWER = 1, ACTS_LIMIT = 2, ACTS_SPRING = 4, ACTS_ALL = 7, ACTS_BITS = 3 };
+/* Beside those for each coordinate: friction resists turning about every axis. */
+enum { JOINT_RUBS = 1 << (ACTS_BITS * COORDINATE_COUNT) };
 
 typedef struct JointRecord {
     JointEnd ends[2];
@@ -134,6 +145,8 @@ typedef struct JointRecord {
     Vec3 drive_axes; /* 1 or 0 each */
     float drive_max_speed;
     float drive_max_effort, drive_padding[3];
+    Vec3 friction_torque; /* in the last sub-step, to start from */
+    float max_friction_torque;
 } JointRecord;
 
 /* Eight constraints that share no body. Spare lanes repeat the first, and so write what it writes. */

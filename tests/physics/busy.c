@@ -31,6 +31,12 @@ PhysWorld *busy_world(Jobs *jobs, bool portable, int side) {
                                                        {{0, 0, -1.25f}, QUAT_IDENTITY}});
         last = next;
     }
+    /* A heavy box on a light one goes to the direct solver. */
+    for (int i = 0; i < 2; i++) {
+        PhysColliderDef def = scene_collider(PHYS_BOX, vec3_splat(1), 3);
+        def.mass = i ? 8000 : 8;
+        keep_awake(physics, scene_add(physics, def, vec3(-10, 1 + 2.0f * i, 0.1f * i)));
+    }
     return physics;
 }
 

@@ -87,13 +87,15 @@ def same(what, value, expected):
 
 
 class Run:
-    """One run of a world, with the state after every tick: index 0 is tick 1."""
+    """One run of a world, with the state after `every` ticks: by default, index 0 is tick 1."""
 
-    def __init__(self, objects, ticks, inputs=(), flags=(), status=0, **workspace):
+    def __init__(self, objects, ticks, inputs=(), flags=(), status=0, files=None, every=1, **workspace):
         with tempfile.TemporaryDirectory() as folder:
             world, keys = Path(folder, "world.json"), Path(folder, "inputs.jsonl")
             world.write_text(json.dumps({"version": 1, "workspace": workspace, "objects": objects}))
-            command = [TUMBLE, "sim", world, "--ticks", str(ticks), "--every", "1", *flags]
+            for name, text in (files or {}).items():
+                Path(folder, name).write_text(text)
+            command = [TUMBLE, "sim", world, "--ticks", str(ticks), "--every", str(every), *flags]
             if inputs:
                 keys.write_text("".join(json.dumps(line) + "\n" for line in inputs))
                 command += ["--inputs", keys]
@@ -103,7 +105,7 @@ class Run:
         self.errors = done.stderr
         self.lines = [json.loads(line) for line in done.stdout.splitlines()]
         self.frames = [line for line in self.lines if "parts" in line]
-        same("the number of states printed", len(self.frames), ticks)
+        same("the number of states printed", len(self.frames), ticks // every)
 
     def track(self, name, kind="parts"):
         return [frame[kind][name] for frame in self.frames]

@@ -92,7 +92,7 @@ def test_a_player_walks_into_a_car_drives_round_a_bend_and_gets_out(play, car, x
         do(10, move=[-side[0], -side[1]]),
         do(60, move=[0, 0], throttle=1),
         do(110, steer=-1),
-        do(144, steer=0),
+        do(141, steer=0),
         do(210, throttle=0),
         do(400, jump=True),
         do(402, jump=False),

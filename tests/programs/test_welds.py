@@ -151,3 +151,31 @@ def test_a_small_heavy_ball_flings_no_brick_far_faster_than_itself(speed, streng
     run = Run([floor(), *wall(True, strength), bullet], 14)
     fastest = max(math.hypot(*state["velocity"]) for frame in run.frames for state in frame["parts"].values())
     within("the fastest piece", fastest, 0.95 * speed, 2.5 * speed)
+
+
+def test_a_change_of_gravity_is_felt_at_once():
+    # The first weld bears three bricks of mass 1.
+    run = Run([*beam(3, breakForce=4 * G), script("task.wait(1) workspace.gravity = 400")], 70)
+    assert broke(run) == ["Weld_B1"]
+
+
+def carried(move, **weld):
+    return [*beam(1, **weld), script(f'local p = workspace:find("B0") game.stepped:connect(function() {move} end)')]
+
+
+@pytest.mark.parametrize("move, force", [
+    ("p.position = Vector3.new(0, 0, 20 * (game.tick / 60) ^ 2)", math.hypot(G, 40)),
+    ("p.position = Vector3.new(game.tick, 0, 0)", G),
+    ("p.cframe = CFrame.angles(0, 10 * game.tick / 60, 0)", math.hypot(G, 100)),
+])
+def test_a_weld_feels_the_acceleration_of_what_carries_it(move, force):
+    near("the force", load_of(carried(move), "Weld_B1")[0], force, 0.01 * force)
+
+
+@pytest.mark.parametrize("x, breaks", [("math.max(game.tick - 10, 0)", True),
+                                       ("math.min(game.tick, 10) ^ 2 / 20", True),
+                                       ("game.tick > 10 and 5 or 0", False), ("game.tick > 10 and 500 or 0", False)])
+def test_a_sudden_start_or_stop_breaks_a_weld_but_placing_does_not(x, breaks):
+    # Gaining or losing 60 studs/s in a tick takes a force of 3,600.
+    run = Run(carried(f"p.position = Vector3.new({x}, 0, 0)", breakForce=2000), 20)
+    assert bool(broke(run)) == breaks

@@ -2,6 +2,7 @@
 
 #include "world/assembly.h"
 #include "world/audience.h"
+#include "world/weld_loads.h"
 
 static Value get_name(const World *world, const Instance *instance) {
     (void)world;
@@ -99,8 +100,10 @@ static const Property workspace_properties[] = {
 };
 
 static void flush_workspace(World *world, Instance *instance, uint32_t effects) {
-    if (effects & EFFECT_GRAVITY)
+    if (effects & EFFECT_GRAVITY) {
         phys_world_set_gravity(world->physics, world_flatten(world, world_workspace(world)->gravity));
+        weld_loads_review_all(world);
+    }
     if (!(effects & EFFECT_FALL_HEIGHT)) return;
     /* Only what moves is checked against the height. */
     world_each_descendant(world, below, instance) {

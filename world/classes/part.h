@@ -16,7 +16,7 @@ extern const char *const ownership_names[];
 typedef struct PartRare {
     PhysVelocity velocity; /* while it is anchored or out of the workspace */
     Vec3 linear_factor, angular_factor, surface_velocity;
-    float linear_damping, angular_damping, gravity_scale, rolling_friction;
+    float linear_damping, angular_damping, gravity_scale, friction_weight, restitution_weight, rolling_friction;
     float mass_override; /* 0 for none */
     uint32_t collision_layers, collision_mask;
     InstanceId network_owner; /* a Player; see ownership.h */

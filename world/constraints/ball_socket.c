@@ -27,6 +27,7 @@ static const Property properties[] = {
      .doc = "In degrees."},
     {FIELD("twistUpperAngle", TYPE_NUMBER, BallSocket, twist.upper), .initial.number = 45, RANGE(-180, 180), SET_UP,
      .doc = "In degrees."},
+    FRICTION_PROPERTY,
     SWING_READING,
 };
 

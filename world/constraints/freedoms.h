@@ -36,17 +36,18 @@ Pose mover_center_frame(const World *world, const Pivoted *mover);
 // clang-format off
 #define SET_UP .effects = EFFECT_SET_UP
 #define TUNE .effects = EFFECT_TUNE
+#define CAP .flags = (PROPERTY_POSITIVE | PROPERTY_CAP)
 #define LENGTH(studs, meters) .initial.number = (studs), .metric.number = (meters)
 
 #define EFFORT_PROPERTY(property_name, Struct, member, words) \
     {FIELD(property_name, TYPE_NUMBER, Struct, member), .initial.number = DEFAULT_EFFORT, RANGE(0, LARGEST_EFFORT), TUNE, \
-     .flags = PROPERTY_POSITIVE, .doc = (words)}
+     CAP, .doc = (words)}
 
 #define LOAD_PROPERTIES(Struct, force_getter, torque_getter) \
-    {FIELD("breakForce", TYPE_NUMBER, Struct, break_force), RANGE(0, LARGEST_EFFORT), .flags = PROPERTY_POSITIVE, \
-     SET_UP, .doc = "It breaks if its force over a tick passes this; 0 is never."}, \
-    {FIELD("breakTorque", TYPE_NUMBER, Struct, break_torque), RANGE(0, LARGEST_EFFORT), .flags = PROPERTY_POSITIVE, \
-     SET_UP, .doc = "It breaks if its torque over a tick passes this; 0 is never."}, \
+    {FIELD("breakForce", TYPE_NUMBER, Struct, break_force), RANGE(0, LARGEST_EFFORT), CAP, SET_UP, \
+     .doc = "It breaks if its force over a tick passes this; 0 is never."}, \
+    {FIELD("breakTorque", TYPE_NUMBER, Struct, break_torque), RANGE(0, LARGEST_EFFORT), CAP, SET_UP, \
+     .doc = "It breaks if its torque over a tick passes this; 0 is never."}, \
     {COMPUTED("force", TYPE_NUMBER, force_getter, NULL), .flags = PROPERTY_READING, \
      .doc = "The size of the force that it carried in the last tick that it was awake."}, \
     {COMPUTED("torque", TYPE_NUMBER, torque_getter, NULL), .flags = PROPERTY_READING, \
@@ -55,6 +56,11 @@ Pose mover_center_frame(const World *world, const Pivoted *mover);
 #define AXIS_PROPERTY(words) \
     {FIELD("axis", TYPE_VECTOR, Jointed, axis), .initial.vector = {0, 1, 0}, .flags = PROPERTY_REPLICATED, SET_UP, \
      .doc = (words)}
+
+#define FRICTION_PROPERTY \
+    {FIELD("frictionTorque", TYPE_NUMBER, Jointed, friction_torque), .initial.number = PHYS_LIMB_FRICTION, \
+     RANGE(PHYS_LIMB_FRICTION, LARGEST_EFFORT), .flags = PROPERTY_CAP, TUNE, \
+     .doc = "The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose."}
 
 #define SEAT_PROPERTY \
     {FIELD("seat", TYPE_REFERENCE, Jointed, seat), .target = &vehicle_seat_class, TUNE, \

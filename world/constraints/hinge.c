@@ -15,6 +15,7 @@ static void describe(World *world, Jointed *jointed, PhysJointDef *def, bool fre
 static const Property properties[] = {
     AXIS_PROPERTY("What it turns about, in part0's axes."),
     TURN_PROPERTIES(Hinge, "limitsEnabled", "motorEnabled", "servoEnabled", "servoSpeed"),
+    FRICTION_PROPERTY,
     SEAT_PROPERTY,
     GAIN_PROPERTIES(Hinge, turn, "throttleGain", "steerGain", TURN_GOAL),
 };

@@ -19,6 +19,7 @@ static const Property properties[] = {
     {FIELD("limitsEnabled", TYPE_BOOL, Universal, limited), SET_UP, .doc = "Keeps the bend within maxAngle."},
     {FIELD("maxAngle", TYPE_NUMBER, Universal, max_angle), .initial.number = 45, RANGE(0, 180), SET_UP,
      .doc = "In degrees."},
+    FRICTION_PROPERTY,
     SWING_READING,
 };
 
