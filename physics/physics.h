@@ -325,6 +325,8 @@ typedef struct PhysLoad {
     uint64_t a, b;
     Vec3 points[2];                /* where it acted on a and on b, each carried along since by its body */
     Vec3 impulse, angular_impulse; /* the last is about the point */
+    Vec3 normal;                   /* toward b */
+    float speed;                   /* of the faster one at that point, as the step began */
 } PhysLoad;
 
 typedef struct PhysMove {

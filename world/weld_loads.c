@@ -3,6 +3,7 @@
 #include "world/weld_watch.h"
 
 #include "world/assembly_state.h"
+#include "world/weld_bearing.h"
 #include "world/weld_pieces.h"
 
 WeldLoads *weld_loads_create(void) { return memory_new(1, sizeof(WeldLoads)); }
@@ -29,6 +30,7 @@ static Wrench scaled(Vec3 linear, Vec3 angular, float factor) {
 }
 
 static void gather_contacts(World *world, WeldLoads *loads) {
+    uint32_t pushes = loads->blows.count;
     PhysEvents events = phys_world_events(world->physics);
     for (const PhysLoad *load = events.loads; load && load < events.loads + events.load_count; load++) {
         InstanceId ids[2] = {instance_id_unpack(load->a), instance_id_unpack(load->b)};
@@ -36,9 +38,11 @@ static void gather_contacts(World *world, WeldLoads *loads) {
             const Part *part = world_part(world, ids[side]);
             if (!part || !part->reports_loads) continue;
             Wrench wrench = scaled(load->impulse, load->angular_impulse, side ? 1 : -1);
-            array_push(&loads->blows, (Blow){ids[side], ids[!side], load->points[side], wrench});
+            array_push(&loads->blows, (Blow){ids[side], ids[!side], load->points[side], wrench,
+                                             vec3_scale(load->normal, side ? 1 : -1)});
         }
     }
+    weld_bearing_even_out(world, &loads->blows, pushes);
     array_each(Blow, blow, &loads->blows) include(world, blow->part);
     for (uint32_t i = 0; i < events.move_count; i++) include(world, instance_id_unpack(events.moves[i].body));
 }
@@ -101,6 +105,7 @@ static void load_blows(const World *world, WeldNetwork *network, const BlowArray
 static void work_out(World *world, WeldLoads *loads) {
     array_each(InstanceId, id, &loads->reviews) include(world, *id);
     loads->reviews.count = 0;
+    bool pushed = loads->blows.count > 0;
     gather_contacts(world, loads);
     keep_sleepers(world, loads);
     gather_joints(world, loads);
@@ -113,7 +118,7 @@ static void work_out(World *world, WeldLoads *loads) {
     uint32_t broken = world->broken.count;
     weld_network_solve(&loads->network, world, true);
     weld_network_release_parts(&loads->network);
-    if (world->broken.count > broken) weld_pieces_release(world, &loads->network);
+    if (world->broken.count > broken) weld_pieces_release(world, &loads->network, pushed);
     array_each(Blow, blow, &loads->blows) {
         const Part *part = world_part(world, blow->part);
         if (part && !part_is_loose(part)) array_push(&loads->lasting, *blow);

@@ -52,6 +52,7 @@ typedef struct WeldNetwork {
     Array(WeldCluster) clusters;
     Arena scratch;
     IndexArray order, strained; /* the nodes and edges being solved: those of what is left of a cluster */
+    bool holds_shared;          /* no weld was overloaded by what the last balance shared out */
 } WeldNetwork;
 
 static inline WeldNode *weld_node_at(const WeldNetwork *network, uint32_t place) {
@@ -75,6 +76,6 @@ void weld_network_load(WeldNetwork *network, const Part *part, Vec3 point, Wrenc
  * off is then owed the `unmet` of its nodes. */
 void weld_network_solve(WeldNetwork *network, World *world, bool may_break);
 /* Has the welds in `strained` carry most of the nodes' `excess`, shared out as an elastic frame would. */
-void weld_network_share(WeldNetwork *network);
+void weld_network_share(WeldNetwork *network, bool thorough);
 void weld_network_clear(WeldNetwork *network);
 void weld_network_free(WeldNetwork *network);

@@ -5,6 +5,7 @@
 #include "world/weld_pieces.h"
 
 #include "world/assembly_state.h"
+#include "world/classes/containers.h"
 
 enum { TAKING_BACK_ROUNDS = 64, LONGEST_CHAIN = 4 };
 
@@ -12,6 +13,7 @@ typedef struct Piece {
     BodyId body;
     PhysMass mass;
     Wrench given; /* about its centre; not yet applied */
+    bool struck;
 } Piece;
 
 /* Side 1 got the blow, and side 0 its opposite. */
@@ -28,6 +30,7 @@ typedef struct Pieces {
     Array(Piece) all;
     Map by_body;
     Array(Refund) refunds;
+    float fastest; /* the speed of what struck them */
 } Pieces;
 
 static uint32_t piece_of(Pieces *pieces, const World *world, const Part *part) {
@@ -108,6 +111,9 @@ static void refund_contacts(Pieces *pieces, const World *world, Contacts *contac
         }
         uint32_t from = piece_of(pieces, world, a), to = piece_of(pieces, world, b);
         add_refund(pieces, from, to, (Wrench){load->impulse, load->angular_impulse}, load->points);
+        pieces->fastest = max_f(pieces->fastest, load->speed);
+        if (from != NO_INDEX) pieces->all.items[from].struck = true;
+        if (to != NO_INDEX) pieces->all.items[to].struck = true;
     }
     contacts->count = kept;
 }
@@ -123,7 +129,35 @@ static void refund_welds(Pieces *pieces, const World *world, const WeldNetwork *
     }
 }
 
-void weld_pieces_release(World *world, const WeldNetwork *network) {
+/* Twice its kinetic energy. */
+static float liveliness(const Piece *piece, PhysVelocity v) {
+    return piece->mass.mass * vec3_length_squared(v.linear) +
+           vec3_dot(v.angular, mat3_apply(piece->mass.inertia, v.angular));
+}
+
+/* A brick that is wedged between a heavy ball and the wall bears blows so great that the least error in taking them
+ * back would fling it. So a piece gets no more energy than it would have at the speed of what struck it. */
+static void hold_back(World *world, const Piece *piece, PhysVelocity before, float fastest) {
+    PhysVelocity after = phys_body_velocity(world->physics, piece->body, piece->mass.center);
+    float most = max_f(liveliness(piece, before), liveliness(piece, (PhysVelocity){{fastest}, before.angular}));
+    if (liveliness(piece, after) <= most) return;
+    float share = sqrtf(most / liveliness(piece, after));
+    phys_body_set_velocity(world->physics, piece->body,
+                           (PhysVelocity){vec3_scale(after.linear, share), vec3_scale(after.angular, share)},
+                           piece->mass.center);
+}
+
+static void apply(World *world, const Pieces *pieces, bool pushed) {
+    float fastest = pieces->fastest + vec3_length(world_workspace(world)->gravity) * TICK_SECONDS;
+    array_each(const Piece, piece, &pieces->all) {
+        if (!vec3_is_finite(piece->given.linear) || !vec3_is_finite(piece->given.angular)) continue;
+        PhysVelocity before = phys_body_velocity(world->physics, piece->body, piece->mass.center);
+        phys_body_apply_impulse(world->physics, piece->body, piece->given.linear, piece->given.angular);
+        if (piece->struck && !pushed) hold_back(world, piece, before, fastest);
+    }
+}
+
+void weld_pieces_release(World *world, const WeldNetwork *network, bool pushed) {
     PhysEvents events = phys_world_events(world->physics);
     Contacts contacts = {0};
     for (uint32_t i = 0; i < events.load_count; i++) array_push(&contacts, events.loads[i]);
@@ -142,9 +176,7 @@ void weld_pieces_release(World *world, const WeldNetwork *network) {
     array_free(&contacts);
     for (int round = 0; pieces.all.count && round < TAKING_BACK_ROUNDS; round++)
         array_each(Refund, refund, &pieces.refunds) take_back(pieces.all.items, refund);
-    array_each(Piece, piece, &pieces.all)
-        if (vec3_is_finite(piece->given.linear) && vec3_is_finite(piece->given.angular))
-            phys_body_apply_impulse(world->physics, piece->body, piece->given.linear, piece->given.angular);
+    apply(world, &pieces, pushed);
     array_free(&pieces.all);
     array_free(&pieces.refunds);
     map_free(&pieces.by_body);

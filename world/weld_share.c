@@ -3,7 +3,7 @@
  * large cluster leaves unspread. */
 #include "world/weld_network.h"
 
-enum { FEWEST_ROUNDS = 16, MOST_ROUNDS = 48, WELD_ROUNDS = 40000 };
+enum { FEWEST_ROUNDS = 16, MOST_ROUNDS = 48, WELD_ROUNDS = 40000, THOROUGH_FACTOR = 12 };
 
 #define CONVERGED 1e-7        /* of the squared residual */
 #define WEAKEST_SHARE 0.03f   /* of the strongest weld's strength, to keep the system well conditioned */
@@ -78,10 +78,10 @@ static Wrench plus(Wrench a, Wrench b, float factor) {
     return (Wrench){vec3_add_scaled(a.linear, b.linear, factor), vec3_add_scaled(a.angular, b.angular, factor)};
 }
 
-static void descend(const Spring *springs, uint32_t spring_count, Point *points, uint32_t count) {
+static void descend(const Spring *springs, uint32_t spring_count, Point *points, uint32_t count, uint32_t effort) {
     double first = 0, last = 0;
-    for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
-        if (round >= FEWEST_ROUNDS && round * spring_count > WELD_ROUNDS) return;
+    for (uint32_t round = 0; round < effort * MOST_ROUNDS; round++) {
+        if (round >= effort * FEWEST_ROUNDS && round * spring_count > effort * WELD_ROUNDS) return;
         double size = 0, curvature = 0;
         for (Point *point = points; point < points + count; point++) size += work(point->residual, guess(point));
         if (!round) first = size;
@@ -109,14 +109,14 @@ static void descend(const Spring *springs, uint32_t spring_count, Point *points,
     }
 }
 
-void weld_network_share(WeldNetwork *network) {
+void weld_network_share(WeldNetwork *network, bool thorough) {
     uint32_t count = network->order.count, spring_count = network->strained.count;
     arena_reset(&network->scratch);
     Point *points = arena_take_zeroed(&network->scratch, count + 1, sizeof *points);
     Spring *springs = arena_take(&network->scratch, spring_count, sizeof *springs);
     make_springs(network, springs, points);
     for (uint32_t i = 0; i < count; i++) points[i].residual = weld_node_at(network, i)->excess;
-    descend(springs, spring_count, points, count);
+    descend(springs, spring_count, points, count, thorough ? THOROUGH_FACTOR : 1);
     for (uint32_t i = 0; i < spring_count; i++) {
         Wrench wrench = pull(&springs[i], &points[springs[i].places[0]].moved, &points[springs[i].places[1]].moved);
         weld_carry(network->nodes.items, weld_edge_at(network, i), plus((Wrench){0}, wrench, -1));

@@ -191,14 +191,7 @@ static float worst_overload(const WeldNetwork *network) {
     return worst;
 }
 
-/* Finds loads that balance, and returns the worst overload. */
-static float balance(WeldNetwork *network, bool shared) {
-    network->nodes.items[GROUND_NODE].excess = (Wrench){0};
-    for (uint32_t i = 0; i < network->order.count; i++)
-        weld_node_at(network, i)->excess = weld_node_at(network, i)->load;
-    for (uint32_t i = 0; i < network->strained.count; i++) weld_edge_at(network, i)->carried = (Wrench){0};
-    if (shared) weld_network_share(network);
-    route_excess(network);
+static float measure_overloads(const WeldNetwork *network) {
     for (uint32_t i = 0; i < network->strained.count; i++) {
         WeldEdge *edge = weld_edge_at(network, i);
         edge->overload = max_f(overload_of(edge->carried.linear, edge->weld->break_force),
@@ -207,11 +200,27 @@ static float balance(WeldNetwork *network, bool shared) {
     return worst_overload(network);
 }
 
-/* Any balance within the limits shows that it holds, so the cheapest is tried first. */
+typedef enum Sharing { SHARE_NOT, SHARE_QUICKLY, SHARE_THOROUGHLY } Sharing;
+
+/* Finds loads that balance, and returns the worst overload. */
+static float balance(WeldNetwork *network, Sharing sharing) {
+    network->nodes.items[GROUND_NODE].excess = (Wrench){0};
+    for (uint32_t i = 0; i < network->order.count; i++)
+        weld_node_at(network, i)->excess = weld_node_at(network, i)->load;
+    for (uint32_t i = 0; i < network->strained.count; i++) weld_edge_at(network, i)->carried = (Wrench){0};
+    if (sharing) weld_network_share(network, sharing == SHARE_THOROUGHLY);
+    network->holds_shared = sharing && measure_overloads(network) <= 0;
+    route_excess(network);
+    return measure_overloads(network);
+}
+
+/* Any balance within the limits shows that it holds, so the cheapest is tried first. An overload that comes only from
+ * what was left unshared is no reason to break anything. */
 static float find_loads(WeldNetwork *network, const WeldCluster *cluster) {
     bool loops = network->strained.count >= network->order.count + cluster->held, shared = loops && cluster->read;
-    float overload = balance(network, shared);
-    return overload > 0 && loops && !shared ? balance(network, true) : overload;
+    float overload = balance(network, shared ? SHARE_QUICKLY : SHARE_NOT);
+    if (overload > 0 && loops && !shared) overload = balance(network, SHARE_QUICKLY);
+    return overload > 0 && network->holds_shared ? balance(network, SHARE_THOROUGHLY) : overload;
 }
 
 /* Scales every weld's load alike until none is past its limit, which leaves the rest where it was applied. */

@@ -9,7 +9,10 @@
 typedef struct Blow {
     InstanceId part, other; /* `other` is nothing for a push from a script or a mover */
     Vec3 point;
-    Wrench wrench; /* on `part`, about the point */
+    Wrench wrench;    /* on `part`, about the point */
+    Vec3 normal;      /* of a contact, toward `part` */
+    uint64_t bearing; /* these two are weld_bearing.c's own */
+    uint32_t place;
 } Blow;
 
 typedef Array(Blow) BlowArray;

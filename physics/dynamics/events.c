@@ -61,20 +61,20 @@ static void report(PhysWorld *physics, const ContactLink *first, PairImpulse sum
     const PhysColliderDef *a = &pair_collider(physics, pair, 0)->def, *b = &pair_collider(physics, pair, 1)->def;
     const Body *body_a = &physics->bodies.items[first->bodies[0]], *body_b = &physics->bodies.items[first->bodies[1]];
     unsigned wanted = a->filter.flags | b->filter.flags;
+    PhysVelocity of_a = body_a->previous_velocity, of_b = body_b->previous_velocity;
+    Vec3 at_a = vec3_add(of_a.linear, vec3_cross(of_a.angular, vec3_add(sum.anchor, sum.offset)));
+    Vec3 at_b = vec3_add(of_b.linear, vec3_cross(of_b.angular, sum.anchor));
+    Vec3 relative = vec3_sub(at_b, at_a), normal = vec3_unit(sum.normal);
     if (wanted & PHYS_REPORTS_LOADS) {
         Vec3 on_a = vec3_add(vec3_add(physics->bodies.items[pair->bodies[0]].center, sum.offset), sum.anchor);
-        Vec3 on_b = vec3_add(body_b->center, sum.anchor);
-        array_push(&physics->events.loads, (PhysLoad){a->user,
-                                                      b->user,
-                                                      {on_a, on_b},
-                                                      sum.impulse,
-                                                      vec3_sub(sum.moment, vec3_cross(sum.anchor, sum.impulse))});
+        Vec3 twist = vec3_sub(sum.moment, vec3_cross(sum.anchor, sum.impulse));
+        float speed = max_f(vec3_length(at_a), vec3_length(at_b));
+        array_push(
+            &physics->events.loads,
+            (PhysLoad){
+                a->user, b->user, {on_a, vec3_add(body_b->center, sum.anchor)}, sum.impulse, twist, normal, speed});
     }
     if (!(wanted & PHYS_REPORTS_IMPACTS)) return;
-    PhysVelocity of_a = body_a->previous_velocity, of_b = body_b->previous_velocity;
-    Vec3 relative = vec3_sub(vec3_add(of_b.linear, vec3_cross(of_b.angular, sum.anchor)),
-                             vec3_add(of_a.linear, vec3_cross(of_a.angular, vec3_add(sum.anchor, sum.offset))));
-    Vec3 normal = vec3_unit(sum.normal);
     if (-vec3_dot(relative, normal) < physics->tolerances.impact_speed) return;
     const Body *carrier = &physics->bodies.items[pair->bodies[0]];
     Vec3 center = vec3_sub(carrier->center, physics->motions.items[pair->bodies[0]].moved);
