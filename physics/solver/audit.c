@@ -6,6 +6,8 @@
  * within the give and take of soft contacts. */
 #define MOST_GAIN 0.005f
 #define SLIGHT_LIFT 0.003f
+/* A gain of less than this share of the kinetic energy is not worth solving again for. */
+#define MOST_SLOWED 0.05f
 #define MOST_SPRINGING 0.02f /* studs for each body */
 
 JointReading *audit_begin(const PhysWorld *physics, const StepPlan *plan, const Task *task, Arena *arena) {
@@ -100,7 +102,7 @@ bool audit_task(const PhysWorld *physics, const StepPlan *plan, const Task *task
     for (uint32_t i = 0; i < range.count; i++) {
         Island *island = island_at(physics, plan, bodies[i]);
         if (!has_gained(physics, island) || !is_audited(task, island)) continue;
-        island->refused = direct_is_cheap(island);
+        island->refused = !(island->ledger.gain < MOST_SLOWED * island->ledger.kinetic) && direct_is_cheap(island);
         refused |= island->refused;
         if (!island->refused)
             slow_down(&island->ledger, &solver->bodies[plan->slot_of[place_of(physics, bodies[i])]].velocity);

@@ -1,5 +1,6 @@
 /* Iteration that has not converged can make energy. So each island that nothing drives is checked before its bodies
- * take the answer. One that has gained is solved again by the direct solver or, if too large for that, slowed down. */
+ * take the answer. One that has gained much is solved again by the direct solver. If it gained little, or is too large,
+ * it is slowed down. */
 #pragma once
 
 #include "physics/solver/solver.h"
