@@ -200,6 +200,8 @@ function ModelMethods:pivotTo(place) end
 ---@field restitution number The share of its speed that a bounce gives back.
 ---@field frictionCombine "average"|"min"|"multiply"|"max" How two parts' frictions combine; of their two rules the later wins.
 ---@field restitutionCombine "average"|"min"|"multiply"|"max" The same for restitution.
+---@field frictionWeight number How much its friction counts in the `average` of two parts'.
+---@field restitutionWeight number The same for restitution.
 ---@field rollingFriction number Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts.
 ---@field surfaceVelocity Vector3 Its surface runs like a conveyor's, at this velocity in its own axes.
 ---@field linearDamping number The share of its velocity lost each second.
@@ -251,6 +253,14 @@ function PartMethods:teleport(place, rotation) end
 
 ---Ends its sleep.
 function PartMethods:wake() end
+
+---Each point at which it now rests or presses on another part.
+---@return Contact[]
+function PartMethods:getContacts() end
+
+---The constraints and movers in the workspace that name it, enabled or not.
+---@return Constraint[]
+function PartMethods:getConstraints() end
 
 ---That player's client predicts its loose assembly and all that is jointed to it, unless another drives it. With nil nobody's does, not even a driver's.
 ---@param player Player?
@@ -361,6 +371,7 @@ function TerrainMethods:generate(options) end
 ---@field targetAngle number The servo's goal, in degrees.
 ---@field servoSpeed number The fastest that the servo turns, in radians a second.
 ---@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+---@field frictionTorque number The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose.
 ---@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
 ---@field throttleGain number What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
 ---@field steerGain number What its seat's full steer to the right adds to the same.
@@ -393,6 +404,7 @@ function TerrainMethods:generate(options) end
 ---@field twistLimitsEnabled boolean Keeps its twist between twistLowerAngle and twistUpperAngle.
 ---@field twistLowerAngle number In degrees.
 ---@field twistUpperAngle number In degrees.
+---@field frictionTorque number The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose.
 ---@field currentAngle number Degrees that part1 has swung away from the axis.
 
 ---Lets part1 slide along one axis, without turning.
@@ -447,6 +459,7 @@ function TerrainMethods:generate(options) end
 ---@field axis Vector3 The line of both shafts at the set-up, in part0's axes.
 ---@field limitsEnabled boolean Keeps the bend within maxAngle.
 ---@field maxAngle number In degrees.
+---@field frictionTorque number The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose.
 ---@field currentAngle number Degrees that part1 has swung away from the axis.
 
 ---Holds two bodies as one: attachment on attachment, pivot on pivot, or without either as they lie.
@@ -1045,6 +1058,13 @@ function math.clamp(x, low, high) end
 ---@field impulse number Along the normal.
 ---@field area number Of the contact.
 ---@field time number Seconds into the step.
+
+---A plain table.
+---@class Contact
+---@field other Part What it presses on.
+---@field point Vector3 Where.
+---@field normal Vector3 From the other toward it.
+---@field force Vector3 On it, with friction.
 
 ---Requests to the hosts that `--http-hosts` lists.
 ---@class http

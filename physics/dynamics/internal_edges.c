@@ -208,7 +208,9 @@ static Verdict judge(const PhysWorld *physics, ContactView view, Plane *face) {
         Plane cover;
         if (!joined || !is_covered_by(physics, view, other->colliders[!(edge & 1)], &cover)) continue;
         Verdict found = look_above(physics, view, cover, face);
-        if (found != EDGE_REAL) verdict = found;
+        /* What may break away in this step shields nothing. */
+        bool lasts = !(physics->colliders.items[other->colliders[!(edge & 1)]].def.filter.flags & PHYS_REPORTS_LOADS);
+        if (found == EDGE_OF_FACE || (found == EDGE_HIDDEN && lasts)) verdict = found;
     }
     return verdict;
 }

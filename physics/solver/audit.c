@@ -80,10 +80,14 @@ static bool has_gained(const PhysWorld *physics, const Island *island) {
     return !(ledger->gain <= MOST_GAIN * ledger->kinetic + SLIGHT_LIFT * lift + sprung && isfinite(ledger->kinetic));
 }
 
+static float inner_energy(const Ledger *ledger) {
+    return ledger->kinetic - vec3_length_squared(ledger->momentum) / (2 * ledger->mass);
+}
+
 /* Only motion about the common centre is slowed, so momentum is kept. */
 static void slow_down(const Ledger *ledger, Spatial *velocity) {
     Vec3 mean = vec3_scale(ledger->momentum, 1 / ledger->mass);
-    float inner = ledger->kinetic - vec3_dot(ledger->momentum, mean) / 2;
+    float inner = inner_energy(ledger);
     float share = inner > ledger->gain ? sqrtf(1 - ledger->gain / inner) : 0;
     velocity->linear = vec3_lerp(mean, velocity->linear, share);
     velocity->angular = vec3_scale(velocity->angular, share);
@@ -102,7 +106,8 @@ bool audit_task(const PhysWorld *physics, const StepPlan *plan, const Task *task
     for (uint32_t i = 0; i < range.count; i++) {
         Island *island = island_at(physics, plan, bodies[i]);
         if (!has_gained(physics, island) || !is_audited(task, island)) continue;
-        island->refused = !(island->ledger.gain < MOST_SLOWED * island->ledger.kinetic) && direct_is_cheap(island);
+        island->refused =
+            !(island->ledger.gain < MOST_SLOWED * inner_energy(&island->ledger)) && direct_is_cheap(island);
         refused |= island->refused;
         if (!island->refused)
             slow_down(&island->ledger, &solver->bodies[plan->slot_of[place_of(physics, bodies[i])]].velocity);

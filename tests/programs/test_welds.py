@@ -179,3 +179,12 @@ def test_a_sudden_start_or_stop_breaks_a_weld_but_placing_does_not(x, breaks):
     # Gaining or losing 60 studs/s in a tick takes a force of 3,600.
     run = Run(carried(f"p.position = Vector3.new({x}, 0, 0)", breakForce=2000), 20)
     assert bool(broke(run)) == breaks
+
+
+def test_a_tall_loose_tower_of_welds_bears_its_own_weight():
+    # A column of 30 bricks weighs 47,000.
+    cells = [(x, y, z) for x in range(5) for y in range(30) for z in range(5)]
+    bricks = [loose(str((x, y, z)), [2, 2, 2], [2 * x, 2 * y + 1, 2 * z]) for x, y, z in cells]
+    welds = [{**joint("Weld", str((x, y, z)), str(other), breakForce=100000), "name": f"{x} {y} {z} {other}"}
+             for x, y, z in cells for other in [(x - 1, y, z), (x, y - 1, z), (x, y, z - 1)] if min(other) >= 0]
+    assert not broke(Run([floor(), *bricks, *welds], 30, every=30))
