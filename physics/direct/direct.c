@@ -6,8 +6,6 @@
 #include <string.h>
 
 enum {
-    MOST_LOOPS = 96,
-    MOST_DEBRIS_LINKS = 32,
     MOST_SUBSTEPS = 128,
     MOST_QUIVER_SUBSTEPS = 8, /* beyond this, inertia is added */
     MOST_PLACINGS = 4,
@@ -33,14 +31,6 @@ enum {
 #define SPEED_TOLERANCE 1e-3f /* studs/s */
 /* Shares of the step: an impact that comes sooner counts as now. */
 #define SOON (1.0f / 128)
-
-bool direct_can_solve(const Island *island) {
-    return island->bodies <= MATRIX_MOST_BODIES && island->links + island->joints <= island->bodies + MOST_LOOPS;
-}
-
-bool direct_is_cheap(const Island *island) {
-    return direct_can_solve(island) && island->links <= MOST_DEBRIS_LINKS + island->joints;
-}
 
 /* ---- Members ---- */
 
@@ -301,7 +291,7 @@ static void bounce(DirectIsland *island) {
 }
 
 static void place(DirectIsland *island) {
-    PhysVelocity kept[2 * MATRIX_MOST_BODIES + 2 * MOST_LOOPS];
+    PhysVelocity kept[2 * MATRIX_MOST_BODIES + 2 * DIRECT_MOST_LOOPS];
     for (uint32_t i = 0; i < island->member_count; i++) {
         kept[i] = island->members[i].velocity;
         island->members[i].velocity = (PhysVelocity){0};

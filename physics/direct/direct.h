@@ -3,13 +3,21 @@
  * solved exactly instead, one sub-step at a time, and its contacts are found again as it moves. */
 #pragma once
 
+#include "physics/direct/matrix.h"
 #include "physics/solver/solver.h"
+
+enum { DIRECT_MOST_LOOPS = 96, DIRECT_MOST_DEBRIS_LINKS = 32 };
 
 /* Whether an island is small enough. A tree of any shape is cheap; each loop, or contact with the ground, adds to it.
  */
-bool direct_can_solve(const Island *island);
+static inline bool direct_can_solve(const Island *island) {
+    return island->bodies <= MATRIX_MOST_BODIES && island->links + island->joints <= island->bodies + DIRECT_MOST_LOOPS;
+}
+
 /* A heap of many contacts costs far more than a machine, and gains less. */
-bool direct_is_cheap(const Island *island);
+static inline bool direct_is_cheap(const Island *island) {
+    return direct_can_solve(island) && island->links <= DIRECT_MOST_DEBRIS_LINKS + island->joints;
+}
 
 /* One island of a task. */
 typedef struct DirectJob {

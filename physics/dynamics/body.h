@@ -47,7 +47,12 @@ typedef struct Body {
 } Body;
 
 /* How a body's motion is too fast for constraints that are worked out once in a step. */
-typedef enum Haste { HASTE_NONE, HASTE_IN_CONTACT, HASTE_ALWAYS } Haste;
+enum {
+    HASTE_IN_CONTACT = 1 << 0,
+    HASTE_UNPOWERED =
+        1 << 1, /* a gyroscope in a joint; with a motor it is a wheel, which iteration holds well enough */
+    HASTE_ALWAYS = 1 << 2,
+};
 
 /* All that planning a step reads of a body. */
 typedef struct BodyStatus {
@@ -56,7 +61,7 @@ typedef struct BodyStatus {
     bool loose;
     bool turns;          /* its orientation is needed in every sub-step */
     bool stacked;        /* in a tall island without joints */
-    uint8_t haste;       /* a Haste */
+    uint8_t haste;       /* HASTE_ flags */
     bool is_new;         /* it has taken no step yet */
     uint8_t level_score; /* of sub-stepping: what its island last asked for, */
     uint8_t spin_level;  /* and the level that its own spin needs */

@@ -104,6 +104,7 @@ static void weigh_efforts(const PhysWorld *physics, const Joint *joint, JointSta
     const PhysJointDef *def = &joint->def;
     float force = def->kind == PHYS_LINEAR_DRIVE ? def->drive.max_effort : effort_of(&def->slide);
     float torque = def->kind == PHYS_ANGULAR_DRIVE ? def->drive.max_effort : effort_of(&def->turn);
+    status->positions = def->turn.power == PHYS_SERVO || def->slide.power != PHYS_IDLE;
     status->lever = INFINITY;
     status->thrust = 0;
     for (int side = status->one_sided; side < 2; side++) {

@@ -13,6 +13,7 @@ typedef struct JointStatus {
     uint32_t bodies[2];
     uint16_t features;
     uint8_t kind;
+    bool positions; /* it has a servo, or a motor that slides */
     bool one_sided, breakable, broken, listed, dead;
     float tolerance;              /* the position error that it may have */
     float heavier_mass, mobility; /* the latter is 0 if it holds nothing rigidly */

@@ -79,10 +79,6 @@ static float landing_ratio(const PhysWorld *physics, const ContactLink *link) {
     return max_f(b_below * a->mass / b->mass, -b_below * b->mass / a->mass);
 }
 
-static void add_haste(Island *island, const BodyStatus *status) {
-    if (status->haste > island->haste) island->haste = status->haste;
-}
-
 static void add_growths(PhysWorld *physics, StepPlan *plan) {
     array_each(const Growth, growth, &physics->growths) {
         if (!ids_in_use(&physics->collider_ids, growth->collider)) continue;
@@ -94,6 +90,25 @@ static void add_growths(PhysWorld *physics, StepPlan *plan) {
         }
     }
     physics->growths.count = 0;
+}
+
+/* Iteration cannot pass a load along a row of servos, nor stop a motor's frame from flexing against the ground. It does
+ * well by a car, whose servos all sit on its heaviest body. */
+static void find_machines(PhysWorld *physics, StepPlan *plan) {
+    uint8_t *servos = NULL;
+    array_each(const uint32_t, index, &physics->active_joints) {
+        const JointStatus *joint = &physics->joint_statuses.items[*index];
+        Island *island = island_of(physics, plan, joint->bodies);
+        if (!island->powered || island->joints < 2) continue;
+        if (!servos) servos = arena_take_zeroed(&physics->arena, plan->body_count, 1);
+        for (int side = 0; side < 2; side++) {
+            uint32_t body = joint->bodies[side];
+            if (!body_is_loose(physics, body))
+                island->machine |= joint->mobility > 0;
+            else if (joint->positions && physics->bodies.items[body].mass < island->heaviest_jointed)
+                island->machine |= servos[place_of(physics, body)]++ > 0;
+        }
+    }
 }
 
 /* Returns whether anything may bounce. */
@@ -110,7 +125,7 @@ static bool count_members(PhysWorld *physics, StepPlan *plan) {
         if (link->flags & LINK_CONVEYS) island->driven = true;
         if (!is_being_moved(physics, link->bodies[0])) continue;
         island->contact_dummies++;
-        add_haste(island, &physics->statuses.items[link->bodies[0]]);
+        island->haste |= physics->statuses.items[link->bodies[0]].haste;
     }
     array_each(const uint32_t, index, &physics->active_joints) {
         const JointStatus *joint = &physics->joint_statuses.items[*index];
@@ -133,7 +148,7 @@ static bool count_members(PhysWorld *physics, StepPlan *plan) {
         island->score_sum += status->level_score;
         if (status->is_new) add_new_body(physics, island, &physics->bodies.items[physics->awake.items[place]]);
         if (status->spin_level > island->least_level) island->least_level = status->spin_level;
-        add_haste(island, status);
+        island->haste |= status->haste;
     }
     return bounces;
 }
@@ -147,6 +162,7 @@ StepPlan islands_plan(PhysWorld *physics) {
     array_resize(&physics->events.moves, count);
     find_islands(physics, &plan);
     bool bounces = count_members(physics, &plan);
+    find_machines(physics, &plan);
     add_growths(physics, &plan);
     packing_plan(physics, &plan);
     if (bounces) bounces_plan(physics, &plan);

@@ -20,21 +20,22 @@ static bool wobbles(const Body *body, Vec3 turn) {
     return vec3_length_squared(change) > WOBBLE * WOBBLE;
 }
 
-static Haste haste_of(const PhysWorld *physics, const Body *body, const BodyMotion *motion, Vec3 turn) {
+static uint8_t haste_of(const PhysWorld *physics, const Body *body, const BodyMotion *motion, Vec3 turn) {
     float squared = vec3_length_squared(turn), keep = physics->tolerances.keep;
     if (body->def.motion != PHYS_LOOSE)
-        return squared > SWEEPING_TURN * SWEEPING_TURN && motion->swing > 4 * keep ? HASTE_IN_CONTACT : HASTE_NONE;
+        return squared > SWEEPING_TURN * SWEEPING_TURN && motion->swing > 4 * keep ? HASTE_IN_CONTACT : 0;
     bool needle = !body->isotropic && vec3_greatest(body->inertia) > NEEDLE_RATIO * vec3_least(body->inertia);
     if (needle && body->joint_count && !body->restricted) return HASTE_ALWAYS;
+    uint8_t haste = 0;
     if (squared > FAST_TURN * FAST_TURN && has_gyroscope(body)) {
         float upright = vec3_dot(turn, physics->down);
-        if (body->joint_count && (wobbles(body, turn) || is_gyroscope(body, turn))) return HASTE_ALWAYS;
-        if (2 * upright * upright > squared && is_gyroscope(body, turn)) return HASTE_IN_CONTACT;
+        if (body->joint_count && (wobbles(body, turn) || is_gyroscope(body, turn))) haste = HASTE_UNPOWERED;
+        if (2 * upright * upright > squared && is_gyroscope(body, turn)) return haste | HASTE_IN_CONTACT;
     }
-    if (motion->swing > SWEEPING_SWING * body->inner_radius) return HASTE_IN_CONTACT;
+    if (motion->swing > SWEEPING_SWING * body->inner_radius) return haste | HASTE_IN_CONTACT;
     bool moves = vec3_length_squared(motion->shift) > keep * keep || motion->swing > keep ||
                  squared > SWEEPING_TURN * SWEEPING_TURN;
-    return needle && moves ? HASTE_IN_CONTACT : HASTE_NONE;
+    return needle && moves ? haste | HASTE_IN_CONTACT : haste;
 }
 
 void motion_predict(PhysWorld *physics, uint32_t index) {
@@ -52,7 +53,7 @@ void motion_predict(PhysWorld *physics, uint32_t index) {
     bool fast = vec3_length_squared(velocity.angular) * dt * dt > FAST_TURN * FAST_TURN;
     bool turns = status->loose && (body->joint_count || (fast && has_gyroscope(body) && !is_slender(body)));
     uint8_t spin_level = fast && turns ? level_for_spin(physics, vec3_length(velocity.angular)) : 0;
-    uint8_t haste = (uint8_t)haste_of(physics, body, motion, vec3_scale(velocity.angular, dt));
+    uint8_t haste = haste_of(physics, body, motion, vec3_scale(velocity.angular, dt));
     /* Every thread reads statuses, so a needless write would cost them all. */
     if (status->haste != haste) status->haste = haste;
     if (status->turns != turns) status->turns = turns;

@@ -25,8 +25,9 @@ typedef struct Island {
     uint8_t level, least_level, level_score;
     bool stays_awake, tall;
     bool looped, powered; /* its joints */
+    bool machine;         /* its motors need the direct solver */
     bool driven;          /* by a motor, a belt or a moved part */
-    uint8_t haste;        /* the greatest of any body in it or moved against it */
+    uint8_t haste;        /* that of all bodies in it or moved against it */
     uint32_t bounces;     /* how many links may */
     float bounced_for;    /* the seconds of the step that are left after its last bounce */
     float growth;         /* the most that a surface in it has moved out by a change of size */

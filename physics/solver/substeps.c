@@ -90,15 +90,15 @@ uint8_t level_before_step(const PhysWorld *physics, const Island *island) {
 
 bool island_goes_direct(const PhysWorld *physics, const Island *island) {
     if (!direct_can_solve(island)) return false;
-    if (substep_counts[island->level] >= DIRECT_SUBSTEPS || island->looped || island->haste == HASTE_ALWAYS)
+    if (substep_counts[island->level] >= DIRECT_SUBSTEPS || island->looped || (island->haste & HASTE_ALWAYS))
         return true;
-    if (island->powered && island->joints > 1) return true;
+    if (island->machine || ((island->haste & HASTE_UNPOWERED) && !island->powered)) return true;
     if (!island->links) return false;
     /* One bounce may set off another. */
     if (island->bounces && (island->joints || (island->bodies > 1 && island->links > 1))) return true;
     float omega = sqrtf(island->thrust / (SINK * physics->def.length_unit));
     if (omega * physics->def.step_seconds > DIRECT_SUBSTEPS * CONTACT_STIFFNESS) return true;
-    return (island->haste || island->growth > 0) && direct_is_cheap(island);
+    return ((island->haste & HASTE_IN_CONTACT) || island->growth > 0) && direct_is_cheap(island);
 }
 
 float level_contact_omega(const PhysWorld *physics, uint8_t level) {

@@ -146,7 +146,7 @@ def test_a_backends_token_gives_the_player_its_id_name_and_role(start):
         until(lambda: logged(server, f"in Zoë {2**63 - 1}"))
         player.kill()
     assert 2 in Client(server.game, token(spectator=True, name="Eve")).join().messages
-    assert logged(server, 'spectator "Eve"') and not logged(server, "Mallory")
+    assert until(lambda: logged(server, 'spectator "Eve"')) and not logged(server, "Mallory")
 
 
 def test_the_tool_makes_keys_and_tokens_for_a_server_known_by_its_address(start, tmp_path):
@@ -155,7 +155,7 @@ def test_the_tool_makes_keys_and_tokens_for_a_server_known_by_its_address(start,
     digits = made.read_text()
     assert "exists" in run(TUMBLE, "token", "--new-key", made).stderr and made.read_text() == digits
     server = start("--token-key", made, keyed=False)
-    assert logged(server, f'the server "{server.game}"')
+    until(lambda: logged(server, f'the server "{server.game}"'))
     made.write_text(digits.upper().replace("\n", "\r\n"), encoding="utf-8-sig")
     done = run(TUMBLE, "token", "--token-key", made, "--server-id", server.game, "--user-id", 2**53 + 1, "--name", "Bo")
     with play(server, done.stdout) as player:
@@ -166,7 +166,8 @@ def test_the_tool_makes_keys_and_tokens_for_a_server_known_by_its_address(start,
 
 
 def test_a_server_id_without_a_key_is_warned_of(start):
-    assert logged(start("--server-id", "S", keyed=False), "--server-id does nothing without --token-key")
+    server = start("--server-id", "S", keyed=False)
+    assert until(lambda: logged(server, "--server-id does nothing without --token-key"))
 
 
 def test_bad_keys_and_flags_are_refused_with_a_reason(key):
