@@ -2,7 +2,7 @@
 import math
 import random
 
-from harness import G, Run, add, ball, cross, floor, joint, loose, near, part, rotate, scaled, script
+from harness import G, Run, add, ball, cross, floor, joint, loose, near, part, point, rotate, scaled, script
 
 
 def norm(v):
@@ -55,6 +55,21 @@ def bar(name, a, b, thick=0.5, wide=0.5, **more):
         scaled(add(a, b), 0.5),
         rotation=[0, 0, math.degrees(math.atan2(b[1] - a[1], b[0] - a[0]))],
         **more,
+    )
+
+
+def gape(run, parts, joints):
+    """The widest that any of those joints ever stood open."""
+    fixed = {
+        p["name"]: {"position": p["position"], "orientation": [0, 0, 0, 1]} for p in parts if p.get("anchored", True)
+    }
+    return max(
+        math.dist(
+            point({**fixed, **f["parts"]}[j["part0"]], j["pivot0"]),
+            point({**fixed, **f["parts"]}[j["part1"]], j["pivot1"]),
+        )
+        for f in run.frames
+        for j in joints
     )
 
 
