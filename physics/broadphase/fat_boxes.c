@@ -87,10 +87,14 @@ static void refresh_body(PhysWorld *physics, uint32_t index) {
     if (reshaped) {
         body_update_mass(physics, index);
         body->joint_count = 0;
+        body->towed = false;
         each_collider(physics, i, body) {
             refresh_edges(physics, i);
-            each_edge(&physics->joint_edges, edge, physics->colliders.items[i].first_joint)
-                body->joint_count += joint_acts(&physics->joint_statuses.items[edge / 2]);
+            each_edge(&physics->joint_edges, edge, physics->colliders.items[i].first_joint) {
+                const JointStatus *joint = &physics->joint_statuses.items[edge / 2];
+                body->joint_count += joint_acts(joint);
+                body->towed |= joint_acts(joint) && joint->kind == PHYS_LINEAR_DRIVE;
+            }
         }
     }
     motion_predict(physics, index);

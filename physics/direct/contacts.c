@@ -7,12 +7,14 @@
 /* In studs/s². A contact that presses harder supports its bodies through a blow. */
 #define LEAST_BEARING 20.0f
 
+// NOLINTBEGIN(bugprone-macro-parentheses): declared names take no parentheses
 #define each_pair(island, pair)                                                                                        \
-    for (MemberPair *pair = (island)->pairs; pair < (island)->pairs + (island)->pair_count; pair++) /* NOLINT */
+    for (MemberPair *pair = (island)->pairs; pair < (island)->pairs + (island)->pair_count; pair++)
 /* Those that are solved. */
 #define each_contact(own, i)                                                                                           \
-    for (uint32_t i = 0; i < (own)->pair->contact_count; i++) /* NOLINT */                                             \
+    for (uint32_t i = 0; i < (own)->pair->contact_count; i++)                                                          \
         if (!((own)->pair->internal_edges >> i & 1))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static Contact *contact_at(const DirectIsland *island, const MemberPair *own, uint32_t i) {
     return &island->physics->contacts.items[own->pair->first_contact + i];
@@ -137,8 +139,11 @@ static bool is_solved(const DirectIsland *island, const MemberPair *own, const C
     bool bouncing = blocks->bouncing >> k & 1;
     bool touching = point->separation <= (point->force > 0 ? 4 : 0.25f) * island->physics->tolerances.slop;
     switch (island->purpose) {
-    case TO_MOVE: return !bouncing;
-    case TO_SETTLE: return touching && !bouncing;
+    case TO_MOVE:
+        return !bouncing;
+        /* What could bounce across a gap is left to do so. */
+    case TO_SETTLE:
+        return touching && !bouncing && (own->restitution == 0 || point->separation <= 0 || point->force > 0);
     /* What could bounce waits for a later round, so that a blow passes from one ball to the next. */
     case TO_STRIKE:
     case TO_REBOUND: return bouncing || (touching && (own->restitution == 0 || bears));

@@ -456,6 +456,7 @@ void direct_run(PhysWorld *physics, const StepPlan *plan, const Task *task, cons
         const Member *member = &island.members[i];
         uint32_t body = job->bodies[i];
         member->body->velocity = member->velocity;
+        member->body->followed = true;
         member->body->flying = !member->pushed && !member->body->joint_count;
         motion_end(physics, body, member->now.travel, member->turned, &plan->outcomes[place_of(physics, body)]);
     }

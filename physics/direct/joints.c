@@ -164,7 +164,7 @@ bool joints_need_placing(const DirectIsland *island) {
         JointLayout layout = layout_at(joint);
         if (layout.role == JOINT_DRIVES) continue;
         Vec3 axes[MAX_ROWS];
-        float values[MAX_ROWS];
+        float values[MAX_ROWS] = {0};
         measure(island, joint, false, axes, values);
         int locked = layout.linear + layout.angular;
         for (int row = 0; row < locked; row++)

@@ -28,6 +28,8 @@ typedef struct Body {
     bool isotropic, restricted; /* the same inertia about every axis; an angular factor other than 1 */
     bool mass_dirty, has_goal;
     bool flying;    /* nothing acted on it in the last step but gravity and applied forces */
+    bool followed;  /* the direct solver took its last step */
+    bool towed;     /* by a mover */
     bool stretched; /* its fat boxes were made for a speed */
     uint8_t edit;
 

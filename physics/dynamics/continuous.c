@@ -7,6 +7,7 @@
 #include "physics/dynamics/world.h"
 
 #define CORE_SHARE 0.5f
+#define FAR_TURN 0.1f /* radians */
 
 enum { SWEEPS_PER_JOB = 32 };
 
@@ -16,6 +17,30 @@ static Vec3 carried_by(const PhysWorld *physics, uint32_t index, Vec3 point) {
     const BodyMotion *motion = &physics->motions.items[index];
     if (motion->swung <= physics->tolerances.margin) return motion->moved;
     return vec3_sub(pose_apply(body->pose, pose_unapply(body->previous_pose, point)), point);
+}
+
+/* Seen from something that has turned far, a path is no straight line. */
+static bool turned_far(const PhysWorld *physics, uint32_t index) {
+    const Body *body = &physics->bodies.items[index];
+    if (physics->motions.items[index].swung == 0) return false;
+    return 2 * vec3_length(
+                   quat_vector(quat_mul(body->pose.orientation, quat_inverse(body->previous_pose.orientation)))) >
+           FAR_TURN;
+}
+
+/* A mover changes a body's speed so fast that it often leaves its path, so all of it but a thin skin is swept. */
+static float towed_share(const PhysWorld *physics, const Collider *moving, const Collider *other, Vec3 path,
+                         float limit) {
+    PhysShape inner = moving->def.shape;
+    if (inner.kind > PHYS_WEDGE) return limit;
+    inner.half =
+        vec3_max(vec3_sub(inner.half, vec3_splat(physics->tolerances.margin)), vec3_scale(inner.half, CORE_SHARE));
+    Pose frame = collider_pose(physics, other), start = collider_pose(physics, moving);
+    start.position = vec3_sub(start.position, path);
+    ShapePair shapes = {&other->def.shape, &inner, pose_within(frame, start), physics->tolerances.slop};
+    ShapeHit hit;
+    return collide_cast(&shapes, quat_unrotate(frame.orientation, path), limit, &hit) && hit.fraction > 0 ? hit.fraction
+                                                                                                          : limit;
 }
 
 /* The share of the step that a collider's core stays out of another, as that one sees it. `carried` is how far the
@@ -30,6 +55,8 @@ static float free_share(const PhysWorld *physics, const Collider *moving, const 
     Vec3 start = pose_apply(body->previous_pose, local);
     start = vec3_add(start, *carried = carried_by(physics, other->body, start));
     Vec3 path = vec3_sub(pose_apply(body->pose, local), start);
+    if (body->towed && !body_is_loose(physics, other->body) && !turned_far(physics, moving->body))
+        limit = towed_share(physics, moving, other, path, limit);
     if (vec3_length(path) <= core.half.x) return limit;
     Pose frame = collider_pose(physics, other);
     ShapePair shapes = {
@@ -49,7 +76,7 @@ static float body_free_share(const PhysWorld *physics, const Body *body, Vec3 *c
         each_edge(&physics->pair_index.edges, edge, physics->colliders.items[i].first_pair) {
             const Pair *pair = &physics->pairs.items[edge / 2];
             const Collider *other = &physics->colliders.items[pair->colliders[!(edge & 1)]];
-            if (!(pair->flags & PAIR_SOLID)) continue;
+            if (!(pair->flags & PAIR_SOLID) || (body->followed && turned_far(physics, other->body))) continue;
             Vec3 along;
             float stop = free_share(physics, &physics->colliders.items[i], other, share, &along);
             if (stop < share) *carried = along;

@@ -28,6 +28,7 @@ static void damp(Body *body) {
 void motion_begin(Body *body) {
     body->previous_pose = body->pose;
     body->previous_velocity = body->velocity;
+    body->followed = false;
     damp(body);
     if (body->joint_count) damp(body);
 }
@@ -104,6 +105,7 @@ static inline void end_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3
     BodyMotion *motion = &physics->motions.items[index];
     *outcome = (BodyOutcome){-vec3_dot(body->center, physics->down), body->inner_radius};
     float distance = vec3_length(moved), allowed = DEVIATION_SHARE * body->inner_radius;
+    if (body->towed) allowed = min_f(allowed, physics->tolerances.margin);
     motion->moved = moved;
     motion->swung = swing_of(body, turn);
     outcome->deviated =

@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from harness import G, Run, ball, dot, floor, loose, near, part, peaks, ramp, scaled, within
+from harness import G, Run, ball, dot, floor, joint, loose, near, part, peaks, ramp, scaled, within
 from rigs import gape, pin
 
 
@@ -43,3 +43,29 @@ def test_a_ball_does_not_fall_asleep_at_its_turning_point():
     slowing = G * math.sin(math.radians(0.02)) * 5 / 7
     roller = ball("A", 2, list(up), velocity=scaled(down, -2 * slowing), angularVelocity=[0, 0, 2 * slowing])
     near("the speed after 6 s", dot(Run([slab, roller], 360).last("A")["velocity"], down), 4 * slowing, 0.03)
+
+
+@pytest.mark.parametrize("size, force, responsiveness", [(3, 1e5, 10), (3, 1e15, 50), (1, 1e5, 50)])
+def test_a_mover_drags_no_part_deep_into_a_wall(size, force, responsiveness):
+    mover = {"class": "AlignPosition", "part0": "A", "position": [50, 0, 0], "maxForce": force,
+             "responsiveness": responsiveness}
+    run = Run([part("Wall", [0.2, 40, 40], [10.1, 0, 0]), loose("A", [size] * 3, [0, 0, 0]), mover], 30)
+    within("the deepest overlap", max(run.axis("A", 0)) + size / 2 - 10, -0.01, 0.07)
+
+
+@pytest.mark.parametrize("spin", [40, 120, 200])
+@pytest.mark.parametrize("angle", [1, 1.6, 2.3])
+def test_a_bat_that_turns_by_radians_in_a_tick_strikes_once(spin, angle):
+    bat = loose("Bat", [8, 1, 0.3], [4, 0, 0], density=1000, restitution=1, angularVelocity=[0, spin, 0],
+                velocity=[0, 0, -4 * spin])
+    struck = ball("A", 0.5, [6 * math.cos(angle), 0, -6 * math.sin(angle)], restitution=1, friction=0)
+    hinge = joint("Hinge", "Hub", "Bat", pivot1=[-4, 0, 0])
+    run = Run([part("Hub", [0.2] * 3, [0, 0, 0]), bat, hinge, struck], 10, gravity=0)
+    near("its speed over twice the bat's", math.hypot(*run.last("A")["velocity"]) / (12 * spin), 1, 0.05)
+
+
+@pytest.mark.parametrize("start", range(8))
+def test_a_blow_crosses_narrow_gaps_whenever_in_the_tick_it_comes(start):
+    row = [ball(f"B{n}", 0.04, [0.0405 * n, 0, 0], restitution=1, friction=0) for n in range(4)]
+    cue = ball("A", 0.04, [-0.06 - 0.001 * start, 0, 0], restitution=1, friction=0, velocity=[0.45, 0, 0])
+    near("the last ball's speed", Run([cue, *row], 10, gravity=0, units="meters").last("B3")["velocity"][0], 0.45, 0.01)
