@@ -60,7 +60,7 @@ enum {
 typedef struct BodyStatus {
     uint32_t place; /* in `awake`, or NO_INDEX */
     float mass;
-    bool loose;
+    bool loose, jointed;
     bool turns;          /* its orientation is needed in every sub-step */
     bool stacked;        /* in a tall island without joints */
     uint8_t haste;       /* HASTE_ flags */

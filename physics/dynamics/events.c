@@ -128,11 +128,12 @@ static bool turned_past(const PhysWorld *physics, const Pair *pair, const PairFr
     return 2 * vec3_length(quat_vector(quat_mul(turns[1], quat_inverse(turns[0])))) * reach > thinner;
 }
 
-/* Neighbours in a chain turn against each other all the time, and always lie close. */
+/* Neighbours in a chain turn against each other all the time, and always lie close. They are solid, yet do not collide.
+ */
 static bool are_linked(const PhysWorld *physics, const Pair *pair) {
-    return physics->bodies.items[pair->bodies[0]].joint_count && physics->bodies.items[pair->bodies[1]].joint_count &&
-           map_get(&physics->pair_index.exclusions, map_key_unordered(pair->colliders[0], pair->colliders[1])) !=
-               NO_INDEX;
+    return physics->statuses.items[pair->bodies[0]].jointed && physics->statuses.items[pair->bodies[1]].jointed &&
+           (pair_collider(physics, pair, 0)->def.filter.flags & pair_collider(physics, pair, 1)->def.filter.flags &
+            PHYS_SOLID);
 }
 
 /* Conservative advancement, back from the end of the step. No point of either moves farther than `way` in all of it. */
@@ -154,7 +155,7 @@ static bool went_through(const PhysWorld *physics, const Pair *pair, PairFrame *
     float path = vec3_length(sweep), margin = physics->tolerances.margin;
     float swung = physics->motions.items[pair->bodies[0]].swung + physics->motions.items[pair->bodies[1]].swung;
     /* An arc is at most π/2 times its chord. */
-    if (swung > margin && turned_past(physics, pair, frame) && !are_linked(physics, pair))
+    if (swung > margin && !are_linked(physics, pair) && turned_past(physics, pair, frame))
         return turned_through(physics, pair, frame, (path + swung) * (PI_F / 2));
     if (pair->cache.apart || distance >= path || path <= margin) return false;
     frame->shapes.pose.position = vec3_sub(frame->shapes.pose.position, sweep);

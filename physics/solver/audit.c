@@ -35,7 +35,7 @@ static bool is_audited(const Task *task, const Island *island) {
            (!task->regions.count || island->joints || island->haste);
 }
 
-static float turning_energy(const Body *body, Quat axes, Vec3 spin) {
+static inline float turning_energy(const Body *body, Quat axes, Vec3 spin) {
     if (body->isotropic) return body->inertia.x * vec3_length_squared(spin) / 2;
     spin = quat_unrotate(axes, spin);
     return vec3_dot(spin, vec3_mul(spin, body->inertia)) / 2;

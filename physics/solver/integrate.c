@@ -91,15 +91,6 @@ static void turn_freely(Body *body, Vec3 turn, float dt) {
         turn_in_contact(body, turn);
 }
 
-void body_shift_center(Body *body, Vec3 moved) {
-    Vec3 step = vec3_add(moved, body->center_residual), center = vec3_add(body->center, step);
-    body->center_residual = vec3_sub(step, vec3_sub(center, body->center));
-    body->center = center;
-    body->pose.position = vec3_is_zero(body->local_center)
-                              ? center
-                              : vec3_sub(center, quat_rotate(body->pose.orientation, body->local_center));
-}
-
 static inline void end_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3 turn, BodyOutcome *outcome) {
     Body *body = &physics->bodies.items[index];
     BodyMotion *motion = &physics->motions.items[index];

@@ -122,6 +122,9 @@ static bool count_members(PhysWorld *physics, StepPlan *plan) {
             island->landing_ratio = max_f(island->landing_ratio, landing_ratio(physics, link));
         island->bounces += (link->flags & LINK_BOUNCES) != 0;
         bounces |= link->flags & LINK_BOUNCES;
+        if (!island->strikes)
+            island->strikes =
+                !physics->statuses.items[link->bodies[0]].jointed || !physics->statuses.items[link->bodies[1]].jointed;
         if (link->flags & LINK_CONVEYS) island->driven = true;
         if (!is_being_moved(physics, link->bodies[0])) continue;
         island->contact_dummies++;

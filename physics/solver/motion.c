@@ -56,6 +56,7 @@ void motion_predict(PhysWorld *physics, uint32_t index) {
     uint8_t haste = haste_of(physics, body, motion, vec3_scale(velocity.angular, dt));
     /* Every thread reads statuses, so a needless write would cost them all. */
     if (status->haste != haste) status->haste = haste;
+    if (status->jointed != (status->loose && body->joint_count)) status->jointed = !status->jointed;
     if (status->turns != turns) status->turns = turns;
     if (status->spin_level != spin_level) status->spin_level = spin_level;
 }

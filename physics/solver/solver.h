@@ -26,6 +26,7 @@ typedef struct Island {
     bool stays_awake, tall;
     bool looped, powered; /* its joints */
     bool machine;         /* its motors need the direct solver */
+    bool strikes;         /* it has a contact other than between jointed bodies, such as a chain has with itself */
     bool driven;          /* by a motor, a belt or a moved part */
     uint8_t haste;        /* that of all bodies in it or moved against it */
     uint32_t bounces;     /* how many links may */
@@ -169,7 +170,14 @@ void tasks_run(PhysWorld *physics, const StepPlan *plan);
 void motion_predict(PhysWorld *physics, uint32_t body);
 /* For a solver that moves the body itself: it calls these before, during and after. */
 void motion_begin(Body *body);
-void body_shift_center(Body *body, Vec3 moved);
+static inline void body_shift_center(Body *body, Vec3 moved) {
+    Vec3 step = vec3_add(moved, body->center_residual), center = vec3_add(body->center, step);
+    body->center_residual = vec3_sub(step, vec3_sub(center, body->center));
+    body->center = center;
+    body->pose.position = vec3_is_zero(body->local_center)
+                              ? center
+                              : vec3_sub(center, quat_rotate(body->pose.orientation, body->local_center));
+}
 void motion_end(PhysWorld *physics, uint32_t body, Vec3 moved, Vec3 turn, BodyOutcome *outcome);
 
 void motion_enter_slot(PhysWorld *physics, uint32_t body, const Solver *solver, uint32_t slot, bool turns);

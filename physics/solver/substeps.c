@@ -98,7 +98,7 @@ bool island_goes_direct(const PhysWorld *physics, const Island *island) {
     if (island->bounces && (island->joints || (island->bodies > 1 && island->links > 1))) return true;
     float omega = sqrtf(island->thrust / (SINK * physics->def.length_unit));
     if (omega * physics->def.step_seconds > DIRECT_SUBSTEPS * CONTACT_STIFFNESS) return true;
-    return ((island->haste & HASTE_IN_CONTACT) || island->growth > 0) && direct_is_cheap(island);
+    return (((island->haste & HASTE_IN_CONTACT) && island->strikes) || island->growth > 0) && direct_is_cheap(island);
 }
 
 float level_contact_omega(const PhysWorld *physics, uint8_t level) {
