@@ -8,8 +8,8 @@ typedef struct Collider {
     Pose local;
     uint32_t body, next_in_body, previous_in_body;
     uint32_t first_pair, first_joint; /* edges */
-    uint32_t peers;                   /* its pairs with what is not far smaller, */
-    uint32_t intruders;               /* and those of them that began deep inside it */
+    uint16_t peers;                   /* its pairs with what is not far smaller, */
+    uint16_t intruders;               /* and those of them that began deep inside it */
     uint8_t tree;                     /* the one that holds it, or TREE_COUNT */
     bool centered;                    /* `local` is the identity */
     bool moved;                       /* its fat box is new, and waits for the search for pairs */
