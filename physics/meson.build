@@ -35,6 +35,7 @@ physics_sources = files(
   'direct/interior.c',
   'direct/joints.c',
   'direct/matrix.c',
+  'direct/newton.c',
   'direct/pivoting.c',
   'direct/rows.c',
   'direct/system.c',

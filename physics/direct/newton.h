@@ -14,7 +14,12 @@ static inline double row_error(const Row *row) { return row->speed + row->curve 
 static inline bool block_is_unbounded(const Block *block) { return isinf(block->lower) && isinf(block->upper); }
 static inline bool block_has_range(const Block *block) { return block->upper > block->lower; }
 
-/* system.c */
+static inline double row_speed_at(const Block *block, const Row *row, Vec6 *velocities) {
+    return vec6_dot(row->jacobian[0], velocities[block->bodies[0]]) +
+           vec6_dot(row->jacobian[1], velocities[block->bodies[1]]);
+}
+
+/* newton.c */
 void newton_factor(System *system);
 /* Sets each row's `change` from `step`. */
 void newton_measure_step(System *system);
