@@ -371,7 +371,7 @@ function TerrainMethods:generate(options) end
 ---@field targetAngle number The servo's goal, in degrees.
 ---@field servoSpeed number The fastest that the servo turns, in radians a second.
 ---@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
----@field frictionTorque number The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose.
+---@field frictionTorque number The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
 ---@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
 ---@field throttleGain number What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
 ---@field steerGain number What its seat's full steer to the right adds to the same.
@@ -404,7 +404,7 @@ function TerrainMethods:generate(options) end
 ---@field twistLimitsEnabled boolean Keeps its twist between twistLowerAngle and twistUpperAngle.
 ---@field twistLowerAngle number In degrees.
 ---@field twistUpperAngle number In degrees.
----@field frictionTorque number The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose.
+---@field frictionTorque number The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
 ---@field currentAngle number Degrees that part1 has swung away from the axis.
 
 ---Lets part1 slide along one axis, without turning.
@@ -459,7 +459,7 @@ function TerrainMethods:generate(options) end
 ---@field axis Vector3 The line of both shafts at the set-up, in part0's axes.
 ---@field limitsEnabled boolean Keeps the bend within maxAngle.
 ---@field maxAngle number In degrees.
----@field frictionTorque number The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose.
+---@field frictionTorque number The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
 ---@field currentAngle number Degrees that part1 has swung away from the axis.
 
 ---Holds two bodies as one: attachment on attachment, pivot on pivot, or without either as they lie.

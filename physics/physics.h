@@ -137,6 +137,11 @@ typedef struct PhysVelocity {
     Vec3 linear, angular;
 } PhysVelocity;
 
+/* Of the point that lies `arm` away from the one that `velocity` is given at. */
+static inline Vec3 phys_velocity_at(PhysVelocity velocity, Vec3 arm) {
+    return vec3_add(velocity.linear, vec3_cross(velocity.angular, arm));
+}
+
 PhysBodyDef phys_body_defaults(void);
 BodyId phys_body_create(PhysWorld *physics, const PhysBodyDef *def, Pose pose);
 /* Its colliders must have been moved off or destroyed. */

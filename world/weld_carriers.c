@@ -70,8 +70,7 @@ void weld_carriers_step(Carriers *carriers, World *world, WeldNetwork *network) 
 
 /* `arm` is in the carrier's own axes. */
 static Vec3 velocity_at(const Motion *motion, Vec3 arm) {
-    return vec3_add(motion->velocity.linear,
-                    vec3_cross(motion->velocity.angular, quat_rotate(motion->pose.orientation, arm)));
+    return phys_velocity_at(motion->velocity, quat_rotate(motion->pose.orientation, arm));
 }
 
 void weld_carriers_load(const Carriers *carriers, WeldNetwork *network) {

@@ -78,7 +78,8 @@ bool pairs_need_placing(const DirectIsland *island) {
 static Approach approach_at(const DirectIsland *island, const MemberPair *own, const Contact *contact, uint32_t k) {
     const Member *a = member_at(island, own, 0), *b = member_at(island, own, 1);
     Vec3 anchor = contact->points[k].anchor, pull = VEC3_ZERO;
-    Vec3 relative = vec3_sub(member_velocity_at(b, anchor), member_velocity_at(a, vec3_add(anchor, contact->offset)));
+    Vec3 relative = vec3_sub(phys_velocity_at(b->velocity, anchor),
+                             phys_velocity_at(a->velocity, vec3_add(anchor, contact->offset)));
     for (int side = 0; side < 2; side++) {
         const Member *member = side ? b : a;
         if (own->members[side] < island->loose_count && member->body->flying && !member->pushed)

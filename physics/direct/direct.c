@@ -434,7 +434,9 @@ void direct_run(PhysWorld *physics, const StepPlan *plan, const Task *task, cons
         system_solve(&island.system);
         joints_take_mobilities(&island);
     }
-    double energy = island_energy(&island);
+    const Island *whole = &plan->islands[plan->island_of[place_of(physics, job->bodies[0])]];
+    bool passive = !whole->driven && whole->growth == 0;
+    double energy = passive ? island_energy(&island) : 0;
     int placings = 0;
     for (; placings < MOST_PLACINGS && (pairs_need_placing(&island) || joints_need_placing(&island)); placings++)
         place(&island);
@@ -444,8 +446,7 @@ void direct_run(PhysWorld *physics, const StepPlan *plan, const Task *task, cons
     pairs_collide(&island, 0);
     pairs_mark_bounces(&island, island.bounces < MOST_BOUNCES ? SOON * step : -1);
     settle(&island);
-    const Island *whole = &plan->islands[plan->island_of[place_of(physics, job->bodies[0])]];
-    if (!whole->driven && whole->growth == 0) island_give_up_gain(&island, energy);
+    if (passive) island_give_up_gain(&island, energy);
     if (island.torn) island_calm_fight(&island);
     bool struck = ends_with_blow(&island);
 

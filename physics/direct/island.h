@@ -122,10 +122,6 @@ static inline bool block_is_near(const Block *block) {
     const Row *row = block->rows;
     return row->impulse > 0 || row->speed + row->curve < row->goal;
 }
-/* The velocity of a member's material. */
-static inline Vec3 member_velocity_at(const Member *member, Vec3 arm) {
-    return vec3_add(member->velocity.linear, vec3_cross(member->velocity.angular, arm));
-}
 
 /* ---- energy.c ---- */
 

@@ -61,9 +61,9 @@ static void report(PhysWorld *physics, const ContactLink *first, PairImpulse sum
     const PhysColliderDef *a = &pair_collider(physics, pair, 0)->def, *b = &pair_collider(physics, pair, 1)->def;
     const Body *body_a = &physics->bodies.items[first->bodies[0]], *body_b = &physics->bodies.items[first->bodies[1]];
     unsigned wanted = a->filter.flags | b->filter.flags;
-    PhysVelocity of_a = body_a->previous_velocity, of_b = body_b->previous_velocity;
-    Vec3 at_a = vec3_add(of_a.linear, vec3_cross(of_a.angular, vec3_add(sum.anchor, sum.offset)));
-    Vec3 at_b = vec3_add(of_b.linear, vec3_cross(of_b.angular, sum.anchor));
+    PhysVelocity of_a = body_a->previous_velocity;
+    Vec3 at_a = phys_velocity_at(of_a, vec3_add(sum.anchor, sum.offset));
+    Vec3 at_b = phys_velocity_at(body_b->previous_velocity, sum.anchor);
     Vec3 relative = vec3_sub(at_b, at_a), normal = vec3_unit(sum.normal);
     if (wanted & PHYS_REPORTS_LOADS) {
         Vec3 on_a = vec3_add(vec3_add(physics->bodies.items[pair->bodies[0]].center, sum.offset), sum.anchor);

@@ -30,10 +30,6 @@ static PhysVelocity velocity_this_step(const Body *body) {
     return body->def.motion == PHYS_LOOSE || body->has_goal ? body->velocity : (PhysVelocity){0};
 }
 
-static Vec3 velocity_at(PhysVelocity velocity, Vec3 arm) {
-    return vec3_add(velocity.linear, vec3_cross(velocity.angular, arm));
-}
-
 static Vec3 falling_acceleration(const PhysWorld *physics, const Body *body) {
     if (!body->flying || body->def.motion != PHYS_LOOSE) return VEC3_ZERO;
     return vec3_mul(vec3_scale(physics->def.gravity, body->def.gravity_scale), body->def.linear_factor);
@@ -61,7 +57,7 @@ static void set_slip(const PhysWorld *physics, const Pair *pair, Vec3 belt, Cont
     for (uint32_t i = 0; i < contact->point_count; i++)
         middle = vec3_add_scaled(middle, contact->points[i].anchor, 1.0f / (float)contact->point_count);
     PhysVelocity velocity = velocity_this_step(a);
-    contact->slip = vec3_sub(contact->slip, velocity_at(velocity, middle));
+    contact->slip = vec3_sub(contact->slip, phys_velocity_at(velocity, middle));
     contact->twist_slip = -vec3_dot(velocity.angular, contact->normal);
 }
 
@@ -95,8 +91,8 @@ static bool predict_impacts(const PhysWorld *physics, Pair *pair, Contact *conta
     float least = restitution > 0 ? pair_bounce_speed(physics, pair, contact) : INFINITY;
     bool bounces = false;
     for (ContactPoint *point = contact->points; point < contact->points + contact->point_count; point++) {
-        Vec3 relative = vec3_sub(velocity_at(b->velocity, point->anchor),
-                                 velocity_at(of_a, vec3_add(point->anchor, contact->offset)));
+        Vec3 relative = vec3_sub(phys_velocity_at(b->velocity, point->anchor),
+                                 phys_velocity_at(of_a, vec3_add(point->anchor, contact->offset)));
         Approach approach = approach_of(point->separation, -vec3_dot(contact->normal, relative), pull);
         pair->impact_time = min_f(pair->impact_time, approach.seconds);
         point->rebound = approach.speed < least ? 0 : restitution * approach.speed;

@@ -22,7 +22,7 @@
 /* Sub-steps times constraints: a large island gets no more than this, or than the floor. */
 enum { WORK_LIMIT = 40000, WORK_LIMIT_FLOOR = 6, MOST_LEVELS_UP = 2, HEAP_LINKS = 1000, TALL_LAYERS = 6 };
 
-/* From this many, the direct solver is cheaper. */
+/* An island that needs this many is near the end of what iteration can bear. */
 enum { DIRECT_SUBSTEPS = 32 };
 
 static const uint8_t substep_counts[LEVEL_COUNT] = {4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64};

@@ -60,7 +60,7 @@ Pose mover_center_frame(const World *world, const Pivoted *mover);
 #define FRICTION_PROPERTY \
     {FIELD("frictionTorque", TYPE_NUMBER, Jointed, friction_torque), .initial.number = PHYS_LIMB_FRICTION, \
      RANGE(PHYS_LIMB_FRICTION, LARGEST_EFFORT), .flags = PROPERTY_CAP, TUNE, \
-     .doc = "The torque that it takes to turn it. Below 0: a little if it has limits and both parts are loose."}
+     .doc = "The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose."}
 
 #define SEAT_PROPERTY \
     {FIELD("seat", TYPE_REFERENCE, Jointed, seat), .target = &vehicle_seat_class, TUNE, \
