@@ -160,7 +160,13 @@ void phys_body_set_velocity(PhysWorld *physics, BodyId body, PhysVelocity veloci
 /* Both act on the centre of mass and wake the body. A force lasts one step. */
 void phys_body_apply_impulse(PhysWorld *physics, BodyId body, Vec3 impulse, Vec3 angular_impulse);
 void phys_body_apply_force(PhysWorld *physics, BodyId body, Vec3 force, Vec3 torque);
+/* Mass that it carries beside its colliders', in its own frame; all zero for none. Only a change wakes it. */
+void phys_body_set_payload(PhysWorld *physics, BodyId body, const PhysMass *payload);
 void phys_body_wake(PhysWorld *physics, BodyId body);
+/* A box that holds it however it turns. */
+Aabb phys_body_bounds(PhysWorld *physics, BodyId body);
+/* Of the loose bodies that are awake. `visit` changes nothing. */
+void phys_visit_awake(const PhysWorld *physics, void (*visit)(void *context, uint64_t user), void *context);
 /* True also for a body that is not loose and is not being moved. */
 bool phys_body_sleeping(const PhysWorld *physics, BodyId body);
 
@@ -185,13 +191,15 @@ enum {
     PHYS_REPORTS_LOADS = 1 << 4,
     PHYS_IN_EVERY_GROUP = 1 << 5, /* no group ignores it */
     PHYS_ROAMS = 1 << 6,          /* though not loose, it touches others that are not loose */
-    PHYS_FLUID = 1 << 7,          /* queries take it for solid */
+    PHYS_FLUID = 1 << 7,          /* queries take it for solid, */
+    PHYS_GHOST = 1 << 8,          /* and this too */
+    PHYS_PROXY = 1 << 9,          /* it stands in for a character: it is never gathered, and meets no other proxy */
 };
 
 typedef struct PhysFilter {
     uint32_t layers, mask; /* two colliders meet if each one's layers share a bit with the other's mask */
     uint8_t group;
-    uint8_t flags;
+    uint16_t flags;
 } PhysFilter;
 
 typedef struct PhysColliderDef {
@@ -427,3 +435,21 @@ uint32_t phys_placed_gaps(const PhysWorld *physics, const PhysPlaced *placed, co
 /* `shape` is NULL for a ray. False also if it starts inside. */
 bool phys_placed_cast(const PhysWorld *physics, const PhysPlaced *placed, const PhysShape *shape, Pose pose,
                       Vec3 motion, PhysHit *hit);
+
+/* ---- Floating ---- */
+
+/* The piece of a shape that is in a liquid. */
+typedef struct PhysImmersion {
+    float volume;
+    Pose pose;   /* its centre, and the shape's axes */
+    Vec3 half;   /* of a box that is spread as widely */
+    float depth; /* of its centre */
+    float density;
+    Vec3 current; /* these two are the liquid's, and the caller's to fill */
+} PhysImmersion;
+
+/* `shape` is not a mesh or a height field. The volume is 0 if it is dry. */
+PhysImmersion phys_placed_immersion(const PhysWorld *physics, const PhysPlaced *liquid, const PhysShape *shape,
+                                    Pose pose);
+/* Gives an awake, loose body the buoyancy and drag of these pieces, until the next call. It may still fall asleep. */
+void phys_body_immerse(PhysWorld *physics, BodyId body, const PhysImmersion *pieces, uint32_t count);

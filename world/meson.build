@@ -62,6 +62,7 @@ world_library = static_library('world', files(
   'strings.c',
   'tree.c',
   'value.c',
+  'water.c',
   'weld_bearing.c',
   'weld_carriers.c',
   'weld_loads.c',

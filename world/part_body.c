@@ -2,19 +2,22 @@
 #include "world/assembly_state.h"
 #include "world/character/crowd.h"
 #include "world/classes/collision_group.h"
+#include "world/water.h"
 
-static uint8_t collider_flags(const Part *part) {
+static uint16_t collider_flags(const Part *part) {
     bool carried = !part->anchored && !part_is_loose(part);
-    return (part_rare(part)->water ? PHYS_FLUID
-            : part->can_collide    ? PHYS_SOLID
-                                   : 0) |
-           (part->can_touch ? PHYS_TOUCHES : 0) | (part->can_query ? PHYS_QUERIED : 0) |
-           (part->reports_impacts ? PHYS_REPORTS_IMPACTS : 0) |
+    return (part_rare(part)->water  ? PHYS_FLUID
+            : !part->can_collide    ? 0
+            : part->mirrors_carried ? PHYS_GHOST
+                                    : PHYS_SOLID) |
+           (part->is_character ? PHYS_PROXY | PHYS_REPORTS_LOADS : 0) | (part->can_touch ? PHYS_TOUCHES : 0) |
+           (part->can_query ? PHYS_QUERIED : 0) | (part->reports_impacts ? PHYS_REPORTS_IMPACTS : 0) |
            (part->reports_loads || part->debris ? PHYS_REPORTS_LOADS : 0) | (carried ? PHYS_ROAMS : 0);
 }
 
 /* The caller releases the shape's geometry. */
-static PhysColliderDef collider_def(const World *world, const Part *part) {
+static PhysColliderDef collider_def(World *world, Part *part) {
+    if (part_rare(part)->water) waters_add(world, part);
     const PartRare *rare = part_rare(part);
     PhysColliderDef def = phys_collider_defaults();
     def.shape = world_flatten_shape(world, part_shape(part), assembly_part_pose(world, part).orientation);

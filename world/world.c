@@ -5,6 +5,7 @@
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/mesh_library.h"
+#include "world/water.h"
 #include "world/weld_loads.h"
 
 World *world_create(const WorldDef *def) {
@@ -21,6 +22,7 @@ World *world_create(const WorldDef *def) {
     world->assemblies = memory_new(1, sizeof *world->assemblies);
     world->constraints = memory_new(1, sizeof *world->constraints);
     world->weld_loads = weld_loads_create();
+    world->waters = memory_new(1, sizeof *world->waters);
     world->physics = phys_world_create(&(PhysWorldDef){
         .gravity = world_workspace(world)->gravity,
         .length_unit = world_stud(world),
@@ -47,6 +49,7 @@ void world_free(World *world) {
     assemblies_free(world);
     constraints_free(world);
     weld_loads_free(world);
+    waters_free(world);
     array_free(&world->broken);
     free(world->project);
     mesh_library_free(world->meshes);
@@ -74,6 +77,7 @@ void world_step(World *world) {
     world->broken.count = 0;
     world_flush(world);
     constraints_before_step(world);
+    waters_before_step(world);
     phys_world_step(world->physics);
     constraints_after_step(world);
     weld_loads_step(world);

@@ -118,6 +118,7 @@ struct World {
     struct Assemblies *assemblies;
     struct Constraints *constraints;
     struct WeldLoads *weld_loads;
+    struct Waters *waters;
 };
 
 /* ---- world.c, changes.c and flush.c ---- */

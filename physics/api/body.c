@@ -79,6 +79,29 @@ void phys_body_wake(PhysWorld *physics, BodyId id) {
     body_of(physics, id)->rest_steps = 0;
 }
 
+void phys_body_set_payload(PhysWorld *physics, BodyId id, const PhysMass *payload) {
+    Body *body = body_of(physics, id);
+    array_resize(&physics->payloads, physics->bodies.count);
+    PhysMass *held = &physics->payloads.items[id.index];
+    if (body->laden ? held->mass == payload->mass && vec3_equal(held->center, payload->center) : payload->mass <= 0)
+        return;
+    *held = *payload;
+    body->laden = payload->mass > 0;
+    body->mass_dirty = true;
+    body_edit(physics, id.index, CHANGED_SHAPE);
+}
+
+Aabb phys_body_bounds(PhysWorld *physics, BodyId id) {
+    body_update_mass(physics, id.index);
+    return aabb_around(body_of(physics, id)->center, vec3_splat(body_of(physics, id)->reach));
+}
+
+void phys_visit_awake(const PhysWorld *physics, void (*visit)(void *context, uint64_t user), void *context) {
+    array_each(const uint32_t, index, &physics->awake)
+        if (*index != NO_INDEX && body_is_loose(physics, *index))
+            visit(context, physics->bodies.items[*index].def.user);
+}
+
 void phys_body_teleport(PhysWorld *physics, BodyId id, Pose pose) {
     Body *body = body_of(physics, id);
     body->pose = pose;

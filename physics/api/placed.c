@@ -28,7 +28,9 @@ bool phys_filters_meet(const PhysWorld *physics, PhysFilter a, PhysFilter b) { r
 static bool gather_any(void *context, uint32_t index) {
     const Gather *gather = context;
     const Collider *collider = &gather->physics->colliders.items[index];
-    if (!filters_meet(gather->physics, gather->filter, collider->def.filter)) return true;
+    if (!filters_meet(gather->physics, gather->filter, collider->def.filter) ||
+        (collider->def.filter.flags & PHYS_PROXY))
+        return true;
     PhysPlaced placed = placed_of(gather->physics, collider);
     gather->visit(gather->context, &placed);
     return true;

@@ -39,7 +39,7 @@ static inline Pose pose_seen(const PhysWorld *physics, const Collider *collider)
 static inline bool passes_filter(const QueryShape *search, const Collider *collider) {
     const PhysQuery *query = search->query;
     PhysFilter filter = collider->def.filter;
-    if (filter.flags & PHYS_FLUID) filter.flags |= PHYS_SOLID;
+    if (filter.flags & (PHYS_FLUID | PHYS_GHOST)) filter.flags |= PHYS_SOLID;
     return (filter.layers & query->mask) && (filter.flags & (query->flags | query->without_flags)) == query->flags &&
            (query->group < 0 || (filter.flags & PHYS_IN_EVERY_GROUP) ||
             !(search->physics->group_ignores[query->group] >> filter.group & 1));

@@ -27,10 +27,11 @@ typedef struct Body {
     uint8_t symmetry;
     bool isotropic, restricted; /* the same inertia about every axis; an angular factor other than 1 */
     bool mass_dirty, has_goal;
-    bool flying;    /* nothing acted on it in the last step but gravity and applied forces */
-    bool followed;  /* the direct solver took its last step */
-    bool towed;     /* by a mover */
-    bool stretched; /* its fat boxes were made for a speed */
+    bool flying;     /* nothing acted on it in the last step but gravity and applied forces */
+    bool followed;   /* the direct solver took its last step */
+    bool towed;      /* by a mover */
+    bool stretched;  /* its fat boxes were made for a speed */
+    bool wet, laden; /* it has an entry in `buoyancies`, and in `payloads` */
     uint8_t edit;
 
     float box_slack;                 /* how far it may still move before a collider can leave its fat box */

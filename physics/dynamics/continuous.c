@@ -49,9 +49,10 @@ static float free_share(const PhysWorld *physics, const Collider *moving, const 
                         Vec3 *carried) {
     const Body *body = &physics->bodies.items[moving->body];
     PhysShape core = {PHYS_SPHERE, .half = vec3_splat(CORE_SHARE * shape_inner_radius(&moving->def.shape))};
-    Vec3 local = moving->centered && moving->next_in_body == NO_INDEX && moving->previous_in_body == NO_INDEX
-                     ? body->local_center
-                     : pose_apply(moving->local, phys_shape_mass(&moving->def.shape).center);
+    Vec3 local =
+        moving->centered && !body->laden && moving->next_in_body == NO_INDEX && moving->previous_in_body == NO_INDEX
+            ? body->local_center
+            : pose_apply(moving->local, phys_shape_mass(&moving->def.shape).center);
     Vec3 start = pose_apply(body->previous_pose, local);
     start = vec3_add(start, *carried = carried_by(physics, other->body, start));
     Vec3 path = vec3_sub(pose_apply(body->pose, local), start);

@@ -34,6 +34,17 @@ static Vec3 principal_moments(Mat3 inertia, Quat *axes) {
     return vec3(m.x.x, m.y.y, m.z.z);
 }
 
+/* Adds `own`, scaled to `mass` and put at `pose`. The sum's inertia is that of a mass of 1. */
+static void add_mass(PhysMass *sum, const PhysMass *own, float mass, Pose pose) {
+    sum->mass += mass;
+    float share = mass / sum->mass;
+    Vec3 apart = vec3_sub(pose_apply(pose, own->center), sum->center);
+    Mat3 added = turned(mat3_scale(own->inertia, share / own->mass), pose.orientation);
+    sum->inertia =
+        mat3_add(mat3_add(mat3_scale(sum->inertia, 1 - share), added), point_inertia(share * (1 - share), apart));
+    sum->center = vec3_add_scaled(sum->center, apart, share);
+}
+
 /* Within the body, for a mass of 1, so that neither tiny nor huge bodies leave the range of floats. */
 static PhysMass sum_colliders(const PhysWorld *physics, const Body *body) {
     const Collider *colliders = physics->colliders.items;
@@ -44,15 +55,10 @@ static PhysMass sum_colliders(const PhysWorld *physics, const Body *body) {
     for (uint32_t i = body->first_collider; i != NO_INDEX; i = colliders[i].next_in_body) {
         PhysMass own = phys_shape_mass(&colliders[i].def.shape);
         float mass = weightless ? own.mass : colliders[i].def.mass;
-        if (mass <= 0) continue;
-        sum.mass += mass;
-        float share = mass / sum.mass;
-        Vec3 apart = vec3_sub(pose_apply(colliders[i].local, own.center), sum.center);
-        Mat3 added = turned(mat3_scale(own.inertia, share / own.mass), colliders[i].local.orientation);
-        sum.inertia =
-            mat3_add(mat3_add(mat3_scale(sum.inertia, 1 - share), added), point_inertia(share * (1 - share), apart));
-        sum.center = vec3_add_scaled(sum.center, apart, share);
+        if (mass > 0) add_mass(&sum, &own, mass, colliders[i].local);
     }
+    const PhysMass *payload = body->laden ? &physics->payloads.items[body - physics->bodies.items] : NULL;
+    if (payload) add_mass(&sum, payload, payload->mass, POSE_IDENTITY);
     return sum.mass > 0 ? sum : (PhysMass){1, VEC3_ZERO, mat3_diagonal(vec3_splat(1))};
 }
 
@@ -66,7 +72,7 @@ static void measure(const PhysWorld *physics, Body *body) {
         body->reach =
             max_f(body->reach, vec3_distance(collider->local.position, body->local_center) + shape_outer_radius(shape));
         body->inner_radius = min_f(body->inner_radius, shape_inner_radius(shape));
-        if (i != body->first_collider || collider->next_in_body != NO_INDEX) continue;
+        if (i != body->first_collider || collider->next_in_body != NO_INDEX || body->laden) continue;
         if (shape->kind == PHYS_SPHERE) body->symmetry = SYMMETRY_BALL;
         if (shape->kind == PHYS_CAPSULE || shape->kind == PHYS_CYLINDER || shape->kind == PHYS_CONE)
             body->symmetry = SYMMETRY_AXIS;

@@ -7,7 +7,7 @@
 static unsigned relation(const PhysWorld *physics, uint32_t first, uint32_t second, bool touching) {
     const Collider *a = &physics->colliders.items[first], *b = &physics->colliders.items[second];
     unsigned both = a->def.filter.flags & b->def.filter.flags, either = a->def.filter.flags | b->def.filter.flags;
-    if (!filters_meet(physics, a->def.filter, b->def.filter)) return 0;
+    if (!filters_meet(physics, a->def.filter, b->def.filter) || (both & PHYS_PROXY)) return 0;
     if (a->def.shape.kind >= PHYS_MESH && b->def.shape.kind >= PHYS_MESH) return 0;
     bool apart =
         a->body != b->body || (a->body == GROUND && (!a->def.structure || a->def.structure != b->def.structure));

@@ -74,7 +74,7 @@ bool body_rests(const PhysWorld *physics, Body *body) {
         vec3_length_squared(body->velocity.linear) + reach_squared * vec3_length_squared(body->velocity.angular);
     float noise = NOISE_SHARE * rest / (STEPS_OF_REST * physics->def.step_seconds);
     bool moving = speed_squared > noise * noise;
-    if (!body->rest_steps || drift_squared > rest * rest || (moving && body->flying)) {
+    if (!body->rest_steps || drift_squared > rest * rest || (moving && body->flying && !body->wet)) {
         body->rest_pose = (Pose){body->center, body->pose.orientation};
         body->rest_velocity = body->velocity.linear;
         body->rest_speed_squared = 0;

@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "physics/broadphase/fat_boxes.h"
 #include "physics/dynamics/body.h"
+#include "physics/dynamics/buoyancy.h"
 #include "physics/dynamics/collider.h"
 #include "physics/dynamics/events.h"
 #include "physics/dynamics/pairs.h"
@@ -55,6 +56,8 @@ struct PhysWorld {
     Array(Vec3) centers; /* of awake bodies, again, where a pass over all of them is cheap */
     IndexArray awake;    /* NO_INDEX where a body was destroyed */
     IndexArray wake_stack;
+    Array(Buoyancy) buoyancies; /* these two by body, once any has needed them */
+    Array(PhysMass) payloads;
 
     IdPool collider_ids;
     Array(Collider) colliders;

@@ -46,7 +46,8 @@ void motion_predict(PhysWorld *physics, uint32_t index) {
     if (body->has_goal) body->velocity = velocity_to_goal(physics, body);
     PhysVelocity velocity = status->loose || body->has_goal ? body->velocity : (PhysVelocity){0};
     if (status->loose)
-        velocity.linear = vec3_add_scaled(velocity.linear, acceleration_of(physics, body, body->flying), dt / 2);
+        velocity.linear =
+            vec3_add_scaled(velocity.linear, acceleration_of(physics, body, body->flying || body->wet), dt / 2);
     physics->centers.items[index] = body->center;
     motion->shift = vec3_scale(velocity.linear, dt);
     motion->swing = swing_of(body, vec3_scale(velocity.angular, dt));

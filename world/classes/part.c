@@ -143,9 +143,10 @@ static const Property part_properties[] = {
     {RARE_FIELD("climbable", TYPE_BOOL, PartRare, climbable), .flags = SENT,
      .doc = "Characters that walk into it climb it."},
     {RARE_FIELD("water", TYPE_BOOL, PartRare, water), .flags = SENT, .effects = EFFECT_COLLIDER,
-     .doc = "Nothing collides with it, characters swim in it, and casts hit it unless they `ignoreWater`."},
+     .doc = "Loose parts float in it, characters swim in it, and casts hit it unless they `ignoreWater`. Its `density` "
+            "is the liquid's, and its `surfaceVelocity` a current."},
     {FIELD("density", TYPE_NUMBER, Part, density), .initial.number = 1, RANGE(0.01, 100), .metric_high = 100000,
-     .set = set_density, .effects = EFFECT_COLLIDER,
+     .set = set_density, .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "Mass for each unit of the shape's true volume; up to 100000 in meters. Setting it ends a set mass."},
     {COMPUTED("mass", TYPE_NUMBER, get_mass, set_mass), .is_set = has_mass_override, RANGE(1e-6, 1e12),
      .flags = LIVE | PROPERTY_POSITIVE, .effects = EFFECT_COLLIDER,

@@ -45,7 +45,10 @@ typedef struct Part {
     bool weightless : 1; /* it is massless, and its assembly can do without it */
     bool debris : 1;     /* it broke off something, and may yet pass a blow on to the rest */
     bool reports_impacts : 1, reports_loads : 1, visited : 1;
-    bool mirrors_loose : 1; /* in a client's copy, where all parts are anchored: the original is not */
+    bool pooled : 1;          /* it is among the world's waters */
+    bool is_character : 1;    /* it is a character's proxy: see world/character/proxy.h */
+    bool mirrors_carried : 1; /* in a client's copy: the original is welded to a character, which it lags behind */
+    bool mirrors_loose : 1;   /* in a client's copy, where all parts are anchored: the original is not */
 } Part;
 
 _Static_assert(sizeof(Part) <= 232, "one byte more costs every part 16; PartRare may be the place");
