@@ -98,6 +98,7 @@ function Instance:setOwner(player) end
 ---@field fallenPartsDestroyHeight number Unanchored parts below it are destroyed, and characters die.
 ---@field maxRewind number The most seconds that a query with `asSeenBy` goes back.
 ---@field streamingRadius number Players get only the parts this near to them, or all with 0. It counts as at least 16 studs.
+---@field predictionRadius number A predicting client simulates the small loose parts this near to the way of its character or vehicle, or none with 0.
 ---@field units "studs"|"meters" A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
 ---@field dimensions integer With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
 local WorkspaceMethods = {}
@@ -138,20 +139,20 @@ function WorkspaceMethods:shapecast(part, direction, options, place, size) end
 ---@param center Vector3
 ---@param radius number
 ---@param options? QueryOptions
----@return Part[]
+---@return (Part|Character)[]
 function WorkspaceMethods:getPartsInRadius(center, radius, options) end
 
 ---The same for a box.
 ---@param place CFrame|Vector3
 ---@param size Vector3
 ---@param options? QueryOptions
----@return Part[]
+---@return (Part|Character)[]
 function WorkspaceMethods:getPartsInBox(place, size, options) end
 
 ---The same for a part's shape.
 ---@param part Part
 ---@param options? QueryOptions
----@return Part[]
+---@return (Part|Character)[]
 function WorkspaceMethods:getPartsInPart(part, options) end
 
 ---Writes each part's `cframe`, or only its `position`.
@@ -178,6 +179,10 @@ function ModelMethods:getPivot() end
 ---@param place CFrame|Vector3
 function ModelMethods:pivotTo(place) end
 
+---Writes the `predictionMode` of all its parts.
+---@param mode "auto"|"on"|"off"
+function ModelMethods:setPredictionMode(mode) end
+
 ---A solid shape.
 ---@class Part: Instance
 ---@field shape "box"|"sphere"|"cylinder"|"capsule"|"cone"|"wedge" What fills its size.
@@ -192,7 +197,7 @@ function ModelMethods:pivotTo(place) end
 ---@field canTouch boolean Whether it has touches.
 ---@field canQuery boolean Whether casts and overlap queries find it.
 ---@field climbable boolean Characters that walk into it climb it.
----@field water boolean Nothing collides with it, characters swim in it, and casts hit it unless they `ignoreWater`.
+---@field water boolean Loose parts float in it, characters swim in it, and casts hit it unless they `ignoreWater`. Its `density` is the liquid's, and its `surfaceVelocity` a current.
 ---@field density number Mass for each unit of the shape's true volume; up to 100000 in meters. Setting it ends a set mass.
 ---@field mass number Density times volume. Setting it overrides that until density is set.
 ---@field massless boolean It adds no mass to its assembly, unless every part of that is massless.
@@ -215,8 +220,9 @@ function ModelMethods:pivotTo(place) end
 ---@field sleeping boolean At rest, and costing nothing until something disturbs it.
 ---@field assemblyMass number The mass of it and of all that is welded to it.
 ---@field assemblyCenterOfMass Vector3 In world space. The part's own centre unless its assembly is loose.
----@field assemblyRoot Part? The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, gravityScale and canSleep apply.
+---@field assemblyRoot (Part|Character)? The anchored part or character that it follows, or else the oldest of its assembly, whose damping, factors, gravityScale and canSleep apply.
 ---@field networkOwnership "driver"|"auto"|"server" Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose.
+---@field predictionMode "auto"|"on"|"off" With `on`, every predicting client simulates it and all that is joined to it. With `off` none does, not even its owner's.
 ---@field collisionLayers integer 32 bits. Two parts meet only if each one's layers share a bit with the other's mask.
 ---@field collisionMask integer The layers that it meets.
 ---@field collisionGroup string The name of a CollisionGroup; an unknown one counts as default.
@@ -281,6 +287,10 @@ function PartMethods:getPivot() end
 ---@param place CFrame|Vector3
 function PartMethods:pivotTo(place) end
 
+---Writes the `predictionMode` of all its parts.
+---@param mode "auto"|"on"|"off"
+function PartMethods:setPredictionMode(mode) end
+
 ---A Part that is drawn, and may collide, as a mesh.
 ---@class MeshPart: Part
 ---@field mesh string The name of the asset that clients draw.
@@ -328,8 +338,8 @@ function TerrainMethods:generate(options) end
 
 ---Joins two parts, or moves one.
 ---@class Constraint: Instance
----@field part0 Part? The first part. A mover acts on it, and takes its parent if this is not set.
----@field part1 Part? The second part.
+---@field part0 (Part|Character)? The first part. A mover acts on it, and takes its parent if this is not set.
+---@field part1 (Part|Character)? The second part.
 ---@field enabled boolean Off, it does nothing. Breaking turns it off.
 ---@field active boolean Whether it is enabled, and it and its parts are under workspace.
 ---@field broke Signal Fires with (). It passed its `breakForce` or `breakTorque`, and is no longer enabled.
@@ -597,6 +607,7 @@ function PlayerMethods:kick(reason) end
 ---@class CharacterSettings: Instance
 ---@field height number Of its capsule, both ends included.
 ---@field radius number Of its capsule; at most half the height counts.
+---@field mass number What it weighs on loose parts, and meets blows with. With 0, loose parts pass through it.
 ---@field walkSpeed number Measured level, also on a slope.
 ---@field jumpPower number Its speed at take-off.
 ---@field gravityScale number Multiplies gravity.
@@ -632,7 +643,7 @@ function PlayerMethods:kick(reason) end
 ---@class StarterPlayer: CharacterSettings
 ---@field autoSpawn boolean Off, a player gets a character only from `respawn`.
 
----An upright capsule that walks, steered by a player or a script. It is no Part, and has no mass.
+---An upright capsule that walks, steered by a player or a script. It is no Part.
 ---@class Character: CharacterSettings
 ---@field position Vector3 The centre of its capsule. A write teleports it.
 ---@field facing Vector3 The level direction that it faces.
@@ -656,15 +667,16 @@ function PlayerMethods:kick(reason) end
 ---@field stateChanged Signal Fires with (state: string, previous: string). It entered another state.
 ---@field arrived Signal Fires with (reached: boolean, reason: string?). It got there or gave up: `moveTo` after 3 s without getting nearer, and `walkTo` or `follow` for the reason `noWay`, `stuck`, `lost` or `dead`.
 ---@field pulledBack Signal Fires with (reason: string, claimed: Vector3). Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back.
----@field touched Signal Fires with (other: Part). It began to touch a part.
----@field touchEnded Signal Fires with (other: Part). That touch ended.
+---@field impact Signal Fires with (impact: Impact). A loose part struck it.
+---@field touched Signal Fires with (other: Part|Character). It began to touch a part or another character.
+---@field touchEnded Signal Fires with (other: Part|Character). That touch ended.
 local CharacterMethods = {}
 
 ---Puts its centre there, at rest.
 ---@param place CFrame|Vector3
 function CharacterMethods:teleport(place) end
 
----Adds to its velocity: it has no mass.
+---Adds to its velocity, whatever its mass.
 ---@param change Vector3
 function CharacterMethods:applyImpulse(change) end
 
@@ -735,6 +747,16 @@ function SeatMethods:sit(character) end
 ---Players' characters appear on its top, facing its -Z. Several take turns.
 ---@class SpawnLocation: Part
 ---@field enabled boolean Off, only players whose `respawnLocation` it is appear on it.
+
+---A blast. It goes off in the next step after it comes under `workspace`, and is destroyed 5 ticks later.
+---@class Explosion: Instance
+---@field position Vector3 Its centre, in world space.
+---@field blastRadius number How far it reaches. Its pressure and damage fall evenly to 0 there.
+---@field blastPressure number The force at its centre on each unit of area that faces it, for one tick.
+---@field breakRadius number Welds and joints within this distance break, however strong they are.
+---@field damage number What a character at its centre takes, as by `takeDamage`.
+---@field blockedByWalls boolean It does nothing to what is hidden from it behind a solid part.
+---@field hit Signal Fires with (thing: Part|Character, distance: number). Once for each within `blastRadius`, the nearest first. The distance is to its surface.
 
 ---All that is simulated.
 ---@type Workspace
@@ -1032,14 +1054,14 @@ function math.clamp(x, low, high) end
 ---@field ignore (Instance|Instance[])? Skipped, with their descendants. It wins over `include`.
 ---@field include (Instance|Instance[])? Only these and their descendants are found.
 ---@field hitNonColliding boolean? Whether parts without `canCollide` count: false for casts, else true.
----@field hitCharacters boolean? Whether casts hit characters (true).
+---@field hitCharacters boolean? Whether characters count: true for casts, else false.
 ---@field ignoreWater boolean? Skips `water` parts.
 ---@field asSeenBy Player? Puts other characters and moving parts back to where that player saw them.
 ---@field collisionGroup string? Skips what this group ignores.
 ---@field collisionMask integer? Finds only parts with one of these layers.
 ---@field margin number? Grows the shape on every side, or shrinks it.
 ---@field sizeGradient Vector3? What a cast shape's size gains for each unit that it travels.
----@field maxParts integer? Keeps only that many of the nearest.
+---@field maxParts integer? An overlap keeps only that many of the nearest.
 
 ---A plain table.
 ---@class Hit
@@ -1051,7 +1073,7 @@ function math.clamp(x, low, high) end
 
 ---A plain table.
 ---@class Impact
----@field other Part What it met.
+---@field other Part|Character What it met.
 ---@field point Vector3 Where.
 ---@field normal Vector3 From the other toward it.
 ---@field relativeVelocity Vector3 Of the other, just before.
@@ -1061,7 +1083,7 @@ function math.clamp(x, low, high) end
 
 ---A plain table.
 ---@class Contact
----@field other Part What it presses on.
+---@field other Part|Character What it presses on.
 ---@field point Vector3 Where.
 ---@field normal Vector3 From the other toward it.
 ---@field force Vector3 On it, with friction.

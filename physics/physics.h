@@ -165,6 +165,7 @@ void phys_body_set_payload(PhysWorld *physics, BodyId body, const PhysMass *payl
 void phys_body_wake(PhysWorld *physics, BodyId body);
 /* A box that holds it however it turns. */
 Aabb phys_body_bounds(PhysWorld *physics, BodyId body);
+bool phys_any_awake(const PhysWorld *physics);
 /* Of the loose bodies that are awake. `visit` changes nothing. */
 void phys_visit_awake(const PhysWorld *physics, void (*visit)(void *context, uint64_t user), void *context);
 /* True also for a body that is not loose and is not being moved. */

@@ -7,6 +7,7 @@
 #define TURN_STEPS 8191.0f
 #define SPEED_STEPS 64.0f
 #define SPIN_STEPS 128.0f
+#define ANCHOR_STEPS 256.0f /* to a unit */
 #define MOST_STEPS 1e12f
 
 static void wire_position(Wire *w, Vec3 *position) {
@@ -73,5 +74,17 @@ void wire_owned_state(Wire *w, OwnedState *state) {
             wire_body(w, &state->bodies[bodies + i], i ? &state->bodies[bodies] : NULL, stud);
         for (uint32_t i = 0; i < run->joint_count; i++) wire_steps(w, &state->angles[joints + i], 1);
         bodies += run->body_count, joints += run->joint_count;
+    }
+}
+
+void wire_owned_riders(Wire *w, OwnedRiders *riders) {
+    wire_u32(w, &riders->count, OWNED_MAX_RIDERS);
+    for (OwnedRider *rider = riders->items; rider < riders->items + riders->count && !w->failed; rider++) {
+        wire_id(w, &rider->id);
+        wire_id(w, &rider->base);
+        wire_vector_steps(w, &rider->anchor, ANCHOR_STEPS);
+        wire_float(w, &rider->mass);
+        w->failed |= !w->out && !(rider->mass >= 0 && rider->mass <= 1e15f &&
+                                  vec3_length(rider->anchor) < 4 * PART_MAX_COORDINATE);
     }
 }

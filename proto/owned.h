@@ -5,8 +5,12 @@
 #include "world/ownership.h"
 
 enum {
-    OWNED_SECTION_STATE = 1, /* of the blocks that follow an own state */
-    OWNED_BODY_BYTES = 28,   /* about what each takes in a state */
+    OWNED_SECTION_STATE = 1, /* these three are the blocks that follow an own state */
+    OWNED_SECTION_FORCES = 2,
+    OWNED_SECTION_RIDERS = 3,
+    OWNED_MAX_RIDERS = 24,
+    OWNED_RIDER_BYTES = 16,
+    OWNED_BODY_BYTES = 28, /* about what each takes in a state */
     OWNED_JOINT_BYTES = 2,
     OWNED_MAX_MEMBERS = MECHANISM_MAX_PARTS + MECHANISM_MAX_CONSTRAINTS,
     OWNED_MAX_PROPERTY_BYTES = 2048, /* of one member */
@@ -37,6 +41,18 @@ typedef struct OwnedRun {
     uint32_t serial, jumps, body_count, joint_count;
 } OwnedRun;
 
+/* A character, or a loose assembly that is not simulated, on one that is. */
+typedef struct OwnedRider {
+    InstanceId id, base; /* the second is a root */
+    Vec3 anchor;         /* where it weighs on that, in its frame */
+    float mass;
+} OwnedRider;
+
+typedef struct OwnedRiders {
+    uint32_t count;
+    OwnedRider items[OWNED_MAX_RIDERS];
+} OwnedRiders;
+
 typedef struct OwnedState {
     uint64_t tree_bytes, messages; /* of the tree stream and of MESSAGE_OWNED, sent before it */
     bool metric;
@@ -49,3 +65,4 @@ typedef struct OwnedState {
 void wire_owned_member(Wire *w, OwnedMember *member);
 /* A reader starts from all zero. */
 void wire_owned_state(Wire *w, OwnedState *state);
+void wire_owned_riders(Wire *w, OwnedRiders *riders);

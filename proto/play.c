@@ -143,8 +143,8 @@ static void wire_own_character(Wire *w, OwnState *own) {
     MoverState *state = &own->state;
     bool moves = !vec3_is_zero(state->velocity), carried = !vec3_is_zero(state->carried);
     bool has_base = own->base.root.generation;
-    bool *const switches[] = {&state->grounded, &state->jump_held, &state->new_ground, &own->steered,
-                              &moves,           &carried,          &has_base,          &own->client_moved};
+    bool *const switches[] = {&state->grounded, &state->jump_held, &state->new_ground, &own->steered, &moves,
+                              &carried,         &has_base,         &own->client_moved, &state->rising};
     wire_switches(w, switches, COUNT_OF(switches));
     wire_u32(w, &own->jumps, UINT8_MAX);
     uint32_t disabled = state->disabled;
@@ -174,4 +174,20 @@ void wire_own_state(Wire *w, OwnState *own) {
     wire_id(w, &own->character);
     if (own->character.generation) wire_own_character(w, own);
     wire_u64(w, &own->user_id, UINT64_MAX);
+}
+
+static void wire_amount(Wire *w, float *amount) {
+    wire_float(w, amount);
+    w->failed |= !w->out && !(*amount >= 0 && *amount <= 1e15f);
+}
+
+void wire_own_forces(Wire *w, OwnState *own) {
+    Shove *shove = &own->state.shove;
+    wire_amount(w, &own->load);
+    wire_amount(w, &own->state.landing_speed);
+    wire_amount(w, &shove->speed);
+    if (!(shove->speed > 0)) return;
+    wire_id(w, &shove->other);
+    wire_bounded(w, &shove->point, LARGEST_VALUE);
+    wire_bounded(w, &shove->direction, 2);
 }

@@ -37,9 +37,12 @@ typedef struct OwnState {
     bool client_moved; /* the client moves it; only then do the next two count */
     uint8_t launches;
     Vec3 launch;
+    float load;       /* the mass of what is welded to it */
     uint64_t user_id; /* the player's; sent also without a character */
 } OwnState;
 
 /* A reader starts from all zero. */
 void wire_input_run(Wire *w, InputRun *run);
 void wire_own_state(Wire *w, OwnState *own);
+/* The load, and the state's shove and landing. They have a block of their own, which is left out if there are none. */
+void wire_own_forces(Wire *w, OwnState *own);

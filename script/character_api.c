@@ -22,7 +22,7 @@ static CharacterState check_state(lua_State *lua, int index) {
 static int teleport(lua_State *lua) {
     Character *character = check_character(lua);
     Pose pose = check_place(lua, 2, mover_orientation(&character->state));
-    character_face(character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
+    character_face(world_of(lua), character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
     character_teleport(world_of(lua), character, pose.position);
     character->state.velocity = VEC3_ZERO;
     return 0;
@@ -61,7 +61,7 @@ static int get_state_enabled(lua_State *lua) {
 
 static const ApiMember members[] = {
     METHOD("teleport", teleport, "place: CFrame|Vector3", NULL, "Puts its centre there, at rest."),
-    METHOD("applyImpulse", apply_impulse, "change: Vector3", NULL, "Adds to its velocity: it has no mass."),
+    METHOD("applyImpulse", apply_impulse, "change: Vector3", NULL, "Adds to its velocity, whatever its mass."),
     METHOD("setVelocity", set_velocity, "velocity: Vector3", NULL, "An upward one lifts it off the ground."),
     METHOD("changeState", change_state, "state: string", "boolean",
            "Enters jumping, flying, seated, platformStanding or dead; any other state ends those. False if it is "

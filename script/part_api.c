@@ -2,6 +2,7 @@
 #include "base/rotation.h"
 #include "script/bindings.h"
 #include "world/assembly.h"
+#include "world/character/proxy.h"
 #include "world/classes/containers.h"
 #include "world/constraint.h"
 #include "world/ownership.h"
@@ -56,7 +57,8 @@ static void append_contact(void *context, const PhysContact *contact) {
                                 {"normal", value_vector(contact->normal)},
                                 {"force", value_vector(contact->force)}};
     push_fields(lua, fields, COUNT_OF(fields));
-    push_instance(lua, world_instance(world_of(lua), instance_id_unpack(contact->other)));
+    push_instance(lua,
+                  world_shown_as(world_of(lua), world_instance(world_of(lua), instance_id_unpack(contact->other))));
     lua_setfield(lua, -2, "other");
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
 }
@@ -160,11 +162,25 @@ static int pivot_to(lua_State *lua) {
     return 0;
 }
 
-#define PIVOT_METHODS                                                                                                  \
+static int set_prediction_mode(lua_State *lua) {
+    Instance *top = self_with_descendants(lua);
+    Value mode = value_string(api_check_text(lua, 2));
+    const Property *property = class_find_property(&part_class, "predictionMode", NULL);
+    Error err;
+    bool valid = world_check_value(world_of(lua), property, &mode, &err);
+    for (Instance *each = top; each && valid; each = world_next_descendant(world_of(lua), top, each))
+        valid = !class_is(each->class, &part_class) || world_set(world_of(lua), each, property, mode, &err);
+    if (!valid) sandbox_raise(lua, "setPredictionMode: %s", err.text);
+    return 0;
+}
+
+#define GROUP_METHODS                                                                                                  \
     METHOD("getPivot", get_pivot, "", "CFrame",                                                                        \
            "A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds."),             \
         METHOD("pivotTo", pivot_to, "place: CFrame|Vector3", NULL,                                                     \
-               "Moves all its parts and characters as one, so that the pivot is there.")
+               "Moves all its parts and characters as one, so that the pivot is there."),                              \
+        METHOD("setPredictionMode", set_prediction_mode, "mode: \"auto\"|\"on\"|\"off\"", NULL,                        \
+               "Writes the `predictionMode` of all its parts.")
 
 static const ApiMember part_members[] = {
     METHOD("applyImpulse", apply_impulse, "impulse: Vector3, at?: Vector3", NULL,
@@ -185,20 +201,20 @@ static const ApiMember part_members[] = {
     METHOD("setNetworkOwnershipAuto", set_network_ownership_auto, "", NULL,
            "Gives it to whichever player is nearest, if one is near."),
     METHOD("getNetworkOwner", get_network_owner, "", "Player?", "Who owns it now."),
-    PIVOT_METHODS,
+    GROUP_METHODS,
     SIGNAL("touched", "other: Part|Character", "It began to touch another part or a character."),
     SIGNAL("touchEnded", "other: Part|Character", "That touch ended. The other may have been destroyed."),
     OWN_SIGNAL("impact", ask_for_impacts, "impact: Impact", "It struck something solid, or was struck."),
 };
 
-static const ApiMember model_members[] = {PIVOT_METHODS};
+static const ApiMember model_members[] = {GROUP_METHODS};
 
 static const ApiMember constraint_members[] = {
     SIGNAL("broke", "", "It passed its `breakForce` or `breakTorque`, and is no longer enabled."),
 };
 
 static const ApiMember impact_fields[] = {
-    GETTER("other", NULL, "Part", "What it met."),
+    GETTER("other", NULL, "Part|Character", "What it met."),
     GETTER("point", NULL, "Vector3", "Where."),
     GETTER("normal", NULL, "Vector3", "From the other toward it."),
     GETTER("relativeVelocity", NULL, "Vector3", "Of the other, just before."),
@@ -208,7 +224,7 @@ static const ApiMember impact_fields[] = {
 };
 
 static const ApiMember contact_fields[] = {
-    GETTER("other", NULL, "Part", "What it presses on."),
+    GETTER("other", NULL, "Part|Character", "What it presses on."),
     GETTER("point", NULL, "Vector3", "Where."),
     GETTER("normal", NULL, "Vector3", "From the other toward it."),
     GETTER("force", NULL, "Vector3", "On it, with friction."),

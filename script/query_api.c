@@ -75,7 +75,7 @@ static QueryOptions begin_query(lua_State *lua, int index, QueryOptions options,
     options.context = scripts;
     if (lua_isnoneornil(lua, index)) return options;
     api_check_options(lua, index, option_names);
-    options.skip_characters = !api_bool_option(lua, index, "hitCharacters", true);
+    options.skip_characters = !api_bool_option(lua, index, "hitCharacters", !options.skip_characters);
     options.ignore_water = api_bool_option(lua, index, "ignoreWater", false);
     if (api_push_option(lua, index, "asSeenBy")) rewind_for(lua, &options);
     if (api_push_option(lua, index, "ignore")) options.ignore = read_instances(lua, "ignore");
@@ -192,11 +192,12 @@ static const ApiMember members[] = {
     METHOD("shapecast", shapecast,
            "part: Part, direction: Vector3, options?: QueryOptions, place?: CFrame|Vector3, size?: Vector3", "Hit?",
            "The same for a part's shape, at its own or the given place and size."),
-    METHOD("getPartsInRadius", parts_in_radius, "center: Vector3, radius: number, options?: QueryOptions", "Part[]",
+    METHOD("getPartsInRadius", parts_in_radius, "center: Vector3, radius: number, options?: QueryOptions",
+           "(Part|Character)[]",
            "The parts whose true shapes reach into the ball, nearest first. Terrain is left out."),
-    METHOD("getPartsInBox", parts_in_box, "place: CFrame|Vector3, size: Vector3, options?: QueryOptions", "Part[]",
-           "The same for a box."),
-    METHOD("getPartsInPart", parts_in_part, "part: Part, options?: QueryOptions", "Part[]",
+    METHOD("getPartsInBox", parts_in_box, "place: CFrame|Vector3, size: Vector3, options?: QueryOptions",
+           "(Part|Character)[]", "The same for a box."),
+    METHOD("getPartsInPart", parts_in_part, "part: Part, options?: QueryOptions", "(Part|Character)[]",
            "The same for a part's shape."),
     METHOD("bulkMoveTo", part_move_many, "parts: Part[], places: (CFrame|Vector3)[]", NULL,
            "Writes each part's `cframe`, or only its `position`."),
@@ -209,14 +210,14 @@ static const ApiMember option_fields[] = {
     GETTER("include", NULL, "(Instance|Instance[])?", "Only these and their descendants are found."),
     GETTER("hitNonColliding", NULL, "boolean?",
            "Whether parts without `canCollide` count: false for casts, else true."),
-    GETTER("hitCharacters", NULL, "boolean?", "Whether casts hit characters (true)."),
+    GETTER("hitCharacters", NULL, "boolean?", "Whether characters count: true for casts, else false."),
     GETTER("ignoreWater", NULL, "boolean?", "Skips `water` parts."),
     GETTER("asSeenBy", NULL, "Player?", "Puts other characters and moving parts back to where that player saw them."),
     GETTER("collisionGroup", NULL, "string?", "Skips what this group ignores."),
     GETTER("collisionMask", NULL, "integer?", "Finds only parts with one of these layers."),
     GETTER("margin", NULL, "number?", "Grows the shape on every side, or shrinks it."),
     GETTER("sizeGradient", NULL, "Vector3?", "What a cast shape's size gains for each unit that it travels."),
-    GETTER("maxParts", NULL, "integer?", "Keeps only that many of the nearest."),
+    GETTER("maxParts", NULL, "integer?", "An overlap keeps only that many of the nearest."),
 };
 
 static const ApiMember hit_fields[] = {

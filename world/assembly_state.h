@@ -33,7 +33,8 @@ typedef struct Assemblies {
     Array(InstanceId) unsettled; /* parts whose cluster may have changed */
     uint64_t settled_age;        /* parts this young have not been through a step, so a move is their placement */
     bool has_auto_owned;         /* some part's `networkOwnership` has been auto */
-    PartArray found, anchors;    /* see cluster_find */
+    Array(InstanceId) always_predicted; /* parts whose `predictionMode` is on; some may be gone */
+    PartArray found, anchors;           /* see cluster_find */
     Array(Member) members;
     Array(Cluster) clusters;
 } Assemblies;

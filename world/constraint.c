@@ -2,6 +2,7 @@
 #include "world/constraint.h"
 
 #include "world/assembly_state.h"
+#include "world/character/proxy.h"
 #include "world/classes/containers.h"
 #include "world/weld_loads.h"
 
@@ -25,8 +26,8 @@ static void deactivate(World *world, Instance *instance) {
     }
 }
 
-/* `named` tells a part that is gone from one that was never given. */
-static Part *find_end(const World *world, const Constraint *constraint, int end, bool *named) {
+/* A Part or a Character. `named` tells one that is gone from one that was never given. */
+static Instance *find_end(const World *world, const Constraint *constraint, int end, bool *named) {
     const Pivoted *pivoted = as_pivoted(constraint);
     InstanceId id = end ? constraint->part1 : constraint->part0;
     const Instance *child = NULL;
@@ -34,28 +35,37 @@ static Part *find_end(const World *world, const Constraint *constraint, int end,
     if (pivoted && pivoted->attachments[end].generation)
         child = world_instance(world, pivoted->attachments[end]);
     else if (id.generation)
-        return world_part(world, id);
+        return world_instance(world, id);
     else if (end == 0 && constraint_kind(constraint)->mover)
         child = &constraint->instance;
-    const Instance *parent = child ? world_at(world, child->parent) : NULL;
-    return parent ? world_part(world, parent->id) : NULL;
+    Instance *parent = child ? world_at(world, child->parent) : NULL;
+    if (!parent) return NULL;
+    bool joins = constraint_kind(constraint)->takes_characters && world_character(world, parent->id);
+    return joins || world_part(world, parent->id) ? parent : NULL;
 }
 
-static bool can_act(const World *world, const Constraint *constraint, Part *ends[2], Error *why) {
+static bool can_act(const World *world, const Constraint *constraint, Instance *ends[2], Error *why) {
     bool named[2];
     for (int end = 0; end < 2; end++) ends[end] = find_end(world, constraint, end, &named[end]);
     for (int end = 0; end < 2; end++) {
         if (!ends[end] && (end == 0 || named[1] || !constraint_kind(constraint)->mover))
             return fail(why, "it has no part%d", end);
-        if (ends[end] && !ends[end]->instance.active) return fail(why, "its part%d is not under workspace", end);
+        if (ends[end] && !ends[end]->active) return fail(why, "its part%d is not under workspace", end);
     }
     return ends[0] != ends[1] || fail(why, "its part0 and part1 are the same part");
 }
 
+static Part *part_of_end(World *world, Instance *end) {
+    Character *character = end ? world_character(world, end->id) : NULL;
+    return character ? proxy_of(world, character) : (Part *)end;
+}
+
 static void set_up(World *world, Constraint *constraint) {
     deactivate(world, &constraint->instance);
-    Part *ends[2];
-    bool acts = can_act(world, constraint, ends, NULL) && constraint->enabled;
+    Instance *named[2];
+    bool acts = can_act(world, constraint, named, NULL) && constraint->enabled;
+    Part *ends[2] = {part_of_end(world, named[0]), part_of_end(world, named[1])};
+    acts &= ends[0] && (ends[1] || !named[1]);
     Pivoted *pivoted = as_pivoted(constraint);
     for (int end = 0; end < 2; end++) {
         if (ends[end]) link_add(&constraint->links[end], constraint, &ends[end]->links);
@@ -64,6 +74,7 @@ static void set_up(World *world, Constraint *constraint) {
         if (attachment) link_add(&pivoted->attachment_links[end], constraint, &attachment->links);
         if (!acts) continue;
         constraint->ends[end] = ends[end];
+        if (ends[end] && ends[end]->is_character) proxy_activate(world, (Character *)named[end]);
         if (constraint_kind(constraint) == &weld_class) assemblies_unsettle(world, ends[end]);
     }
 }
@@ -145,11 +156,14 @@ void constraints_free(World *world) {
 }
 
 static bool advise(const World *world, const Instance *instance, Error *warning) {
-    Part *ends[2];
+    Instance *ends[2];
     const Constraint *constraint = (const Constraint *)instance;
     if (!constraint->enabled) return true;
     if (!can_act(world, constraint, ends, warning)) return fail_in(warning, "it does nothing: ");
-    bool held = as_pivoted(constraint) && ends[0]->anchored && (!ends[1] || ends[1]->anchored);
+    const Part *a = world_part(world, ends[0]->id), *b = ends[1] ? world_part(world, ends[1]->id) : NULL;
+    if (constraint_kind(constraint) == &weld_class && !(a && b) && (a ? a->anchored : !b || b->anchored))
+        return fail(warning, "it does nothing: a character carries only parts that are not anchored");
+    bool held = as_pivoted(constraint) && a && a->anchored && (!ends[1] || (b && b->anchored));
     return !held || fail(warning, "it does nothing while its parts are anchored, as parts are by default");
 }
 
@@ -158,11 +172,26 @@ static Value get_active(const World *world, const Instance *instance) {
     return value_bool(((const Constraint *)instance)->ends[0] != NULL);
 }
 
+static bool set_end(const World *world, Constraint *constraint, InstanceId *end, Value value, Error *err) {
+    InstanceId id = value.type == TYPE_REFERENCE ? value.reference : NO_INSTANCE;
+    if (world_character(world, id) && !constraint_kind(constraint)->takes_characters)
+        return fail(err, "only welds, ropes, rods and springs can be joined to a Character");
+    *end = id;
+    return true;
+}
+static bool set_part0(World *world, Instance *instance, Value value, Error *err) {
+    return set_end(world, (Constraint *)instance, &((Constraint *)instance)->part0, value, err);
+}
+static bool set_part1(World *world, Instance *instance, Value value, Error *err) {
+    return set_end(world, (Constraint *)instance, &((Constraint *)instance)->part1, value, err);
+}
+
 static const Property properties[] = {
-    {FIELD("part0", TYPE_REFERENCE, Constraint, part0), .target = &part_class, .flags = PROPERTY_REPLICATED,
-     .effects = EFFECT_SET_UP, .doc = "The first part. A mover acts on it, and takes its parent if this is not set."},
-    {FIELD("part1", TYPE_REFERENCE, Constraint, part1), .target = &part_class, .flags = PROPERTY_REPLICATED,
-     .effects = EFFECT_SET_UP, .doc = "The second part."},
+    {FIELD("part0", TYPE_REFERENCE, Constraint, part0), .set = set_part0, .target = &part_class,
+     .flags = PROPERTY_REPLICATED | PROPERTY_OR_CHARACTER, .effects = EFFECT_SET_UP,
+     .doc = "The first part. A mover acts on it, and takes its parent if this is not set."},
+    {FIELD("part1", TYPE_REFERENCE, Constraint, part1), .set = set_part1, .target = &part_class,
+     .flags = PROPERTY_REPLICATED | PROPERTY_OR_CHARACTER, .effects = EFFECT_SET_UP, .doc = "The second part."},
     {FIELD("enabled", TYPE_BOOL, Constraint, enabled), .initial.boolean = true, .flags = PROPERTY_REPLICATED,
      .effects = EFFECT_SET_UP, .doc = "Off, it does nothing. Breaking turns it off."},
     {COMPUTED("active", TYPE_BOOL, get_active, NULL), .flags = PROPERTY_READING,

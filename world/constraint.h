@@ -52,9 +52,10 @@ typedef struct Attachment {
 
 typedef struct ConstraintClass {
     Class class;
-    bool excludes; /* its parts pass through each other */
-    bool mover;    /* it acts on part0, by default its parent, and needs no part1 */
-    bool turns;    /* in a flat world its axis is Z; any other's lies in the plane */
+    bool excludes;         /* its parts pass through each other */
+    bool mover;            /* it acts on part0, by default its parent, and needs no part1 */
+    bool takes_characters; /* as either end */
+    bool turns;            /* in a flat world its axis is Z; any other's lies in the plane */
     /* For a Jointed. `def` comes with A on part0 and B on part1, their frames from the set-up, and the break limits.
      * `fresh` at the set-up itself. A mover's is also asked before each step. */
     void (*describe)(World *world, Jointed *jointed, PhysJointDef *def, bool fresh);
@@ -94,10 +95,14 @@ void constraints_free(World *world);
 static inline const ConstraintClass *constraint_kind(const Constraint *constraint) {
     return (const ConstraintClass *)constraint->instance.class;
 }
-/* The part at the other end of a link on a part, if it is that of an acting weld. */
+/* The part at the other end of a link on a part, if it is that of an acting weld. A character is welded to no anchored
+ * part, and to no other character. */
 static inline Part *link_welded_part(const ConstraintLink *link) {
     const Constraint *weld = link->constraint;
-    return weld->instance.class == &weld_class.class ? weld->ends[link == &weld->links[0]] : NULL;
+    if (weld->instance.class != &weld_class.class || !weld->ends[0]) return NULL;
+    const Part *a = weld->ends[0], *b = weld->ends[1];
+    bool refused = a->is_character ? b->anchored || b->is_character : b->is_character && a->anchored;
+    return refused ? NULL : weld->ends[link == &weld->links[0]];
 }
 
 /* ---- joint.c ---- */

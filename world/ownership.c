@@ -14,8 +14,12 @@ static bool holds(const World *world, const Mechanism *mechanism, const Part *pa
     return false;
 }
 
+static bool is_carried(const World *world, const Part *part) {
+    return part && world_part_root(world, part)->is_character;
+}
+
 static bool add_assembly(const World *world, Mechanism *mechanism, const Part *part) {
-    if (!part || !part_is_loose(part) || holds(world, mechanism, part)) return true;
+    if (!part || !part_is_loose(part) || is_carried(world, part) || holds(world, mechanism, part)) return true;
     if (mechanism->body_count == MECHANISM_MAX_BODIES) return false;
     const Part *root = mechanism->roots[mechanism->body_count++] = world_part_root(world, part);
     for (const Part *each = root; each; each = world_part_next(root, each)) {
@@ -42,7 +46,9 @@ static bool add_constraints(const World *world, Mechanism *mechanism) {
     for (uint32_t i = 0; i < mechanism->part_count; i++) {
         for (const ConstraintLink *link = mechanism->parts[i]->links; link; link = link->next) {
             const Constraint *constraint = link->constraint;
-            if (!constraint->ends[0] || (link != &constraint->links[0] && holds(world, mechanism, constraint->ends[0])))
+            if (!constraint->ends[0] || is_carried(world, constraint->ends[0]) ||
+                is_carried(world, constraint->ends[1]) ||
+                (link != &constraint->links[0] && holds(world, mechanism, constraint->ends[0])))
                 continue;
             if (mechanism->constraint_count == MECHANISM_MAX_CONSTRAINTS) return false;
             mechanism->constraints[mechanism->constraint_count++] = constraint;
@@ -54,9 +60,11 @@ static bool add_constraints(const World *world, Mechanism *mechanism) {
 
 bool mechanism_find(const World *world, const Part *start, Mechanism *mechanism, Error *err) {
     mechanism->body_count = mechanism->part_count = mechanism->constraint_count = mechanism->joint_count = 0;
-    if (!part_is_loose(start))
+    if (!part_is_loose(start) || is_carried(world, start))
         return fail(err, "only a loose assembly can be owned, and %s is %s", start->instance.name,
-                    start->anchored ? "anchored" : "welded to an anchored part");
+                    start->anchored            ? "anchored"
+                    : is_carried(world, start) ? "welded to a character"
+                                               : "welded to an anchored part");
     return (add_assembly(world, mechanism, start) && add_jointed(world, mechanism) &&
             add_constraints(world, mechanism)) ||
            fail(err,

@@ -12,7 +12,7 @@ enum {
     MECHANISM_MAX_JOINTS = 64
 };
 
-/* A loose assembly, and all the loose ones that are jointed to it, directly or not. */
+/* A loose assembly, and all the loose ones that are jointed to it, directly or not. It ends at characters. */
 typedef struct Mechanism {
     uint32_t body_count, part_count, constraint_count, joint_count;
     const Part *roots[MECHANISM_MAX_BODIES];

@@ -10,7 +10,8 @@ static uint16_t collider_flags(const Part *part) {
             : !part->can_collide    ? 0
             : part->mirrors_carried ? PHYS_GHOST
                                     : PHYS_SOLID) |
-           (part->is_character ? PHYS_PROXY | PHYS_REPORTS_LOADS : 0) | (part->can_touch ? PHYS_TOUCHES : 0) |
+           (part->is_character ? PHYS_PROXY : 0) |
+           (world_part_root(NULL, part)->is_character ? PHYS_REPORTS_LOADS : 0) | (part->can_touch ? PHYS_TOUCHES : 0) |
            (part->can_query ? PHYS_QUERIED : 0) | (part->reports_impacts ? PHYS_REPORTS_IMPACTS : 0) |
            (part->reports_loads || part->debris ? PHYS_REPORTS_LOADS : 0) | (carried ? PHYS_ROAMS : 0);
 }

@@ -48,7 +48,7 @@ static void carry_character(World *world, Character *character, Pose old, Pose p
     Pose pose = pose_mul(pivot, pose_within(old, character_pose(world, character)));
     Vec3 bound = vec3_splat(PART_MAX_COORDINATE);
     character_teleport(world, character, vec3_max(vec3_min(pose.position, bound), vec3_neg(bound)));
-    character_face(character, world_flatten(world, quat_rotate(pose.orientation, vec3(0, 0, -1))));
+    character_face(world, character, world_flatten(world, quat_rotate(pose.orientation, vec3(0, 0, -1))));
 }
 
 void world_pivot_to(World *world, Instance *instance, Pose pivot) {

@@ -111,7 +111,8 @@ static bool check_choice(const Property *property, const char *name, Error *err)
 static bool check_reference(const World *world, const Property *property, InstanceId id, Error *err) {
     const Instance *target = world_instance(world, id);
     if (!target) return fail(err, "that instance has been destroyed");
-    if (property->target && !class_is(target->class, property->target))
+    bool stands_in = (property->flags & PROPERTY_OR_CHARACTER) && (target->class->flags & CLASS_CHARACTER);
+    if (property->target && !stands_in && !class_is(target->class, property->target))
         return fail(err, "expected a %s, but %s is a %s", property->target->name, target->name, target->class->name);
     return true;
 }

@@ -29,7 +29,7 @@ typedef struct Search {
     const QueryOptions *options;
     InstanceSet ignore, include;
     const Part *skipped;
-    bool only_parts;
+    bool is_overlap;
     PhysQuery query;
 } Search;
 
@@ -41,6 +41,8 @@ typedef struct Candidate {
 typedef struct Candidates {
     const World *world;
     Vec3 center;
+    PhysStandIns stand_ins;
+    Map places; /* in those, by user */
     Array(Candidate) list;
 } Candidates;
 
@@ -64,8 +66,7 @@ static bool accept_user(void *context, uint64_t user) {
     const World *world = search->world;
     const Instance *instance = world_instance(world, instance_id_unpack(user));
     if (!instance || instance == (const Instance *)search->skipped) return false;
-    if (search->only_parts && (!class_is(instance->class, &part_class) || instance->class == &terrain_class))
-        return false;
+    if (search->is_overlap && instance->class == &terrain_class) return false;
     if (search->options->skip_characters && instance->class == &character_class) return false;
     if (set_covers(&search->ignore, world, instance)) return false;
     if (search->options->only_included && !set_covers(&search->include, world, instance)) return false;
@@ -79,14 +80,14 @@ static bool accept_any(void *context, uint64_t user) {
 }
 
 static void search_begin(Search *search, const World *world, const QueryOptions *options, const Part *skipped,
-                         bool only_parts) {
+                         bool is_overlap) {
     search->world = world;
     search->options = options;
     set_begin(&search->ignore, options->ignore);
     set_begin(&search->include, options->include);
     search->skipped = skipped;
-    search->only_parts = only_parts;
-    bool choosy = options->ignore.count || options->only_included || options->accept || skipped || only_parts ||
+    search->is_overlap = is_overlap;
+    bool choosy = options->ignore.count || options->only_included || options->accept || skipped || is_overlap ||
                   options->skip_characters;
     search->query = (PhysQuery){options->collision_mask,
                                 options->collision_group ? world_group_index(world, options->collision_group) : -1,
@@ -95,7 +96,7 @@ static void search_begin(Search *search, const World *world, const QueryOptions 
                                 search,
                                 options->ignore_water ? PHYS_FLUID : 0,
                                 options->stand_ins};
-    if (!options->stand_ins.replaces && !options->skip_characters && !only_parts)
+    if (!options->stand_ins.replaces && !options->skip_characters)
         search->query.stand_ins = (PhysStandIns){world->crowd->shapes.items, world->crowd->shapes.count};
 }
 
@@ -202,6 +203,7 @@ static inline bool cast(World *world, Probe probe, Vec3 direction, const QueryOp
     float depth = probe.pose.position.z;
     *hit = (QueryHit){0};
     if (!vec3_is_finite(direction)) return fail(err, "expected a finite direction");
+    if (options.max_parts) return fail(err, "maxParts is for overlaps: a cast finds only the nearest");
     if (mesh_of(&probe) && !vec3_is_zero(options.size_gradient))
         return fail(err, "sizeGradient is not for the hulls of a MeshPart");
     if (!prepare(world, &probe, &options, err)) return false;
@@ -242,10 +244,14 @@ bool world_shapecast(World *world, const Part *part, const Pose *pose, const Vec
 
 static bool note_candidate(void *context, uint64_t user) {
     Candidates *candidates = context;
-    const Part *part = world_part(candidates->world, instance_id_unpack(user));
-    Vec3 way = vec3_sub(world_part_pose(candidates->world, part).position, candidates->center);
-    way = world_flatten(candidates->world, way);
-    array_push(&candidates->list, (Candidate){vec3_length_squared(way), &part->instance});
+    const Instance *instance = world_instance(candidates->world, instance_id_unpack(user));
+    for (uint32_t i = candidates->places.count; i < candidates->stand_ins.count; i++)
+        map_put(&candidates->places, candidates->stand_ins.items[i].user, i);
+    uint32_t place = map_get(&candidates->places, user);
+    Pose pose = place != NO_INDEX ? candidates->stand_ins.items[place].pose
+                                  : world_part_pose(candidates->world, (const Part *)instance);
+    Vec3 way = world_flatten(candidates->world, vec3_sub(pose.position, candidates->center));
+    array_push(&candidates->list, (Candidate){vec3_length_squared(way), instance});
     return true;
 }
 
@@ -260,11 +266,13 @@ static bool overlap(World *world, Probe probe, float least_depth, const QueryOpt
                     Error *err) {
     QueryOptions options = given ? *given : query_overlap_options();
     found->count = 0;
+    if (!vec3_is_zero(options.size_gradient)) return fail(err, "sizeGradient is for casts, not for overlaps");
     if (!prepare(world, &probe, &options, err)) return false;
     PhysShape shape = solid_shape(world, &probe, probe.size);
     Candidates candidates = {world, probe.pose.position};
     Search search;
     search_begin(&search, world, &options, probe.part, true);
+    candidates.stand_ins = search.query.stand_ins;
     float margin = clamp_f(options.margin, -QUERY_MAX_REACH, QUERY_MAX_REACH) - least_depth * world_stud(world);
     phys_overlap(world->physics, &shape, probe.pose, margin, &search.query, note_candidate, &candidates);
     search_end(&search);
@@ -274,6 +282,7 @@ static bool overlap(World *world, Probe probe, float least_depth, const QueryOpt
     for (uint32_t i = 0; i < count && (!options.max_parts || i < options.max_parts); i++)
         array_push(found, candidates.list.items[i].instance->id);
     array_free(&candidates.list);
+    map_free(&candidates.places);
     return true;
 }
 

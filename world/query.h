@@ -30,7 +30,7 @@ typedef struct QueryOptions {
 /* The defaults. NULL options stand for these. */
 static inline QueryOptions query_cast_options(void) { return (QueryOptions){.collision_mask = UINT32_MAX}; }
 static inline QueryOptions query_overlap_options(void) {
-    return (QueryOptions){.hit_non_colliding = true, .collision_mask = UINT32_MAX};
+    return (QueryOptions){.hit_non_colliding = true, .collision_mask = UINT32_MAX, .skip_characters = true};
 }
 
 typedef struct QueryHit {
@@ -54,8 +54,8 @@ bool world_shapecast(World *world, const Part *part, const Pose *pose, const Vec
 
 typedef Array(InstanceId) FoundParts;
 
-/* These replace what `found` holds with Parts other than Terrain: nearest centre first, and of equals the oldest.
- * A part that only rests against a box or another part is not in it. */
+/* These replace what `found` holds with Parts other than Terrain, and characters if asked: nearest centre first, and of
+ * equals the oldest. A part that only rests against a box or another part is not in it. */
 bool world_parts_in_radius(World *world, Vec3 center, float radius, const QueryOptions *options, FoundParts *found,
                            Error *err);
 bool world_parts_in_box(World *world, Pose pose, Vec3 size, const QueryOptions *options, FoundParts *found, Error *err);

@@ -51,10 +51,15 @@ Assembly *assembly_of_anchored(const World *world, Part *root) {
     return root->assembly;
 }
 
+/* A character comes before any part. */
+static uint64_t seniority(const Part *part) {
+    return part->instance.age + (part->is_character ? 0 : UINT64_C(1) << 62);
+}
+
 static Part *oldest(const PartArray *parts) {
     Part *best = NULL;
     array_each(Part *const, part, parts)
-        if (!best || (*part)->instance.age < best->instance.age) best = *part;
+        if (!best || seniority(*part) < seniority(best)) best = *part;
     return best;
 }
 
@@ -185,7 +190,9 @@ void assemblies_flush(World *world) {
 }
 
 void assemblies_free(World *world) {
-    if (world->assemblies) free_scratch(world->assemblies);
+    if (!world->assemblies) return;
+    free_scratch(world->assemblies);
+    array_free(&world->assemblies->always_predicted);
     free(world->assemblies);
 }
 

@@ -16,16 +16,17 @@ typedef struct Class Class;
 enum {
     PROPERTY_REPLICATED = 1 << 0,
     PROPERTY_READ_ONLY = 1 << 1,
-    PROPERTY_DERIVED = 1 << 2,   /* another view of other properties: never saved or cloned */
-    PROPERTY_LIVE = 1 << 3,      /* comes from the simulation: call world_flush before reading it */
-    PROPERTY_METRIC = 1 << 4,    /* `metric` is its default in a world of meters */
-    PROPERTY_OR_NUMBER = 1 << 5, /* a vector that also takes a number, which points down */
-    PROPERTY_FILE_ONLY = 1 << 6, /* fixed once the world is loaded */
-    PROPERTY_PATH = 1 << 7,      /* a file: written relative to its world file, held relative to the project */
-    PROPERTY_POINT = 1 << 8,     /* a point in world space, which an Include moves */
-    PROPERTY_TURNS = 1 << 9,     /* a direction or rotation in world space, which an Include turns */
-    PROPERTY_POSITIVE = 1 << 10, /* a file that gives less than 0 is refused */
-    PROPERTY_CAP = 1 << 11,      /* infinity stands for its greatest value */
+    PROPERTY_DERIVED = 1 << 2,       /* another view of other properties: never saved or cloned */
+    PROPERTY_LIVE = 1 << 3,          /* comes from the simulation: call world_flush before reading it */
+    PROPERTY_METRIC = 1 << 4,        /* `metric` is its default in a world of meters */
+    PROPERTY_OR_NUMBER = 1 << 5,     /* a vector that also takes a number, which points down */
+    PROPERTY_FILE_ONLY = 1 << 6,     /* fixed once the world is loaded */
+    PROPERTY_PATH = 1 << 7,          /* a file: written relative to its world file, held relative to the project */
+    PROPERTY_POINT = 1 << 8,         /* a point in world space, which an Include moves */
+    PROPERTY_TURNS = 1 << 9,         /* a direction or rotation in world space, which an Include turns */
+    PROPERTY_POSITIVE = 1 << 10,     /* a file that gives less than 0 is refused */
+    PROPERTY_CAP = 1 << 11,          /* infinity stands for its greatest value */
+    PROPERTY_OR_CHARACTER = 1 << 12, /* a reference that may name a Character in place of its `target` */
     PROPERTY_READING = PROPERTY_LIVE | PROPERTY_DERIVED | PROPERTY_READ_ONLY, /* a measurement */
 };
 
@@ -63,6 +64,8 @@ enum {
     CLASS_ABSTRACT = 1 << 0,    /* only a base for others */
     CLASS_BUILT_IN = 1 << 1,    /* made by the engine: not by files, Instance.new or clone */
     CLASS_SERVER_ONLY = 1 << 2, /* never sent to clients */
+    CLASS_CHARACTER = 1 << 3,   /* these two tell a Character and its proxy to code that lies below them */
+    CLASS_PROXY = 1 << 4,
 };
 
 /* All other effects are a class's own. */

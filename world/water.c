@@ -31,7 +31,7 @@ static Aabb review_pools(World *world) {
     array_each(Pool, pool, &waters->pools) {
         Part *part = world_part(world, pool->part);
         bool stays = part && part->collider.generation && part_rare(part)->water;
-        if (part) part->pooled = stays;
+        if (part && !stays) ((PartRare *)world_own_rare(&part->instance))->pooled = false;
         review_pool(world, pool, stays ? part : NULL);
         if (!stays) continue;
         all = aabb_union(all, pool->bounds);

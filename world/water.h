@@ -28,8 +28,9 @@ typedef struct Waters {
 
 /* For a water part that is getting a collider. It is dropped once it is no longer one. */
 static inline void waters_add(World *world, Part *part) {
-    if (!part->pooled) array_push(&world->waters->pools, (Pool){part->instance.id, .is_new = true});
-    part->pooled = true;
+    if (part_rare(part)->pooled) return;
+    array_push(&world->waters->pools, (Pool){part->instance.id, .is_new = true});
+    ((PartRare *)world_own_rare(&part->instance))->pooled = true;
 }
 /* The world is flushed. */
 void waters_before_step(World *world);

@@ -2,6 +2,8 @@
 
 #include "world/assembly_state.h"
 #include "world/character/crowd.h"
+#include "world/character/forces.h"
+#include "world/character/proxy.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/mesh_library.h"
@@ -51,6 +53,7 @@ void world_free(World *world) {
     weld_loads_free(world);
     waters_free(world);
     array_free(&world->broken);
+    array_free(&world->explosions);
     free(world->project);
     mesh_library_free(world->meshes);
     phys_world_destroy(world->physics);
@@ -75,10 +78,13 @@ void world_prepare(World *world) {
 
 void world_step(World *world) {
     world->broken.count = 0;
+    proxies_collect(world);
     world_flush(world);
     constraints_before_step(world);
+    crowd_before_step(world);
     waters_before_step(world);
     phys_world_step(world->physics);
+    crowd_after_step(world);
     constraints_after_step(world);
     weld_loads_step(world);
     world->assemblies->settled_age = world->next_age;

@@ -101,6 +101,8 @@ struct World {
     bool resumed;             /* it came from a save */
     Array(InstanceId) broken; /* the constraints that the last step broke */
 
+    Array(InstanceId) explosions; /* those under `workspace`, and some that have left */
+
     Array(Instance *) instances;
     IdPool ids;
     uint64_t next_age;

@@ -8,7 +8,8 @@ void schema_write_lua_type(FILE *to, const Property *property) {
         [TYPE_COLOR] = "Color3",  [TYPE_NUMBERS] = "number[]", [TYPE_STRINGS] = "string[]",
     };
     if (property->type == TYPE_REFERENCE)
-        fprintf(to, "%s?", property->target ? property->target->name : "Instance");
+        fprintf(to, property->flags & PROPERTY_OR_CHARACTER ? "(%s|Character)?" : "%s?",
+                property->target ? property->target->name : "Instance");
     else
         fputs(names[property->type], to);
 }

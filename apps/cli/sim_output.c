@@ -48,7 +48,7 @@ static void print_parts(const World *world) {
 
 static void print_events(const World *world, const GameEvents *events) {
     static const char *const names[] = {
-        [EVENT_TOUCHED] = "touched", [EVENT_TOUCH_ENDED] = "touchEnded", [EVENT_BROKE] = "broke"};
+        [EVENT_TOUCHED] = "touched", [EVENT_TOUCH_ENDED] = "touchEnded", [EVENT_BROKE] = "broke", [EVENT_HIT] = "hit"};
     char path[WORLD_PATH_BYTES];
     array_each(const GameEvent, event, &events->queue) {
         if (event->kind == EVENT_IMPACT) continue;

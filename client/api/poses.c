@@ -46,18 +46,23 @@ int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *charac
     return 1;
 }
 
+static bool is_on_own_character(const TumbleClient *client, const Node *node) {
+    return node->place.kind == PLACE_WELDED && instance_id_equal(node->place.root, client->play.own.character);
+}
+
 /* Whatever the client runs ahead of the server takes the place of the interpolated pose here. */
 static bool drawn_pose(const TumbleClient *client, const Node *node, TumblePose *pose) {
     if (node->changes && node->changes->posed) return memcpy(pose, &node->changes->pose, sizeof *pose);
     TumbleCharacter own = {sizeof own};
     Pose found;
-    if (instance_id_equal(node->id, client->play.own.character) && tumble_own_character(client, &own))
-        *pose = own.pose;
-    else if (scene_pose(client, node, &found))
-        memcpy(pose, &found, sizeof found);
-    else
+    bool carried = is_on_own_character(client, node);
+    if ((carried || instance_id_equal(node->id, client->play.own.character)) && tumble_own_character(client, &own)) {
+        memcpy(&found, &own.pose, sizeof found);
+        if (carried) found = pose_mul(found, node->place.pose);
+    } else if (!scene_pose(client, node, &found)) {
         return false;
-    return true;
+    }
+    return memcpy(pose, &found, sizeof found);
 }
 
 int32_t tumble_pose(const TumbleClient *client, TumbleId part, TumblePose *pose) {
@@ -86,7 +91,9 @@ uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts
 
 int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
     const Node *node = replica_node(&client->replica, instance_id_unpack(part));
-    if (node && client->play.prediction && smoothing_is_predicted(&client->play.prediction->scene.smoothing, node))
+    const Smoothing *smoothing = node && client->play.prediction ? &client->play.prediction->scene.smoothing : NULL;
+    if (smoothing && (smoothing_is_predicted(smoothing, node) || smoothing_is_riding(smoothing, node) ||
+                      is_on_own_character(client, node)))
         return 0;
     if (node && node->place.kind == PLACE_WELDED) node = replica_node(&client->replica, node->place.root);
     if (!node || node->place.kind == PLACE_NONE) return 0;
@@ -115,7 +122,7 @@ int32_t tumble_is_predicted(const TumbleClient *client, TumbleId part) {
     const Prediction *prediction = client->play.prediction;
     const Node *node = replica_node(&client->replica, instance_id_unpack(part));
     if (!prediction || !node) return 0;
-    if (instance_id_equal(node->id, client->play.own.character))
+    if (instance_id_equal(node->id, client->play.own.character) || is_on_own_character(client, node))
         return prediction_view(client, &(Pose){0}, &(MoverState){0});
     return smoothing_is_predicted(&prediction->scene.smoothing, node);
 }

@@ -46,16 +46,22 @@ void play_read_own_state(TumbleClient *client, double now, Wire *w) {
     OwnState own = {0};
     wire_own_state(w, &own);
     OwnedState owned = {0};
+    OwnedRiders riders = {0};
     Wire section;
-    for (uint32_t kind; wire_next_block(w, &kind, &section); w->failed |= section.failed)
+    for (uint32_t kind; wire_next_block(w, &kind, &section); w->failed |= section.failed) {
         if (kind == OWNED_SECTION_STATE) wire_owned_state(&section, &owned);
+        if (kind == OWNED_SECTION_FORCES) wire_own_forces(&section, &own);
+        if (kind == OWNED_SECTION_RIDERS) wire_owned_riders(&section, &riders);
+    }
     if (w->failed || own.tick <= play->own.tick || own.used > play->newest) return;
     if (own.used > play->own.used && play->newest - own.used < PREDICTION_TICKS)
         play->input_delay = now - play->times[own.used % PREDICTION_TICKS];
     play->own = own;
     play->own_is_new = true;
     claims_read_own_state(client);
-    if (play->prediction) play->prediction->scene.owned.state = owned;
+    if (!play->prediction) return;
+    play->prediction->scene.owned.state = owned;
+    play->colliders.riders = riders;
 }
 
 void play_read_owned(TumbleClient *client, Wire *w) {

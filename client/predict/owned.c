@@ -94,7 +94,7 @@ static bool is_complete(const MechanismCopy *mechanism, const Colliders *collide
         if (!copy_of(colliders, member)) return false;
         counts[member->told.kind]++;
     }
-    return mechanism->members.items[0].told.kind == MEMBER_ROOT && counts[MEMBER_ROOT] == run->body_count &&
+    return mechanism->members.items[0].told.kind != MEMBER_WELDED && counts[MEMBER_ROOT] == run->body_count &&
            counts[MEMBER_JOINT] == run->joint_count;
 }
 

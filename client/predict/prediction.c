@@ -58,14 +58,12 @@ static bool step(TumbleClient *client, Character *copy) {
     MoverState state = *state_after(prediction, prediction->last++);
     MoverInput input = play->moves[prediction->last % PREDICTION_TICKS];
     if (play->own.steered) memcpy(input.move, play->own.move, sizeof input.move);
-    scene_step(client, prediction->last, copy, &state);
+    Push push = scene_step(client, prediction->last, copy, &state);
     if (!copy) return true;
     if (copy->jump) input.buttons |= BUTTON_JUMP;
     copy->jump = false;
-    mover_step(&prediction->mover, copy->settings.instance.id, &copy->settings.params, &input, &state);
+    mover_step(&prediction->mover, copy->settings.instance.id, &copy->settings.params, &input, &push, &state);
     *state_after(prediction, prediction->last) = state;
-    if (play->colliders.simulating)
-        character_shove(play->colliders.world, &prediction->mover.shove, copy->settings.params.push_force);
     array_each(const Obstacle, obstacle, &prediction->mover.obstacles)
         if (obstacle->part && obstacle->solid && colliders_lack_mesh(obstacle->part)) return false;
     return true;
@@ -75,6 +73,8 @@ static bool step(TumbleClient *client, Character *copy) {
 static MoverState localised(Play *play, const MoverParams *params) {
     MoverState state = play->own.state;
     const Instance *ground = colliders_local(&play->colliders, state.ground);
+    const Instance *shoved = colliders_local(&play->colliders, state.shove.other);
+    state.shove.other = shoved ? shoved->id : NO_INSTANCE;
     state.ground = NO_INSTANCE;
     if (!ground || !class_is(ground->class, &part_class)) return state;
     mover_anchor(play->colliders.world, params, (const Part *)ground, &state);
@@ -96,7 +96,7 @@ static void prepare_colliders(TumbleClient *client, uint64_t number) {
     Play *play = &client->play;
     colliders_begin_prediction(&play->colliders, &client->replica, (double)client->tick, &play->own,
                                EXTRAPOLATION_STUDS * world_stud(play->colliders.world));
-    colliders_extrapolate(&play->colliders, (double)(play->own.tick + number - play->own.used), false);
+    colliders_extrapolate(&play->colliders, (double)(play->own.tick + number - play->own.used), false, (Aabb){0}, NULL);
 }
 
 /* Where the newest state is drawn, but for the error. */

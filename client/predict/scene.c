@@ -1,6 +1,7 @@
 #include "client/client.h"
 
 #include "world/character/crowd.h"
+#include "world/character/forces.h"
 
 enum { PATIENCE_TICKS = TICKS_PER_SECOND / 2 };
 
@@ -31,10 +32,9 @@ static void list_bodies(TumbleClient *client) {
             if (part && member->told.kind == MEMBER_ROOT)
                 smoothing_add(&scene->smoothing, member->told.id, world, part, play->own.used)->jumps =
                     mechanism->jumps;
-            if (part && class_is(part->instance.class, &seat_class))
-                smoothing_add_rider(&scene->smoothing, &client->replica, member->told.id);
         }
     }
+    smoothing_take_riders(&scene->smoothing, &play->colliders.riders);
 }
 
 void scene_roll_back(TumbleClient *client) {
@@ -75,6 +75,7 @@ void scene_stop(TumbleClient *client) {
     Play *play = &client->play;
     PredictedScene *scene = &play->prediction->scene;
     scene->live = play->colliders.simulating = false;
+    play->colliders.riders.count = 0;
     smoothing_begin(&scene->smoothing);
     if (play->colliders.world) modules_roll_back(client);
     owned_stop(&scene->owned, &play->colliders, &client->replica);
@@ -101,7 +102,17 @@ static void embody(World *world, Character *character, const MoverState *state) 
     world->crowd->stale = true;
 }
 
-void scene_step(TumbleClient *client, uint64_t number, Character *character, MoverState *state) {
+static void weigh_riders(const Colliders *colliders) {
+    for (const OwnedRider *rider = colliders->riders.items; rider < colliders->riders.items + colliders->riders.count;
+         rider++) {
+        const Instance *base = colliders_local(colliders, rider->base), *copy = colliders_local(colliders, rider->id);
+        bool is_simulated = copy && class_is(copy->class, &part_class) && !((const Part *)copy)->anchored;
+        if (base && base->active && class_is(base->class, &part_class) && rider->mass > 0 && !is_simulated)
+            crowd_add_weight(colliders->world, (const Part *)base, rider->anchor, rider->mass);
+    }
+}
+
+Push scene_step(TumbleClient *client, uint64_t number, Character *character, MoverState *state) {
     Play *play = &client->play;
     PredictedScene *scene = &play->prediction->scene;
     Colliders *colliders = &play->colliders;
@@ -115,15 +126,27 @@ void scene_step(TumbleClient *client, uint64_t number, Character *character, Mov
         modules_step(client, number, character, input);
         if (character && !character->settings.instance.destroyed) *state = character->state;
     }
-    colliders_extrapolate(colliders, (double)tick, colliders->simulating);
+    if (character && !character->settings.instance.active) character = NULL;
+    Push push = {0};
+    Vec3 half = character ? mover_capsule(&character->settings.params).half : VEC3_ZERO;
+    scene->passers.count = 0;
+    colliders_extrapolate(colliders, (double)tick, colliders->simulating, aabb_around(state->position, half),
+                          &scene->passers);
     if (colliders->simulating) {
+        if (character) character->mirrored_load = play->own.load;
+        if (character) character_before_step(world, character, &scene->passers);
+        weigh_riders(colliders);
         world_step(world);
+        if (character) push = character_push(world, character);
         phys_world_clear_touches(world->physics);
         PhysMemory **memory = &scene->steps[number % SCENE_TICKS].memory;
         *memory = phys_memory_save(world->physics, *memory);
         scene->steps[number % SCENE_TICKS].number = number;
     }
     smoothing_record(&scene->smoothing, world, number);
+    push.passers = scene->passers.items;
+    push.passer_count = scene->passers.count;
+    return push;
 }
 
 void scene_begin_frame(TumbleClient *client, double elapsed) {
@@ -154,4 +177,5 @@ void scene_free(PredictedScene *scene) {
     owned_free(&scene->owned);
     smoothing_free(&scene->smoothing);
     array_free(&scene->script_error);
+    array_free(&scene->passers);
 }

@@ -16,6 +16,7 @@ typedef struct PredictedScene {
         uint64_t number;
     } steps[SCENE_TICKS]; /* the same: the solver as each left it */
     Owned owned;
+    PasserArray passers; /* of the character, in the last tick */
     Smoothing smoothing;
     Modules *modules;     /* NULL until a shared module comes, and without Lua */
     bool live;            /* it was rolled back to the last own state */
@@ -34,8 +35,8 @@ void scene_settle(TumbleClient *client);
 void scene_stop(TumbleClient *client);
 /* Before the copy of the colliders is dropped. */
 void scene_reset(TumbleClient *client);
-/* All of a tick that comes before the character's step. `character` may be NULL. */
-void scene_step(TumbleClient *client, uint64_t number, Character *character, MoverState *state);
+/* All of a tick that comes before the character's step. `character` may be NULL. Returns what that did to it. */
+Push scene_step(TumbleClient *client, uint64_t number, Character *character, MoverState *state);
 /* At the start and the end of a poll's predicting. */
 void scene_begin_frame(TumbleClient *client, double elapsed);
 void scene_end_frame(TumbleClient *client);

@@ -10,6 +10,7 @@ enum { MAX_BODIES = 512, MOST_CARRIED_TICKS = 12 };
  * never seems to go backwards. */
 #define CORRECTION_SECONDS 0.1
 #define HANDOVER_SECONDS 0.25
+#define BOARDING_SECONDS 0.4f /* in all */
 #define HANDOVER_LEADS 1.25
 #define LEAST_FADE 0.5f
 #define LONGEST_EASE 10.0f /* studs, beside what the body covers in a second: more is a jump */
@@ -109,13 +110,24 @@ void smoothing_rename(Smoothing *smoothing, InstanceId from, InstanceId to) {
     map_put(&smoothing->places, to.index, (uint32_t)(body - smoothing->bodies.items));
 }
 
-void smoothing_add_rider(Smoothing *smoothing, const Replica *replica, InstanceId seat) {
-    const Node *node = replica_node(replica, seat);
-    const Value *occupant = node ? replica_property(replica, node, "occupant") : NULL;
-    if (!occupant || occupant->type != TYPE_REFERENCE) return;
-    array_each(const Rider, rider, &smoothing->riders)
-        if (instance_id_equal(rider->seat, seat)) return;
-    array_push(&smoothing->riders, (Rider){occupant->reference, seat});
+static Rider *rider_of(const Smoothing *smoothing, InstanceId id) {
+    array_each(Rider, rider, &smoothing->riders)
+        if (instance_id_equal(rider->id, id)) return rider;
+    return NULL;
+}
+
+/* One whose base is handed back stays aboard, since the base's own offset fades. One that is there when its base is
+ * taken over has no offset to ease into. */
+void smoothing_take_riders(Smoothing *smoothing, const OwnedRiders *told) {
+    array_each(Rider, rider, &smoothing->riders) rider->aboard &= !listed(smoothing, rider->base);
+    for (const OwnedRider *each = told->items; each < told->items + told->count; each++) {
+        Rider *known = rider_of(smoothing, each->id);
+        if (!listed(smoothing, each->base)) continue;
+        if (known)
+            known->base = each->base, known->aboard = true;
+        else if (smoothing->riders.count < MAX_BODIES)
+            array_push(&smoothing->riders, (Rider){each->id, each->base, !among(&smoothing->former, each->base), true});
+    }
 }
 
 void smoothing_record(Smoothing *smoothing, const World *world, uint64_t number) {
@@ -185,14 +197,11 @@ static void let_go(Smoothing *smoothing, const SmoothedBody *old, const Replica 
     if (!offset_is_none(body.handover) && smoothing->bodies.count < MAX_BODIES) list(smoothing, body);
 }
 
-static void review_riders(Smoothing *smoothing, const Replica *replica) {
+static void review_riders(Smoothing *smoothing) {
     uint32_t kept = 0;
-    array_each(const Rider, rider, &smoothing->riders) {
-        const Node *seat = replica_node(replica, rider->seat);
-        const Value *occupant = seat && body_of(smoothing, seat) ? replica_property(replica, seat, "occupant") : NULL;
-        if (occupant && value_equal(*occupant, value_reference(rider->character)))
+    array_each(const Rider, rider, &smoothing->riders)
+        if (listed(smoothing, rider->base) && (rider->aboard || rider->share > 0))
             smoothing->riders.items[kept++] = *rider;
-    }
     smoothing->riders.count = kept;
 }
 
@@ -205,7 +214,7 @@ bool smoothing_settle(Smoothing *smoothing, const Replica *replica, Moment momen
             let_go(smoothing, old, replica, moment);
     smoothing->former.count = 0;
     smoothing->comparisons += compared;
-    review_riders(smoothing, replica);
+    review_riders(smoothing);
     return compared;
 }
 
@@ -226,6 +235,8 @@ void smoothing_fade(Smoothing *smoothing, const Replica *replica, Moment moment,
     double rendered = (moment.tick - smoothing->faded_tick) / TICKS_PER_SECOND;
     smoothing->faded_tick = moment.tick;
     if (!smoothing->bodies.count) return;
+    array_each(Rider, rider, &smoothing->riders)
+        rider->share = clamp_f(rider->share + (float)(rider->aboard ? elapsed : -elapsed) / BOARDING_SECONDS, 0, 1);
     double seconds = fmax(HANDOVER_SECONDS, HANDOVER_LEADS * lead);
     float quickly = (float)maths_exp(-elapsed / CORRECTION_SECONDS), slowly = (float)maths_exp(-elapsed / seconds);
     float as_rendered = (float)maths_exp(-fmax(0, rendered) / seconds);
@@ -244,19 +255,32 @@ static bool part_pose(const Smoothing *smoothing, const Replica *replica, const 
     return true;
 }
 
+/* Its own, or its root's. */
+static const Rider *riding_of(const Smoothing *smoothing, const Node *node) {
+    if (!smoothing->riders.count || smoothing_is_predicted(smoothing, node)) return NULL;
+    return rider_of(smoothing, node->place.kind == PLACE_WELDED ? node->place.root : node->id);
+}
+
+bool smoothing_is_riding(const Smoothing *smoothing, const Node *node) { return riding_of(smoothing, node); }
+
 bool smoothing_pose(const Smoothing *smoothing, const Replica *replica, const Node *node, Moment moment, Pose *pose) {
     if (!node || !part_pose(smoothing, replica, node, moment, pose)) return false;
-    array_each(const Rider, rider, &smoothing->riders) {
-        if (!instance_id_equal(rider->character, node->id)) continue;
-        const Node *seat = replica_node(replica, rider->seat);
-        Pose past, drawn;
-        if (!track_pose(replica, seat, moment.tick, &past) || !part_pose(smoothing, replica, seat, moment, &drawn))
-            break;
-        *pose = pose_mul(drawn, pose_within(past, *pose));
-        Vec3 ahead = vec3(0, 0, -1), facing = vec3_unit_or(level(quat_rotate(pose->orientation, ahead)), ahead);
-        pose->orientation = mover_orientation(&(MoverState){.facing = facing});
-        break;
+    const Rider *rider = riding_of(smoothing, node);
+    const Node *root = rider ? replica_node(replica, rider->id) : NULL,
+               *base = rider ? replica_node(replica, rider->base) : NULL;
+    Pose own, past, drawn;
+    if (!root || !track_pose(replica, root, moment.tick, &own) || !track_pose(replica, base, moment.tick, &past) ||
+        !part_pose(smoothing, replica, base, moment, &drawn))
+        return true;
+    Pose carried = pose_mul(drawn, pose_within(past, own)), from = *pose;
+    if (replica_property(replica, root, "walkSpeed")) {
+        /* A character stays upright. */
+        Vec3 ahead = vec3(0, 0, -1), facing = vec3_unit_or(level(quat_rotate(carried.orientation, ahead)), ahead);
+        carried.orientation = mover_orientation(&(MoverState){.facing = facing});
     }
+    if (root != node) carried = pose_mul(carried, node->place.pose);
+    *pose = (Pose){vec3_lerp(from.position, carried.position, rider->share),
+                   quat_slerp(from.orientation, carried.orientation, rider->share)};
     return true;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/replica/replica.h"
-#include "world/classes/part.h"
+#include "proto/owned.h"
 
 /* The turn is in the body's own axes, so that it stays with a wheel's axle. */
 typedef struct Offset {
@@ -22,9 +22,11 @@ typedef struct SmoothedBody {
 
 typedef Array(SmoothedBody) SmoothedBodies;
 
-/* Another's character on a seat that is among them. */
+/* What is interpolated, but is on one of them and is drawn with that. */
 typedef struct Rider {
-    InstanceId character, seat;
+    InstanceId id, base;
+    float share; /* of the base's lead that it is given, which eases in and out */
+    bool aboard;
 } Rider;
 
 /* All zero is empty. */
@@ -50,12 +52,14 @@ bool smoothing_settle(Smoothing *smoothing, const Replica *replica, Moment momen
 SmoothedBody *smoothing_add(Smoothing *smoothing, InstanceId id, const World *world, const Part *root, uint64_t number);
 /* What was drawn as one instance is from now on drawn as another. */
 void smoothing_rename(Smoothing *smoothing, InstanceId from, InstanceId to);
-void smoothing_add_rider(Smoothing *smoothing, const Replica *replica, InstanceId seat);
+/* Follows the last smoothing_add of a rollback. */
+void smoothing_take_riders(Smoothing *smoothing, const OwnedRiders *told);
 /* After each simulated tick. */
 void smoothing_record(Smoothing *smoothing, const World *world, uint64_t number);
 /* `lead` is how many seconds the prediction is ahead of the render time. */
 void smoothing_fade(Smoothing *smoothing, const Replica *replica, Moment moment, double elapsed, double lead);
 /* As track_pose, with all of the above. */
 bool smoothing_pose(const Smoothing *smoothing, const Replica *replica, const Node *node, Moment moment, Pose *pose);
+bool smoothing_is_riding(const Smoothing *smoothing, const Node *node);
 bool smoothing_is_predicted(const Smoothing *smoothing, const Node *node);
 void smoothing_free(Smoothing *smoothing);

@@ -28,6 +28,14 @@ static bool is_anchored(const Colliders *colliders, const Node *node) {
     return node->id.index < colliders->links.count && colliders->links.items[node->id.index].anchored;
 }
 
+/* It is drawn with something that is ahead of the moment that it is posed at, so nothing predicted must meet it. */
+static bool is_carried(const Colliders *colliders, const Node *root) {
+    for (uint32_t i = 0; i < colliders->riders.count; i++)
+        if (instance_id_equal(colliders->riders.items[i].id, root->id)) return true;
+    const Instance *copy = colliders_local(colliders, root->id);
+    return copy && copy->class == &character_class;
+}
+
 void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
     if (tick == colliders->posed_tick) return;
     uint32_t kept = 0;
@@ -43,8 +51,9 @@ void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
         Pose pose;
         if (track_pose(replica, node, fmax(0, tick - (double)replica->epoch), &pose))
             colliders_put(colliders->world, instance, pose);
-        if (instance->class != &character_class)
-            ((Part *)instance)->mirrors_loose = !is_anchored(colliders, root_of(replica, node));
+        if (instance->class == &character_class) continue;
+        ((Part *)instance)->mirrors_loose = !is_anchored(colliders, root_of(replica, node));
+        colliders_set_carried(colliders->world, (Part *)instance, is_carried(colliders, root_of(replica, node)));
     }
     colliders->moving.count = kept;
     colliders->posed_tick = tick;
@@ -89,7 +98,13 @@ void colliders_begin_prediction(Colliders *colliders, const Replica *replica, do
     }
 }
 
-void colliders_extrapolate(Colliders *colliders, double tick, bool travelling) {
+static bool may_push(const Part *part, Vec3 from, Vec3 to, Aabb box) {
+    Aabb way = {vec3_min(from, to), vec3_max(from, to)};
+    return !part->mirrors_loose && part->can_collide &&
+           aabb_overlaps(aabb_grown(way, vec3_length(part->size) / 2), box);
+}
+
+void colliders_extrapolate(Colliders *colliders, double tick, bool travelling, Aabb box, PasserArray *passers) {
     array_each(const Extrapolated, moving, &colliders->extrapolated) {
         float seconds = (float)(tick - moving->tick) * TICK_SECONDS;
         Pose pose = moving->base.pose;
@@ -97,6 +112,10 @@ void colliders_extrapolate(Colliders *colliders, double tick, bool travelling) {
         pose.orientation =
             quat_mul(quat_from_rotation_vector(vec3_scale(moving->base.velocity.angular, seconds)), pose.orientation);
         pose = pose_mul(pose, moving->offset);
+        Pose before = world_flatten_pose(colliders->world, world_part_pose(colliders->world, moving->part));
+        if (passers && !travelling &&
+            may_push(moving->part, before.position, world_flatten(colliders->world, pose.position), box))
+            array_push(passers, (Passer){moving->part->instance.id, before, true});
         if (travelling && is_sound(pose))
             world_part_move(colliders->world, moving->part, pose);
         else

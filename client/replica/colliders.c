@@ -3,6 +3,7 @@
 #include "world/assembly.h"
 #include "world/character/crowd.h"
 #include "world/classes/containers.h"
+#include "world/classes/explosion.h"
 #include "world/classes/mesh_part.h"
 #include "world/classes/script.h"
 #include "world/constraint.h"
@@ -65,11 +66,14 @@ bool colliders_lack_mesh(const Part *part) {
     return part->instance.class == &mesh_part_class && mesh->fidelity != FIDELITY_BOX && !mesh->file;
 }
 
-/* The nearest class that this release knows. What cannot be made still has to hold its children. */
+/* The nearest class that this release knows. What cannot be made still has to hold its children, and only the server
+ * sets off a blast. */
 static const Class *class_to_mirror(const Replica *replica, const Node *node) {
     for (uint32_t i = node->class; i != NO_INDEX; i = replica->classes.items[i].base) {
         const Class *class = class_find(replica->classes.items[i].name, NULL);
-        if (class && !(class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN | CLASS_SERVER_ONLY))) return class;
+        if (class && class != &explosion_class &&
+            !(class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN | CLASS_SERVER_ONLY)))
+            return class;
     }
     return &folder_class;
 }
@@ -97,6 +101,7 @@ static void place(Colliders *colliders, const Replica *replica, const Node *node
     link->anchored = anchored && anchored->type == TYPE_BOOL && anchored->boolean;
     if (instance->class == &mesh_part_class && !link->anchored && ((MeshPart *)instance)->fidelity == FIDELITY_MESH)
         world_set_named(colliders->world, instance, "collisionFidelity", value_string("hull"), NULL);
+    if (instance->class != &character_class) colliders_set_carried(colliders->world, (Part *)instance, false);
     if (link->simulated) {
         ((Part *)instance)->mirrors_loose = true;
         return;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "client/replica/meshes.h"
+#include "proto/owned.h"
 #include "proto/play.h"
 
 /* Of the instance with this index on the server. */
@@ -30,6 +31,7 @@ typedef struct Colliders {
     IndexArray dirty, moving; /* the server's indices */
     IndexArray retagged;      /* the same */
     Array(Extrapolated) extrapolated;
+    OwnedRiders riders; /* as of the newest own state */
     bool has_modules;
     bool scripted;     /* it holds attributes, and its remains are the scripts' to collect */
     bool simulating;   /* it is stepped */
@@ -42,6 +44,11 @@ typedef struct Colliders {
 static inline Instance *colliders_local(const Colliders *colliders, InstanceId id) {
     if (id.index >= colliders->links.count || colliders->links.items[id.index].generation != id.generation) return NULL;
     return world_instance(colliders->world, colliders->links.items[id.index].local);
+}
+
+static inline void colliders_set_carried(World *world, Part *part, bool carried) {
+    if (part->mirrors_carried != carried) world_mark(world, &part->instance, EFFECT_COLLIDER);
+    part->mirrors_carried = carried;
 }
 
 /* An empty world that has the client's meshes. */
@@ -64,8 +71,9 @@ void colliders_begin_prediction(Colliders *colliders, const Replica *replica, do
                                 float reach);
 /* Teleports a part or character, unless the pose is unsound. */
 void colliders_put(World *world, Instance *instance, Pose pose);
-/* Moves the extrapolated on at their velocities: at once, or travelling there during the next step. */
-void colliders_extrapolate(Colliders *colliders, double tick, bool travelling);
+/* Moves the extrapolated on at their velocities: at once, or travelling there during the next step. Those that are
+ * put there at once, and may push what is in `box`, are added to `passers`, unless that is NULL. */
+void colliders_extrapolate(Colliders *colliders, double tick, bool travelling, Aabb box, PasserArray *passers);
 /* A reference is to the copy, or nil without one. */
 Value colliders_local_value(const Colliders *colliders, Value value);
 /* The server's id of a local instance, if that is alive. */

@@ -83,7 +83,9 @@ void phys_body_set_payload(PhysWorld *physics, BodyId id, const PhysMass *payloa
     Body *body = body_of(physics, id);
     array_resize(&physics->payloads, physics->bodies.count);
     PhysMass *held = &physics->payloads.items[id.index];
-    if (body->laden ? held->mass == payload->mass && vec3_equal(held->center, payload->center) : payload->mass <= 0)
+    if (body->laden
+            ? held->mass == payload->mass && vec3_distance(held->center, payload->center) < physics->tolerances.slop
+            : payload->mass <= 0)
         return;
     *held = *payload;
     body->laden = payload->mass > 0;
@@ -95,6 +97,8 @@ Aabb phys_body_bounds(PhysWorld *physics, BodyId id) {
     body_update_mass(physics, id.index);
     return aabb_around(body_of(physics, id)->center, vec3_splat(body_of(physics, id)->reach));
 }
+
+bool phys_any_awake(const PhysWorld *physics) { return physics->awake.count; }
 
 void phys_visit_awake(const PhysWorld *physics, void (*visit)(void *context, uint64_t user), void *context) {
     array_each(const uint32_t, index, &physics->awake)

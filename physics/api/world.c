@@ -49,7 +49,7 @@ void phys_world_destroy(PhysWorld *physics) {
                       physics->joints.items,      physics->joint_statuses.items, physics->joint_records.items,
                       physics->joint_edges.items, physics->active_joints.items,  physics->scratches,
                       physics->links.items,       physics->sensors.items,        physics->edge_candidates.items,
-                      physics->growths.items};
+                      physics->growths.items,     physics->buoyancies.items,     physics->payloads.items};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     IdPool *pools[] = {&physics->body_ids, &physics->collider_ids, &physics->joint_ids};
     for (size_t i = 0; i < COUNT_OF(pools); i++) ids_free(pools[i]);

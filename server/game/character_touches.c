@@ -60,11 +60,12 @@ void characters_find_touches(Characters *characters, World *world, Character *ch
     }
     for (const Passer *passer = passers; passer < passers + passer_count; passer++) {
         const Part *part = world_part(world, passer->part);
-        if (!part || holds(characters->touched.items, characters->touched.count, passer->part) ||
+        if (!part || !part->can_touch || holds(characters->touched.items, characters->touched.count, passer->part) ||
             holds(character->touches.items, character->touches.count, passer->part))
             continue;
         PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
-        if (was_crossed(mover, &placed, position, vec3_sub(motion, vec3_sub(placed.pose.position, passer->position))))
+        if (was_crossed(mover, &placed, position,
+                        vec3_sub(motion, vec3_sub(placed.pose.position, passer->before.position))))
             array_push(&characters->touched, passer->part);
     }
 

@@ -3,32 +3,22 @@
 #include "base/prefetch.h"
 #include "server/game/referee.h"
 #include "world/assembly.h"
+#include "world/character/forces.h"
+#include "world/character/proxy.h"
 #include "world/classes/containers.h"
+
+#include <assert.h>
 
 enum { GIVE_UP_TICKS = 3 * TICKS_PER_SECOND };
 
 #define ARRIVAL_RADII 0.1f
-
-typedef struct Watch {
-    Characters *characters;
-    uint32_t member;
-} Watch;
-
-static void note_passer(void *context, const PhysPlaced *placed) {
-    const Watch *watch = context;
-    if (placed->filter.flags & PHYS_TOUCHES)
-        array_push(&watch->characters->passers,
-                   (Passer){watch->member, instance_id_unpack(placed->user), placed->pose.position});
-}
+#define LEAST_LAUNCH 4.0f /* studs/s: a lighter blow is not told to a client that moves its own character */
 
 void characters_before_step(Characters *characters, World *world) {
-    characters->passers.count = 0;
-    crowd_refresh(world);
-    for (uint32_t i = 0; i < world->crowd->members.count; i++) {
-        const PhysPlaced *placed = &world->crowd->shapes.items[i];
-        Vec3 motion = vec3_scale(mover_velocity(&world->crowd->members.items[i]->state), TICK_SECONDS);
-        phys_gather_moving(world->physics, aabb_swept(aabb_around(placed->pose.position, placed->shape.half), motion),
-                           placed->filter, note_passer, &(Watch){characters, i});
+    characters->passers.count = characters->passer_ends.count = 0;
+    array_each(Character *, member, &world->crowd->members) {
+        character_before_step(world, *member, &characters->passers);
+        array_push(&characters->passer_ends, characters->passers.count);
     }
 }
 
@@ -107,7 +97,8 @@ static void use_seats(World *world, Character *character, const Player *player) 
             Seat *seat = world_instance_of(world, *id, &seat_class);
             if (instance_id_equal(*id, character->left_seat))
                 is_clear = false;
-            else if (seat && world->tick >= character->may_sit_tick && seat_take(world, seat, character))
+            else if (seat && character->steering.kind != STEER_PATH && world->tick >= character->may_sit_tick &&
+                     seat_take(world, seat, character))
                 break;
         }
         if (is_clear && !character->seat.generation) character->left_seat = NO_INSTANCE;
@@ -115,8 +106,8 @@ static void use_seats(World *world, Character *character, const Player *player) 
     if (player) seat_take_input(world, character->settings.instance.id, &player->input);
 }
 
-static void step_one(Characters *characters, World *world, Character *character, const Passer *passers,
-                     uint32_t passer_count, GameEvents *events) {
+static void step_one(Characters *characters, World *world, uint32_t member, GameEvents *events) {
+    Character *character = world->crowd->members.items[member];
     const MoverParams *params = &character->settings.params;
     const Player *player = (const Player *)world_instance(world, character->player);
     characters_note_state(characters, world, character);
@@ -128,15 +119,27 @@ static void step_one(Characters *characters, World *world, Character *character,
         return;
     }
     uint8_t jumps = character->jumps;
+    Push push = character_push(world, character);
+    uint32_t first = member ? characters->passer_ends.items[member - 1] : 0;
+    push.passers = characters->passers.items + first;
+    push.passer_count = characters->passer_ends.items[member] - first;
     if (!referee_step(characters, world, character, player)) {
         character->used = input_of(characters, world, character, player);
-        mover_step(&characters->mover, character->settings.instance.id, params, &character->used, &character->state);
+        mover_step(&characters->mover, character->settings.instance.id, params, &character->used, &push,
+                   &character->state);
+    } else if (vec3_length(push.velocity) > LEAST_LAUNCH * world_stud(world)) {
+        character_set_velocity(world, character, vec3_add(mover_velocity(&character->state), push.velocity));
     }
     if (character->jumps != jumps) from = character->state.position;
     const Part *ground = (const Part *)world_instance(world, character->state.ground);
     if (ground) character->ground_jumps = ground->jumps;
-    characters_find_touches(characters, world, character, from, passers, passer_count, events);
-    character_shove(world, &characters->mover.shove, params->push_force);
+    characters_find_touches(characters, world, character, from, push.passers, push.passer_count, events);
+    crowd_follow(world, member);
+    proxy_follow(world, character, mover_velocity(&character->state));
+    if (character->state.shove.speed > 0) characters_shove_other(world, character);
+    Vec3 pushed = level(characters->mover.pushed);
+    if (world->crowd->blocker_count && vec3_length(pushed) > characters->mover.skin)
+        characters_push_row(characters, world, member, vec3_sub(character->state.position, pushed), pushed);
     use_seats(world, character, player);
     characters_live(characters, world, character);
     characters_note_state(characters, world, character);
@@ -157,15 +160,13 @@ void characters_step(Characters *characters, World *world, GameEvents *events) {
     crowd_refresh(world);
     if (characters->paths) characters->path_work = paths_plan(characters->paths, world);
     array_reserve(&characters->passers, 1);
-    uint32_t next = 0;
+    characters->row_pushes = 0;
+    assert(characters->passer_ends.count == world->crowd->members.count);
     for (uint32_t i = 0; i < world->crowd->members.count; i++) {
-        uint32_t first = next;
         if (i + 2 < world->crowd->members.count) fetch_ahead(world, world->crowd->members.items + i);
-        while (next < characters->passers.count && characters->passers.items[next].member <= i) next++;
-        step_one(characters, world, world->crowd->members.items[i], characters->passers.items + first, next - first,
-                 events);
-        crowd_follow(world, i);
+        step_one(characters, world, i, events);
     }
+    characters_meet(characters, world, events);
 }
 
 void characters_free(Characters *characters) {
@@ -175,4 +176,8 @@ void characters_free(Characters *characters) {
     array_free(&characters->events);
     array_free(&characters->passers);
     array_free(&characters->touched);
+    array_free(&characters->passer_ends);
+    array_free(&characters->meetings);
+    map_free(&characters->met);
+    array_free(&characters->row);
 }

@@ -28,12 +28,16 @@ typedef struct CharacterEvent {
     Vec3 position;
 } CharacterEvent;
 
-/* A part that was moving near a character when the step began. */
-typedef struct Passer {
+/* Two characters that touch. */
+typedef struct Meeting {
+    InstanceId a, b;
+} Meeting;
+
+/* A character was pushed along a level way, and is to push those ahead of it. */
+typedef struct RowPush {
     uint32_t member;
-    InstanceId part;
-    Vec3 position;
-} Passer;
+    Vec3 from, way;
+} RowPush;
 
 /* All zero is empty. */
 typedef struct Characters {
@@ -44,7 +48,12 @@ typedef struct Characters {
     uint32_t spawn_turn;
     uint64_t pull_backs; /* since the start */
     Mover mover;
-    Array(Passer) passers;
+    PasserArray passers;
+    IndexArray passer_ends; /* of each member's */
+    Array(Meeting) meetings;
+    Map met;                   /* holds the two indices of each */
+    Array(RowPush) row;        /* scratch */
+    uint32_t row_pushes;       /* in this tick */
     Array(InstanceId) touched; /* scratch */
 } Characters;
 
@@ -57,6 +66,15 @@ void characters_step(Characters *characters, World *world, GameEvents *events);
 /* Queues an event if its state is not the one that was last told of. */
 void characters_note_state(Characters *characters, const World *world, Character *character);
 void characters_free(Characters *characters);
+
+/* ---- jostling.c ---- */
+
+/* If its last step ran into another character. */
+void characters_shove_other(World *world, const Character *character);
+/* A part has pushed this member along `way`. */
+void characters_push_row(Characters *characters, World *world, uint32_t member, Vec3 from, Vec3 way);
+/* Once all have moved: their touches with each other, and the parting of those that overlap. */
+void characters_meet(Characters *characters, World *world, GameEvents *events);
 
 /* ---- life.c ---- */
 

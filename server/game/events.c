@@ -1,7 +1,8 @@
 #include "server/game/events.h"
 
 #include "server/game/fallen.h"
-#include "world/assembly.h"
+#include "world/assembly_state.h"
+#include "world/character/proxy.h"
 
 void game_events_begin(GameEvents *events, World *world) {
     events->queue.count = events->impacts.count = 0;
@@ -24,6 +25,12 @@ static void queue_impact(GameEvents *events, const World *world, const PhysImpac
     InstanceId own = instance_id_unpack(for_b ? hit->b : hit->a), other = instance_id_unpack(for_b ? hit->a : hit->b);
     const Part *part = (const Part *)world_remains(world, own);
     if (!part || !class_is(part->instance.class, &part_class) || !part->reports_impacts) return;
+    const Part *struck = (const Part *)world_remains(world, other);
+    /* Floors and walls are the mover's business, whatever they did to the proxy. */
+    if (!struck || (part->is_character && !part_is_loose(struck)) || (struck->is_character && !part_is_loose(part)))
+        return;
+    const Instance *firing = world_shown_as(world, &part->instance), *met = world_shown_as(world, &struck->instance);
+    if (!firing || !met) return;
     Impact impact = {hit->point,
                      vec3_scale(hit->normal, for_b ? 1 : -1),
                      vec3_scale(hit->relative_velocity, for_b ? -1 : 1),
@@ -31,7 +38,7 @@ static void queue_impact(GameEvents *events, const World *world, const PhysImpac
                      hit->area,
                      hit->time};
     if (world->def.flat) impact.point.z = world_part_pose(world, part).position.z;
-    array_push(&events->queue, (GameEvent){EVENT_IMPACT, own, other, events->impacts.count});
+    array_push(&events->queue, (GameEvent){EVENT_IMPACT, firing->id, met->id, events->impacts.count});
     array_push(&events->impacts, impact);
 }
 

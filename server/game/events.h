@@ -3,13 +3,14 @@
 
 #include "world/world.h"
 
-typedef enum GameEventKind { EVENT_TOUCHED, EVENT_TOUCH_ENDED, EVENT_IMPACT, EVENT_BROKE } GameEventKind;
+typedef enum GameEventKind { EVENT_TOUCHED, EVENT_TOUCH_ENDED, EVENT_IMPACT, EVENT_BROKE, EVENT_HIT } GameEventKind;
 
 /* Either instance may have been destroyed: world_remains finds both for as long as the event lasts. */
 typedef struct GameEvent {
     GameEventKind kind;
     InstanceId instance, other; /* `instance` fires it; a broken constraint has no `other` */
     uint32_t impact;            /* an index into `impacts` */
+    float distance;             /* of what an explosion hit */
 } GameEvent;
 
 /* As the part that fires it saw it. */
@@ -22,7 +23,8 @@ typedef struct Impact {
 
 /* All zero is empty. */
 typedef struct GameEvents {
-    Array(GameEvent) queue; /* touches as they happened, each once for either side; then impacts; then breaks */
+    Array(GameEvent)
+        queue; /* blasts; then touches as they happened, each once for either side; then impacts; then breaks */
     Array(Impact) impacts;
     uint32_t spent_remains; /* the oldest of the world's remains, which no later event can name */
 } GameEvents;

@@ -12,7 +12,7 @@ void game_destroy_fallen(World *world) {
         Part *root = world_part(world, instance_id_unpack(physics.moves[i].body));
         if (!root || world_part_root(world, root) != root || root->anchored) continue;
         for (Part *part = root; part; part = world_part_next(root, part))
-            if (world_part_pose(world, part).position.y < height) array_push(&fallen, part);
+            if (!part->is_character && world_part_pose(world, part).position.y < height) array_push(&fallen, part);
     }
     array_each(Part *, part, &fallen) world_destroy(world, &(*part)->instance);
     array_free(&fallen);

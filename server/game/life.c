@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-enum { MAX_SPAWN_LIFTS = 1000 };
+enum { MAX_SPAWN_LIFTS = 1000, SPOTS_EACH_WAY = 8, SPOTS_ACROSS = 2 * SPOTS_EACH_WAY + 1 };
+
+#define SPOT_RADII 2.2f /* between the spots on a spawn pad */
 
 static const Part *next_spawn(Characters *characters, const World *world, const Player *player) {
     const Part *own = world_part(world, player->respawn_location);
@@ -20,14 +22,6 @@ static const Part *next_spawn(Characters *characters, const World *world, const 
     return NULL;
 }
 
-static bool is_buried(Mover *mover, Vec3 position) {
-    Bump bumps[MOVER_MAX_PLANES];
-    uint32_t count = probe_overlaps(mover, position, bumps);
-    for (uint32_t i = 0; i < count; i++)
-        if (bumps[i].part) return true;
-    return false;
-}
-
 /* With its feet there, or above whatever is in the way. */
 static void place(Characters *characters, World *world, Character *character, Vec3 feet) {
     const MoverParams *params = &character->settings.params;
@@ -36,10 +30,46 @@ static void place(Characters *characters, World *world, Character *character, Ve
     mover->world = world;
     for (int i = 0; i < MAX_SPAWN_LIFTS; i++) {
         probe_begin(mover, character->settings.instance.id, params, position);
-        if (!is_buried(mover, world_flatten(world, position))) break;
+        if (!probe_is_buried(mover, world_flatten(world, position))) break;
         position.y += params->height / 4;
     }
     character_teleport(world, character, position);
+}
+
+/* The pad's top is a lattice of spots. It takes the one with the fewest characters on it that it would collide with,
+ * and of those the nearest to the middle. Returns the way there. */
+static Vec3 free_spot(const World *world, const Character *character, const Part *pad, Vec3 middle) {
+    const MoverParams *params = &character->settings.params;
+    Vec3 own = mover_capsule(params).half, half = part_shape(pad).half;
+    Quat turn = world_part_pose(world, pad).orientation;
+    if (pad->shape != SHAPE_BOX) half = vec3_scale(half, 0.7f);
+    float width = SPOT_RADII * own.x;
+    uint32_t counts[SPOTS_ACROSS][SPOTS_ACROSS] = {0}, least = UINT32_MAX;
+    array_each(Character *, other, &world->crowd->members) {
+        Vec3 way = world_flatten(world, vec3_sub((*other)->state.position, middle));
+        if (*other == character || character_is_dead(*other) || fabsf(way.y - own.y) > 2 * own.y ||
+            !(params->collide_with_characters || (*other)->settings.params.collide_with_characters) ||
+            vec3_length(way) > SPOTS_ACROSS * width)
+            continue;
+        Vec3 at = vec3_scale(quat_unrotate(turn, level(way)), 1 / width);
+        for (int corner = 0; corner < 4; corner++) {
+            int x = (int)floorf(at.x) + (corner & 1), z = (int)floorf(at.z) + (corner >> 1);
+            if (abs(x) <= SPOTS_EACH_WAY && abs(z) <= SPOTS_EACH_WAY &&
+                vec3_distance(at, vec3((float)x, 0, (float)z)) < 2 / SPOT_RADII)
+                counts[x + SPOTS_EACH_WAY][z + SPOTS_EACH_WAY]++;
+        }
+    }
+    Vec3 best = VEC3_ZERO;
+    for (int x = -SPOTS_EACH_WAY; x <= SPOTS_EACH_WAY; x++) {
+        for (int z = -SPOTS_EACH_WAY; z <= SPOTS_EACH_WAY; z++) {
+            Vec3 spot = vec3((float)x * width, 0, (float)z * width), way = level(quat_rotate(turn, spot));
+            uint32_t count = counts[x + SPOTS_EACH_WAY][z + SPOTS_EACH_WAY];
+            if (fabsf(spot.x) > half.x || fabsf(spot.z) > half.z || (world->def.flat && fabsf(way.z) > own.x / 10))
+                continue;
+            if (count < least || (count == least && vec3_length(way) < vec3_length(best))) least = count, best = way;
+        }
+    }
+    return best;
 }
 
 static void place_at_spawn(Characters *characters, World *world, Character *character, const Player *player) {
@@ -50,7 +80,8 @@ static void place_at_spawn(Characters *characters, World *world, Character *char
         Pose pose = world_part_pose(world, spawn);
         PhysShape shape = part_shape(spawn);
         feet = vec3(pose.position.x, phys_shape_bounds(&shape, pose).max.y, pose.position.z);
-        character_face(character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
+        feet = vec3_add(feet, free_spot(world, character, spawn, feet));
+        character_face(world, character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
     }
     place(characters, world, character, feet);
 }

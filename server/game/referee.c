@@ -253,7 +253,7 @@ static void judge(const Turn *turn) {
     float rate = 1 / max_f(stretch.seconds, TICK_SECONDS / CLAIM_STEPS);
     state->carried = vec3_scale(vec3_sub(stretch.ridden_start, from), rate);
     state->velocity = vec3_scale(vec3_sub(stretch.to, stretch.ridden_start), rate);
-    character_face(turn->character, vec3(claim->facing[0], 0, claim->facing[1]));
+    character_face(turn->world, turn->character, vec3(claim->facing[0], 0, claim->facing[1]));
     stand(turn, &footing, tick);
     referee->placed = false;
     referee->heard_tick = turn->world->tick;
@@ -270,6 +270,8 @@ static void lean(const Turn *turn) {
     Vec3 from = vec3_add_scaled(character->state.position, way, -0.5f);
     /* The client sees the part where it was, and so follows it at a distance. */
     slide_freely(mover, from, wish, way, false);
+    turn->character->state.shove = mover->shove;
+    turn->character->state.landing_speed = 0;
 }
 
 static void present(const Turn *turn) {

@@ -89,7 +89,9 @@ static bool is_propped(const Bump *slope, const Bump *contacts, uint32_t count) 
 
 Footing scene_footing(const Scene *scene, Vec3 position, float doubt) {
     Mover *mover = scene->mover;
-    Footing footing = {.water = probe_water(mover, vec3_add_scaled(position, UP, -mover->capsule.half.y / 2))};
+    const Part *water = probe_water(mover, vec3_add_scaled(position, UP, -mover->capsule.half.y / 2));
+    Footing footing = {.water = water};
+    if (water) note_motion(scene, water, probe_pose(mover->world, water), position, &footing);
     Bump contacts[MAX_CONTACTS], ladder;
     uint32_t count = find_contacts(scene, position, doubt, contacts, &footing);
     const Bump *floor = NULL;

@@ -9,6 +9,7 @@ replicate_library = static_library('replicate', files(
   'motion/ranks.c',
   'motion/seen.c',
   'motion/snapshot.c',
+  'owned/holdings.c',
   'owned/owned_feed.c',
   'replicator.c',
   'spatial.c',

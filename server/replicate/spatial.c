@@ -1,6 +1,6 @@
 #include "server/replicate/spatial.h"
 
-#include "world/character/character.h"
+#include "world/character/proxy.h"
 
 Pose spatial_pose(const World *world, const Instance *thing) {
     return thing->class == &character_class ? character_pose(world, (const Character *)thing)
@@ -13,7 +13,8 @@ Vec3 spatial_size(const Instance *thing) {
 }
 
 const Instance *spatial_next_member(const World *world, const Instance *thing, const Instance *current) {
-    const Part *root = (const Part *)thing;
-    if (thing->class == &character_class || !thing->active || world_part_root(world, root) != root) return NULL;
-    return (const Instance *)world_part_next(root, (const Part *)current);
+    const Part *root =
+        thing->class == &character_class ? character_active_proxy((const Character *)thing) : (const Part *)thing;
+    if (!root || !thing->active || world_part_root(world, root) != root) return NULL;
+    return (const Instance *)world_part_next(root, current == thing ? root : (const Part *)current);
 }

@@ -142,8 +142,9 @@ static const ApiMember character_members[] = {
            "reason `noWay`, `stuck`, `lost` or `dead`."),
     SIGNAL("pulledBack", "reason: string, claimed: Vector3",
            "Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back."),
-    SIGNAL("touched", "other: Part", "It began to touch a part."),
-    SIGNAL("touchEnded", "other: Part", "That touch ended."),
+    SIGNAL("impact", "impact: Impact", "A loose part struck it."),
+    SIGNAL("touched", "other: Part|Character", "It began to touch a part or another character."),
+    SIGNAL("touchEnded", "other: Part|Character", "That touch ended."),
 };
 
 static const ApiMember seat_members[] = {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/prefetch.h"
+#include "server/game/explosions.h"
 #include "server/game/nearest_owner.h"
 #include "server/sim/script_files.h"
 
@@ -142,6 +143,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
     world_flush(sim->world);
 
     uint64_t flushed = clock_now_ns();
+    explosions_step(&sim->players.characters, sim->world, &sim->events);
     characters_before_step(&sim->players.characters, sim->world);
     uint64_t step_began = clock_now_ns();
     world_step(sim->world);

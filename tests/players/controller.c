@@ -30,7 +30,8 @@ static void step(Controller *controller) {
     if (controller->ghostly)
         controller->state.position = vec3_add_scaled(controller->state.position, controller->glide, TICK_SECONDS);
     else
-        mover_step(&controller->mover, copy->settings.instance.id, &params, &controller->input, &controller->state);
+        mover_step(&controller->mover, copy->settings.instance.id, &params, &controller->input, NULL,
+                   &controller->state);
 }
 
 void controller_run(Controller *controller, uint32_t ticks) {

@@ -48,7 +48,7 @@ Test(mover, never_enters_a_part_leaves_a_room_or_hangs_in_the_air) {
             if (tick % 500 == 499) mover_set_velocity(&state, any_vector(&random, -3000, 3000));
             input.buttons = random_below(&random, 90) ? 0 : BUTTON_JUMP;
             Vec3 before = state.position;
-            mover_step(&mover, NO_INSTANCE, params, &input, &state);
+            mover_step(&mover, NO_INSTANCE, params, &input, NULL, &state);
             Bump bumps[MOVER_MAX_PLANES];
             float depth = 0;
             for (uint32_t i = probe_overlaps(&mover, state.position, bumps); i--;)

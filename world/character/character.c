@@ -1,22 +1,26 @@
 #include "world/assembly.h"
 #include "world/character/crowd.h"
+#include "world/character/proxy.h"
 #include "world/classes/containers.h"
 #include "world/classes/player.h"
 #include "world/classes/terrain.h"
+#include "world/constraint.h"
 
 const char *const character_state_names[] = {"standing",         "running",  "jumping", "falling",
                                              "climbing",         "swimming", "flying",  "seated",
                                              "platformStanding", "dead",     NULL};
 
-Pose character_pose(const World *world, const Character *character) {
-    Pose pose = {character->state.position, mover_orientation(&character->state)};
-    if (world->def.flat) pose.position.z = character->depth;
-    return pose;
+/* A weld that was made before a move holds its parts as they lay then. */
+static void flush_welds(World *world, const Character *character) {
+    if ((world->marked & EFFECT_JOINING) && character->settings.instance.active && !world->loading) world_flush(world);
 }
 
 void character_teleport(World *world, Character *character, Vec3 position) {
     MoverState *state = &character->state;
+    flush_welds(world, character);
     seat_leave(world, character);
+    state->rising = false;
+    state->shove.speed = 0;
     state->carried = VEC3_ZERO;
     mover_let_go(state);
     state->position = world_flatten(world, position);
@@ -25,10 +29,13 @@ void character_teleport(World *world, Character *character, Vec3 position) {
     character->depth = position.z;
     character->jumps++;
     world->crowd->stale = true;
+    proxy_follow(world, character, mover_velocity(state));
 }
 
-void character_face(Character *character, Vec3 direction) {
+void character_face(World *world, Character *character, Vec3 direction) {
+    flush_welds(world, character);
     character->state.facing = vec3_unit_or(level(direction), character->state.facing);
+    proxy_follow(world, character, mover_velocity(&character->state));
 }
 
 void character_set_velocity(World *world, Character *character, Vec3 velocity) {
@@ -36,19 +43,6 @@ void character_set_velocity(World *world, Character *character, Vec3 velocity) {
     character->launch = vec3_limit_length(world_flatten(world, velocity), PHYS_MAX_SPEED * world_stud(world));
     character->launches += character->client_moved;
     mover_set_velocity(&character->state, character->launch);
-}
-
-void character_shove(World *world, const Shove *push, float force) {
-    Part *part = world_part(world, push->part);
-    if (!part || force <= 0 || !part->body.generation) return;
-    PhysMass mass = phys_body_mass(world->physics, part->body);
-    Vec3 point = vec3(push->point.x, mass.center.y, push->point.z);
-    float lever = vec3_cross(vec3_sub(point, mass.center), push->direction).y;
-    float give = 1 / mass.mass + lever * lever / max_f(mass.inertia.y.y, 1e-20f);
-    float lag = push->speed - vec3_dot(phys_body_velocity(world->physics, part->body, point).linear, push->direction);
-    if (lag > 0)
-        world_part_apply_impulse(world, part, vec3_scale(push->direction, min_f(lag / give, force * TICK_SECONDS)),
-                                 &point);
 }
 
 static void leave_state(World *world, Character *character) {
@@ -153,12 +147,12 @@ static bool set_position(World *world, Instance *instance, Value value, Error *e
     return true;
 }
 static bool set_facing(World *world, Instance *instance, Value value, Error *err) {
-    (void)world, (void)err;
-    character_face((Character *)instance, value.vector);
+    (void)err;
+    character_face(world, (Character *)instance, value.vector);
     return true;
 }
 static bool set_cframe(World *world, Instance *instance, Value value, Error *err) {
-    character_face((Character *)instance, quat_rotate(value.pose.orientation, vec3(0, 0, -1)));
+    character_face(world, (Character *)instance, quat_rotate(value.pose.orientation, vec3(0, 0, -1)));
     return set_position(world, instance, value_vector(value.pose.position), err);
 }
 static bool set_velocity(World *world, Instance *instance, Value value, Error *err) {
@@ -223,10 +217,15 @@ static void create(World *world, Instance *instance) {
     character_take_settings(world, (Character *)instance);
 }
 
-static void activate(World *world, Instance *instance) { crowd_add(world, (Character *)instance); }
+static void activate(World *world, Instance *instance) {
+    Character *character = (Character *)instance;
+    crowd_add(world, character);
+    if (character->proxy) links_restart(world, character->proxy->links);
+}
 
 static void deactivate(World *world, Instance *instance) {
     seat_leave(world, (Character *)instance);
+    proxy_deactivate(world, (Character *)instance);
     crowd_remove(world, (Character *)instance);
 }
 
@@ -245,13 +244,14 @@ const Class character_class = {
     .name = "Character",
     .base = &character_settings_class,
     .size = sizeof(Character),
+    .flags = CLASS_CHARACTER,
     PROPERTIES(character_properties),
     .create = create,
     .activate = activate,
     .deactivate = deactivate,
     .flush = flush,
     .release = release,
-    .doc = "An upright capsule that walks, steered by a player or a script. It is no Part, and has no mass.",
+    .doc = "An upright capsule that walks, steered by a player or a script. It is no Part.",
 };
 
 const Class force_field_class = {

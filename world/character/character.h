@@ -5,6 +5,10 @@
 
 enum { SEAT_COOLDOWN_TICKS = TICKS_PER_SECOND };
 
+/* The default capsule filled with water, whose density is 1 in studs; and a person's kilograms. */
+#define HUMAN_MASS_STUDS 14
+#define HUMAN_MASS_METERS 70
+
 typedef enum Movement { MOVEMENT_SERVER, MOVEMENT_CLIENT } Movement;
 
 /* What StarterPlayer and Character share. */
@@ -31,6 +35,14 @@ typedef struct Steering {
     uint32_t walk;        /* the game's number for its way along a path */
 } Steering;
 
+/* What acts on it in one step of the physics. */
+typedef struct Blows {
+    Vec3 velocity;   /* that its proxy began with */
+    Vec3 impulse;    /* of loose parts, */
+    Vec3 from_floor; /* but for those of the assembly that it is on */
+    Vec3 regained;   /* the velocity that is left to it after flying into a loose part */
+} Blows;
+
 typedef struct Character {
     CharacterSettings settings;
     MoverState state;
@@ -38,7 +50,12 @@ typedef struct Character {
     InstanceId player, seat;
     Steering steering;
     MoverInput used; /* by the last step */
+    Part *proxy;     /* NULL until it has needed one */
+    Blows blow;
+    float mirrored_load; /* in a client's copy, where nothing is welded to it: the mass of what is, in the original */
+    Vec3 jostled;        /* how far other characters move it in its next step */
     Array(InstanceId) touches;
+    uint8_t meetings; /* the characters that it touches */
     uint64_t died_tick, may_sit_tick;
     InstanceId left_seat;        /* which does not take it again until it has stood clear of it */
     uint8_t jumps, ground_jumps; /* count teleports, its own and its ground's, and wrap */
@@ -73,9 +90,20 @@ extern const Class seat_class, vehicle_seat_class, spawn_location_class;
 extern const char *const character_state_names[];
 
 static inline Character *world_character(const World *world, InstanceId id) {
-    return world_instance_of(world, id, &character_class);
+    Instance *instance = world_instance(world, id);
+    return instance && (instance->class->flags & CLASS_CHARACTER) ? (Character *)instance : NULL;
 }
 static inline bool character_is_dead(const Character *character) { return character->state.state == STATE_DEAD; }
+
+/* The mass that ties and blasts act on. One without mass has a person's for that. */
+static inline float character_inertia(const World *world, const MoverParams *params) {
+    return params->mass > 0 ? params->mass : world->def.metric ? HUMAN_MASS_METERS : HUMAN_MASS_STUDS;
+}
+static inline Pose character_pose(const World *world, const Character *character) {
+    Pose pose = {character->state.position, mover_orientation(&character->state)};
+    if (world->def.flat) pose.position.z = character->depth;
+    return pose;
+}
 
 /* ---- settings.c ---- */
 
@@ -86,13 +114,10 @@ void character_take_settings(World *world, Character *character);
 
 /* ---- character.c ---- */
 
-Pose character_pose(const World *world, const Character *character);
 void character_teleport(World *world, Character *character, Vec3 position);
 /* Only the level part of `direction` counts. */
-void character_face(Character *character, Vec3 direction);
+void character_face(World *world, Character *character, Vec3 direction);
 void character_set_velocity(World *world, Character *character, Vec3 velocity);
-/* Pushes the loose part that was in its way, no harder than brings the point that it pushes up to its own speed. */
-void character_shove(World *world, const Shove *push, float force);
 /* The dead stay at 0, and at 0 the living die if they may. */
 void character_set_health(World *world, Character *character, float health);
 /* False if it was dead, or a ForceField kept it from harm. */

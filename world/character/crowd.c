@@ -1,8 +1,6 @@
 #include "world/character/crowd.h"
 #include "world/classes/collision_group.h"
 
-#include "base/sort.h"
-
 #include <string.h>
 
 void crowd_add(World *world, Character *character) {
@@ -18,29 +16,8 @@ void crowd_remove(World *world, Character *character) {
     crowd->members.count = kept;
     array_each(const InstanceId, part, &character->touches)
         array_push(&crowd->ended, (EndedTouch){character->settings.instance.id, *part});
-    character->touches.count = crowd->by_x.count = 0;
+    character->touches.count = crowd->blocker_count = 0;
     crowd->stale = true;
-}
-
-/* An integer that sorts as the float does. */
-static uint32_t order_of(float x) {
-    uint32_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    return bits >> 31 ? ~bits : bits | UINT32_C(1) << 31;
-}
-
-static void sort_by_x(Crowd *crowd) {
-    uint32_t count = crowd->shapes.count;
-    array_reserve(&crowd->by_x, 2 * count);
-    for (uint32_t i = 0; i < count; i++)
-        crowd->by_x.items[i] = map_key(order_of(crowd->shapes.items[i].pose.position.x), i);
-    sort_keys(crowd->by_x.items, crowd->by_x.items + count, count);
-    crowd->by_x.count = count;
-}
-
-PhysShape mover_capsule(const MoverParams *params) {
-    float radius = min_f(params->radius, params->height / 2);
-    return (PhysShape){PHYS_CAPSULE, {radius, params->height / 2, radius}};
 }
 
 PhysFilter mover_filter(const World *world, const MoverParams *params) {
@@ -52,9 +29,7 @@ void crowd_refresh(World *world) {
     Crowd *crowd = world->crowd;
     if (!crowd->stale) return;
     crowd->stale = false;
-    crowd->shapes.count = crowd->by_x.count = 0;
-    crowd->widest = 0;
-    bool blocking = false;
+    crowd->shapes.count = crowd->blocks.count = crowd->blocker_count = 0;
     array_each(Character *, member, &crowd->members) {
         const CharacterSettings *settings = &(*member)->settings;
         PhysPlaced placed = {mover_capsule(&settings->params),
@@ -62,10 +37,12 @@ void crowd_refresh(World *world) {
                              mover_filter(world, &settings->params),
                              instance_id_pack(settings->instance.id)};
         array_push(&crowd->shapes, placed);
-        crowd->widest = max_f(crowd->widest, placed.shape.half.x);
-        blocking |= settings->params.collide_with_characters;
+        array_push(&crowd->blocks, settings->params.collide_with_characters);
+        crowd->blocker_count += settings->params.collide_with_characters;
     }
-    if (blocking) sort_by_x(crowd);
+    crowd_grid_build(&crowd->grid, crowd->shapes.items, crowd->shapes.count, NULL);
+    if (crowd->blocker_count && crowd->blocker_count < crowd->shapes.count)
+        crowd_grid_build(&crowd->blocker_grid, crowd->shapes.items, crowd->shapes.count, crowd->blocks.items);
 }
 
 void crowd_follow(World *world, uint32_t member) {
@@ -73,27 +50,19 @@ void crowd_follow(World *world, uint32_t member) {
     world->crowd->stale = true;
 }
 
-void crowd_gather(const World *world, Aabb box, PhysFilter filter, bool blocks, PhysPlacedVisit *visit, void *context) {
+uint32_t crowd_find_blockers(const World *world, Aabb box, PhysFilter filter, bool blocks, uint32_t turn,
+                             uint32_t found[CROWD_MAX_NEAR]) {
     const Crowd *crowd = world->crowd;
-    /* Twice the radius leaves room for a step taken since they were sorted. */
-    uint32_t first = order_of(box.min.x - 2 * crowd->widest), last = order_of(box.max.x + 2 * crowd->widest);
-    uint32_t low = 0, high = crowd->by_x.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (crowd->by_x.items[middle] >> 32 < first)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low < crowd->by_x.count && crowd->by_x.items[low] >> 32 <= last; low++) {
-        uint32_t index = (uint32_t)crowd->by_x.items[low];
-        const PhysPlaced *placed = &crowd->shapes.items[index];
-        if (!aabb_overlaps(box, aabb_around(placed->pose.position, placed->shape.half))) continue;
-        const Character *other = crowd->members.items[index];
-        if ((blocks || other->settings.params.collide_with_characters) && !character_is_dead(other) &&
-            phys_filters_meet(world->physics, filter, placed->filter))
-            visit(context, placed);
-    }
+    if (!crowd->blocker_count) return 0;
+    const CrowdGrid *grid = blocks || crowd->blocker_count == crowd->shapes.count ? &crowd->grid : &crowd->blocker_grid;
+    /* A radius leaves room for a step taken since the grid was built. */
+    uint32_t count = crowd_grid_find(grid, crowd->shapes.items, box, grid->reach, turn, found, CROWD_MAX_NEAR),
+             kept = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (!character_is_dead(crowd->members.items[found[i]]) &&
+            phys_filters_meet(world->physics, filter, crowd->shapes.items[found[i]].filter))
+            found[kept++] = found[i];
+    return kept;
 }
 
 void crowd_note_alteration(World *world, Part *part, const Aabb *region) {
@@ -122,7 +91,12 @@ void crowd_free(World *world) {
     array_free(&crowd->spawns);
     array_free(&crowd->ended);
     array_free(&crowd->shapes);
-    array_free(&crowd->by_x);
+    array_free(&crowd->blocks);
+    array_free(&crowd->proxies);
+    array_free(&crowd->payloads);
+    map_free(&crowd->payload_places);
+    crowd_grid_free(&crowd->grid);
+    crowd_grid_free(&crowd->blocker_grid);
     free(crowd);
 }
 

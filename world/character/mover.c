@@ -2,6 +2,7 @@
 #include "world/assembly.h"
 #include "world/character/probe.h"
 #include "world/classes/containers.h"
+#include "world/water.h"
 
 enum { LADDER_RELEASE_TICKS = 15 };
 
@@ -10,6 +11,7 @@ enum { LADDER_RELEASE_TICKS = 15 };
 #define TURN_SINE 0.2079117f
 #define LEAST_GRIP 0.3f     /* the cosine between its way and a ladder that it takes hold of */
 #define LEAST_TRAVERSE 0.5f /* the sine of that angle from which it also climbs sideways */
+#define FLOATING_UP 0.4f    /* of its swimming speed */
 #define ABOARD_HEIGHTS 4.0f /* the reach of a jump */
 
 typedef struct Tick {
@@ -22,6 +24,7 @@ typedef struct Tick {
     float pace;       /* of sprinting or sneaking */
     Vec3 gravity;
     Vec3 ridden, conveyor; /* how far its ground has moved it this tick, and the velocity of a belt under it */
+    Vec3 shift;            /* to add to its own motion, for a blow that came partway through the tick */
     const Part *ground;
 } Tick;
 
@@ -44,14 +47,9 @@ void mover_seat(const World *world, const MoverParams *params, const Part *seat,
     state->facing = vec3_unit_or(level(quat_rotate(pose.orientation, vec3(0, 0, -1))), state->facing);
     state->velocity = VEC3_ZERO;
     state->state = STATE_SEATED;
-    state->grounded = state->new_ground = false;
+    state->grounded = state->new_ground = state->rising = false;
     state->coyote_ticks = state->buffer_ticks = 0;
     mover_anchor(world, params, seat, state);
-}
-
-Quat mover_orientation(const MoverState *state) {
-    Vec3 f = state->facing;
-    return quat_unit(f.z < 0 ? (Quat){0, -f.x, 0, 1 - f.z} : (Quat){0, 1 + f.z, 0, -f.x});
 }
 
 void mover_let_go(MoverState *state) {
@@ -138,6 +136,14 @@ static void keep_aboard(Tick *tick) {
     state->position = to;
 }
 
+/* A part that has pushed it has already taken it some of the way that it was going. */
+static Vec3 motion_left(const Tick *tick, Vec3 motion) {
+    Vec3 pushed = tick->mover->pushed;
+    if (!vec3_is_zero(tick->shift)) motion = vec3_add(motion, tick->shift);
+    if (vec3_length_squared(pushed) < 1e-12f) return motion;
+    return vec3_add_scaled(motion, pushed, -clamp_f(vec3_dot(motion, pushed) / vec3_length_squared(pushed), 0, 1));
+}
+
 static void hold(Tick *tick, const Part *part) {
     tick->state->new_ground |= part != tick->ground || !(tick->state->grounded || tick->state->state == STATE_CLIMBING);
     tick->ground = part;
@@ -146,11 +152,38 @@ static void hold(Tick *tick, const Part *part) {
 static void take_floor(Tick *tick, const Slide *slide) {
     MoverState *state = tick->state;
     hold(tick, slide->floor.part);
+    if (!state->grounded) state->landing_speed = max_f(-state->velocity.y, 0);
     state->grounded = true;
     state->velocity.y = 0;
     state->foothold = max_f(slide->floor.point.y - (slide->position.y - tick->mover->capsule.half.y), 0);
     state->coyote_ticks = ticks_of(tick->params->coyote_time);
     enter(state, vec3_is_zero(state->velocity) ? STATE_STANDING : STATE_RUNNING);
+}
+
+/* One that walks off a ledge over a ladder turns round and takes hold of that, and so goes on down it. */
+static bool mount_ladder_below(Tick *tick) {
+    MoverState *state = tick->state;
+    Mover *mover = tick->mover;
+    float radius = mover->capsule.half.x;
+    Vec3 lower = vec3_add_scaled(state->position, UP, -2 * radius);
+    Bump ladder;
+    if (!has_control(state) || !mover_allows(state, STATE_CLIMBING) ||
+        !probe_ladder_within(mover, lower, radius, &ladder))
+        return false;
+    Vec3 outward = vec3_unit(level(ladder.normal)), position = state->position;
+    if (vec3_dot(tick->wish, outward) <= LEAST_GRIP * vec3_length(tick->wish)) return false;
+    for (int tries = 0; tries < 4 && !probe_ladder(mover, position, &(Bump){0}); tries++) {
+        Vec3 way = vec3_add_scaled(vec3(0, -radius / 2, 0), outward, -max_f(ladder.distance, 0) / 2);
+        position = slide_freely(mover, position, VEC3_ZERO, way, false).position;
+    }
+    if (!probe_ladder(mover, position, &ladder)) return false;
+    state->position = position;
+    state->velocity = VEC3_ZERO;
+    state->state = STATE_CLIMBING;
+    state->grounded = false;
+    state->coyote_ticks = 0;
+    tick->ground = ladder.part;
+    return true;
 }
 
 static void go_on_foot(Tick *tick, Vec3 motion) {
@@ -162,6 +195,7 @@ static void go_on_foot(Tick *tick, Vec3 motion) {
         take_floor(tick, &slide);
         return;
     }
+    if (mount_ladder_below(tick)) return;
     mover_let_go(state);
     enter(state, STATE_FALLING);
 }
@@ -173,7 +207,7 @@ static void walk(Tick *tick) {
     bool slowing = vec3_is_zero(goal) || vec3_dot(vec3_sub(goal, state->velocity), goal) < 0;
     state->velocity =
         approach(level(state->velocity), goal, slowing ? params->ground_deceleration : params->ground_acceleration);
-    go_on_foot(tick, vec3_scale(vec3_add(state->velocity, tick->conveyor), TICK_SECONDS));
+    go_on_foot(tick, level(motion_left(tick, vec3_scale(vec3_add(state->velocity, tick->conveyor), TICK_SECONDS))));
 }
 
 static float kept_each_tick(float kept_each_second) {
@@ -200,7 +234,7 @@ static void fall(Tick *tick) {
                                    PHYS_MAX_SPEED * world_stud(tick->world));
     /* The mean of the two velocities makes the parabola exact. */
     Vec3 motion = vec3_sub(vec3_scale(vec3_add(before, after), TICK_SECONDS / 2), vec3(0, tick->ridden.y, 0));
-    Slide slide = slide_freely(tick->mover, state->position, after, motion, tick->gravity.y < 0);
+    Slide slide = slide_freely(tick->mover, state->position, after, motion_left(tick, motion), tick->gravity.y < 0);
     state->position = slide.position;
     state->velocity = slide.velocity;
     state->carried = frame;
@@ -227,8 +261,9 @@ static void take_off(Tick *tick) {
     state->state = STATE_JUMPING;
 }
 
-/* Flying and swimming: jump rises, sneak sinks, and going the way it looks follows the look up or down. */
-static void float_about(Tick *tick, float speed, bool may_rise) {
+/* Flying and swimming: jump rises, sneak sinks, and going the way it looks follows the look up or down. `drift` is
+ * its velocity when it does nothing. */
+static void float_about(Tick *tick, float speed, bool may_rise, Vec3 drift) {
     MoverState *state = tick->state;
     mover_let_go(state);
     Vec3 look = input_look(&tick->input), ahead = vec3_unit(level(look));
@@ -237,8 +272,9 @@ static void float_about(Tick *tick, float speed, bool may_rise) {
     if (!may_rise) way.y = min_f(way.y, 0);
     speed *= is_pressed(tick, BUTTON_SPRINT) ? tick->params->sprint_multiplier : 1;
     Vec3 goal = vec3_scale(vec3_limit_length(world_flatten(tick->world, way), 1), speed);
-    Vec3 velocity = approach(state->velocity, goal, tick->params->ground_acceleration);
-    Slide slide = slide_freely(tick->mover, state->position, velocity, vec3_scale(velocity, TICK_SECONDS), false);
+    Vec3 velocity = approach(state->velocity, vec3_add(goal, drift), tick->params->ground_acceleration);
+    Slide slide = slide_freely(tick->mover, state->position, velocity,
+                               motion_left(tick, vec3_scale(velocity, TICK_SECONDS)), false);
     state->position = slide.position;
     state->velocity = slide.velocity;
     state->coyote_ticks = 0;
@@ -248,14 +284,19 @@ static void float_about(Tick *tick, float speed, bool may_rise) {
 static bool swim(Tick *tick) {
     MoverState *state = tick->state;
     if (!has_control(state) || !mover_allows(state, STATE_SWIMMING)) return false;
-    bool under = probe_water(tick->mover, state->position);
-    Vec3 hips = vec3_add_scaled(state->position, UP, -tick->params->height / 4);
-    if (!under && !(state->state == STATE_SWIMMING && probe_water(tick->mover, hips))) return false;
+    const Part *water = probe_water(tick->mover, state->position);
+    bool under = water;
+    if (!under && state->state == STATE_SWIMMING)
+        water = probe_water(tick->mover, vec3_add_scaled(state->position, UP, -tick->params->height / 4));
+    if (!water) return false;
     if (!under && wants_jump(tick)) {
         take_off(tick);
         return false;
     }
-    float_about(tick, tick->params->swim_speed, under);
+    Vec3 drift = world_flatten(tick->world, water_current(water, probe_pose(tick->world, water).orientation));
+    if (under && vec3_is_zero(tick->wish) && !is_pressed(tick, BUTTON_JUMP | BUTTON_SNEAK))
+        drift.y += FLOATING_UP * tick->params->swim_speed;
+    float_about(tick, tick->params->swim_speed, under, drift);
     state->state = STATE_SWIMMING;
     return true;
 }
@@ -310,6 +351,7 @@ static bool stay_seated(Tick *tick, bool jump_began) {
     }
     if (!jump_began) return seat;
     state->state = STATE_FALLING;
+    state->rising = seat;
     state->buffer_ticks = 1;
     if (wants_jump(tick)) take_off(tick);
     return false;
@@ -346,10 +388,38 @@ static void look_around(const Tick *tick) {
     probe_cover(mover, box);
 }
 
-static void get_clear(Tick *tick) {
+/* A blow lifts it off its feet if it outweighs gravity, and off a ladder if it is faster than climbing. */
+static void take_blow(Tick *tick, const Push *push) {
     MoverState *state = tick->state;
-    Slide slide = slide_out(tick->mover, state->position, !state->grounded);
-    state->position = slide.position;
+    Vec3 kick = push->velocity;
+    if (vec3_is_zero(kick) || (state->state == STATE_CLIMBING && vec3_length(kick) < tick->params->climb_speed)) return;
+    if (state->state == STATE_CLIMBING || (state->grounded && kick.y > -1.01f * tick->gravity.y * TICK_SECONDS)) {
+        mover_let_go(state);
+        state->coyote_ticks = 0;
+    }
+    tick->shift = vec3_add_scaled(push->shift, kick, -TICK_SECONDS);
+    state->velocity = vec3_add(state->velocity, state->grounded ? level(kick) : kick);
+}
+
+/* Off the seat that it has left, away from other characters, and out of the way of parts. */
+static void get_clear(Tick *tick, const Push *push) {
+    MoverState *state = tick->state;
+    Mover *mover = tick->mover;
+    if (state->rising && tick->ground)
+        state->position = pushed_off_seat(mover, state->position, tick->ground, tick->wish);
+    state->rising = false;
+    bool jostled = !vec3_is_zero(push->aside) && state->state != STATE_CLIMBING;
+    if (jostled) state->position = pushed_aside(mover, state->position, push->aside);
+    Vec3 before = state->position;
+    mover->passers = push->passers, mover->passer_count = push->passer_count;
+    if (push->passer_count) {
+        probe_rewind(mover, 0);
+        state->position = pushed_by_passers(mover, state->position, tick->ridden, !state->grounded);
+    }
+    Slide slide = slide_out(mover, state->position, !state->grounded);
+    mover->pushed = vec3_sub(slide.position, before);
+    state->position = mover->holds.count ? pushed_free(mover, slide.position) : slide.position;
+    if (jostled) planes_add(&mover->holds, vec3_unit(push->aside));
     if (slide.grounded && !state->grounded && state->velocity.y <= 0 && state->state <= STATE_FALLING)
         take_floor(tick, &slide);
 }
@@ -357,7 +427,7 @@ static void get_clear(Tick *tick) {
 static void move(Tick *tick) {
     MoverState *state = tick->state;
     if (state->state == STATE_FLYING) {
-        float_about(tick, tick->params->fly_speed, true);
+        float_about(tick, tick->params->fly_speed, true, VEC3_ZERO);
         return;
     }
     if (climb(tick) || swim(tick)) return;
@@ -369,8 +439,12 @@ static void move(Tick *tick) {
         fall(tick);
 }
 
-void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const MoverInput *input, MoverState *state) {
+void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const MoverInput *input, const Push *push,
+                MoverState *state) {
     const World *world = mover->world;
+    static const Push nothing = {0};
+    if (!push) push = &nothing;
+    state->shove.speed = state->landing_speed = 0;
     Tick tick = {mover, world, params, state, .pace = 1, .ground = world_part(world, state->ground)};
     if (tick.ground && !tick.ground->instance.active) tick.ground = NULL;
     tick.gravity = world_flatten(world, vec3_scale(world_workspace(world)->gravity, params->gravity_scale));
@@ -386,8 +460,11 @@ void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const 
     const Part *ridden_on = state->grounded ? tick.ground : NULL;
     Vec3 ridden_to = state->position, bound = vec3_splat(PART_MAX_COORDINATE);
     read_input(&tick, input, jump_began);
-    get_clear(&tick);
+    take_blow(&tick, push);
+    get_clear(&tick, push);
     move(&tick);
+    state->shove = mover->shove;
+    mover->passer_count = 0;
     turn(&tick);
     state->position = vec3_max(vec3_min(state->position, bound), vec3_neg(bound));
     state->buffer_ticks -= state->buffer_ticks > 0;

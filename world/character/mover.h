@@ -23,7 +23,7 @@ typedef enum CharacterState {
 
 /* The properties of the same names in world/character/settings.c say what each means. */
 typedef struct MoverParams {
-    float height, radius, step_height, slope_limit;
+    float height, radius, mass, step_height, slope_limit;
     float walk_speed, air_speed, climb_speed, swim_speed, fly_speed, sprint_multiplier, sneak_multiplier;
     float ground_acceleration, ground_deceleration, air_acceleration, air_drag, fall_drag;
     float jump_power, gravity_scale, coyote_time, jump_buffer, push_force;
@@ -31,6 +31,13 @@ typedef struct MoverParams {
     uint32_t collision_layers, collision_mask;
     bool follow_slopes, auto_rotate, collide_with_characters;
 } MoverParams;
+
+/* A loose part or another character that was in its way. */
+typedef struct Shove {
+    InstanceId other;
+    Vec3 point, direction;
+    float speed; /* at which it wanted to go that way; 0 for no shove */
+} Shove;
 
 /* In a flat world every z is 0. */
 typedef struct MoverState {
@@ -42,13 +49,39 @@ typedef struct MoverState {
     InstanceId ground;
     Pose ground_pose;
     Vec3 anchor;
-    float foothold;    /* how far above its feet it touches the floor, as on an edge or a slope */
+    float foothold; /* how far above its feet it touches the floor, as on an edge or a slope */
+    /* What its last step leaves for the physics to act on. The mover does not read these two. */
+    Shove shove;
+    float landing_speed;
     uint16_t disabled; /* a bit for each CharacterState */
     uint8_t state;
     uint8_t coyote_ticks, buffer_ticks, ladder_ticks; /* left of: a late jump, an early jump, not gripping again */
     bool grounded, jump_held;
     bool new_ground; /* `velocity` is still relative to what carried it before */
+    bool rising;     /* it has just left the seat that is its `ground` */
 } MoverState;
+
+/* A part that was moving near the capsule when the physics' step began. */
+typedef struct Passer {
+    InstanceId part;
+    Pose before;
+    bool pushes; /* it moves the character out of its way */
+} Passer;
+
+typedef Array(Passer) PasserArray;
+
+/* What the world did to it during a tick. All zero is nothing. */
+typedef struct Push {
+    Vec3 velocity; /* that blows and ties gave it, */
+    Vec3 shift;    /* and how far that has taken it by the end of the tick */
+    Vec3 aside;    /* by other characters */
+    const Passer *passers;
+    uint32_t passer_count;
+} Push;
+
+/* Radii that a loose part may reach into it. The solver's contacts are soft, so this is more than for an anchored one.
+ */
+#define CRUSHED_BY_LOOSE 0.5f
 
 /* A collider near the capsule. */
 typedef struct Obstacle {
@@ -56,15 +89,9 @@ typedef struct Obstacle {
     Aabb bounds;
     const Part *part; /* NULL for another character */
     uint32_t key;
-    bool solid, loose;
+    bool solid, loose, pushes;
+    bool surface; /* water, lowered to where a swimmer has its feet; only its top is solid */
 } Obstacle;
-
-/* A loose part that was in its way. */
-typedef struct Shove {
-    InstanceId part;
-    Vec3 point, direction;
-    float speed; /* at which it wanted to go that way */
-} Shove;
 
 enum { MOVER_MAX_PLANES = 8 };
 
@@ -84,13 +111,21 @@ typedef struct Mover {
     const IndexArray *keys;
 
     bool surveys;  /* it meets no characters, and no parts that move */
+    bool swims;    /* for a survey: the surface of water counts as a floor */
     uint32_t work; /* grows with the cost of its questions, alike on every machine */
 
     /* Of the last step. */
     Array(Obstacle) obstacles; /* by key */
     Shove shove;
+    Vec3 pushed; /* how far parts moved it */
 
     InstanceId self;
+    const Part *proxy; /* its own, if it has one */
+    const Passer *passers;
+    uint32_t passer_count;
+    float rewound; /* the share of the tick that those are taken back by, */
+    Vec3 ridden;   /* as seen from a floor that has carried it this far */
+    bool ignores_characters;
     const MoverParams *params;
     PhysFilter filter;
     Aabb region; /* that `obstacles` covers */
@@ -100,8 +135,11 @@ typedef struct Mover {
     Planes holds;        /* of what it overlaps and could not get out of */
 } Mover;
 
-/* The world is flushed. `self` is the Character that is moved, if the world holds it. */
-void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const MoverInput *input, MoverState *state);
+/* The world is flushed. `self` is the Character that is moved, if the world holds it. `push` may be NULL. */
+void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const MoverInput *input, const Push *push,
+                MoverState *state);
+/* Between steps: moves it as far along a level way as parts let it. */
+void mover_displace(Mover *mover, InstanceId self, const MoverParams *params, Vec3 way, MoverState *state);
 void mover_free(Mover *mover);
 
 static inline bool mover_allows(const MoverState *state, CharacterState which) {
@@ -119,6 +157,12 @@ void mover_anchor(const World *world, const MoverParams *params, const Part *gro
 Vec3 mover_anchored_position(const MoverParams *params, const MoverState *state, Pose ground);
 /* Puts it on a seat. */
 void mover_seat(const World *world, const MoverParams *params, const Part *seat, MoverState *state);
-Quat mover_orientation(const MoverState *state);
-PhysShape mover_capsule(const MoverParams *params);
+static inline Quat mover_orientation(const MoverState *state) {
+    Vec3 f = state->facing;
+    return quat_unit(f.z < 0 ? (Quat){0, -f.x, 0, 1 - f.z} : (Quat){0, 1 + f.z, 0, -f.x});
+}
+static inline PhysShape mover_capsule(const MoverParams *params) {
+    float radius = min_f(params->radius, params->height / 2);
+    return (PhysShape){PHYS_CAPSULE, {radius, params->height / 2, radius}};
+}
 PhysFilter mover_filter(const World *world, const MoverParams *params);

@@ -1,6 +1,7 @@
 /* Parts that characters sit on or appear on. */
 #include "world/assembly.h"
 #include "world/character/crowd.h"
+#include "world/character/proxy.h"
 
 void seat_drive(World *world, Seat *seat, float throttle, float steer) {
     Instance *instance = &seat->part.instance;
@@ -24,6 +25,7 @@ void seat_leave(World *world, Character *character) {
     character->may_sit_tick = world->tick + SEAT_COOLDOWN_TICKS;
     if (character->state.state == STATE_SEATED) {
         character->state.state = STATE_FALLING;
+        character->state.rising = true;
         mover_let_go(&character->state);
     }
     seat_drive(world, seat, 0, 0);
@@ -45,6 +47,7 @@ bool seat_take(World *world, Seat *seat, Character *character) {
     character->ground_jumps = seat->part.jumps;
     character->jumps += vec3_distance(before, character->state.position) > PART_MAX_TRAVEL * world_stud(world);
     world->crowd->stale = true;
+    proxy_follow(world, character, VEC3_ZERO);
     character_notify(world, &seat->part.instance, "occupant");
     return true;
 }

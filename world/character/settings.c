@@ -33,6 +33,8 @@ static const char *const movement_names[] = {"server", "client", NULL};
 static const Property settings_properties[] = {
     {NUMBER("height", height, 5, 1.8, 0.1, 1000), .doc = "Of its capsule, both ends included."},
     {NUMBER("radius", radius, 1, 0.3, 0.05, 500), .doc = "Of its capsule; at most half the height counts."},
+    {NUMBER("mass", mass, HUMAN_MASS_STUDS, HUMAN_MASS_METERS, 0, 1e9),
+     .doc = "What it weighs on loose parts, and meets blows with. With 0, loose parts pass through it."},
     {SPEED("walkSpeed", walk_speed, 16, 4.317), .doc = "Measured level, also on a slope."},
     {SPEED("jumpPower", jump_power, 50, 8.4), .doc = "Its speed at take-off."},
     {NUMBER("gravityScale", gravity_scale, 1, 3.26, -1000, 1000), .doc = "Multiplies gravity."},

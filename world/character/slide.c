@@ -5,10 +5,6 @@ enum { MAX_BUMPS = 5, MAX_PUSHES = 4 };
 
 #define LEAST_PERCH_Y 0.05f /* of the normal where it stands on an edge */
 
-static void planes_add(Planes *planes, Vec3 normal) {
-    if (planes->count < MOVER_MAX_PLANES) planes->normals[planes->count++] = normal;
-}
-
 static bool planes_allow(const Planes *planes, Vec3 v, float slack) {
     for (uint32_t i = 0; i < planes->count; i++)
         if (vec3_dot(v, planes->normals[i]) < -slack) return false;
@@ -43,8 +39,8 @@ static float advance(Vec3 *position, Vec3 motion, const Bump *bump) {
 static void note_shove(Mover *mover, const Bump *bump, Vec3 velocity) {
     Vec3 direction = vec3_unit(level(vec3_neg(bump->normal)));
     float speed = vec3_dot(velocity, direction);
-    if (bump->loose && bump->part && !is_floor(mover, vec3_abs(bump->normal)) && speed > mover->shove.speed)
-        mover->shove = (Shove){bump->part->instance.id, bump->point, direction, speed};
+    if (bump->loose && !is_floor(mover, vec3_abs(bump->normal)) && speed > mover->shove.speed)
+        mover->shove = (Shove){instance_id_unpack(bump->user), bump->point, direction, speed};
 }
 
 /* Running at a slope that is too steep to stand on gains no height. */
@@ -88,11 +84,11 @@ Slide slide_freely(Mover *mover, Vec3 position, Vec3 velocity, Vec3 motion, bool
     return slide;
 }
 
-/* Loose parts push it nowhere, but for a floor that comes up under it. */
+/* A loose part that has not come at it pushes it nowhere, but for a floor that comes up under it. */
 static const Bump *deepest_push(const Mover *mover, const Bump *bumps, uint32_t count, bool airborne) {
     const Bump *deepest = NULL;
     for (const Bump *bump = bumps; bump < bumps + count; bump++) {
-        bool pushes = !bump->loose || (airborne && is_floor(mover, bump->normal));
+        bool pushes = bump->pushes || (airborne && is_floor(mover, bump->normal));
         if (pushes && (!deepest || bump->distance < deepest->distance)) deepest = bump;
     }
     return deepest;
@@ -110,7 +106,10 @@ Slide slide_out(Mover *mover, Vec3 position, bool airborne) {
             slide.floor = *push;
             slide.grounded = true;
         }
+        bool ignored = mover->ignores_characters;
+        mover->ignores_characters = true;
         slide.position = slide_freely(mover, slide.position, VEC3_ZERO, way, false).position;
+        mover->ignores_characters = ignored;
         count = probe_overlaps(mover, slide.position, bumps);
     }
     for (uint32_t i = 0; i < count; i++) planes_add(&mover->holds, bumps[i].normal);
@@ -169,7 +168,8 @@ static Stride stride(Mover *mover, Vec3 position, Vec3 motion, float top) {
         Vec3 wall = vec3_unit(level(vec3_add_scaled(bump.normal, under, -bump.normal.y / under.y)));
         planes_add(&walls, wall);
         /* It keeps leaning on what may give way. */
-        if (!bump.loose || !bump.part || mover->params->push_force <= 0) planes_add(&result.walls, wall);
+        if (!bump.loose || (!bump.part && mover->params->mass <= 0) || mover->params->push_force <= 0)
+            planes_add(&result.walls, wall);
         if (!result.blocked) result.blocker = bump;
         result.blocked = true;
     }

@@ -91,6 +91,10 @@ static const Property workspace_properties[] = {
      .doc = "The most seconds that a query with `asSeenBy` goes back."},
     {FIELD("streamingRadius", TYPE_NUMBER, Workspace, streaming_radius), RANGE(0, 1e7), .flags = PROPERTY_POSITIVE,
      .doc = "Players get only the parts this near to them, or all with 0. It counts as at least 16 studs."},
+    {FIELD("predictionRadius", TYPE_NUMBER, Workspace, prediction_radius), .initial.number = 4, .metric.number = 1.12,
+     RANGE(0, 1000), .flags = PROPERTY_POSITIVE | PROPERTY_METRIC,
+     .doc = "A predicting client simulates the small loose parts this near to the way of its character or vehicle, or "
+            "none with 0."},
     {COMPUTED("units", TYPE_STRING, get_units, NULL), .choices = unit_names,
      .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_FILE_ONLY,
      .doc = "A stud is 0.28 m. With meters, lengths and speeds have metric defaults."},

@@ -6,7 +6,7 @@
 typedef struct Workspace {
     Instance instance;
     Vec3 gravity;
-    float fallen_parts_destroy_height, max_rewind, streaming_radius;
+    float fallen_parts_destroy_height, max_rewind, streaming_radius, prediction_radius;
 } Workspace;
 
 typedef struct Model {

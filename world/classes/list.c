@@ -2,6 +2,7 @@
 #include "world/character/character.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
+#include "world/classes/explosion.h"
 #include "world/classes/mesh_part.h"
 #include "world/classes/part.h"
 #include "world/classes/player.h"
@@ -54,5 +55,6 @@ const Class *const world_classes[] = {
     &seat_class,
     &vehicle_seat_class,
     &spawn_location_class,
+    &explosion_class,
     NULL,
 };

@@ -2,9 +2,12 @@
 
 #include "base/rotation.h"
 #include "world/assembly_state.h"
+#include "world/character/proxy.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/constraint.h"
+
+enum { MAX_ALWAYS_PREDICTED = 1024 };
 
 static Value get_mass(const World *world, const Instance *part) {
     (void)world;
@@ -17,7 +20,7 @@ static Value get_assembly_center(const World *world, const Instance *part) {
     return value_vector(world_part_assembly_center(world, (const Part *)part));
 }
 static Value get_assembly_root(const World *world, const Instance *part) {
-    return value_reference(world_part_root(world, (const Part *)part)->instance.id);
+    return value_reference(world_shown_as(world, &world_part_root(world, (const Part *)part)->instance)->id);
 }
 
 static bool has_mass_override(const Instance *part) { return part_rare((const Part *)part)->mass_override > 0; }
@@ -109,6 +112,27 @@ static bool set_ownership(World *world, Instance *part, Value value, Error *err)
     return true;
 }
 
+static bool set_prediction(World *world, Instance *part, Value value, Error *err) {
+    uint8_t mode =
+        (uint8_t)property_choice_index(class_find_property(&part_class, "predictionMode", NULL), value.string);
+    if (mode == part_rare((Part *)part)->prediction) return true;
+    if (world->assemblies) {
+        Assemblies *all = world->assemblies;
+        uint32_t kept = 0;
+        array_each(const InstanceId, id, &all->always_predicted)
+            if (world_instance(world, *id) && !instance_id_equal(*id, part->id))
+                all->always_predicted.items[kept++] = *id;
+        all->always_predicted.count = kept;
+        if (mode == PREDICTION_ON && kept == MAX_ALWAYS_PREDICTED)
+            return fail(err, "at most %d parts can have it on; one part of a mechanism is enough",
+                        MAX_ALWAYS_PREDICTED);
+        if (mode == PREDICTION_ON) array_push(&all->always_predicted, part->id);
+    }
+    ((PartRare *)world_own_rare(part))->prediction = mode;
+    return true;
+}
+
+static const char *const prediction_names[] = {"auto", "on", "off", NULL};
 const char *const ownership_names[] = {"driver", "auto", "server", NULL};
 static const char *const shape_names[] = {"box", "sphere", "cylinder", "capsule", "cone", "wedge", NULL};
 static const char *const combine_names[] = {"average", "min", "multiply", "max", NULL};
@@ -194,13 +218,18 @@ static const Property part_properties[] = {
     {COMPUTED("assemblyCenterOfMass", TYPE_VECTOR, get_assembly_center, NULL), .flags = PROPERTY_READING,
      .doc = "In world space. The part's own centre unless its assembly is loose."},
     {COMPUTED("assemblyRoot", TYPE_REFERENCE, get_assembly_root, NULL), .target = &part_class,
-     .flags = PROPERTY_READING,
-     .doc = "The anchored part that it follows, or else the oldest of its assembly, whose damping, factors, "
-            "gravityScale and canSleep apply."},
+     .flags = PROPERTY_READING | PROPERTY_OR_CHARACTER,
+     .doc =
+         "The anchored part or character that it follows, or else the oldest of its assembly, whose damping, factors, "
+         "gravityScale and canSleep apply."},
     {RARE_FIELD("networkOwnership", TYPE_STRING, PartRare, ownership), .choices = ownership_names,
      .initial.string = "driver", .set = set_ownership,
      .doc = "Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing "
             "that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose."},
+    {RARE_FIELD("predictionMode", TYPE_STRING, PartRare, prediction), .choices = prediction_names,
+     .initial.string = "auto", .set = set_prediction,
+     .doc = "With `on`, every predicting client simulates it and all that is joined to it. With `off` none does, not "
+            "even its owner's."},
     {RARE_FIELD("collisionLayers", TYPE_INTEGER, PartRare, collision_layers), .initial.integer = UINT32_MAX,
      .flags = SENT, .effects = EFFECT_COLLIDER,
      .doc = "32 bits. Two parts meet only if each one's layers share a bit with the other's mask."},

@@ -11,6 +11,7 @@ typedef enum PartShape { SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_CAPSULE,
 
 typedef enum Ownership { OWNERSHIP_DRIVER, OWNERSHIP_AUTO, OWNERSHIP_SERVER } Ownership;
 extern const char *const ownership_names[];
+typedef enum PredictionMode { PREDICTION_AUTO, PREDICTION_ON, PREDICTION_OFF } PredictionMode;
 
 /* What most parts of a large map leave at its default. */
 typedef struct PartRare {
@@ -20,8 +21,9 @@ typedef struct PartRare {
     float mass_override; /* 0 for none */
     uint32_t collision_layers, collision_mask;
     InstanceId network_owner; /* a Player; see ownership.h */
-    uint8_t ownership, friction_combine, restitution_combine;
+    uint8_t ownership, prediction, friction_combine, restitution_combine;
     bool climbable, water;
+    bool pooled; /* it is among the world's waters */
 } PartRare;
 
 typedef struct Part {
@@ -45,9 +47,9 @@ typedef struct Part {
     bool weightless : 1; /* it is massless, and its assembly can do without it */
     bool debris : 1;     /* it broke off something, and may yet pass a blow on to the rest */
     bool reports_impacts : 1, reports_loads : 1, visited : 1;
-    bool pooled : 1;          /* it is among the world's waters */
+
     bool is_character : 1;    /* it is a character's proxy: see world/character/proxy.h */
-    bool mirrors_carried : 1; /* in a client's copy: the original is welded to a character, which it lags behind */
+    bool mirrors_carried : 1; /* in a client's copy: the original goes with a character or with what is predicted */
     bool mirrors_loose : 1;   /* in a client's copy, where all parts are anchored: the original is not */
 } Part;
 

@@ -1,4 +1,5 @@
 #include "base/rotation.h"
+#include "world/character/character.h"
 #include "world/classes/containers.h"
 #include "world/constraint.h"
 
@@ -7,6 +8,8 @@ static Pose own_pose(const Instance *instance) { return ((const Attachment *)ins
 static Pose world_pose(const World *world, const Instance *instance) {
     const Instance *parent = world_at(world, instance->parent);
     const Part *part = parent ? world_part(world, parent->id) : NULL;
+    const Character *character = parent ? world_character(world, parent->id) : NULL;
+    if (character) return pose_mul(character_pose(world, character), own_pose(instance));
     return part ? pose_mul(world_part_pose(world, part), own_pose(instance)) : own_pose(instance);
 }
 

@@ -39,5 +39,6 @@ const ConstraintClass rod_class = {
         PROPERTIES(properties),
         .doc = "Keeps two pivots a fixed distance apart.",
     },
+    .takes_characters = true,
     .describe = describe,
 };

@@ -26,5 +26,6 @@ const ConstraintClass rope_class = {
         PROPERTIES(properties),
         .doc = "Keeps two pivots within its length of each other.",
     },
+    .takes_characters = true,
     .describe = describe,
 };

@@ -44,5 +44,6 @@ const ConstraintClass spring_class = {
         PROPERTIES(properties),
         .doc = "Pulls and pushes two pivots toward its rest length.",
     },
+    .takes_characters = true,
     .describe = describe,
 };

@@ -20,4 +20,5 @@ const ConstraintClass weld_class = {
         PROPERTIES(properties),
         .doc = "Makes two parts one rigid body, as they lie at the set-up.",
     },
+    .takes_characters = true,
 };

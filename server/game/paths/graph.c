@@ -1,6 +1,7 @@
 #include "server/game/paths/graph.h"
 
 #include "base/hash.h"
+#include "server/game/paths/jumps.h"
 #include "world/assembly.h"
 
 enum { MAX_STRIDE = 16, TILE_CELLS = 32, WORK_SIGNED_PART = 2, WORK_PLACE = 2 };
@@ -10,6 +11,7 @@ enum { MAX_STRIDE = 16, TILE_CELLS = 32, WORK_SIGNED_PART = 2, WORK_PLACE = 2 };
 #define WATER_COST 4.0f
 #define DROP_COST 2.0f
 #define CLIMB_COST 1.5f
+#define JUMP_COST 2.5f
 
 static const int directions[8][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}};
 
@@ -17,9 +19,19 @@ typedef struct Cell {
     int32_t x, z;
 } Cell;
 
-bool graph_suits(const Graph *graph, const MoverParams *params, uint16_t disabled) {
+bool graph_suits(const Graph *graph, const MoverParams *params, uint16_t disabled, bool exact) {
     const MoverParams *own = &graph->surveyor.params;
-    return own->height == params->height && own->radius == params->radius && own->step_height == params->step_height &&
+    const float surpluses[] = {params->jump_power - own->jump_power,
+                               params->walk_speed - own->walk_speed,
+                               params->air_speed - own->air_speed,
+                               params->air_acceleration - own->air_acceleration,
+                               params->ground_acceleration - own->ground_acceleration,
+                               params->air_drag - own->air_drag,
+                               own->gravity_scale - params->gravity_scale};
+    for (size_t i = 0; i < COUNT_OF(surpluses); i++)
+        if (surpluses[i] < 0 || (exact && surpluses[i] > 0)) return false;
+    return (own->swim_speed > 0) == (params->swim_speed > 0) && own->height == params->height &&
+           own->radius == params->radius && own->step_height == params->step_height &&
            own->slope_limit == params->slope_limit && (own->climb_speed > 0) == (params->climb_speed > 0) &&
            own->collision_group == params->collision_group && own->collision_layers == params->collision_layers &&
            own->collision_mask == params->collision_mask && graph->surveyor.disabled == disabled;
@@ -114,7 +126,7 @@ typedef struct Fan {
 static void add_move(const Fan *fan, Vec3 to, Gait gait, float weight) {
     uint32_t place = graph_place(fan->graph, to, fan->since);
     if (place != fan->place)
-        array_push(&fan->graph->moves, (Move){place, gait, weight * vec3_distance(fan->stand.position, to)});
+        array_push(&fan->graph->moves, (Move){place, gait, .cost = weight * vec3_distance(fan->stand.position, to)});
 }
 
 /* True if it can go this far every way. Then, at its widest stride, it leads only on to the coarser lattice. */
@@ -138,6 +150,9 @@ static bool fan_out(const Fan *fan, int stride) {
         Vec3 landing, way = vec3_unit(vec3((float)directions[i][0], 0, (float)directions[i][1]));
         if (stride == 1 && trial->outcome == OUTCOME_BRINK && survey_drop(surveyor, &fan->stand, way, &landing))
             add_move(fan, landing, GAIT_DROP, DROP_COST);
+        if (stride == 1 && trial->outcome != OUTCOME_THERE &&
+            jump_find_landing(surveyor, &fan->stand, way, trial->outcome == OUTCOME_BRINK, &landing))
+            add_move(fan, landing, GAIT_JUMP, JUMP_COST);
     }
     return open;
 }

@@ -9,17 +9,19 @@
 
 enum { GRAPH_LANES = 2 }; /* searches that may be under way at once */
 
-typedef enum Gait { GAIT_WALK, GAIT_DROP, GAIT_CLIMB } Gait;
+typedef enum Gait { GAIT_WALK, GAIT_DROP, GAIT_CLIMB, GAIT_JUMP, GAIT_DIVE } Gait;
 
 typedef struct Move {
-    uint32_t to : 30, gait : 2;
+    uint32_t to : 27, gait : 3;
+    uint32_t tried : 1, fails : 1; /* a jump is simulated only once a search would take it */
     float cost;
 } Move;
 
 /* What a search knows of a place. */
 typedef struct Visit {
     uint32_t search; /* the rest is of no use to another */
-    uint32_t from : 29, gait : 2, closed : 1;
+    uint32_t from : 27, gait : 3, closed : 1;
+    uint32_t one_way : 1; /* the way here has a drop that it could not jump back up */
     float cost;
 } Visit;
 
@@ -49,8 +51,8 @@ typedef struct Graph {
     uint64_t used_tick;
 } Graph;
 
-/* Whether a body with these would find the same ways. */
-bool graph_suits(const Graph *graph, const MoverParams *params, uint16_t disabled);
+/* Whether a body with these would find the same ways. Unless it is to be `exact`, it may be a better jumper. */
+bool graph_suits(const Graph *graph, const MoverParams *params, uint16_t disabled, bool exact);
 /* Made if there is none. A tile that was last checked before the tick `since` is checked again. */
 uint32_t graph_place(Graph *graph, Vec3 position, uint64_t since);
 /* Makes sure of its moves. It may add places, and so move them all. */

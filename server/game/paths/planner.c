@@ -11,7 +11,7 @@ enum {
     MAX_BYTES = 64 << 20, /* of graphs; beyond it they are forgotten */
 };
 
-#define BODY_STATES (1u << STATE_CLIMBING | 1u << STATE_SWIMMING)
+#define BODY_STATES (1u << STATE_CLIMBING | 1u << STATE_SWIMMING | 1u << STATE_JUMPING)
 #define REJOIN_RADII 64.0f
 
 /* NULL once it has had another order, or has left the world. */
@@ -102,8 +102,10 @@ static void forget_stalest_graph(Paths *paths) {
 static Graph *graph_for(Paths *paths, World *world, const Character *character) {
     const MoverParams *params = &character->settings.params;
     uint16_t disabled = character->state.disabled & BODY_STATES;
-    array_each(Graph *, graph, &paths->graphs)
-        if (graph_suits(*graph, params, disabled)) return *graph;
+    /* Guards that each have a speed of their own must not each need a graph. */
+    for (int exact = 1; exact >= (paths->graphs.count < MAX_GRAPHS / 2); exact--)
+        array_each(Graph *, graph, &paths->graphs)
+            if (graph_suits(*graph, params, disabled, exact)) return *graph;
     if (paths->graphs.count == MAX_GRAPHS) forget_stalest_graph(paths);
     Graph *graph = memory_new(1, sizeof *graph);
     survey_begin(&graph->surveyor, world, params, disabled);
@@ -153,6 +155,11 @@ static void conclude(Paths *paths, World *world, Lane *lane) {
     search->phase = SEARCH_IDLE;
     walk->slow = false;
     walk->planned = search->goal;
+    /* It is not turned round in the middle of a jump. */
+    if (walk->route.count && walk->route.items[walk->next].gait == GAIT_JUMP) {
+        walk->wanted = true;
+        return;
+    }
     if (!found) {
         walk->route.count = 0;
         walk->failure = ENDING_NO_WAY;
@@ -166,6 +173,8 @@ static void conclude(Paths *paths, World *world, Lane *lane) {
     Route former = walk->route;
     walk->route = search->route, search->route = former;
     walk->next = leg;
+    walk->leap = (Leap){0};
+    walk->partial = search->partial;
     walk->check_tick = world->tick + CHECK_TICKS;
     character->steering.nearest = INFINITY;
 }

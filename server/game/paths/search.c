@@ -11,6 +11,8 @@ enum {
 
 #define GREED 1.2f /* the weight of the estimate: a way may be this much too long, and is found much sooner */
 
+#define DETOUR_WEIGHT 0.005f
+
 /* In radii. */
 #define LONGEST_LEG 64.0f
 #define START_REACH 256.0f
@@ -27,6 +29,9 @@ void search_begin(Search *search, Graph *graph, uint32_t serial, Vec3 start, Goa
     search->heap.count = search->found.count = search->route.count = search->island.count = 0;
     search->closed = search->extent = search->flooded = search->island_extent = 0;
     search->most_extent = UINT32_MAX;
+    search->partial = false;
+    search->nearest = NO_INDEX;
+    search->nearest_distance = INFINITY;
     map_free(&search->on_island);
 }
 
@@ -42,7 +47,7 @@ static void heap_push(Search *search, Candidate candidate) {
     heap[at] = candidate;
 }
 
-static uint32_t heap_pop(Search *search) {
+static Candidate heap_pop(Search *search) {
     Candidate *heap = search->heap.items, first = heap[0], last = array_pop(&search->heap);
     uint32_t at = 0;
     for (uint32_t child = 1; child < search->heap.count; at = child, child = 2 * at + 1) {
@@ -51,17 +56,45 @@ static uint32_t heap_pop(Search *search) {
         heap[at] = heap[child];
     }
     heap[at] = last;
-    return first.place;
+    return first;
 }
 
 static Site *place_at(const Search *search, uint32_t index) { return &search->graph->places.items[index]; }
 static Visit *visit_at(const Search *search, uint32_t index) { return &place_at(search, index)->visits[search->lane]; }
 
+static bool is_better(const Search *search, uint32_t index, float cost) {
+    const Visit *visit = visit_at(search, index);
+    return visit->search != search->serial || (!visit->closed && visit->cost > cost);
+}
+
+static float estimate_of(const Search *search, uint32_t index, float cost) {
+    return cost + GREED * vec3_distance(place_at(search, index)->position, search->end);
+}
+
+/* Whether it could come back up from a drop or a jump between two places. */
+static bool can_return(const Search *search, uint32_t from, uint32_t to) {
+    const Surveyor *surveyor = &search->graph->surveyor;
+    return place_at(search, from)->position.y - place_at(search, to)->position.y <=
+           jump_height(surveyor->mover.world, &surveyor->params, surveyor->disabled);
+}
+
 static void offer(Search *search, uint32_t index, uint32_t from, Gait gait, float cost) {
-    Visit *visit = visit_at(search, index);
-    if (visit->search == search->serial && (visit->closed || visit->cost <= cost)) return;
-    *visit = (Visit){search->serial, from, gait, .cost = cost};
-    heap_push(search, (Candidate){cost + GREED * vec3_distance(place_at(search, index)->position, search->end), index});
+    if (!is_better(search, index, cost)) return;
+    bool falls = (gait == GAIT_DROP || gait == GAIT_JUMP) && !can_return(search, from, index);
+    bool one_way = from != index && (falls || visit_at(search, from)->one_way);
+    *visit_at(search, index) = (Visit){search->serial, from, gait, .one_way = one_way, .cost = cost};
+    heap_push(search, (Candidate){estimate_of(search, index, cost), index, NO_INDEX});
+}
+
+static void try_jump(Search *search, Candidate candidate) {
+    Move *move = &search->graph->moves.items[candidate.jump];
+    float cost = visit_at(search, candidate.place)->cost + move->cost;
+    if (!is_better(search, move->to, cost)) return;
+    if (!move->tried)
+        move->fails = !jump_succeeds(&search->graph->surveyor, place_at(search, candidate.place)->position,
+                                     place_at(search, move->to)->position);
+    move->tried = true;
+    if (!move->fails) offer(search, move->to, candidate.place, GAIT_JUMP, cost);
 }
 
 /* Whether a straight walk from here ends at the goal, with nothing between. */
@@ -90,6 +123,8 @@ static bool reaches_goal(Search *search, Vec3 from, float reach, Vec3 *end) {
 /* `last` is NO_INDEX if the start leads straight to the end. */
 static void trace_back(Search *search, uint32_t last, Vec3 end) {
     Route *found = &search->found;
+    if (!search->partial && !vec3_equal(search->depth, search->end))
+        array_push(found, (Waypoint){vec3(end.x, search->depth.y, end.z), GAIT_DIVE});
     array_push(found, (Waypoint){end});
     for (uint32_t index = last; index != NO_INDEX;) {
         const Visit *visit = visit_at(search, index);
@@ -117,15 +152,32 @@ static bool fits_at_end(Search *search) {
     return true;
 }
 
+/* A goal under water is reached from the surface. One that cannot swim can only stand below a goal that is afloat. */
+static bool locate_goal(Search *search) {
+    Surveyor *surveyor = &search->graph->surveyor;
+    Vec3 point = search->goal.point;
+    search->end = search->depth = point;
+    if (!survey_locate(surveyor, point, world_part(surveyor->mover.world, search->goal.beside), &search->end))
+        return false;
+    float half = surveyor->params.height / 2;
+    bool afloat = point.y > search->end.y + half && probe_water(&surveyor->mover, vec3_add_scaled(point, UP, -half));
+    search->partial = afloat && !surveyor->mover.swims;
+    search->depth = afloat ? point : search->end;
+    search->end = survey_surface(surveyor, search->end);
+    if (fabsf(search->depth.y - search->end.y) < half) search->depth = search->end;
+    return true;
+}
+
 static void start(Search *search) {
     Surveyor *surveyor = &search->graph->surveyor;
-    const Part *beside = world_part(surveyor->mover.world, search->goal.beside);
     Stand stand;
     Vec3 end;
     search->phase = SEARCH_FAILED;
-    if (!survey_locate(surveyor, search->goal.point, beside, &search->end)) return;
+    bool located = locate_goal(search);
+    if (!located) search->most_extent = ISLAND_EXTENT;
     search->tolerance = max_f(search->goal.within, (fits_at_end(search) ? EXACT : CROWDED) * surveyor->radius) +
                         2 * surveyor->mover.skin;
+    search->start = survey_surface(surveyor, search->start);
     if (!survey_stand(surveyor, search->start, surveyor->radius, &stand) &&
         !survey_stand(surveyor, search->start, START_REACH * surveyor->radius, &stand))
         return;
@@ -160,7 +212,7 @@ static void flood(Search *search) {
     for (uint32_t i = 0; i < place->move_count; i++) {
         const Move *move = &graph->moves.items[place->first_move + i];
         /* What drops beside a ladder can come up by it. */
-        if (move->gait != GAIT_DROP ||
+        if ((move->gait != GAIT_DROP && move->gait != GAIT_JUMP) || can_return(search, index, move->to) ||
             (survey_stand(&graph->surveyor, place->position, graph->surveyor.radius, &(Stand){0}) &&
              survey_is_by_ladder(&graph->surveyor, place->position)))
             add_to_island(search, move->to);
@@ -181,16 +233,23 @@ static void begin_flood(Search *search) {
 static void seek(Search *search) {
     Graph *graph = search->graph;
     if (!search->heap.count || search->closed >= MAX_CLOSED || search->extent >= search->most_extent) {
-        search->phase = SEARCH_FAILED;
+        search->partial = true;
+        trace_back(search, search->nearest, place_at(search, search->nearest)->position);
         return;
     }
-    uint32_t index = heap_pop(search);
+    Candidate candidate = heap_pop(search);
+    uint32_t index = candidate.place;
     graph->surveyor.mover.work++;
+    if (candidate.jump != NO_INDEX) try_jump(search, candidate);
     if (visit_at(search, index)->closed) return;
     visit_at(search, index)->closed = true;
     graph_survey(graph, index, search->began_tick);
     graph->surveyor.mover.work += WORK_VISIT;
     const Site *place = place_at(search, index);
+    /* A longer walk has to be worth it. */
+    float distance = vec3_distance(place->position, search->end) + DETOUR_WEIGHT * visit_at(search, index)->cost;
+    if (distance < search->nearest_distance && !visit_at(search, index)->one_way)
+        search->nearest = index, search->nearest_distance = distance;
     Vec3 end;
     if (reaches_goal(search, place->position, (1.5f * (float)place->stride + 1) * graph->surveyor.radius, &end)) {
         trace_back(search, index, end);
@@ -198,7 +257,11 @@ static void seek(Search *search) {
     }
     for (uint32_t i = 0; i < place->move_count; i++) {
         const Move *move = &graph->moves.items[place->first_move + i];
-        offer(search, move->to, index, move->gait, visit_at(search, index)->cost + move->cost);
+        float cost = visit_at(search, index)->cost + move->cost;
+        if (move->gait != GAIT_JUMP)
+            offer(search, move->to, index, move->gait, cost);
+        else if (!move->fails)
+            heap_push(search, (Candidate){estimate_of(search, move->to, cost), index, place->first_move + i});
     }
     search->closed++;
     search->extent += place->stride;

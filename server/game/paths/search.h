@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/game/paths/graph.h"
+#include "server/game/paths/jumps.h"
 
 /* The end of one leg. */
 typedef struct Waypoint {
@@ -33,6 +34,7 @@ typedef enum SearchPhase {
 typedef struct Candidate {
     float estimate;
     uint32_t place;
+    uint32_t jump; /* a move from the place that is yet to be tried, or NO_INDEX for the place itself */
 } Candidate;
 
 /* All zero is idle. */
@@ -42,8 +44,12 @@ typedef struct Search {
     uint32_t lane, serial; /* no other search under way has that lane, and none on this graph has had that serial */
     uint64_t began_tick;
     Goal goal;
-    Vec3 start, end; /* the second is where it would stand at the goal */
-    float tolerance; /* of the end */
+    Vec3 start, end;  /* the second is where it would stand at the goal */
+    float tolerance;  /* of the end */
+    Vec3 depth;       /* where it dives to from the end, or the end */
+    bool partial;     /* the route only leads as near as it can get */
+    uint32_t nearest; /* the place that is, so far, */
+    float nearest_distance;
 
     Array(Candidate) heap;
     uint32_t closed;

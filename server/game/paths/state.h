@@ -1,8 +1,11 @@
-/* What walks.c and planner.c share. */
+/* What walks.c, steering.c and planner.c share. */
 #pragma once
 
 #include "server/game/paths/paths.h"
 #include "server/game/paths/search.h"
+#include "world/character/crowd.h"
+
+enum { JOSTLED_TICKS = 10 }; /* without getting nearer, before it tries to get past other characters */
 
 typedef struct Walk {
     InstanceId character, target; /* the first is none in a vacant one, and the second for a walk to a point */
@@ -13,8 +16,10 @@ typedef struct Walk {
     Ending told;                  /* what a follower last said */
     uint64_t retry_tick;
 
-    Route route; /* empty while it has none */
+    Route route;  /* empty while it has none */
+    bool partial; /* it leads only as near as it can get */
     uint32_t next;
+    Leap leap;        /* on a leg that is a jump */
     uint32_t watched; /* the leg further on that was last checked */
     uint64_t check_tick;
     uint8_t jumps;
@@ -47,3 +52,12 @@ void walk_drop_route(Walk *walk);
 void paths_cancel(Paths *paths, const Walk *walk);
 /* For a quick question on behalf of one character. */
 Surveyor *paths_checker(Paths *paths, World *world, const Character *character);
+/* In steering.c. */
+void walk_steer(Paths *paths, World *world, Walk *walk, const Character *character, MoverInput *input);
+
+static inline float walk_radius(const Character *character) {
+    return mover_capsule(&character->settings.params).half.x;
+}
+static inline bool walk_is_jostled(const World *world, const Character *character) {
+    return world->crowd->blocker_count && !world->def.flat && character->steering.stuck_ticks > JOSTLED_TICKS;
+}

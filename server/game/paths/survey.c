@@ -18,6 +18,7 @@ enum { MAX_CLIMB_STEPS = 300, MAX_IDLE_STEPS = 20, WORK_MOVER_STEP = 8 };
 void survey_begin(Surveyor *surveyor, World *world, const MoverParams *params, uint16_t disabled) {
     surveyor->mover.world = world;
     surveyor->mover.surveys = true;
+    surveyor->mover.swims = !(disabled >> STATE_SWIMMING & 1) && params->swim_speed > 0;
     surveyor->params = *params;
     surveyor->params.follow_slopes = true;
     surveyor->disabled = disabled;
@@ -112,7 +113,7 @@ Trial survey_walk(Surveyor *surveyor, const Stand *from, Vec3 goal, bool slides)
         bool deflected = vec3_distance(gone, step) > near;
         if (deflected && !slides) return trial;
         *at = (Stand){slide.position, slide.floor};
-        trial.wet |= !plain && allows(surveyor, STATE_SWIMMING) && probe_water(mover, at->position);
+        trial.wet |= !plain && mover->swims && (survey_is_afloat(at) || probe_water(mover, at->position));
         if (deflected && vec3_dot(gone, step) < 0.2f * vec3_length_squared(step)) return trial;
         way = level(vec3_sub(goal, at->position));
     }
@@ -193,13 +194,15 @@ bool survey_climb(Surveyor *surveyor, Vec3 position, Vec3 way, Vec3 *top) {
     params.walk_speed = max_f(params.walk_speed, 10 * surveyor->radius);
     params.auto_rotate = true;
     MoverState state = {position, .facing = way, .disabled = surveyor->disabled, .grounded = true};
+    bool swims = surveyor->mover.swims;
+    surveyor->mover.swims = false;
     MoverInput input = {0};
     float highest = position.y;
     bool climbed = false, landed = false;
     for (int step = 0, idle = 0; step < MAX_CLIMB_STEPS && idle < (climbed ? 3 : 1) * MAX_IDLE_STEPS && !landed;
          step++) {
         input_set_move(&input, survey_climbing_move(position, way, state.position, surveyor->radius));
-        mover_step(&surveyor->mover, NO_INSTANCE, &params, &input, &state);
+        mover_step(&surveyor->mover, NO_INSTANCE, &params, &input, NULL, &state);
         surveyor->mover.work += WORK_MOVER_STEP;
         if (!climbed && state.state == STATE_CLIMBING && vec3_dot(state.facing, way) < SQUARELY) break;
         if (state.state == STATE_CLIMBING) climbed = true, skip_rungs(surveyor, &state);
@@ -212,6 +215,7 @@ bool survey_climb(Surveyor *surveyor, Vec3 position, Vec3 way, Vec3 *top) {
                                &below);
         }
     }
+    surveyor->mover.swims = swims;
     look_afresh(surveyor, position);
     *top = state.position;
     return landed && top->y > position.y + survey_level_gap(surveyor);
@@ -251,7 +255,7 @@ bool survey_locate(Surveyor *surveyor, Vec3 point, const Part *beside, Vec3 *pos
     Bump above, floor;
     look_afresh(surveyor, point);
     bool covered = probe_ray(mover, vec3_add(point, over), vec3_scale(over, -1.01f), &above);
-    if (covered && above.part != beside && holds_point(mover, above.part, point)) {
+    if (covered && above.part != beside && !part_rare(above.part)->water && holds_point(mover, above.part, point)) {
         floor = above;
     } else if (!probe_ray(mover, point, vec3_neg(far), &floor)) {
         if (covered) floor = above;
@@ -259,4 +263,25 @@ bool survey_locate(Surveyor *surveyor, Vec3 point, const Part *beside, Vec3 *pos
     }
     *position = vec3(point.x, floor.point.y + surveyor->params.height / 2, point.z);
     return true;
+}
+
+Vec3 survey_surface(Surveyor *surveyor, Vec3 position) {
+    enum { MAX_LAYERS = 8 }; /* of water parts on top of each other */
+    Mover *mover = &surveyor->mover;
+    Vec3 top = position;
+    look_afresh(surveyor, position);
+    const Part *water;
+    for (int i = 0;
+         mover->swims && i < MAX_LAYERS && (water = probe_water(mover, vec3_add_scaled(top, UP, 3 * mover->skin)));
+         i++) {
+        PhysPlaced placed = phys_collider_placed(mover->world->physics, water->collider);
+        Vec3 above = vec3(top.x, phys_shape_bounds(&placed.shape, placed.pose).max.y + surveyor->radius, top.z);
+        PhysHit hit;
+        if (!phys_placed_cast(mover->world->physics, &placed, NULL, (Pose){above, QUAT_IDENTITY}, vec3_sub(top, above),
+                              &hit))
+            break;
+        top = hit.point;
+    }
+    Bump roof;
+    return probe_sweep(mover, position, vec3_sub(top, position), &roof) ? position : top;
 }

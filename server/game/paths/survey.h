@@ -25,6 +25,10 @@ typedef struct Trial {
     bool wet; /* it had to swim */
 } Trial;
 
+static inline bool survey_is_afloat(const Stand *stand) {
+    return stand->floor.part && part_rare(stand->floor.part)->water;
+}
+
 /* The `surveyor` is all zero, or has been begun before. */
 void survey_begin(Surveyor *surveyor, World *world, const MoverParams *params, uint16_t disabled);
 /* On the floor below `position`, and forgets the obstacles. False without one within `reach`. */
@@ -46,5 +50,7 @@ bool survey_climb(Surveyor *surveyor, Vec3 position, Vec3 way, Vec3 *top);
 bool survey_is_open(Surveyor *surveyor, const Stand *stand, float reach);
 /* Where it would stand at a point that a script names: on what that is in, or else above, or else below. */
 bool survey_locate(Surveyor *surveyor, Vec3 point, const Part *beside, Vec3 *position);
+/* Where a swimmer comes up from a position under water; that position if it is dry, or has a roof over it. */
+Vec3 survey_surface(Surveyor *surveyor, Vec3 position);
 /* How far two positions in one place may differ in height. */
 float survey_level_gap(const Surveyor *surveyor);

@@ -1,13 +1,10 @@
-/* Orders, and steering along a route. */
+/* Orders, and progress along a route. */
 #include "server/game/paths/state.h"
 
-#include "base/random.h"
 #include "world/assembly.h"
-#include "world/character/crowd.h"
 
 enum {
-    JOSTLED_TICKS = 10, /* without getting nearer, before it tries to get past other characters, */
-    STUCK_TICKS = 45,   /* and before it plans again */
+    STUCK_TICKS = 45, /* without getting nearer, before it plans again */
     MAX_STRIKES = 4,
     MAX_STRIKES_IN_A_CROWD = 20,
     RETRY_TICKS = TICKS_PER_SECOND, /* of a follower that found no way */
@@ -17,11 +14,8 @@ enum {
 #define AT_END 0.1f
 #define AT_WAYPOINT 0.25f
 #define JOSTLED 2.5f
+#define JUMPED 3.0f
 #define STUCK_AREA 4.0f
-
-#define CAREFUL 0.35f /* of its speed, at a brink, a ladder or a sharp turn */
-
-static float radius_of(const Character *character) { return mover_capsule(&character->settings.params).half.x; }
 
 static Walk *new_walk(Paths *paths, Character *character) {
     uint32_t index = paths->vacant.count ? array_pop(&paths->vacant) : paths->walks.count;
@@ -48,7 +42,7 @@ static Walk *walk_for(Paths *paths, Character *character, InstanceId target) {
 
 /* What was planned for a goal that has moved this far is of no more use. */
 static bool is_far(const Character *character, Vec3 from, Vec3 to, float share) {
-    return vec3_distance(from, to) > radius_of(character) + share * vec3_distance(character->state.position, to);
+    return vec3_distance(from, to) > walk_radius(character) + share * vec3_distance(character->state.position, to);
 }
 
 void paths_walk_to(Paths *paths, World *world, Character *character, Vec3 point) {
@@ -76,10 +70,10 @@ void paths_follow(Paths *paths, World *world, Character *character, const Instan
 bool walk_find_target(const World *world, Walk *walk, const Character *character) {
     const Instance *target = world_instance(world, walk->target);
     if (!target || !target->active) return false;
-    float own = radius_of(character), reach;
+    float own = walk_radius(character), reach;
     if (target->class == &character_class) {
         walk->goal.point = ((const Character *)target)->state.position;
-        reach = radius_of((const Character *)target);
+        reach = walk_radius((const Character *)target);
     } else {
         const Part *part = (const Part *)target;
         Pose pose = world_part_pose(world, part);
@@ -92,74 +86,24 @@ bool walk_find_target(const World *world, Walk *walk, const Character *character
     return true;
 }
 
-static float corner_speed(const Walk *walk, Vec3 way) {
-    if (walk->next + 1 == walk->route.count) return 0;
-    const Waypoint *end = &walk->route.items[walk->next];
-    if (end->gait != GAIT_WALK || end[1].gait != GAIT_WALK) return CAREFUL;
-    return max_f(vec3_dot(vec3_unit(way), vec3_unit(level(vec3_sub(end[1].position, end->position)))), CAREFUL);
-}
-
-static bool is_jostled(const World *world, const Character *character) {
-    return world->crowd->by_x.count && !world->def.flat && character->steering.stuck_ticks > JOSTLED_TICKS;
-}
-
 static bool is_at_waypoint(const World *world, const Walk *walk, const Character *character) {
     const MoverState *state = &character->state;
     const Waypoint *end = &walk->route.items[walk->next];
     Vec3 way = vec3_sub(end->position, state->position);
-    float radius = radius_of(character), height = character->settings.params.height;
+    float radius = walk_radius(character), height = character->settings.params.height;
     bool last = walk->next + 1 == walk->route.count, footed = state->grounded || state->state == STATE_SWIMMING;
-    if (fabsf(way.y) > height / 2 && state->state != STATE_SWIMMING) return false;
+    if (fabsf(way.y) > (end->gait == GAIT_DIVE ? radius : height / 2)) return false;
+    if (end->gait == GAIT_JUMP) return jump_has_landed(&walk->leap, state) && vec3_length(level(way)) < JUMPED * radius;
     if (end->gait == GAIT_CLIMB) return footed && vec3_dot(way, end->way) < AT_WAYPOINT * radius;
     if (end->gait == GAIT_DROP) return footed && vec3_length(level(way)) < radius;
-    float near =
-        last ? AT_END * radius : max_f(AT_WAYPOINT * radius, vec3_length(level(state->velocity)) * TICK_SECONDS);
-    if (!last && end[1].gait == GAIT_WALK && is_jostled(world, character)) near = JOSTLED * radius;
+    if (end->gait == GAIT_DIVE) return vec3_length(level(way)) < radius;
+    bool takes_off = !last && end[1].gait == GAIT_JUMP;
+    if (takes_off && !footed) return false;
+    float near = last || takes_off ? AT_END * radius
+                                   : max_f(AT_WAYPOINT * radius, vec3_length(level(state->velocity)) * TICK_SECONDS);
+    if (!last && end[1].gait == GAIT_WALK && walk_is_jostled(world, character)) near = JOSTLED * radius;
     /* Far from the origin, floats are coarse. */
     return vec3_length(level(way)) <= near + 2e-7f * vec3_greatest(vec3_abs(end->position));
-}
-
-/* Mostly to the right, so that two who meet pass each other; and now and then back, which loosens a jam. */
-static Vec3 sidestep(Paths *paths, World *world, const Character *character, Vec3 move) {
-    static const float turns[][2] = {{0.5f, 1}, {0.5f, 1}, {0, 1}, {-1, 0.5f}, {0.5f, -1}};
-    Random random = {map_key(character->steering.walk, (uint32_t)(world->tick / JOSTLED_TICKS))};
-    const float *turn = turns[random_below(&random, COUNT_OF(turns))];
-    Vec3 ahead = vec3_unit(move),
-         way = vec3_unit(vec3_add_scaled(vec3_scale(ahead, turn[0]), vec3_cross(ahead, UP), turn[1]));
-    Surveyor *checker = paths_checker(paths, world, character);
-    Vec3 position = character->state.position;
-    Stand stand;
-    bool safe =
-        survey_stand(checker, position, checker->radius, &stand) &&
-        survey_walk(checker, &stand, vec3_add_scaled(position, way, checker->radius), true).outcome != OUTCOME_BRINK;
-    return safe ? way : move;
-}
-
-static void steer(Paths *paths, World *world, const Walk *walk, const Character *character, MoverInput *input) {
-    const MoverParams *params = &character->settings.params;
-    const Waypoint *end = &walk->route.items[walk->next];
-    Vec3 to = vec3_sub(end->position, character->state.position), way = level(to);
-    if (end->gait == GAIT_CLIMB) {
-        input_set_move(
-            input, survey_climbing_move(end[-1].position, end->way, character->state.position, radius_of(character)));
-        return;
-    }
-    float distance = vec3_length(way), top = max_f(params->walk_speed, 1e-6f), corner = corner_speed(walk, way) * top;
-    float speed = min_f(sqrtf(corner * corner + params->ground_deceleration * distance),
-                        distance * TICKS_PER_SECOND / (corner > 0 ? 1 : 2));
-    if (end->gait == GAIT_DROP) speed = min_f(speed, CAREFUL * top);
-    Vec3 move = vec3_scale(vec3_unit(way), min_f(speed / top, 1));
-    if (end->gait == GAIT_DROP && character->state.grounded && to.y < -radius_of(character) / 2)
-        move = vec3_scale(vec3_unit(level(vec3_sub(end->position, end[-1].position))), CAREFUL);
-    /* In the air a move only accelerates, so it steers against what it has too much of. */
-    if (character->state.state == STATE_FALLING && end->gait == GAIT_DROP)
-        move = vec3_scale(vec3_sub(vec3_limit_length(vec3_scale(way, 4), speed), level(character->state.velocity)),
-                          1 / top);
-    if (is_jostled(world, character)) move = sidestep(paths, world, character, move);
-    input_set_move(input, move);
-    if (character->state.state == STATE_SWIMMING) input_set_look(input, way);
-    if (character->state.state == STATE_SWIMMING && fabsf(to.y) > radius_of(character) / 4)
-        input->buttons |= to.y > 0 ? BUTTON_JUMP : distance < fabsf(to.y) ? BUTTON_SNEAK : 0;
 }
 
 /* False once it has tried often enough at one spot. Without speed or control it only waits. */
@@ -168,15 +112,16 @@ static bool watch_progress(const World *world, Walk *walk, Character *character)
     const MoverState *state = &character->state;
     const Waypoint *end = &walk->route.items[walk->next];
     float distance = vec3_distance(end->position, state->position), speed = character->settings.params.walk_speed;
-    bool climbs = end->gait == GAIT_CLIMB && state->state == STATE_CLIMBING && state->velocity.y > 0;
+    bool climbs = (end->gait == GAIT_CLIMB && state->state == STATE_CLIMBING && state->velocity.y > 0) ||
+                  (walk->leap.launched && !jump_has_landed(&walk->leap, state) && state->state <= STATE_FALLING);
     bool waits = speed <= 0 || state->state >= STATE_SEATED || !mover_allows(state, STATE_RUNNING);
-    if (climbs || waits || distance < steering->nearest - min_f(AT_END * radius_of(character), speed / 20))
+    if (climbs || waits || distance < steering->nearest - min_f(AT_END * walk_radius(character), speed / 20))
         steering->nearest = distance, steering->stuck_ticks = 0;
     if (++steering->stuck_ticks < STUCK_TICKS) return true;
-    if (vec3_distance(walk->stuck_at, state->position) > STUCK_AREA * radius_of(character))
+    if (vec3_distance(walk->stuck_at, state->position) > STUCK_AREA * walk_radius(character))
         walk->strikes = 0, walk->stuck_at = state->position;
     walk_drop_route(walk);
-    return ++walk->strikes < (world->crowd->by_x.count ? MAX_STRIKES_IN_A_CROWD : MAX_STRIKES);
+    return ++walk->strikes < (world->crowd->blocker_count ? MAX_STRIKES_IN_A_CROWD : MAX_STRIKES);
 }
 
 static Ending go_on(Paths *paths, World *world, Walk *walk, Character *character, MoverInput *input) {
@@ -184,21 +129,28 @@ static Ending go_on(Paths *paths, World *world, Walk *walk, Character *character
     walk->jumps = character->jumps;
     while (walk->route.count && is_at_waypoint(world, walk, character)) {
         character->steering.nearest = INFINITY;
+        walk->leap = (Leap){0};
         if (++walk->next < walk->route.count) continue;
         walk->route.count = 0;
-        return ENDING_THERE;
+        return walk->partial ? ENDING_NO_WAY : ENDING_THERE;
     }
+    /* A jump that went wrong counts as being stuck. */
+    if (walk->route.count && jump_has_landed(&walk->leap, &character->state))
+        character->steering.stuck_ticks = STUCK_TICKS, character->steering.nearest = 0;
     if (walk->route.count && !watch_progress(world, walk, character)) return ENDING_STUCK;
-    if (walk->route.count) steer(paths, world, walk, character, input);
+    if (walk->route.count) walk_steer(paths, world, walk, character, input);
     return ENDING_NONE;
 }
 
 /* It tells of each change once: having caught up, or having no way. */
 static Ending keep_following(const World *world, Walk *walk, const Character *character, Ending ending) {
     Vec3 way = vec3_sub(walk->goal.point, character->state.position);
-    float radius = radius_of(character), gap = vec3_length(level(way)) - walk->goal.within;
-    bool level_with = fabsf(way.y) < 2 * character->settings.params.height + walk->goal.within;
-    bool last_leg = walk->route.count && walk->next + 1 == walk->route.count;
+    float radius = walk_radius(character), gap = vec3_length(level(way)) - walk->goal.within;
+    float height = character->settings.params.height;
+    bool level_with =
+        fabsf(way.y) < (character->state.state == STATE_SWIMMING ? height / 2 : 2 * height) + walk->goal.within;
+    bool last_leg = walk->route.count && walk->next + 1 == walk->route.count && !walk->partial &&
+                    walk->route.items[walk->next].gait == GAIT_WALK;
     if (last_leg && gap <= 0 && level_with) walk->route.count = 0, ending = ENDING_THERE;
     if (ending == ENDING_THERE && gap > radius) walk->wanted = true, ending = ENDING_NONE;
     if (ending > ENDING_THERE) walk->wanted = false, walk->strikes = 0, walk->retry_tick = world->tick + RETRY_TICKS;
@@ -209,7 +161,7 @@ static Ending keep_following(const World *world, Walk *walk, const Character *ch
         walk->wanted = true;
         walk->told = ENDING_NONE;
     }
-    if (walk->route.count && walk->told == ENDING_NO_WAY) walk->told = ENDING_NONE;
+    if (walk->route.count && !walk->partial && walk->told == ENDING_NO_WAY) walk->told = ENDING_NONE;
     if (walk->route.count) walk->wanted |= is_far(character, walk->planned.point, walk->goal.point, 0.1f);
     if (walk->retry_tick == world->tick) walk->wanted = true;
     return news;
@@ -230,7 +182,7 @@ Ending paths_steer(Paths *paths, World *world, Character *character, MoverInput 
     if (follows && ending < ENDING_LOST) return keep_following(world, walk, character, ending);
     /* That was of the point which it had before its last order. */
     if (ending < ENDING_STUCK &&
-        vec3_distance(walk->planned.point, walk->goal.point) > AT_WAYPOINT * radius_of(character))
+        vec3_distance(walk->planned.point, walk->goal.point) > AT_WAYPOINT * walk_radius(character))
         return ENDING_NONE;
     if (ending) character->steering.kind = STEER_NONE;
     return ending;

@@ -2,7 +2,7 @@
 
 #include "server/replicate/spatial.h"
 #include "world/assembly.h"
-#include "world/character/character.h"
+#include "world/character/proxy.h"
 #include "world/classes/containers.h"
 
 /* Snapshots without a change before a body is said to rest, which tells clients not to draw it drifting off later. */
@@ -79,8 +79,13 @@ bool bodies_may_follow(const Replicator *replicator, const Entry *entry, Instanc
     return !guard || guard == entry->guard;
 }
 
+static InstanceId shown_id(const Replicator *replicator, const Part *root) {
+    return world_shown_as(replicator->world, &root->instance)->id;
+}
+
 static bool place_welded(Replicator *replicator, Entry *entry, const Part *part, const Part *root, uint32_t flags) {
-    bool same_root = entry->place.kind == PLACE_WELDED && instance_id_equal(entry->place.root, root->instance.id);
+    InstanceId shown = shown_id(replicator, root);
+    bool same_root = entry->place.kind == PLACE_WELDED && instance_id_equal(entry->place.root, shown);
     if (same_root && !(flags & EDIT_ASSEMBLY)) return false;
     const World *world = replicator->world;
     /* In a flat world each part keeps its own z, which only its pose has for certain. */
@@ -88,7 +93,7 @@ static bool place_welded(Replicator *replicator, Entry *entry, const Part *part,
                                   : world_part_offset(world, part);
     if (same_root && pose_equal(offset, entry->place.pose)) return false;
     bodies_release(replicator, entry);
-    entry->place = (Place){PLACE_WELDED, offset, root->instance.id};
+    entry->place = (Place){PLACE_WELDED, offset, shown};
     return true;
 }
 
@@ -109,7 +114,7 @@ bool bodies_place(Replicator *replicator, const Instance *thing, uint32_t edit_f
     Place *place = &entry->place;
     bool active = part->instance.active;
     const Part *root = active ? world_part_root(replicator->world, part) : part;
-    if (root != part && bodies_may_follow(replicator, entry, root->instance.id))
+    if (root != part && bodies_may_follow(replicator, entry, shown_id(replicator, root)))
         return place_welded(replicator, entry, part, root, edit_flags);
 
     Pose pose = world_part_pose(replicator->world, part);

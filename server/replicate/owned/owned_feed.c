@@ -1,7 +1,6 @@
 #include "server/replicate/owned/owned_feed.h"
 
 #include "base/hash.h"
-#include "world/character/character.h"
 
 #include <string.h>
 
@@ -11,19 +10,8 @@
 
 enum {
     MOST_DEBT = 8192, /* lets a car or two be described at once */
-    OWN_STATE_BYTES = 200,
-    RUN_BYTES = 12,
-    MAX_SEEDS = 1 + PLAYER_MAX_CHOSEN + PLAYER_MAX_NEAR,
+    OWN_STATE_BYTES = 250,
 };
-
-/* What is owned at this moment, and fits. */
-typedef struct Holdings {
-    const Instance *members[OWNED_MAX_MEMBERS];
-    FedMechanism mechanisms[MECHANISM_MAX_BODIES];
-    const Part *roots[MECHANISM_MAX_BODIES];
-    uint32_t count, member_count, body_count, joint_count, part_count;
-    float room; /* bytes left in a state */
-} Holdings;
 
 typedef struct Telling {
     OwnedFeed *feed;
@@ -33,55 +21,6 @@ typedef struct Telling {
     uint32_t max_payload, sent;
     Bytes message, record;
 } Telling;
-
-static OwnedMember member_of(const World *world, const Instance *instance) {
-    OwnedMember member = {instance->id, MEMBER_OTHER};
-    if (class_is(instance->class, &part_class)) {
-        const Part *part = (const Part *)instance;
-        member.kind = world_part_root(world, part) == part ? MEMBER_ROOT : MEMBER_WELDED;
-        member.frames[0] = world_part_offset(world, part);
-    } else if (constraint_as_joint((const Constraint *)instance)) {
-        member.kind = MEMBER_JOINT;
-        memcpy(member.frames, ((const Jointed *)instance)->frames, sizeof member.frames);
-    }
-    return member;
-}
-
-static bool fits(const Holdings *held, const Mechanism *found, float bytes) {
-    return bytes <= held->room && held->body_count + found->body_count <= MECHANISM_MAX_BODIES &&
-           held->joint_count + found->joint_count <= MECHANISM_MAX_JOINTS &&
-           held->part_count + found->part_count <= MECHANISM_MAX_PARTS &&
-           held->member_count + found->part_count + found->constraint_count <= OWNED_MAX_MEMBERS;
-}
-
-/* A mechanism with a member that is hidden from the player is not told of at all. */
-static void hold(Holdings *held, const World *world, const Player *player, const Viewer *viewer, InstanceId seed) {
-    const Part *part = world_part(world, seed);
-    for (uint32_t i = 0; part && i < held->body_count; i++)
-        if (held->roots[i] == world_part_root(world, part)) return;
-    Mechanism found;
-    if (!part || !mechanism_find(world, part, &found, NULL) || mechanism_owner(world, &found) != player) return;
-    float bytes = (float)(RUN_BYTES + OWNED_BODY_BYTES * found.body_count + OWNED_JOINT_BYTES * found.joint_count);
-    if (!fits(held, &found, bytes)) return;
-    FedMechanism mechanism = {HASH_START, .member_count = found.part_count + found.constraint_count};
-    for (uint32_t i = 0; i < mechanism.member_count; i++) {
-        const Instance *instance =
-            i < found.part_count ? &found.parts[i]->instance : &found.constraints[i - found.part_count]->instance;
-        if (!viewer_may_see(viewer, instance->id)) return;
-        OwnedMember member = member_of(world, instance);
-        /* In a flat world an offset is worked out from poses, and so wavers in its last bits. */
-        bool wavers = world->def.flat && member.kind == MEMBER_WELDED;
-        mechanism.shape = hash_bytes(mechanism.shape, &member, wavers ? offsetof(OwnedMember, frames) : sizeof member);
-        held->members[held->member_count + i] = instance;
-    }
-    memcpy(held->roots + held->body_count, found.roots, found.body_count * sizeof(const Part *));
-    held->mechanisms[held->count++] = mechanism;
-    held->member_count += mechanism.member_count;
-    held->body_count += found.body_count;
-    held->joint_count += found.joint_count;
-    held->part_count += found.part_count;
-    held->room -= bytes;
-}
 
 /* ---- What they are made of ---- */
 
@@ -141,7 +80,7 @@ static void tell_properties(Telling *telling, uint32_t serial, uint32_t number, 
 static void tell_whole(Telling *telling, FedMechanism *mechanism, const Instance *const *members, uint32_t *hashes) {
     mechanism->serial = ++telling->feed->last_serial;
     for (uint32_t i = 0; i < mechanism->member_count; i++) {
-        OwnedMember member = member_of(telling->world, members[i]);
+        OwnedMember member = holdings_member(telling->world, members[i]);
         Wire w = begin_record(telling);
         wire_put(&w, mechanism->serial);
         wire_owned_member(&w, &member);
@@ -215,7 +154,7 @@ static void capture(const World *world, const Holdings *held, OwnedState *state)
         OwnedRun *run = &state->runs[state->run_count++];
         run->serial = each->serial;
         for (uint32_t i = 0; i < each->member_count; i++) {
-            uint32_t kind = member_of(world, members[i]).kind;
+            uint32_t kind = holdings_member(world, members[i]).kind;
             if (kind == MEMBER_JOINT)
                 state->angles[joints + run->joint_count++] = jointed_state(world, members[i]).angle;
             if (kind != MEMBER_ROOT) continue;
@@ -238,18 +177,21 @@ static void write_state(Wire *w, OwnedState *state, uint32_t max_payload) {
     }
 }
 
+static void write_riders(Wire *w, OwnedRiders *riders, uint32_t max_payload) {
+    for (uint32_t start = w->out->count; riders->count; riders->count--, w->out->count = start) {
+        uint32_t block = wire_open_block(w, OWNED_SECTION_RIDERS);
+        wire_owned_riders(w, riders);
+        wire_close_block(w, block);
+        if (w->out->count <= max_payload) return;
+    }
+}
+
 uint32_t owned_feed_send(OwnedFeed *feed, const World *world, const Player *player, const Viewer *viewer, Sender sender,
                          Wire *w) {
     ViewerLink link = viewer_link(viewer);
     Holdings held;
-    held.count = held.member_count = held.body_count = held.joint_count = held.part_count = 0;
-    held.room = min_f(STATE_SHARE * link.snapshot_budget, (float)link.max_payload - OWN_STATE_BYTES);
-    const Character *character = world_character(world, player->character);
-    InstanceId seeds[MAX_SEEDS] = {character ? character->seat : NO_INSTANCE};
-    memcpy(seeds + 1, player->chosen, sizeof player->chosen);
-    memcpy(seeds + 1 + PLAYER_MAX_CHOSEN, player->nearest, sizeof player->nearest);
-    for (uint32_t i = 0; i < MAX_SEEDS; i++)
-        if (seeds[i].generation) hold(&held, world, player, viewer, seeds[i]);
+    holdings_choose(&held, &feed->before, world, player, viewer,
+                    min_f(STATE_SHARE * link.snapshot_budget, (float)link.max_payload - OWN_STATE_BYTES));
 
     Telling telling = {feed, world, viewer, sender, link.max_payload};
     feed->debt = max_f(0, feed->debt - DESCRIPTION_SHARE * link.snapshot_budget);
@@ -261,5 +203,6 @@ uint32_t owned_feed_send(OwnedFeed *feed, const World *world, const Player *play
     OwnedState state = {link.tree_bytes, feed->messages, world->def.metric};
     capture(world, &held, &state);
     write_state(w, &state, link.max_payload);
+    write_riders(w, &held.riders, link.max_payload);
     return telling.sent;
 }
