@@ -152,7 +152,7 @@ Pose phys_body_pose(const PhysWorld *physics, BodyId body);
 void phys_body_teleport(PhysWorld *physics, BodyId body, Pose pose);
 /* A body that is not loose travels there during the next step, and then stops. */
 void phys_body_move(PhysWorld *physics, BodyId body, Pose goal);
-/* The sum over its colliders, in world space. */
+/* The sum over its colliders and its payload, in world space. In a liquid, a very light body has added mass too. */
 PhysMass phys_body_mass(PhysWorld *physics, BodyId body);
 /* Velocities are those of the body's material at a point in world space. They stay so when its mass changes. */
 PhysVelocity phys_body_velocity(const PhysWorld *physics, BodyId body, Vec3 at);

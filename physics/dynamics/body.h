@@ -78,8 +78,9 @@ typedef struct BodyMotion {
     float swing;
 } BodyMotion;
 
-/* In mass.c, as is the next. */
+/* In mass.c, as are the next two. */
 void body_update_mass(PhysWorld *physics, uint32_t body);
+void body_scale_mass(PhysWorld *physics, uint32_t body, float factor);
 /* In world axes, with its angular factors. */
 Mat3 body_inverse_inertia(const Body *body);
 /* In path.c, as is the next. The pose at a share of the way through a step. A loose body with no joint flies straight.

@@ -1,13 +1,14 @@
-/* Archimedes' force and drag. They are worked out once in a step, for the velocity that the body is expected to end it
- * with: at its first velocity, a body much lighter than the liquid would be thrown out of it. */
+/* Archimedes' force and drag, worked out once in a step. */
 #include "physics/dynamics/sleep.h"
 #include "physics/dynamics/world.h"
 #include "physics/shapes/immersion.h"
 #include "physics/shapes/shape.h"
 
-enum { FREEDOMS = 6, MAX_PLANES = 7 };
+enum { MAX_PLANES = 7 };
 
 #define DRAG_COEFFICIENT 1.0f
+#define HULL_SPEED 0.3f /* of √(g·length) */
+#define MOST_ADDED_MASS 65536.0f
 
 /* ---- What is under water ---- */
 
@@ -54,38 +55,33 @@ PhysImmersion phys_placed_immersion(const PhysWorld *physics, const PhysPlaced *
 
 /* ---- The forces ---- */
 
-/* With u a body's velocity and spin, and f a force and torque: f = `force` - `resistance`·Δu. */
 typedef struct Response {
-    double force[FREEDOMS], resistance[FREEDOMS][FREEDOMS];
+    Vec3 force, torque;
+    Mat3 inverse_inertia; /* without added mass, as is the next */
+    float inverse_mass;
+    float rate; /* 1/s: a bound on how fast the forces that depend on speed would change that speed */
 } Response;
-
-static void spread(Vec3 linear, Vec3 angular, double to[FREEDOMS]) {
-    for (int i = 0; i < 3; i++) to[i] = vec3_at(linear, i), to[3 + i] = vec3_at(angular, i);
-}
-
-static Vec3 vector_at(const double *from) { return vec3((float)from[0], (float)from[1], (float)from[2]); }
 
 /* A force along `way` at `arm`, which falls by `resistance` for each unit of speed that the point gains that way. */
 static void add_force(Response *response, Vec3 arm, Vec3 way, float force, float resistance) {
-    double row[FREEDOMS];
-    spread(way, vec3_cross(arm, way), row);
-    for (int i = 0; i < FREEDOMS; i++) {
-        response->force[i] += row[i] * force;
-        for (int k = 0; k < FREEDOMS; k++) response->resistance[i][k] += row[i] * row[k] * resistance;
-    }
+    Vec3 lever = vec3_cross(arm, way);
+    response->force = vec3_add_scaled(response->force, way, force);
+    response->torque = vec3_add_scaled(response->torque, lever, force);
+    response->rate +=
+        resistance * (response->inverse_mass + vec3_dot(lever, mat3_apply(response->inverse_inertia, lever)));
 }
 
 /* The piece is taken for a box, and its forces are shared among four points that are spread as that is.
  *
- * Drag along each axis is ½·ρ·C·A·(|v| + w)·v. The speed of a wave of its own height, w = √(g·height), stands for the
- * waves that a slow body makes, and brings it to rest. The lift is gone once the piece has risen by twice the depth of
- * its centre, which gives the stiffness. */
+ * Drag along each axis is ½·ρ·C·A·(|v| + w)·v. The speed w stands for the waves that a slow body makes, and brings it
+ * to rest: it is that of a wave of the piece's height, or a share of that of its length. The lift is that at the end of
+ * the step, on the guess that it is gone once the piece has risen by twice the depth of its centre. */
 static void add_piece(const PhysWorld *physics, const Body *body, const PhysImmersion *piece, Response *response) {
     static const Vec3 corners[] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}};
     Vec3 up = vec3_neg(physics->down), center = vec3_sub(piece->pose.position, body->center);
     float gravity = vec3_length(physics->def.gravity), mass = piece->density * piece->volume / 4;
     float height = 2 * vec3_dot(vec3_abs(quat_unrotate(piece->pose.orientation, up)), piece->half);
-    float wave = sqrtf(gravity * height), lift = mass * gravity * max_f(body->def.gravity_scale, 0);
+    float lift = mass * gravity * max_f(body->def.gravity_scale, 0);
     float springing = lift * physics->def.step_seconds / max_f(2 * piece->depth, physics->tolerances.slop);
     Mat3 axes = mat3_from_quat(piece->pose.orientation);
     for (const Vec3 *corner = corners; corner < corners + 4; corner++) {
@@ -94,57 +90,31 @@ static void add_piece(const PhysWorld *physics, const Body *body, const PhysImme
         add_force(response, arm, up, lift - springing * vec3_dot(velocity, up), springing);
         for (int i = 0; i < 3; i++) {
             Vec3 axis = i == 0 ? axes.x : i == 1 ? axes.y : axes.z;
-            float speed = vec3_dot(vec3_sub(velocity, piece->current), axis);
-            float drag = DRAG_COEFFICIENT * mass / (4 * vec3_at(piece->half, i)) * (fabsf(speed) + wave);
+            float length = 2 * vec3_at(piece->half, i), speed = vec3_dot(vec3_sub(velocity, piece->current), axis);
+            float wave = sqrtf(gravity * max_f(height, HULL_SPEED * HULL_SPEED * length));
+            float drag = DRAG_COEFFICIENT * mass / (2 * length) * (fabsf(speed) + wave);
             add_force(response, arm, axis, -drag * speed, drag);
         }
     }
 }
 
-static PhysVelocity acceleration_by(const Body *body, const Mat3 *inverse_inertia, Vec3 force, Vec3 torque) {
-    return (PhysVelocity){vec3_mul(vec3_scale(force, body->inverse_mass), body->def.linear_factor),
-                          mat3_apply(*inverse_inertia, torque)};
-}
-
-/* Gauss-Jordan elimination with pivoting. Column k is `columns[k]`, and the last one becomes the solution. */
-static void solve(double columns[FREEDOMS + 1][FREEDOMS]) {
-    for (int k = 0; k < FREEDOMS; k++) {
-        int best = k;
-        for (int i = k + 1; i < FREEDOMS; i++)
-            if (fabs(columns[k][i]) > fabs(columns[k][best])) best = i;
-        for (int c = k; c <= FREEDOMS; c++) {
-            double swapped = columns[c][k];
-            columns[c][k] = columns[c][best], columns[c][best] = swapped;
-        }
-        for (int c = k + 1; c <= FREEDOMS; c++) {
-            columns[c][k] /= columns[k][k];
-            for (int i = 0; i < FREEDOMS; i++)
-                if (i != k) columns[c][i] -= columns[k][i] * columns[c][k];
-        }
-    }
-}
-
-/* With W the inverse mass and a what else accelerates it, Δu = dt·(a + W·f), so (1 + dt·W·R)·Δu = dt·(a + W·f₀).
- * Since a is that of the last step, a body at rest under any load gets just Archimedes' force. */
-static void settle(const Body *body, const Response *response, float dt, Buoyancy *buoyancy) {
-    Mat3 inverse_inertia = body_inverse_inertia(body);
-    double columns[FREEDOMS + 1][FREEDOMS], others[FREEDOMS], force[FREEDOMS];
-    spread(buoyancy->others.linear, buoyancy->others.angular, others);
-    for (int k = 0; k <= FREEDOMS; k++) {
-        const double *given = k < FREEDOMS ? response->resistance[k] : response->force;
-        PhysVelocity gain = acceleration_by(body, &inverse_inertia, vector_at(given), vector_at(given + 3));
-        spread(gain.linear, gain.angular, columns[k]);
-        for (int i = 0; i < FREEDOMS; i++)
-            columns[k][i] = dt * columns[k][i] + (k < FREEDOMS ? i == k : dt * others[i]);
-    }
-    solve(columns);
-    for (int i = 0; i < FREEDOMS; i++) {
-        force[i] = response->force[i];
-        for (int k = 0; k < FREEDOMS; k++) force[i] -= response->resistance[i][k] * columns[FREEDOMS][k];
-    }
-    bool sound = vec3_is_finite(vector_at(force)) && vec3_is_finite(vector_at(force + 3));
-    buoyancy->force = sound ? vector_at(force) : VEC3_ZERO;
-    buoyancy->torque = sound ? vector_at(force + 3) : VEC3_ZERO;
+/* A body much lighter than the liquid would be thrown about by forces that last a whole step. A real one has to move
+ * the liquid around it too, so it is given added mass, without weight: as much as keeps drag from reversing its speed.
+ * The factor is a power of two, which changes no other bits. That mass has the least drag of its own, or the body
+ * would coast for as many times longer. */
+static void set_added_mass(PhysWorld *physics, uint32_t index, float factor, Vec3 current) {
+    Body *body = &physics->bodies.items[index];
+    Buoyancy *buoyancy = &physics->buoyancies.items[index];
+    body_scale_mass(physics, index, factor / buoyancy->mass_factor);
+    buoyancy->mass_factor = factor;
+    float added = 1 - 1 / factor, rate = HULL_SPEED * sqrtf(vec3_length(physics->def.gravity) / (8 * body->reach));
+    rate = min_f(rate, 0.25f / physics->def.step_seconds);
+    Vec3 held = vec3_add_scaled(vec3_scale(physics->def.gravity, body->def.gravity_scale),
+                                vec3_sub(body->velocity.linear, current), rate);
+    Quat axes = quat_mul(body->pose.orientation, body->principal);
+    Vec3 momentum = quat_rotate(axes, vec3_mul(quat_unrotate(axes, body->velocity.angular), body->inertia));
+    buoyancy->force = vec3_add_scaled(buoyancy->force, held, -added * body->mass);
+    buoyancy->torque = vec3_add_scaled(buoyancy->torque, momentum, -added * rate);
 }
 
 void phys_body_immerse(PhysWorld *physics, BodyId id, const PhysImmersion *pieces, uint32_t count) {
@@ -153,13 +123,19 @@ void phys_body_immerse(PhysWorld *physics, BodyId id, const PhysImmersion *piece
     body_update_mass(physics, id.index);
     array_resize(&physics->buoyancies, physics->bodies.count);
     Buoyancy *buoyancy = &physics->buoyancies.items[id.index];
-    if (!body->wet)
-        *buoyancy = (Buoyancy){.others.linear = vec3_mul(vec3_scale(physics->def.gravity, body->def.gravity_scale),
-                                                         body->def.linear_factor)};
+    if (!body->wet) *buoyancy = (Buoyancy){.mass_factor = 1};
     Buoyancy old = *buoyancy;
-    Response response = {0};
+    Response response = {.inverse_inertia = mat3_scale(body_inverse_inertia(body), old.mass_factor),
+                         .inverse_mass = body->inverse_mass * old.mass_factor};
     for (uint32_t i = 0; i < count; i++) add_piece(physics, body, &pieces[i], &response);
-    settle(body, &response, physics->def.step_seconds, buoyancy);
+    float factor = 1, needed = response.rate * physics->def.step_seconds;
+    while (factor < needed && factor < MOST_ADDED_MASS) factor *= 2;
+    /* Beyond that, the forces are cut. */
+    float share = factor < needed ? factor / needed : 1;
+    bool sound = vec3_is_finite(response.force) && vec3_is_finite(response.torque);
+    buoyancy->force = sound ? vec3_scale(response.force, share) : VEC3_ZERO;
+    buoyancy->torque = sound ? vec3_scale(response.torque, share) : VEC3_ZERO;
+    set_added_mass(physics, id.index, factor, count ? pieces->current : VEC3_ZERO);
     body->force = vec3_add(vec3_sub(body->force, old.force), buoyancy->force);
     body->torque = vec3_add(vec3_sub(body->torque, old.torque), buoyancy->torque);
     body->wet = count;
@@ -167,17 +143,4 @@ void phys_body_immerse(PhysWorld *physics, BodyId id, const PhysImmersion *piece
     uint32_t rest_steps = body->rest_steps;
     body_edit(physics, id.index, CHANGED_VELOCITY);
     body->rest_steps = rest_steps;
-}
-
-void buoyancy_carry_over(PhysWorld *physics, uint32_t index) {
-    Body *body = &physics->bodies.items[index];
-    Buoyancy *buoyancy = &physics->buoyancies.items[index];
-    Mat3 inverse_inertia = body_inverse_inertia(body);
-    PhysVelocity own = acceleration_by(body, &inverse_inertia, buoyancy->force, buoyancy->torque);
-    PhysVelocity now = body->velocity, before = body->previous_velocity;
-    float rate = 1 / physics->def.step_seconds;
-    buoyancy->others = (PhysVelocity){vec3_sub(vec3_scale(vec3_sub(now.linear, before.linear), rate), own.linear),
-                                      vec3_sub(vec3_scale(vec3_sub(now.angular, before.angular), rate), own.angular)};
-    body->force = buoyancy->force;
-    body->torque = buoyancy->torque;
 }

@@ -1,13 +1,9 @@
-/* What a liquid does to the bodies in it. */
+/* What a liquid does to a body that is `wet`. */
 #pragma once
 
-#include "physics/physics.h"
+#include "base/vec.h"
 
-/* Of a body that is `wet`. */
 typedef struct Buoyancy {
-    Vec3 force, torque;  /* they last until they are replaced, so that a sleeper which is woken in a step has them */
-    PhysVelocity others; /* the acceleration that all else gave it in its last step */
+    Vec3 force, torque; /* they last until they are replaced, so that a sleeper which is woken in a step has them */
+    float mass_factor;  /* its mass and inertia are so many times its own */
 } Buoyancy;
-
-/* At the end of a wet body's step, once its forces are cleared. */
-void buoyancy_carry_over(PhysWorld *physics, uint32_t body);

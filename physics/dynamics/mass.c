@@ -80,6 +80,13 @@ static void measure(const PhysWorld *physics, Body *body) {
     }
 }
 
+void body_scale_mass(PhysWorld *physics, uint32_t index, float factor) {
+    Body *body = &physics->bodies.items[index];
+    physics->statuses.items[index].mass = body->mass *= factor;
+    body->inverse_mass /= factor;
+    body->inertia = vec3_scale(body->inertia, factor);
+}
+
 void body_update_mass(PhysWorld *physics, uint32_t index) {
     Body *body = &physics->bodies.items[index];
     if (!body->mass_dirty) return;
@@ -93,6 +100,7 @@ void body_update_mass(PhysWorld *physics, uint32_t index) {
     physics->statuses.items[index].mass = body->mass;
     body->inverse_mass = 1 / body->mass;
     body->inertia = vec3_scale(moments, body->mass);
+    if (body->wet) body_scale_mass(physics, index, physics->buoyancies.items[index].mass_factor);
 
     Vec3 moved = quat_rotate(body->pose.orientation, vec3_sub(sum.center, body->local_center));
     body->velocity.linear = vec3_add(body->velocity.linear, vec3_cross(body->velocity.angular, moved));

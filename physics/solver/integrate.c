@@ -103,7 +103,10 @@ static inline void end_step(PhysWorld *physics, uint32_t index, Vec3 moved, Vec3
         body->def.motion == PHYS_LOOSE && (vec3_length_squared(vec3_sub(moved, motion->shift)) > allowed * allowed ||
                                            (motion->swung > body->inner_radius && distance > allowed));
     body->force = body->torque = VEC3_ZERO;
-    if (body->wet) buoyancy_carry_over(physics, index);
+    if (body->wet) {
+        body->force = physics->buoyancies.items[index].force;
+        body->torque = physics->buoyancies.items[index].torque;
+    }
     motion_predict(physics, index);
     body->box_slack -= distance + motion->swung;
     float left = body->box_slack - motion->swing;

@@ -4,7 +4,6 @@
 #include "server/game/referee.h"
 #include "world/assembly.h"
 #include "world/character/forces.h"
-#include "world/character/proxy.h"
 #include "world/classes/containers.h"
 
 #include <assert.h>
@@ -139,7 +138,7 @@ static void step_one(Characters *characters, World *world, uint32_t member, Game
     if (character->state.shove.speed > 0) characters_shove_other(world, character);
     Vec3 pushed = level(characters->mover.pushed);
     if (world->crowd->blocker_count && vec3_length(pushed) > characters->mover.skin)
-        characters_push_row(characters, world, member, vec3_sub(character->state.position, pushed), pushed);
+        characters_push_row(characters, world, member, &push, vec3_sub(character->state.position, pushed), pushed);
     use_seats(world, character, player);
     characters_live(characters, world, character);
     characters_note_state(characters, world, character);
@@ -179,5 +178,4 @@ void characters_free(Characters *characters) {
     array_free(&characters->passer_ends);
     array_free(&characters->meetings);
     map_free(&characters->met);
-    array_free(&characters->row);
 }

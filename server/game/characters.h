@@ -33,12 +33,6 @@ typedef struct Meeting {
     InstanceId a, b;
 } Meeting;
 
-/* A character was pushed along a level way, and is to push those ahead of it. */
-typedef struct RowPush {
-    uint32_t member;
-    Vec3 from, way;
-} RowPush;
-
 /* All zero is empty. */
 typedef struct Characters {
     Array(CharacterEvent) events; /* whoever tells scripts of these clears them */
@@ -52,7 +46,6 @@ typedef struct Characters {
     IndexArray passer_ends; /* of each member's */
     Array(Meeting) meetings;
     Map met;                   /* holds the two indices of each */
-    Array(RowPush) row;        /* scratch */
     uint32_t row_pushes;       /* in this tick */
     Array(InstanceId) touched; /* scratch */
 } Characters;
@@ -72,7 +65,7 @@ void characters_free(Characters *characters);
 /* If its last step ran into another character. */
 void characters_shove_other(World *world, const Character *character);
 /* A part has pushed this member along `way`. */
-void characters_push_row(Characters *characters, World *world, uint32_t member, Vec3 from, Vec3 way);
+void characters_push_row(Characters *characters, World *world, uint32_t member, const Push *cause, Vec3 from, Vec3 way);
 /* Once all have moved: their touches with each other, and the parting of those that overlap. */
 void characters_meet(Characters *characters, World *world, GameEvents *events);
 

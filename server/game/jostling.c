@@ -1,9 +1,10 @@
 /* What characters do to each other: they touch, and if they collide they shove, part and push each other along. */
 #include "base/hash.h"
 #include "server/game/characters.h"
-#include "world/character/proxy.h"
+#include "world/assembly.h"
+#include "world/character/forces.h"
 
-enum { MAX_MEETINGS = 8, ROW_PUSHES_PER_MEMBER = 8 };
+enum { MAX_MEETINGS = 8, ROW_PUSHES_PER_MEMBER = 8, LONGEST_ROW = 256 };
 
 /* In studs. A touch ends a little farther out than it begins, so that it does not flicker. */
 #define TOUCH_GAP 0.02f
@@ -27,6 +28,11 @@ static float gap_between(const Character *a, const Character *b) {
     return vec3_length(way) - first.x - second.x;
 }
 
+/* One that is being shoved has moved on a little by the end of the tick. */
+static bool is_shoving(const Character *own, const Character *other) {
+    return own->state.shove.speed > 0 && instance_id_equal(own->state.shove.other, other->settings.instance.id);
+}
+
 /* Both go on at the speed that their momenta add up to, so the heavier wins when they push against each other. */
 void characters_shove_other(World *world, const Character *character) {
     const Shove *shove = &character->state.shove;
@@ -48,35 +54,50 @@ static float push_needed(Vec3 offset, Vec3 way, Vec3 first, Vec3 second) {
     return ahead > 0 && room > 0 ? min_f(length + sqrtf(room) - ahead, length) : 0;
 }
 
-void characters_push_row(Characters *characters, World *world, uint32_t member, Vec3 from, Vec3 way) {
+typedef struct Row {
+    Characters *characters;
+    World *world;
+    const Push *cause;
+    Vec3 way; /* that a part pushed the first. The grid has those that were pushed since at most so far back */
+} Row;
+
+/* The nearest goes first and pushes the rest, so that the row keeps its order. */
+static void push_those_ahead(const Row *row, uint32_t member, Vec3 from, Vec3 way, int depth) {
+    World *world = row->world;
     const Crowd *crowd = world->crowd;
-    characters->row.count = 0;
-    array_push(&characters->row, (RowPush){member, from, way});
-    while (characters->row.count && characters->row_pushes < ROW_PUSHES_PER_MEMBER * crowd->members.count) {
-        RowPush push = array_pop(&characters->row);
-        const PhysPlaced *own = &crowd->shapes.items[push.member];
-        uint32_t near[CROWD_MAX_NEAR];
-        uint32_t count = crowd_find_blockers(
-            world, aabb_swept(aabb_around(push.from, own->shape.half), push.way), own->filter,
-            crowd->members.items[push.member]->settings.params.collide_with_characters, push.member, near);
+    const PhysPlaced *own = &crowd->shapes.items[member];
+    Aabb box = aabb_swept(aabb_swept(aabb_around(from, own->shape.half), way), vec3_neg(row->way));
+    uint32_t near[CROWD_MAX_NEAR];
+    uint32_t count = crowd_find_blockers(world, box, own->filter, crowd->blocks.items[member], member, near);
+    crowd->members.items[member]->pushing_row = true;
+    while (depth < LONGEST_ROW && row->characters->row_pushes < ROW_PUSHES_PER_MEMBER * crowd->members.count) {
+        uint32_t next = NO_INDEX;
+        float most = OVERLAP * world_stud(world);
         for (uint32_t i = 0; i < count; i++) {
-            Character *other = crowd->members.items[near[i]];
-            Vec3 start = other->state.position;
-            float needed = push_needed(vec3_sub(start, push.from), push.way, own->shape.half,
+            const Character *other = crowd->members.items[near[i]];
+            float needed = push_needed(vec3_sub(other->state.position, from), way, own->shape.half,
                                        crowd->shapes.items[near[i]].shape.half);
-            if (near[i] == push.member || near[i] == member || needed < OVERLAP * world_stud(world) ||
-                !can_be_moved(other))
-                continue;
-            mover_displace(&characters->mover, other->settings.instance.id, &other->settings.params,
-                           vec3_scale(vec3_unit(push.way), needed), &other->state);
-            crowd_follow(world, near[i]);
-            proxy_follow(world, other, mover_velocity(&other->state));
-            characters->row_pushes++;
-            Vec3 gone = level(vec3_sub(other->state.position, start));
-            if (vec3_length(gone) > OVERLAP * world_stud(world))
-                array_push(&characters->row, (RowPush){near[i], start, gone});
+            if (needed > most && !other->pushing_row && can_be_moved(other)) next = i, most = needed;
         }
+        if (next == NO_INDEX) break;
+        uint32_t pushed = near[next];
+        near[next] = near[--count];
+        Character *other = crowd->members.items[pushed];
+        Vec3 start = other->state.position;
+        mover_displace(&row->characters->mover, other->settings.instance.id, &other->settings.params,
+                       vec3_scale(vec3_unit(way), most), row->cause, &other->state);
+        crowd_follow(world, pushed);
+        proxy_follow(world, other, mover_velocity(&other->state));
+        row->characters->row_pushes++;
+        Vec3 gone = level(vec3_sub(other->state.position, start));
+        if (vec3_length(gone) > OVERLAP * world_stud(world)) push_those_ahead(row, pushed, start, gone, depth + 1);
     }
+    crowd->members.items[member]->pushing_row = false;
+}
+
+void characters_push_row(Characters *characters, World *world, uint32_t member, const Push *cause, Vec3 from,
+                         Vec3 way) {
+    push_those_ahead(&(Row){characters, world, cause, way}, member, from, way, 0);
 }
 
 /* Two that stand in one spot part along a line that their ids give. */
@@ -116,7 +137,7 @@ static void end_meetings(Characters *characters, const World *world, GameEvents 
     array_each(const Meeting, meeting, &characters->meetings) {
         Character *a = world_character(world, meeting->a), *b = world_character(world, meeting->b);
         if (a && b && a->settings.instance.active && b->settings.instance.active &&
-            gap_between(a, b) <= RELEASE_GAP * world_stud(world)) {
+            (gap_between(a, b) <= RELEASE_GAP * world_stud(world) || is_shoving(a, b) || is_shoving(b, a))) {
             characters->meetings.items[kept++] = *meeting;
             continue;
         }
@@ -140,6 +161,8 @@ void characters_meet(Characters *characters, World *world, GameEvents *events) {
         uint32_t count =
             crowd_grid_find(&crowd->grid, crowd->shapes.items, box, 0, i + (uint32_t)world->tick, near, CROWD_MAX_NEAR);
         Character *own = crowd->members.items[i];
+        Character *shoved = own->state.shove.speed > 0 ? world_character(world, own->state.shove.other) : NULL;
+        if (shoved) begin_meeting(characters, own, shoved, events);
         Vec3 parting = VEC3_ZERO;
         for (const uint32_t *index = near; index < near + count; index++) {
             Character *other = crowd->members.items[*index];
@@ -151,7 +174,8 @@ void characters_meet(Characters *characters, World *world, GameEvents *events) {
             bool collide =
                 own->settings.params.collide_with_characters || other->settings.params.collide_with_characters;
             if (collide && gap < -OVERLAP * stud && !character_is_dead(own) && !character_is_dead(other))
-                parting = vec3_add_scaled(parting, way_apart(world, own, other), -gap * share_of(own, other));
+                parting = vec3_add_scaled(parting, way_apart(world, own, other),
+                                          min_f(-gap, MOST_PARTING * placed->shape.half.x) * share_of(own, other));
         }
         if (!vec3_is_zero(parting))
             own->jostled = vec3_add(own->jostled, vec3_limit_length(parting, MOST_PARTING * placed->shape.half.x));

@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import TUMBLE, add
+from harness import TUMBLE, add, script
 
 
 def join(at=(0, 0, 0), player="P", tick=1):
@@ -18,6 +18,14 @@ def do(tick, player="P", **fields):
 
 def hop(tick, player="P"):
     return [do(tick, player, jump=True), do(tick + 1, player, jump=False)]
+
+
+def each_tick(name, statement):
+    return script(f'local p = workspace:find("{name}") game.stepped:connect(function(dt) {statement} end)')
+
+
+def later(seconds, statement):
+    return script(f'task.wait({seconds}) local c = workspace:find("P") {statement}')
 
 
 class Game:

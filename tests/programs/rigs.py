@@ -476,3 +476,12 @@ def rebound(speed):
         ][0]
         / speed
     )
+
+
+def cart():
+    """A deck on four free wheels, heading along X."""
+    parts = [loose("Car", [10, 1, 5], [0, 1.5, 0])]
+    for i, (x, z) in enumerate([(4, 4.2), (4, -4.2), (-4, 4.2), (-4, -4.2)]):
+        parts += [loose(f"Wheel{i}", [3, 1, 3], [x, 1.5, z], shape="cylinder", rotation=[90, 0, 0], friction=1),
+                  joint("Hinge", "Car", f"Wheel{i}", pivot0=[x, 0, z], axis=[0, 0, -1])]
+    return parts

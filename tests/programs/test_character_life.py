@@ -135,11 +135,17 @@ def test_a_seat_carries_its_sitter_facing_its_way():
     """, 120, do(1, move=[1, 0]), objects=[seat("Seat", [6, 0.5, 0], rotation=[0, 90, 0])])
 
 
-def test_who_hops_out_of_a_seat_and_lands_on_it_stays_out_until_they_have_stood_clear():
-    game = Game([floor(), seat("Seat", [0, 0.5, 0])], 300, join((0, 1, 0)), *hop(30),
-                do(150, move=[1, 0]), do(180, move=[-1, 0]))
+def test_who_hops_out_of_a_seat_lands_clear_of_it_and_can_sit_again():
+    game = Game([floor(), seat("Seat", [0, 0.5, 0])], 300, join((0, 1, 0)), *hop(30), do(150, move=[0, 1]))
     states = game.track("state")
-    assert states[28] == "seated" and states[29] == "jumping" and 180 < states.index("seated", 30) < 215
+    assert states[28] == "seated" and states[29] == "jumping" and 150 < states.index("seated", 30) < 160
+    assert game.track("position")[140] == pytest.approx([0, 2.5, -2.25], abs=0.01)
+
+
+def test_on_a_seat_with_no_floor_beside_it_it_stands_up_where_it_is_and_stays_up():
+    game = Game([seat("Seat", [0, 0.5, 0])], 200, join((0, 1, 0)), *hop(30))
+    assert "seated" not in game.track("state")[29:]
+    assert game.track("position")[-1] == pytest.approx([0, 3.5, 0], abs=0.01)
 
 
 def test_sit_needs_a_free_enabled_seat_and_a_living_character_that_may():
@@ -172,7 +178,7 @@ def test_casts_hit_characters_and_water_and_overlaps_leave_characters_out():
         refused("expected a Player", workspace.raycast, workspace, from, way, {asSeenBy = c})
         task.wait(1) assert(workspace:find("Stone").position.y < 1)
     """, objects=[part("Sea", [4, 9, 9], [20, 4, 0], water=True), part("Wall", [1, 9, 9], [30, 4, 0]),
-                  loose("Stone", [1, 1, 1], [20, 12, 3])])
+                  loose("Stone", [1, 1, 1], [20, 12, 3], density=3)])
 
 
 def test_leaving_takes_the_character_and_frees_the_seat():

@@ -4,18 +4,10 @@ import math
 import pytest
 
 from harness import G, ball, floor, loose, near, part, ramp, rotate, script, within
-from player_harness import Game, do, hop, join
+from player_harness import Game, do, each_tick, hop, join, later
 
 JUMP = 50**2 / (2 * G)
 EAST = do(1, move=[1, 0])
-
-
-def each_tick(name, statement):
-    return script(f'local p = workspace:find("{name}") game.stepped:connect(function(dt) {statement} end)')
-
-
-def later(seconds, statement):
-    return script(f'task.wait({seconds}) local c = workspace:find("P") {statement}')
 
 
 def turned(objects, degrees, origin):
@@ -137,12 +129,12 @@ def test_a_floor_that_teleports_leaves_it_behind():
     assert set(game.axis(0)) == {0} and all(game.track("grounded"))
 
 
-def test_an_anchored_mover_pushes_it_but_not_through_a_wall_and_a_loose_part_does_not():
+def test_an_anchored_mover_pushes_it_but_not_through_a_wall_and_without_mass_a_loose_part_does_not():
     ram = [part("Ram", [2, 8, 8], [-5, 4, 0]), each_tick("Ram", "p.position = p.position + Vector3.new(10 * dt, 0, 0)")]
     game = Game([floor(), *ram, part("Wall", [0.1, 20, 99], [12, 10, 0])], 150, join())
     assert game.axis(0)[59] == pytest.approx(7, abs=0.02) and max(game.axis(0)) < 11
     crate = loose("Crate", [6, 6, 6], [-8, 3, 0], velocity=[60, 0, 0], density=50)
-    assert set(Game([floor(), crate], 60, join()).axis(0)) == {0}
+    assert set(Game([floor(), crate], 60, join(), starterPlayer={"mass": 0}).axis(0)) == {0}
 
 
 @pytest.mark.parametrize("density, force, low, high", [
@@ -174,7 +166,8 @@ def test_groups_and_masks_let_it_through():
 
 @pytest.mark.parametrize("solid", [False, True])
 def test_characters_pass_through_each_other_unless_told_not_to(solid):
-    game = Game([floor()], 60, join(), join((6, 0, 0), "Q"), EAST, starterPlayer={"collideWithCharacters": solid})
+    game = Game([floor()], 60, join(), join((6, 0, 0), "Q"), EAST,
+                starterPlayer={"collideWithCharacters": solid, "mass": 0})
     assert (game.axis(0)[-1] == pytest.approx(4, abs=0.02)) == solid and set(game.axis(0, "Q")) == {6}
 
 
@@ -213,7 +206,7 @@ def test_it_swims_dives_and_leaps_ashore():
     game = Game(world, 420, join((0, 3, 0)), do(40, sneak=True), do(101, sneak=False), do(161, move=[1, 0], jump=True),
                 do(380, jump=False))
     near("the dive", game.speed(1, 100), -12, 0.01)
-    near("the sinking at rest", game.speed(1, 160), 0, 1e-3)
+    near("the rise at rest", game.speed(1, 160), 0.4 * 12, 1e-3)
     assert game.states()[:2] == ["falling", "swimming"] and game.axis(1)[-1] == pytest.approx(3.5, abs=0.01)
 
 

@@ -91,7 +91,7 @@ def test_a_player_walks_into_a_car_drives_round_a_bend_and_gets_out(play, car, x
         join((x + 7 * side[0], 4, 128 + 7 * side[1])),
         do(10, move=[-side[0], -side[1]]),
         do(60, move=[0, 0], throttle=1),
-        do(110, steer=-1),
+        do(112, steer=-1),
         do(141, steer=0),
         do(210, throttle=0),
         do(400, jump=True),

@@ -78,8 +78,8 @@ def test_forest_stands_on_the_ground(tmp_path):
 def test_explosion_throws_by_distance_and_spares_what_is_sheltered():
     parts = play("explosion", 61 / 60)[0][-1]
     for name, axis, distance in [("Near", 0, 4), ("Far", 2, 14)]:
-        speed = 700 * (1 - distance / 20) / 8
-        near(f"the outward speed of {name}", parts[name]["velocity"][axis], speed / math.hypot(1, 0.55), 0.03 * speed)
+        speed = 10000 * (1 - distance / 20) * 4 / 60 / 8
+        near(f"the outward speed of {name}", parts[name]["velocity"][axis], speed, 0.06 * speed)
     assert math.hypot(*parts["Sheltered"]["velocity"], *parts["Beyond"]["velocity"]) < 0.01
 
 

@@ -30,10 +30,13 @@ local function goes(who, x, y, z, studs)
     if seconds > most then error(('took %.1f s, not %.1f'):format(seconds, most), 2) end
 end
 local function fails(who, point, seconds)
-    local began = game.time
+    local began, from, reason = game.time, who.position
     who:walkTo(point)
-    same(select(2, who.arrived:wait()), 'noWay')
-    if game.time - began > seconds then error(('took %.1f s'):format(game.time - began), 2) end
+    who.arrived:once(function(_, why) reason = why or 'none' end)
+    repeat task.wait() until reason or (who.position - from).magnitude > who.radius
+    if game.time - began > seconds then error(('it stood for %.1f s'):format(game.time - began), 2) end
+    repeat task.wait() until reason
+    same(reason, 'noWay')
 end
 """.replace("\n", " ")
 FRAMES = {
@@ -109,8 +112,10 @@ def test_it_keeps_to_a_narrow_bridge(frame):
 def test_it_says_that_there_is_no_way_without_going_through_a_large_world(frame):
     scene(frame, """block(8000, 2, 8000, 0, -1, 0) block(10, 30, 10, 0, 15, 50) local me = walker(0, 0, 0)
         for s = -1, 1, 2 do block(1, 8, 21, 50 + 10 * s, 4, 0) block(21, 8, 1, 50, 4, 10 * s) end
-        fails(me, at(50, 0, 0), 4) fails(me, at(0, 30, 50), 4) fails(me, at(9000, 0, 0), 0.1)
-        near(feet(me), at(0, 0, 0), 0.1)""")
+        fails(me, at(50, 0, 0), 4) near((feet(me) - at(50, 0, 0)).magnitude, 12 * SCALE, SCALE)
+        fails(me, at(0, 30, 50), 4) near((feet(me) - at(0, 0, 50)).magnitude, 7 * SCALE, 1.5 * SCALE)
+        me:teleport(at(3950, 4, 0)) task.wait(1)
+        fails(me, at(9000, 0, 0), 4) near((FRAME:inverse() * me.position).x, 4000 * SCALE, 1.5 * SCALE)""")
 
 
 @everywhere
@@ -231,3 +236,47 @@ def test_a_hundred_cross_a_maze_alike_in_every_run():
         return crossed, summary["summary"]["hash"]
 
     assert run("--threads", "1") == run("--threads", "2")
+
+
+@everywhere
+def test_it_jumps_the_gaps_and_ledges_that_it_can(frame):
+    scene(frame, """block(20, 2, 20, 0, -1, 0) block(6, 2, 6, 17, -1, 0) block(10, 2, 10, 29, -5, 0)
+        block(10, 7, 10, 39, -4, 0) block(10, 2, 10, 80, -1, 0) local me = walker(0, 0, 0)
+        goes(me, 40, -0.5, 0, 75) fails(me, at(80, 0, 0), 4) near((feet(me) - at(80, 0, 0)).magnitude, 36 * SCALE, SCALE)
+        me:setStateEnabled('jumping', false) fails(me, at(0, 0, 0), 4)""")
+
+
+@everywhere
+def test_it_swims_across_climbs_out_and_dives(frame):
+    scene(frame, """block(300, 2, 300, 0, -21, 0) block(300, 20, 300, 0, -10, 0, {water = true})
+        block(20, 20.5, 20, 0, -9.75, 0) block(20, 20.5, 20, 50, -9.75, 0) local me = walker(0, 0.5, 0)
+        goes(me, 50, 0.5, 0, 110) me:walkTo(at(25, -20, 0)) assert(me.arrived:wait())
+        near(feet(me), at(25, -20, 0), 1.5 * SCALE) goes(me, 0, 0.5, 0, 110)""")
+
+
+@pytest.mark.parametrize("swims", [True, False])
+def test_it_does_not_say_that_it_has_caught_a_swimmer_from_the_seabed(swims):
+    scene(FRAMES["plain"], f"""block(300, 2, 300, 0, -13, 0) block(300, 12, 300, 0, -6, 0, {{water = true}})
+        local me, prey = walker(0, -12, 0), walker(30, -3, 0) me:setStateEnabled('swimming', {str(swims).lower()})
+        me:follow(prey) same(me.arrived:wait(), {str(swims).lower()})
+        assert({str(not swims).lower()} or (me.position - prey.position).magnitude < 3.5)""")
+
+
+@pytest.mark.parametrize("solid", ["false", "true"])
+@pytest.mark.parametrize("count", [2, 3, 6])
+def test_those_that_cross_keep_clear_of_each_other(solid, count):
+    scene(FRAMES["turned"], FLOOR + f"""StarterPlayer.collideWithCharacters = {solid}
+        local all, left, least = {{}}, {count}, 9
+        for i = 1, {count} do
+            local x, z = 30 * math.cos(i * 2 * math.pi / {count}), 30 * math.sin(i * 2 * math.pi / {count})
+            all[i] = walker(x, 0, z) task.spawn(function() goes(all[i], -x, 0, -z, 70) left = left - 1 end)
+        end
+        repeat task.wait()
+            for i, a in ipairs(all) do for k = 1, i - 1 do least = math.min(least, (a.position - all[k].position).magnitude) end end
+        until left == 0
+        assert(least > 1.95, least)""")
+
+
+def test_it_crosses_a_seat_without_sitting_down():
+    seat = {"class": "Seat", "size": [2, 1, 200], "position": [10, 0.5, 0]}
+    scene(FRAMES["plain"], FLOOR + "goes(walker(0, 0, 0), 30, 0, 0, 30)", [seat])

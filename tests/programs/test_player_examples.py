@@ -88,3 +88,28 @@ def test_a_player_jumps_into_a_car_and_drives_out_of_the_yard(x, car):
     game = Game(FOLDER / "driving.json", 500, join((x, 0, 12)), do(10, move=[0, -1]), *hop(20),
                 do(100, move=[0, 0], throttle=1))
     assert game.states()[-1] == "seated" and game.axis(2, f"{car}/Chassis", "parts")[-1] < -150
+
+
+def test_the_boat_takes_its_driver_and_its_crate_round_a_bend():
+    game = Game(FOLDER / "boat.json", 600, join(None), do(30, move=[1, 0]), do(90, move=[0, 0], throttle=1), do(300, steer=1))
+    hull, crate = (game.frames[-1]["parts"][name] for name in ("Hull", "Crate"))
+    assert game.states()[-1] == "seated" and game.axis(2, "Hull", "parts")[300] < -50 and max(game.axis(0, "Hull", "parts")) > 20
+    assert rotate(hull["orientation"], [0, 1, 0])[1] > 0.98 and math.dist(hull["position"], crate["position"]) < 6
+
+
+def test_a_crate_is_lifted_carried_and_thrown():
+    presses = [do(tick, actions={"carry": tick % 2 == 0}) for tick in (16, 17, 100, 101)]
+    game = Game(FOLDER / "carrying.json", 200, join(), do(1, move=[1, 0]), *presses[:2], do(99, move=[0, 0]), *presses[2:])
+    assert game.track("position", "Crate", "parts")[90] == pytest.approx([game.axis(0)[90], 6.1, 0], abs=0.01)
+    assert game.axis(0, "Crate", "parts")[-1] > game.axis(0)[-1] + 15
+
+
+def test_the_mine_hurts_throws_and_breaks():
+    game = Game(FOLDER / "mine.json", 120, join(), do(1, move=[1, 0]))
+    assert game.printed == ["P found the mine"] and 40 < game.track("health")[-1] < 50 and max(game.axis(1)) > 4
+    assert game.axis(1, "Sign", "parts")[-1] != 5
+
+
+def test_a_wrestler_shoves_an_idle_one_out_of_the_ring():
+    game = Game(FOLDER / "sumo.json", 220, join(), join((3, 0, 0), "Q"), do(1, move=[1, 0]), do(104, move=[0, 0]))
+    assert game.printed == ["P threw out Q"]

@@ -1,5 +1,6 @@
 #include "world/assembly.h"
 #include "world/character/crowd.h"
+#include "world/character/forces.h"
 #include "world/character/proxy.h"
 #include "world/classes/containers.h"
 #include "world/classes/player.h"

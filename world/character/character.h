@@ -52,9 +52,11 @@ typedef struct Character {
     MoverInput used; /* by the last step */
     Part *proxy;     /* NULL until it has needed one */
     Blows blow;
+    Vec3 sliding;        /* the momentum of blows that its feet have yet to give to the floor */
     float mirrored_load; /* in a client's copy, where nothing is welded to it: the mass of what is, in the original */
     Vec3 jostled;        /* how far other characters move it in its next step */
     Array(InstanceId) touches;
+    bool pushing_row; /* those ahead of it are being moved out of its way */
     uint8_t meetings; /* the characters that it touches */
     uint64_t died_tick, may_sit_tick;
     InstanceId left_seat;        /* which does not take it again until it has stood clear of it */

@@ -12,6 +12,9 @@
 #define LEAST_CLOSING_UNDERFOOT 2.0f
 #define UNDERFOOT_Y 0.7f
 
+/* In studs. The solver leaves a proxy at rest about this far from its place, and it may fall asleep there. */
+#define NEAR_ENOUGH 0.002f
+
 static bool is_supported(const MoverState *state) {
     return state->grounded || state->state == STATE_CLIMBING || state->state == STATE_SEATED;
 }
@@ -31,7 +34,7 @@ Part *character_floor(const World *world, const Character *character) {
 static bool are_one(const Part *a, const Part *b) { return a && b && a->assembly && a->assembly == b->assembly; }
 
 static void apply_impulse_over_step(World *world, Part *part, Vec3 impulse, Vec3 at) {
-    if (part && (part_is_loose(part) || part->reports_loads))
+    if (part && (part_is_loose(part) || part->reports_loads) && !vec3_is_zero(impulse))
         world_part_apply_force(world, part, vec3_scale(impulse, TICKS_PER_SECOND), &at);
 }
 
@@ -145,18 +148,20 @@ static float shove(World *world, Character *character) {
     Vec3 point = level_with(world, part, push->point);
     float ahead = vec3_dot(phys_body_velocity(world->physics, part->body, point).linear, push->direction);
     float speed = push->speed + vec3_dot(state->carried, push->direction), lag = max_f(speed - ahead, 0);
+    bool flies = params->mass > 0 && !is_supported(state);
+    float own_give = flies ? 1 / character_total_mass(world, character) : give_of(world, floor, point, push->direction);
+    float impulse = lag / (give_of(world, part, point, push->direction) + own_give), left = speed - impulse * own_give;
+    if (!flies) impulse = min_f(impulse, params->push_force * TICK_SECONDS);
     if (lag > 0 && params->push_force > 0 && !are_one(part, character_floor(world, character))) {
-        bool flies = params->mass > 0 && !is_supported(state);
-        float own_give =
-            flies ? 1 / character_total_mass(world, character) : give_of(world, floor, point, push->direction);
-        float impulse = lag / (give_of(world, part, point, push->direction) + own_give);
-        if (!flies) impulse = min_f(impulse, params->push_force * TICK_SECONDS);
         apply_impulse_over_step(world, part, vec3_scale(push->direction, impulse), point);
         apply_impulse_over_step(world, floor, vec3_scale(push->direction, -impulse), level_with(world, floor, point));
-        /* The mover took all its speed that way, as a wall would. */
-        float kept = speed - impulse * own_give - vec3_dot(mover_velocity(state), push->direction);
-        if (flies && kept > 0) character->blow.regained = vec3_scale(push->direction, kept);
+    } else {
+        left = speed - lag;
     }
+    /* The mover took all its speed that way, as a wall would. */
+    if (flies)
+        character->blow.regained =
+            vec3_scale(push->direction, max_f(left - vec3_dot(mover_velocity(state), push->direction), 0));
     return max_f(vec3_dot(mover_velocity(state), push->direction) - ahead, 0);
 }
 
@@ -224,6 +229,22 @@ static bool is_joined(const Part *proxy) {
     const ConstraintLink *link = proxy ? proxy->links : NULL;
     while (link && !link->constraint->ends[0]) link = link->next;
     return link;
+}
+
+void proxy_follow(World *world, const Character *character, Vec3 velocity) {
+    Part *part = character_active_proxy(character);
+    if (!part) return;
+    Pose goal = {character->state.position, mover_orientation(&character->state)};
+    Pose now = phys_body_pose(world->physics, part->body);
+    float near = NEAR_ENOUGH * world_stud(world);
+    if (world->def.flat && !quat_equal(goal.orientation, now.orientation))
+        world_part_teleport(world, part, character_pose(world, character));
+    else if (vec3_distance(goal.position, now.position) > near ||
+             quat_dot(goal.orientation, now.orientation) < 1 - 1e-7f)
+        phys_body_teleport(world->physics, part->body, goal);
+    if (vec3_distance(velocity, phys_body_velocity(world->physics, part->body, goal.position).linear) >
+        near * TICKS_PER_SECOND)
+        phys_body_set_velocity(world->physics, part->body, (PhysVelocity){velocity}, goal.position);
 }
 
 static void arm_proxy(World *world, Character *character, bool threatened, Vec3 velocity) {
@@ -303,26 +324,44 @@ static Vec3 pull_of_ties(const World *world, const Character *character) {
     return vec3_scale(force, TICK_SECONDS);
 }
 
+/* The mover slows it after a blow, and that momentum has to go somewhere: its feet give it to the floor, no faster than
+ * they brake. What only stops its own walking is given at once, as is all to a seat. A proxy that stands has already
+ * pressed on the floor. */
+static void pass_to_floor(World *world, Character *character, Vec3 impulse) {
+    const MoverState *state = &character->state;
+    const Blows *blow = &character->blow;
+    if (vec3_is_zero(impulse) && vec3_is_zero(character->sliding) && vec3_is_zero(blow->from_floor)) return;
+    Part *floor = character_floor(world, character);
+    float mass = character_total_mass(world, character), most = INFINITY;
+    Vec3 sliding = vec3_add(character->sliding, state->state == STATE_SEATED ? impulse : level(impulse));
+    if (floor && state->state != STATE_SEATED) {
+        Vec3 own = vec3_sub(blow->velocity, world_part_velocity(world, floor).linear);
+        most = min_f(mass * max_f(-vec3_dot(own, vec3_unit(level(impulse))), 0), vec3_length(impulse));
+        if (is_supported(state)) most += mass * character->settings.params.ground_deceleration * TICK_SECONDS;
+    }
+    Vec3 passed = vec3_limit_length(sliding, most);
+    character->sliding = vec3_sub(sliding, passed);
+    apply_impulse_over_step(world, floor, vec3_add(passed, blow->from_floor), state->position);
+}
+
 /* The proxy also met walls and floors, which the mover meets in its own way. So only the impulse of loose parts and
- * ties counts, and of the proxy's way only that along the impulse. */
+ * ties counts, and on foot, of the proxy's way only that along the impulse. */
 Push character_push(World *world, Character *character) {
     const Blows *blow = &character->blow;
     const MoverState *state = &character->state;
     Push push = {blow->regained, vec3_scale(blow->regained, TICK_SECONDS), character->jostled};
     character->jostled = VEC3_ZERO;
     const Part *proxy = character_active_proxy(character);
-    if (!proxy) return push;
+    if (!proxy) {
+        pass_to_floor(world, character, VEC3_ZERO);
+        return push;
+    }
     bool massive = character->settings.params.mass > 0;
     Vec3 impulse = vec3_add(pull_of_ties(world, character), massive ? blow->impulse : VEC3_ZERO);
     Vec3 gravity = world_flatten(world, vec3_scale(world_workspace(world)->gravity, part_rare(proxy)->gravity_scale));
     if (world_part_sleeping(world, proxy) && !is_supported(state) && hangs(character))
         impulse = vec3_scale(gravity, -TICK_SECONDS * character_total_mass(world, character));
-    if (massive && is_supported(state) && !world_part_sleeping(world, proxy)) {
-        /* Its feet pass on the rest later, as it slows. A proxy that stands has already pressed on the floor. */
-        Vec3 passed = state->state == STATE_SEATED ? impulse : level(impulse);
-        apply_impulse_over_step(world, character_floor(world, character), vec3_add(passed, blow->from_floor),
-                                state->position);
-    }
+    pass_to_floor(world, character, massive && !world_part_sleeping(world, proxy) ? impulse : VEC3_ZERO);
     if (vec3_is_zero(impulse)) return push;
     Vec3 after = world_part_velocity(world, proxy).linear, fallen = vec3_scale(gravity, TICK_SECONDS);
     /* Pinned against a wall, it takes any impulse and gains no speed. */
@@ -330,8 +369,10 @@ Push character_push(World *world, Character *character) {
     Vec3 kick = vec3_limit_length(vec3_scale(impulse, 1 / character_total_mass(world, character)), most),
          way = vec3_unit(kick);
     Vec3 moved = vec3_sub(assembly_part_pose(world, proxy).position, state->position);
-    float early = vec3_dot(vec3_add_scaled(moved, vec3_add(blow->velocity, after), -TICK_SECONDS / 2), way);
+    /* What it went beyond its mean velocity: the blow came early or late, or a joint was being set right. */
+    Vec3 beyond = vec3_add_scaled(moved, vec3_add(blow->velocity, after), -TICK_SECONDS / 2);
+    if (is_supported(state)) beyond = vec3_scale(way, vec3_dot(beyond, way));
     push.velocity = vec3_add(push.velocity, kick);
-    push.shift = vec3_add(push.shift, vec3_add_scaled(vec3_scale(kick, TICK_SECONDS / 2), way, early));
+    push.shift = vec3_add(push.shift, vec3_add_scaled(beyond, kick, TICK_SECONDS / 2));
     return push;
 }

@@ -23,3 +23,5 @@ void crowd_before_step(World *world);
 void crowd_after_step(World *world);
 /* All but the passers. It also passes what struck the character on to its floor. */
 Push character_push(World *world, Character *character);
+/* Brings its proxy, and what is welded to that, to its pose, with this velocity. */
+void proxy_follow(World *world, const Character *character, Vec3 velocity);

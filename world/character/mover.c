@@ -152,7 +152,7 @@ static void hold(Tick *tick, const Part *part) {
 static void take_floor(Tick *tick, const Slide *slide) {
     MoverState *state = tick->state;
     hold(tick, slide->floor.part);
-    if (!state->grounded) state->landing_speed = max_f(-state->velocity.y, 0);
+    if (!state->grounded) state->landing_speed = max_f(tick->gravity.y * TICK_SECONDS - state->velocity.y, 0);
     state->grounded = true;
     state->velocity.y = 0;
     state->foothold = max_f(slide->floor.point.y - (slide->position.y - tick->mover->capsule.half.y), 0);
@@ -393,7 +393,8 @@ static void take_blow(Tick *tick, const Push *push) {
     MoverState *state = tick->state;
     Vec3 kick = push->velocity;
     if (vec3_is_zero(kick) || (state->state == STATE_CLIMBING && vec3_length(kick) < tick->params->climb_speed)) return;
-    if (state->state == STATE_CLIMBING || (state->grounded && kick.y > -1.01f * tick->gravity.y * TICK_SECONDS)) {
+    float lift = push->shift.y + tick->gravity.y * TICK_SECONDS * TICK_SECONDS / 2;
+    if (state->state == STATE_CLIMBING || (state->grounded && lift > tick->mover->skin / 2)) {
         mover_let_go(state);
         state->coyote_ticks = 0;
     }

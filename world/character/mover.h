@@ -125,7 +125,7 @@ typedef struct Mover {
     uint32_t passer_count;
     float rewound; /* the share of the tick that those are taken back by, */
     Vec3 ridden;   /* as seen from a floor that has carried it this far */
-    bool ignores_characters;
+    bool ignores_characters, ignores_pushers;
     const MoverParams *params;
     PhysFilter filter;
     Aabb region; /* that `obstacles` covers */
@@ -138,8 +138,10 @@ typedef struct Mover {
 /* The world is flushed. `self` is the Character that is moved, if the world holds it. `push` may be NULL. */
 void mover_step(Mover *mover, InstanceId self, const MoverParams *params, const MoverInput *input, const Push *push,
                 MoverState *state);
-/* Between steps: moves it as far along a level way as parts let it. */
-void mover_displace(Mover *mover, InstanceId self, const MoverParams *params, Vec3 way, MoverState *state);
+/* Between steps: moves it as far along a level way as parts let it. The passers of `cause` are coming up behind, and
+ * are left out. */
+void mover_displace(Mover *mover, InstanceId self, const MoverParams *params, Vec3 way, const Push *cause,
+                    MoverState *state);
 void mover_free(Mover *mover);
 
 static inline bool mover_allows(const MoverState *state, CharacterState which) {

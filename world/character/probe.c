@@ -85,6 +85,7 @@ static void add_obstacle(void *context, const PhysPlaced *placed) {
         obstacle.surface = mover->swims && (placed->filter.flags & PHYS_FLUID);
         if (obstacle.surface) obstacle.placed.pose.position.y -= mover->capsule.half.y;
         const Passer *passer = pusher_of(mover, part);
+        if (passer && mover->ignores_pushers) return;
         obstacle.pushes = passer || !obstacle.loose;
         if (passer && mover->rewound > 0) obstacle.placed.pose = rewound_pose(mover, part, passer);
     }

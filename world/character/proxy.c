@@ -3,9 +3,6 @@
 #include "world/character/crowd.h"
 #include "world/constraint.h"
 
-/* In studs. The solver leaves a proxy at rest about this far from its place, and it may fall asleep there. */
-#define NEAR_ENOUGH 0.002f
-
 static const Class proxy_class = {
     .name = "CharacterProxy",
     .base = &part_class,
@@ -64,22 +61,6 @@ void proxy_deactivate(World *world, Character *character) {
     if (!part || !part->instance.active) return;
     assembly_deactivate_part(world, &part->instance);
     part->instance.active = part->can_collide = false;
-}
-
-void proxy_follow(World *world, const Character *character, Vec3 velocity) {
-    Part *part = character_active_proxy(character);
-    if (!part) return;
-    Pose goal = {character->state.position, mover_orientation(&character->state)};
-    Pose now = phys_body_pose(world->physics, part->body);
-    float near = NEAR_ENOUGH * world_stud(world);
-    if (world->def.flat && !quat_equal(goal.orientation, now.orientation))
-        world_part_teleport(world, part, character_pose(world, character));
-    else if (vec3_distance(goal.position, now.position) > near ||
-             quat_dot(goal.orientation, now.orientation) < 1 - 1e-7f)
-        phys_body_teleport(world->physics, part->body, goal);
-    if (vec3_distance(velocity, phys_body_velocity(world->physics, part->body, goal.position).linear) >
-        near * TICKS_PER_SECOND)
-        phys_body_set_velocity(world->physics, part->body, (PhysVelocity){velocity}, goal.position);
 }
 
 void proxies_collect(World *world) {

@@ -28,7 +28,5 @@ Part *proxy_of(World *world, Character *character);
 /* Puts it into the physics by the next flush, or takes it out. It has the character's present shape and mass. */
 void proxy_activate(World *world, Character *character);
 void proxy_deactivate(World *world, Character *character);
-/* Brings it, and what is welded to it, to the character's pose, with this velocity. */
-void proxy_follow(World *world, const Character *character, Vec3 velocity);
 /* Destroys those whose characters are gone. */
 void proxies_collect(World *world);

@@ -101,9 +101,13 @@ Vec3 pushed_off_seat(Mover *mover, Vec3 position, const Part *seat, Vec3 wish) {
     return position;
 }
 
-void mover_displace(Mover *mover, InstanceId self, const MoverParams *params, Vec3 way, MoverState *state) {
+void mover_displace(Mover *mover, InstanceId self, const MoverParams *params, Vec3 way, const Push *cause,
+                    MoverState *state) {
     probe_begin(mover, self, params, state->position);
+    mover->passers = cause->passers, mover->passer_count = cause->passer_count;
+    mover->ignores_pushers = true;
     Vec3 position = pushed_aside(mover, state->position, way);
+    mover->ignores_pushers = false;
     state->anchor =
         vec3_add(state->anchor, quat_unrotate(state->ground_pose.orientation, vec3_sub(position, state->position)));
     state->position = position;

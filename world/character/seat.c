@@ -1,7 +1,7 @@
 /* Parts that characters sit on or appear on. */
 #include "world/assembly.h"
 #include "world/character/crowd.h"
-#include "world/character/proxy.h"
+#include "world/character/forces.h"
 
 void seat_drive(World *world, Seat *seat, float throttle, float steer) {
     Instance *instance = &seat->part.instance;

@@ -204,6 +204,12 @@ static float gap_between(Aabb a, Aabb b) {
     return vec3_length(vec3_max(vec3_max(vec3_sub(a.min, b.max), vec3_sub(b.min, a.max)), VEC3_ZERO));
 }
 
+static float mass_of(const World *world, const Part *const *roots, uint32_t count) {
+    float mass = 0;
+    for (uint32_t i = 0; i < count; i++) mass += phys_body_mass(world->physics, roots[i]->body).mass;
+    return mass;
+}
+
 static void consider(void *context, const PhysPlaced *placed) {
     Lookout *lookout = context;
     const Choice *choice = lookout->choice;
@@ -234,7 +240,11 @@ static void hold_near(const Choice *choice, Aabb bounds, Vec3 velocity, float ma
     if (lookout.radius <= 0) return;
     phys_gather(choice->world->physics, aabb_grown(lookout.way, KEPT_RADII * lookout.radius), filter, consider,
                 &lookout);
-    for (uint32_t i = 0; i < lookout.count; i++) hold(choice, lookout.nearest[i].root, AS_UNOWNED);
+    Mechanism found;
+    for (uint32_t i = 0; i < lookout.count; i++)
+        if (mechanism_find(choice->world, lookout.nearest[i].root, &found, NULL) &&
+            mass_of(choice->world, found.roots, found.body_count) <= SMALL_MASSES * mass)
+            hold(choice, lookout.nearest[i].root, AS_UNOWNED);
 }
 
 /* The first so many roots, which are one mechanism. */
@@ -242,12 +252,10 @@ static void hold_near_vehicle(const Choice *choice, uint32_t count) {
     PhysWorld *physics = choice->world->physics;
     const Part *first = choice->held->roots[0];
     Aabb bounds = phys_body_bounds(physics, first->body);
-    float mass = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 1; i < count; i++)
         bounds = aabb_union(bounds, phys_body_bounds(physics, choice->held->roots[i]->body));
-        mass += phys_body_mass(physics, choice->held->roots[i]->body).mass;
-    }
-    hold_near(choice, bounds, world_part_velocity(choice->world, first).linear, mass,
+    hold_near(choice, bounds, world_part_velocity(choice->world, first).linear,
+              mass_of(choice->world, choice->held->roots, count),
               phys_collider_placed(physics, first->collider).filter);
 }
 
