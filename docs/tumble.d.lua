@@ -260,7 +260,7 @@ function PartMethods:teleport(place, rotation) end
 ---Ends its sleep.
 function PartMethods:wake() end
 
----Each point at which it now rests or presses on another part.
+---Each point at which it now rests or presses on another part, and each character that it bears.
 ---@return Contact[]
 function PartMethods:getContacts() end
 

@@ -2,6 +2,8 @@
 #include "base/rotation.h"
 #include "script/bindings.h"
 #include "world/assembly.h"
+#include "world/character/crowd.h"
+#include "world/character/forces.h"
 #include "world/character/proxy.h"
 #include "world/classes/containers.h"
 #include "world/constraint.h"
@@ -63,10 +65,39 @@ static void append_contact(void *context, const PhysContact *contact) {
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
 }
 
+static bool bears(const Part *part, const Character *character) {
+    return character && instance_id_equal(character->state.ground, part->instance.id) &&
+           mover_is_supported(&character->state);
+}
+
+static void append_unless_borne(void *context, const PhysContact *contact) {
+    lua_State *lua = context;
+    const Instance *other =
+        world_shown_as(world_of(lua), world_instance(world_of(lua), instance_id_unpack(contact->other)));
+    if (other && !bears(check_instance(lua, 1, &part_class), world_character(world_of(lua), other->id)))
+        append_contact(lua, contact);
+}
+
+/* The physics knows of no contact under a character's feet. */
+static void append_weights(lua_State *lua, const Part *part) {
+    const World *world = world_of(lua);
+    sandbox_charge(lua, world->crowd->members.count);
+    array_each(Character *, member, &world->crowd->members) {
+        const MoverParams *params = &(*member)->settings.params;
+        if (!bears(part, *member) || params->mass <= 0) continue;
+        Vec3 feet = vec3_add_scaled(character_pose(world, *member).position, UP, -params->height / 2);
+        append_contact(
+            lua, &(PhysContact){instance_id_pack((*member)->settings.instance.id), feet, vec3_neg(UP),
+                                vec3_scale(world_workspace(world)->gravity, character_total_mass(world, *member))});
+    }
+}
+
 static int get_contacts(lua_State *lua) {
     const Part *part = self(lua);
     lua_newtable(lua);
-    if (part->collider.generation) phys_collider_contacts(world_of(lua)->physics, part->collider, append_contact, lua);
+    if (part->collider.generation)
+        phys_collider_contacts(world_of(lua)->physics, part->collider, append_unless_borne, lua);
+    append_weights(lua, part);
     return 1;
 }
 
@@ -192,7 +223,7 @@ static const ApiMember part_members[] = {
            "Jumps there: nothing is swept or smoothed. `rotation` is in degrees."),
     METHOD("wake", wake, "", NULL, "Ends its sleep."),
     METHOD("getContacts", get_contacts, "", "Contact[]",
-           "Each point at which it now rests or presses on another part."),
+           "Each point at which it now rests or presses on another part, and each character that it bears."),
     METHOD("getConstraints", get_constraints, "", "Constraint[]",
            "The constraints and movers in the workspace that name it, enabled or not."),
     METHOD("setNetworkOwner", set_network_owner, "player: Player?", NULL,

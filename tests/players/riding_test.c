@@ -152,13 +152,13 @@ Test(riding, a_swing_on_a_rope_is_predicted) {
                         "workspace:add(`RopeConstraint`, {part0 = c, part1 = workspace:find(`Hook`), length = 20})"),
                     NULL, 1);
     Contestant *player = join_predicting(game, vec3(12, 14, 0), 60);
-    double before = corrections_of(player);
+    player->client->play.prediction->largest_correction = 0;
     for (int tick = 0; tick < 240; tick++) {
         steer(player, 0, tick / 60 % 2 ? 0.3f : -0.3f, 0);
         game_run(game, 1);
         expect_near(vec3_distance(drawn_position(player), vec3(0, 30, 0)), 20, 0.1);
     }
-    cr_assert_leq(corrections_of(player) - before, 3, "%g", corrections_of(player) - before);
+    cr_assert_lt(tumble_stat(player->client, TUMBLE_STAT_LARGEST_CORRECTION), 0.01);
     game_destroy(game);
 }
 
@@ -214,5 +214,44 @@ Test(riding, walking_among_and_over_sleeping_crates_corrects_next_to_nothing) {
     cr_assert_gt(character_of(player)->state.position.x, 70);
     cr_assert_lt(tumble_stat(player->client, TUMBLE_STAT_LARGEST_CORRECTION), 0.05, "%g of %g",
                  tumble_stat(player->client, TUMBLE_STAT_LARGEST_CORRECTION), corrections_of(player));
+    game_destroy(game);
+}
+
+Test(riding, a_hat_streams_in_and_out_with_its_wearer) {
+    Game *game = game_create(
+        "'streamingRadius': 40",
+        FLOOR ", {'class': 'Character', 'name': 'G', 'position': [-150, 2.5, 9]}, " LOOSE(
+            "Hat",
+            "'size': [1, 1, 1], 'position': [-150, 5.5, 9]") ", {'class': 'WeldConstraint', 'part0': 'G', 'part1': "
+                                                             "'Hat'}, " SCRIPT("workspace:find(`G`):move(V(1, 0, 0))"),
+        NULL, 1);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0), 1);
+    TumbleId hat = id_named(game, "Hat");
+    cr_assert_not(tumble_pose(player->client, hat, &(TumblePose){0}));
+    game_run(game, 420);
+    expect_vec3(vec3_sub(drawn_pose(player, hat).position, drawn_pose(player, id_named(game, "G")).position),
+                vec3(0, 3, 0), 1e-3);
+    game_run(game, 500);
+    cr_assert_not(tumble_pose(player->client, hat, &(TumblePose){0}));
+    game_destroy(game);
+}
+
+static void note_blast(void *context, const TumbleEvent *event) {
+    Contestant *player = context;
+    TumbleValue radius;
+    if (event->kind == TUMBLE_EVENT_ADDED && tumble_is_a(player->client, event->instance, "Explosion") &&
+        tumble_property(player->client, event->instance, "blastRadius", &radius) && radius.number == 30)
+        strcpy(player->game->printed, "seen");
+}
+
+Test(riding, a_client_is_shown_a_blast) {
+    Game *game = game_create(
+        "", FLOOR ", " ON_SPAWN("task.wait(3) workspace:add(`Explosion`, {position = V(90, 0, 0), blastRadius = 30})"),
+        NULL, 1);
+    Contestant *player = join_predicting(game, vec3(0, 3, 0), 1);
+    player->listener = (Listener){note_blast, player};
+    game_run(game, 120);
+    cr_assert_str_eq(game->printed, "seen");
+    cr_assert_not(tumble_find(player->client, tumble_workspace(player->client), "Explosion"));
     game_destroy(game);
 }

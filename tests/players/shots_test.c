@@ -68,3 +68,24 @@ Test(shots, hit_a_part_welded_to_a_moving_one_where_it_was_seen) {
     cr_assert(count_printed(game, "past Mark") == 10 && count_printed(game, "now nothing") == 10, "%s", game->printed);
     game_destroy(game);
 }
+
+Test(shots, an_overlap_finds_a_runner_where_the_player_saw_them) {
+    Game *game = game_create(
+        "",
+        FLOOR
+        ", {'class': 'Script', 'source': 'Players.playerAdded:connect(function(p) p.actionBegan:connect(function() "
+        "local function count(seen) return #workspace:getPartsInRadius(p.cameraPosition, 0.2, {hitCharacters = true, "
+        "asSeenBy = seen}) end "
+        "print(count(p), count()) end) end)'}",
+        NULL, 1);
+    Contestant *watcher = game_join(game, BAD_LINK, vec3(0, 2.5f, 0)),
+               *runner = game_join(game, BAD_LINK, vec3(0, 2.5f, -30));
+    steer(runner, 1, 0, TUMBLE_SPRINT);
+    game_run(game, 90);
+    Vec3 seen = drawn_pose(watcher, id_named(game, "B")).position;
+    tumble_set_focus(watcher->client, seen.x, seen.y, seen.z);
+    tumble_set_action(watcher->client, "swing", 1);
+    game_run(game, 30);
+    cr_assert_str_eq(game->printed, "1\t0\n");
+    game_destroy(game);
+}

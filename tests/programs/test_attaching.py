@@ -1,11 +1,14 @@
 """Parts that are welded or tied to characters."""
 import math
+from pathlib import Path
 
 import pytest
 
-from harness import G, ball, floor, joint, loose, near, part, peaks, rotate, within
+from harness import G, ball, floor, joint, loose, near, part, peaks, rotate, script, within
+from lua_harness import Outcome
 from player_harness import Game, do, hop, join, later
 
+CHAOS = Path(__file__).with_name("character_chaos.lua")
 WEAR = 'local hat = workspace:find("Hat") hat.cframe = c.cframe * CFrame.new(%s) local weld = hat:add("WeldConstraint", { part0 = c, part1 = hat })'
 
 
@@ -101,3 +104,12 @@ def test_a_heavy_part_tows_it():
 def test_other_joints_refuse_a_character():
     game = Game([floor(), later(0, 'print(select(2, pcall(workspace.add, workspace, "HingeConstraint", { part0 = c })))')], 3, join())
     assert "only welds, ropes, rods and springs" in game.printed[0]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_edits_of_characters_and_what_is_joined_to_them_give_the_same_run_on_any_threads(seed):
+    world = [floor(), part("Sea", [30, 6, 30], [15, 3, 0], water=True), script(CHAOS.read_text())]
+    runs = [Outcome(world, 400, flags=["--seed", str(seed), "--threads", str(threads)],
+                    workspace={"dimensions": 2 if seed % 3 == 0 else 3}) for threads in (1, 2)]
+    assert (runs[0].status, runs[0].errors) == (0, "")
+    assert runs[0].summary["hash"] == runs[1].summary["hash"]

@@ -128,6 +128,11 @@ def test_it_presses_a_sprung_plate_by_its_weight_which_then_sleeps():
         assert last(game, "Plate", "sleeping") and game.states()[-1] == "standing"
 
 
+def test_an_anchored_plate_reads_its_weight():
+    read = later(0.1, "for _, contact in ipairs(workspace:find('Floor'):getContacts()) do print(contact.other.name, contact.force.y // 1) end")
+    assert Game([floor(), read], 12, join()).printed == [f"P\t{-MASS * G // 1}"]
+
+
 def test_the_heavier_of_two_takes_a_seesaw_down():
     seesaw = [part("Pivot", [1, 3, 1], [0, 1.5, 0]), loose("Plank", [20, 0.5, 4], [0, 3.25, 0]),
               joint("Hinge", "Pivot", "Plank", pivot0=[0, 1.75, 0], axis=[0, 0, 1]), later(0.02, "c.mass = 30")]
@@ -194,3 +199,11 @@ def test_overlaps_find_it_when_asked_and_refuse_what_they_cannot_honour():
         print(select(2, pcall(workspace.getPartsInRadius, workspace, V(), 1, { sizeGradient = V(1, 0, 0) })):match("sizeGradient is for casts"))
         print(select(2, pcall(workspace.raycast, workspace, V(), V(1, 0, 0), { maxParts = 2 })):match("maxParts is for overlaps"))""")], 9, join())
     assert game.printed == ["P A", "P\t0", "sizeGradient is for casts", "maxParts is for overlaps"]
+
+
+def test_a_blow_to_one_that_sits_goes_to_the_seat():
+    seat = {**loose("Seat", [8, 1, 8], [0, 0.5, 0], mass=76, angularFactor=[0, 0, 0]), "class": "Seat"}
+    shot = ball("A", 1, [-30, 3.5, 0], mass=10, velocity=[60, 0, 0], gravityScale=0)
+    game = Game([floor(friction=0, frictionCombine="min"), seat, shot], 90, join((0, 1, 0)))
+    momentum = 90 * last(game, "Seat", "velocity")[0] + 10 * last(game, "A", "velocity")[0]
+    assert game.states()[-1] == "seated" and momentum == pytest.approx(600, rel=0.05) and last(game, "A")[0] < last(game, "Seat")[0]

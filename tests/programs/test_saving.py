@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, TUMBLE, TUMBLED, floor, joint, loose, part, script
+from harness import ROOT, TUMBLE, TUMBLED, Run, floor, joint, loose, part, script
 from operating_harness import ctl, lua, serve_game
 from test_network import CRATES, LOOPBACK, Server, run, serve, until, world  # noqa: F401
 
@@ -329,3 +329,16 @@ def test_older_saves_are_kept_spaced_in_time(tmp_path):
     assert runs_after(100000) == [8, 7, 6, 5, 1]
     assert runs_after(100000) == [9, 8, 7, 6, 1], "runs 1 and 5 are less than a day apart"
     assert runs_after(100000) == [10, 9, 8, 7, 6]
+
+
+def test_a_guard_is_resumed_with_its_mass_its_hat_and_its_leash_and_a_spent_blast_is_not(tmp_path):
+    guard = {"class": "Character", "name": "G", "position": [0, 2.5, 0], "mass": 30}
+    objects = [floor(), guard, loose("Hat", [1, 1, 1], [0, 5.5, 0]), joint("Weld", "G", "Hat"),
+               part("Post", [1, 5, 1], [-3, 2.5, 0]), joint("Rope", "Post", "G", length=9),
+               {"class": "Explosion", "position": [-2, 1, 0], "blastPressure": 1}]
+    save = tmp_path / "save.json"
+    play(write(tmp_path, [*objects, stop_at(2)]), save)
+    saved = [each for each in json.loads(save.read_text())["objects"] if each["class"] != "Script"]
+    assert [each.get("mass") for each in saved if each["class"] in ("Character", "Explosion")] == [30]
+    end = Run([*saved, script("workspace:find('G'):move(Vector3.new(1, 0, 0))")], 120)
+    assert end.last("Hat")["position"] == pytest.approx([6, 5.5, 0], abs=0.15)

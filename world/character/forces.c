@@ -15,15 +15,11 @@
 /* In studs. The solver leaves a proxy at rest about this far from its place, and it may fall asleep there. */
 #define NEAR_ENOUGH 0.002f
 
-static bool is_supported(const MoverState *state) {
-    return state->grounded || state->state == STATE_CLIMBING || state->state == STATE_SEATED;
-}
-
 Part *character_floor(const World *world, const Character *character) {
     const MoverState *state = &character->state;
     Part *ground = world_part(world, state->ground);
     if (!ground || !ground->collider.generation) return NULL;
-    if (is_supported(state)) return ground;
+    if (mover_is_supported(state)) return ground;
     PhysShape shape = part_shape(ground);
     Aabb above = phys_shape_bounds(&shape, assembly_part_pose(world, ground));
     above.max.y = INFINITY;
@@ -66,7 +62,7 @@ static bool hangs(const Character *character) {
 
 const Part *character_weight(const World *world, const Character *character, Vec3 *anchor, float *mass) {
     const MoverParams *params = &character->settings.params;
-    const Part *ground = is_supported(&character->state) ? character_floor(world, character) : NULL;
+    const Part *ground = mover_is_supported(&character->state) ? character_floor(world, character) : NULL;
     if (!ground || params->mass <= 0 || !(part_is_loose(ground) || ground->reports_loads) || hangs(character))
         return NULL;
     *anchor = character->seat.generation ? vec3(0, part_shape(ground).half.y, 0) : character->state.anchor;
@@ -148,7 +144,7 @@ static float shove(World *world, Character *character) {
     Vec3 point = level_with(world, part, push->point);
     float ahead = vec3_dot(phys_body_velocity(world->physics, part->body, point).linear, push->direction);
     float speed = push->speed + vec3_dot(state->carried, push->direction), lag = max_f(speed - ahead, 0);
-    bool flies = params->mass > 0 && !is_supported(state);
+    bool flies = params->mass > 0 && !mover_is_supported(state);
     float own_give = flies ? 1 / character_total_mass(world, character) : give_of(world, floor, point, push->direction);
     float impulse = lag / (give_of(world, part, point, push->direction) + own_give), left = speed - impulse * own_give;
     if (!flies) impulse = min_f(impulse, params->push_force * TICK_SECONDS);
@@ -176,7 +172,7 @@ typedef struct Lookout {
 
 static bool is_foreign(const World *world, const Character *character, const Part *part) {
     return part_is_loose(part) && !are_one(part, character->proxy) &&
-           !(is_supported(&character->state) && are_one(part, world_part(world, character->state.ground)));
+           !(mover_is_supported(&character->state) && are_one(part, world_part(world, character->state.ground)));
 }
 
 /* Whether a loose part comes at it and may arrive within the step. Walking into one is no such thing. `depth` is how
@@ -337,7 +333,7 @@ static void pass_to_floor(World *world, Character *character, Vec3 impulse) {
     if (floor && state->state != STATE_SEATED) {
         Vec3 own = vec3_sub(blow->velocity, world_part_velocity(world, floor).linear);
         most = min_f(mass * max_f(-vec3_dot(own, vec3_unit(level(impulse))), 0), vec3_length(impulse));
-        if (is_supported(state)) most += mass * character->settings.params.ground_deceleration * TICK_SECONDS;
+        if (mover_is_supported(state)) most += mass * character->settings.params.ground_deceleration * TICK_SECONDS;
     }
     Vec3 passed = vec3_limit_length(sliding, most);
     character->sliding = vec3_sub(sliding, passed);
@@ -359,7 +355,7 @@ Push character_push(World *world, Character *character) {
     bool massive = character->settings.params.mass > 0;
     Vec3 impulse = vec3_add(pull_of_ties(world, character), massive ? blow->impulse : VEC3_ZERO);
     Vec3 gravity = world_flatten(world, vec3_scale(world_workspace(world)->gravity, part_rare(proxy)->gravity_scale));
-    if (world_part_sleeping(world, proxy) && !is_supported(state) && hangs(character))
+    if (world_part_sleeping(world, proxy) && !mover_is_supported(state) && hangs(character))
         impulse = vec3_scale(gravity, -TICK_SECONDS * character_total_mass(world, character));
     pass_to_floor(world, character, massive && !world_part_sleeping(world, proxy) ? impulse : VEC3_ZERO);
     if (vec3_is_zero(impulse)) return push;
@@ -371,7 +367,7 @@ Push character_push(World *world, Character *character) {
     Vec3 moved = vec3_sub(assembly_part_pose(world, proxy).position, state->position);
     /* What it went beyond its mean velocity: the blow came early or late, or a joint was being set right. */
     Vec3 beyond = vec3_add_scaled(moved, vec3_add(blow->velocity, after), -TICK_SECONDS / 2);
-    if (is_supported(state)) beyond = vec3_scale(way, vec3_dot(beyond, way));
+    if (mover_is_supported(state)) beyond = vec3_scale(way, vec3_dot(beyond, way));
     push.velocity = vec3_add(push.velocity, kick);
     push.shift = vec3_add(push.shift, vec3_add_scaled(beyond, kick, TICK_SECONDS / 2));
     return push;

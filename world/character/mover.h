@@ -147,6 +147,9 @@ void mover_free(Mover *mover);
 static inline bool mover_allows(const MoverState *state, CharacterState which) {
     return !(state->disabled >> which & 1);
 }
+static inline bool mover_is_supported(const MoverState *state) {
+    return state->grounded || state->state == STATE_CLIMBING || state->state == STATE_SEATED;
+}
 static inline Vec3 mover_velocity(const MoverState *state) { return vec3_add(state->velocity, state->carried); }
 static inline Vec3 level(Vec3 v) { return vec3(v.x, 0, v.z); }
 /* In world space. An upward one lifts it off the ground. */
