@@ -87,7 +87,7 @@ static void immerse_part(World *world, const Part *part) {
         array_push(&waters->pieces, piece);
         if (!highest || top_of(&liquid->placed) > top_of(highest)) highest = &liquid->placed;
     }
-    if (waters->pieces.count > first + 1)
+    if (highest && waters->pieces.count > first + 1)
         discount_overlaps(world, waters->pieces.items + first, waters->pieces.count - first, *highest, &shape,
                           own.pose);
 }

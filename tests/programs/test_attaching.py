@@ -9,11 +9,12 @@ from lua_harness import Outcome
 from player_harness import Game, do, hop, join, later
 
 CHAOS = Path(__file__).with_name("character_chaos.lua")
-WEAR = 'local hat = workspace:find("Hat") hat.cframe = c.cframe * CFrame.new(%s) local weld = hat:add("WeldConstraint", { part0 = c, part1 = hat })'
+WEAR = ('local hat = workspace:find("Hat") hat.cframe = c.cframe * CFrame.new(%s) '
+        'local weld = hat:add("WeldConstraint", { part0 = c, part1 = hat })')
 
 
 def tie(kind, other, more=""):
-    return later(0, f'local tie = workspace:add("{kind}Constraint", {{ part0 = c, part1 = workspace:find("{other}"), {more} }})')
+    return later(0, f'c:add("{kind}Constraint", {{ part0 = c, part1 = workspace:find("{other}"), {more} }})')
 
 
 def npc(position, **more):

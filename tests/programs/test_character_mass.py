@@ -110,7 +110,8 @@ def test_a_wall_pushes_a_row_of_them_at_any_speed(speed, order):
                                                ([6, 12, 30], [-60, 6, 0], "8, 0, 0"), ([300, 90, 300], [0, 52, 0], "0, -1, 0")])
 def test_one_that_is_crushed_is_never_left_inside_a_part(size, start, step):
     press = [part("Press", size, start),
-             each_tick("Press", f"if p.position.x < 0 or p.position.y > {size[1] / 2} then p.position = p.position + Vector3.new({step}) end "
+             each_tick("Press", f"if p.position.x < 0 or p.position.y > {size[1] / 2} then "
+                                f"p.position = p.position + Vector3.new({step}) end "
                                 "print(p.position.x, p.position.y, 0)")]
     game = Game([floor(), part("Wall", [1, 20, 99], [3.6, 10, 0]), *press], 150, join())
     for position, line in zip(game.track("position"), game.printed):
@@ -129,7 +130,8 @@ def test_it_presses_a_sprung_plate_by_its_weight_which_then_sleeps():
 
 
 def test_an_anchored_plate_reads_its_weight():
-    read = later(0.1, "for _, contact in ipairs(workspace:find('Floor'):getContacts()) do print(contact.other.name, contact.force.y // 1) end")
+    read = later(0.1, "for _, contact in ipairs(workspace:find('Floor'):getContacts()) do "
+                      "print(contact.other.name, contact.force.y // 1) end")
     assert Game([floor(), read], 12, join()).printed == [f"P\t{-MASS * G // 1}"]
 
 
