@@ -295,6 +295,7 @@ typedef struct PhysJointState {
     float angle;        /* counted on past half a turn */
     float length;       /* along the axis, or between the origins for PHYS_DISTANCE */
     Vec3 force, torque; /* on B about its frame's origin: the mean over the last step that it was awake in */
+    float excess;       /* how far the length is beyond its limits; negative below them */
 } PhysJointState;
 
 /* A joint does not keep its colliders apart: see phys_colliders_exclude. Within one body it does nothing. */

@@ -37,7 +37,7 @@ static int set_velocity(lua_State *lua) {
 static int apply_impulse(lua_State *lua) {
     Character *character = check_character(lua);
     character_set_velocity(world_of(lua), character,
-                           vec3_add(mover_velocity(&character->state), check_finite_vector(lua, 2)));
+                           vec3_add(character_velocity(character), check_finite_vector(lua, 2)));
     return 0;
 }
 

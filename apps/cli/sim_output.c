@@ -15,7 +15,7 @@ static void print_characters(const World *world) {
         fputs(": {", stdout);
         json_print_pose(character_pose(world, character));
         fputs(", \"velocity\": ", stdout);
-        json_print_vector(mover_velocity(&character->state));
+        json_print_vector(character_velocity(character));
         printf(", \"state\": \"%s\", \"grounded\": %s, \"health\": %.9g}",
                character_state_names[character->state.state], character->state.grounded ? "true" : "false",
                character->settings.health);

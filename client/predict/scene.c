@@ -130,8 +130,10 @@ Push scene_step(TumbleClient *client, uint64_t number, Character *character, Mov
     Push push = {0};
     Vec3 half = character ? mover_capsule(&character->settings.params).half : VEC3_ZERO;
     scene->passers.count = 0;
-    colliders_extrapolate(colliders, (double)tick, colliders->simulating, aabb_around(state->position, half),
-                          &scene->passers);
+    colliders_extrapolate(
+        colliders, (double)tick, colliders->simulating,
+        aabb_swept(aabb_around(state->position, half), vec3_scale(mover_velocity(state), TICK_SECONDS)),
+        &scene->passers);
     if (colliders->simulating) {
         if (character) character->mirrored_load = play->own.load;
         if (character) character_before_step(world, character, &scene->passers);

@@ -134,7 +134,11 @@ static void step_one(Characters *characters, World *world, uint32_t member, Game
     if (ground) character->ground_jumps = ground->jumps;
     characters_find_touches(characters, world, character, from, push.passers, push.passer_count, events);
     crowd_follow(world, member);
-    proxy_follow(world, character, mover_velocity(&character->state));
+    bool hindered = character->state.grounded && !character->client_moved &&
+                    (character->state.shove.speed > 0 || !vec3_is_zero(push.aside));
+    Vec3 moved = vec3_scale(vec3_sub(character->state.position, from), TICKS_PER_SECOND);
+    character->slip = hindered ? level(vec3_sub(moved, mover_velocity(&character->state))) : VEC3_ZERO;
+    proxy_follow(world, character, character_velocity(character));
     if (character->state.shove.speed > 0) characters_shove_other(world, character);
     Vec3 pushed = level(characters->mover.pushed);
     if (world->crowd->blocker_count && vec3_length(pushed) > characters->mover.skin)

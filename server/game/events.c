@@ -42,14 +42,30 @@ static void queue_impact(GameEvents *events, const World *world, const PhysImpac
     array_push(&events->impacts, impact);
 }
 
+/* A part that pushes a character along meets its proxy anew in each step, but that is one impact. */
+static bool goes_on_pushing(const World *world, uint64_t own, uint64_t other) {
+    enum { PUSHING_TICKS = 10 };
+    const Instance *shown = world_shown_as(world, world_instance(world, instance_id_unpack(own)));
+    Character *character = shown ? world_character(world, shown->id) : NULL;
+    const Part *part = world_part(world, instance_id_unpack(other));
+    if (!character || !part || !part_is_loose(part)) return false;
+    InstanceId root = world_part_root(world, part)->instance.id;
+    bool again = instance_id_equal(character->struck_by, root) && world->tick < character->struck_tick + PUSHING_TICKS;
+    character->struck_by = root;
+    character->struck_tick = world->tick;
+    return again;
+}
+
 void game_events_gather(GameEvents *events, World *world) {
     game_destroy_fallen(world);
     world_flush(world);
     queue_touches(events, world);
     PhysEvents physics = phys_world_events(world->physics);
     for (uint32_t i = 0; i < physics.impact_count; i++) {
-        queue_impact(events, world, &physics.impacts[i], false);
-        queue_impact(events, world, &physics.impacts[i], true);
+        const PhysImpact *hit = &physics.impacts[i];
+        if (goes_on_pushing(world, hit->a, hit->b) || goes_on_pushing(world, hit->b, hit->a)) continue;
+        queue_impact(events, world, hit, false);
+        queue_impact(events, world, hit, true);
     }
     array_each(InstanceId, id, &world->broken) array_push(&events->queue, (GameEvent){EVENT_BROKE, *id});
     events->spent_remains = world->remains.count;

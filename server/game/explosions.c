@@ -144,24 +144,28 @@ static float area_of(const PhysShape *shape, Vec3 way) {
     return 4 * vec3_dot(vec3_abs(way), faces) * sqrtf(filled);
 }
 
-/* The change of velocity that it would give this shape and mass alone. */
-static Vec3 throw_of(const Blast *blast, const Victim *victim, const PhysShape *shape, Quat axes, float mass) {
+static Vec3 way_to(const Blast *blast, const Victim *victim) {
+    return vec3_unit_or(world_flatten(blast->world, vec3_sub(victim->point, blast->center)), UP);
+}
+
+/* The change of velocity that it would give this area and mass alone. */
+static Vec3 throw_of(const Blast *blast, const Victim *victim, float area, float mass) {
     const Explosion *explosion = blast->explosion;
-    Vec3 way = vec3_unit_or(world_flatten(blast->world, vec3_sub(victim->point, blast->center)), UP);
-    float area =
-        min_f(area_of(shape, quat_unrotate(axes, way)), PI_F * explosion->blast_radius * explosion->blast_radius);
+    area = min_f(area, PI_F * explosion->blast_radius * explosion->blast_radius);
     float wind = WIND_SPEED * sqrtf(explosion->blast_pressure / (blast->world->def.metric ? 1000 : 1));
     float share = 1 - victim->distance / explosion->blast_radius;
-    return vec3_scale(way, share * min_f(explosion->blast_pressure * area * TICK_SECONDS / mass, wind));
+    return vec3_scale(way_to(blast, victim),
+                      share * min_f(explosion->blast_pressure * area * TICK_SECONDS / mass, wind));
 }
 
 static void hit_character(const Blast *blast, const Victim *victim, Characters *characters) {
     Character *character = (Character *)victim->instance;
     PhysShape capsule = mover_capsule(&character->settings.params);
-    Vec3 gain =
-        throw_of(blast, victim, &capsule, QUAT_IDENTITY, character_inertia(blast->world, &character->settings.params));
+    /* Its side counts from any direction, so that a blast underfoot is no weaker than one beside it. */
+    Vec3 gain = throw_of(blast, victim, area_of(&capsule, vec3(1, 0, 0)),
+                         character_inertia(blast->world, &character->settings.params));
     if (!vec3_is_zero(gain))
-        character_set_velocity(blast->world, character, vec3_add(mover_velocity(&character->state), gain));
+        character_set_velocity(blast->world, character, vec3_add(character_velocity(character), gain));
     float damage = blast->explosion->damage * (1 - victim->distance / blast->explosion->blast_radius);
     if (damage > 0 && character_take_damage(blast->world, character, damage))
         array_push(&characters->events, (CharacterEvent){CHARACTER_DAMAGED, victim->instance->id, .amount = damage});
@@ -171,7 +175,8 @@ static void hit_part(const Blast *blast, const Victim *victim) {
     Part *part = (Part *)victim->instance;
     if (part->anchored || part->weightless || blast->explosion->blast_pressure <= 0) return;
     PhysShape shape = part_shape(part);
-    Vec3 gain = throw_of(blast, victim, &shape, world_part_pose(blast->world, part).orientation, part_mass(part));
+    Vec3 facing = quat_unrotate(world_part_pose(blast->world, part).orientation, way_to(blast, victim));
+    Vec3 gain = throw_of(blast, victim, area_of(&shape, facing), part_mass(part));
     world_part_apply_impulse(blast->world, part, vec3_scale(gain, part_mass(part)), &victim->point);
 }
 

@@ -66,7 +66,8 @@ def test_a_falling_block_does_not_pass_through_it(mass):
 def test_a_block_that_lies_on_its_head_falls_asleep_and_drops_when_it_walks_off():
     block = loose("A", [3, 1, 3], [0, 5.6, 0], angularFactor=[0, 0, 0])
     game = Game([floor(), block], 240, join(), do(180, move=[1, 0]))
-    assert game.track("sleeping", "A", "parts")[170] and game.track("position")[170] == pytest.approx([0, 2.5, 0], abs=0.02)
+    assert game.track("sleeping", "A", "parts")[170]
+    assert game.track("position")[170] == pytest.approx([0, 2.5, 0], abs=0.02)
     near("its height at rest", game.axis(1, "A", "parts")[170], 5.5, 0.05)
     near("its height in the end", last(game, "A")[1], 0.5, 0.05)
 
@@ -81,7 +82,8 @@ def test_a_heavy_slab_pushes_it_along_smoothly():
 @pytest.mark.parametrize("spin", [2, 6, 20])
 @pytest.mark.parametrize("motor", [False, True])
 def test_a_sweeper_never_passes_through_it(spin, motor):
-    arm = [part("Bar", [40, 4, 0.4], [0, 2.5, 0]), each_tick("Bar", f"p.cframe = p.cframe * CFrame.angles(0, {spin} * dt, 0)")]
+    arm = [part("Bar", [40, 4, 0.4], [0, 2.5, 0]),
+           each_tick("Bar", f"p.cframe = p.cframe * CFrame.angles(0, {spin} * dt, 0)")]
     if motor:
         arm = [part("Post", [1, 1, 1], [0, 2.5, 0]), loose("Bar", [40, 4, 0.4], [0, 2.5, 0], density=20),
                joint("Hinge", "Post", "Bar", motorEnabled=True, angularVelocity=spin, motorMaxTorque=1e10)]
@@ -106,8 +108,9 @@ def test_a_wall_pushes_a_row_of_them_at_any_speed(speed, order):
         near(f"P{i}'s place", game.axis(0, f"P{i}")[-1], 31.25 + 2 * i, 0.3)
 
 
-@pytest.mark.parametrize("size, start, step", [([30, 4, 30], [0, 9, 0], "0, -0.1, 0"), ([6, 12, 30], [-6, 6, 0], "0.1, 0, 0"),
-                                               ([6, 12, 30], [-60, 6, 0], "8, 0, 0"), ([300, 90, 300], [0, 52, 0], "0, -1, 0")])
+@pytest.mark.parametrize("size, start, step",
+                         [([30, 4, 30], [0, 9, 0], "0, -0.1, 0"), ([6, 12, 30], [-6, 6, 0], "0.1, 0, 0"),
+                          ([6, 12, 30], [-60, 6, 0], "8, 0, 0"), ([300, 90, 300], [0, 52, 0], "0, -1, 0")])
 def test_one_that_is_crushed_is_never_left_inside_a_part(size, start, step):
     press = [part("Press", size, start),
              each_tick("Press", f"if p.position.x < 0 or p.position.y > {size[1] / 2} then "
@@ -122,7 +125,8 @@ def test_one_that_is_crushed_is_never_left_inside_a_part(size, start, step):
 
 def test_it_presses_a_sprung_plate_by_its_weight_which_then_sleeps():
     plate = [part("Base", [1, 1, 1], [0, -9, 0]), loose("Plate", [6, 0.5, 6], [0, 0, 0], mass=2),
-             joint("Prismatic", "Base", "Plate"), joint("Spring", "Base", "Plate", restLength=9, stiffness=4000, damping=300)]
+             joint("Prismatic", "Base", "Plate"),
+             joint("Spring", "Base", "Plate", restLength=9, stiffness=4000, damping=300)]
     for mass in 0, MASS:
         game = Game(plate, 300, join((1, 0.25, 0)), starterPlayer={"mass": mass})
         near("the plate's height", last(game, "Plate")[1], -(2 + mass) * G / 4000, 0.02)
@@ -194,12 +198,18 @@ def test_standing_up_under_a_roof_puts_it_clear_of_all_parts(order):
 
 
 def test_overlaps_find_it_when_asked_and_refuse_what_they_cannot_honour():
-    game = Game([floor(), part("A", [1, 1, 1], [4, 2, 0]), script("""task.wait(0.1) local V = Vector3.new
-        local function names(found) for i, x in ipairs(found) do found[i] = x.name end return table.concat(found, " ") end
-        print(names(workspace:getPartsInRadius(V(1, 2.5, 0), 2.6, { hitCharacters = true, ignore = workspace:find("Floor") })))
-        print(names(workspace:getPartsInBox(V(0, 4, 0), V(1, 1, 1), { hitCharacters = true })), #workspace:getPartsInBox(V(0, 4, 0), V(1, 1, 1)))
-        print(select(2, pcall(workspace.getPartsInRadius, workspace, V(), 1, { sizeGradient = V(1, 0, 0) })):match("sizeGradient is for casts"))
-        print(select(2, pcall(workspace.raycast, workspace, V(), V(1, 0, 0), { maxParts = 2 })):match("maxParts is for overlaps"))""")], 9, join())
+    ask = script("""task.wait(0.1) local V, w = Vector3.new, workspace
+        local function names(found)
+            for i, each in ipairs(found) do found[i] = each.name end
+            return table.concat(found, " ")
+        end
+        local function refusal(...) return select(2, pcall(...)):match("%a+ is for %a+") end
+        print(names(w:getPartsInRadius(V(1, 2.5, 0), 2.6, { hitCharacters = true, ignore = w:find("Floor") })))
+        print(names(w:getPartsInBox(V(0, 4, 0), V(1, 1, 1), { hitCharacters = true })),
+            #w:getPartsInBox(V(0, 4, 0), V(1, 1, 1)))
+        print(refusal(w.getPartsInRadius, w, V(), 1, { sizeGradient = V(1, 0, 0) }))
+        print(refusal(w.raycast, w, V(), V(1, 0, 0), { maxParts = 2 }))""")
+    game = Game([floor(), part("A", [1, 1, 1], [4, 2, 0]), ask], 9, join())
     assert game.printed == ["P A", "P\t0", "sizeGradient is for casts", "maxParts is for overlaps"]
 
 
@@ -208,4 +218,55 @@ def test_a_blow_to_one_that_sits_goes_to_the_seat():
     shot = ball("A", 1, [-30, 3.5, 0], mass=10, velocity=[60, 0, 0], gravityScale=0)
     game = Game([floor(friction=0, frictionCombine="min"), seat, shot], 90, join((0, 1, 0)))
     momentum = 90 * last(game, "Seat", "velocity")[0] + 10 * last(game, "A", "velocity")[0]
-    assert game.states()[-1] == "seated" and momentum == pytest.approx(600, rel=0.05) and last(game, "A")[0] < last(game, "Seat")[0]
+    assert game.states()[-1] == "seated" and momentum == pytest.approx(600, rel=0.05)
+    assert last(game, "A")[0] < last(game, "Seat")[0]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_no_fast_block_puts_it_through_the_wall_of_a_room(seed):
+    rng = random.Random(seed)
+    room = [part("Wall", [0.5 if i == axis else 22 for i in range(3)], [side * 10.25 * (i == axis) for i in range(3)])
+            for axis in range(3) for side in (-1, 1)]
+    size = [rng.uniform(3, 6), rng.uniform(3, 8), rng.uniform(8, 17)]
+    block = loose("A", size, [-6, size[1] / 2 - 10, 0], density=rng.uniform(1, 20),
+                  velocity=[rng.uniform(60, 300), 0, 0])
+    game = Game([*room, block], 60, join((rng.uniform(4, 9), -10, rng.uniform(-7, 7))))
+    assert max(abs(x) for position in game.track("position") for x in position) < 9.05
+
+
+def test_a_fast_lift_does_not_carry_it_through_a_thin_wall():
+    deck = [part("Deck", [900, 1, 9], [0, -0.5, 0]),
+            each_tick("Deck", "p.position = p.position + Vector3.new(3, 0, 0)")]
+    assert max(Game([*deck, part("Wall", [0.1, 9, 9], [30, 5, 0])], 60, join()).axis(0)) == pytest.approx(28.95,
+                                                                                                          abs=0.02)
+
+
+def test_a_slab_far_heavier_than_it_strikes_once_and_crushes_it():
+    listen = later(0.02, "c.impact:connect(function(impact) print(impact.other.name) end)")
+    game = Game([floor(), loose("A", [40, 2, 40], [0, 20, 0]), listen], 120, join())
+    assert game.printed == ["A"] and [last(game, "A")[1], game.axis(1)[-1]] == pytest.approx([1, 4.5], abs=0.02)
+
+
+def test_a_part_that_pushes_it_along_is_one_impact():
+    listen = later(0.02, "c.impact:connect(function(impact) print(impact.other.name) end)")
+    pusher = ball("A", 5, [-9, 2.6, 0], mass=1e5, velocity=[30, 0, 0], gravityScale=0)
+    game = Game([floor(), pusher, listen], 120, join())
+    assert game.printed == ["A"] and game.axis(0)[-1] > 50
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_walking_over_debris_does_not_fire_it_off(seed):
+    rng = random.Random(seed)
+    debris = [loose(f"A{i}", [size] * 3, [5 + 2.1 * i, size / 2, rng.uniform(-0.8, 0.8)], density=0.5,
+                    shape=rng.choice(["box", "sphere", "cylinder"]))
+              for i, size in enumerate(rng.uniform(0.3, 1.9) for _ in range(6))]
+    game = Game([floor(), *debris], 120, join(), do(10, move=[1, 0]))
+    fastest = max(math.hypot(*state["velocity"]) for frame in game.frames for state in frame["parts"].values())
+    within("the fastest piece", fastest, 0, 3 * 16)
+    within("the distance walked", game.axis(0)[-1], 22, 36)
+
+
+def test_against_a_blocked_crate_neither_reports_speed():
+    game = Game([floor(), loose("A", [3, 4, 3], [5, 2, 0]), part("Wall", [1, 9, 9], [8, 4, 0])], 120, join(),
+                do(1, move=[1, 0]))
+    assert game.track("velocity")[-1] + last(game, "A", "velocity") == pytest.approx([0] * 6, abs=0.1)

@@ -24,7 +24,8 @@ def test_two_that_push_go_on_at_the_speed_of_their_momenta(mass, against, speed)
 
 
 def test_two_that_overlap_part_by_their_masses():
-    game = Game([floor(), {"class": "Character", "name": "P", "position": [0, 2.5, 0], "mass": 42}], 60, join((1, 0, 0), "Q"), **SOLID)
+    game = Game([floor(), {"class": "Character", "name": "P", "position": [0, 2.5, 0], "mass": 42}], 60,
+                join((1, 0, 0), "Q"), **SOLID)
     assert [game.axis(0)[-1], game.axis(0, "Q")[-1]] == pytest.approx([-0.25, 1.75], abs=0.02)
 
 
@@ -39,7 +40,8 @@ def test_a_crowd_in_one_spot_spreads_out_on_the_floor(count, ticks):
 def test_they_appear_apart_on_a_spawn_pad():
     pad = {**part("Pad", [10, 1, 10], [30, 0.5, 0], rotation=[0, 30, 0]), "class": "SpawnLocation"}
     game = Game([floor(), pad], 2, *(join(None, f"P{i}") for i in range(25)), **SOLID)
-    assert least_distance(game, 0) > 2 and {round(s["position"][1], 2) for s in game.frames[1]["characters"].values()} == {3.5}
+    assert least_distance(game, 0) > 2
+    assert {round(s["position"][1], 2) for s in game.frames[1]["characters"].values()} == {3.5}
 
 
 @pytest.mark.parametrize("solid", [False, True])
@@ -47,7 +49,8 @@ def test_both_are_told_of_a_touch_once(solid):
     game = Game([floor()], 90, join(), join((6, 0, 0), "Q"), do(1, move=[1, 0]), do(22, move=[-1, 0]),
                 starterPlayer={"collideWithCharacters": solid})
     assert game.touches("Q") == ["touched", "touchEnded"]
-    assert [line["event"] for line in game.lines if line.get("part") == "P" and line["other"] == "Q"] == game.touches("Q")
+    assert [line["event"] for line in game.lines
+            if line.get("part") == "P" and line["other"] == "Q"] == game.touches("Q")
 
 
 def test_a_touch_ends_when_one_leaves():

@@ -242,7 +242,8 @@ def test_a_hundred_cross_a_maze_alike_in_every_run():
 def test_it_jumps_the_gaps_and_ledges_that_it_can(frame):
     scene(frame, """block(20, 2, 20, 0, -1, 0) block(6, 2, 6, 17, -1, 0) block(10, 2, 10, 29, -5, 0)
         block(10, 7, 10, 39, -4, 0) block(10, 2, 10, 80, -1, 0) local me = walker(0, 0, 0)
-        goes(me, 40, -0.5, 0, 75) fails(me, at(80, 0, 0), 4) near((feet(me) - at(80, 0, 0)).magnitude, 36 * SCALE, SCALE)
+        goes(me, 40, -0.5, 0, 75) fails(me, at(80, 0, 0), 4) near((feet(me)
+        - at(80, 0, 0)).magnitude, 36 * SCALE, SCALE)
         me:setStateEnabled('jumping', false) fails(me, at(0, 0, 0), 4)""")
 
 
@@ -272,7 +273,8 @@ def test_those_that_cross_keep_clear_of_each_other(solid, count):
             all[i] = walker(x, 0, z) task.spawn(function() goes(all[i], -x, 0, -z, 70) left = left - 1 end)
         end
         repeat task.wait()
-            for i, a in ipairs(all) do for k = 1, i - 1 do least = math.min(least, (a.position - all[k].position).magnitude) end end
+            for i, a in ipairs(all) do for k = 1, i - 1 do least = math.min(least, (a.position -
+            all[k].position).magnitude) end end
         until left == 0
         assert(least > 1.95, least)""")
 
@@ -280,3 +282,33 @@ def test_those_that_cross_keep_clear_of_each_other(solid, count):
 def test_it_crosses_a_seat_without_sitting_down():
     seat = {"class": "Seat", "size": [2, 1, 200], "position": [10, 0.5, 0]}
     scene(FRAMES["plain"], FLOOR + "goes(walker(0, 0, 0), 30, 0, 0, 30)", [seat])
+
+
+@everywhere
+def test_it_allows_for_a_current_and_a_belt(frame):
+    scene(frame, """block(20, 20, 200, 0, -10, 0) block(20, 20, 200, 50, -10, 0, {surfaceVelocity = V(0, 0, 4 * SCALE)})
+        block(20, 20, 200, 70, -10, 0) local me = walker(0, 0, 0)
+        block(30, 20, 200, 25, -11, 0, {water = true, surfaceVelocity = V(0, 0, me.swimSpeed / 2)})
+        goes(me, 70, 0, 0, 160) goes(me, 50, 0, 0, 30)""")
+
+
+def test_it_crosses_a_bridge_that_its_own_weight_shakes():
+    scene(FRAMES["plain"], """local last = block(10, 1, 6, -5, -0.5, 0)
+        for i = 1, 11 do
+            local plank = block(i < 11 and 2.9 or 10, 1, 6, i < 11 and 3 * i - 1.5 or 35, -0.5, 0, {anchored = i == 11})
+            workspace:add('HingeConstraint', {part0 = last, part1 = plank, axis = V(0, 0, 1),
+                pivot0 = V(i > 1 and 1.5 or 5, 0, 0), pivot1 = V(i < 11 and -1.5 or -5, 0, 0)})
+            last = plank
+        end
+        task.wait(5) goes(walker(-5, 0, 0), 35, 0, 0, 50)""")
+
+
+def test_it_follows_on_a_raft_that_drifts():
+    scene(FRAMES["plain"], """block(900, 20, 90, 0, -10, 0, {water = true, surfaceVelocity = V(9, 0, 0)})
+        block(40, 2, 20, 0, 0.2, 0, {anchored = false, density = 0.4, velocity = V(9, 0, 0)})
+        local me, prey = walker(-15, 1.2, 0), walker(15, 1.2, 5) task.wait(1) me:follow(prey) assert(me.arrived:wait())
+        task.wait(2) same(me.state, 'standing') assert((me.position - prey.position).magnitude < 3.5)""")
+
+
+def test_an_order_stands_it_up():
+    scene(FRAMES["plain"], FLOOR + "local me = walker(0, 0, 0) workspace:add('Seat'):sit(me) goes(me, 30, 0, 0, 35)")

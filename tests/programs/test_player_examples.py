@@ -91,15 +91,18 @@ def test_a_player_jumps_into_a_car_and_drives_out_of_the_yard(x, car):
 
 
 def test_the_boat_takes_its_driver_and_its_crate_round_a_bend():
-    game = Game(FOLDER / "boat.json", 600, join(None), do(30, move=[1, 0]), do(90, move=[0, 0], throttle=1), do(300, steer=1))
+    game = Game(FOLDER / "boat.json", 600, join(None), do(30, move=[1, 0]), do(90, move=[0, 0], throttle=1),
+                do(300, steer=1))
     hull, crate = (game.frames[-1]["parts"][name] for name in ("Hull", "Crate"))
-    assert game.states()[-1] == "seated" and game.axis(2, "Hull", "parts")[300] < -50 and max(game.axis(0, "Hull", "parts")) > 20
+    assert game.states()[-1] == "seated" and game.axis(2, "Hull", "parts")[300] < -50
+    assert max(game.axis(0, "Hull", "parts")) > 20
     assert rotate(hull["orientation"], [0, 1, 0])[1] > 0.98 and math.dist(hull["position"], crate["position"]) < 6
 
 
 def test_a_crate_is_lifted_carried_and_thrown():
     presses = [do(tick, actions={"carry": tick % 2 == 0}) for tick in (16, 17, 100, 101)]
-    game = Game(FOLDER / "carrying.json", 200, join(), do(1, move=[1, 0]), *presses[:2], do(99, move=[0, 0]), *presses[2:])
+    game = Game(FOLDER / "carrying.json", 200, join(), do(1, move=[1, 0]), *presses[:2], do(99, move=[0, 0]),
+                *presses[2:])
     assert game.track("position", "Crate", "parts")[90] == pytest.approx([game.axis(0)[90], 6.1, 0], abs=0.01)
     assert game.axis(0, "Crate", "parts")[-1] > game.axis(0)[-1] + 15
 

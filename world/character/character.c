@@ -22,7 +22,7 @@ void character_teleport(World *world, Character *character, Vec3 position) {
     seat_leave(world, character);
     state->rising = false;
     state->shove.speed = 0;
-    state->carried = VEC3_ZERO;
+    state->carried = character->slip = VEC3_ZERO;
     mover_let_go(state);
     state->position = world_flatten(world, position);
     state->ground = NO_INSTANCE;
@@ -43,6 +43,7 @@ void character_set_velocity(World *world, Character *character, Vec3 velocity) {
     if (character->seat.generation) return;
     character->launch = vec3_limit_length(world_flatten(world, velocity), PHYS_MAX_SPEED * world_stud(world));
     character->launches += character->client_moved;
+    character->slip = VEC3_ZERO;
     mover_set_velocity(&character->state, character->launch);
 }
 
@@ -109,7 +110,7 @@ static Value get_cframe(const World *world, const Instance *instance) {
 }
 static Value get_velocity(const World *world, const Instance *instance) {
     (void)world;
-    return value_vector(mover_velocity(&self(instance)->state));
+    return value_vector(character_velocity(self(instance)));
 }
 static Value get_move_direction(const World *world, const Instance *instance) {
     return value_vector(world_flatten(world, input_move(&self(instance)->used)));

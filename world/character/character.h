@@ -52,9 +52,13 @@ typedef struct Character {
     MoverInput used; /* by the last step */
     Part *proxy;     /* NULL until it has needed one */
     Blows blow;
-    Vec3 sliding;        /* the momentum of blows that its feet have yet to give to the floor */
-    float mirrored_load; /* in a client's copy, where nothing is welded to it: the mass of what is, in the original */
-    Vec3 jostled;        /* how far other characters move it in its next step */
+    Vec3 sliding;          /* the momentum of blows that its feet have yet to give to the floor */
+    Vec3 passed, advanced; /* what they gave it for the last step, and for the next */
+    float mirrored_load;   /* in a client's copy, where nothing is welded to it: the mass of what is, in the original */
+    Vec3 slip;             /* what it really moved at, beyond its mover's velocity, while it shoved or was jostled */
+    InstanceId struck_by;  /* the root of what hit it last, */
+    uint64_t struck_tick;  /* and when */
+    Vec3 jostled;          /* how far other characters move it in its next step */
     Array(InstanceId) touches;
     bool pushing_row; /* those ahead of it are being moved out of its way */
     uint8_t meetings; /* the characters that it touches */
@@ -97,6 +101,9 @@ static inline Character *world_character(const World *world, InstanceId id) {
 }
 static inline bool character_is_dead(const Character *character) { return character->state.state == STATE_DEAD; }
 
+static inline Vec3 character_velocity(const Character *character) {
+    return vec3_add(mover_velocity(&character->state), character->slip);
+}
 /* The mass that ties and blasts act on. One without mass has a person's for that. */
 static inline float character_inertia(const World *world, const MoverParams *params) {
     return params->mass > 0 ? params->mass : world->def.metric ? HUMAN_MASS_METERS : HUMAN_MASS_STUDS;

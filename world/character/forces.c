@@ -11,6 +11,9 @@
 #define LEAST_CLOSING 0.1f
 #define LEAST_CLOSING_UNDERFOOT 2.0f
 #define UNDERFOOT_Y 0.7f
+#define CRUSHING_MASSES 20.0f /* of its own, in a part that it cannot hold up */
+#define FLOOR_SPEED 16.0f     /* studs/s that its feet can give a floor in a tick; they slip on a lighter one */
+#define OVERSTRETCHED 0.05f   /* studs */
 
 /* In studs. The solver leaves a proxy at rest about this far from its place, and it may fall asleep there. */
 #define NEAR_ENOUGH 0.002f
@@ -65,7 +68,12 @@ const Part *character_weight(const World *world, const Character *character, Vec
     const Part *ground = mover_is_supported(&character->state) ? character_floor(world, character) : NULL;
     if (!ground || params->mass <= 0 || !(part_is_loose(ground) || ground->reports_loads) || hangs(character))
         return NULL;
-    *anchor = character->seat.generation ? vec3(0, part_shape(ground).half.y, 0) : character->state.anchor;
+    /* On an edge its centre is beyond the part, but its foot is not. */
+    Vec3 half = part_shape(ground).half;
+    *anchor = character->seat.generation ? vec3(0, half.y, 0)
+                                         : vec3_max(vec3_min(character->state.anchor, half), vec3_neg(half));
+    /* Debris that fits under its feet is trodden on, and not toppled. */
+    if (!ground->links && vec3_greatest(ground->size) < 2 * params->radius) *anchor = VEC3_ZERO;
     *mass = character_total_mass(world, character);
     return ground;
 }
@@ -128,9 +136,29 @@ static float give_of(const World *world, const Part *part, Vec3 point, Vec3 dire
     return 1 / mass.mass + lever * lever / max_f(mass.inertia.y.y, 1e-20f);
 }
 
+/* Without its rider, who may be in the air by the time that a push on it acts. */
+static float bare_mass(const World *world, const Character *character, const Part *floor) {
+    if (!floor || !part_is_loose(floor)) return INFINITY;
+    float laden = phys_body_mass(world->physics, floor->body).mass;
+    return max_f(laden - character_total_mass(world, character), min_f(part_mass(floor), laden));
+}
+
+static float most_on_floor(const World *world, const Character *character, const Part *floor) {
+    return bare_mass(world, character, floor) * FLOOR_SPEED * world_stud(world);
+}
+
 static Vec3 level_with(const World *world, const Part *part, Vec3 point) {
     if (part && part_is_loose(part)) point.y = phys_body_mass(world->physics, part->body).center.y;
     return point;
+}
+
+/* The point is brought within the floor's reach, where it has no more leverage than the floor's own rim. */
+static void push_floor(World *world, Part *floor, Vec3 impulse, Vec3 at) {
+    if (floor && part_is_loose(floor)) {
+        Aabb bounds = phys_body_bounds(world->physics, floor->body);
+        at = vec3_add(aabb_center(bounds), vec3_limit_length(vec3_sub(at, aabb_center(bounds)), aabb_half(bounds).x));
+    }
+    apply_impulse_over_step(world, floor, impulse, at);
 }
 
 /* No harder than brings the part up to its own speed. On foot the floor takes the reaction. In the air it has only its
@@ -147,10 +175,11 @@ static float shove(World *world, Character *character) {
     bool flies = params->mass > 0 && !mover_is_supported(state);
     float own_give = flies ? 1 / character_total_mass(world, character) : give_of(world, floor, point, push->direction);
     float impulse = lag / (give_of(world, part, point, push->direction) + own_give), left = speed - impulse * own_give;
-    if (!flies) impulse = min_f(impulse, params->push_force * TICK_SECONDS);
+    float most = most_on_floor(world, character, floor);
+    if (!flies) impulse = min_f(impulse, min_f(params->push_force * TICK_SECONDS, most));
     if (lag > 0 && params->push_force > 0 && !are_one(part, character_floor(world, character))) {
         apply_impulse_over_step(world, part, vec3_scale(push->direction, impulse), point);
-        apply_impulse_over_step(world, floor, vec3_scale(push->direction, -impulse), level_with(world, floor, point));
+        push_floor(world, floor, vec3_scale(push->direction, -min_f(impulse, most)), level_with(world, floor, point));
     } else {
         left = speed - lag;
     }
@@ -167,7 +196,7 @@ typedef struct Lookout {
     World *world;
     const Character *character;
     PasserArray *passers;
-    bool threatened;
+    bool threatened, crushed;
 } Lookout;
 
 static bool is_foreign(const World *world, const Character *character, const Part *part) {
@@ -175,9 +204,15 @@ static bool is_foreign(const World *world, const Character *character, const Par
            !(mover_is_supported(&character->state) && are_one(part, world_part(world, character->state.ground)));
 }
 
+/* It stops such a part for a moment, so that the blow is felt, and then gives way. */
+static bool is_crushing(const World *world, const Character *character, const Part *part, Vec3 normal) {
+    return normal.y < -UNDERFOOT_Y &&
+           phys_body_mass(world->physics, part->body).mass > CRUSHING_MASSES * character->settings.params.mass;
+}
+
 /* Whether a loose part comes at it and may arrive within the step. Walking into one is no such thing. `depth` is how
  * far it already reaches into the capsule. */
-static bool threatens(const Lookout *lookout, const Part *part, const PhysPlaced *placed, float *depth) {
+static bool threatens(Lookout *lookout, const Part *part, const PhysPlaced *placed, float *depth) {
     const World *world = lookout->world;
     const MoverState *state = &lookout->character->state;
     PhysShape capsule = mover_capsule(&lookout->character->settings.params);
@@ -191,6 +226,8 @@ static bool threatens(const Lookout *lookout, const Part *part, const PhysPlaced
         Vec3 velocity = phys_velocity_at(motion, vec3_sub(gap->point, state->position));
         float closing = vec3_dot(vec3_sub(velocity, state->carried), gap->normal) / world_stud(world);
         *depth = max_f(*depth, -gap->distance);
+        lookout->crushed |=
+            gap->distance < capsule.half.x / 20 && is_crushing(world, lookout->character, part, gap->normal);
         if (gap->normal.y > UNDERFOOT_Y)
             comes |= state->grounded && closing > LEAST_CLOSING_UNDERFOOT;
         else
@@ -277,17 +314,19 @@ void character_before_step(World *world, Character *character, PasserArray *pass
     const Part *proxy = character->proxy;
     if (proxy && proxy->collider.generation && params->mass > 0)
         phys_collider_contacts(world->physics, proxy->collider, note_contact, &lookout);
-    if (proxy || lookout.threatened) arm_proxy(world, character, lookout.threatened, velocity);
+    if (proxy || lookout.threatened) arm_proxy(world, character, lookout.threatened && !lookout.crushed, velocity);
     float mass;
     const Part *ground = character_weight(world, character, &anchor, &mass);
     if (ground) crowd_add_weight(world, ground, anchor, mass);
     if (ground && state->landing_speed > 0) land(world, character, ground, anchor, mass);
 }
 
-static void take_load(World *world, const Part *own, const Part *other, Vec3 impulse) {
+static void take_load(World *world, const Part *own, const Part *other, Vec3 impulse, Vec3 normal) {
     const Part *root = own && other ? world_part_root(world, own) : NULL;
     Character *character = root && root->is_character ? world_character(world, ((const Proxy *)root)->character) : NULL;
     if (!character || !part_is_loose(other)) return;
+    /* It is for the mover to land on a floor. Held up by its proxy, it would hover there. */
+    if (own == root && normal.y > UNDERFOOT_Y && !mover_is_supported(&character->state)) return;
     if (is_foreign(world, character, other))
         character->blow.impulse = vec3_add(character->blow.impulse, impulse);
     else if (own != root || character->state.state == STATE_SEATED)
@@ -301,20 +340,25 @@ void crowd_after_step(World *world) {
         const PhysLoad *load = &events.loads[i];
         const Part *a = world_part(world, instance_id_unpack(load->a)),
                    *b = world_part(world, instance_id_unpack(load->b));
-        take_load(world, a, b, vec3_neg(load->impulse));
-        take_load(world, b, a, load->impulse);
+        take_load(world, a, b, vec3_neg(load->impulse), vec3_neg(load->normal));
+        take_load(world, b, a, load->impulse, load->normal);
     }
 }
 
-/* Without mass, only what is tied to something fixed holds it. */
-static Vec3 pull_of_ties(const World *world, const Character *character) {
+/* Without mass, only what is tied to something fixed holds it. The solver draws an overstretched tie in without
+ * force, so the direction of one is put in `stretched`. */
+static Vec3 pull_of_ties(const World *world, const Character *character, Vec3 *stretched) {
     Vec3 force = VEC3_ZERO;
     for (const Part *part = character->proxy; part; part = world_part_next(character->proxy, part)) {
         for (const ConstraintLink *link = part->links; link; link = link->next) {
             const Part *other = tied_by(part, link);
-            if (other && (character->settings.params.mass > 0 || !part_is_loose(other)))
-                force = vec3_add_scaled(force, jointed_state(world, &link->constraint->instance).force,
-                                        link == &link->constraint->links[1] ? 1 : -1);
+            if (!other || (character->settings.params.mass <= 0 && part_is_loose(other))) continue;
+            const Pivoted *tie = (const Pivoted *)link->constraint;
+            PhysJointState joint = jointed_state(world, &tie->constraint.instance);
+            force = vec3_add_scaled(force, joint.force, link == &tie->constraint.links[1] ? 1 : -1);
+            if (fabsf(joint.excess) > OVERSTRETCHED * world_stud(world))
+                *stretched =
+                    vec3_sub(pivoted_world_frame(world, tie, 0).position, pivoted_world_frame(world, tie, 1).position);
         }
     }
     return vec3_scale(force, TICK_SECONDS);
@@ -326,7 +370,9 @@ static Vec3 pull_of_ties(const World *world, const Character *character) {
 static void pass_to_floor(World *world, Character *character, Vec3 impulse) {
     const MoverState *state = &character->state;
     const Blows *blow = &character->blow;
-    if (vec3_is_zero(impulse) && vec3_is_zero(character->sliding) && vec3_is_zero(blow->from_floor)) return;
+    if (vec3_is_zero(impulse) && vec3_is_zero(character->sliding) && vec3_is_zero(character->passed) &&
+        vec3_is_zero(blow->from_floor))
+        return;
     Part *floor = character_floor(world, character);
     float mass = character_total_mass(world, character), most = INFINITY;
     Vec3 sliding = vec3_add(character->sliding, state->state == STATE_SEATED ? impulse : level(impulse));
@@ -335,9 +381,16 @@ static void pass_to_floor(World *world, Character *character, Vec3 impulse) {
         most = min_f(mass * max_f(-vec3_dot(own, vec3_unit(level(impulse))), 0), vec3_length(impulse));
         if (mover_is_supported(state)) most += mass * character->settings.params.ground_deceleration * TICK_SECONDS;
     }
-    Vec3 passed = vec3_limit_length(sliding, most);
+    Vec3 passed = vec3_limit_length(sliding, min_f(most, most_on_floor(world, character, floor)));
     character->sliding = vec3_sub(sliding, passed);
-    apply_impulse_over_step(world, floor, vec3_add(passed, blow->from_floor), state->position);
+    /* The floor gets it a step late, and would keep that step's speed for as long as a steady pull lasts. So while one
+     * does, the next step's is given in advance. */
+    Vec3 advance =
+        vec3_dot(passed, character->passed) > 0 ? vec3_limit_length(passed, vec3_length(character->passed)) : VEC3_ZERO;
+    character->passed = passed;
+    passed = vec3_add(passed, vec3_sub(advance, character->advanced));
+    character->advanced = advance;
+    push_floor(world, floor, vec3_add(passed, blow->from_floor), state->position);
 }
 
 /* The proxy also met walls and floors, which the mover meets in its own way. So only the impulse of loose parts and
@@ -353,17 +406,18 @@ Push character_push(World *world, Character *character) {
         return push;
     }
     bool massive = character->settings.params.mass > 0;
-    Vec3 impulse = vec3_add(pull_of_ties(world, character), massive ? blow->impulse : VEC3_ZERO);
+    Vec3 stretched = VEC3_ZERO;
+    Vec3 impulse = vec3_add(pull_of_ties(world, character, &stretched), massive ? blow->impulse : VEC3_ZERO);
     Vec3 gravity = world_flatten(world, vec3_scale(world_workspace(world)->gravity, part_rare(proxy)->gravity_scale));
     if (world_part_sleeping(world, proxy) && !mover_is_supported(state) && hangs(character))
         impulse = vec3_scale(gravity, -TICK_SECONDS * character_total_mass(world, character));
     pass_to_floor(world, character, massive && !world_part_sleeping(world, proxy) ? impulse : VEC3_ZERO);
-    if (vec3_is_zero(impulse)) return push;
+    if (vec3_is_zero(impulse) && vec3_is_zero(stretched)) return push;
     Vec3 after = world_part_velocity(world, proxy).linear, fallen = vec3_scale(gravity, TICK_SECONDS);
     /* Pinned against a wall, it takes any impulse and gains no speed. */
     float most = vec3_distance(after, vec3_add(blow->velocity, fallen)) + 2 * vec3_length(fallen);
     Vec3 kick = vec3_limit_length(vec3_scale(impulse, 1 / character_total_mass(world, character)), most),
-         way = vec3_unit(kick);
+         way = vec3_unit(vec3_is_zero(stretched) ? kick : stretched);
     Vec3 moved = vec3_sub(assembly_part_pose(world, proxy).position, state->position);
     /* What it went beyond its mean velocity: the blow came early or late, or a joint was being set right. */
     Vec3 beyond = vec3_add_scaled(moved, vec3_add(blow->velocity, after), -TICK_SECONDS / 2);

@@ -392,9 +392,11 @@ static void look_around(const Tick *tick) {
 static void take_blow(Tick *tick, const Push *push) {
     MoverState *state = tick->state;
     Vec3 kick = push->velocity;
-    if (vec3_is_zero(kick) || (state->state == STATE_CLIMBING && vec3_length(kick) < tick->params->climb_speed)) return;
+    if ((vec3_is_zero(kick) && vec3_is_zero(push->shift)) ||
+        (state->state == STATE_CLIMBING && vec3_length(kick) < tick->params->climb_speed))
+        return;
     float lift = push->shift.y + tick->gravity.y * TICK_SECONDS * TICK_SECONDS / 2;
-    if (state->state == STATE_CLIMBING || (state->grounded && lift > tick->mover->skin / 2)) {
+    if (state->state == STATE_CLIMBING || (state->grounded && kick.y >= 0 && lift > tick->mover->skin / 2)) {
         mover_let_go(state);
         state->coyote_ticks = 0;
     }
@@ -406,13 +408,14 @@ static void take_blow(Tick *tick, const Push *push) {
 static void get_clear(Tick *tick, const Push *push) {
     MoverState *state = tick->state;
     Mover *mover = tick->mover;
-    if (state->rising && tick->ground)
-        state->position = pushed_off_seat(mover, state->position, tick->ground, tick->wish);
+    bool left_seat = state->rising && tick->ground;
+    if (left_seat) state->position = pushed_off_seat(mover, state->position, tick->ground, tick->wish);
     state->rising = false;
     bool jostled = !vec3_is_zero(push->aside) && state->state != STATE_CLIMBING;
     if (jostled) state->position = pushed_aside(mover, state->position, push->aside);
-    Vec3 before = state->position;
     mover->passers = push->passers, mover->passer_count = push->passer_count;
+    if (!left_seat) state->position = pushed_by_still_parts(mover, state->position, tick->ridden);
+    Vec3 before = state->position;
     if (push->passer_count) {
         probe_rewind(mover, 0);
         state->position = pushed_by_passers(mover, state->position, tick->ridden, !state->grounded);

@@ -125,7 +125,7 @@ typedef struct Mover {
     uint32_t passer_count;
     float rewound; /* the share of the tick that those are taken back by, */
     Vec3 ridden;   /* as seen from a floor that has carried it this far */
-    bool ignores_characters, ignores_pushers;
+    bool ignores_characters, ignores_pushers, ignores_loose;
     const MoverParams *params;
     PhysFilter filter;
     Aabb region; /* that `obstacles` covers */

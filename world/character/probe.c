@@ -8,8 +8,10 @@
 #define SKIN_STUDS 0.01f
 #define SKIN_PER_COORDINATE 5e-7f /* a few roundings of a float */
 #define SLOPE_SLACK 1e-3f         /* a slope of exactly the limit is walkable, however it is turned */
-#define STILL_SPEED 1.0f          /* studs/s */
-#define LADDER_REACH 0.25f        /* in radii */
+#define STILL_SPEED 1.0f /* studs/s of an anchored part. A loose one may be a bridge that shakes under a guard: */
+#define DRIFTING_SPEED 4.0f
+#define BOBBING_SPEED 30.0f
+#define LADDER_REACH 0.25f /* in radii */
 
 static PhysShape thinner(PhysShape capsule, float by) {
     return (PhysShape){PHYS_CAPSULE, vec3_sub(capsule.half, vec3_splat(by))};
@@ -24,8 +26,10 @@ Pose probe_pose(const World *world, const Part *part) {
 bool probe_is_moving(const World *world, const Part *part) {
     if (world_part_sleeping(world, part)) return false;
     PhysVelocity velocity = world_part_velocity(world, part);
-    return vec3_length(velocity.linear) + vec3_length(velocity.angular) * vec3_length(part->size) / 2 >
-           STILL_SPEED * world_stud(world);
+    float swing = vec3_length(velocity.angular) * vec3_length(part->size) / 2, stud = world_stud(world);
+    if (world_part_root(world, part)->anchored) return vec3_length(velocity.linear) + swing > STILL_SPEED * stud;
+    return vec3_length(level(velocity.linear)) > DRIFTING_SPEED * stud ||
+           fabsf(velocity.linear.y) + swing > BOBBING_SPEED * stud;
 }
 
 void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position) {
@@ -89,6 +93,7 @@ static void add_obstacle(void *context, const PhysPlaced *placed) {
         obstacle.pushes = passer || !obstacle.loose;
         if (passer && mover->rewound > 0) obstacle.placed.pose = rewound_pose(mover, part, passer);
     }
+    if (obstacle.loose && mover->ignores_loose) return;
     obstacle.bounds = phys_shape_bounds(&placed->shape, obstacle.placed.pose);
     if (placed->shape.kind == PHYS_HEIGHT_FIELD) obstacle.bounds.min.y = -INFINITY;
     if (obstacle.surface) obstacle.bounds.max.y += mover->capsule.half.y;

@@ -15,7 +15,7 @@ typedef struct Bump {
 
 /* Worked out from the numbers that clients get, and as they do, so that it rounds alike. */
 Pose probe_pose(const World *world, const Part *part);
-/* Faster than a part that is settling. */
+/* Faster than a part that is settling, or shaking on the spot. */
 bool probe_is_moving(const World *world, const Part *part);
 /* Forgets the obstacles. Each question gathers those that it needs. */
 void probe_begin(Mover *mover, InstanceId self, const MoverParams *params, Vec3 position);
@@ -65,6 +65,8 @@ float slide_steepest_rise(const Mover *mover);
 
 /* Through other characters, as far as parts let it. */
 Vec3 pushed_aside(Mover *mover, Vec3 position, Vec3 way);
+/* Back to the side that it came from of any still part that its floor has carried it into. */
+Vec3 pushed_by_still_parts(Mover *mover, Vec3 position, Vec3 ridden);
 /* By all but the end of the passers' way through the tick, in which its floor has carried it by `ridden`. */
 Vec3 pushed_by_passers(Mover *mover, Vec3 position, Vec3 ridden, bool airborne);
 /* To the nearest free place, if it is left too deep in a part. */

@@ -16,6 +16,20 @@ Vec3 pushed_aside(Mover *mover, Vec3 position, Vec3 way) {
     return position;
 }
 
+/* A short way is left to the pushing out, which cannot take it out on the wrong side. */
+Vec3 pushed_by_still_parts(Mover *mover, Vec3 position, Vec3 ridden) {
+    if (vec3_length(ridden) < SWEEP_STRIDE * mover->capsule.half.x) return position;
+    Vec3 start = vec3_sub(position, ridden);
+    Bump wall;
+    mover->ignores_pushers = mover->ignores_loose = true;
+    probe_rewind(mover, 0);
+    if (probe_sweep(mover, start, ridden, &wall))
+        position = slide_freely(mover, start, VEC3_ZERO, ridden, false).position;
+    mover->ignores_pushers = mover->ignores_loose = false;
+    probe_rewind(mover, 0);
+    return position;
+}
+
 /* How far the nearest surface of a passer may have moved against the capsule. */
 static float travel_of(const Mover *mover, const Passer *passer, Vec3 position) {
     const Part *part = world_part(mover->world, passer->part);

@@ -5,6 +5,7 @@
 enum { MAX_RADII = 32, LEDGE_RADII = 3, MAX_TICKS = 4 * TICKS_PER_SECOND, WORK_STEP = 8 };
 
 #define DROP_HEIGHTS 4.0f
+#define PERCH 0.6f       /* radii above its feet that its round end may still get it onto an edge */
 #define NEAR_ENOUGH 2.0f /* radii from where it aimed */
 
 static float pull_of(const World *world, const MoverParams *params) {
@@ -66,7 +67,7 @@ bool jump_find_landing(Surveyor *surveyor, const Stand *from, Vec3 way, bool bri
     float flight = flight_seconds(pull_of(world, params), params->jump_power, -drop);
     float range = brink ? min_f(max_f(params->walk_speed, params->air_speed) * flight + 3 * radius, MAX_RADII * radius)
                         : (LEDGE_RADII + 0.5f) * radius;
-    Vec3 apex = vec3_add_scaled(from->position, UP, height - params->height / 2 + radius / 8), found;
+    Vec3 apex = vec3_add_scaled(from->position, UP, height - params->height / 2 + PERCH * radius), found;
     Bump wall;
     if (probe_ray(&surveyor->mover, apex, vec3_scale(way, range), &wall)) range = wall.distance - radius;
     bool crossed = false, lower = false;

@@ -2,7 +2,9 @@
 #include "server/game/paths/state.h"
 
 #include "base/random.h"
+#include "world/assembly.h"
 #include "world/character/crowd.h"
+#include "world/water.h"
 
 enum { LEAP_OUT_TICKS = 8 /* for which a swimmer is held up by a bank */ };
 
@@ -87,6 +89,26 @@ static void swim(Paths *paths, World *world, const Character *character, Vec3 to
         input->buttons |= BUTTON_JUMP;
 }
 
+/* The velocity of the belt, floor or current that takes it along. */
+static Vec3 drift_of(Paths *paths, World *world, const Character *character) {
+    const MoverState *state = &character->state;
+    if (state->state != STATE_SWIMMING) return state->grounded ? level(state->carried) : VEC3_ZERO;
+    Surveyor *checker = paths_checker(paths, world, character);
+    probe_begin(&checker->mover, NO_INSTANCE, &checker->params, state->position);
+    const Part *water = probe_water(&checker->mover, vec3_add_scaled(state->position, UP, -checker->params.height / 4));
+    return water ? world_flatten(world, level(water_current(water, probe_pose(world, water).orientation))) : VEC3_ZERO;
+}
+
+/* It cancels the drift first, and goes on with what speed it has left, which is the t of |t·way - drift| = 1. Both are
+ * shares of its top speed. */
+static Vec3 against_drift(Vec3 move, Vec3 drift) {
+    Vec3 way = vec3_unit(move);
+    float along = vec3_dot(drift, way), room = 1 - vec3_length_squared(drift) + along * along;
+    if (vec3_is_zero(drift) || room <= 0 || along + sqrtf(room) <= 0) return move;
+    float most = along + sqrtf(room), wanted = vec3_length(move);
+    return vec3_add_scaled(vec3_neg(drift), way, wanted > 0.99f ? most : min_f(wanted, most));
+}
+
 static Vec3 move_to_drop(const Character *character, const Waypoint *end, Vec3 move, float speed) {
     const MoverState *state = &character->state;
     Vec3 to = vec3_sub(end->position, state->position),
@@ -125,6 +147,7 @@ void walk_steer(Paths *paths, World *world, Walk *walk, const Character *charact
         move = sidestep(paths, world, character, move);
     else if (end->gait == GAIT_WALK && state->grounded && !world->def.flat && world->crowd->members.count > 1)
         move = avoid_others(paths, world, walk, character, move, distance);
+    if (end->gait != GAIT_DROP) move = against_drift(move, vec3_scale(drift_of(paths, world, character), 1 / top));
     input_set_move(input, move);
     if (state->state == STATE_SWIMMING) swim(paths, world, character, to, input);
 }

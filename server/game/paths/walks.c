@@ -2,6 +2,7 @@
 #include "server/game/paths/state.h"
 
 #include "world/assembly.h"
+#include "world/character/forces.h"
 
 enum {
     STUCK_TICKS = 45, /* without getting nearer, before it plans again */
@@ -17,7 +18,8 @@ enum {
 #define JUMPED 3.0f
 #define STUCK_AREA 4.0f
 
-static Walk *new_walk(Paths *paths, Character *character) {
+static Walk *new_walk(Paths *paths, World *world, Character *character) {
+    if (!character->player.generation) seat_leave(world, character);
     uint32_t index = paths->vacant.count ? array_pop(&paths->vacant) : paths->walks.count;
     if (index == paths->walks.count) array_push(&paths->walks, (Walk){0});
     paths->walks.items[index] = (Walk){character->settings.instance.id, .wanted = true, .jumps = character->jumps};
@@ -26,18 +28,18 @@ static Walk *new_walk(Paths *paths, Character *character) {
 }
 
 /* A script may give an order in every tick. */
-static Walk *walk_for(Paths *paths, Character *character, InstanceId target) {
+static Walk *walk_for(Paths *paths, World *world, Character *character, InstanceId target) {
     uint32_t index = character->steering.walk;
     bool own = index < paths->walks.count &&
                instance_id_equal(paths->walks.items[index].character, character->settings.instance.id);
-    if (!own) return new_walk(paths, character);
+    if (!own) return new_walk(paths, world, character);
     Walk *walk = &paths->walks.items[index];
     if (character->steering.kind == STEER_PATH && instance_id_equal(walk->target, target)) return walk;
     paths_cancel(paths, walk);
     array_free(&walk->route);
     *walk = (Walk){0};
     array_push(&paths->vacant, index);
-    return new_walk(paths, character);
+    return new_walk(paths, world, character);
 }
 
 /* What was planned for a goal that has moved this far is of no more use. */
@@ -46,7 +48,7 @@ static bool is_far(const Character *character, Vec3 from, Vec3 to, float share) 
 }
 
 void paths_walk_to(Paths *paths, World *world, Character *character, Vec3 point) {
-    Walk *walk = walk_for(paths, character, NO_INSTANCE);
+    Walk *walk = walk_for(paths, world, character, NO_INSTANCE);
     point = world_flatten(world, point);
     if (vec3_equal(point, walk->goal.point)) return;
     if (is_far(character, walk->goal.point, point, 0.25f)) {
@@ -61,7 +63,7 @@ void paths_walk_to(Paths *paths, World *world, Character *character, Vec3 point)
 }
 
 void paths_follow(Paths *paths, World *world, Character *character, const Instance *target, float distance) {
-    Walk *walk = walk_for(paths, character, target->id);
+    Walk *walk = walk_for(paths, world, character, target->id);
     walk->target = target->id;
     walk->distance = distance;
     walk_find_target(world, walk, character);
@@ -167,6 +169,33 @@ static Ending keep_following(const World *world, Walk *walk, const Character *ch
     return news;
 }
 
+/* Ways are not planned on a deck that is under way. */
+static bool is_aboard_with_target(const World *world, const Walk *walk, const Character *character) {
+    const Character *other = world_character(world, walk->target);
+    const Part *deck = character->state.grounded ? world_part(world, character->state.ground) : NULL;
+    const Part *theirs = other ? character_floor(world, other) : world_part(world, walk->target);
+    return deck && theirs && world_part_root(world, deck) == world_part_root(world, theirs) &&
+           probe_is_moving(world, deck);
+}
+
+/* It plans again as soon as that no longer holds. */
+static Ending go_straight(Paths *paths, const World *world, Walk *walk, const Character *character, MoverInput *input) {
+    Vec3 way = level(vec3_sub(walk->goal.point, character->state.position));
+    float gap = vec3_length(way) - walk->goal.within;
+    paths_cancel(paths, walk);
+    walk_drop_route(walk);
+    walk->wanted = false;
+    walk->retry_tick = world->tick + 1;
+    if (gap > (walk->told == ENDING_THERE ? walk_radius(character) : 0)) {
+        input_set_move(input, vec3_unit(way));
+        walk->told = ENDING_NONE;
+        return ENDING_NONE;
+    }
+    Ending news = walk->told == ENDING_THERE ? ENDING_NONE : ENDING_THERE;
+    walk->told = ENDING_THERE;
+    return news;
+}
+
 Ending paths_steer(Paths *paths, World *world, Character *character, MoverInput *input) {
     Walk *walk = &paths->walks.items[character->steering.walk];
     bool follows = walk->target.generation;
@@ -177,6 +206,8 @@ Ending paths_steer(Paths *paths, World *world, Character *character, MoverInput 
         ending = ENDING_DEAD;
     else if (follows && !walk_find_target(world, walk, character))
         ending = ENDING_LOST;
+    else if (follows && is_aboard_with_target(world, walk, character))
+        return go_straight(paths, world, walk, character, input);
     else if (!ending)
         ending = go_on(paths, world, walk, character, input);
     if (follows && ending < ENDING_LOST) return keep_following(world, walk, character, ending);
