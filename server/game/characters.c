@@ -105,6 +105,14 @@ static void use_seats(World *world, Character *character, const Player *player) 
     if (player) seat_take_input(world, character->settings.instance.id, &player->input);
 }
 
+/* Its client stops it at what it runs into, and rides its floors. It is told only of being knocked aside. */
+static void launch_client(World *world, Character *character, Vec3 kick) {
+    Vec3 after = vec3_add(mover_velocity(&character->state), level(kick));
+    float least = LEAST_LAUNCH * world_stud(world);
+    if (vec3_length(level(kick)) > max_f(least, fabsf(kick.y)) && vec3_dot(after, vec3_unit(level(kick))) > least)
+        character_set_velocity(world, character, after);
+}
+
 static void step_one(Characters *characters, World *world, uint32_t member, GameEvents *events) {
     Character *character = world->crowd->members.items[member];
     const MoverParams *params = &character->settings.params;
@@ -126,8 +134,8 @@ static void step_one(Characters *characters, World *world, uint32_t member, Game
         character->used = input_of(characters, world, character, player);
         mover_step(&characters->mover, character->settings.instance.id, params, &character->used, &push,
                    &character->state);
-    } else if (vec3_length(push.velocity) > LEAST_LAUNCH * world_stud(world)) {
-        character_set_velocity(world, character, vec3_add(mover_velocity(&character->state), push.velocity));
+    } else {
+        launch_client(world, character, push.velocity);
     }
     if (character->jumps != jumps) from = character->state.position;
     const Part *ground = (const Part *)world_instance(world, character->state.ground);

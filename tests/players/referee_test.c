@@ -373,3 +373,14 @@ Test(referee, a_game_whose_pose_starts_as_all_zero_is_told_where_to_begin) {
     cr_assert(teleports == 1 && character_of(player)->state.position.x == 30, "%s", game->printed);
     game_destroy(game);
 }
+
+Test(referee, knocks_aside_one_that_its_client_moves) {
+    Controller controller = {.frame_ticks = 1};
+    begin(&controller, "",
+          FLOOR ", " RULES("task.wait(5) workspace:add(`Part`, {anchored = false, size = Vector3.new(2, 6, 9), "
+                           "position = Vector3.new(-9, 3, 0), velocity = Vector3.new(60, 0, 0), density = 5})"),
+          vec3(0, 2.5f, 0), 1);
+    run_honestly(&controller, 240);
+    cr_assert(controller.launches > 0 && controller.state.position.x > 5);
+    controller_end(&controller);
+}
