@@ -1,16 +1,8 @@
--- Planks that are tied to each other and hang from two cables. Characters have no mass, so a force stands in for it.
+-- Planks that are tied to each other and hang from two cables.
 local kit, V = require("Kit"), Vector3.new
-local FROM, PLANKS, PITCH, HALF_WIDTH, WEIGHT = V(-34, 25.7, -60), 12, 3, 2.8, 2500
-local kept = kit.kept("Bridge")
-local model = kept or kit.model("Bridge")
-
-game.stepped:connect(function()
-    for _, player in ipairs(Players:getPlayers()) do
-        local floor = player.character and player.character.floorPart
-        if floor and floor.parent == model then floor:applyForce(V(0, -WEIGHT, 0)) end
-    end
-end)
-if kept then return end
+local FROM, PLANKS, PITCH, HALF_WIDTH = V(-34, 25.7, -60), 12, 3, 2.8
+if kit.kept("Bridge") then return end
+local model = kit.model("Bridge")
 
 local function tie(a, at_a, b, at_b, slack)
     local length = (a.cframe * at_a):distanceTo(b.cframe * at_b) + slack

@@ -148,11 +148,18 @@ static bool cuts(const Scene *scene, const Obstacle *obstacle, Vec3 start, const
     return false;
 }
 
+/* A small loose thing, such as the plank of a bridge, moves too quickly for a client to draw it where it was. */
+static bool flutters(const Scene *scene, const Part *root) {
+    return !root->anchored &&
+           aabb_half(phys_body_bounds(scene->mover->world->physics, root->body)).x < scene->mover->params->height;
+}
+
 bool scene_blocks(const Scene *scene, const Vec3 *points, uint32_t count, const Part *ridden, Vec3 ridden_start) {
     array_each(const Obstacle, obstacle, &scene->mover->obstacles) {
         if (!obstacle->solid || !obstacle->part) continue;
         bool moved = has_moved(scene, obstacle->part);
-        if (moved && world_part_root(scene->mover->world, obstacle->part) != ridden) continue;
+        if (moved && (world_part_root(scene->mover->world, obstacle->part) != ridden || flutters(scene, ridden)))
+            continue;
         if (cuts(scene, obstacle, moved ? ridden_start : points[0], points, count)) return true;
     }
     return false;
