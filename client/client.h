@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/predict/inputs.h"
+#include "client/present/motors.h"
 #include "client/present/overrides.h"
 #include "client/present/timeline.h"
 #include "client/sized.h"
@@ -41,6 +42,7 @@ struct TumbleClient {
     bool has_focus;
     Play play;
     Overrides overrides;
+    Motors motors;
 
     double round_trip, silence; /* these four are the transport's to keep up */
     uint64_t bytes_received, bytes_sent;

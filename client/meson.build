@@ -10,6 +10,8 @@ client_core_library = static_library('client-core', files(
   'api/poses.c',
   'api/queries.c',
   'api/raycast.c',
+  'api/rigs.c',
+  'present/motors.c',
   'api/remotes.c',
   'predict/claims.c',
   'predict/inputs.c',

@@ -272,7 +272,30 @@ typedef struct TumbleHit {
     float distance;
     TumbleId instance;
     float position[3], normal[3];
+    const char *limb; /* of a rigged character, or NULL */
 } TumbleHit;
+
+enum {
+    TUMBLE_QUERY_CHARACTERS = 1,
+    TUMBLE_QUERY_NON_COLLIDING = 2,
+    TUMBLE_QUERY_IGNORE_WATER = 4,
+    TUMBLE_QUERY_OWN_CHARACTER = 8
+};
+
+/* A ray, a ball or a box, and what it may find. The options are those of docs/queries.md; all zero finds solid parts.
+ */
+typedef struct TumbleQuery {
+    uint32_t size;
+    uint32_t flags;
+    TumblePose pose; /* an orientation of zeros is upright */
+    float box[3];    /* a box's size; zeros for a ball or a ray */
+    float radius;    /* a ball's; 0 for a ray */
+    float margin;
+    uint32_t collision_mask; /* 0 for all layers */
+    uint32_t ignore_count, include_count;
+    const TumbleId *ignore, *include; /* each with its descendants */
+    const char *collision_group;
+} TumbleQuery;
 
 /* As in its OBJ file. */
 typedef struct TumbleMesh {
@@ -292,12 +315,40 @@ int32_t tumble_is_predicted(const TumbleClient *client, TumbleId part);
 const char *tumble_script_error(const TumbleClient *client);
 /* Against the world as at the render time, but for the own character. The direction's length is the reach. */
 int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit);
+/* The same for any query's shape, moved along `direction`. */
+int32_t tumble_cast(TumbleClient *client, const TumbleQuery *query, const float direction[3], TumbleHit *hit);
+/* Lists what the query's shape reaches into, nearest first. Returns how many there are, which may exceed `capacity`. */
+uint32_t tumble_overlap(TumbleClient *client, const TumbleQuery *query, TumbleId *found, uint32_t capacity);
 /* A MeshPart's `collisionMesh`, whose bounding box is to be stretched to the part's size. If that is not here, this
  * returns 0 and asks the server for it; see TUMBLE_EVENT_MESH. */
 int32_t tumble_mesh(TumbleClient *client, TumbleId part, TumbleMesh *mesh);
 /* Copies the shape of the MeshParts whose `collisionMesh` is `path`, so that the server need not send it. Returns 0
  * for an ill-formed one. */
 int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *mesh);
+
+/* ---- Rigs and animation. Both functions return how many there are, which may exceed `capacity`. ---- */
+
+typedef struct TumbleLimb {
+    TumbleId part; /* in the character's `rigTemplate`; 0 in the default rig */
+    const char *name, *shape;
+    TumblePose pose;
+    float size[3];
+    uint32_t color;
+    uint32_t reserved;
+} TumbleLimb;
+
+typedef struct TumbleTrack {
+    TumbleId animation; /* 0 for one that is built in */
+    const char *name;   /* the Animation's, or a gait, or "hold" */
+    float time, weight;
+    int32_t priority; /* below 0 for a default track */
+    uint32_t reserved;
+} TumbleTrack;
+
+/* The limbs to draw of a `rigged` character, in world space. A ragdoll has none, since its limbs are parts. */
+uint32_t tumble_limbs(TumbleClient *client, TumbleId character, TumbleLimb *limbs, uint32_t capacity);
+/* What plays on a character or on the parent of an Animator, by rising priority, for a game with models of its own. */
+uint32_t tumble_tracks(TumbleClient *client, TumbleId instance, TumbleTrack *tracks, uint32_t capacity);
 
 /* ---- Remote events ---- */
 

@@ -31,6 +31,10 @@ void wire_place(Wire *w, Place *place) {
         wire_id(w, &place->root);
     else
         wire_u32(w, &place->jumps, (1 << MOTION_JUMP_BITS) - 1);
+    if (place->kind != PLACE_WELDED || !(w->out ? place->motor.generation : w->left)) return;
+    wire_id(w, &place->motor);
+    wire_vec3(w, &place->mount.position);
+    wire_quat(w, &place->mount.orientation);
 }
 
 void wire_patch(Wire *w, Patch *patch) {

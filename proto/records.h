@@ -44,6 +44,8 @@ typedef struct Place {
     Pose pose;
     InstanceId root;
     uint32_t slot, jumps;
+    InstanceId motor; /* the Motor6D that moves a welded part on from `pose`, which clients work out for themselves, */
+    Pose mount;       /* and its pose within the part that this holds */
 } Place;
 
 typedef struct Patch {

@@ -19,7 +19,7 @@ typedef struct ClassApi {
 
 /* The server adds members of its own to those named `shared_`. */
 extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, shared_players_api,
-    shared_player_api, shared_character_api;
+    shared_player_api, shared_character_api, animator_api, animation_track_api;
 extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api, contact_api;
 
 /* How one end differs from the other. The functions may be NULL. */
@@ -40,6 +40,8 @@ typedef struct ScriptsEnd {
     char *(*read_file)(Scripts *scripts, const char *path, Error *err);
     /* It has cloned one, with its descendants. */
     void (*cloned)(Scripts *scripts, const Instance *original, Instance *copy);
+    /* False, with a reason, if scripts here may not change it. */
+    bool (*may_write)(Scripts *scripts, const Instance *instance, Error *err);
 } ScriptsEnd;
 
 enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
@@ -69,8 +71,8 @@ typedef struct Run {
 
 typedef struct PendingChange {
     InstanceId instance;
-    uint32_t author; /* an actor, or 0 */
-    bool of_attribute;
+    uint32_t author;  /* an actor, or 0 */
+    ChangeKind kind;  /* CHANGE_PROPERTY, CHANGE_ATTRIBUTE, or one of a tag */
     const char *name; /* interned */
 } PendingChange;
 
@@ -144,7 +146,7 @@ void runtime_begin_tick(Scripts *scripts, uint32_t spent_remains);
 void runtime_settle(Scripts *scripts);
 /* Calls the functions that are bound to the simulation. */
 void runtime_simulate(Scripts *scripts);
-/* Fires `changed` and `attributeChanged`. */
+/* Fires `changed`, `attributeChanged` and the signals of tags. */
 void runtime_deliver_changes(Scripts *scripts);
 
 /* ---- lines.c ---- */
@@ -210,6 +212,8 @@ bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *n
 void object_retire(Scripts *scripts, const Instance *instance);
 /* Raises, with a suggestion, unless the class has such a property. */
 const Property *check_property(lua_State *lua, const Instance *instance, int name_index);
+/* Raises unless the running script may change the instance. */
+void check_may_write(lua_State *lua, const Instance *instance);
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index);
 /* Counts the instance's memory for the running script. */
 void object_weigh(Scripts *scripts, const Instance *instance);
@@ -244,7 +248,20 @@ int part_move_many(lua_State *lua);
 /* The first argument of a method, whose call it pays for. */
 struct Character *check_character(lua_State *lua);
 
+/* ---- animation_api.c ---- */
+
+int character_get_animator(lua_State *lua);
+
+/* ---- tags_api.c ---- */
+
+int tags_add(lua_State *lua);
+int tags_remove(lua_State *lua);
+int tags_has(lua_State *lua);
+int tags_find(lua_State *lua);
+
 /* ---- instance_api.c ---- */
 
 /* To the list on top of the stack, which has `*count` items. */
 void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count);
+/* As the running script's `add` would. */
+Instance *make_child(lua_State *lua, Instance *parent, const Class *class);

@@ -60,6 +60,8 @@ static int get_state_enabled(lua_State *lua) {
 }
 
 static const ApiMember members[] = {
+    GETTER("animator", character_get_animator, "Animator",
+           "Plays tracks on its rig. The server makes it when first asked."),
     METHOD("teleport", teleport, "place: CFrame|Vector3", NULL, "Puts its centre there, at rest."),
     METHOD("applyImpulse", apply_impulse, "change: Vector3", NULL, "Adds to its velocity, whatever its mass."),
     METHOD("setVelocity", set_velocity, "velocity: Vector3", NULL, "An upward one lifts it off the ground."),

@@ -120,6 +120,16 @@ static int make(lua_State *lua) {
     return lua_error(lua);
 }
 
+Instance *make_child(lua_State *lua, Instance *parent, const Class *class) {
+    lua_pushcfunction(lua, make);
+    push_instance(lua, parent);
+    lua_pushstring(lua, class->name);
+    lua_call(lua, 2, 1);
+    Instance *made = check_instance(lua, -1, class);
+    lua_pop(lua, 1);
+    return made;
+}
+
 static int add(lua_State *lua) {
     self(lua);
     return make(lua);
@@ -160,6 +170,27 @@ static int find(lua_State *lua) {
     const char *path = api_check_text(lua, 2);
     sandbox_charge(lua, WORK_CALL + strlen(path));
     return push_instance(lua, top ? world_find(world_of(lua), top, path) : NULL);
+}
+
+static int find_descendant(lua_State *lua) {
+    const Instance *top = self_if_alive(lua);
+    const char *name = api_check_text(lua, 2);
+    if (top)
+        world_each_descendant(world_of(lua), below, top) {
+            sandbox_charge(lua, WORK_VISIT);
+            if (strcmp(below->name, name) == 0) return push_instance(lua, below);
+        }
+    return push_instance(lua, NULL);
+}
+
+static int send_message(lua_State *lua) {
+    self(lua);
+    api_check_text(lua, 2);
+    sandbox_charge(lua, WORK_CALL);
+    lua_getfield(lua, 1, "messaged");
+    lua_replace(lua, 1);
+    signal_fire(lua, lua_gettop(lua) - 1);
+    return 0;
 }
 
 void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count) {
@@ -281,6 +312,7 @@ static const ApiMember members[] = {
     METHOD("add", add, "className: string, properties?: table", "Instance",
            "Makes a child. `properties` may also hold a table of `attributes`."),
     METHOD("find", find, "path: string", "Instance?", "Follows names joined by `/`, such as `Mill/Crate#2`."),
+    METHOD("findDescendant", find_descendant, "name: string", "Instance?", "The first of that name at any depth."),
     METHOD("getChildren", get_children, "", "Instance[]", "In the order that they were added in."),
     METHOD("getDescendants", get_descendants, "", "Instance[]", "Depth first."),
     METHOD("findAncestor", find_ancestor, "className: string", "Instance?", "The nearest one of that class."),
@@ -292,6 +324,11 @@ static const ApiMember members[] = {
            "Stores a boolean, number, string, Vector3, CFrame, Color3 or instance, which clients see. Nil removes it."),
     METHOD("getAttribute", get_attribute, "name: string", "any", "Nil if there is none."),
     METHOD("getAttributes", get_attributes, "", "table<string, any>", "All of them."),
+    METHOD("addTag", tags_add, "tag: string", NULL, "Adds one to `tags`, unless it is there."),
+    METHOD("removeTag", tags_remove, "tag: string", NULL, "Takes one out of `tags`, if it is there."),
+    METHOD("hasTag", tags_has, "tag: string", "boolean", "Whether it is in `tags`."),
+    METHOD("sendMessage", send_message, "topic: string, ...: any", NULL,
+           "Fires its `messaged` at once, with any values."),
     METHOD("showTo", show_to, "player: Player", NULL,
            "Lets that player see it, if its `replication` is `chosen`. A clone is shown to nobody."),
     METHOD("hideFrom", hide_from, "player: Player", NULL, "Undoes `showTo`."),
@@ -300,6 +337,7 @@ static const ApiMember members[] = {
            "Lets that player's client change its own copy, until the server next writes the same thing. Nil ends it."),
     SIGNAL("changed", "property: string",
            "A script or tween wrote a new value. What the physics moves does not count."),
+    SIGNAL("messaged", "topic: string, ...: any", "A script called its `sendMessage`."),
     SIGNAL("attributeChanged", "name: string", "An attribute was set or removed."),
 };
 

@@ -51,6 +51,8 @@ bindings_library = static_library('bindings', files(
   'query_api.c',
   'runs.c',
   'runtime.c',
+  'tags_api.c',
+  'animation_api.c',
   'terrain_api.c',
   'values.c',
 ), dependencies: [world_dep, sandbox_dep])

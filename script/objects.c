@@ -98,7 +98,15 @@ static void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const
         sandbox_charge(lua, side * side * WORK_VISIT);
 }
 
+void check_may_write(lua_State *lua, const Instance *instance) {
+    Scripts *scripts = scripts_of(lua);
+    Error err;
+    if (scripts->end->may_write && !scripts->end->may_write(scripts, instance, &err))
+        sandbox_raise(lua, "%s", err.text);
+}
+
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index) {
+    check_may_write(lua, instance);
     sandbox_charge(lua, WORK_WRITE);
     Value value;
     Error err;

@@ -102,6 +102,7 @@ static int push_hit(lua_State *lua, bool asked_well, const QueryHit *hit, const 
         {"normal", value_vector(hit->normal)},
         {"distance", value_number(hit->distance)},
         {"material", material ? value_string(material) : VALUE_NIL},
+        {"limb", hit->limb ? value_string(hit->limb) : VALUE_NIL},
     };
     return push_fields(lua, fields, COUNT_OF(fields));
 }
@@ -201,6 +202,9 @@ static const ApiMember members[] = {
            "The same for a part's shape."),
     METHOD("bulkMoveTo", part_move_many, "parts: Part[], places: (CFrame|Vector3)[]", NULL,
            "Writes each part's `cframe`, or only its `position`."),
+    METHOD("getTagged", tags_find, "tag: string", "Instance[]", "All that it holds with that tag, oldest first."),
+    SIGNAL("tagAdded", "instance: Instance, tag: string", "Something in it gained a tag, or came into it with one."),
+    SIGNAL("tagRemoved", "instance: Instance, tag: string", "Something in it lost a tag, left it or was destroyed."),
 };
 
 const ClassApi workspace_api = {&workspace_class, {"Workspace", TAG_NONE, MEMBERS(members)}};
@@ -226,6 +230,7 @@ static const ApiMember hit_fields[] = {
     GETTER("normal", NULL, "Vector3", "Out of that surface."),
     GETTER("distance", NULL, "number", "How far the ray or shape travelled."),
     GETTER("material", NULL, "string?", "The part's, or what is painted on a Terrain there."),
+    GETTER("limb", NULL, "string?", "The name of the limb, if a `rigged` character was hit."),
 };
 
 const ApiType query_options_api = {"QueryOptions", TAG_NONE, MEMBERS(option_fields), .doc = "A plain table."};

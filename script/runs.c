@@ -2,6 +2,8 @@
 #include "script/bindings.h"
 #include "script/sandbox/task.h"
 
+#include "world/rig/tool.h"
+
 #include <string.h>
 
 enum { CHUNK_BYTES = WORLD_PATH_BYTES + 1, WORK_START = 6000 };
@@ -38,9 +40,11 @@ void run_reset(Scripts *scripts, const Instance *script) {
 
 /* A shared module runs unasked wherever clients get it, since they have no Script to require it. */
 static bool should_run(const Scripts *scripts, const Instance *script) {
-    if (script->class == &script_class) return scripts->server && script->active && ((const Script *)script)->enabled;
     const Instance *top = script;
     while (top && top->parent != scripts->world->storage->id.index) top = world_at(scripts->world, top->parent);
+    if (script->class == &script_class)
+        return scripts->server && (script->active || (top && top->class == &backpack_class)) &&
+               ((const Script *)script)->enabled;
     return script->shared && (script->active || (top && top->shared));
 }
 

@@ -49,13 +49,22 @@ void runtime_settle(Scripts *scripts) {
     }
 }
 
-static void queue_change(Scripts *scripts, const Instance *instance, const char *name, bool of_attribute) {
-    if (!scripts->server || !record_at(scripts, instance->id.index) || !record_of(scripts, instance)->has_signals)
-        return;
+static bool is_of_tag(ChangeKind kind) { return kind == CHANGE_TAG_ADDED || kind == CHANGE_TAG_REMOVED; }
+
+static bool push_change_signal(Scripts *scripts, const Instance *instance, ChangeKind kind) {
+    if (is_of_tag(kind))
+        return push_heard_signal(scripts, scripts->world->workspace,
+                                 kind == CHANGE_TAG_ADDED ? "tagAdded" : "tagRemoved");
+    return push_heard_signal(scripts, instance, kind == CHANGE_ATTRIBUTE ? "attributeChanged" : "changed");
+}
+
+static void queue_change(Scripts *scripts, const Instance *instance, const char *name, ChangeKind kind) {
+    const Record *firing = record_at(scripts, (is_of_tag(kind) ? scripts->world->workspace : instance)->id.index);
+    if (!scripts->server || !firing || !firing->has_signals) return;
     const Actor *author = scripts->sandbox->actor;
     sandbox_spend(scripts->sandbox, WORK_WRITE);
-    PendingChange change = {instance->id, author ? author->id : 0, of_attribute};
-    if (!push_heard_signal(scripts, instance, of_attribute ? "attributeChanged" : "changed")) return;
+    PendingChange change = {instance->id, author ? author->id : 0, kind};
+    if (!push_change_signal(scripts, instance, kind)) return;
     lua_pop(scripts->sandbox->main, 1);
     sandbox_spend(scripts->sandbox, WORK_THREAD);
     change.name = strings_intern(&scripts->world->strings, name);
@@ -78,7 +87,7 @@ static void notice(void *context, const World *world, const Change *change) {
     switch (change->kind) {
     case CHANGE_PARENT:
         review_scripts_in(scripts, instance);
-        queue_change(scripts, instance, "parent", false);
+        queue_change(scripts, instance, "parent", CHANGE_PROPERTY);
         break;
     case CHANGE_DESTROYED:
         if (is_code) run_reset(scripts, instance);
@@ -89,9 +98,11 @@ static void notice(void *context, const World *world, const Change *change) {
             review_scripts_in(scripts, instance);
         else if (is_code)
             run_review(scripts, instance);
-        queue_change(scripts, instance, change->property->name, false);
+        queue_change(scripts, instance, change->property->name, CHANGE_PROPERTY);
         break;
-    case CHANGE_ATTRIBUTE: queue_change(scripts, instance, change->attribute, true); break;
+    case CHANGE_ATTRIBUTE:
+    case CHANGE_TAG_ADDED:
+    case CHANGE_TAG_REMOVED: queue_change(scripts, instance, change->attribute, change->kind); break;
     default: break;
     }
 }
@@ -158,11 +169,12 @@ void runtime_deliver_changes(Scripts *scripts) {
     for (uint32_t i = 0; i < scripts->changes.count; i++) {
         PendingChange change = scripts->changes.items[i];
         if (scripts->sandbox->ended.count) sweep(scripts);
-        const Instance *instance = world_instance(scripts->world, change.instance);
+        const Instance *instance = world_remains(scripts->world, change.instance);
         if (instance && map_get(&scripts->stopped, change.author) == NO_INDEX &&
-            push_heard_signal(scripts, instance, change.of_attribute ? "attributeChanged" : "changed")) {
+            push_change_signal(scripts, instance, change.kind)) {
+            int count = is_of_tag(change.kind) ? push_instance(lua, instance) : 0;
             lua_pushstring(lua, change.name);
-            signal_fire(lua, 1);
+            signal_fire(lua, count + 1);
         }
         strings_release(&scripts->world->strings, change.name);
     }

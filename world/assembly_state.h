@@ -5,6 +5,7 @@
 #pragma once
 
 #include "world/assembly.h"
+#include "world/rig/tool.h"
 
 /* An anchored part has none until it moves or something is welded to it. */
 typedef struct Assembly {
@@ -45,6 +46,11 @@ typedef struct Assemblies {
 Pose assembly_frame(const World *world, const Assembly *assembly);
 Pose assembly_part_pose(const World *world, const Part *part);
 static inline bool part_is_loose(const Part *part) { return part->assembly && !part->assembly->anchored; }
+
+/* It is in a Tool that a character holds, so it has no weight and collides with nothing. */
+static inline bool part_is_held(const World *world, const Part *part, const Part *root) {
+    return root->is_character && tool_around(world, &part->instance);
+}
 
 /* ---- links.c ---- */
 

@@ -35,6 +35,14 @@ void world_audience_set(World *world, Instance *instance, InstanceId player, boo
     world_notify(world, (Change){CHANGE_AUDIENCE, instance});
 }
 
+bool world_check_sent(const World *world, const Instance *instance, Error *err) {
+    const Instance *top = instance;
+    while (top && top->parent != world->storage->id.index) top = world_at(world, top->parent);
+    return instance->active || (top && top->shared) ||
+           fail(err, "clients need %s: put it under workspace, or under a child of storage with shared = true",
+                instance->name);
+}
+
 static Audience *audience_of(Instance *instance) {
     if (!instance->audience) instance->audience = memory_new(1, sizeof(Audience));
     return instance->audience;

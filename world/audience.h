@@ -16,6 +16,8 @@ typedef struct Audience {
 
 void world_audience_set(World *world, Instance *instance, InstanceId player, bool included);
 bool world_audience_has(const Instance *instance, InstanceId player);
+/* False, with the reason, unless it is where every client gets it. */
+bool world_check_sent(const World *world, const Instance *instance, Error *err);
 void world_set_owner(World *world, Instance *instance, uint64_t user_id);
 static inline uint64_t world_owner(const Instance *instance) {
     return instance->audience ? instance->audience->owner : 0;

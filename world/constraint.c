@@ -75,7 +75,7 @@ static void set_up(World *world, Constraint *constraint) {
         if (!acts) continue;
         constraint->ends[end] = ends[end];
         if (ends[end] && ends[end]->is_character) proxy_activate(world, (Character *)named[end]);
-        if (constraint_kind(constraint) == &weld_class) assemblies_unsettle(world, ends[end]);
+        if (constraint_kind(constraint)->welds) assemblies_unsettle(world, ends[end]);
     }
 }
 
@@ -85,7 +85,7 @@ static void flush(World *world, Instance *instance, uint32_t effects) {
     Constraint *constraint = (Constraint *)instance;
     bool anew = (effects & EFFECT_SET_UP) || ((effects & EFFECT_REPARENTED) && constraint_kind(constraint)->mover);
     if (anew) set_up(world, constraint);
-    if ((anew || (effects & EFFECT_TUNE)) && constraint_kind(constraint) != &weld_class)
+    if ((anew || (effects & EFFECT_TUNE)) && !constraint_kind(constraint)->welds)
         array_push(&world->constraints->pending, instance->id);
 }
 
@@ -161,9 +161,10 @@ static bool advise(const World *world, const Instance *instance, Error *warning)
     if (!constraint->enabled) return true;
     if (!can_act(world, constraint, ends, warning)) return fail_in(warning, "it does nothing: ");
     const Part *a = world_part(world, ends[0]->id), *b = ends[1] ? world_part(world, ends[1]->id) : NULL;
-    if (constraint_kind(constraint) == &weld_class && !(a && b) && (a ? a->anchored : !b || b->anchored))
+    if (constraint_kind(constraint)->welds && !(a && b) && (a ? a->anchored : !b || b->anchored))
         return fail(warning, "it does nothing: a character carries only parts that are not anchored");
-    bool held = as_pivoted(constraint) && a && a->anchored && (!ends[1] || (b && b->anchored));
+    bool held = constraint_kind(constraint) != &weld_class && constraint_kind(constraint) != &no_collision_class && a &&
+                a->anchored && (!ends[1] || (b && b->anchored));
     return !held || fail(warning, "it does nothing while its parts are anchored, as parts are by default");
 }
 
@@ -175,7 +176,7 @@ static Value get_active(const World *world, const Instance *instance) {
 static bool set_end(const World *world, Constraint *constraint, InstanceId *end, Value value, Error *err) {
     InstanceId id = value.type == TYPE_REFERENCE ? value.reference : NO_INSTANCE;
     if (world_character(world, id) && !constraint_kind(constraint)->takes_characters)
-        return fail(err, "only welds, ropes, rods and springs can be joined to a Character");
+        return fail(err, "only welds, Motor6Ds, ropes, rods and springs can be joined to a Character");
     *end = id;
     return true;
 }

@@ -55,6 +55,8 @@ typedef struct ConstraintClass {
     bool excludes;         /* its parts pass through each other */
     bool mover;            /* it acts on part0, by default its parent, and needs no part1 */
     bool takes_characters; /* as either end */
+    bool welds;            /* its parts are one assembly, and its struct begins with a Weld */
+    bool swings;           /* as a weld, it moves part1 about */
     bool turns;            /* in a flat world its axis is Z; any other's lies in the plane */
     /* For a Jointed. `def` comes with A on part0 and B on part1, their frames from the set-up, and the break limits.
      * `fresh` at the set-up itself. A mover's is also asked before each step. */
@@ -99,7 +101,7 @@ static inline const ConstraintClass *constraint_kind(const Constraint *constrain
  * part, and to no other character. */
 static inline Part *link_welded_part(const ConstraintLink *link) {
     const Constraint *weld = link->constraint;
-    if (weld->instance.class != &weld_class.class || !weld->ends[0]) return NULL;
+    if (!constraint_kind(weld)->welds || !weld->ends[0]) return NULL;
     const Part *a = weld->ends[0], *b = weld->ends[1];
     bool refused = a->is_character ? b->anchored || b->is_character : b->is_character && a->anchored;
     return refused ? NULL : weld->ends[link == &weld->links[0]];

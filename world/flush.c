@@ -1,7 +1,7 @@
 /* Brings the simulation up to date with the edits that were queued. */
 #include "world/assembly_state.h"
 #include "world/classes/collision_group.h"
-#include "world/constraint.h"
+#include "world/rig/motor.h"
 
 static void flush_as(const Class *class, World *world, Instance *instance, uint32_t effects) {
     if (class->base) flush_as(class->base, world, instance, effects);
@@ -25,6 +25,7 @@ void world_flush(World *world) {
         flush_instances(world);
         world->marked = 0;
         assemblies_flush(world);
+        motors_flush(world);
         constraints_flush(world);
     }
 }

@@ -31,7 +31,7 @@ void link_remove(ConstraintLink *link) {
 void constraint_stop(World *world, Constraint *constraint) {
     Part **ends = constraint->ends;
     if (!ends[0]) return;
-    if (constraint_kind(constraint) == &weld_class) {
+    if (constraint_kind(constraint)->welds) {
         assemblies_unsettle(world, ends[0]);
         assemblies_unsettle(world, ends[1]);
     }

@@ -34,8 +34,7 @@ static bool add_jointed(const World *world, Mechanism *mechanism) {
         for (const ConstraintLink *link = mechanism->parts[i]->links; link; link = link->next) {
             const Constraint *constraint = link->constraint;
             if (++links > MAX_LINKS) return false;
-            if (constraint_kind(constraint) == &weld_class || constraint_kind(constraint) == &no_collision_class)
-                continue;
+            if (constraint_kind(constraint)->welds || constraint_kind(constraint) == &no_collision_class) continue;
             if (!add_assembly(world, mechanism, constraint->ends[link == &constraint->links[0]])) return false;
         }
     }

@@ -4,10 +4,11 @@
 #include "world/classes/collision_group.h"
 #include "world/water.h"
 
-static uint16_t collider_flags(const Part *part) {
+static uint16_t collider_flags(const World *world, const Part *part) {
+    bool collides = part->can_collide && !part_is_held(world, part, world_part_root(world, part));
     bool carried = !part->anchored && !part_is_loose(part);
     return (part_rare(part)->water  ? PHYS_FLUID
-            : !part->can_collide    ? 0
+            : !collides             ? 0
             : part->mirrors_carried ? PHYS_GHOST
                                     : PHYS_SOLID) |
            (part->is_character ? PHYS_PROXY : 0) |
@@ -26,7 +27,7 @@ static PhysColliderDef collider_def(World *world, Part *part) {
                                 rare->restitution_weight, rare->rolling_friction,   rare->surface_velocity,
                                 rare->friction_combine,   rare->restitution_combine};
     def.filter = (PhysFilter){rare->collision_layers, rare->collision_mask,
-                              world_group_index(world, part->collision_group), collider_flags(part)};
+                              world_group_index(world, part->collision_group), collider_flags(world, part)};
     if (def.shape.kind == PHYS_HEIGHT_FIELD) def.filter.flags |= PHYS_IN_EVERY_GROUP;
     def.mass = part->weightless ? 0 : part_mass(part);
     def.structure = world_part_root(world, part)->instance.id.index + 1;

@@ -6,6 +6,7 @@
 #include "world/classes/collision_group.h"
 #include "world/classes/mesh_part.h"
 #include "world/classes/terrain.h"
+#include "world/rig/limb_hits.h"
 
 #define RESTING_STUDS 0.01f /* an overlap no deeper than this is only a touch */
 enum { SHORT_LIST = 8 };
@@ -64,7 +65,7 @@ static bool set_covers(const InstanceSet *set, const World *world, const Instanc
 static bool accept_user(void *context, uint64_t user) {
     const Search *search = context;
     const World *world = search->world;
-    const Instance *instance = world_instance(world, instance_id_unpack(user));
+    const Instance *instance = world_instance(world, limb_user_id(user));
     if (!instance || instance == (const Instance *)search->skipped) return false;
     if (search->is_overlap && instance->class == &terrain_class) return false;
     if (search->options->skip_characters && instance->class == &character_class) return false;
@@ -75,7 +76,7 @@ static bool accept_user(void *context, uint64_t user) {
 
 /* In a large world a cast mostly waits for memory, so the way to the instance that it may report is prefetched. */
 static bool accept_any(void *context, uint64_t user) {
-    prefetch(&((const Search *)context)->world->instances.items[instance_id_unpack(user).index]);
+    prefetch(&((const Search *)context)->world->instances.items[limb_user_id(user).index]);
     return true;
 }
 
@@ -177,8 +178,8 @@ const char *query_hit_material(const World *world, const QueryHit *hit) {
 }
 
 static QueryHit hit_of(const World *world, const PhysHit *found, float reach) {
-    return (QueryHit){world_at(world, instance_id_unpack(found->user).index), found->point, found->normal,
-                      found->fraction * reach};
+    return (QueryHit){world_at(world, limb_user_id(found->user).index), found->point, found->normal,
+                      found->fraction * reach, limb_hit_name(world, found->user)};
 }
 
 static bool send_probe(World *world, const Probe *probe, Vec3 motion, const Search *search, PhysHit *found) {
@@ -213,7 +214,16 @@ static inline bool cast(World *world, Probe probe, Vec3 direction, const QueryOp
     Search search;
     PhysHit found;
     search_begin(&search, world, &options, probe.part, false);
+    LimbHits limbs = {0};
+    if (!world->crowd->all_capsules && !options.skip_characters) {
+        float girth =
+            vec3_length(probe.size) / 2 + 2 * fabsf(options.margin) + vec3_length(options.size_gradient) * reach;
+        search.query.stand_ins =
+            limb_hits_place(&limbs, world, search.query.stand_ins, (CastPath){probe.pose.position, motion, girth},
+                            options.tick > 0 ? options.tick : (double)world->tick);
+    }
     bool met = send_probe(world, &probe, motion, &search, &found);
+    limb_hits_free(&limbs);
     if (met) *hit = hit_of(world, &found, reach);
     search_end(&search);
     if (met && world->def.flat) {

@@ -25,6 +25,7 @@ typedef struct QueryOptions {
     void *context;
     bool skip_characters, ignore_water;
     PhysStandIns stand_ins; /* the past, with its characters; all zero for the present */
+    double tick;            /* at which limbs are posed; 0 for the present */
 } QueryOptions;
 
 /* The defaults. NULL options stand for these. */
@@ -37,6 +38,7 @@ typedef struct QueryHit {
     Instance *instance;    /* NULL for no hit */
     Vec3 position, normal; /* on the surface that was hit */
     float distance;        /* that the ray or shape travelled */
+    const char *limb;      /* of a rigged character, or NULL; borrowed */
 } QueryHit;
 
 /* Borrowed; NULL for a Character. It is not in the hit, since in a large world reading the part costs a cache miss. */

@@ -3,6 +3,7 @@
 #include "world/assembly_state.h"
 #include "world/character/crowd.h"
 #include "world/constraint.h"
+#include "world/rig/rigs.h"
 #include "world/weld_loads.h"
 
 /* Scratch arrays that a load made larger than this are given back. */
@@ -29,6 +30,7 @@ static Assembly *leave(const World *world, Part *part) {
     Assembly *assembly = part->assembly;
     if (!assembly) return NULL;
     part->pose = world_part_pose(world, part);
+    if (part_is_driven(part)) ((PartRare *)world_own_rare(&part->instance))->motor = NO_INSTANCE;
     part->next_member->previous_member = part->previous_member;
     part->previous_member->next_member = part->next_member;
     assembly->first = part->next_member == part ? NULL : part->next_member;
@@ -51,15 +53,22 @@ Assembly *assembly_of_anchored(const World *world, Part *root) {
     return root->assembly;
 }
 
-/* A character comes before any part. */
-static uint64_t seniority(const Part *part) {
-    return part->instance.age + (part->is_character ? 0 : UINT64_C(1) << 62);
+/* A character comes before any part, and a loose part that a Motor6D swings comes last. */
+static uint64_t seniority(const World *world, const Part *part) {
+    bool swung = false;
+    for (const ConstraintLink *link = world->rigs->has_had_motors && !part->anchored ? part->links : NULL; link;
+         link = link->next)
+        swung |= link->constraint->ends[1] == part && constraint_kind(link->constraint)->swings;
+    return part->instance.age + (part->is_character ? 0 : UINT64_C(1) << (62 + swung));
 }
 
-static Part *oldest(const PartArray *parts) {
+static Part *oldest(const World *world, const PartArray *parts) {
     Part *best = NULL;
-    array_each(Part *const, part, parts)
-        if (!best || seniority(*part) < seniority(best)) best = *part;
+    uint64_t least = UINT64_MAX;
+    array_each(Part *const, part, parts) {
+        uint64_t own = seniority(world, *part);
+        if (own < least) best = *part, least = own;
+    }
     return best;
 }
 
@@ -67,7 +76,7 @@ static Part *oldest(const PartArray *parts) {
 static void note_cluster(World *world, Part *start) {
     Assemblies *all = world->assemblies;
     cluster_find(all, start);
-    Part *root = oldest(all->anchors.count ? &all->anchors : &all->found);
+    Part *root = oldest(world, all->anchors.count ? &all->anchors : &all->found);
     array_push(&all->clusters, (Cluster){all->members.count, all->found.count, root});
     array_each(Part *, part, &all->found)
         array_push(&all->members, (Member){*part, assembly_part_pose(world, *part), world_part_velocity(world, *part)});
@@ -116,15 +125,15 @@ static Assembly *loose_assembly(World *world, Part *root) {
 }
 
 /* `massless` counts only while something else in the assembly has mass. */
-static void share_out_mass_and_loads(World *world, const Member *members, uint32_t count, bool held) {
-    bool has_mass = held, watched = false;
+static void share_out_mass_and_loads(World *world, const Member *members, uint32_t count, const Part *root) {
+    bool has_mass = root->anchored, watched = false;
     for (uint32_t i = 0; i < count; i++) {
         has_mass |= !members[i].part->massless;
         watched = watched || weld_loads_wanted(members[i].part);
     }
     for (uint32_t i = 0; i < count; i++) {
         Part *part = members[i].part;
-        bool weightless = part->massless && has_mass;
+        bool weightless = (part->massless && has_mass) || part_is_held(world, part, root);
         if (part->weightless == weightless && part->reports_loads == watched) continue;
         part->weightless = weightless;
         weld_loads_watch(world, part, watched);
@@ -137,12 +146,13 @@ static void settle_cluster(World *world, const Member *members, uint32_t count, 
     const Assembly *origin = members[0].part->assembly;
     bool rigid = count == 1 || (origin && !origin->anchored);
     for (uint32_t i = 1; i < count; i++) rigid &= members[i].part->assembly == origin;
-    share_out_mass_and_loads(world, members, count, root->anchored);
+    share_out_mass_and_loads(world, members, count, root);
     Assembly *assembly = root->anchored ? assembly_of_anchored(world, root) : loose_assembly(world, root);
     bool same_motion = assembly->anchored || (rigid && assembly == origin);
     Pose frame = assembly_frame(world, assembly);
     for (uint32_t i = 0; i < count; i++)
         if (members[i].part->assembly != assembly) transfer(world, &members[i], assembly, frame);
+    if (world->rigs->has_had_motors) array_push(&world->rigs->regrouped, members[0].part->instance.id);
     if (same_motion) return;
     Vec3 at = members[0].pose.position;
     PhysVelocity velocity = rigid ? members[0].velocity : merged_velocity(world, members, count, &at);

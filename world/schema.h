@@ -64,8 +64,9 @@ enum {
     CLASS_ABSTRACT = 1 << 0,    /* only a base for others */
     CLASS_BUILT_IN = 1 << 1,    /* made by the engine: not by files, Instance.new or clone */
     CLASS_SERVER_ONLY = 1 << 2, /* never sent to clients */
-    CLASS_CHARACTER = 1 << 3,   /* these two tell a Character and its proxy to code that lies below them */
+    CLASS_CHARACTER = 1 << 3,   /* these three tell a Character, its proxy and a Tool to code that lies below them */
     CLASS_PROXY = 1 << 4,
+    CLASS_TOOL = 1 << 5,
 };
 
 /* All other effects are a class's own. */

@@ -7,6 +7,9 @@
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
 #include "world/mesh_library.h"
+#include "world/rig/motor.h"
+#include "world/rig/rigs.h"
+#include "world/tags.h"
 #include "world/water.h"
 #include "world/weld_loads.h"
 
@@ -14,6 +17,8 @@ World *world_create(const WorldDef *def) {
     World *world = memory_new(1, sizeof *world);
     world->def = *def;
     world->crowd = memory_new(1, sizeof *world->crowd);
+    world->tags = memory_new(1, sizeof *world->tags);
+    world->rigs = memory_new(1, sizeof *world->rigs);
     world->workspace = world_new(world, &workspace_class, NULL);
     world->storage = world_new(world, &storage_class, NULL);
     world->workspace->active = true;
@@ -47,6 +52,8 @@ void world_free(World *world) {
     }
     world_collect(world);
     crowd_free(world);
+    tags_free(world);
+    rigs_free(world->rigs);
     groups_free(world);
     assemblies_free(world);
     constraints_free(world);
@@ -80,6 +87,7 @@ void world_step(World *world) {
     world->broken.count = 0;
     proxies_collect(world);
     world_flush(world);
+    motors_before_step(world);
     constraints_before_step(world);
     crowd_before_step(world);
     waters_before_step(world);

@@ -40,6 +40,7 @@ struct Instance {
     bool active : 1;  /* it is `workspace`, or under it */
     bool destroyed : 1, owns_rare : 1;
     bool unsaved : 1;
+    bool tagged : 1; /* see tags.h */
     bool shared;
     uint8_t replication;
 };
@@ -49,10 +50,12 @@ typedef enum ChangeKind {
     CHANGE_DESTROYED, /* of each instance, children first, while it still has its place */
     CHANGE_PROPERTY,
     CHANGE_ATTRIBUTE,
-    CHANGE_ASSEMBLY, /* a part's root or its offset from it changed, or it jumped */
-    CHANGE_PATCH,    /* a rectangle of a Terrain's `heights` or `materials`; no CHANGE_PROPERTY comes with it */
-    CHANGE_AUDIENCE, /* a player was chosen to see it, or no longer is */
-    CHANGE_REWRITE,  /* a property or attribute of an owned instance was given the value that it had */
+    CHANGE_ASSEMBLY,    /* a part's root or its offset from it changed, or it jumped */
+    CHANGE_PATCH,       /* a rectangle of a Terrain's `heights` or `materials`; no CHANGE_PROPERTY comes with it */
+    CHANGE_AUDIENCE,    /* a player was chosen to see it, or no longer is */
+    CHANGE_REWRITE,     /* a property or attribute of an owned instance was given the value that it had */
+    CHANGE_TAG_ADDED,   /* the tag in `attribute` and the instance are now both in `workspace`, */
+    CHANGE_TAG_REMOVED, /* or no longer are */
 } ChangeKind;
 
 /* A rectangle in a list of numbers that is read as rows of `stride`. */
@@ -95,6 +98,8 @@ struct World {
     char *project;                 /* the folder that paths are relative to; NULL unless it came from a file */
     struct MeshLibrary *meshes;    /* NULL without a source of meshes */
     struct Crowd *crowd;
+    struct Tags *tags;
+    struct Rigs *rigs;
     uint32_t terrain_points;
     uint64_t tick;            /* steps taken */
     uint64_t earlier_ticks;   /* those taken before it was saved */

@@ -69,6 +69,7 @@ int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
         }
         timeline_advance(&client->timeline, now);
         play_advance(client, now);
+        motors_advance(client);
         if (client->transport) end_poll(client);
         return core_next_event(client, event); /* predicting may have made instances */
     }

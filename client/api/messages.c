@@ -37,6 +37,7 @@ TumbleClient *core_create(const TumbleOptions *options) {
 void core_destroy(TumbleClient *client) {
     play_free(&client->play);
     overrides_free(&client->overrides);
+    motors_free(&client->motors);
     replica_free(&client->replica);
     array_free(&client->unread);
     array_free(&client->remote_values);
@@ -187,6 +188,7 @@ static bool take_event(TumbleClient *client, TumbleEvent *event) {
     }
     *event = client->replica.events.items[client->next_event++];
     overrides_notice(client, event);
+    motors_notice(client, event);
     colliders_notice(&client->play.colliders, &client->replica, event);
     if (client->play.prediction) modules_notice(client, event);
     return true;

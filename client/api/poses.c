@@ -58,7 +58,7 @@ static bool drawn_pose(const TumbleClient *client, const Node *node, TumblePose 
     bool carried = is_on_own_character(client, node);
     if ((carried || instance_id_equal(node->id, client->play.own.character)) && tumble_own_character(client, &own)) {
         memcpy(&found, &own.pose, sizeof found);
-        if (carried) found = pose_mul(found, node->place.pose);
+        if (carried) found = pose_mul(found, node->offset);
     } else if (!scene_pose(client, node, &found)) {
         return false;
     }
@@ -95,6 +95,7 @@ int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
     if (smoothing && (smoothing_is_predicted(smoothing, node) || smoothing_is_riding(smoothing, node) ||
                       is_on_own_character(client, node)))
         return 0;
+    if (node && node->place.motor.generation) return 0;
     if (node && node->place.kind == PLACE_WELDED) node = replica_node(&client->replica, node->place.root);
     if (!node || node->place.kind == PLACE_NONE) return 0;
     if (node->place.kind != PLACE_BODY || !node->track) return 1;

@@ -74,16 +74,10 @@ static void restore_switches(Scripts *scripts, const Instance *original, Instanc
 }
 
 static Modules *create(TumbleClient *client) {
-    static const ClassApi *const class_apis[] = {&instance_api,
-                                                 &workspace_api,
-                                                 &model_api,
-                                                 &part_api,
-                                                 &terrain_api,
-                                                 &constraint_api,
-                                                 &shared_players_api,
-                                                 &shared_player_api,
-                                                 &shared_character_api,
-                                                 NULL};
+    static const ClassApi *const class_apis[] = {&instance_api,       &workspace_api,       &model_api,
+                                                 &part_api,           &terrain_api,         &constraint_api,
+                                                 &shared_players_api, &shared_player_api,   &shared_character_api,
+                                                 &animator_api,       &animation_track_api, NULL};
     static const ScriptsEnd end = {class_apis, &shared_game_api, .made = note_made, .cloned = restore_switches};
     Colliders *colliders = &client->play.colliders;
     World *world = colliders->world;

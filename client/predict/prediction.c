@@ -21,6 +21,12 @@ Character *prediction_own_copy(const Play *play) {
     return instance && instance->class == &character_class ? (Character *)instance : NULL;
 }
 
+/* NULL unless the mover decides where it is. */
+static Character *moved_copy(const Play *play) {
+    Character *copy = play->own.client_moved ? NULL : prediction_own_copy(play);
+    return copy && !copy->ragdoll.generation ? copy : NULL;
+}
+
 static MoverState *state_after(Prediction *prediction, uint64_t number) {
     return &prediction->states[number % PREDICTION_TICKS];
 }
@@ -118,7 +124,7 @@ static void roll_back(TumbleClient *client) {
     scene_roll_back(client);
     prepare_colliders(client, used);
     scene_recall(client);
-    Character *copy = play->own.client_moved ? NULL : prediction_own_copy(play);
+    Character *copy = moved_copy(play);
     MoverState truth = copy ? localised(play, &copy->settings.params) : (MoverState){0};
     /* Until the server takes the first input, the two are not in step. */
     if (copy && continues && prediction->first) count_correction(play, state_after(prediction, used), &truth);
@@ -137,9 +143,7 @@ static void roll_back(TumbleClient *client) {
 
 /* The copy of the character that the states are of. */
 static Character *predicted_copy(const Play *play) {
-    return !play->own.client_moved && instance_id_equal(play->prediction->character, play->own.character)
-               ? prediction_own_copy(play)
-               : NULL;
+    return instance_id_equal(play->prediction->character, play->own.character) ? moved_copy(play) : NULL;
 }
 
 static void catch_up(TumbleClient *client) {

@@ -251,7 +251,7 @@ void smoothing_fade(Smoothing *smoothing, const Replica *replica, Moment moment,
 static bool part_pose(const Smoothing *smoothing, const Replica *replica, const Node *node, Moment moment, Pose *pose) {
     const SmoothedBody *body = node && smoothing->bodies.count ? body_of(smoothing, node) : NULL;
     if (!body || !drawn_pose(body, replica, moment, pose)) return track_pose(replica, node, moment.tick, pose);
-    if (!instance_id_equal(body->id, node->id)) *pose = pose_mul(*pose, node->place.pose);
+    if (!instance_id_equal(body->id, node->id)) *pose = pose_mul(*pose, node->offset);
     return true;
 }
 
@@ -278,7 +278,7 @@ bool smoothing_pose(const Smoothing *smoothing, const Replica *replica, const No
         Vec3 ahead = vec3(0, 0, -1), facing = vec3_unit_or(level(quat_rotate(carried.orientation, ahead)), ahead);
         carried.orientation = mover_orientation(&(MoverState){.facing = facing});
     }
-    if (root != node) carried = pose_mul(carried, node->place.pose);
+    if (root != node) carried = pose_mul(carried, node->offset);
     *pose = (Pose){vec3_lerp(from.position, carried.position, rider->share),
                    quat_slerp(from.orientation, carried.orientation, rider->share)};
     return true;

@@ -13,10 +13,12 @@ static bool is_sound(Pose pose) {
 
 void colliders_put(World *world, Instance *instance, Pose pose) {
     if (!is_sound(pose)) return;
-    if (instance->class == &character_class)
+    if (instance->class == &character_class) {
+        character_face(world, (Character *)instance, quat_rotate(pose.orientation, vec3(0, 0, -1)));
         character_teleport(world, (Character *)instance, pose.position);
-    else if (!pose_equal(pose, world_part_pose(world, (Part *)instance)))
+    } else if (!pose_equal(pose, world_part_pose(world, (Part *)instance))) {
         world_part_teleport(world, (Part *)instance, pose);
+    }
 }
 
 static const Node *root_of(const Replica *replica, const Node *node) {
@@ -85,7 +87,7 @@ void colliders_begin_prediction(Colliders *colliders, const Replica *replica, do
         const Node *node = replica_at(replica, *index), *root = root_of(replica, node);
         Part *part = world_part(colliders->world, colliders->links.items[*index].local);
         if (!part) continue;
-        Extrapolated moving = {part, node == root ? POSE_IDENTITY : node->place.pose, own->base, (double)own->tick};
+        Extrapolated moving = {part, node == root ? POSE_IDENTITY : node->offset, own->base, (double)own->tick};
         if (!instance_id_equal(root->id, own->base.root)) {
             Vec3 way = world_flatten(colliders->world, vec3_sub(part->pose.position, own->state.position));
             moving.tick = newest;

@@ -115,10 +115,32 @@ static void place(Colliders *colliders, const Replica *replica, const Node *node
     if (instance->class != &character_class) ((Part *)instance)->mirrors_loose = false;
 }
 
+static InstanceId local_reference(const Colliders *colliders, const Replica *replica, const Node *node,
+                                  const char *name) {
+    const Value *value = replica_property(replica, node, name);
+    Value local = value ? colliders_local_value(colliders, *value) : VALUE_NIL;
+    return local.type == TYPE_REFERENCE ? local.reference : NO_INSTANCE;
+}
+
+/* What a character's properties cannot be given. A gait that it has when it is first seen does not fade in. */
+static void copy_looks(const Colliders *colliders, const Replica *replica, const Node *node, Character *copy) {
+    const Value *mode = replica_property(replica, node, "mode"), *gait = replica_property(replica, node, "gait");
+    copy->mirrored_dead = mode && value_equal(*mode, value_string("dead"));
+    copy->tool = local_reference(colliders, replica, node, "tool");
+    copy->ragdoll = local_reference(colliders, replica, node, "ragdollBody");
+    copy->gaits.phase = gait_phase_of(node->id.index);
+    colliders->world->crowd->stale = true;
+    for (Gait each = 0; gait && !copy->gait_predicted && each < GAIT_COUNT; each++)
+        if (value_equal(*gait, value_string(gait_names[each])))
+            gait_note(&copy->gaits, each, copy->gait_seen ? replica->tick : 0);
+    copy->gait_seen = true;
+}
+
 /* Once all that they may name has been copied. */
 static void copy_references(Colliders *colliders, const Replica *replica, const Node *node) {
     Instance *instance = node ? colliders_local(colliders, node->id) : NULL;
     if (!instance) return;
+    if (instance->class == &character_class) copy_looks(colliders, replica, node, (Character *)instance);
     array_each(const Setting, setting, &node->settings) {
         if (setting->value.type != TYPE_REFERENCE) continue;
         const char *name = replica->classes.items[node->class].properties.items[setting->property].name;

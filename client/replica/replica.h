@@ -53,6 +53,7 @@ typedef struct Node {
     Array(Setting) settings; /* what differs from the class's defaults */
     NamedList attributes;
     Place place;
+    Pose offset;      /* within its root: that of `place`, or where its motor has since put it */
     uint32_t placed;  /* the tick that `place` holds from */
     Track *track;     /* may be NULL */
     Changes *changes; /* may be NULL */

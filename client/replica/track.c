@@ -40,7 +40,9 @@ void track_place(Replica *replica, Node *node, Place place) {
     node->place.kind = PLACE_NONE;
     if (former.kind != PLACE_NONE) track_of(replica, node)->former = former;
     if (former.kind == PLACE_WELDED) memset(node->track->samples, 0, sizeof node->track->samples);
+    if (former.kind == PLACE_WELDED) node->track->former.pose = node->offset;
     node->place = place;
+    node->offset = place.pose;
     node->placed = replica_tick(replica, replica->tick);
     if (place.kind != PLACE_BODY) return;
     while (replica->slots.count <= place.slot) array_push(&replica->slots, (Slot){0});
@@ -138,7 +140,7 @@ static bool pose_through(const Replica *replica, const Node *node, double tick, 
     if (former && pose_welded(replica, former, tick, roots_left, pose)) return true;
     bool was_free = former && (former->kind == PLACE_FIXED || former->kind == PLACE_BODY);
     if (node->place.kind == PLACE_WELDED && !was_free)
-        return pose_welded(replica, &node->place, tick, roots_left, pose);
+        return pose_welded(replica, &(Place){PLACE_WELDED, node->offset, node->place.root}, tick, roots_left, pose);
     Neighbours near = neighbours_of(replica, node, tick);
     if (near.before_count && near.has_after)
         *pose = between(replica, &near, tick);

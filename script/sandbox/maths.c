@@ -1,6 +1,7 @@
 /* The functions of `math` whose stock versions differ between runs or machines. */
 #include "base/maths.h"
 #include "script/sandbox/library.h"
+#include "script/sandbox/spatial.h"
 
 #include <math.h>
 
@@ -64,6 +65,34 @@ static int clamp(lua_State *lua) {
     return 1;
 }
 
+/* One step of a critically damped spring with ω = 2 / smoothTime, solved exactly, so the frame rate does not matter:
+ * x(t) = (x₀ + (v₀ + ω·x₀)·t)·e^(−ω·t), with x measured from the goal. */
+static void damp(double *value, double *velocity, double goal, double rate, double seconds) {
+    double offset = *value - goal, growth = *velocity + rate * offset, kept = maths_exp(-rate * seconds);
+    *value = goal + (offset + growth * seconds) * kept;
+    *velocity = (*velocity - rate * growth * seconds) * kept;
+}
+
+static int smooth_damp(lua_State *lua) {
+    double smooth_time = api_check_finite(lua, 4), seconds = api_check_finite(lua, 5);
+    luaL_argcheck(lua, smooth_time >= 0, 4, "expected 0 or more");
+    luaL_argcheck(lua, seconds >= 0, 5, "expected 0 or more");
+    sandbox_charge(lua, 3 * WORK_CALL);
+    double rate = 2 / fmax(smooth_time, 1e-6);
+    if (!api_test(lua, 1, TAG_VECTOR)) {
+        double value = api_check_finite(lua, 1), velocity = api_check_finite(lua, 3);
+        damp(&value, &velocity, api_check_finite(lua, 2), rate, seconds);
+        lua_pushnumber(lua, value);
+        lua_pushnumber(lua, velocity);
+        return 2;
+    }
+    Vec3 from = check_vector(lua, 1), goal = check_vector(lua, 2), speed = check_vector(lua, 3);
+    double value[3] = {from.x, from.y, from.z}, velocity[3] = {speed.x, speed.y, speed.z};
+    for (int i = 0; i < 3; i++) damp(&value[i], &velocity[i], vec3_at(goal, i), rate, seconds);
+    push_vector(lua, vec3((float)value[0], (float)value[1], (float)value[2]));
+    return 1 + push_vector(lua, vec3((float)velocity[0], (float)velocity[1], (float)velocity[2]));
+}
+
 const luaL_Reg math_functions[] = {
     {"sin", sine},
     {"cos", cosine},
@@ -81,6 +110,11 @@ const luaL_Reg math_functions[] = {
 static const ApiMember math_members[] = {
     FUNCTION("pow", power, "base: number, exponent: number", "number", "The same as `^`."),
     FUNCTION("clamp", clamp, "x: number, low: number, high: number", "number", "The nearest number within the range."),
+    FUNCTION("smoothDamp", smooth_damp,
+             "value: number|Vector3, goal: number|Vector3, velocity: number|Vector3, smoothTime: number, dt: number",
+             "any, any",
+             "The value and its velocity `dt` later, on a spring that lags a moving goal by `smoothTime` and does not "
+             "swing."),
 };
 
 const ApiType math_api = {"math", TAG_NONE, MEMBERS(math_members), .doc = "Additions to Lua's own."};

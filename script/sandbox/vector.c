@@ -43,6 +43,9 @@ static Vec3 factor(lua_State *lua, int index) {
 
 static int make(lua_State *lua) { return push_vector(lua, check_components(lua, 1)); }
 static int make_zero(lua_State *lua) { return push_vector(lua, VEC3_ZERO); }
+static int make_x_axis(lua_State *lua) { return push_vector(lua, vec3(1, 0, 0)); }
+static int make_y_axis(lua_State *lua) { return push_vector(lua, vec3(0, 1, 0)); }
+static int make_z_axis(lua_State *lua) { return push_vector(lua, vec3(0, 0, 1)); }
 static int make_one(lua_State *lua) { return push_vector(lua, vec3_splat(1)); }
 static int get_x(lua_State *lua) { return push_float(lua, self(lua).x); }
 static int get_y(lua_State *lua) { return push_float(lua, self(lua).y); }
@@ -81,6 +84,9 @@ static const ApiMember vector_members[] = {
     FUNCTION("new", make, "x?: number, y?: number, z?: number", "Vector3", "What is left out is 0."),
     CONSTANT("zero", make_zero, "Vector3", "(0, 0, 0)."),
     CONSTANT("one", make_one, "Vector3", "(1, 1, 1)."),
+    CONSTANT("xAxis", make_x_axis, "Vector3", "(1, 0, 0)."),
+    CONSTANT("yAxis", make_y_axis, "Vector3", "(0, 1, 0)."),
+    CONSTANT("zAxis", make_z_axis, "Vector3", "(0, 0, 1)."),
     GETTER("x", get_x, "number", "To the right."),
     GETTER("y", get_y, "number", "Up."),
     GETTER("z", get_z, "number", "Backward."),

@@ -1,6 +1,7 @@
 #include "server/game/characters.h"
 
 #include "base/prefetch.h"
+#include "server/game/ragdoll.h"
 #include "server/game/referee.h"
 #include "world/assembly.h"
 #include "world/character/forces.h"
@@ -16,7 +17,7 @@ enum { GIVE_UP_TICKS = 3 * TICKS_PER_SECOND };
 void characters_before_step(Characters *characters, World *world) {
     characters->passers.count = characters->passer_ends.count = 0;
     array_each(Character *, member, &world->crowd->members) {
-        character_before_step(world, *member, &characters->passers);
+        if (!(*member)->ragdoll.generation) character_before_step(world, *member, &characters->passers);
         array_push(&characters->passer_ends, characters->passers.count);
     }
 }
@@ -118,6 +119,11 @@ static void step_one(Characters *characters, World *world, uint32_t member, Game
     const MoverParams *params = &character->settings.params;
     const Player *player = (const Player *)world_instance(world, character->player);
     characters_note_state(characters, world, character);
+    if (ragdoll_step(characters, world, character)) {
+        characters_drop_touches(character, events);
+        characters_live(characters, world, character);
+        return;
+    }
     follow_teleports(world, character);
     Vec3 from = character->state.position;
     if (character_is_dead(character) && from.y < world_workspace(world)->fallen_parts_destroy_height) {

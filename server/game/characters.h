@@ -15,6 +15,13 @@ typedef enum CharacterEventKind {
     CHARACTER_DAMAGED,
     CHARACTER_ARRIVED,
     CHARACTER_PULLED_BACK,
+    TOOL_EQUIPPED, /* these four are a Tool's; `other` is its character, or the player who uses it */
+    TOOL_UNEQUIPPED,
+    TOOL_ACTIVATED,
+    TOOL_DEACTIVATED,
+    TRACK_MARKER, /* these three are an AnimationTrack's */
+    TRACK_LOOPED,
+    TRACK_STOPPED,
 } CharacterEventKind;
 
 typedef struct CharacterEvent {
@@ -25,7 +32,8 @@ typedef struct CharacterEvent {
     float amount;
     char action[INPUT_MAX_ACTION_BYTES + 1];
     const char *reason; /* a constant, or NULL */
-    Vec3 position;
+    Vec3 position, aim;
+    InstanceId other;
 } CharacterEvent;
 
 /* Two characters that touch. */
@@ -76,7 +84,9 @@ Character *characters_spawn(Characters *characters, World *world, Player *player
 /* For those among the children of `players` whose time has come. */
 void characters_respawn(Characters *characters, World *world, const Instance *players);
 /* It holds until the next. */
-void characters_take_input(Characters *characters, Player *player, const PlayerInput *input);
+void characters_take_input(Characters *characters, const World *world, Player *player, const PlayerInput *input);
+/* With its feet there, or above whatever is in the way. */
+void characters_place(Characters *characters, World *world, Character *character, Vec3 feet);
 /* Regeneration, and death below the world. */
 void characters_live(Characters *characters, World *world, Character *character);
 

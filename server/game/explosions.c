@@ -109,7 +109,7 @@ static void find_victims(Blast *blast) {
 /* A joint lies at a pivot. A weld lies in both its parts. */
 static bool is_within_break(const Blast *blast, const Constraint *constraint) {
     const ConstraintClass *kind = constraint_kind(constraint);
-    bool weld = kind == &weld_class;
+    bool weld = kind->welds;
     if (!constraint->ends[0] || !constraint->enabled || kind->mover || !(weld || kind->describe)) return false;
     float distances[2];
     for (int end = 0; end < 2; end++) {

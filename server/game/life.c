@@ -2,7 +2,7 @@
 #include "server/game/characters.h"
 #include "world/assembly.h"
 #include "world/character/probe.h"
-#include "world/classes/containers.h"
+#include "world/rig/tool.h"
 
 #include <string.h>
 
@@ -22,8 +22,7 @@ static const Part *next_spawn(Characters *characters, const World *world, const 
     return NULL;
 }
 
-/* With its feet there, or above whatever is in the way. */
-static void place(Characters *characters, World *world, Character *character, Vec3 feet) {
+void characters_place(Characters *characters, World *world, Character *character, Vec3 feet) {
     const MoverParams *params = &character->settings.params;
     Vec3 position = vec3_add_scaled(feet, UP, params->height / 2);
     Mover *mover = &characters->mover;
@@ -83,12 +82,14 @@ static void place_at_spawn(Characters *characters, World *world, Character *char
         feet = vec3_add(feet, free_spot(world, character, spawn, feet));
         character_face(world, character, quat_rotate(pose.orientation, vec3(0, 0, -1)));
     }
-    place(characters, world, character, feet);
+    characters_place(characters, world, character, feet);
 }
 
 Character *characters_spawn(Characters *characters, World *world, Player *player, const Vec3 *position) {
     Instance *former = world_instance(world, player->character);
     if (former) world_destroy(world, former);
+    Instance *backpack = world_instance(world, player->backpack);
+    while (backpack && backpack->first_child != NO_INDEX) world_destroy(world, world_at(world, backpack->first_child));
     Character *character = (Character *)world_new(world, &character_class, NULL);
     if (!character) return NULL;
     Instance *instance = &character->settings.instance;
@@ -103,7 +104,7 @@ Character *characters_spawn(Characters *characters, World *world, Player *player
     player->character = instance->id;
     player->respawn_tick = 0;
     character_notify(world, &player->instance, "character");
-    array_push(&characters->events, (CharacterEvent){CHARACTER_SPAWNED, player->instance.id});
+    array_push(&characters->events, (CharacterEvent){CHARACTER_SPAWNED, player->instance.id, .other = instance->id});
     return character;
 }
 
@@ -137,7 +138,18 @@ static void note_actions(Characters *characters, CharacterEventKind kind, const 
     }
 }
 
-void characters_take_input(Characters *characters, Player *player, const PlayerInput *input) {
+static void use_tool(Characters *characters, const World *world, const Player *player, const PlayerInput *input) {
+    bool attacks = input_action(input, "attack");
+    if (attacks == (input_action(&player->input, "attack") != 0)) return;
+    const Character *character = world_character(world, player->character);
+    const Tool *tool = character ? (const Tool *)world_instance(world, character->tool) : NULL;
+    if (!tool || (attacks && (!tool->enabled || character_is_dead(character)))) return;
+    array_push(&characters->events, (CharacterEvent){attacks ? TOOL_ACTIVATED : TOOL_DEACTIVATED, character->tool,
+                                                     .aim = input_look(&input->mover), .other = player->instance.id});
+}
+
+void characters_take_input(Characters *characters, const World *world, Player *player, const PlayerInput *input) {
+    use_tool(characters, world, player, input);
     note_actions(characters, CHARACTER_ACTION_ENDED, player, &player->input, input);
     note_actions(characters, CHARACTER_ACTION_BEGAN, player, input, &player->input);
     input_copy(&player->input, input);

@@ -1,5 +1,8 @@
 game_library = static_library('game', files(
-  'character_touches.c', 'characters.c', 'jostling.c', 'life.c', 'rewind.c',
+  'character_touches.c', 'characters.c', 'jostling.c', 'life.c',
+  'animating.c',
+  'ragdoll.c',
+  'tools.c', 'rewind.c',
   'move_bounds.c', 'referee.c', 'scene.c',
   'paths/graph.c', 'paths/jumps.c', 'paths/planner.c', 'paths/search.c', 'paths/steering.c', 'paths/survey.c', 'paths/walks.c',
   'easing.c',

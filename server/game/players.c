@@ -52,5 +52,7 @@ void players_leave(Players *players, World *world, Player *player) {
     map_remove(&players->by_session, player->session);
     Instance *character = world_instance(world, player->character);
     if (character) world_destroy(world, character);
+    Instance *backpack = world_instance(world, player->backpack);
+    if (backpack) world_destroy(world, backpack);
     world_destroy(world, &player->instance);
 }

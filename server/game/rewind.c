@@ -5,6 +5,7 @@
 #include "world/assembly.h"
 #include "world/character/crowd.h"
 #include "world/classes/containers.h"
+#include "world/rig/rigs.h"
 
 static Trail *trail_of(const Rewind *rewind, InstanceId id) {
     uint32_t place = id.index < rewind->places.count ? rewind->places.items[id.index] : 0;
@@ -22,20 +23,27 @@ static Trail *begin_trail(Rewind *rewind, InstanceId id, Pose pose, uint8_t jump
     return trail;
 }
 
+/* Only limbs depend on which way it faces. */
+static Pose pose_of(const Character *character) {
+    return (Pose){character->state.position,
+                  character->settings.rigged ? mover_orientation(&character->state) : QUAT_IDENTITY};
+}
+
 /* False once it is of no more use. */
 static bool extend(Trail *trail, const World *world) {
     const Instance *instance = world_instance(world, trail->id);
     uint32_t now = world->tick % REWIND_TICKS;
     if (!instance || !instance->active) return false;
     if (instance->class == &character_class) {
-        trail->poses[now] = (Pose){((const Character *)instance)->state.position, QUAT_IDENTITY};
+        trail->poses[now] = pose_of((const Character *)instance);
         trail->jumps[now] = ((const Character *)instance)->jumps;
         return true;
     }
     const Part *part = (const Part *)instance;
     trail->poses[now] = world_flatten_pose(world, world_part_pose(world, part));
     trail->jumps[now] = part->jumps;
-    return world->tick - trail->moved_tick < REWIND_TICKS && world_part_root(world, part) == part;
+    return world->tick - trail->moved_tick < REWIND_TICKS &&
+           (world_part_root(world, part) == part || part_is_driven(part));
 }
 
 static void prefetch_trails(const Rewind *rewind, const World *world) {
@@ -47,6 +55,18 @@ static void prefetch_trails(const Rewind *rewind, const World *world) {
     array_each(Trail *, trail, &rewind->trails) {
         const Part *part = world_part(world, (*trail)->id);
         if (part && part->assembly) preload_bytes(part->assembly, 1);
+    }
+}
+
+/* They move within their assemblies, so each has a trail of its own. What a character holds is not put back. */
+static void follow_driven(Rewind *rewind, const World *world) {
+    array_each(const InstanceId, id, &world->rigs->driven) {
+        const Part *part = world_part(world, *id);
+        if (!part || !part_is_driven(part) || world_part_root(world, part)->is_character) continue;
+        Trail *trail = trail_of(rewind, *id);
+        if (!trail)
+            trail = begin_trail(rewind, *id, world_flatten_pose(world, world_part_pose(world, part)), part->jumps);
+        trail->moved_tick = world->tick;
     }
 }
 
@@ -63,8 +83,8 @@ void rewind_record(Rewind *rewind, const World *world) {
     }
     array_each(Character *, member, &world->crowd->members)
         if (!trail_of(rewind, (*member)->settings.instance.id))
-            begin_trail(rewind, (*member)->settings.instance.id, (Pose){(*member)->state.position, QUAT_IDENTITY},
-                        (*member)->jumps);
+            begin_trail(rewind, (*member)->settings.instance.id, pose_of(*member), (*member)->jumps);
+    follow_driven(rewind, world);
     uint32_t kept = 0;
     array_each(Trail *, trail, &rewind->trails) {
         uint32_t *place = &rewind->places.items[(*trail)->id.index];
@@ -92,7 +112,7 @@ static Pose pose_at(const Trail *trail, double tick) {
 }
 
 bool rewind_part(const Rewind *rewind, const World *world, const Part *part, double tick, Pose *pose) {
-    const Part *root = world_part_root(world, part);
+    const Part *root = trail_of(rewind, part->instance.id) ? part : world_part_root(world, part);
     const Trail *trail = trail_of(rewind, root->instance.id);
     double now = (double)world->tick;
     if (!trail) return false;
@@ -110,12 +130,14 @@ bool rewind_part(const Rewind *rewind, const World *world, const Part *part, dou
 static bool is_rewound(void *context, uint64_t user) {
     const Rewind *rewind = context;
     const Part *part = world_part(rewind->world, instance_id_unpack(user));
-    return part && trail_of(rewind, world_part_root(rewind->world, part)->instance.id);
+    return part &&
+           (trail_of(rewind, part->instance.id) || trail_of(rewind, world_part_root(rewind->world, part)->instance.id));
 }
 
 static void place_assembly(Rewind *rewind, const World *world, const Part *root, Pose then) {
     Pose now = world_flatten_pose(world, world_part_pose(world, root));
-    for (const Part *part = root; part; part = world_part_next(root, part)) {
+    for (const Part *part = root; part; part = part_is_driven(root) ? NULL : world_part_next(root, part)) {
+        if (part != root && part_is_driven(part) && trail_of(rewind, part->instance.id)) continue;
         PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
         placed.pose = pose_mul(then, pose_within(now, world_flatten_pose(world, world_part_pose(world, part))));
         array_push(&rewind->past, placed);
@@ -138,9 +160,10 @@ void rewind_query(Rewind *rewind, World *world, double tick, InstanceId viewer, 
     }
     array_each(Trail *, trail, &rewind->trails) {
         const Part *root = world_part(world, (*trail)->id);
-        if (root && root->instance.active && world_part_root(world, root) == root)
+        if (root && root->instance.active && (world_part_root(world, root) == root || part_is_driven(root)))
             place_assembly(rewind, world, root, pose_at(*trail, tick));
     }
+    options->tick = tick;
     options->stand_ins = (PhysStandIns){rewind->past.items, rewind->past.count, is_rewound, rewind};
 }
 

@@ -5,7 +5,7 @@
 
 enum { REWIND_TICKS = 64 };
 
-/* Of a character, or the root of an assembly. By tick, around a ring. */
+/* Of a character, the root of an assembly, or a part that a motor drives. By tick, around a ring. */
 typedef struct Trail {
     InstanceId id;
     uint64_t moved_tick;

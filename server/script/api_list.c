@@ -5,9 +5,22 @@
 #include "script/sandbox/spatial.h"
 #include "script/sandbox/task.h"
 
-const ClassApi *const class_apis[] = {&instance_api,   &workspace_api, &model_api,  &part_api,         &terrain_api,
-                                      &constraint_api, &players_api,   &player_api, &remote_event_api, &character_api,
-                                      &seat_api,       &explosion_api, NULL};
+const ClassApi *const class_apis[] = {&instance_api,
+                                      &workspace_api,
+                                      &model_api,
+                                      &part_api,
+                                      &terrain_api,
+                                      &constraint_api,
+                                      &players_api,
+                                      &player_api,
+                                      &remote_event_api,
+                                      &character_api,
+                                      &seat_api,
+                                      &explosion_api,
+                                      &tool_api,
+                                      &animator_api,
+                                      &animation_track_api,
+                                      NULL};
 
 const ApiType *const value_apis[] = {
     &globals_api, &game_api,    &tween_api, &task_api,          &signal_api,        &connection_api,

@@ -3,7 +3,7 @@
 
 #include "script/bindings.h"
 
-extern const ClassApi players_api, player_api, remote_event_api, character_api, seat_api, explosion_api;
+extern const ClassApi players_api, player_api, remote_event_api, character_api, seat_api, explosion_api, tool_api;
 extern const ApiType game_api, tween_api, http_api, http_response_api, json_api;
 
 /* Both end with NULL. */

@@ -1,7 +1,10 @@
 /* What scripts can do with characters and seats, and their events. */
 #include "server/script/host.h"
 
-#include "world/classes/containers.h"
+#include "server/game/ragdoll.h"
+#include "server/game/tools.h"
+#include "world/assembly.h"
+#include "world/rig/skeleton.h"
 
 static Character *self(lua_State *lua) { return check_character(lua); }
 static Characters *characters_of(lua_State *lua) { return &scripts_of(lua)->server->players->characters; }
@@ -59,6 +62,43 @@ static int follow(lua_State *lua) {
     return 0;
 }
 
+static int ragdoll(lua_State *lua) {
+    Character *character = self(lua);
+    Error err;
+    sandbox_charge(lua, 2 * WORK_INSTANCE * RIG_MAX_LIMBS);
+    tools_settle(characters_of(lua), world_of(lua));
+    const Instance *body = ragdoll_begin(world_of(lua), character, &err);
+    if (!body) sandbox_raise(lua, "%s", err.text);
+    return push_instance(lua, body);
+}
+
+static int get_up(lua_State *lua) {
+    Character *character = self(lua);
+    sandbox_charge(lua, WORK_INSTANCE * RIG_MAX_LIMBS);
+    ragdoll_end(characters_of(lua), world_of(lua), character);
+    return 0;
+}
+
+static int get_limb_cframe(lua_State *lua) {
+    const Character *character = self(lua);
+    const char *name = api_check_text(lua, 2);
+    World *world = world_of(lua);
+    const Instance *body = world_instance(world, character->ragdoll);
+    const Instance *loose = body ? world_find_child(world, body, name, strlen(name)) : NULL;
+    sandbox_charge(lua, 10 * WORK_INSTANCE);
+    pay_for_flush(lua);
+    if (loose && world_part(world, loose->id)) return push_pose(lua, world_part_pose(world, (const Part *)loose));
+    Skeleton skeleton;
+    Layers layers;
+    skeleton.count = 0;
+    skeleton_take(&skeleton, world, character);
+    const Limb *limb = skeleton_find(&skeleton, name);
+    if (!limb) return push_value(lua, VALUE_NIL);
+    character_layers(world, character, (double)world->tick, &layers);
+    return push_pose(lua,
+                     pose_mul(character_pose(world, character), skeleton_limb_pose(&skeleton, world, &layers, limb)));
+}
+
 static int sit(lua_State *lua) {
     Seat *seat = check_instance(lua, 1, &seat_class);
     Character *character = check_instance(lua, 2, &character_class);
@@ -92,13 +132,36 @@ static void fire_action(Scripts *scripts, const CharacterEvent *event, const cha
         signal_fire_for_outsider(lua, push_value(lua, value_string(event->action)));
 }
 
+static void fire_spawned(Scripts *scripts, const CharacterEvent *event) {
+    Player *player = (Player *)world_instance(scripts->world, event->instance);
+    if (!player) return;
+    if (instance_id_equal(player->character, event->other)) tool_give_starter_pack(scripts, player);
+    fire(scripts, scripts->players->id, "spawned", value_reference(event->instance), VALUE_NIL);
+}
+
+static void fire_use(Scripts *scripts, const CharacterEvent *event, const char *signal) {
+    lua_State *lua = scripts->sandbox->main;
+    if (!push_heard_signal(scripts, world_instance(scripts->world, event->instance), signal)) return;
+    push_value(lua, value_vector(event->aim));
+    signal_fire_for_outsider(lua, 1 + push_value(lua, value_reference(event->other)));
+}
+
 static void deliver(Scripts *scripts, const CharacterEvent *event) {
     InstanceId id = event->instance;
     switch (event->kind) {
-    case CHARACTER_SPAWNED:
-        if (world_instance(scripts->world, id))
-            fire(scripts, scripts->players->id, "spawned", value_reference(id), VALUE_NIL);
+    case CHARACTER_SPAWNED: fire_spawned(scripts, event); break;
+    case TOOL_EQUIPPED:
+        runtime_settle(scripts); /* its own scripts may have yet to start */
+        fire(scripts, id, "equipped", value_reference(event->other), VALUE_NIL);
         break;
+    case TOOL_UNEQUIPPED: fire(scripts, id, "unequipped", value_reference(event->other), VALUE_NIL); break;
+    case TOOL_ACTIVATED: fire_use(scripts, event, "activated"); break;
+    case TOOL_DEACTIVATED: fire_use(scripts, event, "deactivated"); break;
+    case TRACK_MARKER:
+        fire(scripts, id, "markerReached", value_string(world_remains(scripts->world, event->other)->name), VALUE_NIL);
+        break;
+    case TRACK_LOOPED: fire(scripts, id, "didLoop", VALUE_NIL, VALUE_NIL); break;
+    case TRACK_STOPPED: fire(scripts, id, "stopped", VALUE_NIL, VALUE_NIL); break;
     case CHARACTER_ACTION_BEGAN: fire_action(scripts, event, "actionBegan"); break;
     case CHARACTER_ACTION_ENDED: fire_action(scripts, event, "actionEnded"); break;
     case CHARACTER_STATE_CHANGED: fire_state_change(scripts, event); break;
@@ -116,6 +179,7 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
 /* Handlers may add more, until their budgets stop them. */
 void scripts_character_events(Scripts *scripts) {
     Characters *characters = &scripts->server->players->characters;
+    tools_settle(characters, scripts->world);
     for (uint32_t i = 0; i < characters->events.count; i++) {
         CharacterEvent event = characters->events.items[i];
         deliver(scripts, &event);
@@ -132,6 +196,13 @@ static const ApiMember character_members[] = {
     METHOD("walkTo", walk_to, "place: CFrame|Vector3", NULL, "Finds a way there, walks it, and fires `arrived`."),
     METHOD("follow", follow, "target: Character|Part, distance?: number", NULL,
            "Keeps finding a way to within `distance` of the target, until it has another order."),
+    METHOD("equip", tool_equip, "tool: Tool", NULL, "Puts it into its hand, in place of any other."),
+    METHOD("unequip", tool_unequip, "", NULL,
+           "Puts what it holds into its player's backpack. Without a player it drops it."),
+    METHOD("dropTool", tool_drop, "", "Tool?", "Lets go of what it holds, which then lies in `workspace`."),
+    METHOD("getLimbCFrame", get_limb_cframe, "limb: string", "CFrame?", "Where that limb of its rig is now."),
+    METHOD("ragdoll", ragdoll, "", "Model", "Turns its limbs into jointed, loose parts that keep its velocity."),
+    METHOD("getUp", get_up, "", NULL, "Ends that, and stands it where it lay."),
     SIGNAL("died", "", "Its health reached 0."),
     SIGNAL("damaged", "amount: number", "`takeDamage` hurt it."),
     SIGNAL("freeFalling", "active: boolean", "It began or ceased to fall."),

@@ -97,3 +97,11 @@ void tween_step_all(Scripts *scripts);
 void tween_deliver_ends(Scripts *scripts);
 /* Those of the actors in `stopped`. */
 void tween_cancel_stopped(Scripts *scripts);
+
+/* ---- tool_api.c ---- */
+
+int tool_equip(lua_State *lua);
+int tool_unequip(lua_State *lua);
+int tool_drop(lua_State *lua);
+int tool_get_backpack(lua_State *lua);
+void tool_give_starter_pack(Scripts *scripts, Player *player);

@@ -11,6 +11,7 @@ script_library = static_library('script', files(
   'players_api.c',
   'remote_api.c',
   'scripts.c',
+  'tool_api.c',
   'tween_api.c',
 ), has_threads ? files('watchdog.c') : [], dependencies: script_uses)
 script_dep = declare_dependency(link_with: script_library, dependencies: script_uses)

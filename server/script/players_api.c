@@ -33,6 +33,8 @@ static const ApiMember players_members[] = {
 };
 
 static const ApiMember player_members[] = {
+    GETTER("backpack", tool_get_backpack, "Backpack",
+           "The Tools that they have and do not hold. Each spawn empties it."),
     METHOD("respawn", respawn, "", "Character", "Replaces their character at once."),
     SIGNAL("actionBegan", "name: string", "The action left 0."),
     SIGNAL("actionEnded", "name: string", "It returned to 0."),

@@ -3,8 +3,10 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/prefetch.h"
+#include "server/game/animating.h"
 #include "server/game/explosions.h"
 #include "server/game/nearest_owner.h"
+#include "server/game/tools.h"
 #include "server/sim/script_files.h"
 
 #include <string.h>
@@ -76,7 +78,7 @@ static void apply_player_event(Sim *sim, const SimEvent *event) {
     case SIM_JOIN: welcome(sim, player, event); break;
     case SIM_PLAY:
         player->ping = event->ping;
-        characters_take_input(&sim->players.characters, player, event->input);
+        characters_take_input(&sim->players.characters, sim->world, player, event->input);
         seat_take_input(sim->world, player->character, &player->input);
         break;
     case SIM_REMOTE: scripts_remote_received(sim->scripts, player, &event->message); break;
@@ -125,6 +127,8 @@ static void apply_input(Sim *sim, const SimInput *input) {
 static void step_characters(Sim *sim) {
     Characters *characters = &sim->players.characters;
     characters_step(characters, sim->world, &sim->events);
+    tools_pick_up(characters, sim->world);
+    animating_step(characters, sim->world);
     nearest_owner_step(sim->world, sim->players.instance);
     if (sim->players.by_session.count)
         rewind_record(&characters->rewind, sim->world);
@@ -140,6 +144,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
     game_events_begin(&sim->events, sim->world);
     apply_input(sim, input ? input : &(SimInput){0});
     scripts_before_step(sim->scripts);
+    tools_settle(&sim->players.characters, sim->world);
     world_flush(sim->world);
 
     uint64_t flushed = clock_now_ns();

@@ -6,10 +6,13 @@
 #include "world/classes/player.h"
 #include "world/classes/terrain.h"
 #include "world/constraint.h"
+#include "world/rig/tool.h"
 
 const char *const character_state_names[] = {"standing",         "running",  "jumping", "falling",
                                              "climbing",         "swimming", "flying",  "seated",
                                              "platformStanding", "dead",     NULL};
+
+const char *const gait_names[] = {"idle", "walk", "run", "jump", "fall", "climb", "swim", "sit", "dead", NULL};
 
 /* A weld that was made before a move holds its parts as they lay then. */
 static void flush_welds(World *world, const Character *character) {
@@ -36,6 +39,7 @@ void character_teleport(World *world, Character *character, Vec3 position) {
 void character_face(World *world, Character *character, Vec3 direction) {
     flush_welds(world, character);
     character->state.facing = vec3_unit_or(level(direction), character->state.facing);
+    world->crowd->stale = true;
     proxy_follow(world, character, mover_velocity(&character->state));
 }
 
@@ -61,6 +65,7 @@ void character_set_health(World *world, Character *character, float health) {
     leave_state(world, character);
     character->state.state = STATE_DEAD;
     character->died_tick = world->tick;
+    world->crowd->stale = true;
 }
 
 bool character_take_damage(World *world, Character *character, float amount) {
@@ -212,10 +217,18 @@ static const Property character_properties[] = {
      .doc = "Writing true presses jump for the next tick."},
     {COMPUTED("userId", TYPE_INTEGER, get_user_id, NULL), .flags = READING | PROPERTY_REPLICATED,
      .doc = "Its player's, or 0."},
+    {FIELD("gait", TYPE_STRING, Character, gaits.gaits[0]), .choices = gait_names, .initial.string = "idle",
+     .flags = READING | PROPERTY_REPLICATED,
+     .doc = "The default track that its rig plays. It stays idle unless it is `rigged`."},
+    {FIELD("tool", TYPE_REFERENCE, Character, tool), .target = &tool_class, .flags = READING | PROPERTY_REPLICATED,
+     .doc = "The Tool that it holds."},
+    {FIELD("ragdollBody", TYPE_REFERENCE, Character, ragdoll), .target = &model_class,
+     .flags = READING | PROPERTY_REPLICATED, .doc = "The Model of its loose limbs, from `ragdoll` until `getUp`."},
 };
 
 static void create(World *world, Instance *instance) {
     ((Character *)instance)->told_state = STATE_FALLING;
+    ((Character *)instance)->gaits.phase = gait_phase_of(instance->id.index);
     character_take_settings(world, (Character *)instance);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "world/character/mover.h"
+#include "world/rig/gait.h"
 
 enum { SEAT_COOLDOWN_TICKS = TICKS_PER_SECOND };
 
@@ -17,11 +18,14 @@ typedef struct CharacterSettings {
     MoverParams params;
     float health, max_health, health_regen, respawn_time;
     uint8_t movement;
+    bool rigged;
+    InstanceId rig_template;
 } CharacterSettings;
 
 typedef struct StarterPlayer {
     CharacterSettings settings;
     bool auto_spawn;
+    InstanceId starter_pack;
 } StarterPlayer;
 
 typedef enum SteeringKind { STEER_NONE, STEER_WORLD, STEER_LOOK, STEER_GOAL, STEER_PATH } SteeringKind;
@@ -68,6 +72,14 @@ typedef struct Character {
     uint8_t told_state;
     bool jump; /* asked for by a script */
 
+    GaitLog gaits;
+    InstanceId tool;
+    InstanceId ragdoll;             /* the Model of its loose limbs */
+    uint8_t ragdoll_jumps;          /* `jumps`, as that last followed it */
+    bool mirrored_dead;             /* in a client's copy: the original is dead, */
+    bool gait_seen, gait_predicted; /* its gait has come, or is worked out here, */
+    double lead;                    /* and it is drawn so many ticks ahead of the rest */
+
     bool client_moved;       /* its client moves it at present */
     uint8_t launches;        /* counts the velocities that it was given meanwhile, and wraps */
     Vec3 launch;             /* the last of them */
@@ -94,12 +106,20 @@ extern const Class character_settings_class, starter_player_class, character_cla
 extern const Class seat_class, vehicle_seat_class, spawn_location_class;
 /* In the order of CharacterState; ends with NULL. */
 extern const char *const character_state_names[];
+/* In the order of Gait; ends with NULL. */
+extern const char *const gait_names[];
 
 static inline Character *world_character(const World *world, InstanceId id) {
     Instance *instance = world_instance(world, id);
     return instance && (instance->class->flags & CLASS_CHARACTER) ? (Character *)instance : NULL;
 }
 static inline bool character_is_dead(const Character *character) { return character->state.state == STATE_DEAD; }
+
+/* Casts meet its limbs, or nothing. */
+static inline bool character_is_no_capsule(const Character *character) {
+    return character->settings.rigged || character->ragdoll.generation || character_is_dead(character) ||
+           character->mirrored_dead;
+}
 
 static inline Vec3 character_velocity(const Character *character) {
     return vec3_add(mover_velocity(&character->state), character->slip);

@@ -30,12 +30,15 @@ void crowd_refresh(World *world) {
     if (!crowd->stale) return;
     crowd->stale = false;
     crowd->shapes.count = crowd->blocks.count = crowd->blocker_count = 0;
+    crowd->all_capsules = true;
     array_each(Character *, member, &crowd->members) {
         const CharacterSettings *settings = &(*member)->settings;
         PhysPlaced placed = {mover_capsule(&settings->params),
                              {(*member)->state.position, QUAT_IDENTITY},
                              mover_filter(world, &settings->params),
                              instance_id_pack(settings->instance.id)};
+        if (settings->rigged) placed.pose.orientation = mover_orientation(&(*member)->state);
+        crowd->all_capsules &= !character_is_no_capsule(*member);
         array_push(&crowd->shapes, placed);
         array_push(&crowd->blocks, settings->params.collide_with_characters);
         crowd->blocker_count += settings->params.collide_with_characters;
@@ -59,7 +62,7 @@ uint32_t crowd_find_blockers(const World *world, Aabb box, PhysFilter filter, bo
     uint32_t count = crowd_grid_find(grid, crowd->shapes.items, box, grid->reach, turn, found, CROWD_MAX_NEAR),
              kept = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (!character_is_dead(crowd->members.items[found[i]]) &&
+        if (!character_is_dead(crowd->members.items[found[i]]) && !crowd->members.items[found[i]]->ragdoll.generation &&
             phys_filters_meet(world->physics, filter, crowd->shapes.items[found[i]].filter))
             found[kept++] = found[i];
     return kept;

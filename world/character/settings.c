@@ -1,6 +1,8 @@
 /* The properties that say how a character moves and lives, and the StarterPlayer that holds their first values. */
+#include "world/audience.h"
 #include "world/character/crowd.h"
 #include "world/classes/containers.h"
+#include "world/rig/skeleton.h"
 
 static Character *as_character(Instance *instance) {
     return instance->class == &character_class ? (Character *)instance : NULL;
@@ -19,6 +21,18 @@ static bool set_max_health(World *world, Instance *instance, Value value, Error 
     CharacterSettings *settings = (CharacterSettings *)instance;
     settings->max_health = (float)value.number;
     return settings->health <= settings->max_health || world_set_named(world, instance, "health", value, err);
+}
+
+static bool set_rig_template(World *world, Instance *instance, Value value, Error *err) {
+    const Instance *template = value.type == TYPE_REFERENCE ? world_instance(world, value.reference) : NULL;
+    if (template && !world_check_sent(world, template, err)) return false;
+    uint32_t parts = 0;
+    if (template)
+        world_each_descendant(world, below, template) parts += class_is(below->class, &part_class);
+    if (template && (!parts || parts > RIG_MAX_LIMBS))
+        return fail(err, "a rig has 1 to %d parts, but %s has %u", RIG_MAX_LIMBS, template->name, parts);
+    ((CharacterSettings *)instance)->rig_template = template ? template->id : NO_INSTANCE;
+    return true;
 }
 
 static const char *const movement_names[] = {"server", "client", NULL};
@@ -82,6 +96,11 @@ static const Property settings_properties[] = {
      .doc = "Health that it gains each second."},
     {FIELD("respawnTime", TYPE_NUMBER, CharacterSettings, respawn_time), .initial.number = 5, RANGE(0, 1e9),
      .doc = "Seconds from its death until its player gets a new one."},
+    {FIELD("rigged", TYPE_BOOL, CharacterSettings, rigged), .flags = PROPERTY_REPLICATED, .effects = 1,
+     .doc = "It has animated limbs, which rays and casts hit in place of its capsule."},
+    {FIELD("rigTemplate", TYPE_REFERENCE, CharacterSettings, rig_template), .set = set_rig_template,
+     .target = &model_class, .flags = PROPERTY_REPLICATED,
+     .doc = "A Model of parts and Motor6Ds that gives it its limbs. Nil is the default rig."},
 };
 // NOLINTEND(misc-redundant-expression)
 
@@ -97,6 +116,8 @@ const Class character_settings_class = {
 static const Property starter_properties[] = {
     {FIELD("autoSpawn", TYPE_BOOL, StarterPlayer, auto_spawn), .initial.boolean = true,
      .doc = "Off, a player gets a character only from `respawn`."},
+    {FIELD("starterPack", TYPE_REFERENCE, StarterPlayer, starter_pack),
+     .doc = "At each spawn, the player's backpack gets a copy of each child of this."},
 };
 
 const Class starter_player_class = {

@@ -2,6 +2,7 @@
 
 #include "world/assembly.h"
 #include "world/audience.h"
+#include "world/tags.h"
 #include "world/weld_loads.h"
 
 static Value get_name(const World *world, const Instance *instance) {
@@ -55,6 +56,8 @@ static const Property instance_properties[] = {
      .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY,
      .doc = "Tells a client which of the instances that it predicted this is. 0 unless a function bound to the "
             "simulation made it."},
+    {COMPUTED("tags", TYPE_STRINGS, tags_get, tags_set), .flags = PROPERTY_REPLICATED,
+     .doc = "Up to 32 words that mark it, for `workspace:getTagged`."},
 };
 
 const Class instance_class = {
@@ -62,6 +65,9 @@ const Class instance_class = {
     .size = sizeof(Instance),
     .flags = CLASS_ABSTRACT,
     PROPERTIES(instance_properties),
+    .activate = tags_activate,
+    .deactivate = tags_deactivate,
+    .release = tags_release,
     .doc = "Anything in the tree.",
 };
 

@@ -8,7 +8,9 @@
 #include "world/classes/player.h"
 #include "world/classes/script.h"
 #include "world/classes/terrain.h"
-#include "world/constraint.h"
+#include "world/rig/animator.h"
+#include "world/rig/motor.h"
+#include "world/rig/tool.h"
 
 const Class *const world_classes[] = {
     &instance_class,
@@ -56,5 +58,13 @@ const Class *const world_classes[] = {
     &vehicle_seat_class,
     &spawn_location_class,
     &explosion_class,
+    &motor_class.class,
+    &animation_class,
+    &animation_channel_class,
+    &animation_marker_class,
+    &animator_class,
+    &animation_track_class,
+    &tool_class,
+    &backpack_class,
     NULL,
 };

@@ -21,6 +21,9 @@ typedef struct PartRare {
     float mass_override; /* 0 for none */
     uint32_t collision_layers, collision_mask;
     InstanceId network_owner; /* a Player; see ownership.h */
+    InstanceId motor;         /* the Motor6D that places it within its assembly, */
+    Pose mount;               /* and its pose within the part that this holds */
+    bool listed_as_driven;
     uint8_t ownership, prediction, friction_combine, restitution_combine;
     bool climbable, water;
     bool pooled; /* it is among the world's waters */
@@ -67,6 +70,7 @@ extern const Class part_class;
 /* NULL once destroyed, or if it is no part. */
 static inline Part *world_part(const World *world, InstanceId id) { return world_instance_of(world, id, &part_class); }
 static inline const PartRare *part_rare(const Part *part) { return part->instance.rare; }
+static inline bool part_is_driven(const Part *part) { return part_rare(part)->motor.generation; }
 PhysShape part_shape(const Part *part);
 float part_mass(const Part *part);
 /* Stores a velocity for when it next has a loose body. */

@@ -11,6 +11,7 @@ typedef struct Player {
     uint32_t session;
     bool kicked;
     InstanceId character, respawn_location;
+    InstanceId backpack;   /* none until it is first needed */
     uint64_t respawn_tick; /* 0 while its character lives */
     float ping;
     PlayerInput input;

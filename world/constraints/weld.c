@@ -21,4 +21,5 @@ const ConstraintClass weld_class = {
         .doc = "Makes two parts one rigid body, as they lie at the set-up.",
     },
     .takes_characters = true,
+    .welds = true,
 };

@@ -123,10 +123,10 @@ typedef struct Fan {
     Cell cell;
 } Fan;
 
-static void add_move(const Fan *fan, Vec3 to, Gait gait, float weight) {
+static void add_move(const Fan *fan, Vec3 to, Travel travel, float weight) {
     uint32_t place = graph_place(fan->graph, to, fan->since);
     if (place != fan->place)
-        array_push(&fan->graph->moves, (Move){place, gait, .cost = weight * vec3_distance(fan->stand.position, to)});
+        array_push(&fan->graph->moves, (Move){place, travel, .cost = weight * vec3_distance(fan->stand.position, to)});
 }
 
 /* True if it can go this far every way. Then, at its widest stride, it leads only on to the coarser lattice. */
@@ -146,13 +146,13 @@ static bool fan_out(const Fan *fan, int stride) {
     for (int i = 0; i < count; i++) {
         const Trial *trial = &trials[i];
         bool counts = coarsens ? widest_stride(cells[i]) > stride : trial->outcome == OUTCOME_THERE || stride == 1;
-        if (counts) add_move(fan, trial->end.position, GAIT_WALK, trial->wet ? WATER_COST : open ? 1 : EDGE_COST);
+        if (counts) add_move(fan, trial->end.position, BY_WALK, trial->wet ? WATER_COST : open ? 1 : EDGE_COST);
         Vec3 landing, way = vec3_unit(vec3((float)directions[i][0], 0, (float)directions[i][1]));
         if (stride == 1 && trial->outcome == OUTCOME_BRINK && survey_drop(surveyor, &fan->stand, way, &landing))
-            add_move(fan, landing, GAIT_DROP, DROP_COST);
+            add_move(fan, landing, BY_DROP, DROP_COST);
         if (stride == 1 && trial->outcome != OUTCOME_THERE &&
             jump_find_landing(surveyor, &fan->stand, way, trial->outcome == OUTCOME_BRINK, &landing))
-            add_move(fan, landing, GAIT_JUMP, JUMP_COST);
+            add_move(fan, landing, BY_JUMP, JUMP_COST);
     }
     return open;
 }
@@ -172,7 +172,7 @@ void graph_survey(Graph *graph, uint32_t index, uint64_t since) {
         if (stride > 1 && !survey_is_open(surveyor, &fan.stand, (float)stride * surveyor->radius)) continue;
         bool open = fan_out(&fan, stride);
         if (stride == 1 && survey_ladder(surveyor, position, &way) && survey_climb(surveyor, position, way, &top))
-            add_move(&fan, top, GAIT_CLIMB, CLIMB_COST);
+            add_move(&fan, top, BY_CLIMB, CLIMB_COST);
         if (open) break;
     }
     place = &graph->places.items[index];

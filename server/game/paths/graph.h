@@ -9,10 +9,10 @@
 
 enum { GRAPH_LANES = 2 }; /* searches that may be under way at once */
 
-typedef enum Gait { GAIT_WALK, GAIT_DROP, GAIT_CLIMB, GAIT_JUMP, GAIT_DIVE } Gait;
+typedef enum Travel { BY_WALK, BY_DROP, BY_CLIMB, BY_JUMP, BY_DIVE } Travel;
 
 typedef struct Move {
-    uint32_t to : 27, gait : 3;
+    uint32_t to : 27, travel : 3;
     uint32_t tried : 1, fails : 1; /* a jump is simulated only once a search would take it */
     float cost;
 } Move;
@@ -20,7 +20,7 @@ typedef struct Move {
 /* What a search knows of a place. */
 typedef struct Visit {
     uint32_t search; /* the rest is of no use to another */
-    uint32_t from : 27, gait : 3, closed : 1;
+    uint32_t from : 27, travel : 3, closed : 1;
     uint32_t one_way : 1; /* the way here has a drop that it could not jump back up */
     float cost;
 } Visit;

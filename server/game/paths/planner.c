@@ -72,7 +72,7 @@ static void check_routes(Paths *paths, World *world, int64_t work) {
         walk->check_tick = world->tick + CHECK_TICKS;
         walk->watched =
             walk->watched > walk->next && walk->watched + 1 < walk->route.count ? walk->watched + 1 : walk->next + 1;
-        bool committed = walk->route.items[walk->next].gait != GAIT_WALK;
+        bool committed = walk->route.items[walk->next].travel != BY_WALK;
         if (!committed && (!leg_holds(checker, walk, walk->next) ||
                            (walk->watched < walk->route.count && !leg_holds(checker, walk, walk->watched))))
             walk_drop_route(walk);
@@ -120,7 +120,7 @@ static bool begin_next(Paths *paths, World *world, Lane *lane) {
         Walk *walk = &paths->walks.items[index];
         if (!walk->wanted || walk->slow != (lane != paths->lanes) || is_searched_for(paths, index)) continue;
         const Character *character = walker_of(paths, world, walk);
-        if (walk->route.count && walk->route.items[walk->next].gait != GAIT_WALK) continue;
+        if (walk->route.count && walk->route.items[walk->next].travel != BY_WALK) continue;
         Graph *graph = graph_for(paths, world, character);
         walk->wanted = false;
         lane->walk = index;
@@ -139,7 +139,7 @@ static uint32_t leg_to_join(Search *search, const Character *character) {
     uint32_t joined = 0;
     for (uint32_t leg = 1; leg <= REJOIN_WAYPOINTS && leg < search->route.count; leg++) {
         const Waypoint *end = &search->route.items[leg];
-        if (end->gait != GAIT_WALK) break;
+        if (end->travel != BY_WALK) break;
         if (vec3_distance(position, end->position) < REJOIN_RADII * surveyor->radius &&
             survey_joins(surveyor, position, end->position, NULL))
             joined = leg;
@@ -156,7 +156,7 @@ static void conclude(Paths *paths, World *world, Lane *lane) {
     walk->slow = false;
     walk->planned = search->goal;
     /* It is not turned round in the middle of a jump. */
-    if (walk->route.count && walk->route.items[walk->next].gait == GAIT_JUMP) {
+    if (walk->route.count && walk->route.items[walk->next].travel == BY_JUMP) {
         walk->wanted = true;
         return;
     }

@@ -78,11 +78,11 @@ static bool can_return(const Search *search, uint32_t from, uint32_t to) {
            jump_height(surveyor->mover.world, &surveyor->params, surveyor->disabled);
 }
 
-static void offer(Search *search, uint32_t index, uint32_t from, Gait gait, float cost) {
+static void offer(Search *search, uint32_t index, uint32_t from, Travel travel, float cost) {
     if (!is_better(search, index, cost)) return;
-    bool falls = (gait == GAIT_DROP || gait == GAIT_JUMP) && !can_return(search, from, index);
+    bool falls = (travel == BY_DROP || travel == BY_JUMP) && !can_return(search, from, index);
     bool one_way = from != index && (falls || visit_at(search, from)->one_way);
-    *visit_at(search, index) = (Visit){search->serial, from, gait, .one_way = one_way, .cost = cost};
+    *visit_at(search, index) = (Visit){search->serial, from, travel, .one_way = one_way, .cost = cost};
     heap_push(search, (Candidate){estimate_of(search, index, cost), index, NO_INDEX});
 }
 
@@ -94,7 +94,7 @@ static void try_jump(Search *search, Candidate candidate) {
         move->fails = !jump_succeeds(&search->graph->surveyor, place_at(search, candidate.place)->position,
                                      place_at(search, move->to)->position);
     move->tried = true;
-    if (!move->fails) offer(search, move->to, candidate.place, GAIT_JUMP, cost);
+    if (!move->fails) offer(search, move->to, candidate.place, BY_JUMP, cost);
 }
 
 /* Whether a straight walk from here ends at the goal, with nothing between. */
@@ -124,11 +124,11 @@ static bool reaches_goal(Search *search, Vec3 from, float reach, Vec3 *end) {
 static void trace_back(Search *search, uint32_t last, Vec3 end) {
     Route *found = &search->found;
     if (!search->partial && !vec3_equal(search->depth, search->end))
-        array_push(found, (Waypoint){vec3(end.x, search->depth.y, end.z), GAIT_DIVE});
+        array_push(found, (Waypoint){vec3(end.x, search->depth.y, end.z), BY_DIVE});
     array_push(found, (Waypoint){end});
     for (uint32_t index = last; index != NO_INDEX;) {
         const Visit *visit = visit_at(search, index);
-        array_push(found, (Waypoint){place_at(search, index)->position, visit->gait});
+        array_push(found, (Waypoint){place_at(search, index)->position, visit->travel});
         index = visit->from == index ? NO_INDEX : visit->from;
     }
     array_push(found, (Waypoint){search->start});
@@ -187,7 +187,7 @@ static void start(Search *search) {
         return;
     }
     uint32_t first = graph_place(search->graph, search->start, search->began_tick);
-    offer(search, first, first, GAIT_WALK, 0);
+    offer(search, first, first, BY_WALK, 0);
     search->phase = SEARCH_SEEKING;
 }
 
@@ -212,7 +212,7 @@ static void flood(Search *search) {
     for (uint32_t i = 0; i < place->move_count; i++) {
         const Move *move = &graph->moves.items[place->first_move + i];
         /* What drops beside a ladder can come up by it. */
-        if ((move->gait != GAIT_DROP && move->gait != GAIT_JUMP) || can_return(search, index, move->to) ||
+        if ((move->travel != BY_DROP && move->travel != BY_JUMP) || can_return(search, index, move->to) ||
             (survey_stand(&graph->surveyor, place->position, graph->surveyor.radius, &(Stand){0}) &&
              survey_is_by_ladder(&graph->surveyor, place->position)))
             add_to_island(search, move->to);
@@ -258,8 +258,8 @@ static void seek(Search *search) {
     for (uint32_t i = 0; i < place->move_count; i++) {
         const Move *move = &graph->moves.items[place->first_move + i];
         float cost = visit_at(search, index)->cost + move->cost;
-        if (move->gait != GAIT_JUMP)
-            offer(search, move->to, index, move->gait, cost);
+        if (move->travel != BY_JUMP)
+            offer(search, move->to, index, move->travel, cost);
         else if (!move->fails)
             heap_push(search, (Candidate){estimate_of(search, move->to, cost), index, place->first_move + i});
     }
@@ -273,7 +273,7 @@ static bool may_join(Search *search, uint32_t next) {
     const Waypoint *found = search->found.items;
     Vec3 from = found[search->anchor].position, to = found[next].position;
     for (uint32_t i = search->anchor + 1; i <= next; i++)
-        if (found[i].gait != GAIT_WALK) return false;
+        if (found[i].travel != BY_WALK) return false;
     bool wet;
     return vec3_length(level(vec3_sub(to, from))) <= LONGEST_LEG * surveyor->radius &&
            survey_joins(surveyor, from, to, &wet) &&
@@ -298,7 +298,7 @@ static void straighten(Search *search) {
     waypoint.checked = search->joined > anchor;
     Surveyor *surveyor = &search->graph->surveyor;
     Vec3 from = search->found.items[anchor].position;
-    if (waypoint.gait == GAIT_CLIMB && survey_stand(surveyor, from, surveyor->radius, &(Stand){0}))
+    if (waypoint.travel == BY_CLIMB && survey_stand(surveyor, from, surveyor->radius, &(Stand){0}))
         survey_ladder(surveyor, from, &waypoint.way);
     array_push(&search->route, waypoint);
     search->joined = search->anchor;

@@ -7,7 +7,7 @@
 /* The end of one leg. */
 typedef struct Waypoint {
     Vec3 position;
-    Gait gait;
+    Travel travel;
     Vec3 way;     /* to steer in while climbing */
     bool checked; /* survey_joins held for the leg, and should go on holding */
 } Waypoint;

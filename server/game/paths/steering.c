@@ -14,8 +14,8 @@ enum { LEAP_OUT_TICKS = 8 /* for which a swimmer is held up by a bank */ };
 
 static float corner_speed(const Walk *walk, Vec3 way) {
     const Waypoint *end = &walk->route.items[walk->next];
-    if (walk->next + 1 == walk->route.count || end[1].gait == GAIT_JUMP) return 0;
-    if (end->gait != GAIT_WALK || end[1].gait != GAIT_WALK) return CAREFUL;
+    if (walk->next + 1 == walk->route.count || end[1].travel == BY_JUMP) return 0;
+    if (end->travel != BY_WALK || end[1].travel != BY_WALK) return CAREFUL;
     return max_f(vec3_dot(vec3_unit(way), vec3_unit(level(vec3_sub(end[1].position, end->position)))), CAREFUL);
 }
 
@@ -127,11 +127,11 @@ void walk_steer(Paths *paths, World *world, Walk *walk, const Character *charact
     const MoverState *state = &character->state;
     const Waypoint *end = &walk->route.items[walk->next];
     Vec3 to = vec3_sub(end->position, state->position), way = level(to);
-    if (end->gait == GAIT_JUMP) {
+    if (end->travel == BY_JUMP) {
         *input = jump_steer(world, params, state, end->position, &walk->leap);
         return;
     }
-    if (end->gait == GAIT_CLIMB) {
+    if (end->travel == BY_CLIMB) {
         input_set_move(input,
                        survey_climbing_move(end[-1].position, end->way, state->position, walk_radius(character)));
         return;
@@ -139,15 +139,15 @@ void walk_steer(Paths *paths, World *world, Walk *walk, const Character *charact
     float distance = vec3_length(way), top = max_f(params->walk_speed, 1e-6f), corner = corner_speed(walk, way) * top;
     float speed = min_f(sqrtf(corner * corner + params->ground_deceleration * distance),
                         distance * TICKS_PER_SECOND / (corner > 0 ? 1 : 2));
-    if (end->gait == GAIT_DROP) speed = min_f(speed, CAREFUL * top);
+    if (end->travel == BY_DROP) speed = min_f(speed, CAREFUL * top);
     if (state->state == STATE_SWIMMING) top = max_f(params->swim_speed, 1e-6f);
     Vec3 move = vec3_scale(vec3_unit(way), min_f(speed / top, 1));
-    if (end->gait == GAIT_DROP) move = move_to_drop(character, end, move, speed);
+    if (end->travel == BY_DROP) move = move_to_drop(character, end, move, speed);
     if (walk_is_jostled(world, character))
         move = sidestep(paths, world, character, move);
-    else if (end->gait == GAIT_WALK && state->grounded && !world->def.flat && world->crowd->members.count > 1)
+    else if (end->travel == BY_WALK && state->grounded && !world->def.flat && world->crowd->members.count > 1)
         move = avoid_others(paths, world, walk, character, move, distance);
-    if (end->gait != GAIT_DROP) move = against_drift(move, vec3_scale(drift_of(paths, world, character), 1 / top));
+    if (end->travel != BY_DROP) move = against_drift(move, vec3_scale(drift_of(paths, world, character), 1 / top));
     input_set_move(input, move);
     if (state->state == STATE_SWIMMING) swim(paths, world, character, to, input);
 }

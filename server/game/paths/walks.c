@@ -94,16 +94,16 @@ static bool is_at_waypoint(const World *world, const Walk *walk, const Character
     Vec3 way = vec3_sub(end->position, state->position);
     float radius = walk_radius(character), height = character->settings.params.height;
     bool last = walk->next + 1 == walk->route.count, footed = state->grounded || state->state == STATE_SWIMMING;
-    if (fabsf(way.y) > (end->gait == GAIT_DIVE ? radius : height / 2)) return false;
-    if (end->gait == GAIT_JUMP) return jump_has_landed(&walk->leap, state) && vec3_length(level(way)) < JUMPED * radius;
-    if (end->gait == GAIT_CLIMB) return footed && vec3_dot(way, end->way) < AT_WAYPOINT * radius;
-    if (end->gait == GAIT_DROP) return footed && vec3_length(level(way)) < radius;
-    if (end->gait == GAIT_DIVE) return vec3_length(level(way)) < radius;
-    bool takes_off = !last && end[1].gait == GAIT_JUMP;
+    if (fabsf(way.y) > (end->travel == BY_DIVE ? radius : height / 2)) return false;
+    if (end->travel == BY_JUMP) return jump_has_landed(&walk->leap, state) && vec3_length(level(way)) < JUMPED * radius;
+    if (end->travel == BY_CLIMB) return footed && vec3_dot(way, end->way) < AT_WAYPOINT * radius;
+    if (end->travel == BY_DROP) return footed && vec3_length(level(way)) < radius;
+    if (end->travel == BY_DIVE) return vec3_length(level(way)) < radius;
+    bool takes_off = !last && end[1].travel == BY_JUMP;
     if (takes_off && !footed) return false;
     float near = last || takes_off ? AT_END * radius
                                    : max_f(AT_WAYPOINT * radius, vec3_length(level(state->velocity)) * TICK_SECONDS);
-    if (!last && end[1].gait == GAIT_WALK && walk_is_jostled(world, character)) near = JOSTLED * radius;
+    if (!last && end[1].travel == BY_WALK && walk_is_jostled(world, character)) near = JOSTLED * radius;
     /* Far from the origin, floats are coarse. */
     return vec3_length(level(way)) <= near + 2e-7f * vec3_greatest(vec3_abs(end->position));
 }
@@ -114,7 +114,7 @@ static bool watch_progress(const World *world, Walk *walk, Character *character)
     const MoverState *state = &character->state;
     const Waypoint *end = &walk->route.items[walk->next];
     float distance = vec3_distance(end->position, state->position), speed = character->settings.params.walk_speed;
-    bool climbs = (end->gait == GAIT_CLIMB && state->state == STATE_CLIMBING && state->velocity.y > 0) ||
+    bool climbs = (end->travel == BY_CLIMB && state->state == STATE_CLIMBING && state->velocity.y > 0) ||
                   (walk->leap.launched && !jump_has_landed(&walk->leap, state) && state->state <= STATE_FALLING);
     bool waits = speed <= 0 || state->state >= STATE_SEATED || !mover_allows(state, STATE_RUNNING);
     if (climbs || waits || distance < steering->nearest - min_f(AT_END * walk_radius(character), speed / 20))
@@ -152,7 +152,7 @@ static Ending keep_following(const World *world, Walk *walk, const Character *ch
     bool level_with =
         fabsf(way.y) < (character->state.state == STATE_SWIMMING ? height / 2 : 2 * height) + walk->goal.within;
     bool last_leg = walk->route.count && walk->next + 1 == walk->route.count && !walk->partial &&
-                    walk->route.items[walk->next].gait == GAIT_WALK;
+                    walk->route.items[walk->next].travel == BY_WALK;
     if (last_leg && gap <= 0 && level_with) walk->route.count = 0, ending = ENDING_THERE;
     if (ending == ENDING_THERE && gap > radius) walk->wanted = true, ending = ENDING_NONE;
     if (ending > ENDING_THERE) walk->wanted = false, walk->strikes = 0, walk->retry_tick = world->tick + RETRY_TICKS;

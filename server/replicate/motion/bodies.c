@@ -91,9 +91,12 @@ static bool place_welded(Replicator *replicator, Entry *entry, const Part *part,
     /* In a flat world each part keeps its own z, which only its pose has for certain. */
     Pose offset = world->def.flat ? pose_within(world_part_pose(world, root), world_part_pose(world, part))
                                   : world_part_offset(world, part);
-    if (same_root && pose_equal(offset, entry->place.pose)) return false;
+    InstanceId motor = part_rare(part)->motor;
+    Pose mount = motor.generation ? part_rare(part)->mount : (Pose){0};
+    bool same_offset = motor.generation ? pose_equal(mount, entry->place.mount) : pose_equal(offset, entry->place.pose);
+    if (same_root && same_offset && instance_id_equal(motor, entry->place.motor)) return false;
     bodies_release(replicator, entry);
-    entry->place = (Place){PLACE_WELDED, offset, shown};
+    entry->place = (Place){PLACE_WELDED, offset, shown, .motor = motor, .mount = mount};
     return true;
 }
 

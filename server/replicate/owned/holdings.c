@@ -33,7 +33,8 @@ OwnedMember holdings_member(const World *world, const Instance *instance) {
     if (class_is(instance->class, &part_class)) {
         const Part *part = (const Part *)instance;
         member.kind = world_part_root(world, part) == part ? MEMBER_ROOT : MEMBER_WELDED;
-        member.frames[0] = world_part_offset(world, part);
+        /* The client's own motor takes it from there to its place. */
+        member.frames[0] = part_is_driven(part) ? part_rare(part)->mount : world_part_offset(world, part);
     } else if (constraint_as_joint((const Constraint *)instance)) {
         member.kind = MEMBER_JOINT;
         memcpy(member.frames, ((const Jointed *)instance)->frames, sizeof member.frames);

@@ -1,0 +1,52 @@
+#include "world/rig/motor.h"
+
+#include "world/constraints/freedoms.h"
+#include "world/rig/rigs.h"
+#include "world/weld_loads.h"
+
+static Value get_force(const World *world, const Instance *motor) {
+    return value_number(weld_loads_read(world, (const Weld *)motor)->force);
+}
+static Value get_torque(const World *world, const Instance *motor) {
+    return value_number(weld_loads_read(world, (const Weld *)motor)->torque);
+}
+
+#define OFFSET(name, member)                                                                                           \
+    FIELD(name, TYPE_POSE, Motor, member), .initial.pose.orientation.w = 1, RANGE(-PART_MAX_SIZE, PART_MAX_SIZE),      \
+                                           .flags = PROPERTY_REPLICATED, .effects = EFFECT_TUNE
+
+static const Property properties[] = {
+    {OFFSET("c0", c0), .doc = "The joint's place within part0."},
+    {OFFSET("c1", c1), .doc = "The joint's place within part1."},
+    {OFFSET("transform", transform), .doc = "How far the joint is turned and shifted. Animations add to it."},
+    {FIELD("limb", TYPE_STRING, Motor, limb), .initial.string = "", .flags = PROPERTY_REPLICATED,
+     .effects = EFFECT_TUNE,
+     .doc = "With a Character as part0: the limb that `c0` is within. Without one it is within the capsule."},
+    LOAD_PROPERTIES(Weld, get_force, get_torque),
+};
+
+static void activate(World *world, Instance *instance) {
+    Motor *motor = (Motor *)instance;
+    if (!motor->listed) array_push(&world->rigs->motors, instance->id);
+    motor->listed = world->rigs->has_had_motors = true;
+}
+
+static void flush(World *world, Instance *instance, uint32_t effects) {
+    (void)effects;
+    array_push(&world->rigs->changed, instance->id);
+}
+
+const ConstraintClass motor_class = {
+    {
+        .name = "Motor6D",
+        .base = &constraint_class,
+        .size = sizeof(Motor),
+        PROPERTIES(properties),
+        .activate = activate,
+        .flush = flush,
+        .doc = "Makes two parts one rigid body, with part1 where its offsets and animations put it.",
+    },
+    .takes_characters = true,
+    .welds = true,
+    .swings = true,
+};
