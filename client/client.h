@@ -1,6 +1,8 @@
 /* The client without its socket: messages and times go in, messages and events come out. */
 #pragma once
 
+#include "client/local/controls.h"
+#include "client/local/local_scripts.h"
 #include "client/predict/inputs.h"
 #include "client/present/motors.h"
 #include "client/present/overrides.h"
@@ -43,6 +45,10 @@ struct TumbleClient {
     Play play;
     Overrides overrides;
     Motors motors;
+    Meshes meshes;
+    Controls controls;
+    LocalScripts *local_scripts; /* NULL until one has come */
+    bool frame_ended;            /* this poll has done the work of its frame, and only has events left */
 
     double round_trip, silence; /* these four are the transport's to keep up */
     uint64_t bytes_received, bytes_sent;
@@ -68,5 +74,7 @@ void core_read_snapshot(TumbleClient *client, double now, Wire *w);
 void core_read_remote(TumbleClient *client, uint64_t tick, Wire *w);
 /* Into `client->message`. False if no client could send it, since it is ill-formed or too large. */
 bool core_write_remote(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
+/* False if it is too large, or this client cannot send. */
+bool core_send_remote(TumbleClient *client, const RemoteMessage *message);
 /* In checks.c. A malformed message fails `w`. */
 void core_read_check(TumbleClient *client, Wire *w);

@@ -1,5 +1,6 @@
 with_lua = lua_dep.found() and not get_option('client_lua').disabled()
-client_modules = with_lua ? files('predict/modules.c', 'predict/provisional.c') : files('predict/no_modules.c')
+client_modules = with_lua ? files('predict/modules.c', 'predict/provisional.c', 'local/local_scripts.c',
+  'local/local_api.c', 'local/stage.c') : files('predict/no_modules.c', 'local/no_local_scripts.c')
 client_uses = [proto_dep, net_dep] + (with_lua ? [bindings_dep] : [])
 
 # It needs neither ENet nor libsodium.
@@ -11,6 +12,8 @@ client_core_library = static_library('client-core', files(
   'api/queries.c',
   'api/raycast.c',
   'api/rigs.c',
+  'local/controls.c',
+  'replica/publish.c',
   'present/motors.c',
   'api/remotes.c',
   'predict/claims.c',
@@ -37,7 +40,8 @@ endif
 client_library = static_library('client', 'api/connect.c', dependencies: [client_core_dep, udp_dep])
 client_dep = declare_dependency(link_with: client_library, dependencies: [client_core_dep, udp_dep])
 if with_lua
-  static_library('no-modules', 'predict/no_modules.c', dependencies: proto_dep, build_by_default: false) # for the linters
+  static_library('no-modules', 'predict/no_modules.c', 'local/no_local_scripts.c', dependencies: proto_dep,
+    build_by_default: false) # for the linters
 endif
 
 # ---- What games link. Both forms expose the functions of tumble_client.h and nothing else. ----

@@ -79,7 +79,11 @@ enum {
     TUMBLE_EVENT_LAUNCHED = 12,   /* take its velocity */
     /* A shared module made it ahead of the server, whose copy has come: `other`. That was just added, and is drawn
      * where this was, which is removed next. */
-    TUMBLE_EVENT_MERGED = 13
+    TUMBLE_EVENT_MERGED = 13,
+    /* A LocalScript printed or warned of the text in `name`, or failed with it. There is no instance. */
+    TUMBLE_EVENT_PRINT = 14,
+    TUMBLE_EVENT_WARNING = 15,
+    TUMBLE_EVENT_ERROR = 16
 };
 
 typedef struct TumbleEvent {
@@ -87,7 +91,7 @@ typedef struct TumbleEvent {
     TumbleId instance;
     uint64_t tick; /* when it happened on the server */
     const char *name;
-    TumbleId other;    /* of TUMBLE_EVENT_MERGED */
+    TumbleId other;    /* of TUMBLE_EVENT_MERGED; or the instance again, if a LocalScript changed it */
     uint64_t reserved; /* for later kinds */
 } TumbleEvent;
 
@@ -251,6 +255,34 @@ int32_t tumble_set_action(TumbleClient *client, const char *name, float value);
 /* The player's own Character. Each respawn makes a new one. */
 TumbleId tumble_character(const TumbleClient *client);
 int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *character);
+
+/* ---- Keys and the camera. See docs/input.md. ---- */
+
+typedef struct TumbleAction {
+    TumbleId instance; /* its InputAction; 0 if it is built in */
+    const char *name, *label, *keys;
+    float value;
+    uint32_t reserved;
+} TumbleAction;
+
+typedef struct TumbleCamera {
+    uint32_t size;
+    TumblePose pose;     /* it looks along its -Z */
+    float field_of_view; /* degrees from bottom to top */
+    uint32_t width, height;
+} TumbleCamera;
+
+/* A key such as "e", "mousebutton1" or "buttonx" is held so far, from 0 to 1. What it is bound to adds to
+ * tumble_set_input and tumble_set_action. Returns 0 for an unknown name. */
+int32_t tumble_set_key(TumbleClient *client, const char *key, float value);
+/* While it is on, nothing is held. */
+void tumble_set_typing(TumbleClient *client, int32_t typing);
+/* The bindings that are on, for hints and touch buttons. Returns how many there are, which may exceed `capacity`. */
+uint32_t tumble_actions(const TumbleClient *client, TumbleAction *actions, uint32_t capacity);
+/* Once a frame. It also sets the focus, and the look until tumble_set_input gives another. */
+void tumble_set_camera(TumbleClient *client, const TumbleCamera *camera);
+/* Returns 0 unless a LocalScript has taken the camera, and else gives the pose and field of view to draw with. */
+int32_t tumble_scripted_camera(const TumbleClient *client, TumbleCamera *camera);
 
 /* ---- What the game itself moves and changes. These return 0, and do nothing, for an unfit instance or value. ---- */
 

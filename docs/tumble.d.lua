@@ -9,10 +9,12 @@
 ---@field saved boolean Off, saves leave out it and all that it holds.
 ---@field ownerId integer The `userId` of the player given to `setOwner`, or 0.
 ---@field predictionKey integer Tells a client which of the instances that it predicted this is. 0 unless a function bound to the simulation made it.
+---@field tags string[] Up to 32 words that mark it, for `workspace:getTagged`.
 ---@field className string The name of its class.
 ---@field parent Instance? What holds it. It acts only while under `workspace`.
 ---@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
 ---@field changed Signal Fires with (property: string). A script or tween wrote a new value. What the physics moves does not count.
+---@field messaged Signal Fires with (topic: string, ...: any). A script called its `sendMessage`.
 ---@field attributeChanged Signal Fires with (name: string). An attribute was set or removed.
 Instance = {}
 
@@ -34,6 +36,11 @@ function Instance:add(className, properties) end
 ---@param path string
 ---@return Instance?
 function Instance:find(path) end
+
+---The first of that name at any depth.
+---@param name string
+---@return Instance?
+function Instance:findDescendant(name) end
 
 ---In the order that they were added in.
 ---@return Instance[]
@@ -75,6 +82,24 @@ function Instance:getAttribute(name) end
 ---@return table<string, any>
 function Instance:getAttributes() end
 
+---Adds one to `tags`, unless it is there.
+---@param tag string
+function Instance:addTag(tag) end
+
+---Takes one out of `tags`, if it is there.
+---@param tag string
+function Instance:removeTag(tag) end
+
+---Whether it is in `tags`.
+---@param tag string
+---@return boolean
+function Instance:hasTag(tag) end
+
+---Fires its `messaged` at once, with any values.
+---@param topic string
+---@param ... any
+function Instance:sendMessage(topic, ...) end
+
 ---Lets that player see it, if its `replication` is `chosen`. A clone is shown to nobody.
 ---@param player Player
 function Instance:showTo(player) end
@@ -88,7 +113,7 @@ function Instance:hideFrom(player) end
 ---@return boolean
 function Instance:isShownTo(player) end
 
----Lets that player's client change its own copy, until the server next writes the same thing. Nil ends it.
+---Lets that player's client change its own copy of it and its descendants, until the server next writes the same thing. Nil ends it.
 ---@param player Player?
 function Instance:setOwner(player) end
 
@@ -101,6 +126,8 @@ function Instance:setOwner(player) end
 ---@field predictionRadius number A predicting client simulates the small loose parts this near to the way of its character or vehicle, or none with 0.
 ---@field units "studs"|"meters" A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
 ---@field dimensions integer With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
+---@field tagAdded Signal Fires with (instance: Instance, tag: string). Something in it gained a tag, or came into it with one.
+---@field tagRemoved Signal Fires with (instance: Instance, tag: string). Something in it lost a tag, left it or was destroyed.
 local WorkspaceMethods = {}
 
 ---The first thing that a ray meets. The direction's length is its reach.
@@ -159,6 +186,11 @@ function WorkspaceMethods:getPartsInPart(part, options) end
 ---@param parts Part[]
 ---@param places (CFrame|Vector3)[]
 function WorkspaceMethods:bulkMoveTo(parts, places) end
+
+---All that it holds with that tag, oldest first.
+---@param tag string
+---@return Instance[]
+function WorkspaceMethods:getTagged(tag) end
 
 ---Holds templates and modules, which are not simulated.
 ---@class Storage: Instance
@@ -550,10 +582,10 @@ function TerrainMethods:generate(options) end
 ---Carries messages between scripts and the clients that can see it.
 ---@class RemoteEvent: Instance
 ---@field reliable boolean On, every message arrives once, in order with changes to the tree. Off, one may be lost.
----@field received Signal Fires with (player: Player, ...: any). A player's client sent these values. Trust none of them.
+---@field received Signal Fires with (player: Player, ...: any). A player's client sent these values. Trust none of them. A LocalScript gets the server's, with no player.
 local RemoteEventMethods = {}
 
----To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and tables of these.
+---To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and tables of these. A LocalScript gives no player, and sends to the server.
 ---@param player Player
 ---@param ... any
 function RemoteEventMethods:send(player, ...) end
@@ -564,6 +596,7 @@ function RemoteEventMethods:broadcast(...) end
 
 ---Holds a Player for everyone who is playing.
 ---@class Players: Instance
+---@field localPlayer Player In a LocalScript: whose device this is.
 ---@field spawned Signal Fires with (player: Player). They have a new character.
 ---@field playerAdded Signal Fires with (player: Player). Someone has joined.
 ---@field playerRemoving Signal Fires with (player: Player). Someone is leaving; the Player is destroyed right after.
@@ -586,6 +619,9 @@ function PlayersMethods:getPlayerFromCharacter(character) end
 ---@field ping number Their round trip in seconds.
 ---@field look Vector3 The unit direction that they look in.
 ---@field cameraPosition Vector3 Where their client says that its camera is, which may be anywhere; without one, their character's centre.
+---@field fieldOfView number Their camera's, in degrees from bottom to top; 0 until their client tells of it.
+---@field viewportSize Vector3 The width and height of their view in pixels, as X and Y.
+---@field backpack Backpack The Tools that they have and do not hold. Each spawn empties it.
 ---@field actionBegan Signal Fires with (name: string). The action left 0.
 ---@field actionEnded Signal Fires with (name: string). It returned to 0.
 local PlayerMethods = {}
@@ -638,10 +674,13 @@ function PlayerMethods:kick(reason) end
 ---@field health number At 0 it dies, and then stays at 0. No ForceField stops a write.
 ---@field healthRegen number Health that it gains each second.
 ---@field respawnTime number Seconds from its death until its player gets a new one.
+---@field rigged boolean It has animated limbs, which rays and casts hit in place of its capsule.
+---@field rigTemplate Model? A Model of parts and Motor6Ds that gives it its limbs. Nil is the default rig.
 
 ---What each new character starts with: `starterPlayer` in a world file.
 ---@class StarterPlayer: CharacterSettings
 ---@field autoSpawn boolean Off, a player gets a character only from `respawn`.
+---@field starterPack Instance? At each spawn, the player's backpack gets a copy of each child of this.
 
 ---An upright capsule that walks, steered by a player or a script. It is no Part.
 ---@class Character: CharacterSettings
@@ -660,6 +699,10 @@ function PlayerMethods:kick(reason) end
 ---@field platformStand boolean It takes no input, but still falls and is carried.
 ---@field jump boolean Writing true presses jump for the next tick.
 ---@field userId integer Its player's, or 0.
+---@field gait "idle"|"walk"|"run"|"jump"|"fall"|"climb"|"swim"|"sit"|"dead" The default track that its rig plays. It stays idle unless it is `rigged`.
+---@field tool Tool? The Tool that it holds.
+---@field ragdollBody Model? The Model of its loose limbs, from `ragdoll` until `getUp`.
+---@field animator Animator Plays tracks on its rig. The server makes it when first asked.
 ---@field died Signal Fires with (). Its health reached 0.
 ---@field damaged Signal Fires with (amount: number). `takeDamage` hurt it.
 ---@field freeFalling Signal Fires with (active: boolean). It began or ceased to fall.
@@ -722,6 +765,29 @@ function CharacterMethods:walkTo(place) end
 ---@param distance? number
 function CharacterMethods:follow(target, distance) end
 
+---Puts it into its hand, in place of any other.
+---@param tool Tool
+function CharacterMethods:equip(tool) end
+
+---Puts what it holds into its player's backpack. Without a player it drops it.
+function CharacterMethods:unequip() end
+
+---Lets go of what it holds, which then lies in `workspace`.
+---@return Tool?
+function CharacterMethods:dropTool() end
+
+---Where that limb of its rig is now.
+---@param limb string
+---@return CFrame?
+function CharacterMethods:getLimbCFrame(limb) end
+
+---Turns its limbs into jointed, loose parts that keep its velocity.
+---@return Model
+function CharacterMethods:ragdoll() end
+
+---Ends that, and stands it where it lay.
+function CharacterMethods:getUp() end
+
 ---As a child of a Character, it blocks `takeDamage`.
 ---@class ForceField: Instance
 
@@ -758,6 +824,119 @@ function SeatMethods:sit(character) end
 ---@field blockedByWalls boolean It does nothing to what is hidden from it behind a solid part.
 ---@field hit Signal Fires with (thing: Part|Character, distance: number). Once for each within `blastRadius`, the nearest first. The distance is to its surface.
 
+---Makes two parts one rigid body, with part1 where its offsets and animations put it.
+---@class Motor6D: Constraint
+---@field c0 CFrame The joint's place within part0.
+---@field c1 CFrame The joint's place within part1.
+---@field transform CFrame How far the joint is turned and shifted. Animations add to it.
+---@field limb string With a Character as part0: the limb that `c0` is within. Without one it is within the capsule.
+---@field breakForce number It breaks if its force over a tick passes this; 0 is never.
+---@field breakTorque number It breaks if its torque over a tick passes this; 0 is never.
+---@field force number The size of the force that it carried in the last tick that it was awake.
+---@field torque number The size of the torque that it carried then.
+
+---Holds an AnimationChannel for each joint that it moves, and any AnimationMarkers. Its name is its id.
+---@class Animation: Instance
+---@field length number In seconds. With 0 it ends at its last keyframe or marker.
+---@field looped boolean What its tracks begin with.
+---@field priority integer What its tracks begin with.
+
+---The keyframes of the joint of its name. Between them each number changes evenly.
+---@class AnimationChannel: Instance
+---@field times number[] The second of each keyframe, rising.
+---@field rotations number[] Degrees about X, Y and Z for each keyframe, as in a Part's `rotation`.
+---@field positions number[] A shift along X, Y and Z for each keyframe.
+
+---A named moment of an Animation.
+---@class AnimationMarker: Instance
+---@field time number The second at which a track fires `markerReached` with its name.
+
+---Plays tracks on the Motor6Ds below its parent, and on the rig of a Character that is its parent.
+---@class Animator: Instance
+local AnimatorMethods = {}
+
+---Its track for that Animation, which it makes the first time.
+---@param animation Animation
+---@return AnimationTrack
+function AnimatorMethods:loadAnimation(animation) end
+
+---A loaded one, by its Animation or that one's name.
+---@param animation Animation|string
+---@return AnimationTrack?
+function AnimatorMethods:getTrack(animation) end
+
+---Those that play, but for a character's default ones.
+---@return AnimationTrack[]
+function AnimatorMethods:getPlayingTracks() end
+
+---Plays an Animation on the Animator that is its parent.
+---@class AnimationTrack: Instance
+---@field animation Animation? What it plays.
+---@field looped boolean It begins again at its end, instead of stopping.
+---@field priority integer On the joints that it moves, it covers tracks with a lower one.
+---@field speed number 0 holds its pose, and below that it runs backward.
+---@field weight number Its share in the pose, once it has faded in.
+---@field timePosition number Seconds into the animation.
+---@field isPlaying boolean A write starts or stops it where it is, without a fade.
+---@field length number Its animation's, in seconds.
+---@field playback number[] Its time, speed and weight as clients are sent them. Scripts use the other members.
+---@field markerReached Signal Fires with (name: string). It passed an AnimationMarker.
+---@field didLoop Signal Fires with (). It began again.
+---@field stopped Signal Fires with (). It came to its end, or was stopped.
+local AnimationTrackMethods = {}
+
+---Starts it from its beginning, and fades it in over 0.1 s or `fade`.
+---@param fade? number
+---@param weight? number
+---@param speed? number
+function AnimationTrackMethods:play(fade, weight, speed) end
+
+---Fades it out.
+---@param fade? number
+function AnimationTrackMethods:stop(fade) end
+
+---Fades it to that weight.
+---@param weight number
+---@param fade? number
+function AnimationTrackMethods:adjustWeight(weight, fade) end
+
+---Something to hold and use. It is equipped while its parent is a Character.
+---@class Tool: Model
+---@field handle Part? The part that the hand holds. Without one it is the child named Handle.
+---@field grip CFrame The hand's place within the handle. Its -Z points ahead.
+---@field enabled boolean Off, it does not fire `activated`.
+---@field canBePickedUp boolean A player who touches it while nobody holds it gets it.
+---@field equipped Signal Fires with (character: Character). It came into that character's hand.
+---@field unequipped Signal Fires with (character: Character?). It left the hand.
+---@field activated Signal Fires with (aim: Vector3, player: Player). Its holder began the action `attack`, and looked that way in the same input.
+---@field deactivated Signal Fires with (aim: Vector3, player: Player). They ended that action.
+
+---Holds a player's Tools, whose scripts run there. It lies in `storage`, and only that player is sent it.
+---@class Backpack: Instance
+
+---Runs on the device of each player who is sent it, while it is under `workspace`. They can read its source.
+---@class LocalScript: LuaSource
+---@field enabled boolean As a Script's.
+
+---Binds keys to the action of its name, while it is under `workspace`. In a Character it is that player's alone.
+---@class InputAction: Instance
+---@field keys string Up to 8 names between commas, such as `e, mousebutton2, buttonx`.
+---@field label string What hints and touch buttons say, in place of its name.
+---@field enabled boolean Off, its keys do nothing.
+---@field began Signal Fires with (). In a LocalScript: its player pressed it. The server has `player.actionBegan`.
+---@field ended Signal Fires with (). In a LocalScript: they let go of it.
+
+---Turns a group of InputActions on and off.
+---@class InputContext: Instance
+---@field enabled boolean Off, so are all InputActions in it.
+
+---The player's view: `game.camera` in a LocalScript.
+---@class Camera: Instance
+---@field scriptable boolean On, the program draws from `cframe` with `fieldOfView`. Off, it writes those in each frame.
+---@field cframe CFrame It looks along its -Z.
+---@field fieldOfView number Degrees from the bottom of the view to its top.
+---@field viewportSize Vector3 Its width and height in pixels, as X and Y.
+
 ---All that is simulated.
 ---@type Workspace
 workspace = nil
@@ -766,9 +945,13 @@ workspace = nil
 ---@type Storage
 storage = nil
 
----The Script or ModuleScript that this code came from.
+---The script or module that this code came from.
 ---@type LuaSource
 script = nil
+
+---In a LocalScript: what the player holds.
+---@type Input
+input = nil
 
 ---The running match.
 ---@type Game
@@ -789,11 +972,13 @@ function require(module) end
 
 ---The running match: the global `game`.
 ---@class Game
----@field isServer boolean False where a client runs a shared module.
+---@field isServer boolean False in a LocalScript, and where a client runs a shared module.
 ---@field tick integer The number of steps taken since the server started.
 ---@field time number Seconds simulated. On the server it goes on from a save.
 ---@field resumed boolean Whether the world came from a save, with all that scripts had built.
 ---@field allocation { labels: table<string, string>, annotations: table<string, string> }? What `allocated` fired with; nil until then.
+---@field camera Camera In a LocalScript: the player's view.
+---@field frame Signal Fires with (dt: number). In a LocalScript: before each frame is drawn.
 ---@field stepped Signal Fires with (dt: number). Before each step.
 ---@field allocated Signal Fires with (allocation: table). Agones has given this server to a match. It fires once, with the `labels` and `annotations`.
 ---@field closing Signal Fires with (cause: string). The server has begun to shut down. Players stay until the handlers have ended, or time is up.
@@ -887,6 +1072,9 @@ function ConnectionMethods:disconnect() end
 ---@class Vector3
 ---@field zero Vector3 (0, 0, 0).
 ---@field one Vector3 (1, 1, 1).
+---@field xAxis Vector3 (1, 0, 0).
+---@field yAxis Vector3 (0, 1, 0).
+---@field zAxis Vector3 (0, 0, 1).
 ---@field x number To the right.
 ---@field y number Up.
 ---@field z number Backward.
@@ -1049,6 +1237,15 @@ function math.pow(base, exponent) end
 ---@return number
 function math.clamp(x, low, high) end
 
+---The value and its velocity `dt` later, on a spring that lags a moving goal by `smoothTime` and does not swing.
+---@param value number|Vector3
+---@param goal number|Vector3
+---@param velocity number|Vector3
+---@param smoothTime number
+---@param dt number
+---@return any, any
+function math.smoothDamp(value, goal, velocity, smoothTime, dt) end
+
 ---A plain table.
 ---@class QueryOptions
 ---@field ignore (Instance|Instance[])? Skipped, with their descendants. It wins over `include`.
@@ -1070,6 +1267,7 @@ function math.clamp(x, low, high) end
 ---@field normal Vector3 Out of that surface.
 ---@field distance number How far the ray or shape travelled.
 ---@field material string? The part's, or what is painted on a Terrain there.
+---@field limb string? The name of the limb, if a `rigged` character was hit.
 
 ---A plain table.
 ---@class Impact
@@ -1121,3 +1319,20 @@ function json.encode(value, null) end
 ---@param null? any
 ---@return any
 function json.decode(text, null) end
+
+---The global `input` of a LocalScript.
+---@class Input
+---@field typing boolean They are typing, so nothing is held.
+---@field began Signal Fires with (action: string). They pressed a built-in action, or that of an InputAction.
+---@field ended Signal Fires with (action: string). They let go of it.
+local InputMethods = {}
+
+---Whether the player holds it.
+---@param action string
+---@return boolean
+function InputMethods:down(action) end
+
+---How far they hold it.
+---@param action string
+---@return number
+function InputMethods:value(action) end

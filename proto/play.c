@@ -17,6 +17,9 @@ enum {
     CHANGED_ALL = (1 << 7) - 1,
 };
 
+/* What follows a run of inputs. */
+enum { EXTRA_PREDICTS = 1 << 0, EXTRA_LENS = 1 << 1 };
+
 static void wire_shares(Wire *w, int16_t *shares, int count) {
     for (int i = 0; i < count; i++) {
         int64_t wide = shares[i];
@@ -107,6 +110,14 @@ static void wire_input(Wire *w, const PlayerInput *before, PlayerInput *input) {
     if (changes & CHANGED_CLAIM) wire_claim(w, &input->claim);
 }
 
+static void wire_lens(Wire *w, Lens *lens) {
+    uint32_t field_of_view = lens->field_of_view, width = lens->width, height = lens->height;
+    wire_u32(w, &field_of_view, 180 * LENS_STEPS);
+    wire_u32(w, &width, UINT16_MAX);
+    wire_u32(w, &height, UINT16_MAX);
+    *lens = (Lens){(uint16_t)field_of_view, (uint16_t)width, (uint16_t)height};
+}
+
 void wire_input_run(Wire *w, InputRun *run) {
     static const PlayerInput neutral = {0};
     wire_u64(w, &run->newest, PROTOCOL_MAX_COUNTER);
@@ -114,10 +125,12 @@ void wire_input_run(Wire *w, InputRun *run) {
     w->failed |= run->count > run->newest;
     for (uint32_t i = 0; i < run->count && !w->failed; i++)
         wire_input(w, i ? &run->inputs[i - 1] : &neutral, &run->inputs[i]);
-    if (!w->out)
-        run->predicts = w->left && wire_get(w, UINT32_MAX) & 1;
-    else if (run->predicts)
-        wire_put(w, 1);
+    Lens lens = w->out && run->count ? run->inputs[run->count - 1].lens : (Lens){0};
+    uint32_t extras = w->out ? (run->predicts ? EXTRA_PREDICTS : 0) | (lens.field_of_view ? EXTRA_LENS : 0) : 0;
+    if (w->out ? extras : w->left) wire_u32(w, &extras, UINT32_MAX);
+    run->predicts = extras & EXTRA_PREDICTS;
+    if (extras & EXTRA_LENS) wire_lens(w, &lens);
+    for (uint32_t i = 0; !w->out && !w->failed && i < run->count; i++) run->inputs[i].lens = lens;
 }
 
 static void wire_switches(Wire *w, bool *const *switches, uint32_t count) {

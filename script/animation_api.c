@@ -72,7 +72,7 @@ static Playback playback_of(lua_State *lua) {
 static int commit(lua_State *lua, Playback playback) {
     AnimationTrack *track = check_instance(lua, 1, &animation_track_class);
     Error err;
-    check_may_write(lua, &track->instance);
+    check_may(lua, track, DEED_GOVERN);
     if (!track_set(world_of(lua), track, playback, &err)) sandbox_raise(lua, "%s: %s", track->instance.name, err.text);
     return 0;
 }

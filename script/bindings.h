@@ -1,13 +1,15 @@
-/* The world as scripts see it at both ends: on the server, and in a client that predicts with shared modules. */
+/* The world as scripts see it at each end: on the server, in a client's prediction, and in its LocalScripts. */
 #pragma once
 
 #include "base/arena.h"
 #include "script/lines.h"
 #include "script/sandbox/signal.h"
 #include "script/sandbox/spatial.h"
+#include "script/tweens.h"
 #include "world/classes/player.h"
 #include "world/classes/script.h"
 #include "world/query.h"
+#include "world/remote.h"
 
 typedef struct Scripts Scripts;
 
@@ -20,7 +22,13 @@ typedef struct ClassApi {
 /* The server adds members of its own to those named `shared_`. */
 extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, shared_players_api,
     shared_player_api, shared_character_api, animator_api, animation_track_api;
-extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api, contact_api;
+extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api, contact_api, tween_api;
+
+typedef enum Deed {
+    DEED_WRITE,  /* a property, an attribute or a pose */
+    DEED_GOVERN, /* move it in the tree, destroy it, or change what no client's copy can have for itself */
+    DEED_SIMULATE,
+} Deed;
 
 /* How one end differs from the other. The functions may be NULL. */
 typedef struct ScriptsEnd {
@@ -40,11 +48,16 @@ typedef struct ScriptsEnd {
     char *(*read_file)(Scripts *scripts, const char *path, Error *err);
     /* It has cloned one, with its descendants. */
     void (*cloned)(Scripts *scripts, const Instance *original, Instance *copy);
-    /* False, with a reason, if scripts here may not change it. */
-    bool (*may_write)(Scripts *scripts, const Instance *instance, Error *err);
+    /* These are for LocalScripts, and only an end that runs those has them. */
+    /* False, with a reason, unless a script may do that to the instance. */
+    bool (*may)(Scripts *scripts, const Instance *instance, Deed deed, Error *err);
+    /* True if it has the property's value, which the world then lacks. It may raise. */
+    bool (*read)(lua_State *lua, const Instance *instance, const Property *property, Value *value);
+    /* Brings the poses of parts and characters up to date. */
+    void (*refresh)(Scripts *scripts);
 } ScriptsEnd;
 
-enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN };
+enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN, TAG_INPUT };
 enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
 
 /* What scripts have to do with one instance. All zero is nothing. */
@@ -52,7 +65,7 @@ typedef struct Record {
     int object;             /* its Lua value in the registry, or 0 */
     bool has_signals;       /* a script has asked for one */
     bool binds;             /* a module whose functions are bound to the simulation */
-    bool may_be_orphan;     /* it is listed to be looked at; see server/script/orphans.c */
+    bool may_be_orphan;     /* it is listed to be looked at; see orphans.c */
     bool queued;            /* in `starts` */
     uint32_t actor;         /* the run of a Script or ModuleScript; it stays when that fails or is stopped */
     uint32_t maker;         /* the actor that made it */
@@ -88,6 +101,13 @@ typedef struct Spawn {
     uint32_t rank;    /* how many of its kind came before it */
 } Spawn;
 
+typedef struct Orphans {
+    Array(InstanceId) roots; /* instances that scripts have had without a parent, and that may still have none */
+    uint32_t weighed;        /* how many of them `new_bytes` and `kept_bytes` take in */
+    size_t new_bytes, kept_bytes;
+    uint64_t tables; /* Lua's, after the last search */
+} Orphans;
+
 struct Scripts {
     World *world;
     Instance *players; /* the parent of each Player */
@@ -107,7 +127,10 @@ struct Scripts {
     Map groups_named; /* the hashes of the collision groups that scripts have named */
     Array(NamedGroup) groups_to_review;
     Array(ScriptLine) lines;
-    FoundParts found; /* scratch */
+    Orphans orphans;
+    Tweens tweens;
+    Array(RemoteValue) flattened; /* scratch, as is the next */
+    FoundParts found;
     struct {
         float girth, reach;
     } sweep; /* of the query that is running */
@@ -115,6 +138,7 @@ struct Scripts {
 };
 
 static inline Scripts *scripts_of(lua_State *lua) { return sandbox_of(lua)->def.context; }
+static inline bool runs_local_scripts(const Scripts *scripts) { return scripts->end->may; }
 static inline World *world_of(lua_State *lua) { return scripts_of(lua)->world; }
 
 enum { RECORDS_PER_PAGE = 256 };
@@ -175,7 +199,8 @@ void advice_give(Scripts *scripts);
 void run_review(Scripts *scripts, const Instance *script);
 /* Ends its run, so that it starts again. */
 void run_reset(Scripts *scripts, const Instance *script);
-/* The same for new source, and for the shared modules that required it: a client learns of a reload by this alone. */
+/* The same for new source, and for the shared modules and LocalScripts that required it: a client learns of a reload by
+ * this alone. */
 void run_renew(Scripts *scripts, const Instance *script);
 void run_start_queued(Scripts *scripts);
 Run *run_new(InstanceId script);
@@ -212,8 +237,15 @@ bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *n
 void object_retire(Scripts *scripts, const Instance *instance);
 /* Raises, with a suggestion, unless the class has such a property. */
 const Property *check_property(lua_State *lua, const Instance *instance, int name_index);
-/* Raises unless the running script may change the instance. */
-void check_may_write(lua_State *lua, const Instance *instance);
+/* A client's own copy of an instance can differ from the server's in its pose and in plain values that are sent. */
+static inline Deed deed_of_writing(const Instance *instance, const Property *property) {
+    bool is_pose = (property->flags & PROPERTY_LIVE) && class_is(instance->class, &part_class) &&
+                   (property->flags & (PROPERTY_POINT | PROPERTY_DERIVED) || property->type == TYPE_QUAT);
+    return is_pose || ((property->flags & PROPERTY_REPLICATED) && property->type < TYPE_REFERENCE) ? DEED_WRITE
+                                                                                                   : DEED_GOVERN;
+}
+/* Raises unless the running script may do that to it. Returns the instance. */
+void *check_may(lua_State *lua, void *instance, Deed deed);
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index);
 /* Counts the instance's memory for the running script. */
 void object_weigh(Scripts *scripts, const Instance *instance);
@@ -251,6 +283,29 @@ struct Character *check_character(lua_State *lua);
 /* ---- animation_api.c ---- */
 
 int character_get_animator(lua_State *lua);
+
+/* ---- orphans.c ---- */
+
+/* It has been made, or has changed its parent. */
+void orphans_note(Scripts *scripts, const Instance *instance);
+/* At the start of a tick. */
+void orphans_collect(Scripts *scripts);
+
+/* ---- tween_api.c ---- */
+
+int tween_start(lua_State *lua);
+/* Moves them all, and counts the time for the scripts that began them. */
+void tween_step_all(Scripts *scripts);
+void tween_deliver_ends(Scripts *scripts);
+/* Those of the actors in `stopped`. */
+void tween_cancel_stopped(Scripts *scripts);
+
+/* ---- remote_values.c ---- */
+
+/* Of the RemoteEvent at 1, with the arguments from `first` on. It borrows from those, and lasts until the next call. */
+RemoteMessage remote_message_of_arguments(lua_State *lua, int first);
+/* Returns how many arguments it has pushed. The message is valid. */
+int remote_push_arguments(lua_State *lua, const RemoteMessage *message);
 
 /* ---- tags_api.c ---- */
 

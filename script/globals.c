@@ -14,7 +14,7 @@ static int get_is_server(lua_State *lua) { return push_bool(lua, scripts_of(lua)
 static const ApiMember game_members[] = {
     METHOD("bindToSimulation", module_bind_to_simulation, "step: function", "Connection",
            "In a `shared` ModuleScript: calls `step(dt)` before each step, on the server and in predicting clients."),
-    GETTER("isServer", get_is_server, "boolean", "False where a client runs a shared module."),
+    GETTER("isServer", get_is_server, "boolean", "False in a LocalScript, and where a client runs a shared module."),
     GETTER("tick", get_tick, "integer", "The number of steps taken since the server started."),
     GETTER("time", get_time, "number", "Seconds simulated. On the server it goes on from a save."),
 };
@@ -36,7 +36,8 @@ static int make_game(lua_State *lua) {
 static const ApiMember global_members[] = {
     CONSTANT("workspace", get_workspace, "Workspace", "All that is simulated."),
     CONSTANT("storage", get_storage, "Storage", "Templates and modules."),
-    CONSTANT("script", NULL, "LuaSource", "The Script or ModuleScript that this code came from."),
+    CONSTANT("script", NULL, "LuaSource", "The script or module that this code came from."),
+    CONSTANT("input", NULL, "Input", "In a LocalScript: what the player holds."),
     CONSTANT("game", make_game, "Game", "The running match."),
     CONSTANT("Players", get_players, "Players", "Who is playing."),
     CONSTANT("StarterPlayer", get_starter, "StarterPlayer", "What each new character starts with."),

@@ -41,6 +41,7 @@ static void claim(Scripts *scripts, const Instance *instance) {
 
 static void write_attribute(lua_State *lua, Instance *instance, int name_index, int value_index) {
     sandbox_charge(lua, WORK_WRITE);
+    check_may(lua, instance, DEED_WRITE);
     Value name, value;
     Error err;
     const char *text = api_check_text(lua, name_index);
@@ -161,7 +162,8 @@ static int clone(lua_State *lua) {
 
 static int destroy(lua_State *lua) {
     sandbox_charge(lua, WORK_WRITE);
-    if (self_if_alive(lua)) world_destroy(world_of(lua), check_not_built_in(lua, "destroyed"));
+    if (self_if_alive(lua))
+        world_destroy(world_of(lua), check_may(lua, check_not_built_in(lua, "destroyed"), DEED_GOVERN));
     return 0;
 }
 
@@ -260,7 +262,7 @@ static InstanceId check_player_id(lua_State *lua, int index) {
 }
 
 static int choose_player(lua_State *lua, bool included) {
-    Instance *instance = self(lua);
+    Instance *instance = check_may(lua, self(lua), DEED_SIMULATE);
     InstanceId player = check_player_id(lua, 2);
     if (instance->replication != REPLICATE_CHOSEN)
         sandbox_raise(lua, "%s: set its replication to \"chosen\" before choosing who sees it", instance->name);
@@ -278,7 +280,7 @@ static int is_shown_to(lua_State *lua) {
 }
 
 static int set_owner(lua_State *lua) {
-    Instance *instance = self(lua);
+    Instance *instance = check_may(lua, self(lua), DEED_SIMULATE);
     const Player *player =
         lua_isnoneornil(lua, 2) ? NULL : (Player *)world_instance(world_of(lua), check_player_id(lua, 2));
     sandbox_charge(lua, WORK_WRITE);
@@ -295,7 +297,7 @@ static int get_parent(lua_State *lua) {
 }
 
 static int set_parent(lua_State *lua) {
-    Instance *instance = check_not_built_in(lua, "moved");
+    Instance *instance = check_may(lua, check_not_built_in(lua, "moved"), DEED_GOVERN);
     if (!lua_isnil(lua, 3) && !api_test(lua, 3, TAG_INSTANCE))
         sandbox_raise(lua, "%s.parent: expected an instance or nil, found %s", instance->name, api_describe(lua, 3));
     world_each_descendant(world_of(lua), below, instance) sandbox_charge(lua, WORK_VISIT);
@@ -334,7 +336,8 @@ static const ApiMember members[] = {
     METHOD("hideFrom", hide_from, "player: Player", NULL, "Undoes `showTo`."),
     METHOD("isShownTo", is_shown_to, "player: Player", "boolean", "Whether `showTo` chose that player."),
     METHOD("setOwner", set_owner, "player: Player?", NULL,
-           "Lets that player's client change its own copy, until the server next writes the same thing. Nil ends it."),
+           "Lets that player's client change its own copy of it and its descendants, until the server next writes the "
+           "same thing. Nil ends it."),
     SIGNAL("changed", "property: string",
            "A script or tween wrote a new value. What the physics moves does not count."),
     SIGNAL("messaged", "topic: string, ...: any", "A script called its `sendMessage`."),

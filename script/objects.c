@@ -38,6 +38,7 @@ void *check_instance(lua_State *lua, int index, const Class *class) {
 }
 
 void pay_for_flush(lua_State *lua) {
+    if (scripts_of(lua)->end->refresh) scripts_of(lua)->end->refresh(scripts_of(lua));
     sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world_of(lua)->dirty.count);
     world_flush(world_of(lua));
 }
@@ -98,15 +99,15 @@ static void terrain_pay_for_write(lua_State *lua, const Instance *terrain, const
         sandbox_charge(lua, side * side * WORK_VISIT);
 }
 
-void check_may_write(lua_State *lua, const Instance *instance) {
+void *check_may(lua_State *lua, void *instance, Deed deed) {
     Scripts *scripts = scripts_of(lua);
     Error err;
-    if (scripts->end->may_write && !scripts->end->may_write(scripts, instance, &err))
-        sandbox_raise(lua, "%s", err.text);
+    if (scripts->end->may && !scripts->end->may(scripts, instance, deed, &err)) sandbox_raise(lua, "%s", err.text);
+    return instance;
 }
 
 void write_property(lua_State *lua, Instance *instance, const Property *property, int value_index) {
-    check_may_write(lua, instance);
+    check_may(lua, instance, deed_of_writing(instance, property));
     sandbox_charge(lua, WORK_WRITE);
     Value value;
     Error err;
@@ -154,6 +155,9 @@ static int read_property(lua_State *lua, const Property *property) {
     const Instance *instance = world_remains(world, ((const InstanceObject *)lua_touserdata(lua, 1))->id);
     if (!instance && strcmp(property->name, "name") == 0) return push_value(lua, value_string(name_of(lua, 1)));
     if (!instance) sandbox_raise(lua, "%s has been destroyed, so %s cannot be read", name_of(lua, 1), property->name);
+    Value value;
+    if (scripts_of(lua)->end->read && scripts_of(lua)->end->read(lua, instance, property, &value))
+        return push_value(lua, value);
     if (property->flags & PROPERTY_LIVE) pay_for_flush(lua);
     return push_value(lua, world_get(world, instance, property));
 }

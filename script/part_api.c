@@ -15,8 +15,10 @@ static Part *self(lua_State *lua) {
     return check_instance(lua, 1, &part_class);
 }
 
+static Part *simulated_self(lua_State *lua) { return check_may(lua, self(lua), DEED_SIMULATE); }
+
 static int teleport(lua_State *lua) {
-    Part *part = self(lua);
+    Part *part = check_may(lua, self(lua), DEED_WRITE);
     Pose pose = check_place(lua, 2, world_part_pose(world_of(lua), part).orientation);
     if (!lua_isnoneornil(lua, 3)) pose.orientation = quat_from_degrees(check_finite_vector(lua, 3));
     world_part_teleport(world_of(lua), part, pose);
@@ -24,7 +26,7 @@ static int teleport(lua_State *lua) {
 }
 
 static int push_at(lua_State *lua, void (*apply)(World *, Part *, Vec3, const Vec3 *)) {
-    Part *part = self(lua);
+    Part *part = simulated_self(lua);
     bool centred = lua_isnoneornil(lua, 3);
     Vec3 push = check_finite_vector(lua, 2), at = centred ? VEC3_ZERO : check_place(lua, 3, QUAT_IDENTITY).position;
     apply(world_of(lua), part, push, centred ? NULL : &at);
@@ -32,7 +34,7 @@ static int push_at(lua_State *lua, void (*apply)(World *, Part *, Vec3, const Ve
 }
 
 static int twist(lua_State *lua, void (*apply)(World *, Part *, Vec3)) {
-    Part *part = self(lua);
+    Part *part = simulated_self(lua);
     apply(world_of(lua), part, check_finite_vector(lua, 2));
     return 0;
 }
@@ -43,7 +45,7 @@ static int apply_angular_impulse(lua_State *lua) { return twist(lua, world_part_
 static int apply_torque(lua_State *lua) { return twist(lua, world_part_apply_torque); }
 
 static int wake(lua_State *lua) {
-    world_part_wake(world_of(lua), self(lua));
+    world_part_wake(world_of(lua), simulated_self(lua));
     return 0;
 }
 
@@ -93,6 +95,7 @@ static void append_weights(lua_State *lua, const Part *part) {
 }
 
 static int get_contacts(lua_State *lua) {
+    simulated_self(lua);
     const Part *part = self(lua);
     lua_newtable(lua);
     if (part->collider.generation)
@@ -124,6 +127,7 @@ static bool find_mechanism(lua_State *lua, const Part *part, Mechanism *found, E
 /* Outside the workspace a part is in no assembly yet. Giving up an owner is never refused, nor is anything in a
  * client, where it has no effect. */
 static int choose_ownership(lua_State *lua, Part *part, Ownership ownership, Player *owner) {
+    check_may(lua, part, DEED_SIMULATE);
     Mechanism found;
     Error err;
     bool judged = scripts_of(lua)->server && (part->instance.active || part->anchored);
@@ -144,6 +148,7 @@ static int set_network_owner(lua_State *lua) {
 static int set_network_ownership_auto(lua_State *lua) { return choose_ownership(lua, self(lua), OWNERSHIP_AUTO, NULL); }
 
 static int get_network_owner(lua_State *lua) {
+    simulated_self(lua);
     Mechanism found;
     const Scripts *scripts = scripts_of(lua);
     if (!scripts->server)
@@ -170,7 +175,7 @@ int part_move_many(lua_State *lua) {
         lua_replace(lua, 2);
         lua_rawgeti(lua, -1, (lua_Integer)i + 1);
         lua_replace(lua, 3);
-        parts[i] = check_instance(lua, 2, &part_class);
+        parts[i] = check_may(lua, check_instance(lua, 2, &part_class), DEED_WRITE);
         poses[i] = check_place(lua, 3, world_part_pose(world_of(lua), parts[i]).orientation);
     }
     world_parts_move(world_of(lua), parts, poses, (uint32_t)count);
@@ -189,12 +194,14 @@ static int get_pivot(lua_State *lua) { return push_pose(lua, world_pivot(world_o
 
 static int pivot_to(lua_State *lua) {
     Instance *top = self_with_descendants(lua);
+    for (Instance *each = top; each; each = world_next_descendant(world_of(lua), top, each))
+        check_may(lua, each, DEED_WRITE);
     world_pivot_to(world_of(lua), top, check_place(lua, 2, world_pivot(world_of(lua), top).orientation));
     return 0;
 }
 
 static int set_prediction_mode(lua_State *lua) {
-    Instance *top = self_with_descendants(lua);
+    Instance *top = check_may(lua, self_with_descendants(lua), DEED_SIMULATE);
     Value mode = value_string(api_check_text(lua, 2));
     const Property *property = class_find_property(&part_class, "predictionMode", NULL);
     Error err;

@@ -40,6 +40,9 @@ void run_reset(Scripts *scripts, const Instance *script) {
 
 /* A shared module runs unasked wherever clients get it, since they have no Script to require it. */
 static bool should_run(const Scripts *scripts, const Instance *script) {
+    if (runs_local_scripts(scripts) || script->class == &local_script_class)
+        return runs_local_scripts(scripts) && script->class == &local_script_class && script->active &&
+               ((const Script *)script)->enabled;
     const Instance *top = script;
     while (top && top->parent != scripts->world->storage->id.index) top = world_at(scripts->world, top->parent);
     if (script->class == &script_class)
@@ -51,7 +54,7 @@ static bool should_run(const Scripts *scripts, const Instance *script) {
 void run_review(Scripts *scripts, const Instance *script) {
     Record *record = record_of(scripts, script);
     if (!should_run(scripts, script)) {
-        if (script->class == &script_class || record->binds) run_reset(scripts, script);
+        if (script->class != &module_script_class || record->binds) run_reset(scripts, script);
     } else if (!record->actor && !record->queued) {
         record->queued = true;
         array_push(&scripts->starts, script->id);
@@ -152,9 +155,9 @@ void run_renew(Scripts *scripts, const Instance *script) {
     if (!had_run || script->class != &module_script_class) return;
     array_each(Actor *, actor, &scripts->sandbox->actors) {
         const Run *run = (*actor)->user;
-        const Instance *user = world_instance_of(scripts->world, run->script, &module_script_class);
+        const Instance *user = world_instance(scripts->world, run->script);
         sandbox_spend(scripts->sandbox, WORK_VISIT + run->modules.count);
-        if (!user || !user->shared || record_of(scripts, user)->actor != (*actor)->id ||
+        if (!user || !user->shared || user->class == &script_class || record_of(scripts, user)->actor != (*actor)->id ||
             !run_has_required(run, script->id))
             continue;
         run_renew(scripts, user);

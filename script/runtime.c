@@ -60,7 +60,7 @@ static bool push_change_signal(Scripts *scripts, const Instance *instance, Chang
 
 static void queue_change(Scripts *scripts, const Instance *instance, const char *name, ChangeKind kind) {
     const Record *firing = record_at(scripts, (is_of_tag(kind) ? scripts->world->workspace : instance)->id.index);
-    if (!scripts->server || !firing || !firing->has_signals) return;
+    if (!(scripts->server || runs_local_scripts(scripts)) || !firing || !firing->has_signals) return;
     const Actor *author = scripts->sandbox->actor;
     sandbox_spend(scripts->sandbox, WORK_WRITE);
     PendingChange change = {instance->id, author ? author->id : 0, kind};
@@ -139,6 +139,9 @@ void runtime_free(Scripts *scripts) {
     map_free(&scripts->groups_named);
     array_free(&scripts->lines);
     array_free(&scripts->found);
+    array_free(&scripts->flattened);
+    array_free(&scripts->orphans.roots);
+    tweens_free(&scripts->tweens);
     map_free(&scripts->stopped);
     arena_free(&scripts->tick_memory);
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 
 static int change_tags(lua_State *lua, bool adding) {
-    Instance *instance = check_instance(lua, 1, &instance_class);
+    Instance *instance = check_may(lua, check_instance(lua, 1, &instance_class), DEED_GOVERN);
     Value tag;
     Error err;
     api_check_text(lua, 2);

@@ -48,7 +48,7 @@ static int finish_edit(lua_State *lua, const Terrain *terrain, bool done, const 
 
 static int sculpt(lua_State *lua) {
     api_check_options(lua, 2, (const char *const[]){"x", "z", "radius", "strength", "mode", NULL});
-    Terrain *terrain = self(lua);
+    Terrain *terrain = check_may(lua, self(lua), DEED_GOVERN);
     Brush at = read_brush(lua, terrain);
     float strength = (float)api_number_option(lua, 2, "strength", 1);
     SculptMode mode = (SculptMode)api_choice_option(lua, 2, "mode", terrain_sculpt_modes, SCULPT_RAISE);
@@ -59,7 +59,7 @@ static int sculpt(lua_State *lua) {
 
 static int paint(lua_State *lua) {
     api_check_options(lua, 2, (const char *const[]){"x", "z", "radius", "material", NULL});
-    Terrain *terrain = self(lua);
+    Terrain *terrain = check_may(lua, self(lua), DEED_GOVERN);
     Brush at = read_brush(lua, terrain);
     if (!api_push_option(lua, 2, "material")) sandbox_raise(lua, "the option \"material\" is missing");
     const char *material = terrain_materials[api_choice_option(lua, 2, "material", terrain_materials, 0)];
@@ -70,7 +70,7 @@ static int paint(lua_State *lua) {
 
 static int generate(lua_State *lua) {
     api_check_options(lua, 2, (const char *const[]){"seed", "hilliness", NULL});
-    Terrain *terrain = self(lua);
+    Terrain *terrain = check_may(lua, self(lua), DEED_GOVERN);
     double seed = api_number_option(lua, 2, "seed", 0), hilliness = api_number_option(lua, 2, "hilliness", 0.5);
     if (seed != floor(seed) || fabs(seed) > 0x1p53)
         sandbox_raise(lua, "seed: expected a whole number of at most 15 digits");

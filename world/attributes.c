@@ -39,7 +39,8 @@ bool world_set_attribute(World *world, Instance *instance, const char *name, Val
     if (instance->destroyed) return fail(err, "%s has been destroyed", instance->name);
     if (!world_check_attribute(name, value, err)) return false;
     if (value_equal(world_get_attribute(instance, name), value)) {
-        if (world_owner(instance)) world_notify(world, (Change){CHANGE_REWRITE, instance, .attribute = name});
+        if (world_governing_owner(world, instance))
+            world_notify(world, (Change){CHANGE_REWRITE, instance, .attribute = name});
         return true;
     }
     bool found;

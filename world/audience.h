@@ -23,6 +23,12 @@ static inline uint64_t world_owner(const Instance *instance) {
     return instance->audience ? instance->audience->owner : 0;
 }
 
+/* That of the nearest that has one, from itself upward. */
+static inline uint64_t world_governing_owner(const World *world, const Instance *instance) {
+    while (instance && !world_owner(instance)) instance = world_at(world, instance->parent);
+    return instance ? world_owner(instance) : 0;
+}
+
 /* A prediction key is a hash of who made an instance and what it is, above the low 16 bits of the tick that it was made
  * in. The tick is kept apart since a late input shifts it. See script/prediction_keys.c. */
 enum { PREDICTION_KEY_TICK_BITS = 16 };

@@ -28,6 +28,7 @@ world_library = static_library('world', files(
   'mesh_library.c',
   'clone.c',
   'tags.c',
+  'classes/controls.c',
   'rig/animation.c',
   'rig/animator.c',
   'rig/character_layers.c',

@@ -171,7 +171,8 @@ bool world_set(World *world, Instance *instance, const Property *property, Value
         if (property->rare) world_own_rare(instance);
         store(world, field_of(instance, property), property, value);
     }
-    if (same && world_owner(instance)) world_notify(world, (Change){CHANGE_REWRITE, instance, property});
+    if (same && world_governing_owner(world, instance))
+        world_notify(world, (Change){CHANGE_REWRITE, instance, property});
     if (same) return true;
     world_mark(world, instance, property->effects);
     world_notify(world, (Change){CHANGE_PROPERTY, .instance = instance, .property = property});

@@ -1,6 +1,6 @@
 // Where the page looks from: flying freely, or on a boom behind the player's character.
 import * as THREE from "three";
-import type { Client, Instance } from "tumble-client";
+import type { Camera as Lens, Client, Instance } from "tumble-client";
 import type { Controls } from "./controls.js";
 import { boundsOfInterest, rangeFor } from "./framing.js";
 import type { World } from "./world.js";
@@ -31,11 +31,14 @@ function clearShareOf(client: Client, head: THREE.Vector3, boom: THREE.Vector3):
     return 1;
 }
 
+export const FIELD_OF_VIEW = 55; // degrees
+
 export class Camera {
     readonly eye = new THREE.Vector3(0, 20, 60);
     readonly turn = new THREE.Quaternion();
     yaw = 0;
     pitch = -0.3;
+    fieldOfView = FIELD_OF_VIEW;
     /** About how far away its subject is. */
     range = 60;
     /** It was placed by hand, so it is not framed again. */
@@ -118,6 +121,14 @@ export class Camera {
             : Math.min(clearShareOf(client, this.head, boom), this.clearShare + (1 - this.clearShare) * ease(3));
         this.eye.copy(this.head).addScaledVector(boom, Math.max(0.05, this.clearShare - 0.04));
         this.placed = true;
+    }
+
+    /** While a LocalScript has it. */
+    obey(controls: Controls, { pose, fieldOfView }: Lens): void {
+        controls.takeLook();
+        this.eye.fromArray(pose);
+        const { x, y } = new THREE.Euler().setFromQuaternion(this.turn.fromArray(pose, 3), "YXZ");
+        Object.assign(this, { yaw: y, pitch: x, fieldOfView, placed: true });
     }
 
     /** Whether it is a new character, or has gone further than its speed explains, as in a teleport. */

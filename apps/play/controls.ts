@@ -1,7 +1,8 @@
 // What the player holds, whatever the device, and the input that it makes.
 import type { Client } from "tumble-client";
+import { keyName } from "./key-names.js";
 
-/** Keys are known by their place, so WASD is the same on every layout. A gamepad's buttons are numbered as is standard. */
+/** For flying about as a watcher. A player's keys go to the library, which knows what the game binds them to. */
 const BINDINGS = {
     forward: ["KeyW", "ArrowUp", "Pad12"],
     back: ["KeyS", "ArrowDown", "Pad13"],
@@ -10,16 +11,12 @@ const BINDINGS = {
     up: ["Space", "Pad0"],
     down: ["KeyC", "Pad1"],
     fast: ["ShiftLeft", "ShiftRight", "Pad4", "Pad10", "Stick"],
-    fire: ["KeyF", "Mouse", "Pad5"],
-    use: ["KeyE", "Pad2"],
+    fire: ["KeyF", "Mouse0", "Pad5"],
 };
-const FULL_LOCK_MS = 400; // a key turns the wheel gradually, so that a tap is a small correction
+/** The code of a touch button that holds an action is this and the action's name. */
+export const ACTION_CODE = "Action ";
 
 type Control = keyof typeof BINDINGS;
-
-export function isBound(code: string): boolean {
-    return Object.values(BINDINGS).some((codes) => codes.includes(code));
-}
 
 export class Controls {
     /** Right and forward, from -1 to 1. */
@@ -30,22 +27,35 @@ export class Controls {
     /** Since the last input, so that a tap between two frames counts. */
     private readonly tapped = new Set<string>();
     private looked = [0, 0, 0];
-    private steering = { way: 0, since: 0 };
+    /** What has gone down or up since then, in order. */
+    private readonly changes: [code: string, down: boolean][] = [];
+    /** The names of the keys that the game binds. */
+    private bound = new Set<string>();
 
     /** @param onPress `key` is what the key prints. */
     constructor(private readonly onPress: (code: string, key: string) => void) {}
 
     set(code: string, down: boolean, key = ""): void {
+        if (this.held.has(code) === down) return;
+        this.changes.push([code, down]);
         if (!down) return void this.held.delete(code);
-        if (this.held.has(code)) return;
         this.held.add(code);
         this.tapped.add(code);
         this.onPress(code, key);
     }
 
     letGo(): void {
-        this.held.clear();
+        for (const code of this.held) this.set(code, false);
         this.tapped.clear();
+    }
+
+    /** The page then leaves the key alone, and so does the browser. */
+    isBound(code: string): boolean {
+        return this.bound.has(keyName(code)) || Object.values(BINDINGS).some((codes) => codes.includes(code));
+    }
+
+    bind(keys: string[]): void {
+        this.bound = new Set(keys);
     }
 
     isDown(control: Control): boolean {
@@ -73,25 +83,32 @@ export class Controls {
         return this.looked.splice(0, 3, 0, 0, 0);
     }
 
-    /** Moves are relative to the camera, whose yaw and direction these are. */
-    send(client: Client, yaw: number, look: number[]): void {
-        const was = (control: Control): boolean =>
-            this.isDown(control) || BINDINGS[control].some((code) => this.tapped.has(code));
-        const { right, forward } = this.axes(),
+    /** A new client has yet to hear of what is held. */
+    repeat(): void {
+        this.changes.splice(0, Infinity, ...[...this.held].map((code): [string, boolean] => [code, true]));
+    }
+
+    /** Moves are relative to the camera, which looks this way. */
+    send(client: Client, look: number[]): void {
+        const { touch, gamepad } = this.sticks,
+            [right, forward] = [0, 1].map((axis) => Math.max(-1, Math.min(1, touch[axis] + gamepad[axis])));
+        const yaw = Math.atan2(-look[0], -look[2]),
             sin = Math.sin(yaw),
             cos = Math.cos(yaw),
-            now = performance.now();
-        if (Math.sign(right) !== this.steering.way) this.steering = { way: Math.sign(right), since: now };
+            { activeElement } = document;
+        client.setTyping(activeElement instanceof HTMLInputElement && activeElement.type === "text");
         client.setInput({
             move: [right * cos - forward * sin, -right * sin - forward * cos],
             look,
-            jump: was("up"),
-            sprint: was("fast"),
-            sneak: was("down"),
+            sprint: this.held.has("Stick"),
             throttle: this.throttle || forward,
-            steer: right * Math.min(1, 0.25 + (0.75 * (now - this.steering.since)) / FULL_LOCK_MS),
+            steer: right,
         });
-        for (const action of ["fire", "use"] as const) client.setAction(action, was(action));
+        for (const [code, down] of this.changes.splice(0)) {
+            if (code.startsWith(ACTION_CODE)) client.setAction(code.slice(ACTION_CODE.length), down);
+            else client.setKey(keyName(code), down);
+        }
+        client.setAction("fire", this.isDown("fire") || BINDINGS.fire.some((code) => this.tapped.has(code)));
         this.tapped.clear();
     }
 }

@@ -1,7 +1,8 @@
-// Characters as small figures that fit their capsules, animated from how they move.
+// Characters: the limbs of a rig, or else a small figure that fits the capsule and is animated from how it moves.
 import * as THREE from "three";
-import { Color, type Instance } from "tumble-client";
+import { Color, type Instance, type Limb } from "tumble-client";
 import { finishOf, paintOf } from "./finishes.js";
+import { fit } from "./shapes.js";
 import type { Pen, Sketch } from "./sketch.js";
 
 interface Gait {
@@ -12,6 +13,7 @@ interface Gait {
     angles: number[];
 }
 
+const RIGHT_ARM = 3; // in a stance
 const SUITS = [0xff6b3d, 0x3d8bff, 0x22c07a, 0xf5c030, 0xb066ff, 0xff5fa2, 0x19c3d6, 0xe8433a];
 
 function pen(color: number, material = "plastic"): Pen {
@@ -33,6 +35,28 @@ function stance(mode: string, { speed, rise, stride }: Gait): number[] {
     if (mode === "swimming" || mode === "flying") return [swing / 2, -swing / 2, 2.4 + swing, 2.4 - swing, 0.7];
     if (Math.abs(rise) > 18) return [0.7, -0.45, 2.5, 2.5, 0.05];
     return [0.85 * swing, -0.85 * swing, -swing, swing, Math.min(speed / 130, 0.15)];
+}
+
+function suitOf(character: Instance): Pen {
+    const tint = character.getAttribute("color"),
+        number = BigInt.asUintN(32, BigInt(character.properties.userId || character.id) - 1n);
+    return tint instanceof Color ? pen(tint.hex) : SUIT_PENS[Number(number) % SUITS.length];
+}
+
+/** The default rig wears its character's colour. A mesh is drawn as its box. */
+export function drawLimbs(sketch: Sketch, character: Instance, limbs: Limb[]): void {
+    for (const { name, part, shape, size, color, pose } of limbs) {
+        if (part?.properties.transparency === 1) continue;
+        const used = !part && name === "Torso" ? suitOf(character) : pen(color, part?.properties.material);
+        const [geometry, extents] = fit(shape, size);
+        sketch.put(
+            geometry,
+            used,
+            new THREE.Vector3().fromArray(pose),
+            new THREE.Quaternion().fromArray(pose, 3),
+            extents,
+        );
+    }
 }
 
 export class Figures {
@@ -64,17 +88,17 @@ export class Figures {
         gait.speed += (Math.min(speed, 30) - gait.speed) * share;
         gait.rise += (Math.min(Math.abs(velocity.y), 60) - gait.rise) * share;
         gait.stride += 0.75 * gait.speed * seconds;
-        stance(mode, gait).forEach((angle, i) => (gait.angles[i] += (angle - gait.angles[i]) * share));
+        const goals = stance(mode, gait);
+        if (character.properties.tool) goals[RIGHT_ARM] = Math.PI / 2;
+        goals.forEach((angle, i) => (gait.angles[i] += (angle - gait.angles[i]) * share));
         return gait.angles;
     }
 
     draw(sketch: Sketch, character: Instance, [leftLeg, rightLeg, leftArm, rightArm, lean]: number[]): void {
-        const { pose, properties, id } = character;
+        const { pose, properties } = character;
         const tall = properties.height / 5,
             wide = Math.min(properties.radius, 1.25 * tall);
-        const tint = character.getAttribute("color"),
-            number = BigInt.asUintN(32, BigInt(properties.userId || id) - 1n);
-        const suit = tint instanceof Color ? pen(tint.hex) : SUIT_PENS[Number(number) % SUITS.length];
+        const suit = suitOf(character);
         const turn = new THREE.Quaternion().fromArray(pose, 3);
         const sunk = properties.mode === "seated" ? 1.25 : 1.7 * Math.max(-Math.sin(lean), 0);
         const center = new THREE.Vector3(0, -sunk * tall, 0)

@@ -87,7 +87,7 @@ export class Hud {
         if (byId("notice").textContent !== text) byId("notice").textContent = text;
     }
 
-    /** @param keys The game's own, each with what it does. */
+    /** @param keys The game's own, each with what it does and the code of its touch button. */
     show(plays: boolean, activity: Activity, keys: string[][], status: string): void {
         this.plays = document.body.classList.toggle("playing", plays);
         const asks = plays && performance.now() - this.askedAt < CONFIRM_MS;
@@ -105,9 +105,9 @@ export class Hud {
         );
         fill(
             byId("keys"),
-            offered.map(([key, does]) => {
+            offered.map(([key, does, code]) => {
                 const button = element("button", does);
-                Object.assign(button.dataset, { code: `Button ${key}`, key });
+                Object.assign(button.dataset, code ? { code } : { code: `Button ${key}`, key });
                 return button;
             }),
         );

@@ -1,5 +1,5 @@
 // The keyboard.
-import { type Controls, isBound } from "./controls.js";
+import type { Controls } from "./controls.js";
 
 export function listenToKeyboard(controls: Controls): void {
     // Only a control that was reached by Tab keeps its keys. One that was clicked gives them back to the game.
@@ -12,8 +12,8 @@ export function listenToKeyboard(controls: Controls): void {
         if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
         if (tabbed && target !== document.body && /^(Tab|Shift|Enter|Space|Arrow)/.test(code)) return;
         if (target instanceof HTMLElement && code !== "Tab") target.blur();
-        if (isBound(code) || code === "Enter") event.preventDefault();
-        if (!event.repeat || isBound(code)) controls.set(code, true, event.key);
+        if (controls.isBound(code) || code === "Enter") event.preventDefault();
+        if (!event.repeat || controls.isBound(code)) controls.set(code, true, event.key);
     });
     addEventListener("keyup", ({ code }) => controls.set(code, false));
     addEventListener("blur", () => controls.letGo());

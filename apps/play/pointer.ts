@@ -17,11 +17,16 @@ export function listenToPointer(
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     canvas.addEventListener("wheel", ({ deltaY }) => controls.look(0, 0, Math.sign(deltaY)), { passive: true });
     canvas.addEventListener("pointerdown", (event) => {
-        if (document.pointerLockElement) return controls.set("Mouse", true);
+        if (document.pointerLockElement) return;
         dragged = held.size ? Infinity : 0;
         held.set(event.pointerId, event);
         canvas.setPointerCapture(event.pointerId);
     });
+    // Unlike pointer events, these also come for a second button while one is held.
+    canvas.addEventListener("mousedown", ({ button }) =>
+        controls.set(`Mouse${button}`, Boolean(document.pointerLockElement)),
+    );
+    addEventListener("mouseup", ({ button }) => controls.set(`Mouse${button}`, false));
     canvas.addEventListener("pointermove", (event) => {
         if (document.pointerLockElement) {
             return controls.look(event.movementX * RADIANS_PER_PIXEL, event.movementY * RADIANS_PER_PIXEL);
@@ -40,7 +45,6 @@ export function listenToPointer(
     });
     canvas.addEventListener("pointercancel", ({ pointerId }) => held.delete(pointerId));
     canvas.addEventListener("pointerup", ({ pointerId, pointerType, button, offsetX, offsetY }) => {
-        controls.set("Mouse", false);
         // A playing thumb taps by accident.
         const isStray = pointerType === "touch" && document.body.classList.contains("playing");
         if (!held.delete(pointerId) || button || dragged > CLICK_PIXELS || isStray) return;

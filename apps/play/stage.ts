@@ -204,6 +204,7 @@ export class Stage {
         if (width !== canvas.width || height !== canvas.height) this.renderer.setSize(width, height, false);
         Object.assign(camera, {
             aspect: width / height,
+            fov: view.fieldOfView,
             near: Math.max(0.3 * stud, view.range / 100),
             far: 1e6 * stud,
         });

@@ -1,13 +1,15 @@
 // Joins the pieces: a client feeds the world, and each frame draws it and sends the controls.
 import * as THREE from "three";
 import { Client, type CloseError, type Instance, type Options } from "tumble-client";
-import { Camera } from "./camera.js";
+import { Blasts } from "./blasts.js";
+import { Camera, FIELD_OF_VIEW } from "./camera.js";
 import { drawLinks, markChosen, markConstraints } from "./constraints.js";
-import { Controls } from "./controls.js";
-import { Figures } from "./figures.js";
+import { ACTION_CODE, Controls } from "./controls.js";
+import { Figures, drawLimbs } from "./figures.js";
 import { readGamepads } from "./gamepad.js";
 import { Hud } from "./hud.js";
 import { listenToKeyboard } from "./keyboard.js";
+import { keyLabel } from "./key-names.js";
 import { showLabels } from "./labels.js";
 import { Network } from "./network.js";
 import { keyedRemotes, showBoards, showInspector, showNews } from "./panels.js";
@@ -35,6 +37,7 @@ export class Viewer {
     private readonly controls = new Controls((code, key) => this.pressed(code, key));
     private readonly network = new Network();
     private readonly figures = new Figures();
+    private readonly blasts = new Blasts();
     private chosen: Instance | null = null;
     private plays = false;
     /** Why the last client closed, until another has got through. */
@@ -82,7 +85,12 @@ export class Viewer {
             const world = new World(client);
             this.scene = { world, parts: new Parts(this.stage, world), sketch: new Sketch(this.stage) };
             this.trouble = "";
+            this.controls.repeat();
         });
+        client.on("entered", (instance) => this.blasts.notice(instance));
+        client.on("output", (text, kind) =>
+            console[kind === "print" ? "log" : kind === "warning" ? "warn" : "error"](text),
+        );
         client.on("message", showNews);
         client.on("state", () => this.showPanels(true));
         client.on("closed", (why) => this.closed(why));
@@ -98,10 +106,11 @@ export class Viewer {
     }
 
     private pressed(code: string, key: string): void {
-        this.hud.pressed(code);
+        if (!(this.isPlaying && this.controls.isBound(code))) this.hud.pressed(code);
         if (code === "Escape") showInspector((this.chosen = null));
-        if (code === "KeyL" && document.pointerLockElement) document.exitPointerLock();
-        else if (code === "KeyL") void this.stage.canvas.requestPointerLock();
+        const locks = code === "KeyL" && !this.controls.isBound(code);
+        if (locks && document.pointerLockElement) document.exitPointerLock();
+        else if (locks) void this.stage.canvas.requestPointerLock();
         const remotes = this.scene ? keyedRemotes(this.scene.world) : [];
         if (code === "Pad3") remotes[0]?.send();
         for (const remote of remotes)
@@ -141,6 +150,16 @@ export class Viewer {
         ];
         const activity = !world || !own ? "flying" : own.properties.mode === "seated" ? "seated" : "walking";
         const keys = world ? keyedRemotes(world).map((remote) => [remote.getAttribute("key"), remote.name]) : [];
+        const declared = client.actions.filter(({ instance }) => instance);
+        this.controls.bind(declared.flatMap((action) => action.keys));
+        for (const {
+            name,
+            label,
+            keys: [key],
+        } of declared)
+            keys.push([key ? keyLabel(key) : "", label, ACTION_CODE + name]);
+        if (own?.properties.tool && !declared.some(({ name }) => name === "attack"))
+            keys.push(["F", "attack", `${ACTION_CODE}attack`]);
         hud.show(this.isPlaying, activity, keys, world ? status.filter(Boolean).join(" · ") : "");
         hud.notify(this.notice());
         byId("entry").hidden = Boolean(this.options.token); // it is good for one join
@@ -159,12 +178,21 @@ export class Viewer {
         this.steppedAt = now;
         readGamepads(controls, Math.min(seconds, 0.25));
         if (document.hidden) controls.letGo();
-        controls.send(client, camera.yaw, camera.ahead().toArray());
+        controls.send(client, camera.ahead().toArray());
         client.update();
         const own = client.closeError ? null : client.character;
-        if (own && world) camera.follow(controls, seconds, world, own);
+        const scripted = client.scriptedCamera,
+            { canvas } = this.stage;
+        if (scripted) camera.obey(controls, scripted);
+        else if (own && world) camera.follow(controls, seconds, world, own);
         else camera.fly(controls, Math.min(seconds, 0.25), world?.stud ?? 1);
-        client.setFocus(camera.eye.toArray());
+        if (!scripted) camera.fieldOfView = FIELD_OF_VIEW;
+        client.setCamera({
+            pose: [...camera.eye.toArray(), ...camera.turn.toArray()],
+            fieldOfView: camera.fieldOfView,
+            width: canvas.clientWidth,
+            height: canvas.clientHeight,
+        });
     }
 
     private draw(): void {
@@ -191,12 +219,12 @@ export class Viewer {
         parts.update(this.hud.isOn("sleep"));
         sketch.clear();
         for (const character of world.characters) {
-            this.figures.draw(
-                sketch,
-                character,
-                this.figures.animate(character, seconds, character === own && !right && !forward),
-            );
+            if (character.properties.ragdollBody) continue;
+            const idle = character === own && !right && !forward;
+            if (character.properties.rigged) drawLimbs(sketch, character, world.client.limbs(character));
+            else this.figures.draw(sketch, character, this.figures.animate(character, seconds, idle));
         }
+        this.blasts.draw(sketch, seconds);
         drawLinks(sketch, world);
         if (this.hud.isOn("constraints")) markConstraints(sketch, world, eye);
         if (this.chosen?.inWorkspace) markChosen(sketch, this.chosen, eye);

@@ -59,6 +59,15 @@ static void end_poll(TumbleClient *client) {
     client->transport = NULL;
 }
 
+static void end_frame(TumbleClient *client, double now) {
+    timeline_advance(&client->timeline, now);
+    controls_advance(client, now);
+    play_advance(client, now);
+    motors_advance(client);
+    local_scripts_advance(client, now);
+    client->controls.edges.count = 0;
+}
+
 /* A message is read only when the events of the last have been taken, so they describe the copy as it stands. */
 int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
     while (!core_next_event(client, event)) {
@@ -67,11 +76,11 @@ int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
             handle(client, now, &arrived);
             continue;
         }
-        timeline_advance(&client->timeline, now);
-        play_advance(client, now);
-        motors_advance(client);
+        if (!client->frame_ended) end_frame(client, now);
         if (client->transport) end_poll(client);
-        return core_next_event(client, event); /* predicting may have made instances */
+        /* Predicting and scripts may have made instances. The polls that take those events belong to the same frame. */
+        client->frame_ended = core_next_event(client, event);
+        return client->frame_ended;
     }
     return 1;
 }

@@ -5,8 +5,7 @@
 
 int32_t tumble_mesh(TumbleClient *client, TumbleId part, TumbleMesh *mesh) {
     const Replica *replica = &client->replica;
-    const HeldMesh *held =
-        meshes_need(&client->play.colliders.meshes, replica, replica_node(replica, instance_id_unpack(part)));
+    const HeldMesh *held = meshes_need(&client->meshes, replica, replica_node(replica, instance_id_unpack(part)));
     if (!held) return 0;
     TumbleMesh full = {
         .point_count = held->data.points.count,
@@ -37,7 +36,7 @@ int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh
     for (uint32_t i = 0; i < 3 * mesh.triangle_count; i++) array_push(&given.corners, mesh.corners[i]);
     for (uint32_t i = 0; i < mesh.object_count; i++) array_push(&given.object_starts, 3 * mesh.object_starts[i]);
     if (!mesh.object_count && mesh.triangle_count) array_push(&given.object_starts, 0);
-    meshes_give(&client->play.colliders.meshes, path, given);
+    meshes_give(&client->meshes, path, given);
     if (client->play.prediction) scene_reset(client);
     colliders_reset(&client->play.colliders);
     if (client->play.prediction) client->play.prediction->valid = false;

@@ -21,6 +21,7 @@ TumbleClient *core_create(const TumbleOptions *options) {
     TumbleClient *client = memory_new(1, sizeof *client);
     const char *name = options->name ? options->name : "Player";
     client->role = (uint32_t)options->role;
+    client->play.colliders.meshes = &client->meshes;
     snprintf(client->name, sizeof client->name, "%s", name);
     if (!player_name_is_valid(name))
         core_close(client, TUMBLE_CLOSE_UNUSABLE, "a name is 1 to 64 bytes of UTF-8 without control characters");
@@ -35,9 +36,12 @@ TumbleClient *core_create(const TumbleOptions *options) {
 }
 
 void core_destroy(TumbleClient *client) {
+    local_scripts_destroy(client->local_scripts);
+    controls_free(&client->controls);
     play_free(&client->play);
     overrides_free(&client->overrides);
     motors_free(&client->motors);
+    meshes_release(&client->meshes);
     replica_free(&client->replica);
     array_free(&client->unread);
     array_free(&client->remote_values);
@@ -91,7 +95,7 @@ static void read_record(TumbleClient *client, uint32_t kind, Wire *record) {
     case RECORD_TICK: wire_u64(record, &client->replica.tick, PROTOCOL_MAX_COUNTER); break;
     case RECORD_CODES: read_codes(client, record); break;
     case RECORD_CHECK: core_read_check(client, record); break;
-    case RECORD_MESH: meshes_read(&client->play.colliders.meshes, &client->replica, record); break;
+    case RECORD_MESH: meshes_read(&client->meshes, &client->replica, record); break;
     case RECORD_JOIN: read_join(client, record); break;
     case RECORD_REMOTE: core_read_remote(client, client->replica.tick, record); break;
     default: replica_apply(&client->replica, kind, record); break;
@@ -173,7 +177,7 @@ bool core_report(TumbleClient *client) {
         wire_vec3(&w, &client->focus);
         wire_close_block(&w, section);
     }
-    meshes_report(&client->play.colliders.meshes, &client->replica, &w);
+    meshes_report(&client->meshes, &client->replica, &w);
     play_report(&client->play, &w);
     message_send(client->sender, false, w.out);
     return true;
@@ -191,6 +195,8 @@ static bool take_event(TumbleClient *client, TumbleEvent *event) {
     motors_notice(client, event);
     colliders_notice(&client->play.colliders, &client->replica, event);
     if (client->play.prediction) modules_notice(client, event);
+    controls_notice(client, event);
+    local_scripts_notice(client, event);
     return true;
 }
 

@@ -14,33 +14,6 @@ enum {
 
 #define PACE_STEP 0.03 /* how much faster or slower inputs are made, to bring that about */
 
-_Static_assert((int)TUMBLE_JUMP == (int)BUTTON_JUMP && (int)TUMBLE_SPRINT == (int)BUTTON_SPRINT &&
-                   (int)TUMBLE_SNEAK == (int)BUTTON_SNEAK,
-               "the header repeats the numbers of the buttons");
-
-void tumble_set_input(TumbleClient *client, const TumbleInput *input) {
-    TumbleInput known;
-    sized_read(&known, sizeof known, input);
-    Play *play = &client->play;
-    play->active = true;
-    input_set_move(&play->held.mover, vec3(known.move[0], 0, known.move[1]));
-    input_set_look(&play->held.mover, vec3(known.look[0], known.look[1], known.look[2]));
-    play->held.mover.buttons = known.buttons & BUTTON_ALL;
-    play->held.throttle = input_quantise(known.throttle);
-    play->held.steer = input_quantise(known.steer);
-    play->pressed.mover.buttons |= known.buttons & BUTTON_JUMP;
-}
-
-int32_t tumble_set_action(TumbleClient *client, const char *name, float value) {
-    Play *play = &client->play;
-    int16_t share = input_quantise(value);
-    bool begins = name && share && !input_action(&play->held, name);
-    if (!name || !input_set_action(&play->held, name, share)) return 0;
-    play->active = true;
-    if (begins) input_set_action(&play->pressed, name, share);
-    return 1;
-}
-
 void play_read_own_state(TumbleClient *client, double now, Wire *w) {
     Play *play = &client->play;
     OwnState own = {0};
@@ -148,5 +121,5 @@ void play_free(Play *play) {
     if (play->prediction) mover_free(&play->prediction->mover);
     if (play->prediction) scene_free(&play->prediction->scene);
     free(play->prediction);
-    colliders_free(&play->colliders);
+    colliders_reset(&play->colliders);
 }

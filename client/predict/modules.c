@@ -57,20 +57,8 @@ static void note_made(Scripts *scripts, const Instance *instance) {
     array_push(&((Modules *)scripts)->made, instance->id);
 }
 
-/* What is not simulated here is anchored or disabled, whatever the server says. Its clone is simulated. */
 static void restore_switches(Scripts *scripts, const Instance *original, Instance *copy) {
-    const Modules *modules = (Modules *)scripts;
-    World *world = scripts->world;
-    Instance *to = copy;
-    for (const Instance *from = original; from && to; from = world_next_descendant(world, original, from)) {
-        const Node *node = replica_node(modules->replica, colliders_original(modules->colliders, from->id));
-        const char *name = class_is(to->class, &part_class)         ? "anchored"
-                           : class_is(to->class, &constraint_class) ? "enabled"
-                                                                    : NULL;
-        const Value *served = node && name ? replica_property(modules->replica, node, name) : NULL;
-        if (served) world_set_named(world, to, name, *served, NULL);
-        to = world_next_descendant(world, copy, to);
-    }
+    colliders_restore_switches(((Modules *)scripts)->colliders, ((Modules *)scripts)->replica, original, copy);
 }
 
 static Modules *create(TumbleClient *client) {
@@ -114,8 +102,8 @@ static void undo_property(TumbleClient *client, const UndoEntry *entry) {
     World *world = client->play.colliders.world;
     Instance *instance = world_instance(world, entry->local);
     const Property *property = entry->property;
-    if (!instance || (property->flags & PROPERTY_DERIVED) || property->is_set ||
-        (property->get && !(property->flags & PROPERTY_REPLICATED)))
+    if (!instance || property->is_set ||
+        ((property->get || (property->flags & PROPERTY_DERIVED)) && !(property->flags & PROPERTY_REPLICATED)))
         return;
     const Node *node = replica_node(&client->replica, entry->original);
     const Value *served = node ? replica_property(&client->replica, node, property->name) : NULL;

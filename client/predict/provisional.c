@@ -1,10 +1,9 @@
 #include "client/predict/provisional.h"
 
 #include "client/client.h"
+#include "client/replica/publish.h"
 #include "world/assembly_state.h"
 #include "world/audience.h"
-
-#include <string.h>
 
 enum { MERGE_TICKS = 15 }; /* by which late or dropped inputs may shift the tick that an instance is made in */
 
@@ -49,71 +48,18 @@ void provisional_roll_back(TumbleClient *client, Provisionals *all) {
     }
 }
 
-static Value known_value(const TumbleClient *client, const Provisionals *all, Value value) {
-    if (value.type != TYPE_REFERENCE) return value;
-    InstanceId id = provisional_known_id(client, all, value.reference);
-    return id.generation ? value_reference(id) : VALUE_NIL;
-}
+typedef struct Naming {
+    const TumbleClient *client;
+    const Provisionals *all;
+} Naming;
 
-static Value node_attribute(const Node *node, const char *name) {
-    array_each(const Named, attribute, &node->attributes)
-        if (strcmp(attribute->name, name) == 0) return attribute->value;
-    return VALUE_NIL;
-}
-
-/* As the server would tell of what differs. */
-static void write_fields(Wire *w, const TumbleClient *client, const Provisionals *all, const Node *node,
-                         const Instance *instance) {
-    const World *world = client->play.colliders.world;
-    const ReplicaClass *class = &client->replica.classes.items[node->class];
-    for (uint32_t i = 0; i < class->properties.count; i++) {
-        const Named *property = &class->properties.items[i];
-        const Property *declared = class_find_property(instance->class, property->name, NULL);
-        if (!declared || declared->type != property->type) continue;
-        Value value = known_value(client, all, world_get(world, instance, declared));
-        if (value_equal(value, *replica_property(&client->replica, node, property->name))) continue;
-        uint32_t field = wire_open_block(w, FIELD_PROPERTY + i);
-        value_write(w, value);
-        wire_close_block(w, field);
-    }
-    array_each(const Named, attribute, &node->attributes)
-        if (world_get_attribute(instance, attribute->name).type == TYPE_NIL)
-            attribute_write(w, attribute->name, VALUE_NIL);
-    for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++) {
-        const Attribute *attribute = &instance->attributes->items[i];
-        Value value = known_value(client, all, attribute->value);
-        if (!value_equal(value, node_attribute(node, attribute->name))) attribute_write(w, attribute->name, value);
-    }
-}
-
-static void publish_one(TumbleClient *client, const Provisionals *all, const Provisional *one, Bytes *scratch) {
-    Replica *replica = &client->replica;
-    const World *world = client->play.colliders.world;
-    const Instance *instance = one->successor.generation ? NULL : world_instance(world, one->local);
-    const Instance *above = instance && instance->active ? world_at(world, instance->parent) : NULL;
-    Node *parent = above ? replica_node(replica, provisional_known_id(client, all, above->id)) : NULL;
-    if (!parent) {
-        replica_remove_provisional(replica, one->id);
-        return;
-    }
-    Node *node = replica_node(replica, one->id);
-    bool added = !node;
-    if (added) node = replica_add_provisional(replica, one->id, instance->class->name);
-    if (!node) return;
-    uint32_t event_count = replica->events.count;
-    scratch->count = 0;
-    Wire writer = wire_writer(scratch);
-    write_fields(&writer, client, all, node, instance);
-    Wire reader = wire_reader(scratch->items, scratch->count);
-    replica_write_provisional(replica, node, parent, &reader);
-    node->ordinal = instance->ordinal;
-    if (class_is(instance->class, &part_class))
-        node->place = (Place){PLACE_FIXED, world_part_pose(world, (const Part *)instance)};
-    if (added) replica->events.count = event_count;
+static InstanceId known_id_in(const void *context, InstanceId local) {
+    const Naming *naming = context;
+    return provisional_known_id(naming->client, naming->all, local);
 }
 
 void provisional_publish(TumbleClient *client, Provisionals *all) {
-    Bytes scratch = {0};
+    Publisher publisher = {&client->replica, client->play.colliders.world, known_id_in, &(Naming){client, all}};
     uint32_t kept = 0;
     array_each(const Provisional, one, all) {
         if (one->local.generation)
@@ -122,8 +68,10 @@ void provisional_publish(TumbleClient *client, Provisionals *all) {
             replica_release_provisional_id(&client->replica, one->id);
     }
     all->count = kept;
-    array_each(const Provisional, one, all) publish_one(client, all, one, &scratch);
-    array_free(&scratch);
+    array_each(const Provisional, one, all)
+        publish_instance(&publisher, one->id,
+                         one->successor.generation ? NULL : world_instance(publisher.world, one->local));
+    array_free(&publisher.scratch);
 }
 
 /* Of those with the server's key, the one that was made nearest in time; of two such, the earlier, since inputs are

@@ -63,7 +63,7 @@ static void place(Pass *pass, Node *node, uint32_t depth) {
     if (!id.generation || depth > WORLD_MAX_DEPTH || map_get(&pass->done, node->id.index) != NO_INDEX) return;
     map_put(&pass->done, node->id.index, 0);
     const Instance *copy = colliders_local(&client->play.colliders, id);
-    if (!copy || copy->class != &motor_class.class) return;
+    if (!copy || copy->class != &motor_class.class || !replica_node(&client->replica, id)) return;
     const Motor *motor = (const Motor *)copy;
     Node *ends[2] = {end_of(client, motor->weld.constraint.part0), end_of(client, motor->weld.constraint.part1)};
     if (!ends[0] || !ends[1]) return;
@@ -74,6 +74,8 @@ static void place(Pass *pass, Node *node, uint32_t depth) {
     if (far == node) {
         Pose joint = joint_at(log_of(&client->motors, id), &client->replica, pose_mul(motor->c0, motor->transform),
                               pass->posing.tick);
+        const Value *own = overrides_value(replica_node(&client->replica, id), false, "transform");
+        if (own && own->type == TYPE_POSE) joint = pose_mul(motor->c0, own->pose);
         relation = motor_relation(&pass->posing, motor, joint);
         if (!forward) relation = pose_inverse(relation);
     }

@@ -1,5 +1,7 @@
 #include "client/client.h"
 
+#include "world/classes/controls.h"
+
 #include <string.h>
 
 static Named *find_named(const NamedList *list, const char *name) {
@@ -33,15 +35,22 @@ static void keep(NamedList *list, const char *name, Value value) {
 
 static bool is_local(const Node *node) { return node->id.index >= REPLICA_FIRST_LOCAL; }
 
-static bool may_change(const TumbleClient *client, const Node *node) {
-    const Value *owner = node ? replica_property(&client->replica, node, "ownerId") : NULL;
-    uint64_t own = client->play.own.user_id;
-    return node && (is_local(node) || (own && owner && owner->type == TYPE_INTEGER && (uint64_t)owner->integer == own));
+bool overrides_may_change(const TumbleClient *client, const Node *node) {
+    if (!node) return false;
+    const char *class = client->replica.classes.items[node->class].name;
+    if (is_local(node) || strcmp(class, input_action_class.name) == 0 || strcmp(class, input_context_class.name) == 0)
+        return true;
+    for (; node; node = node->parent) {
+        const Value *owner = replica_property(&client->replica, node, "ownerId");
+        if (owner && owner->type == TYPE_INTEGER && owner->integer)
+            return (uint64_t)owner->integer == client->play.own.user_id;
+    }
+    return false;
 }
 
 static Node *changeable(const TumbleClient *client, TumbleId instance) {
     Node *node = replica_node(&client->replica, instance_id_unpack(instance));
-    return may_change(client, node) ? node : NULL;
+    return overrides_may_change(client, node) ? node : NULL;
 }
 
 void overrides_destroy_proxy(TumbleClient *client, RayProxy *proxy) {
@@ -93,6 +102,17 @@ static void drop_moved_poses(TumbleClient *client) {
     }
 }
 
+static void drop_disowned(TumbleClient *client) {
+    array_each(const RayProxy, proxy, &client->overrides.proxies) {
+        const Node *node = replica_node(&client->replica, proxy->node);
+        if (!node || !node->changes || overrides_may_change(client, node)) continue;
+        forget(&node->changes->properties, NULL);
+        forget(&node->changes->attributes, NULL);
+        node->changes->posed = false;
+        node->changes->reshaped = true;
+    }
+}
+
 void overrides_notice(TumbleClient *client, const TumbleEvent *event) {
     if (!client->overrides.proxies.count) return;
     if (event->kind == TUMBLE_EVENT_SNAPSHOT) drop_moved_poses(client);
@@ -100,12 +120,15 @@ void overrides_notice(TumbleClient *client, const TumbleEvent *event) {
     client->overrides.stale = true;
     const Node *node = replica_node(&client->replica, instance_id_unpack(event->instance));
     Changes *changes = node && event->kind <= TUMBLE_EVENT_PLACED ? node->changes : NULL;
+    if (event->kind == TUMBLE_EVENT_PARENT ||
+        (event->kind == TUMBLE_EVENT_PROPERTY && strcmp(event->name, "ownerId") == 0))
+        drop_disowned(client);
     if (!changes) return;
-    bool lost = !may_change(client, node);
     changes->reshaped |= event->kind != TUMBLE_EVENT_ATTRIBUTE;
-    if (lost || event->kind == TUMBLE_EVENT_PROPERTY) forget(&changes->properties, lost ? NULL : event->name);
-    if (lost || event->kind == TUMBLE_EVENT_ATTRIBUTE) forget(&changes->attributes, lost ? NULL : event->name);
-    if (lost || event->kind == TUMBLE_EVENT_PLACED) changes->posed = false;
+    if (event->other) return; /* it tells of this very change */
+    if (event->kind == TUMBLE_EVENT_PROPERTY) forget(&changes->properties, event->name);
+    if (event->kind == TUMBLE_EVENT_ATTRIBUTE) forget(&changes->attributes, event->name);
+    if (event->kind == TUMBLE_EVENT_PLACED) changes->posed = false;
 }
 
 bool overrides_set_pose(TumbleClient *client, TumbleId instance, Pose pose) {
@@ -141,25 +164,27 @@ static bool fits_property(const Replica *replica, const Node *node, const char *
     return !(property->flags & PROPERTY_READ_ONLY) && world_check_value(&rules, property, value, NULL);
 }
 
-int32_t tumble_set_property(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *given) {
+bool overrides_set(TumbleClient *client, TumbleId instance, bool attribute, const char *name, Value value) {
     Node *node = changeable(client, instance);
-    Value value;
-    if (!node || !name || !import_value(given, &value) || !fits_property(&client->replica, node, name, &value))
-        return 0;
+    if (!node ||
+        !(attribute ? world_check_attribute(name, value, NULL) : fits_property(&client->replica, node, name, &value)))
+        return false;
     Changes *changes = changes_of(client, node);
-    keep(&changes->properties, name, value);
-    changes->reshaped = true;
-    return 1;
+    if (attribute && changes->attributes.count == WORLD_MAX_ATTRIBUTES && !find_named(&changes->attributes, name))
+        return false;
+    keep(attribute ? &changes->attributes : &changes->properties, name, value);
+    changes->reshaped |= !attribute;
+    return true;
+}
+
+int32_t tumble_set_property(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *given) {
+    Value value;
+    return name && import_value(given, &value) && overrides_set(client, instance, false, name, value);
 }
 
 int32_t tumble_set_attribute(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *given) {
-    Node *node = changeable(client, instance);
     Value value;
-    if (!node || !name || !import_value(given, &value) || !world_check_attribute(name, value, NULL)) return 0;
-    NamedList *attributes = &changes_of(client, node)->attributes;
-    if (attributes->count == WORLD_MAX_ATTRIBUTES && !find_named(attributes, name)) return 0;
-    keep(attributes, name, value);
-    return 1;
+    return name && import_value(given, &value) && overrides_set(client, instance, true, name, value);
 }
 
 TumbleId tumble_add_part(TumbleClient *client) {

@@ -27,6 +27,10 @@ typedef struct Overrides {
 const Value *overrides_value(const Node *node, bool attribute, const char *name);
 /* The game is about to get this event: what the server wrote replaces what the game did. */
 void overrides_notice(TumbleClient *client, const TumbleEvent *event);
+/* It is the client's own, its player owns it or one of its ancestors, or it binds keys. Accepts NULL. */
+bool overrides_may_change(const TumbleClient *client, const Node *node);
+/* Of a property or an attribute. The value is finite, and no list. */
+bool overrides_set(TumbleClient *client, TumbleId instance, bool attribute, const char *name, Value value);
 /* The pose is sound. */
 bool overrides_set_pose(TumbleClient *client, TumbleId instance, Pose pose);
 void overrides_free(Overrides *overrides);

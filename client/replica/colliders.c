@@ -176,7 +176,7 @@ static void copy_instance(Colliders *colliders, const Replica *replica, const No
     copy_switch(world, replica, node, instance, colliders->links.items[node->id.index].simulated);
     /* Until a new mesh comes, it must not keep the old one. */
     if (instance->class == &mesh_part_class && ((MeshPart *)instance)->fidelity != FIDELITY_BOX &&
-        !meshes_need(&colliders->meshes, replica, node))
+        !meshes_need(colliders->meshes, replica, node))
         world_set_named(world, instance, "collisionMesh", value_string(""), NULL);
     if (class_is(instance->class, &part_class) || instance->class == &character_class)
         place(colliders, replica, node, instance);
@@ -226,6 +226,21 @@ void colliders_simulate(Colliders *colliders, const Replica *replica, InstanceId
     copy_references(colliders, replica, node);
 }
 
+void colliders_restore_switches(const Colliders *colliders, const Replica *replica, const Instance *original,
+                                Instance *copy) {
+    World *world = colliders->world;
+    Instance *to = copy;
+    for (const Instance *from = original; from && to; from = world_next_descendant(world, original, from)) {
+        const Node *node = replica_node(replica, colliders_original(colliders, from->id));
+        const char *name = class_is(to->class, &part_class)         ? "anchored"
+                           : class_is(to->class, &constraint_class) ? "enabled"
+                                                                    : NULL;
+        const Value *served = node && name ? replica_property(replica, node, name) : NULL;
+        if (served) world_set_named(world, to, name, *served, NULL);
+        to = world_next_descendant(world, copy, to);
+    }
+}
+
 static bool has_attribute(const Node *node, const char *name) {
     array_each(const Named, attribute, &node->attributes)
         if (strcmp(attribute->name, name) == 0) return true;
@@ -266,7 +281,7 @@ static bool read_mesh(void *meshes, const char *path, MeshData *mesh, Error *err
 
 World *colliders_create_world(Colliders *colliders, WorldDef def) {
     World *world = world_create(&def);
-    world_set_mesh_source(world, read_mesh, &colliders->meshes);
+    world_set_mesh_source(world, read_mesh, colliders->meshes);
     return world;
 }
 
@@ -309,9 +324,4 @@ void colliders_reset(Colliders *colliders) {
     array_free(&colliders->retagged);
     array_free(&colliders->extrapolated);
     colliders->has_modules = colliders->scripted = colliders->simulating = false;
-}
-
-void colliders_free(Colliders *colliders) {
-    colliders_reset(colliders);
-    meshes_release(&colliders->meshes);
 }

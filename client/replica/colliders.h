@@ -37,7 +37,7 @@ typedef struct Colliders {
     bool simulating;   /* it is stepped */
     bool prepared;     /* all stands as colliders_begin_prediction left it, but for the extrapolated */
     double posed_tick; /* NaN once moving things are not all at one moment */
-    Meshes meshes;
+    Meshes *meshes;    /* the client's */
 } Colliders;
 
 /* NULL if it has no copy of that. */
@@ -51,6 +51,9 @@ static inline void colliders_set_carried(World *world, Part *part, bool carried)
     part->mirrors_carried = carried;
 }
 
+/* What is not simulated here is anchored or disabled, whatever the server says. Its clone gets what the server says. */
+void colliders_restore_switches(const Colliders *colliders, const Replica *replica, const Instance *original,
+                                Instance *copy);
 /* An empty world that has the client's meshes. */
 World *colliders_create_world(Colliders *colliders, WorldDef def);
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event);
@@ -80,6 +83,5 @@ Value colliders_local_value(const Colliders *colliders, Value value);
 InstanceId colliders_original(const Colliders *colliders, InstanceId local);
 /* Drops the world, which the next sync builds again. */
 void colliders_reset(Colliders *colliders);
-void colliders_free(Colliders *colliders);
 /* It should collide as a mesh that has not come. */
 bool colliders_lack_mesh(const Part *part);

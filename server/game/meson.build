@@ -5,8 +5,6 @@ game_library = static_library('game', files(
   'tools.c', 'rewind.c',
   'move_bounds.c', 'referee.c', 'scene.c',
   'paths/graph.c', 'paths/jumps.c', 'paths/planner.c', 'paths/search.c', 'paths/steering.c', 'paths/survey.c', 'paths/walks.c',
-  'easing.c',
   'events.c', 'explosions.c', 'fallen.c', 'nearest_owner.c', 'players.c',
-  'tweens.c',
 ), dependencies: world_dep)
 game_dep = declare_dependency(link_with: game_library, dependencies: world_dep)

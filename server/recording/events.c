@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(void *) != 8 || (sizeof(SimEvent) == 104 && sizeof(PlayerInput) == 616),
+_Static_assert(sizeof(void *) != 8 || (sizeof(SimEvent) == 104 && sizeof(PlayerInput) == 624),
                "give what was added a row in the tables below, and then state the new size here");
 
 /* By a kind's number in a recording, less one. */
@@ -67,6 +67,9 @@ static const Member input_members[] = {
     SHARE_MEMBER(20, claim.facing[0]),
     SHARE_MEMBER(21, claim.facing[1]),
     VECTOR_MEMBERS(22, PlayerInput, claim.position),
+    {MEMBER(26, MEMBER_UNSIGNED, PlayerInput, lens.field_of_view)},
+    {MEMBER(27, MEMBER_UNSIGNED, PlayerInput, lens.width)},
+    {MEMBER(28, MEMBER_UNSIGNED, PlayerInput, lens.height)},
     {0},
 };
 

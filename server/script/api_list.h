@@ -3,8 +3,9 @@
 
 #include "script/bindings.h"
 
-extern const ClassApi players_api, player_api, remote_event_api, character_api, seat_api, explosion_api, tool_api;
-extern const ApiType game_api, tween_api, http_api, http_response_api, json_api;
+extern const ClassApi players_api, player_api, remote_event_api, character_api, seat_api, explosion_api, tool_api,
+    input_action_api;
+extern const ApiType game_api, http_api, http_response_api, json_api, input_stub_api;
 
 /* Both end with NULL. */
 extern const ClassApi *const class_apis[];

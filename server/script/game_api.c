@@ -96,6 +96,8 @@ static const ApiMember game_members[] = {
     METHOD("tween", tween_start, "instance: Instance, options: table, goals: table", "Tween",
            "Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, "
            "`reverses`."),
+    GETTER("camera", refuse_local_only, "Camera", "In a LocalScript: the player's view."),
+    OWN_SIGNAL("frame", refuse_local_only, "dt: number", "In a LocalScript: before each frame is drawn."),
     METHOD("shutdown", shut_down, "", NULL, "Ends the match after this tick."),
     OWN_SIGNAL("stepped", get_stepped, "dt: number", "Before each step."),
     OWN_SIGNAL("allocated", get_allocated, "allocation: table",

@@ -3,7 +3,6 @@
 
 #include "script/bindings.h"
 #include "script/sandbox/task.h"
-#include "server/game/tweens.h"
 #include "server/script/api_list.h"
 #include "server/script/scripts.h"
 #include "server/script/watchdog.h"
@@ -29,20 +28,11 @@ typedef struct Console {
     Array(ConsoleLine) lines;
 } Console;
 
-typedef struct Orphans {
-    Array(InstanceId) roots; /* instances that scripts have had without a parent, and that may still have none */
-    uint32_t weighed;        /* how many of them `new_bytes` and `kept_bytes` take in */
-    size_t new_bytes, kept_bytes;
-    uint64_t tables; /* Lua's, after the last search */
-} Orphans;
-
 /* What only the server's scripts have. */
 typedef struct ServerScripts {
     Players *players;
     Project *project;
     Watchdog *watchdog;
-    Orphans orphans;
-    Tweens tweens;
     bool shutdown;
     int stepped; /* the signal, in the registry */
     Array(RemotePost) posts;
@@ -54,8 +44,7 @@ typedef struct ServerScripts {
     int allocated, allocation; /* in the registry: the signal, and the text that it came with or 0 */
     uint32_t label_count;
     Console console;
-    Array(RemoteValue) flattened; /* scratch, as is the next */
-    Array(char) json_text;
+    Array(char) json_text; /* scratch */
 } ServerScripts;
 
 /* False once it, or its script, has ended. */
@@ -78,25 +67,13 @@ bool game_has_closed(Scripts *scripts);
 
 void http_drop_requests_of_runaways(Scripts *scripts);
 
-/* ---- orphans.c ---- */
+/* ---- local_only.c ---- */
 
-/* It has been made, or has changed its parent. */
-void orphans_note(Scripts *scripts, const Instance *instance);
-/* At the start of a tick. */
-void orphans_collect(Scripts *scripts);
+int refuse_local_only(lua_State *lua);
 
 /* ---- part_events.c ---- */
 
 void part_deliver_events(Scripts *scripts, const GameEvents *events);
-
-/* ---- tween_api.c ---- */
-
-int tween_start(lua_State *lua);
-/* Moves them all, and counts the time for the scripts that began them. */
-void tween_step_all(Scripts *scripts);
-void tween_deliver_ends(Scripts *scripts);
-/* Those of the actors in `stopped`. */
-void tween_cancel_stopped(Scripts *scripts);
 
 /* ---- tool_api.c ---- */
 

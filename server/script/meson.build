@@ -6,12 +6,11 @@ script_library = static_library('script', files(
   'game_api.c',
   'http_api.c',
   'json_api.c',
-  'orphans.c',
   'part_events.c',
   'players_api.c',
   'remote_api.c',
   'scripts.c',
+  'local_only.c',
   'tool_api.c',
-  'tween_api.c',
 ), has_threads ? files('watchdog.c') : [], dependencies: script_uses)
 script_dep = declare_dependency(link_with: script_library, dependencies: script_uses)

@@ -27,6 +27,7 @@ static int respawn(lua_State *lua) {
 }
 
 static const ApiMember players_members[] = {
+    GETTER("localPlayer", refuse_local_only, "Player", "In a LocalScript: whose device this is."),
     SIGNAL("spawned", "player: Player", "They have a new character."),
     SIGNAL("playerAdded", "player: Player", "Someone has joined."),
     SIGNAL("playerRemoving", "player: Player", "Someone is leaving; the Player is destroyed right after."),

@@ -1,65 +1,10 @@
-/* RemoteEvent: Lua values to messages and back. */
-#include "script/sandbox/library.h"
+/* The server's end of a RemoteEvent. */
 #include "server/script/host.h"
-
-enum { WORK_MESSAGE = 1000, WORK_VALUE = 50, WORK_TEXT_BYTE = 4 };
-
-static void flatten(lua_State *lua, int index, uint32_t depth);
-
-static void add_value(lua_State *lua, RemoteValue value) {
-    Scripts *scripts = scripts_of(lua);
-    sandbox_charge(lua, WORK_VALUE + WORK_TEXT_BYTE * (uint64_t)value.size);
-    if (scripts->server->flattened.count == REMOTE_MAX_VALUES)
-        sandbox_raise(lua, "a message has at most %d values", REMOTE_MAX_VALUES);
-    array_push(&scripts->server->flattened, value);
-}
-
-static void flatten_table(lua_State *lua, int table, uint32_t depth) {
-    if (depth == REMOTE_MAX_DEPTH)
-        sandbox_raise(lua, "tables in a message nest at most %d deep, and cannot hold themselves", REMOTE_MAX_DEPTH);
-    luaL_checkstack(lua, 8, NULL);
-    lua_Integer count = order_push_keys(lua, table);
-    int keys = lua_gettop(lua);
-    lua_rawgeti(lua, keys, count);
-    /* Positive integers come first among keys, so if the last key is `count`, they are 1 to `count`. */
-    bool is_list = !count || (lua_isinteger(lua, -1) && lua_tointeger(lua, -1) == count);
-    add_value(lua, (RemoteValue){is_list ? REMOTE_LIST : REMOTE_MAP, (uint32_t)count});
-    for (lua_Integer i = 1; i <= count; i++) {
-        lua_settop(lua, keys);
-        if (lua_rawgeti(lua, keys, i) == LUA_TTABLE) sandbox_raise(lua, "a table cannot be a key in a message");
-        if (!is_list) flatten(lua, keys + 1, depth);
-        lua_rawget(lua, table);
-        flatten(lua, keys + 1, depth + 1);
-    }
-    lua_settop(lua, keys - 1);
-}
-
-/* Strings are borrowed from the arguments. */
-static void flatten(lua_State *lua, int index, uint32_t depth) {
-    RemoteValue item = {REMOTE_PLAIN};
-    Error err;
-    if (lua_istable(lua, index)) {
-        flatten_table(lua, index, depth);
-        return;
-    }
-    if (lua_type(lua, index) == LUA_TSTRING)
-        item = (RemoteValue){REMOTE_PLAIN, (uint32_t)lua_rawlen(lua, index), value_string(lua_tostring(lua, index))};
-    else if (!read_value(lua, index, TYPE_NIL, &item.value, &err))
-        sandbox_raise(lua, "a message cannot hold %s", api_describe(lua, index));
-    if (!value_is_finite(item.value)) sandbox_raise(lua, "a message cannot hold NaN or infinity");
-    add_value(lua, item);
-}
 
 static int post(lua_State *lua, InstanceId player, int first) {
     Scripts *scripts = scripts_of(lua);
     const RemoteEvent *remote = check_instance(lua, 1, &remote_event_class);
-    sandbox_charge(lua, WORK_MESSAGE);
-    scripts->server->flattened.count = 0;
-    for (int i = first, last = lua_gettop(lua); i <= last; i++) flatten(lua, i, 0);
-    RemoteMessage message = {remote->instance.id, scripts->server->flattened.items, scripts->server->flattened.count};
-    if (!remote_message_is_valid(&message))
-        sandbox_raise(lua, "a message has at most %d arguments and %d bytes of strings", REMOTE_MAX_ARGUMENTS,
-                      REMOTE_MAX_TEXT_BYTES);
+    RemoteMessage message = remote_message_of_arguments(lua, first);
     array_push(&scripts->server->posts, (RemotePost){remote_message_copy(&message, &scripts->tick_memory), player,
                                                      remote->reliable, scripts->sandbox->actor->id});
     return 0;
@@ -74,48 +19,21 @@ static int send_to_player(lua_State *lua) {
     return post(lua, player->id, 3);
 }
 
-/* Returns the value after this one and its contents. */
-static const RemoteValue *push_remote_value(lua_State *lua, const RemoteValue *item) {
-    luaL_checkstack(lua, 8, NULL);
-    if (item->shape == REMOTE_PLAIN) {
-        if (item->value.type == TYPE_STRING)
-            lua_pushlstring(lua, item->value.string, item->size);
-        else
-            push_exact_value(lua, item->value);
-        return item + 1;
-    }
-    lua_newtable(lua);
-    const RemoteValue *next = item + 1;
-    for (uint32_t i = 1; i <= item->size; i++) {
-        if (item->shape == REMOTE_MAP)
-            next = push_remote_value(lua, next);
-        else
-            lua_pushinteger(lua, i);
-        next = push_remote_value(lua, next);
-        if (lua_isnil(lua, -2))
-            lua_pop(lua, 2);
-        else
-            lua_rawset(lua, -3);
-    }
-    return next;
-}
-
 void scripts_remote_received(Scripts *scripts, const Player *player, const RemoteMessage *message) {
     lua_State *lua = scripts->sandbox->main;
     const Instance *remote = world_instance_of(scripts->world, message->remote, &remote_event_class);
     if (!remote_message_is_valid(message) || !push_heard_signal(scripts, remote, "received")) return;
-    int count = push_instance(lua, &player->instance);
-    for (uint32_t at = 0; at < message->count; count++)
-        at = (uint32_t)(push_remote_value(lua, &message->values[at]) - message->values);
-    signal_fire_for_outsider(lua, count);
+    push_instance(lua, &player->instance);
+    signal_fire_for_outsider(lua, 1 + remote_push_arguments(lua, message));
 }
 
 static const ApiMember members[] = {
     METHOD("send", send_to_player, "player: Player, ...: any", NULL,
            "To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and "
-           "tables of these."),
+           "tables of these. A LocalScript gives no player, and sends to the server."),
     METHOD("broadcast", broadcast, "...: any", NULL, "To all players and spectators."),
-    SIGNAL("received", "player: Player, ...: any", "A player's client sent these values. Trust none of them."),
+    SIGNAL("received", "player: Player, ...: any",
+           "A player's client sent these values. Trust none of them. A LocalScript gets the server's, with no player."),
 };
 
 const ClassApi remote_event_api = {&remote_event_class, {"RemoteEvent", TAG_NONE, MEMBERS(members)}};

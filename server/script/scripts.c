@@ -65,10 +65,7 @@ void scripts_destroy(Scripts *scripts) {
     if (!scripts) return;
     watchdog_destroy(scripts->server->watchdog);
     runtime_free(scripts);
-    array_free(&scripts->server->orphans.roots);
-    tweens_free(&scripts->server->tweens);
     array_free(&scripts->server->posts);
-    array_free(&scripts->server->flattened);
     array_free(&scripts->server->http_requests);
     array_free(&scripts->server->http_waits);
     array_free(&scripts->server->console.running);

@@ -81,7 +81,7 @@ Test(meshes, a_huge_one_is_refused_and_prediction_pauses_until_the_game_gives_it
     tumble_predict(player->client);
     game_run(game, 90);
     cr_assert(!is_predicted(player) && player->client->ack.tree_bytes - before < 200);
-    cr_assert(player->client->play.colliders.meshes.held.items[0].state == MESH_REFUSED);
+    cr_assert(player->client->meshes.held.items[0].state == MESH_REFUSED);
     TumbleMesh given = {sizeof given, 2, 1, 0, (const float[]){0, 0, 0, 1, 0, 0, 0, 1, 1}, (const uint32_t[]){0, 1, 2}};
     cr_assert(!tumble_add_mesh(player->client, "shape.obj", &given));
     given.point_count = 3;
@@ -100,7 +100,7 @@ Test(meshes, that_of_a_hidden_part_is_not_sent) {
         cr_assert(viewer_receive(player->session->viewer, SECTION_MESH, &section));
     }
     game_run(game, 60);
-    cr_assert(player->client->play.colliders.meshes.held.count == 0);
+    cr_assert(player->client->meshes.held.count == 0);
     game_destroy(game);
 }
 

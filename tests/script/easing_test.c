@@ -1,4 +1,4 @@
-#include "server/game/easing.h"
+#include "script/easing.h"
 #include "tests/expect.h"
 
 #include <string.h>

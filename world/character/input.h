@@ -34,6 +34,13 @@ typedef struct Claim {
     Vec3 position;           /* in the world as it was at `seen_tick` */
 } Claim;
 
+enum { LENS_STEPS = 100 }; /* in a degree */
+
+/* All zero if the client has not told of it. */
+typedef struct Lens {
+    uint16_t field_of_view, width, height;
+} Lens;
+
 typedef struct PlayerInput {
     MoverInput mover;
     int16_t throttle, steer;
@@ -41,6 +48,7 @@ typedef struct PlayerInput {
     Vec3 camera;
     double seen_tick; /* the moment of the world that was on their screen; 0 for the present */
     Claim claim;
+    Lens lens;
     uint32_t action_count;
     Action actions[INPUT_MAX_ACTIONS]; /* last, since they are most of its size and seldom in use */
 } PlayerInput;

@@ -2,6 +2,7 @@
 #include "world/character/character.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
+#include "world/classes/controls.h"
 #include "world/classes/explosion.h"
 #include "world/classes/mesh_part.h"
 #include "world/classes/part.h"
@@ -66,5 +67,9 @@ const Class *const world_classes[] = {
     &animation_track_class,
     &tool_class,
     &backpack_class,
+    &local_script_class,
+    &input_action_class,
+    &input_context_class,
+    &camera_class,
     NULL,
 };

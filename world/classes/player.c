@@ -27,6 +27,17 @@ static Value get_camera(const World *world, const Instance *instance) {
     return value_vector(character ? character_pose(world, character).position : player->input.camera);
 }
 
+static Value get_field_of_view(const World *world, const Instance *instance) {
+    (void)world;
+    return value_number((double)((const Player *)instance)->input.lens.field_of_view / LENS_STEPS);
+}
+
+static Value get_viewport(const World *world, const Instance *instance) {
+    (void)world;
+    Lens lens = ((const Player *)instance)->input.lens;
+    return value_vector(vec3(lens.width, lens.height, 0));
+}
+
 static const Property player_properties[] = {
     {COMPUTED("userId", TYPE_INTEGER, get_user_id, NULL), .flags = PROPERTY_READ_ONLY,
      .doc = "Tells players apart, whatever their names. Without a token it is negative, and new at each join."},
@@ -40,6 +51,10 @@ static const Property player_properties[] = {
     {COMPUTED("cameraPosition", TYPE_VECTOR, get_camera, NULL), .flags = PROPERTY_READ_ONLY,
      .doc =
          "Where their client says that its camera is, which may be anywhere; without one, their character's centre."},
+    {COMPUTED("fieldOfView", TYPE_NUMBER, get_field_of_view, NULL), .flags = PROPERTY_READ_ONLY,
+     .doc = "Their camera's, in degrees from bottom to top; 0 until their client tells of it."},
+    {COMPUTED("viewportSize", TYPE_VECTOR, get_viewport, NULL), .flags = PROPERTY_READ_ONLY,
+     .doc = "The width and height of their view in pixels, as X and Y."},
 };
 
 const Class player_class = {

@@ -39,6 +39,19 @@ const Class script_class = {
     .doc = "Runs while it is under `workspace`.",
 };
 
+static const Property local_script_properties[] = {
+    {FIELD("enabled", TYPE_BOOL, Script, enabled), .initial.boolean = true, .flags = PROPERTY_REPLICATED,
+     .doc = "As a Script's."},
+};
+
+const Class local_script_class = {
+    .name = "LocalScript",
+    .base = &lua_source_class,
+    .size = sizeof(Script),
+    PROPERTIES(local_script_properties),
+    .doc = "Runs on the device of each player who is sent it, while it is under `workspace`. They can read its source.",
+};
+
 const Class module_script_class = {
     .name = "ModuleScript",
     .base = &lua_source_class,

@@ -1,9 +1,9 @@
-/* The classes of game logic. Clients run only shared modules. */
+/* The classes of game logic. Clients run LocalScripts and shared modules. */
 #pragma once
 
 #include "world/world.h"
 
-/* Also a ModuleScript. */
+/* Also a LocalScript or a ModuleScript. */
 typedef struct Script {
     Instance instance;
     const char *file, *source;
@@ -15,4 +15,4 @@ typedef struct RemoteEvent {
     bool reliable;
 } RemoteEvent;
 
-extern const Class lua_source_class, script_class, module_script_class, remote_event_class;
+extern const Class lua_source_class, script_class, local_script_class, module_script_class, remote_event_class;

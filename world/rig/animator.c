@@ -85,7 +85,7 @@ static void enlist(World *world, Instance *instance) {
     AnimationTrack *track = (AnimationTrack *)instance;
     Animator *animator = animator_above(world, track);
     if (!animator || !(track_is_playing(track) || track->playback.first_weight > 0)) return;
-    if (!track->listed && track_is_playing(track)) array_push(&world->rigs->tracks, instance->id);
+    if (!track->listed && track_is_playing(track)) rigs_list(world, &world->rigs->tracks, instance->id);
     track->listed |= track_is_playing(track);
     int best = -1;
     double longest = -INFINITY;

@@ -27,7 +27,7 @@ static const Property properties[] = {
 
 static void activate(World *world, Instance *instance) {
     Motor *motor = (Motor *)instance;
-    if (!motor->listed) array_push(&world->rigs->motors, instance->id);
+    if (!motor->listed) rigs_list(world, &world->rigs->motors, instance->id);
     motor->listed = world->rigs->has_had_motors = true;
 }
 

@@ -28,7 +28,8 @@ static void set_driver(Walk *walk, Part *part, InstanceId motor, Pose mount) {
     PartRare *rare = world_own_rare(&part->instance);
     rare->motor = motor;
     rare->mount = mount;
-    if (motor.generation && !rare->listed_as_driven) array_push(&walk->world->rigs->driven, part->instance.id);
+    if (motor.generation && !rare->listed_as_driven)
+        rigs_list(walk->world, &walk->world->rigs->driven, part->instance.id);
     rare->listed_as_driven |= motor.generation != 0;
     world_notify(walk->world, (Change){CHANGE_ASSEMBLY, .instance = &part->instance});
 }

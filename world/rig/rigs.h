@@ -17,6 +17,17 @@ typedef struct Rigs {
     uint32_t tool_count;   /* under `workspace` */
 } Rigs;
 
+/* A world that is never stepped reads none of the lists, so what has gone is dropped here too. */
+static inline void rigs_list(const World *world, InstanceIds *list, InstanceId id) {
+    if (list->count > 2 * world->instances.count) {
+        uint32_t kept = 0;
+        array_each(const InstanceId, each, list)
+            if (world_remains(world, *each)) list->items[kept++] = *each;
+        list->count = kept;
+    }
+    array_push(list, id);
+}
+
 static inline void rigs_free(Rigs *rigs) {
     array_free(&rigs->motors);
     array_free(&rigs->changed);

@@ -5,7 +5,7 @@
 
 static void note(World *world, Instance *instance) {
     Tool *tool = (Tool *)instance;
-    if (!tool->listed) array_push(&world->rigs->tools, instance->id);
+    if (!tool->listed) rigs_list(world, &world->rigs->tools, instance->id);
     tool->listed = true;
 }
 

@@ -4,6 +4,9 @@ import { Connection } from "./connection.js";
 import type { Exports } from "./core.js";
 import type { Instance, Mesh } from "./instance.js";
 import type { Options } from "./options.js";
+import { type Action, type Camera, readActions, readScriptedCamera, writeCamera } from "./controls.js";
+import { type Hit, type Query, type QueryOptions, cast, overlap } from "./queries.js";
+import { type Limb, type Track, readLimbs, readTracks } from "./rigs.js";
 import type { Poses, Tree } from "./tree.js";
 
 export interface Input {
@@ -25,13 +28,6 @@ export interface OwnCharacter {
     velocity: Float32Array;
     grounded: boolean;
     state: string;
-}
-
-export interface Hit {
-    instance: Instance;
-    distance: number;
-    position: Float32Array;
-    normal: Float32Array;
 }
 
 /** Each way. Times are in seconds, and the loss is from 0 to 1. */
@@ -167,6 +163,32 @@ export class Client extends Connection {
         );
     }
 
+    /** A key such as "e" or "mousebutton1". What it is bound to adds to `setInput`. False for an unknown name. */
+    setKey(key: string, value: boolean | number): boolean {
+        const core = this.tree?.core;
+        return Boolean(core?.scoped(() => core.c.tumble_set_key(core.client, core.put(key), Number(value))));
+    }
+
+    /** While it is on, nothing is held. */
+    setTyping(typing: boolean): void {
+        this.call((c, client) => c.tumble_set_typing(client, Number(typing)));
+    }
+
+    /** The bindings that are on, for hints and touch buttons. */
+    get actions(): Action[] {
+        return this.tree ? readActions(this.tree) : [];
+    }
+
+    /** Once a frame. It also sets the focus, and the look until `setInput` gives another. */
+    setCamera(camera: Camera): void {
+        if (this.tree) writeCamera(this.tree.core, camera);
+    }
+
+    /** What to draw with while a LocalScript has taken the camera. */
+    get scriptedCamera(): Camera | null {
+        return this.tree ? readScriptedCamera(this.tree.core) : null;
+    }
+
     /** Where the camera is. When not all fits the connection, what is near it comes first. */
     setFocus(position: ArrayLike<number>): void {
         this.call((c, client) => c.tumble_set_focus(client, position[0], position[1], position[2]));
@@ -184,24 +206,28 @@ export class Client extends Connection {
     }
 
     /** Against the world as it is drawn, but for the own character. The direction's length is the reach. */
-    raycast(origin: ArrayLike<number>, direction: ArrayLike<number>): Hit | null {
-        const { tree } = this,
-            H = C.TumbleHit;
-        if (!tree) return null;
-        const { core } = tree,
-            vector = (from: ArrayLike<number>): number => core.put(Float32Array.of(from[0], from[1], from[2]));
-        if (!core.scoped(() => core.c.tumble_raycast(core.client, vector(origin), vector(direction), core.sized(H))))
-            return null;
-        const at = core.scratch,
-            instance = tree.wrap(core.id(at + H.instance));
-        return (
-            instance && {
-                instance,
-                distance: core.view.getFloat32(at + H.distance, true),
-                position: core.floats(at + H.position, 3).slice(),
-                normal: core.floats(at + H.normal, 3).slice(),
-            }
-        );
+    raycast(origin: ArrayLike<number>, direction: ArrayLike<number>, options: QueryOptions = {}): Hit | null {
+        return this.cast({ ...options, position: origin }, direction);
+    }
+
+    /** The same for a ball or a box. */
+    cast(query: Query, direction: ArrayLike<number>): Hit | null {
+        return this.tree ? cast(this.tree, query, direction) : null;
+    }
+
+    /** What the ball or box reaches into, nearest first. */
+    overlap(query: Query): Instance[] {
+        return this.tree ? overlap(this.tree, query) : [];
+    }
+
+    /** The limbs to draw of a `rigged` character, in world space. */
+    limbs(character: Instance): Limb[] {
+        return this.tree ? readLimbs(this.tree, character) : [];
+    }
+
+    /** What plays on a character, or on the parent of an Animator, by rising priority. */
+    tracks(instance: Instance): Track[] {
+        return this.tree ? readTracks(this.tree, instance) : [];
     }
 
     /** A Part that only this client has. Rays hit it, and nothing collides with it. */

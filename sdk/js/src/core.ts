@@ -23,6 +23,7 @@ export interface Outlet {
 }
 
 const SCRATCH_BYTES = 256,
+    FIRST_CAPACITY = 16,
     WASI_NOT_SUPPORTED = 58;
 const encoder = new TextEncoder(),
     decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -140,6 +141,16 @@ export class Core {
         const at = this.allocate(bytes.length + 1);
         this.bytes(at).set(bytes);
         return at;
+    }
+
+    /** Reads the list of a function that fills in at most so many items, and returns how many there are. */
+    list<T>(bytes: number, fill: (at: number, capacity: number) => number, read: (at: number) => T): T[] {
+        return this.scoped(() => {
+            let at = this.allocate(FIRST_CAPACITY * bytes);
+            const count = fill(at, FIRST_CAPACITY);
+            if (count > FIRST_CAPACITY) fill((at = this.allocate(count * bytes)), count);
+            return Array.from({ length: count }, (_, i) => read(at + i * bytes));
+        });
     }
 
     /** The scratch room, as a struct that begins with its `size`. */

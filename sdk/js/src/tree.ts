@@ -23,6 +23,8 @@ export interface TreeEvents {
     /** For a game that moves its own character: go on from the pose and velocity in `client.own`, or the velocity. */
     teleported: [];
     launched: [];
+    /** A LocalScript printed this, warned of it, or failed with it. */
+    output: [text: string, kind: "print" | "warning" | "error"];
 }
 
 interface TreeEmitter {
@@ -106,6 +108,9 @@ export class Tree {
         if (kind === C.EVENT_MESH) return events.emit("mesh", name);
         if (kind === C.EVENT_TELEPORTED) return events.emit("teleported");
         if (kind === C.EVENT_LAUNCHED) return events.emit("launched");
+        if (kind === C.EVENT_PRINT) return events.emit("output", name, "print");
+        if (kind === C.EVENT_WARNING) return events.emit("output", name, "warning");
+        if (kind === C.EVENT_ERROR) return events.emit("output", name, "error");
         const other = this.wrap(core.id(at + E.other)),
             instance = this.wrap(id);
         if (!instance) return;

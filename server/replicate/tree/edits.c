@@ -178,7 +178,8 @@ static void update_entry(Replicator *replicator, Wire *w, const InstanceEdit *ed
     bool placed =
         replicator->classes.items[entry->wire_class].is_part && bodies_place(replicator, instance, edit->flags);
     /* Its owner may have moved their copy. */
-    placed |= world_owner(instance) && edit->flags & EDIT_MOVED && entry->place.kind == PLACE_FIXED;
+    placed |= edit->flags & EDIT_MOVED && entry->place.kind == PLACE_FIXED &&
+              world_governing_owner(replicator->world, instance);
     interest_update(replicator, instance);
     if (!w) return;
     if (!(edit->flags & EDIT_NEW)) review_scope(replicator, edit->index, &before);

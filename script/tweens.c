@@ -1,7 +1,7 @@
-#include "server/game/tweens.h"
+#include "script/tweens.h"
 
 #include "base/rotation.h"
-#include "server/game/easing.h"
+#include "script/easing.h"
 #include "world/assembly.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* game:tween. A tween is known by its object's place in the registry, which holds it until its end is delivered. */
+#include "script/bindings.h"
+#include "script/easing.h"
 #include "script/sandbox/library.h"
-#include "server/game/easing.h"
-#include "server/script/host.h"
 #include "world/classes/containers.h"
 
 /* Its user value is its `completed` signal, once a script has asked for that. */
@@ -79,6 +79,7 @@ int tween_start(lua_State *lua) {
     for (lua_Integer i = 1, count = order_push_keys(lua, 4); i <= count; i++) {
         lua_rawgeti(lua, 5, i);
         const Property *property = check_property(lua, plan.instance, -1);
+        check_may(lua, plan.instance, deed_of_writing(plan.instance, property));
         if (!tween_can_move(property)) sandbox_raise(lua, "%s cannot be tweened", property->name);
         lua_rawget(lua, 4);
         add_goal(lua, &plan, property);
@@ -97,7 +98,7 @@ int tween_start(lua_State *lua) {
     def.keys = plan.keys;
     def.key_count = plan.count;
     def.user = (uint32_t)object->reference;
-    tweens_start(&scripts->server->tweens, scripts->world, &def);
+    tweens_start(&scripts->tweens, scripts->world, &def);
     return 1;
 }
 
@@ -110,14 +111,14 @@ static bool has_time(void *context, uint32_t owner) {
 }
 
 void tween_step_all(Scripts *scripts) {
-    tweens_step(&scripts->server->tweens, scripts->world, has_time, scripts->sandbox);
+    tweens_step(&scripts->tweens, scripts->world, has_time, scripts->sandbox);
     scripts->sandbox->timed = NULL;
 }
 
 void tween_deliver_ends(Scripts *scripts) {
     lua_State *lua = scripts->sandbox->main;
-    for (uint32_t i = 0; i < scripts->server->tweens.ended.count; i++) {
-        TweenEnd end = scripts->server->tweens.ended.items[i];
+    for (uint32_t i = 0; i < scripts->tweens.ended.count; i++) {
+        TweenEnd end = scripts->tweens.ended.items[i];
         lua_rawgeti(lua, LUA_REGISTRYINDEX, end.user);
         TweenObject *object = lua_touserdata(lua, -1);
         luaL_unref(lua, LUA_REGISTRYINDEX, object->reference);
@@ -127,7 +128,7 @@ void tween_deliver_ends(Scripts *scripts) {
         if (lua_getiuservalue(lua, -1, 1) != LUA_TNIL) signal_settle(lua, end.arrived);
         lua_pop(lua, 2);
     }
-    scripts->server->tweens.ended.count = 0;
+    scripts->tweens.ended.count = 0;
 }
 
 static bool was_stopped(void *context, uint32_t user) {
@@ -139,7 +140,7 @@ static bool was_stopped(void *context, uint32_t user) {
     return map_get(&scripts->stopped, actor) != NO_INDEX;
 }
 
-void tween_cancel_stopped(Scripts *scripts) { tweens_cancel_if(&scripts->server->tweens, was_stopped, scripts); }
+void tween_cancel_stopped(Scripts *scripts) { tweens_cancel_if(&scripts->tweens, was_stopped, scripts); }
 
 static uint32_t check_tween(lua_State *lua) {
     sandbox_charge(lua, WORK_CALL);
@@ -147,12 +148,12 @@ static uint32_t check_tween(lua_State *lua) {
 }
 
 static int cancel(lua_State *lua) {
-    tweens_cancel(&scripts_of(lua)->server->tweens, check_tween(lua));
+    tweens_cancel(&scripts_of(lua)->tweens, check_tween(lua));
     return 0;
 }
 
 static int get_playing(lua_State *lua) {
-    return push_value(lua, value_bool(tweens_is_playing(&scripts_of(lua)->server->tweens, check_tween(lua))));
+    return push_value(lua, value_bool(tweens_is_playing(&scripts_of(lua)->tweens, check_tween(lua))));
 }
 
 static int get_completed(lua_State *lua) {

@@ -1,5 +1,5 @@
 /* The curves are those that Robert Penner made common. */
-#include "server/game/easing.h"
+#include "script/easing.h"
 
 #include "base/maths.h"
 

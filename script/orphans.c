@@ -3,7 +3,7 @@
  * Lua's collector finds them. The registry lets go of their objects for one full collection, in which an ephemeron
  * table makes each object hold its whole orphan, and each orphan those that its properties name. The tick for that
  * follows from counts that are the same in every run, since freeing an instance changes the ids of later ones. */
-#include "server/script/host.h"
+#include "script/bindings.h"
 #include "world/character/character.h"
 
 /* A search takes time for each instance and each table, so it waits until the orphans weigh that many bytes for each.
@@ -22,12 +22,12 @@ static Instance *orphan_at(const World *world, InstanceId id) {
 void orphans_note(Scripts *scripts, const Instance *instance) {
     if (instance->parent != NO_INDEX || record_of(scripts, instance)->may_be_orphan) return;
     record_of(scripts, instance)->may_be_orphan = true;
-    array_push(&scripts->server->orphans.roots, instance->id);
+    array_push(&scripts->orphans.roots, instance->id);
 }
 
 /* Drops those from `first` on that are no orphans now, and returns the bytes of the rest. */
 static size_t weigh(Scripts *scripts, uint32_t first) {
-    Orphans *orphans = &scripts->server->orphans;
+    Orphans *orphans = &scripts->orphans;
     const World *world = scripts->world;
     size_t bytes = 0;
     uint32_t kept = first;
@@ -125,7 +125,7 @@ static void settle_orphan(Scripts *scripts, Instance *root) {
 static int search(lua_State *lua) {
     Scripts *scripts = scripts_of(lua);
     World *world = scripts->world;
-    const Orphans *orphans = &scripts->server->orphans;
+    const Orphans *orphans = &scripts->orphans;
     sandbox_push_weak_table(lua, "v");
     sandbox_push_weak_table(lua, "k");
     lua_newtable(lua);
@@ -136,7 +136,7 @@ static int search(lua_State *lua) {
     }
     array_each(Instance *const, instance, &world->instances)
         if (*instance && !(*instance)->destroyed) follow_references(scripts, *instance);
-    const Tweens *tweens = &scripts->server->tweens;
+    const Tweens *tweens = &scripts->tweens;
     for (uint32_t i = 0; i < tweens->playing.count; i++)
         hold(scripts, NULL, world_instance(world, tweens_instance_at(tweens, i)));
     array_each(const PendingChange, change, &scripts->changes)
@@ -147,7 +147,7 @@ static int search(lua_State *lua) {
 }
 
 void orphans_collect(Scripts *scripts) {
-    Orphans *orphans = &scripts->server->orphans;
+    Orphans *orphans = &scripts->orphans;
     const Sandbox *sandbox = scripts->sandbox;
     size_t due = LEAST_BYTES + BYTES_PER_ITEM * (scripts->world->instances.count + orphans->tables);
     if (due > sandbox->def.memory_cap / 8) due = sandbox->def.memory_cap / 8;

@@ -1,0 +1,235 @@
+/* The LocalScripts' share of a frame. Waits and tweens go by ticks of the program's clock, as on the server. */
+#include "client/local/stage.h"
+#include "script/sandbox/task.h"
+
+/* These are for one frame. All scripts are one group, so that no number of them holds the program up for longer. */
+enum { BUDGET = 1000000, MEMORY_CAP = 32 << 20, TIME_LIMIT_MS = 250 };
+enum { MOST_TICKS_PER_FRAME = 30, MAX_EARLY_MESSAGES = 64 };
+
+static void tell_program(LocalScripts *local) {
+    Replica *replica = &local->client->replica;
+    array_each(const ScriptLine, line, &local->scripts.lines) {
+        int32_t kind = line->kind == LINE_ERROR || line->kind == LINE_STOPPED ? TUMBLE_EVENT_ERROR
+                       : line->kind == LINE_WARNING                           ? TUMBLE_EVENT_WARNING
+                                                                              : TUMBLE_EVENT_PRINT;
+        array_push(&replica->event_names, memory_copy_text(line->text));
+        array_push(&replica->events, (TumbleEvent){kind, 0, replica->tick, array_last(&replica->event_names)});
+    }
+    local->scripts.lines.count = 0;
+}
+
+static int new_signal(lua_State *lua) {
+    signal_new(lua);
+    return luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
+static bool start(LocalScripts *local, double now) {
+    static const ScriptsEnd end = {local_class_apis,   &local_game_api,        tween_cancel_stopped,
+                                   .made = stage_made, .cloned = stage_cloned, .placed = orphans_note,
+                                   .may = stage_may,   .read = stage_read,     .refresh = stage_refresh};
+    World *world = local->stage.world;
+    Instance *players = world_new(world, &players_class, NULL), *player = world_new(world, &player_class, NULL);
+    local->camera = (Camera *)world_new(world, &camera_class, NULL);
+    if (!players || !player || !local->camera) return false;
+    world_set_parent(world, player, players, NULL);
+    local->player = (Player *)player;
+    local->now = now;
+    local->scripts = (Scripts){world, players, .end = &end};
+    runtime_init(&local->scripts,
+                 (SandboxDef){BUDGET, MEMORY_CAP, local->client->play.own.user_id ^ local->client->tick,
+                              .time_limit_ms = TIME_LIMIT_MS, .in_client = true});
+    lua_State *lua = local->scripts.sandbox->main;
+    local->scripts.only_group = sandbox_add_group(local->scripts.sandbox)->index;
+    local->frame = new_signal(lua), local->began = new_signal(lua), local->ended = new_signal(lua);
+    const ApiType *const types[] = {&tween_api, &input_api, &local_globals_api};
+    for (size_t i = 0; i < COUNT_OF(types); i++) api_install(lua, types[i]);
+    world_observe(world, (WorldObserver){stage_notice_change, local});
+    return true;
+}
+
+static void deliver(LocalScripts *local, const RemoteMessage *given) {
+    Scripts *scripts = &local->scripts;
+    if (!push_heard_signal(scripts, colliders_local(&local->stage, given->remote), "received")) return;
+    RemoteValue *values = memory_new(given->count + 1, sizeof *values);
+    for (uint32_t i = 0; i < given->count; i++) {
+        values[i] = given->values[i];
+        values[i].value = colliders_local_value(&local->stage, values[i].value);
+    }
+    int count = remote_push_arguments(scripts->sandbox->main, &(RemoteMessage){given->remote, values, given->count});
+    free(values);
+    signal_fire(scripts->sandbox->main, count);
+}
+
+static void take_message(LocalScripts *local, const TumbleEvent *event) {
+    const RemoteValues *values = &local->client->remote_values;
+    RemoteMessage message = {instance_id_unpack(event->instance), values->items, values->count};
+    if (!local->scripts.sandbox) {
+        if (local->early.count < MAX_EARLY_MESSAGES)
+            array_push(&local->early, remote_message_copy(&message, &local->early_memory));
+        return;
+    }
+    stage_sync(local);
+    sandbox_renew_time(local->scripts.sandbox, NULL);
+    runtime_settle(&local->scripts);
+    deliver(local, &message);
+}
+
+static void take_property(LocalScripts *local, const TumbleEvent *event) {
+    const Instance *copy = colliders_local(&local->stage, instance_id_unpack(event->instance));
+    const Property *property = copy ? class_find_property(copy->class, event->name, NULL) : NULL;
+    Sandbox *sandbox = local->scripts.sandbox;
+    if (!property || !sandbox) return;
+    /* New code gets another chance after a runaway. */
+    if (strcmp(event->name, "source") == 0)
+        sandbox_pardon_group(sandbox, sandbox->groups.items[local->scripts.only_group]);
+    /* The copy is given no value for these, and so tells of no change. */
+    if (!(property->flags & PROPERTY_READ_ONLY) && strcmp(event->name, "anchored") != 0) return;
+    local->mirroring = true;
+    world_notify(local->stage.world, (Change){CHANGE_PROPERTY, copy, property});
+    local->mirroring = false;
+}
+
+static LocalScripts *create(TumbleClient *client) {
+    LocalScripts *local = memory_new(1, sizeof *local);
+    local->client = client;
+    local->stage.meshes = &client->meshes;
+    local->stage.scripted = true;
+    return local;
+}
+
+void local_scripts_notice(TumbleClient *client, const TumbleEvent *event) {
+    const Node *added =
+        event->kind == TUMBLE_EVENT_ADDED ? replica_node(&client->replica, instance_id_unpack(event->instance)) : NULL;
+    if (!client->local_scripts && added && client->role == ROLE_PLAYER &&
+        strcmp(client->replica.classes.items[added->class].name, local_script_class.name) == 0)
+        client->local_scripts = create(client);
+    LocalScripts *local = client->local_scripts;
+    if (!local || (event->other && event->kind != TUMBLE_EVENT_MERGED)) return;
+    colliders_notice(&local->stage, &client->replica, event);
+    if (event->kind == TUMBLE_EVENT_REMOTE) take_message(local, event);
+    if (event->kind == TUMBLE_EVENT_PROPERTY) take_property(local, event);
+}
+
+/* True if they have a new character. */
+static bool take_player(LocalScripts *local) {
+    TumbleClient *client = local->client;
+    World *world = local->stage.world;
+    Player *player = local->player;
+    Character *own = world_character(
+        world, colliders_local_value(&local->stage, value_reference(client->play.own.character)).reference);
+    const Character *predicted = prediction_own_copy(&client->play);
+    InstanceId before = player->character;
+    player->character = own ? own->settings.instance.id : NO_INSTANCE;
+    player->user_id = client->play.own.user_id;
+    player->ping = (float)client->round_trip;
+    input_copy(&player->input, &client->play.held);
+    player->input.has_camera = client->has_focus;
+    player->input.camera = client->focus;
+    world_rename(world, &player->instance, own ? own->settings.instance.name : client->name, NULL);
+    if (own) own->player = player->instance.id;
+    if (own && predicted && predicted->gait_predicted) own->gaits = predicted->gaits, own->lead = predicted->lead;
+    return own && !instance_id_equal(before, player->character);
+}
+
+static void take_camera(LocalScripts *local) {
+    const Controls *controls = &local->client->controls;
+    local->camera->viewport = vec3(controls->lens.width, controls->lens.height, 0);
+    if (local->camera->scriptable || !controls->lens.field_of_view) return;
+    local->camera->pose = controls->camera;
+    local->camera->field_of_view = (float)controls->lens.field_of_view / LENS_STEPS;
+}
+
+static void fire_edges(LocalScripts *local) {
+    Scripts *scripts = &local->scripts;
+    lua_State *lua = scripts->sandbox->main;
+    array_each(const Edge, edge, &local->client->controls.edges) {
+        const Instance *action = colliders_local(&local->stage, edge->action);
+        array_each(const OwnInstance, own, &local->own)
+            if (edge->action.generation && instance_id_equal(own->id, edge->action))
+                action = world_instance(scripts->world, own->local);
+        if (push_heard_signal(scripts, action, edge->began ? "began" : "ended")) signal_fire(lua, 0);
+        if (!edge->is_first) continue;
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, edge->began ? local->began : local->ended);
+        signal_fire(lua, push_value(lua, value_string(edge->name)));
+    }
+}
+
+/* Time beyond half a second is given up, as after a hidden tab. */
+static void run_ticks(LocalScripts *local, double elapsed) {
+    Scripts *scripts = &local->scripts;
+    local->due = fmin(local->due + elapsed * TICKS_PER_SECOND, MOST_TICKS_PER_FRAME);
+    for (int due = (int)local->due; due > 0; due--) {
+        scripts->sandbox->tick++;
+        task_wake_due(scripts->sandbox);
+        runtime_settle(scripts);
+        if (scripts->tweens.playing.count) stage_refresh(scripts);
+        tween_step_all(scripts);
+        tween_deliver_ends(scripts);
+    }
+    local->due -= floor(local->due);
+}
+
+/* The budgets are renewed last, since messages are handled as they come, before the next frame. */
+static void end_frame(LocalScripts *local) {
+    Scripts *scripts = &local->scripts;
+    World *world = scripts->world;
+    runtime_deliver_changes(scripts);
+    runtime_settle(scripts);
+    stage_publish(local);
+    tell_program(local);
+    runtime_begin_tick(scripts, world->remains.count);
+    world_collect(world);
+    orphans_collect(scripts);
+    local->sent = 0;
+}
+
+void local_scripts_advance(TumbleClient *client, double now) {
+    LocalScripts *local = client->local_scripts;
+    if (!local || client->state != TUMBLE_JOINED || !client->play.own.tick || !stage_sync(local)) return;
+    if (!local->scripts.sandbox && !start(local, now)) return;
+    Scripts *scripts = &local->scripts;
+    lua_State *lua = scripts->sandbox->main;
+    double elapsed = fmax(0, now - local->now);
+    local->now = now;
+    scripts->world->tick = (uint64_t)fmax(0, client->timeline.render_time * client->ticks_per_second);
+    sandbox_renew_time(scripts->sandbox, NULL);
+    bool spawned = take_player(local);
+    take_camera(local);
+    runtime_settle(scripts);
+    array_each(const RemoteMessage, message, &local->early) deliver(local, message);
+    array_free(&local->early);
+    arena_free(&local->early_memory);
+    if (spawned && push_heard_signal(scripts, scripts->players, "spawned"))
+        signal_fire(lua, push_instance(lua, &local->player->instance));
+    fire_edges(local);
+    run_ticks(local, elapsed);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, local->frame);
+    lua_pushnumber(lua, elapsed);
+    signal_fire(lua, 1);
+    end_frame(local);
+}
+
+int32_t tumble_scripted_camera(const TumbleClient *client, TumbleCamera *camera) {
+    const Camera *own = client->local_scripts ? client->local_scripts->camera : NULL;
+    if (!own || !own->scriptable) return 0;
+    TumbleCamera full = {
+        .field_of_view = own->field_of_view, client->controls.lens.width, client->controls.lens.height};
+    memcpy(&full.pose, &own->pose, sizeof own->pose);
+    sized_write(camera, &full, sizeof full);
+    return 1;
+}
+
+void local_scripts_destroy(LocalScripts *local) {
+    if (!local) return;
+    if (local->scripts.sandbox) {
+        world_unobserve(local->stage.world, local);
+        runtime_free(&local->scripts);
+    }
+    colliders_reset(&local->stage);
+    array_free(&local->own);
+    map_free(&local->own_places);
+    array_free(&local->moved);
+    array_free(&local->early);
+    arena_free(&local->early_memory);
+    free(local);
+}

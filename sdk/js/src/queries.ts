@@ -1,0 +1,96 @@
+// Rays, casts and overlaps against the world as it is drawn.
+import * as C from "./abi.js";
+import type { Instance } from "./instance.js";
+import type { Tree } from "./tree.js";
+
+/** As a script's. The own character is left out unless `hitOwnCharacter` is set. */
+export interface QueryOptions {
+    ignore?: Instance[];
+    include?: Instance[];
+    hitCharacters?: boolean;
+    hitOwnCharacter?: boolean;
+    hitNonColliding?: boolean;
+    ignoreWater?: boolean;
+    collisionGroup?: string;
+    collisionMask?: number;
+    margin?: number;
+}
+
+/** A box if it has a `size`, a ball if it has a `radius`, and else a ray. */
+export interface Query extends QueryOptions {
+    position: ArrayLike<number>;
+    orientation?: ArrayLike<number>;
+    size?: ArrayLike<number>;
+    radius?: number;
+}
+
+export interface Hit {
+    instance: Instance;
+    distance: number;
+    position: Float32Array;
+    normal: Float32Array;
+    /** Of a rigged character. */
+    limb: string | null;
+}
+
+const vectorOf = (from: ArrayLike<number>): Float32Array => Float32Array.of(from[0], from[1], from[2]);
+
+/** Only within `scoped`. */
+function putQuery({ core }: Tree, query: Query, isCast: boolean): number {
+    const { hitCharacters = isCast, hitNonColliding = !isCast, ignore = [], include, collisionGroup } = query;
+    const ids = (list: Instance[]): number => core.put(BigUint64Array.from(list, ({ id }) => id));
+    const Q = C.TumbleQuery,
+        at = core.allocate(Q.BYTES);
+    const words = [
+        [Q.size, Q.BYTES],
+        [
+            Q.flags,
+            (hitCharacters ? C.QUERY_CHARACTERS : 0) |
+                (hitNonColliding ? C.QUERY_NON_COLLIDING : 0) |
+                (query.ignoreWater ? C.QUERY_IGNORE_WATER : 0) |
+                (query.hitOwnCharacter ? C.QUERY_OWN_CHARACTER : 0),
+        ],
+        [Q.collision_mask, query.collisionMask ?? 0],
+        [Q.ignore_count, ignore.length],
+        [Q.ignore, ids(ignore)],
+        [Q.include_count, include?.length ?? 0],
+        [Q.include, include ? ids(include) : 0],
+        [Q.collision_group, collisionGroup === undefined ? 0 : core.put(collisionGroup)],
+    ];
+    for (const [offset, word] of words) core.setWord(at + offset, word);
+    core.floats(at + Q.pose, 3).set(vectorOf(query.position));
+    core.floats(at + Q.pose + C.TumblePose.orientation, 4).set(query.orientation ?? []);
+    core.floats(at + Q.box, 3).set(query.size ?? []);
+    core.view.setFloat32(at + Q.radius, query.radius ?? 0, true);
+    core.view.setFloat32(at + Q.margin, query.margin ?? 0, true);
+    return at;
+}
+
+export function cast(tree: Tree, query: Query, direction: ArrayLike<number>): Hit | null {
+    const { core } = tree,
+        H = C.TumbleHit;
+    const met = core.scoped(() =>
+        core.c.tumble_cast(core.client, putQuery(tree, query, true), core.put(vectorOf(direction)), core.sized(H)),
+    );
+    if (!met) return null;
+    const at = core.scratch,
+        id = core.id(at + H.instance);
+    const hit = {
+        distance: core.view.getFloat32(at + H.distance, true),
+        position: core.floats(at + H.position, 3).slice(),
+        normal: core.floats(at + H.normal, 3).slice(),
+        limb: core.text(core.word(at + H.limb)) || null,
+    };
+    const instance = tree.wrap(id);
+    return instance && { instance, ...hit };
+}
+
+export function overlap(tree: Tree, query: Query): Instance[] {
+    const { core } = tree;
+    const ids = core.list(
+        BigUint64Array.BYTES_PER_ELEMENT,
+        (at, capacity) => core.c.tumble_overlap(core.client, putQuery(tree, query, false), at, capacity),
+        (at) => core.id(at),
+    );
+    return ids.flatMap((id) => tree.wrap(id) ?? []);
+}
