@@ -100,10 +100,13 @@ static LocalScripts *create(TumbleClient *client) {
 void local_scripts_notice(TumbleClient *client, const TumbleEvent *event) {
     const Node *added =
         event->kind == TUMBLE_EVENT_ADDED ? replica_node(&client->replica, instance_id_unpack(event->instance)) : NULL;
-    if (!client->local_scripts && added && client->role == ROLE_PLAYER &&
-        strcmp(client->replica.classes.items[added->class].name, local_script_class.name) == 0)
+    bool is_script = added && strcmp(client->replica.classes.items[added->class].name, local_script_class.name) == 0;
+    /* A message may be for a script that has yet to come. */
+    bool is_early = event->kind == TUMBLE_EVENT_REMOTE && client->state == TUMBLE_JOINING;
+    if (!client->local_scripts && client->role == ROLE_PLAYER && (is_script || is_early))
         client->local_scripts = create(client);
     LocalScripts *local = client->local_scripts;
+    if (local) local->has_scripts |= is_script;
     if (!local || (event->other && event->kind != TUMBLE_EVENT_MERGED)) return;
     colliders_notice(&local->stage, &client->replica, event);
     if (event->kind == TUMBLE_EVENT_REMOTE) take_message(local, event);
@@ -185,6 +188,10 @@ static void end_frame(LocalScripts *local) {
 
 void local_scripts_advance(TumbleClient *client, double now) {
     LocalScripts *local = client->local_scripts;
+    if (local && !local->has_scripts && client->state == TUMBLE_JOINED) {
+        local_scripts_destroy(local);
+        local = client->local_scripts = NULL;
+    }
     if (!local || client->state != TUMBLE_JOINED || !client->play.own.tick || !stage_sync(local)) return;
     if (!local->scripts.sandbox && !start(local, now)) return;
     Scripts *scripts = &local->scripts;

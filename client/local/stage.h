@@ -15,6 +15,7 @@ struct LocalScripts {
     Scripts scripts; /* with no `sandbox` until they have started */
     TumbleClient *client;
     Colliders stage;
+    bool has_scripts;
     bool posed;     /* in this frame */
     bool mirroring; /* the edits that are being made to the stage are the server's */
     Array(OwnInstance) own;

@@ -7,6 +7,9 @@
 /* Degrees that a joint swings and twists from how it lay. */
 enum { SWING = 70, TWIST = 30 };
 
+/* Of √(g / height): the spin about its feet that tips over one that stands still, and would else go on standing. */
+#define TIPPING 0.4f
+
 static void set(World *world, Instance *instance, const char *name, Value value) {
     world_set_named(world, instance, name, value, NULL);
 }
@@ -53,6 +56,36 @@ static bool join(World *world, const Limb *limb, Part *parent, Part *part, Error
     return true;
 }
 
+static PhysVelocity velocity_at(const World *world, const Character *character, Vec3 point) {
+    const MoverState *state = &character->state;
+    float height = character->settings.params.height;
+    float rate = TIPPING * sqrtf(vec3_length(world_workspace(world)->gravity) / height);
+    if (!state->grounded || vec3_length(state->velocity) > rate * height / 2)
+        return (PhysVelocity){character_velocity(character)};
+    Vec3 back = world->def.flat ? vec3(state->facing.x > 0 ? -1 : 1, 0, 0) : vec3_neg(state->facing);
+    Vec3 spin = vec3_scale(vec3_cross(UP, back), rate), feet = vec3_add_scaled(state->position, UP, -height / 2);
+    return (PhysVelocity){vec3_add(character_velocity(character), vec3_cross(spin, vec3_sub(point, feet))), spin};
+}
+
+/* Limbs that begin inside each other would be thrown apart. In a flat world nearly all do. */
+static bool spare_overlaps(World *world, Part *const *parts, uint32_t count, Error *err) {
+    for (uint32_t i = 0; i < count; i++) {
+        PhysPlaced placed = {part_shape(parts[i]), parts[i]->pose};
+        for (uint32_t j = 0; j < i; j++) {
+            PhysShape other = part_shape(parts[j]);
+            if (!world->def.flat &&
+                phys_placed_distance(world->physics, &placed, &other, parts[j]->pose, PART_MIN_SIZE) >= 0)
+                continue;
+            Instance *pass = world_new(world, &no_collision_class.class, err);
+            if (!pass) return false;
+            set(world, pass, "part0", value_reference(parts[j]->instance.id));
+            set(world, pass, "part1", value_reference(parts[i]->instance.id));
+            world_set_parent(world, pass, &parts[i]->instance, NULL);
+        }
+    }
+    return true;
+}
+
 /* The limbs have one density, and together the character's mass. */
 static bool build(World *world, const Character *character, Model *body, Error *err) {
     Skeleton skeleton;
@@ -73,11 +106,11 @@ static bool build(World *world, const Character *character, Model *body, Error *
         if (!(parts[i] = make_limb(world, character, limb, &body->instance, err))) return false;
         set(world, &parts[i]->instance, "density", value_number(mass / volume));
         set(world, &parts[i]->instance, "cframe", value_pose(pose_mul(character_pose(world, character), poses[i])));
-        part_keep_velocity(parts[i], (PhysVelocity){character_velocity(character)});
+        part_keep_velocity(parts[i], velocity_at(world, character, parts[i]->pose.position));
         if (i && !join(world, limb, parts[limb->parent], parts[i], err)) return false;
         if (!i) body->primary_part = parts[0]->instance.id;
     }
-    return true;
+    return spare_overlaps(world, parts, skeleton.count, err);
 }
 
 /* What it holds and wears goes over to the loose limb of the same name, or back to the character without a `body`. */

@@ -126,9 +126,6 @@ static void join_handle(World *world, Tool *tool, const Character *character) {
     }
     if (!handle) return;
     if (!joint) {
-        /* A clone of a held tool has its original's. */
-        Instance *copied = world_find_child(world, top, "Grip", strlen("Grip"));
-        if (copied && copied->class == &motor_class.class) world_destroy(world, copied);
         make_whole(world, top, handle);
         if (!(joint = add_weld(world, &motor_class.class, top, tool->holder, handle->instance.id))) return;
         world_rename(world, joint, "Grip", NULL);
@@ -138,10 +135,19 @@ static void join_handle(World *world, Tool *tool, const Character *character) {
     aim_joint(world, joint, tool, character);
 }
 
+/* A clone of a held tool has a copy of its original's joint, which would hang it on the same hand. */
+static void drop_copied_joint(World *world, const Tool *tool) {
+    Instance *grip = world_find_child(world, &tool->model.instance, "Grip", strlen("Grip"));
+    if (grip && grip->class == &motor_class.class && ((Motor *)grip)->limb[0] &&
+        !instance_id_equal(grip->id, tool->joint))
+        world_destroy(world, grip);
+}
+
 static void settle(Characters *characters, World *world, Tool *tool) {
     const Instance *instance = &tool->model.instance,
                    *parent = instance->active ? world_at(world, instance->parent) : NULL;
     Character *character = parent ? world_character(world, parent->id) : NULL;
+    drop_copied_joint(world, tool);
     if (tool->holder.generation && !(character && instance_id_equal(tool->holder, parent->id)))
         let_go(characters, world, tool);
     if (character && !tool->holder.generation) take_hold(characters, world, tool, character);

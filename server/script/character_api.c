@@ -65,16 +65,17 @@ static int follow(lua_State *lua) {
 static int ragdoll(lua_State *lua) {
     Character *character = self(lua);
     Error err;
-    sandbox_charge(lua, 2 * WORK_INSTANCE * RIG_MAX_LIMBS);
+    sandbox_charge(lua, 10 * WORK_INSTANCE);
     tools_settle(characters_of(lua), world_of(lua));
     const Instance *body = ragdoll_begin(world_of(lua), character, &err);
     if (!body) sandbox_raise(lua, "%s", err.text);
+    world_each_descendant(world_of(lua), below, body) sandbox_charge(lua, WORK_INSTANCE);
     return push_instance(lua, body);
 }
 
 static int get_up(lua_State *lua) {
     Character *character = self(lua);
-    sandbox_charge(lua, WORK_INSTANCE * RIG_MAX_LIMBS);
+    sandbox_charge(lua, 20 * WORK_INSTANCE);
     ragdoll_end(characters_of(lua), world_of(lua), character);
     return 0;
 }

@@ -66,7 +66,8 @@ Contestant *game_join(Game *game, LinkFaults faults, Vec3 position) {
                            client,
                            simulated_link(client->transport, true),
                            .clock_start = 100,
-                           .clock_rate = 1};
+                           .clock_rate = 1,
+                           game->listener};
     steer(player, 0, 0, 0);
     game_run(game, 150);
     cr_assert(tumble_state(client) == TUMBLE_JOINED);

@@ -41,6 +41,7 @@ typedef struct Game {
     Contestant players[4];
     uint32_t count;
     Random random;
+    Listener listener;     /* that those who join begin with */
     char printed[1 << 12]; /* a line for each print */
 } Game;
 

@@ -42,7 +42,7 @@ class Game:
             keys.write_text("".join(json.dumps(line) + "\n" for line in inputs))
             command = [TUMBLE, "sim", world, "--ticks", str(ticks), "--every", "1", "--inputs", keys, *flags]
             done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, done.stderr) == (0, ""), done.stderr
         self.lines = [json.loads(line) for line in done.stdout.splitlines()]
         self.frames = [line for line in self.lines if "parts" in line]
         self.printed = [line["print"] for line in self.lines if "print" in line]

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 from harness import G, ROOT, TUMBLE, near, within
+from player_harness import Game, do, join
 
 EXAMPLES = ROOT / "configs" / "examples"
 
@@ -111,3 +112,14 @@ def test_level_2d_is_finished_with_every_coin():
 
 def test_guard_visits_both_posts():
     assert play("guard", 20, 60)[1] == ["at post 1", "at post 2"]
+
+
+def test_duel_cuts_and_then_shoots_the_dummy_in_the_head():
+    def tap(tick, action, **more):
+        return [do(tick, actions={action: True}, **more), do(tick + 1, actions={action: False})]
+
+    game = Game(EXAMPLES / "duel.json", 400, join([0, 0, -2]), *tap(30, "attack"), *tap(90, "swap"),
+                *tap(120, "attack", look=[0, 0, -1]))
+    assert game.printed == ["P cut Dummy", "P shot Dummy in the Head"]
+    assert game.frames[290]["parts"]["Dummy/Ragdoll/Head"]["position"][1] < 3
+    assert game.frames[-1]["characters"]["Dummy"]["health"] == 100

@@ -312,3 +312,44 @@ def test_common_slips_are_named():
         refused('a method is called with ":"', function() workspace.raycast(V(), V(1)) end)
         refused('"material" is missing', function() workspace:add("Terrain"):paint({x = 0, z = 0, radius = 4}) end)
     """)
+
+
+def test_tags_mark_instances_and_signal_their_coming_and_going():
+    printed = passes("""
+        workspace.tagAdded:connect(function(instance, tag) print("+", instance.name, tag) end)
+        workspace.tagRemoved:connect(function(instance, tag) print("-", instance.name, tag) end)
+        local door = workspace:find("Door")
+        door:addTag("red") door:addTag("red")
+        local copy = door:clone()
+        copy.name = "Copy"
+        same(#workspace:getTagged("door"), 1)
+        copy.parent = workspace
+        same(workspace:getTagged("door")[2], copy)
+        door:removeTag("door")
+        same(door:hasTag("door"), false) same(table.concat(copy.tags, " "), "door red")
+        copy:destroy()
+        refused("a tag has", door.addTag, door, "")
+        task.wait(0.1)""", objects=[{"class": "Part", "name": "Door", "tags": ["door"]}])
+    assert [line.replace("\t", " ") for line in printed] == [
+        "+ Door red", "+ Copy door", "+ Copy red", "- Door door", "- Copy door", "- Copy red"]
+
+
+def test_a_descendant_is_found_by_name_and_its_scripts_get_messages():
+    passes("""
+        local bell, heard = workspace:add("Model"):add("Folder"):add("Part", { name = "Bell" }), nil
+        same(workspace:findDescendant("Bell"), bell) same(bell:findDescendant("Bell"), nil)
+        bell:sendMessage("unheard")
+        bell.messaged:connect(function(topic, value) heard = topic .. value.times end)
+        bell:sendMessage("ring", { times = 3 })
+        same(heard, "ring3")""")
+
+
+def test_smooth_damp_is_a_critically_damped_spring_at_any_frame_rate():
+    passes("""
+        for _, steps in ipairs({ 1, 7, 240 }) do
+            local x, v = 1, 0
+            for _ = 1, steps do x, v = math.smoothDamp(x, 0, v, 1, 1 / steps) end
+            near(x, 3 * math.exp(-2)) near(v, -4 * math.exp(-2))
+        end
+        near(math.smoothDamp(Vector3.xAxis, V(), V(), 1, 1), V(3 * math.exp(-2), 0, 0))
+        same(Vector3.xAxis:cross(Vector3.yAxis), Vector3.zAxis)""")
