@@ -304,7 +304,8 @@ typedef struct TumbleHit {
     float distance;
     TumbleId instance;
     float position[3], normal[3];
-    const char *limb; /* of a rigged character, or NULL */
+    const char *limb;     /* of a rigged character, or NULL */
+    const char *material; /* of a part, or NULL */
 } TumbleHit;
 
 enum {

@@ -113,6 +113,16 @@ int character_get_animator(lua_State *lua) {
     return push_instance(lua, scripts_of(lua)->server ? make_child(lua, character, &animator_class) : NULL);
 }
 
+void animation_deliver(Scripts *scripts, TrackEvents *events) {
+    lua_State *lua = scripts->sandbox->main;
+    array_each(const TrackEvent, event, events) {
+        const Instance *marker = world_remains(scripts->world, event->marker);
+        if (push_heard_signal(scripts, world_instance(scripts->world, event->track), event->signal))
+            signal_fire(lua, marker ? push_value(lua, value_string(marker->name)) : 0);
+    }
+    array_free(events);
+}
+
 static const ApiMember animator_members[] = {
     METHOD("loadAnimation", load_animation, "animation: Animation", "AnimationTrack",
            "Its track for that Animation, which it makes the first time."),

@@ -10,6 +10,7 @@
 #include "world/classes/script.h"
 #include "world/query.h"
 #include "world/remote.h"
+#include "world/rig/track_events.h"
 
 typedef struct Scripts Scripts;
 
@@ -53,6 +54,8 @@ typedef struct ScriptsEnd {
     bool (*may)(Scripts *scripts, const Instance *instance, Deed deed, Error *err);
     /* True if it has the property's value, which the world then lacks. It may raise. */
     bool (*read)(lua_State *lua, const Instance *instance, const Property *property, Value *value);
+    /* The group for a script that no other has made. */
+    uint32_t (*choose_group)(Scripts *scripts, const Script *script);
     /* Brings the poses of parts and characters up to date. */
     void (*refresh)(Scripts *scripts);
 } ScriptsEnd;
@@ -256,6 +259,8 @@ void pay_for_flush(lua_State *lua);
 
 /* Nil for NULL. Returns 1. */
 int push_instance(lua_State *lua, const Instance *instance);
+/* To the list on top of the stack, which has `*count` items. */
+void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count);
 /* A number is taken for a float, as properties are. */
 int push_value(lua_State *lua, Value value);
 int push_exact_value(lua_State *lua, Value value);
@@ -283,6 +288,8 @@ struct Character *check_character(lua_State *lua);
 /* ---- animation_api.c ---- */
 
 int character_get_animator(lua_State *lua);
+/* Fires their signals, and frees the list. */
+void animation_deliver(Scripts *scripts, TrackEvents *events);
 
 /* ---- orphans.c ---- */
 
@@ -316,7 +323,5 @@ int tags_find(lua_State *lua);
 
 /* ---- instance_api.c ---- */
 
-/* To the list on top of the stack, which has `*count` items. */
-void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count);
 /* As the running script's `add` would. */
 Instance *make_child(lua_State *lua, Instance *parent, const Class *class);

@@ -1,6 +1,7 @@
 /* What every instance has. */
 #include "script/bindings.h"
 #include "script/sandbox/library.h"
+#include "script/sandbox/task.h"
 #include "world/audience.h"
 #include "world/classes/collision_group.h"
 #include "world/classes/containers.h"
@@ -174,6 +175,22 @@ static int find(lua_State *lua) {
     return push_instance(lua, top ? world_find(world_of(lua), top, path) : NULL);
 }
 
+/* The fourth argument is the tick at which it gives up. */
+static int look_again(lua_State *lua, int status, lua_KContext context) {
+    (void)status, (void)context;
+    lua_settop(lua, 4);
+    find(lua);
+    if (!lua_isnil(lua, -1) || !self_if_alive(lua) || (double)sandbox_of(lua)->tick >= lua_tonumber(lua, 4)) return 1;
+    return task_sleep(lua, look_again);
+}
+
+static int wait_for(lua_State *lua) {
+    double seconds = lua_isnoneornil(lua, 3) ? INFINITY : api_check_finite(lua, 3);
+    lua_settop(lua, 3);
+    lua_pushnumber(lua, (double)sandbox_of(lua)->tick + seconds * TICKS_PER_SECOND);
+    return look_again(lua, LUA_OK, 0);
+}
+
 static int find_descendant(lua_State *lua) {
     const Instance *top = self_if_alive(lua);
     const char *name = api_check_text(lua, 2);
@@ -193,12 +210,6 @@ static int send_message(lua_State *lua) {
     lua_replace(lua, 1);
     signal_fire(lua, lua_gettop(lua) - 1);
     return 0;
-}
-
-void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count) {
-    sandbox_charge(lua, WORK_CALL);
-    push_instance(lua, instance);
-    lua_rawseti(lua, -2, ++*count);
 }
 
 static int get_children(lua_State *lua) {
@@ -314,6 +325,8 @@ static const ApiMember members[] = {
     METHOD("add", add, "className: string, properties?: table", "Instance",
            "Makes a child. `properties` may also hold a table of `attributes`."),
     METHOD("find", find, "path: string", "Instance?", "Follows names joined by `/`, such as `Mill/Crate#2`."),
+    METHOD("waitFor", wait_for, "path: string, seconds?: number", "Instance?",
+           "As `find`, but waits until it is there. Nil once the seconds are up, or this is destroyed."),
     METHOD("findDescendant", find_descendant, "name: string", "Instance?", "The first of that name at any depth."),
     METHOD("getChildren", get_children, "", "Instance[]", "In the order that they were added in."),
     METHOD("getDescendants", get_descendants, "", "Instance[]", "Depth first."),

@@ -109,6 +109,8 @@ void run_start(lua_State *lua, const Instance *script) {
     Sandbox *sandbox = scripts->sandbox;
     Record *record = record_of(scripts, script);
     if (scripts->only_group) record->group = scripts->only_group;
+    if (scripts->end->choose_group && !record->maker)
+        record->group = scripts->end->choose_group(scripts, (const Script *)script);
     if (!record->group) record->group = sandbox_add_group(sandbox)->index;
     ScriptGroup *group = sandbox->groups.items[record->group];
     if (group->stopped) return;

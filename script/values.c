@@ -48,6 +48,12 @@ int push_instance(lua_State *lua, const Instance *instance) {
     return 1;
 }
 
+void append_instance(lua_State *lua, const Instance *instance, lua_Integer *count) {
+    sandbox_charge(lua, WORK_CALL);
+    push_instance(lua, instance);
+    lua_rawseti(lua, -2, ++*count);
+}
+
 int push_value(lua_State *lua, Value value) {
     switch (value.type) {
     case TYPE_NIL: lua_pushnil(lua); break;

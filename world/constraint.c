@@ -30,6 +30,7 @@ static void deactivate(World *world, Instance *instance) {
 static Instance *find_end(const World *world, const Constraint *constraint, int end, bool *named) {
     const Pivoted *pivoted = as_pivoted(constraint);
     InstanceId id = end ? constraint->part1 : constraint->part0;
+    if (!end && constraint_kind(constraint)->first_end) id = constraint_kind(constraint)->first_end(world, constraint);
     const Instance *child = NULL;
     *named = id.generation || (pivoted && pivoted->attachments[end].generation);
     if (pivoted && pivoted->attachments[end].generation)

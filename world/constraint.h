@@ -61,6 +61,8 @@ typedef struct ConstraintClass {
     /* For a Jointed. `def` comes with A on part0 and B on part1, their frames from the set-up, and the break limits.
      * `fresh` at the set-up itself. A mover's is also asked before each step. */
     void (*describe)(World *world, Jointed *jointed, PhysJointDef *def, bool fresh);
+    /* Stands in for `part0`, if it is not NULL. */
+    InstanceId (*first_end)(const World *world, const Constraint *constraint);
     /* Before each step, while it acts. */
     void (*step)(World *world, Constraint *constraint);
 } ConstraintClass;

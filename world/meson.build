@@ -40,6 +40,7 @@ world_library = static_library('world', files(
   'rig/motor_relation.c',
   'rig/skeleton.c',
   'rig/tool.c',
+  'rig/track_events.c',
   'weld_watch.c',
   'part_state.c',
   'links.c',

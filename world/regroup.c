@@ -207,6 +207,8 @@ void assemblies_free(World *world) {
 }
 
 void assembly_activate_part(World *world, Instance *instance) {
+    Tool *tool = world->rigs->tool_count ? tool_around(world, instance) : NULL;
+    if (tool && tool->holder.generation) world_mark(world, &tool->model.instance, EFFECT_GRIP);
     world_mark(world, instance, EFFECT_ASSEMBLY);
     links_restart(world, ((Part *)instance)->links);
 }

@@ -160,7 +160,8 @@ int32_t tumble_cast(TumbleClient *client, const TumbleQuery *query, const float 
                                   instance_id_pack(node_found(&asking, found.instance->id)),
                                   {found.position.x, found.position.y, found.position.z},
                                   {found.normal.x, found.normal.y, found.normal.z},
-                                  found.limb};
+                                  found.limb,
+                                  query_hit_material(asking.world, &found)};
     }
     if (isinf(nearest.distance)) return 0;
     sized_write(hit, &nearest, sizeof nearest);

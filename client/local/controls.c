@@ -1,6 +1,7 @@
 #include "client/client.h"
 
 #include "base/utf8.h"
+#include "world/rig/tool.h"
 
 #include <stdio.h>
 
@@ -48,10 +49,14 @@ static const char *text_of(const TumbleClient *client, const Node *node, const c
     return value && value->type == TYPE_STRING ? value->string : "";
 }
 
+/* Those in a Character or a Tool are for the player who has that. */
 static bool is_on(const TumbleClient *client, const Node *node) {
     for (; node; node = node->parent) {
         if (instance_id_equal(node->id, client->replica.roots[0])) return true;
         if (is_of_class(client, node, &character_class) && !instance_id_equal(node->id, client->play.own.character))
+            return false;
+        if (is_of_class(client, node, &tool_class) &&
+            !(node->parent && instance_id_equal(node->parent->id, client->play.own.character)))
             return false;
         bool switches =
             is_of_class(client, node, &input_action_class) || is_of_class(client, node, &input_context_class);
@@ -253,6 +258,7 @@ void tumble_set_camera(TumbleClient *client, const TumbleCamera *given) {
 
 uint32_t tumble_actions(const TumbleClient *client, TumbleAction *actions, uint32_t capacity) {
     const Bindings *bindings = &client->controls.bindings;
+    if (!client->replica.node_count) return 0;
     for (uint32_t i = 0; i < bindings->count && i < capacity; i++) {
         const Binding *binding = &bindings->items[i];
         actions[i] = (TumbleAction){instance_id_pack(binding->action), binding->name, binding->label, binding->text,

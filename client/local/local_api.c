@@ -1,5 +1,6 @@
 /* What LocalScripts have beside the members that every end has. docs/local-scripts.md describes them. */
 #include "client/local/stage.h"
+#include "world/rig/skeleton.h"
 #include "world/rig/tool.h"
 
 enum { MESSAGES_PER_FRAME = 32 };
@@ -57,7 +58,7 @@ static int get_limb_cframe(lua_State *lua) {
     const Instance *character = check_instance(lua, 1, &character_class);
     const char *name = api_check_text(lua, 2);
     sandbox_charge(lua, 10 * WORK_INSTANCE);
-    TumbleLimb limbs[64];
+    TumbleLimb limbs[RIG_MAX_LIMBS];
     uint32_t count = tumble_limbs(local->client, instance_id_pack(colliders_original(&local->stage, character->id)),
                                   limbs, COUNT_OF(limbs));
     for (uint32_t i = 0; i < count && i < COUNT_OF(limbs); i++) {
@@ -81,7 +82,9 @@ static const ApiMember global_members[] = {{API_CONSTANT, "input", make_input}};
 static const ApiMember players_members[] = {{API_FIELD, "localPlayer", get_local_player}, {API_SIGNAL, "spawned"}};
 static const ApiMember player_members[] = {{API_FIELD, "backpack", get_backpack}};
 static const ApiMember character_members[] = {{API_FIELD, "animator", character_get_animator},
-                                              {API_METHOD, "getLimbCFrame", get_limb_cframe}};
+                                              {API_METHOD, "getLimbCFrame", get_limb_cframe},
+                                              {API_SIGNAL, "died"}};
+static const ApiMember tool_members[] = {{API_SIGNAL, "activated"}, {API_SIGNAL, "deactivated"}};
 static const ApiMember remote_members[] = {{API_METHOD, "send", send_to_server}, {API_SIGNAL, "received"}};
 static const ApiMember action_members[] = {{API_SIGNAL, "began"}, {API_SIGNAL, "ended"}};
 
@@ -95,8 +98,9 @@ static const ClassApi player_api = {&player_class,
                                     {"Player", TAG_NONE, MEMBERS(player_members), .shared = &shared_player_api.type}};
 static const ClassApi character_api = {&character_class, {"Character", TAG_NONE, MEMBERS(character_members)}};
 static const ClassApi remote_api = {&remote_event_class, {"RemoteEvent", TAG_NONE, MEMBERS(remote_members)}};
+static const ClassApi tool_api = {&tool_class, {"Tool", TAG_NONE, MEMBERS(tool_members)}};
 static const ClassApi action_api = {&input_action_class, {"InputAction", TAG_NONE, MEMBERS(action_members)}};
 
 const ClassApi *const local_class_apis[] = {
     &instance_api, &workspace_api, &model_api,     &part_api,   &terrain_api, &animator_api, &animation_track_api,
-    &players_api,  &player_api,    &character_api, &remote_api, &action_api,  NULL};
+    &players_api,  &player_api,    &character_api, &remote_api, &action_api,  &tool_api,     NULL};

@@ -1,9 +1,12 @@
 /* The LocalScripts' share of a frame. Waits and tweens go by ticks of the program's clock, as on the server. */
+#include "base/hash.h"
 #include "client/local/stage.h"
 #include "script/sandbox/task.h"
+#include "world/rig/motor.h"
+#include "world/rig/tool.h"
 
-/* These are for one frame. All scripts are one group, so that no number of them holds the program up for longer. */
-enum { BUDGET = 1000000, MEMORY_CAP = 32 << 20, TIME_LIMIT_MS = 250 };
+/* The first and the last are for one frame. */
+enum { BUDGET = 1000000, MEMORY_CAP = 32 << 20, TIME_LIMIT_MS = 125 };
 enum { MOST_TICKS_PER_FRAME = 30, MAX_EARLY_MESSAGES = 64 };
 
 static void tell_program(LocalScripts *local) {
@@ -23,10 +26,31 @@ static int new_signal(lua_State *lua) {
     return luaL_ref(lua, LUA_REGISTRYINDEX);
 }
 
+/* A group is stopped as one. There are only so many, so that no number of scripts holds the program up for long.
+ * Scripts with one source share one, which stays stopped until another source needs it. */
+static uint32_t choose_group(Scripts *scripts, const Script *script) {
+    LocalScripts *local = local_of(scripts);
+    Sandbox *sandbox = scripts->sandbox;
+    uint64_t source = hash_bytes(HASH_START, script->source, strlen(script->source));
+    for (uint32_t i = 0; i < LOCAL_GROUPS; i++)
+        if (local->sources[i] == source) return i + 1;
+    bool in_use[LOCAL_GROUPS + 1] = {false};
+    array_each(Actor *, actor, &sandbox->actors) in_use[(*actor)->group->index] |= (*actor)->state == ACTOR_LIVE;
+    for (uint32_t tried = 0; tried < LOCAL_GROUPS; tried++) {
+        uint32_t i = (uint32_t)((source + tried) % LOCAL_GROUPS);
+        if (in_use[i + 1]) continue;
+        local->sources[i] = source;
+        sandbox_pardon_group(sandbox, sandbox->groups.items[i + 1]);
+        return i + 1;
+    }
+    return (uint32_t)(source % LOCAL_GROUPS) + 1;
+}
+
 static bool start(LocalScripts *local, double now) {
-    static const ScriptsEnd end = {local_class_apis,   &local_game_api,        tween_cancel_stopped,
-                                   .made = stage_made, .cloned = stage_cloned, .placed = orphans_note,
-                                   .may = stage_may,   .read = stage_read,     .refresh = stage_refresh};
+    static const ScriptsEnd end = {local_class_apis,        &local_game_api,        tween_cancel_stopped,
+                                   .made = stage_made,      .cloned = stage_cloned, .placed = orphans_note,
+                                   .may = stage_may,        .read = stage_read,     .choose_group = choose_group,
+                                   .refresh = stage_refresh};
     World *world = local->stage.world;
     Instance *players = world_new(world, &players_class, NULL), *player = world_new(world, &player_class, NULL);
     local->camera = (Camera *)world_new(world, &camera_class, NULL);
@@ -39,7 +63,7 @@ static bool start(LocalScripts *local, double now) {
                  (SandboxDef){BUDGET, MEMORY_CAP, local->client->play.own.user_id ^ local->client->tick,
                               .time_limit_ms = TIME_LIMIT_MS, .in_client = true});
     lua_State *lua = local->scripts.sandbox->main;
-    local->scripts.only_group = sandbox_add_group(local->scripts.sandbox)->index;
+    for (int i = 0; i < LOCAL_GROUPS; i++) sandbox_add_group(local->scripts.sandbox);
     local->frame = new_signal(lua), local->began = new_signal(lua), local->ended = new_signal(lua);
     const ApiType *const types[] = {&tween_api, &input_api, &local_globals_api};
     for (size_t i = 0; i < COUNT_OF(types); i++) api_install(lua, types[i]);
@@ -77,11 +101,11 @@ static void take_message(LocalScripts *local, const TumbleEvent *event) {
 static void take_property(LocalScripts *local, const TumbleEvent *event) {
     const Instance *copy = colliders_local(&local->stage, instance_id_unpack(event->instance));
     const Property *property = copy ? class_find_property(copy->class, event->name, NULL) : NULL;
-    Sandbox *sandbox = local->scripts.sandbox;
-    if (!property || !sandbox) return;
-    /* New code gets another chance after a runaway. */
-    if (strcmp(event->name, "source") == 0)
-        sandbox_pardon_group(sandbox, sandbox->groups.items[local->scripts.only_group]);
+    if (!property || !local->scripts.sandbox) return;
+    const Node *node = replica_node(&local->client->replica, instance_id_unpack(event->instance));
+    const Value *mode =
+        node && strcmp(event->name, "mode") == 0 ? replica_property(&local->client->replica, node, "mode") : NULL;
+    if (mode && value_equal(*mode, value_string("dead"))) array_push(&local->died, copy->id);
     /* The copy is given no value for these, and so tells of no change. */
     if (!(property->flags & PROPERTY_READ_ONLY) && strcmp(event->name, "anchored") != 0) return;
     local->mirroring = true;
@@ -142,6 +166,24 @@ static void take_camera(LocalScripts *local) {
     local->camera->field_of_view = (float)controls->lens.field_of_view / LENS_STEPS;
 }
 
+static void fire_use(LocalScripts *local, InstanceId tool, const char *signal) {
+    lua_State *lua = local->scripts.sandbox->main;
+    if (!push_heard_signal(&local->scripts, world_instance(local->stage.world, tool), signal)) return;
+    push_vector(lua, input_look(&local->player->input.mover));
+    signal_fire(lua, 1 + push_instance(lua, &local->player->instance));
+}
+
+/* Ahead of the server, and for the own tool only. */
+static void use_tool(LocalScripts *local, bool attacks) {
+    const Character *own = world_character(local->stage.world, local->player->character);
+    const Tool *tool = own ? world_instance_of(local->stage.world, own->tool, &tool_class) : NULL;
+    InstanceId before = local->used_tool;
+    bool uses = attacks && tool && tool->enabled && !own->mirrored_dead && !own->ragdoll.generation;
+    local->used_tool = uses ? own->tool : NO_INSTANCE;
+    fire_use(local, before, "deactivated");
+    fire_use(local, local->used_tool, "activated");
+}
+
 static void fire_edges(LocalScripts *local) {
     Scripts *scripts = &local->scripts;
     lua_State *lua = scripts->sandbox->main;
@@ -152,9 +194,21 @@ static void fire_edges(LocalScripts *local) {
                 action = world_instance(scripts->world, own->local);
         if (push_heard_signal(scripts, action, edge->began ? "began" : "ended")) signal_fire(lua, 0);
         if (!edge->is_first) continue;
+        if (strcmp(edge->name, "attack") == 0) use_tool(local, edge->began);
         lua_rawgeti(lua, LUA_REGISTRYINDEX, edge->began ? local->began : local->ended);
         signal_fire(lua, push_value(lua, value_string(edge->name)));
     }
+}
+
+/* The server's tracks are followed as they are drawn, so that a marker can time a footstep's dust. */
+static void animate(LocalScripts *local, uint64_t from_tick) {
+    TrackEvents passed = {0};
+    local->mirroring = true;
+    tracks_advance(local->stage.world, from_tick, &passed);
+    world_flush(local->stage.world);
+    motors_before_step(local->stage.world);
+    local->mirroring = false;
+    animation_deliver(&local->scripts, &passed);
 }
 
 /* Time beyond half a second is given up, as after a hidden tab. */
@@ -198,6 +252,7 @@ void local_scripts_advance(TumbleClient *client, double now) {
     lua_State *lua = scripts->sandbox->main;
     double elapsed = fmax(0, now - local->now);
     local->now = now;
+    uint64_t last_tick = scripts->world->tick;
     scripts->world->tick = (uint64_t)fmax(0, client->timeline.render_time * client->ticks_per_second);
     sandbox_renew_time(scripts->sandbox, NULL);
     bool spawned = take_player(local);
@@ -208,7 +263,11 @@ void local_scripts_advance(TumbleClient *client, double now) {
     arena_free(&local->early_memory);
     if (spawned && push_heard_signal(scripts, scripts->players, "spawned"))
         signal_fire(lua, push_instance(lua, &local->player->instance));
+    array_each(const InstanceId, id, &local->died)
+        if (push_heard_signal(scripts, world_instance(scripts->world, *id), "died")) signal_fire(lua, 0);
+    local->died.count = 0;
     fire_edges(local);
+    animate(local, last_tick ? last_tick : scripts->world->tick);
     run_ticks(local, elapsed);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, local->frame);
     lua_pushnumber(lua, elapsed);
@@ -234,8 +293,8 @@ void local_scripts_destroy(LocalScripts *local) {
     }
     colliders_reset(&local->stage);
     array_free(&local->own);
+    array_free(&local->died);
     map_free(&local->own_places);
-    array_free(&local->moved);
     array_free(&local->early);
     arena_free(&local->early_memory);
     free(local);

@@ -152,6 +152,8 @@ void stage_notice_change(void *context, const World *world, const Change *change
     LocalScripts *local = context;
     const Instance *instance = change->instance;
     bool is_sent = change->kind == CHANGE_PROPERTY && (change->property->flags & PROPERTY_REPLICATED);
+    const Actor *author = local->scripts.sandbox->actor;
+    if (instance == &local->camera->instance && author) local->camera_holder = author->id;
     if (change->kind == CHANGE_PARENT)
         for (const Instance *below = instance; below; below = world_next_descendant(world, instance, below))
             if (own_of(local, below->id)) own_of(local, below->id)->edited = true;
@@ -159,7 +161,8 @@ void stage_notice_change(void *context, const World *world, const Change *change
     if (own) own->edited |= is_sent || change->kind == CHANGE_ATTRIBUTE || change->kind == CHANGE_PATCH;
     const Node *node = own || local->mirroring ? NULL : node_of(local, instance);
     if (!node) return;
-    if (change->kind == CHANGE_ASSEMBLY) array_push(&local->moved, instance->id);
+    if (change->kind == CHANGE_ASSEMBLY)
+        overrides_set_pose(local->client, instance_id_pack(node->id), world_part_pose(world, (const Part *)instance));
     if (change->kind == CHANGE_ATTRIBUTE)
         override(local, node, true, change->attribute, world_get_attribute(instance, change->attribute));
     if (is_sent) override(local, node, false, change->property->name, world_get(world, instance, change->property));
@@ -182,9 +185,15 @@ static void publish_own(LocalScripts *local, Publisher *publisher, OwnInstance *
     }
 }
 
-/* Forgets those that are gone, and gives ids to the new ones. */
+/* Nobody else would clear up after a script that has ended. Forgets those that are gone, and gives ids to new ones. */
 static void review_own(LocalScripts *local) {
     Replica *replica = &local->client->replica;
+    array_each(const OwnInstance, own, &local->own) {
+        Instance *instance = world_instance(local->stage.world, own->local);
+        if (instance && !sandbox_actor(local->scripts.sandbox, record_of(&local->scripts, instance)->maker))
+            world_destroy(local->stage.world, instance);
+    }
+    if (!sandbox_actor(local->scripts.sandbox, local->camera_holder)) local->camera->scriptable = false;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < local->own.count; i++) {
         OwnInstance own = local->own.items[i];
@@ -202,11 +211,6 @@ static void review_own(LocalScripts *local) {
 
 void stage_publish(LocalScripts *local) {
     World *world = local->stage.world;
-    array_each(const InstanceId, id, &local->moved)
-        if (world_part(world, *id))
-            overrides_set_pose(local->client, instance_id_pack(colliders_original(&local->stage, *id)),
-                               world_part_pose(world, world_part(world, *id)));
-    local->moved.count = 0;
     review_own(local);
     local->mirroring = true;
     world_flush(world);

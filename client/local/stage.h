@@ -5,6 +5,8 @@
 #include "client/client.h"
 #include "script/bindings.h"
 
+enum { LOCAL_GROUPS = 16 };
+
 /* An instance that a LocalScript has made. */
 typedef struct OwnInstance {
     InstanceId local, id; /* in the stage, and as the program knows it */
@@ -19,16 +21,19 @@ struct LocalScripts {
     bool posed;     /* in this frame */
     bool mirroring; /* the edits that are being made to the stage are the server's */
     Array(OwnInstance) own;
-    Map own_places;          /* by local index */
-    Array(InstanceId) moved; /* parts of the server's that scripts have moved in this frame */
+    Map own_places; /* by local index */
 
     Player *player;
     Camera *camera;
-    int frame, began, ended; /* signals, in the registry */
-    double now, due;         /* of the last frame, and the ticks that have yet to be run */
-    uint32_t sent;           /* messages in this frame */
-    Arena early_memory;      /* of the messages that came before the scripts started */
+    uint32_t camera_holder;         /* the actor that wrote to it last */
+    uint64_t sources[LOCAL_GROUPS]; /* a hash of the source that each group is for */
+    InstanceId used_tool;           /* from `activated` until `deactivated` */
+    int frame, began, ended;        /* signals, in the registry */
+    double now, due;                /* of the last frame, and the ticks that have yet to be run */
+    uint32_t sent;                  /* messages in this frame */
+    Arena early_memory;             /* of the messages that came before the scripts started */
     Array(RemoteMessage) early;
+    Array(InstanceId) died; /* since the last frame */
 };
 
 static inline LocalScripts *local_of(Scripts *scripts) { return (LocalScripts *)scripts; }

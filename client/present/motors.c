@@ -65,7 +65,8 @@ static void place(Pass *pass, Node *node, uint32_t depth) {
     const Instance *copy = colliders_local(&client->play.colliders, id);
     if (!copy || copy->class != &motor_class.class || !replica_node(&client->replica, id)) return;
     const Motor *motor = (const Motor *)copy;
-    Node *ends[2] = {end_of(client, motor->weld.constraint.part0), end_of(client, motor->weld.constraint.part1)};
+    Node *ends[2] = {end_of(client, motor_class.first_end(pass->posing.world, &motor->weld.constraint)),
+                     end_of(client, motor->weld.constraint.part1)};
     if (!ends[0] || !ends[1]) return;
     bool forward = instance_id_equal(ends[1]->place.motor, id);
     Node *far = ends[forward], *holder = far == node ? ends[!forward] : far;

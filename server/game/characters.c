@@ -162,6 +162,11 @@ static void step_one(Characters *characters, World *world, uint32_t member, Game
     characters_note_state(characters, world, character);
 }
 
+static void note_gait(const World *world, Character *character) {
+    Gait gait = character->settings.rigged ? gait_of(&character->settings.params, &character->state) : GAIT_IDLE;
+    if (gait_note(&character->gaits, gait, world->tick)) character_notify(world, &character->settings.instance, "gait");
+}
+
 /* A step mostly waits for memory, so the next characters' is prefetched. */
 static void fetch_ahead(const World *world, Character *const *members) {
     prefetch_bytes(members[2], sizeof(Character));
@@ -184,6 +189,7 @@ void characters_step(Characters *characters, World *world, GameEvents *events) {
         step_one(characters, world, i, events);
     }
     characters_meet(characters, world, events);
+    array_each(Character *, member, &world->crowd->members) note_gait(world, *member);
 }
 
 void characters_free(Characters *characters) {

@@ -19,9 +19,6 @@ typedef enum CharacterEventKind {
     TOOL_UNEQUIPPED,
     TOOL_ACTIVATED,
     TOOL_DEACTIVATED,
-    TRACK_MARKER, /* these three are an AnimationTrack's */
-    TRACK_LOOPED,
-    TRACK_STOPPED,
 } CharacterEventKind;
 
 typedef struct CharacterEvent {

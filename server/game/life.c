@@ -142,8 +142,11 @@ static void use_tool(Characters *characters, const World *world, const Player *p
     bool attacks = input_action(input, "attack");
     if (attacks == (input_action(&player->input, "attack") != 0)) return;
     const Character *character = world_character(world, player->character);
-    const Tool *tool = character ? (const Tool *)world_instance(world, character->tool) : NULL;
-    if (!tool || (attacks && (!tool->enabled || character_is_dead(character)))) return;
+    Tool *tool = character ? (Tool *)world_instance(world, character->tool) : NULL;
+    if (!tool || !(attacks ? tool->enabled && !character_is_dead(character) && !character->ragdoll.generation
+                           : tool->user.generation))
+        return;
+    tool->user = attacks ? player->instance.id : NO_INSTANCE;
     array_push(&characters->events, (CharacterEvent){attacks ? TOOL_ACTIVATED : TOOL_DEACTIVATED, character->tool,
                                                      .aim = input_look(&input->mover), .other = player->instance.id});
 }

@@ -1,6 +1,5 @@
 game_library = static_library('game', files(
   'character_touches.c', 'characters.c', 'jostling.c', 'life.c',
-  'animating.c',
   'ragdoll.c',
   'tools.c', 'rewind.c',
   'move_bounds.c', 'referee.c', 'scene.c',

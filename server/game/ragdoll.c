@@ -113,29 +113,16 @@ static bool build(World *world, const Character *character, Model *body, Error *
     return spare_overlaps(world, parts, skeleton.count, err);
 }
 
-/* What it holds and wears goes over to the loose limb of the same name, or back to the character without a `body`. */
-static void rehang(World *world, Character *character, const Instance *body) {
-    Instance *top = &character->settings.instance;
-    world_each_descendant(world, below, top) {
-        const Motor *motor = below->class == &motor_class.class ? (const Motor *)below : NULL;
-        if (!motor || !motor->limb[0]) continue;
-        const Instance *to = body ? world_find_child(world, body, motor->limb, strlen(motor->limb)) : top;
-        const Instance *from = world_instance(world, motor->weld.constraint.part0);
-        if (to && (body ? from == top : !from)) set(world, below, "part0", value_reference(to->id));
-    }
-}
-
 Instance *ragdoll_begin(World *world, Character *character, Error *err) {
     Instance *instance = &character->settings.instance, *body = world_instance(world, character->ragdoll);
-    if (body || !(body = world_new(world, &model_class, err))) return body;
-    world_rename(world, body, "Ragdoll", NULL);
+    if (body || !(body = world_new(world, &ragdoll_class, err))) return body;
     body->unsaved = true;
     if (!build(world, character, (Model *)body, err) || !world_set_parent(world, body, instance, err)) {
         world_destroy(world, body);
         return NULL;
     }
     seat_leave(world, character);
-    rehang(world, character, body);
+    if (character->proxy) links_restart(world, character->proxy->links);
     mover_let_go(&character->state);
     if (!character_is_dead(character)) character->state.state = STATE_PLATFORM_STANDING;
     character->state.ground = NO_INSTANCE;
@@ -153,7 +140,6 @@ void ragdoll_end(Characters *characters, World *world, Character *character) {
     Instance *body = world_instance(world, character->ragdoll);
     if (body) world_destroy(world, body);
     character->ragdoll = NO_INSTANCE;
-    rehang(world, character, NULL);
     if (character->state.state == STATE_PLATFORM_STANDING) character->state.state = STATE_FALLING;
     world_flush(world);
     /* It may have fallen only a little way yet, so the floor is looked for below. */

@@ -71,10 +71,15 @@ static void let_go(Characters *characters, World *world, Tool *tool) {
         character->tool = NO_INSTANCE;
         character_notify(world, &character->settings.instance, "tool");
     }
+    const Player *user = (const Player *)world_instance(world, tool->user);
+    if (tool->user.generation)
+        array_push(&characters->events,
+                   (CharacterEvent){TOOL_DEACTIVATED, tool->model.instance.id,
+                                    .aim = user ? input_look(&user->input.mover) : VEC3_ZERO, .other = tool->user});
     array_push(&characters->events, (CharacterEvent){TOOL_UNEQUIPPED, tool->model.instance.id, .other = tool->holder});
     tool->dropper = tool->holder;
     tool->dropped_tick = world->tick;
-    tool->holder = tool->joint = NO_INSTANCE;
+    tool->holder = tool->joint = tool->user = NO_INSTANCE;
 }
 
 /* It falls from the hand, or from this side of a wall that the hand reaches through. */
@@ -125,8 +130,8 @@ static void join_handle(World *world, Tool *tool, const Character *character) {
         joint = NULL;
     }
     if (!handle) return;
+    make_whole(world, top, handle);
     if (!joint) {
-        make_whole(world, top, handle);
         if (!(joint = add_weld(world, &motor_class.class, top, tool->holder, handle->instance.id))) return;
         world_rename(world, joint, "Grip", NULL);
         joint->unsaved = true;

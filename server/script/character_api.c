@@ -158,11 +158,6 @@ static void deliver(Scripts *scripts, const CharacterEvent *event) {
     case TOOL_UNEQUIPPED: fire(scripts, id, "unequipped", value_reference(event->other), VALUE_NIL); break;
     case TOOL_ACTIVATED: fire_use(scripts, event, "activated"); break;
     case TOOL_DEACTIVATED: fire_use(scripts, event, "deactivated"); break;
-    case TRACK_MARKER:
-        fire(scripts, id, "markerReached", value_string(world_remains(scripts->world, event->other)->name), VALUE_NIL);
-        break;
-    case TRACK_LOOPED: fire(scripts, id, "didLoop", VALUE_NIL, VALUE_NIL); break;
-    case TRACK_STOPPED: fire(scripts, id, "stopped", VALUE_NIL, VALUE_NIL); break;
     case CHARACTER_ACTION_BEGAN: fire_action(scripts, event, "actionBegan"); break;
     case CHARACTER_ACTION_ENDED: fire_action(scripts, event, "actionEnded"); break;
     case CHARACTER_STATE_CHANGED: fire_state_change(scripts, event); break;

@@ -112,6 +112,9 @@ static void drop_posts_of_runaways(Scripts *scripts) {
 
 void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     scripts->sandbox->tick = scripts->world->tick;
+    TrackEvents passed = {0};
+    tracks_advance(scripts->world, scripts->world->tick - 1, &passed);
+    animation_deliver(scripts, &passed);
     scripts_character_events(scripts);
     part_deliver_events(scripts, events);
     array_each(Character *, member, &scripts->world->crowd->members)

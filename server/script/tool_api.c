@@ -71,7 +71,7 @@ static const ApiMember tool_members[] = {
     SIGNAL("unequipped", "character: Character?", "It left the hand."),
     SIGNAL("activated", "aim: Vector3, player: Player",
            "Its holder began the action `attack`, and looked that way in the same input."),
-    SIGNAL("deactivated", "aim: Vector3, player: Player", "They ended that action."),
+    SIGNAL("deactivated", "aim: Vector3, player: Player", "They ended that action, or the tool left their hand."),
 };
 
 const ClassApi tool_api = {&tool_class, {"Tool", TAG_NONE, MEMBERS(tool_members)}};

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/prefetch.h"
-#include "server/game/animating.h"
 #include "server/game/explosions.h"
 #include "server/game/nearest_owner.h"
 #include "server/game/tools.h"
@@ -128,7 +127,6 @@ static void step_characters(Sim *sim) {
     Characters *characters = &sim->players.characters;
     characters_step(characters, sim->world, &sim->events);
     tools_pick_up(characters, sim->world);
-    animating_step(characters, sim->world);
     nearest_owner_step(sim->world, sim->players.instance);
     if (sim->players.by_session.count)
         rewind_record(&characters->rewind, sim->world);

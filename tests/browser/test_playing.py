@@ -139,3 +139,23 @@ def test_with_a_gamepad(browser, course):
         "navigator.getGamepads = () => [null, { axes: [1, 0, 0.5, 0], buttons: [{ pressed: true }] }]")
     until(lambda: place(browser)[1] > start[1] + 2 and math.dist(place(browser)[::2], start[::2]) > 4)
     assert browser.ask("viewer.camera.yaw") < heading
+
+
+def test_the_duel_with_the_games_own_keys_and_a_local_scripts_flashes(browser, serve):
+    duel = serve("--world", ROOT / "configs/examples/duel.json", *WEB, "--guests", "--drain", "1")
+    browser.visit(duel.site, "play=Ada")
+    until(lambda: has_character(browser) and "swap weapon" in browser.text("hints"))
+    assert browser.ask("client.limbs(client.character).length") == 6
+    assert browser.ask("client.tracks(client.character).map(({ name }) => name).at(-1)") == "hold"
+    assert browser.ask("client.raycast([0, 4.4, 0], [0, 0, -9]).limb") == "Head"
+    assert browser.ask("client.overlap({ position: [0, 4, -6], radius: 1, hitCharacters: true })[0].name") == "Dummy"
+    browser.ask("void (window.made = [], client.on('added', ({ name }) => made.push(name)))")
+    browser.tap("KeyQ")
+    until(lambda: browser.ask("client.character.properties.tool?.name") == "Gun")
+
+    def shoot():
+        browser.tap("KeyF")
+        return "Flash" in browser.ask("made")
+
+    until(shoot)
+    assert not browser.errors()

@@ -28,6 +28,10 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
     fuzz_require(read_everything(client) == tumble_stat(client, TUMBLE_STAT_INSTANCES));
     tumble_raycast(client, (float[]){0, 50, 0}, (float[]){1, -100, 1}, &(TumbleHit){0});
     tumble_own_character(client, &(TumbleCharacter){sizeof(TumbleCharacter)});
+    for (TumbleId id = tumble_next(client, 0); id; id = tumble_next(client, id)) {
+        tumble_limbs(client, id, &(TumbleLimb){0}, 1);
+        tumble_tracks(client, id, &(TumbleTrack){0}, 1);
+    }
     core_destroy(client);
 }
 
@@ -56,5 +60,6 @@ static void record_visit(const char *world_path) {
 void fuzz_make_seeds(void) {
     record_visit(SOURCE_ROOT "/tests/fuzz/world.json");
     record_visit(SOURCE_ROOT "/configs/players/lobby.json");
+    record_visit(SOURCE_ROOT "/configs/examples/duel.json");
     record_visit(SOURCE_ROOT "/configs/players/skid_car.json");
 }

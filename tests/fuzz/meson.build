@@ -3,6 +3,7 @@ fuzz_targets = {
   'client': [match_dep, client_core_dep],
   'datagrams': [udp_dep],
   'server': [match_dep, client_core_dep],
+  'keys': [world_dep],
   'obj': [worldfile_dep],
   'recording': [recording_dep],
   'world': [sim_dep],

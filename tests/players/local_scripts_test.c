@@ -114,15 +114,17 @@ Test(local_scripts, make_tween_weld_and_destroy_parts_that_nobody_else_has) {
 Test(local_scripts, talk_to_the_server_from_the_moment_of_joining_and_hear_of_changes) {
     Game *game = game_create(
         "",
-        FLOOR
-        ", {'class': 'RemoteEvent', 'name': 'R'}, " ON_JOIN("local r = workspace:find(`R`) r:send(p, `hello`, {r}) "
-                                                            "print(r.received:wait()) workspace:setAttribute(`n`, 7) "
-                                                            "r:addTag(`t`) p.character.health = 40") ", " LOCAL(
-            "local r = workspace:find(`R`) workspace.attributeChanged:connect(function(name) "
-            "print(workspace:getAttribute(name)) end) "
-            "workspace.tagAdded:connect(print) local word, list = r.received:wait() print(word, list[1] == r) "
-            "r:send(workspace:find(`Floor`), 3) "
-            "local c = Players.localPlayer.character print(c.changed:wait(), c.health)"),
+        FLOOR ", {'class': 'RemoteEvent', 'name': 'R'}, " ON_JOIN(
+            "local r = workspace:find(`R`) r:send(p, `hello`, {r}) "
+            "print(r.received:wait()) workspace:setAttribute(`n`, 7) "
+            "r:addTag(`t`) p.character.health = 40") ", " LOCAL("local r = workspace:find(`R`) "
+                                                                "workspace.attributeChanged:connect(function(name) "
+                                                                "print(workspace:getAttribute(name)) end) "
+                                                                "workspace.tagAdded:connect(print) local word, list = "
+                                                                "r.received:wait() print(word, list[1] == r) "
+                                                                "r:send(workspace:find(`Floor`), 3) "
+                                                                "local c = Players.localPlayer.character "
+                                                                "print(c.changed:wait(), c.health)"),
         NULL, 1);
     Heard heard;
     join_hearing(game, &heard);
@@ -134,28 +136,40 @@ Test(local_scripts, talk_to_the_server_from_the_moment_of_joining_and_hear_of_ch
 }
 
 Test(local_scripts, change_only_what_their_player_owns_and_read_only_what_was_sent) {
-    Game *game = game_create("",
-                             FLOOR
-                             ", {'class': 'Model', 'name': 'M', 'children': [{'class': 'Part', 'name': 'P', "
-                             "'position': [0, 20, 0]}]}, "
-                             "{'class': 'Part', 'name': 'Loose', 'anchored': false, 'position': [30, 0.5, "
-                             "0]}, " ON_JOIN("workspace:find(`M`):setOwner(p) task.wait(3) "
-                                             "workspace:find(`M`):setOwner(nil)") ", " LOCAL(
-                                 "local f, p, c = workspace:find(`Floor`), workspace:find(`M/P`), "
-                                 "Players.localPlayer.character "
-                                 "p.position = V(1, 2, 3) p.transparency = 0.25 p:setAttribute(`a`, 1) "
-                                 "for i, deed in ipairs({function() f.color = `#ff0000` end, function() f:destroy() "
-                                 "end, function() f.parent = nil end, function() f:setAttribute(`a`, 1) end, "
-                                 "function() f:teleport(V()) end, function() workspace:bulkMoveTo({f}, {V()}) end, "
-                                 "function() f:pivotTo(V()) end, function() game:tween(f, {}, {size = V()}) end, "
-                                 "function() f:addTag(`a`) end, function() p:destroy() end, function() "
-                                 "p:applyImpulse(V()) end, function() c.walkSpeed = 99 end, function() c:teleport(V()) "
-                                 "end, "
-                                 "function() return c.respawnTime end, function() workspace.gravity = 0 end, "
-                                 "function() p.velocity = V() end}) do if pcall(deed) then print(i) end end "
-                                 "task.wait(0.5) print(workspace:find(`Loose`).anchored, c.userId, p.position, "
-                                 "p.transparency)"),
-                             NULL, 1);
+    Game *game = game_create(
+        "",
+        FLOOR
+        ", {'class': 'Model', 'name': 'M', 'children': [{'class': 'Part', 'name': 'P', "
+        "'position': [0, 20, 0]}]}, "
+        "{'class': 'Part', 'name': 'Loose', 'anchored': false, 'position': [30, 0.5, "
+        "0]}, " ON_JOIN(
+            "workspace:find(`M`):setOwner(p) task.wait(3) "
+            "workspace:find(`M`):setOwner(nil)") ", " LOCAL("local f, p, c = workspace:find(`Floor`), "
+                                                            "workspace:find(`M/P`), "
+                                                            "Players.localPlayer.character "
+                                                            "p.position = V(1, 2, 3) p.transparency = 0.25 "
+                                                            "p:setAttribute(`a`, 1) "
+                                                            "for i, deed in ipairs({function() f.color = `#ff0000` "
+                                                            "end, function() f:destroy() "
+                                                            "end, function() f.parent = nil end, function() "
+                                                            "f:setAttribute(`a`, 1) end, "
+                                                            "function() f:teleport(V()) end, function() "
+                                                            "workspace:bulkMoveTo({f}, {V()}) end, "
+                                                            "function() f:pivotTo(V()) end, function() game:tween(f, "
+                                                            "{}, {size = V()}) end, "
+                                                            "function() f:addTag(`a`) end, function() p:destroy() end, "
+                                                            "function() "
+                                                            "p:applyImpulse(V()) end, function() c.walkSpeed = 99 end, "
+                                                            "function() c:teleport(V()) "
+                                                            "end, "
+                                                            "function() return c.respawnTime end, function() "
+                                                            "workspace.gravity = 0 end, "
+                                                            "function() p.velocity = V() end}) do if pcall(deed) then "
+                                                            "print(i) end end "
+                                                            "task.wait(0.5) print(workspace:find(`Loose`).anchored, "
+                                                            "c.userId, p.position, "
+                                                            "p.transparency)"),
+        NULL, 1);
     Heard heard;
     Contestant *player = join_hearing(game, &heard);
     TumbleValue value;
@@ -214,5 +228,63 @@ Test(local_scripts, that_fail_or_run_away_are_reported_and_start_again_with_new_
                   heard.text);
         game_destroy(game);
     }
+}
+
+Test(local_scripts, one_that_is_stopped_takes_only_its_own_parts_and_camera_along) {
+    Game *game =
+        game_create("",
+                    FLOOR ", " LOCAL("workspace:add(`Part`, {name = `Kept`}) task.wait(3) print(`alive`)") ", " LOCAL(
+                        "workspace:add(`Part`, {name = `Lost`}) game.camera.scriptable = true local t = {} while true "
+                        "do t[#t + 1] = (`x`):rep(1000000) task.wait() end"),
+                    NULL, 1);
+    Heard heard;
+    Contestant *player = join_hearing(game, &heard);
+    game_run(game, 60);
+    cr_assert(heard.text[0] == '!' && strstr(heard.text, "alive\n"), "%s", heard.text);
+    cr_assert(find(player, "Kept") && !find(player, "Lost"));
+    cr_assert(!tumble_scripted_camera(player->client, &(TumbleCamera){sizeof(TumbleCamera)}));
+    game_destroy(game);
+}
+
+Test(local_scripts, keep_a_pose_that_a_message_handler_gave_to_an_owned_part) {
+    Game
+        *
+            game = game_create("",
+                               FLOOR ", {'class': 'Part', 'name': 'P'}, {'class': 'RemoteEvent', 'name': "
+                                     "'R'}, " ON_JOIN("workspace:find(`P`):setOwner(p) task.wait(1.5) "
+                                                      "workspace:find(`R`):send(p)") ", " LOCAL(
+                                         "local p = workspace:find(`P`) workspace:find(`R`).received:wait() p.color = "
+                                         "`#ff0000` p.position = V(0, 9, 9) for _ = 1, 9 do task.wait() "
+                                         "assert(p.position.y == 9) end"),
+                               NULL, 1);
+    Heard heard;
+    Contestant *player = join_hearing(game, &heard);
+    cr_assert_str_empty(heard.text);
+    expect_vec3(drawn_pose(player, find(player, "P")).position, vec3(0, 9, 9), 0);
+    game_destroy(game);
+}
+
+Test(local_scripts, play_tracks_of_their_own_and_hear_of_the_servers_tracks_tools_and_deaths) {
+    Game *game = game_create(
+        "",
+        FLOOR ", {'class': 'Animation', 'name': 'Slide', 'children': [{'class': 'AnimationMarker', 'name': 'Late', "
+              "'time': 0.48}, "
+              "{'class': 'AnimationChannel', 'name': 'Motor6D', 'times': [0, 0.5], 'positions': [0, 0, 0, 30, 0, "
+              "0]}]}, " ON_JOIN("p.character:equip(p.backpack:add(`Tool`)) local t = "
+                                "p.character.animator:loadAnimation(workspace:find(`Slide`)) task.wait(1.5) t:play() "
+                                "task.wait(2) p.character.health = 0") ", " LOCAL(
+                  "local c, a = Players.localPlayer.character, workspace:add(`Part`) local b = a:add(`Part`, {anchored "
+                  "= false}) a:add(`Motor6D`, {part0 = a, part1 = b}) "
+                  "local own = a:add(`Animator`):loadAnimation(workspace:find(`Slide`)) own:play(0) "
+                  "print(own.markerReached:wait(), b.position.x > 28) own.stopped:wait() "
+                  "local t = c:waitFor(`Animator/Slide`) print(t.markerReached:wait()) t.stopped:wait() "
+                  "print(c.tool.activated:wait()) c.died:wait() print(`died`)"),
+        NULL, 1);
+    Heard heard;
+    Contestant *player = join_hearing(game, &heard);
+    tap(game, player, "f");
+    game_run(game, 90);
+    cr_assert_str_eq(heard.text, "Late\ttrue\nLate\n0, 0, -1\tA\ndied\n");
+    game_destroy(game);
 }
 #endif

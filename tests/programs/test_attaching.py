@@ -117,7 +117,7 @@ def test_other_joints_refuse_a_character():
     game = Game([floor(),
                  later(0, 'print(select(2, pcall(workspace.add, workspace, "HingeConstraint", { part0 = c })))')], 3,
                 join())
-    assert "only welds, ropes, rods and springs" in game.printed[0]
+    assert "only welds, Motor6Ds, ropes, rods and springs" in game.printed[0]
 
 
 @pytest.mark.parametrize("seed", range(6))

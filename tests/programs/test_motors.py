@@ -142,3 +142,26 @@ def test_a_track_in_a_world_file_plays_without_a_script_and_so_does_its_clone():
         task.wait(4.5)
         near(workspace:find("Mill/Sail").cframe.lookVector, V(-1, 0, 0), 1e-3)
         near(workspace:find("Mill#2/Sail").cframe.lookVector, V(-1, 0, 0), 1e-3)""", 310, [mill])
+
+
+def test_a_loop_fires_a_marker_at_its_end_only_there_and_stops_if_its_animation_is_destroyed():
+    printed = passes(POST + """
+        local loop = animation("Loop", "Hinge", { 0, 0.5 }, { 0, 0, 0, 0, 0, 90 })
+        loop:add("AnimationMarker", { time = 0.5 })
+        loop.looped = true
+        local track = animator:loadAnimation(loop)
+        track.markerReached:connect(function() print(game.tick) end)
+        track:play()
+        task.delay(1.2, loop.destroy, loop)
+        track.stopped:wait()""", 90)
+    assert printed == ["30", "60"]
+
+
+def test_a_part_that_a_motor_moves_carries_a_character():
+    passes(POST + """
+        arm.size = V(6, 1, 6)
+        local c = workspace:add("Character", { position = V(4, 13, 0) })
+        task.wait(0.2)
+        game:tween(hinge, { seconds = 1 }, { transform = CFrame.new(0, 3, 8) }).completed:wait()
+        task.wait(0.3)
+        near(c.position, V(4, 16, 8), 0.3)""", 100)

@@ -142,3 +142,16 @@ def test_a_ragdoll_that_falls_out_of_the_world_dies():
         c:ragdoll()
         workspace:find("Floor"):destroy()
         c.died:wait()""", 300, [FLOOR])
+
+
+def test_a_clone_of_a_ragdoll_stands_and_wears_its_own_hat():
+    passes(GUARD + """
+        local hat = c:add("Part", { name = "Hat", size = V(1, 0.2, 1), anchored = false, canCollide = false })
+        hat:add("Motor6D", { part0 = c, part1 = hat, limb = "Head" })
+        c:ragdoll()
+        local copy = c:clone()
+        copy.position = V(20, 2.5, 0)
+        copy.parent = workspace
+        task.wait(0.5)
+        same(copy.state, "standing") same(copy:find("Ragdoll"), nil)
+        near(copy:find("Hat").position, copy:getLimbCFrame("Head").position, 1e-3)""", 70, [FLOOR])

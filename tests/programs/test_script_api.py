@@ -353,3 +353,11 @@ def test_smooth_damp_is_a_critically_damped_spring_at_any_frame_rate():
         end
         near(math.smoothDamp(Vector3.xAxis, V(), V(), 1, 1), V(3 * math.exp(-2), 0, 0))
         same(Vector3.xAxis:cross(Vector3.yAxis), Vector3.zAxis)""")
+
+
+def test_wait_for_returns_what_comes_or_nil_in_time():
+    passes("""
+        task.delay(0.1, function() workspace:add("Folder"):add("Part") end)
+        same(workspace:waitFor("Folder/Part").className, "Part") assert(game.tick <= 7)
+        local began = game.tick
+        same(workspace:waitFor("Nothing", 0.1), nil) same(game.tick, began + 6)""", 20)

@@ -89,3 +89,30 @@ def test_a_clone_of_a_held_tool_is_a_tool_of_its_own():
         copy.parent = workspace
         task.wait(1)
         near(copy:find("Handle").position.y, 0.25, 0.3)""", 70, pack=[tool("Own", canBePickedUp=False)])
+
+
+def test_one_that_stands_on_a_tool_is_not_thrown_as_it_comes_into_the_hand():
+    slab = {"class": "Tool", "name": "Slab", "children": [
+        {"class": "Part", "name": "Handle", "size": [3, 1, 3], "position": [9, 0.5, 0], "anchored": False}]}
+    play("""
+        c:teleport(V(9, 6, 0))
+        for _ = 1, 60 do task.wait() assert(c.position.y <= 6) end
+        same(c.tool.name, "Slab") near(c.position, V(9, 2.5, 0), 0.05)""", 70, objects=[slab])
+
+
+def test_parts_that_are_added_to_a_held_tool_go_with_it():
+    play("""
+        local t = p.backpack:add("Tool")
+        c:equip(t) task.wait(0.1)
+        local handle = t:add("Part", { name = "Handle", size = V(1, 1, 1) }) task.wait(0.1)
+        local gem = t:add("Part", { size = V(1, 1, 1), position = handle.position + V(0, 1, 0) }) task.wait(1)
+        near(gem.position, c.position + V(0.95, 2, -1.55), 1e-2)""", 90, do(20, move=[0, -1]))
+
+
+def test_a_tool_that_is_put_away_in_use_is_deactivated_once():
+    printed = play("""
+        c:equip(p.backpack:find("Own"))
+        c.tool.deactivated:connect(function() print(game.tick) end)
+        task.wait(0.5) c:unequip() task.wait(0.1) c:equip(p.backpack:find("Own")) task.wait(0.5)""",
+                   80, do(10, actions={"attack": True}), do(50, actions={"attack": False}), pack=[tool("Own")])
+    assert printed == ["31"]

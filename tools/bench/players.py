@@ -91,7 +91,8 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
     objects = town(1, Random(1)) if size == "town" else bouncing(int(size))
     with tempfile.TemporaryDirectory() as folder:
         world, log = Path(folder, "world.json"), Path(folder, "log")
-        world.write_text(json.dumps({"version": 1, "workspace": {"streamingRadius": args.radius}, "objects": objects}))
+        top = {"workspace": {"streamingRadius": args.radius}, "starterPlayer": {"rigged": args.rigged}}
+        world.write_text(json.dumps({"version": 1, **top, "objects": objects}))
         if args.offline:
             costs = subprocess.check_output([args.build / "replication-costs", world, players], text=True)
             return {"case": case, "offline": costs.strip()}
@@ -121,6 +122,7 @@ def main() -> None:
     parser.add_argument("--transport", choices=["udp", "ws", "rtc"], default="udp")
     parser.add_argument("--latency", type=float, default=0, help="in ms, each way")
     parser.add_argument("--loss", type=float, default=0, help="in percent, each way")
+    parser.add_argument("--rigged", action="store_true", help="players have the default rig")
     parser.add_argument("--offline", action="store_true", help="without sockets")
     args = parser.parse_args()
     targets = ["replication-costs"] if args.offline else ["tumble", "tumbled"]

@@ -184,6 +184,8 @@ static bool set_platform_stand(World *world, Instance *instance, Value value, Er
     return switch_state(world, (Character *)instance, STATE_PLATFORM_STANDING, value.boolean);
 }
 
+static bool is_no_ragdoll(const Instance *instance) { return !self(instance)->ragdoll.generation; }
+
 enum { READING = PROPERTY_DERIVED | PROPERTY_READ_ONLY };
 
 /* Its pose reaches clients by the motion stream. */
@@ -211,7 +213,7 @@ static const Property character_properties[] = {
      .doc = "What it sits on."},
     {COMPUTED("sit", TYPE_BOOL, get_sit, set_sit), .flags = PROPERTY_DERIVED,
      .doc = "It is seated. Writing false stands it up, and true sits it down where it is."},
-    {COMPUTED("platformStand", TYPE_BOOL, get_platform_stand, set_platform_stand),
+    {COMPUTED("platformStand", TYPE_BOOL, get_platform_stand, set_platform_stand), .is_set = is_no_ragdoll,
      .doc = "It takes no input, but still falls and is carried."},
     {FIELD("jump", TYPE_BOOL, Character, jump), .flags = PROPERTY_DERIVED,
      .doc = "Writing true presses jump for the next tick."},
@@ -222,7 +224,7 @@ static const Property character_properties[] = {
      .doc = "The default track that its rig plays. It stays idle unless it is `rigged`."},
     {FIELD("tool", TYPE_REFERENCE, Character, tool), .target = &tool_class, .flags = READING | PROPERTY_REPLICATED,
      .doc = "The Tool that it holds."},
-    {FIELD("ragdollBody", TYPE_REFERENCE, Character, ragdoll), .target = &model_class,
+    {FIELD("ragdollBody", TYPE_REFERENCE, Character, ragdoll), .target = &ragdoll_class,
      .flags = READING | PROPERTY_REPLICATED, .doc = "The Model of its loose limbs, from `ragdoll` until `getUp`."},
 };
 
@@ -274,6 +276,15 @@ const Class force_field_class = {
     .base = &instance_class,
     .size = sizeof(Instance),
     .doc = "As a child of a Character, it blocks `takeDamage`.",
+};
+
+const Class ragdoll_class = {
+    .name = "Ragdoll",
+    .base = &model_class,
+    .size = sizeof(Model),
+    .flags = CLASS_BUILT_IN,
+    .doc =
+        "A character's loose limbs, until it gets up. Clones and saves leave it out, and have the character standing.",
 };
 
 void character_take_settings(World *world, Character *character) {

@@ -102,7 +102,7 @@ typedef struct SpawnLocation {
     bool enabled;
 } SpawnLocation;
 
-extern const Class character_settings_class, starter_player_class, character_class, force_field_class;
+extern const Class character_settings_class, starter_player_class, character_class, force_field_class, ragdoll_class;
 extern const Class seat_class, vehicle_seat_class, spawn_location_class;
 /* In the order of CharacterState; ends with NULL. */
 extern const char *const character_state_names[];

@@ -55,6 +55,7 @@ const Class *const world_classes[] = {
     &starter_player_class,
     &character_class,
     &force_field_class,
+    &ragdoll_class,
     &seat_class,
     &vehicle_seat_class,
     &spawn_location_class,

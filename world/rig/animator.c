@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-enum { PLAYBACK_NUMBERS = sizeof(Playback) / sizeof(float), TICK_SPLIT = 1 << 16 };
+enum { PLAYBACK_NUMBERS = sizeof(Playback) / sizeof(float) };
 
 #define FASTEST 1000.0f
 #define LONGEST 1e5f /* seconds */
 
 static double seconds_since(const Playback *playback, double tick) {
-    return (tick - ((double)playback->tick_high * TICK_SPLIT + playback->tick_low)) / TICKS_PER_SECOND;
+    return (tick - playback_tick(playback)) / TICKS_PER_SECOND;
 }
 
 double track_time(const AnimationTrack *track, double tick) {

@@ -4,7 +4,7 @@
 
 #include "world/rig/animation.h"
 
-enum { ANIMATOR_MAX_PLAYING = 8, ANIMATOR_MAX_HEARD = 16 };
+enum { ANIMATOR_MAX_PLAYING = 8, ANIMATOR_MAX_HEARD = 16, TICK_SPLIT = 1 << 16 };
 
 /* A track's course from one tick on. Only floats, since it is sent as a list of them. */
 typedef struct Playback {
@@ -13,6 +13,10 @@ typedef struct Playback {
     float first_weight, weight, fade; /* it goes evenly to `weight`, or to 0 unless it plays, in `fade` seconds */
     float playing;                    /* 0 or 1 */
 } Playback;
+
+static inline double playback_tick(const Playback *playback) {
+    return (double)playback->tick_high * TICK_SPLIT + playback->tick_low;
+}
 
 typedef struct AnimationTrack {
     Instance instance;

@@ -20,10 +20,19 @@ static const Property properties[] = {
     {OFFSET("c1", c1), .doc = "The joint's place within part1."},
     {OFFSET("transform", transform), .doc = "How far the joint is turned and shifted. Animations add to it."},
     {FIELD("limb", TYPE_STRING, Motor, limb), .initial.string = "", .flags = PROPERTY_REPLICATED,
-     .effects = EFFECT_TUNE,
+     .effects = EFFECT_SET_UP,
      .doc = "With a Character as part0: the limb that `c0` is within. Without one it is within the capsule."},
     LOAD_PROPERTIES(Weld, get_force, get_torque),
 };
+
+/* What hangs on a limb goes over to the loose one while its character is a ragdoll. */
+static InstanceId first_end(const World *world, const Constraint *constraint) {
+    const char *name = ((const Motor *)constraint)->limb;
+    const Character *character = world_character(world, constraint->part0);
+    const Instance *body = character ? world_instance(world, character->ragdoll) : NULL;
+    const Instance *limb = body ? world_find_child(world, body, name, strlen(name)) : NULL;
+    return limb && world_part(world, limb->id) ? limb->id : constraint->part0;
+}
 
 static void activate(World *world, Instance *instance) {
     Motor *motor = (Motor *)instance;
@@ -49,4 +58,5 @@ const ConstraintClass motor_class = {
     .takes_characters = true,
     .welds = true,
     .swings = true,
+    .first_end = first_end,
 };

@@ -34,7 +34,8 @@ static void set_driver(Walk *walk, Part *part, InstanceId motor, Pose mount) {
     world_notify(walk->world, (Change){CHANGE_ASSEMBLY, .instance = &part->instance});
 }
 
-static void put(World *world, Part *part, Pose offset) {
+/* A snap into place, or a long way, is a jump and takes no rider along. */
+static void put(World *world, Part *part, Pose offset, bool snaps) {
     offset.orientation = quat_unit(offset.orientation);
     if (world->def.flat) {
         Pose frame = assembly_frame(world, part->assembly);
@@ -42,6 +43,7 @@ static void put(World *world, Part *part, Pose offset) {
     }
     if (pose_equal(offset, part->pose)) return;
     crowd_note_alteration(world, part, NULL);
+    part->jumps += snaps || vec3_distance(offset.position, part->pose.position) > PART_MAX_TRAVEL * world_stud(world);
     part->pose = offset;
     part_place_collider(world, part);
     if (world->def.flat) part_configure_collider(world, part);
@@ -81,9 +83,10 @@ static void drive(Walk *walk, Crossing crossing) {
     spread(walk, first);
     for (uint32_t i = first; i < walk->reached.count; i++) {
         Part *part = walk->reached.items[i];
-        if (walk->regrouped || !instance_id_equal(part_rare(part)->motor, id))
+        bool is_new = !instance_id_equal(part_rare(part)->motor, id);
+        if (walk->regrouped || is_new)
             set_driver(walk, part, id, part == crossing.far ? POSE_IDENTITY : pose_within(before, part->pose));
-        put(walk->world, part, pose_mul(after, part_rare(part)->mount));
+        put(walk->world, part, pose_mul(after, part_rare(part)->mount), is_new);
     }
 }
 

@@ -22,7 +22,9 @@ static Pose animation_of(Posing *posing, const Instance *motor) {
 Pose motor_relation(Posing *posing, const Motor *motor, Pose joint) {
     Pose relation =
         pose_mul(pose_mul(joint, animation_of(posing, &motor->weld.constraint.instance)), pose_inverse(motor->c1));
-    const Character *character = motor->limb[0] ? world_character(posing->world, motor->weld.constraint.part0) : NULL;
+    const Character *character =
+        motor->limb[0] ? world_character(posing->world, motor_class.first_end(posing->world, &motor->weld.constraint))
+                       : NULL;
     if (!character) return relation;
     skeleton_take(&posing->skeleton, posing->world, character);
     const Limb *limb = skeleton_find(&posing->skeleton, motor->limb);

@@ -25,10 +25,10 @@ static void flush(World *world, Instance *instance, uint32_t effects) {
 }
 
 static const Property properties[] = {
-    {FIELD("handle", TYPE_REFERENCE, Tool, handle), .target = &part_class, .flags = PROPERTY_REPLICATED, .effects = 1,
-     .doc = "The part that the hand holds. Without one it is the child named Handle."},
+    {FIELD("handle", TYPE_REFERENCE, Tool, handle), .target = &part_class, .flags = PROPERTY_REPLICATED,
+     .effects = EFFECT_GRIP, .doc = "The part that the hand holds. Without one it is the child named Handle."},
     {FIELD("grip", TYPE_POSE, Tool, grip), .initial.pose.orientation.w = 1, RANGE(-PART_MAX_SIZE, PART_MAX_SIZE),
-     .effects = 1, .doc = "The hand's place within the handle. Its -Z points ahead."},
+     .effects = EFFECT_GRIP, .doc = "The hand's place within the handle. Its -Z points ahead."},
     {FIELD("enabled", TYPE_BOOL, Tool, enabled), .initial.boolean = true, .flags = PROPERTY_REPLICATED,
      .doc = "Off, it does not fire `activated`."},
     {FIELD("canBePickedUp", TYPE_BOOL, Tool, can_be_picked_up), .initial.boolean = true,

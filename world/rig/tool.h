@@ -10,9 +10,12 @@ typedef struct Tool {
     bool enabled, can_be_picked_up;
     bool listed;
     InstanceId holder, joint; /* the Character that has it equipped, and the Motor6D that holds it */
+    InstanceId user;          /* the Player, from `activated` until `deactivated` */
     InstanceId dropper;       /* who does not pick it up again */
     uint64_t dropped_tick;    /* for a while after this */
 } Tool;
+
+enum { EFFECT_GRIP = 1 };
 
 extern const Class tool_class, backpack_class;
 

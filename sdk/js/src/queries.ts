@@ -3,10 +3,12 @@ import * as C from "./abi.js";
 import type { Instance } from "./instance.js";
 import type { Tree } from "./tree.js";
 
-/** As a script's. The own character is left out unless `hitOwnCharacter` is set. */
+type Instances = Instance | null | (Instance | null)[];
+
+/** As a script's, but for `sizeGradient` and `asSeenBy`. The own character is left out unless `hitOwnCharacter` is set. */
 export interface QueryOptions {
-    ignore?: Instance[];
-    include?: Instance[];
+    ignore?: Instances;
+    include?: Instances;
     hitCharacters?: boolean;
     hitOwnCharacter?: boolean;
     hitNonColliding?: boolean;
@@ -14,6 +16,8 @@ export interface QueryOptions {
     collisionGroup?: string;
     collisionMask?: number;
     margin?: number;
+    /** An overlap keeps only so many of the nearest. */
+    maxParts?: number;
 }
 
 /** A box if it has a `size`, a ball if it has a `radius`, and else a ray. */
@@ -31,13 +35,25 @@ export interface Hit {
     normal: Float32Array;
     /** Of a rigged character. */
     limb: string | null;
+    /** Of a part. */
+    material: string | null;
 }
 
+const KEYS = new Set(
+    `position orientation size radius ignore include hitCharacters hitOwnCharacter hitNonColliding ignoreWater
+    collisionGroup collisionMask margin maxParts`.split(/\s+/),
+);
+
+const listOf = (given: Instances | undefined): Instance[] => [given].flat().flatMap((each) => each ?? []);
 const vectorOf = (from: ArrayLike<number>): Float32Array => Float32Array.of(from[0], from[1], from[2]);
 
 /** Only within `scoped`. */
 function putQuery({ core }: Tree, query: Query, isCast: boolean): number {
-    const { hitCharacters = isCast, hitNonColliding = !isCast, ignore = [], include, collisionGroup } = query;
+    const unknown = Object.keys(query).find((key) => !KEYS.has(key) || (isCast && key === "maxParts"));
+    if (unknown) throw new TypeError(`${isCast ? "a cast" : "an overlap"} has no option "${unknown}"`);
+    const { hitCharacters = isCast, hitNonColliding = !isCast, collisionGroup } = query;
+    const ignore = listOf(query.ignore),
+        include = query.include === undefined ? null : listOf(query.include);
     const ids = (list: Instance[]): number => core.put(BigUint64Array.from(list, ({ id }) => id));
     const Q = C.TumbleQuery,
         at = core.allocate(Q.BYTES);
@@ -80,6 +96,7 @@ export function cast(tree: Tree, query: Query, direction: ArrayLike<number>): Hi
         position: core.floats(at + H.position, 3).slice(),
         normal: core.floats(at + H.normal, 3).slice(),
         limb: core.text(core.word(at + H.limb)) || null,
+        material: core.text(core.word(at + H.material)) || null,
     };
     const instance = tree.wrap(id);
     return instance && { instance, ...hit };
@@ -92,5 +109,5 @@ export function overlap(tree: Tree, query: Query): Instance[] {
         (at, capacity) => core.c.tumble_overlap(core.client, putQuery(tree, query, false), at, capacity),
         (at) => core.id(at),
     );
-    return ids.flatMap((id) => tree.wrap(id) ?? []);
+    return ids.slice(0, query.maxParts || undefined).flatMap((id) => tree.wrap(id) ?? []);
 }

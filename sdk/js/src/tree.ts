@@ -27,6 +27,8 @@ export interface TreeEvents {
     output: [text: string, kind: "print" | "warning" | "error"];
 }
 
+const OUTPUTS: Record<number, TreeEvents["output"][1]> = { [C.EVENT_PRINT]: "print", [C.EVENT_WARNING]: "warning", [C.EVENT_ERROR]: "error" };
+
 interface TreeEmitter {
     emit<Name extends keyof TreeEvents>(name: Name, ...values: TreeEvents[Name]): void;
 }
@@ -108,9 +110,8 @@ export class Tree {
         if (kind === C.EVENT_MESH) return events.emit("mesh", name);
         if (kind === C.EVENT_TELEPORTED) return events.emit("teleported");
         if (kind === C.EVENT_LAUNCHED) return events.emit("launched");
-        if (kind === C.EVENT_PRINT) return events.emit("output", name, "print");
-        if (kind === C.EVENT_WARNING) return events.emit("output", name, "warning");
-        if (kind === C.EVENT_ERROR) return events.emit("output", name, "error");
+        // Scripts start in the frame of the join, before the caller of `connect` can have begun to listen.
+        if (kind in OUTPUTS) return void setTimeout(() => events.emit("output", name, OUTPUTS[kind]));
         const other = this.wrap(core.id(at + E.other)),
             instance = this.wrap(id);
         if (!instance) return;
