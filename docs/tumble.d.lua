@@ -37,6 +37,12 @@ function Instance:add(className, properties) end
 ---@return Instance?
 function Instance:find(path) end
 
+---As `find`, but waits until it is there. Nil once the seconds are up, or this is destroyed.
+---@param path string
+---@param seconds? number
+---@return Instance?
+function Instance:waitFor(path, seconds) end
+
 ---The first of that name at any depth.
 ---@param name string
 ---@return Instance?
@@ -701,7 +707,7 @@ function PlayerMethods:kick(reason) end
 ---@field userId integer Its player's, or 0.
 ---@field gait "idle"|"walk"|"run"|"jump"|"fall"|"climb"|"swim"|"sit"|"dead" The default track that its rig plays. It stays idle unless it is `rigged`.
 ---@field tool Tool? The Tool that it holds.
----@field ragdollBody Model? The Model of its loose limbs, from `ragdoll` until `getUp`.
+---@field ragdollBody Ragdoll? The Model of its loose limbs, from `ragdoll` until `getUp`.
 ---@field animator Animator Plays tracks on its rig. The server makes it when first asked.
 ---@field died Signal Fires with (). Its health reached 0.
 ---@field damaged Signal Fires with (amount: number). `takeDamage` hurt it.
@@ -790,6 +796,9 @@ function CharacterMethods:getUp() end
 
 ---As a child of a Character, it blocks `takeDamage`.
 ---@class ForceField: Instance
+
+---A character's loose limbs, until it gets up. Clones and saves leave it out, and have the character standing.
+---@class Ragdoll: Model
 
 ---A character that touches it sits on its top, facing its -Z.
 ---@class Seat: Part
@@ -909,7 +918,7 @@ function AnimationTrackMethods:adjustWeight(weight, fade) end
 ---@field equipped Signal Fires with (character: Character). It came into that character's hand.
 ---@field unequipped Signal Fires with (character: Character?). It left the hand.
 ---@field activated Signal Fires with (aim: Vector3, player: Player). Its holder began the action `attack`, and looked that way in the same input.
----@field deactivated Signal Fires with (aim: Vector3, player: Player). They ended that action.
+---@field deactivated Signal Fires with (aim: Vector3, player: Player). They ended that action, or the tool left their hand.
 
 ---Holds a player's Tools, whose scripts run there. It lies in `storage`, and only that player is sent it.
 ---@class Backpack: Instance
@@ -918,7 +927,7 @@ function AnimationTrackMethods:adjustWeight(weight, fade) end
 ---@class LocalScript: LuaSource
 ---@field enabled boolean As a Script's.
 
----Binds keys to the action of its name, while it is under `workspace`. In a Character it is that player's alone.
+---Binds keys to the action of its name, while it is under `workspace`. In a Character or a held Tool it is that player's alone.
 ---@class InputAction: Instance
 ---@field keys string Up to 8 names between commas, such as `e, mousebutton2, buttonx`.
 ---@field label string What hints and touch buttons say, in place of its name.

@@ -366,12 +366,13 @@ static Vec3 pull_of_ties(const World *world, const Character *character, Vec3 *s
 
 /* The mover slows it after a blow, and that momentum has to go somewhere: its feet give it to the floor, no faster than
  * they brake. What only stops its own walking is given at once, as is all to a seat. A proxy that stands has already
- * pressed on the floor. */
-static void pass_to_floor(World *world, Character *character, Vec3 impulse) {
+ * pressed on the floor. `drawn` is how far ties moved it beyond what their impulse explains, or NULL unless they
+ * pulled. */
+static void pass_to_floor(World *world, Character *character, Vec3 impulse, const Vec3 *drawn) {
     const MoverState *state = &character->state;
     const Blows *blow = &character->blow;
     if (vec3_is_zero(impulse) && vec3_is_zero(character->sliding) && vec3_is_zero(character->passed) &&
-        vec3_is_zero(blow->from_floor))
+        vec3_is_zero(blow->from_floor) && vec3_is_zero(character->advanced) && !drawn)
         return;
     Part *floor = character_floor(world, character);
     float mass = character_total_mass(world, character), most = INFINITY;
@@ -387,6 +388,10 @@ static void pass_to_floor(World *world, Character *character, Vec3 impulse) {
      * does, the next step's is given in advance. */
     Vec3 advance =
         vec3_dot(passed, character->passed) > 0 ? vec3_limit_length(passed, vec3_length(character->passed)) : VEC3_ZERO;
+    /* A tie also draws both ends in without force. Were the floor not shifted back, a rider could winch it along. */
+    if (drawn)
+        advance = vec3_limit_length(vec3_add_scaled(passed, level(*drawn), mass * TICKS_PER_SECOND),
+                                    most_on_floor(world, character, floor));
     character->passed = passed;
     passed = vec3_add(passed, vec3_sub(advance, character->advanced));
     character->advanced = advance;
@@ -402,25 +407,28 @@ Push character_push(World *world, Character *character) {
     character->jostled = VEC3_ZERO;
     const Part *proxy = character_active_proxy(character);
     if (!proxy) {
-        pass_to_floor(world, character, VEC3_ZERO);
+        pass_to_floor(world, character, VEC3_ZERO, NULL);
         return push;
     }
     bool massive = character->settings.params.mass > 0;
     Vec3 stretched = VEC3_ZERO;
-    Vec3 impulse = vec3_add(pull_of_ties(world, character, &stretched), massive ? blow->impulse : VEC3_ZERO);
+    Vec3 pull = pull_of_ties(world, character, &stretched),
+         impulse = vec3_add(pull, massive ? blow->impulse : VEC3_ZERO);
     Vec3 gravity = world_flatten(world, vec3_scale(world_workspace(world)->gravity, part_rare(proxy)->gravity_scale));
     if (world_part_sleeping(world, proxy) && !mover_is_supported(state) && hangs(character))
         impulse = vec3_scale(gravity, -TICK_SECONDS * character_total_mass(world, character));
-    pass_to_floor(world, character, massive && !world_part_sleeping(world, proxy) ? impulse : VEC3_ZERO);
+    Vec3 after = world_part_velocity(world, proxy).linear;
+    Vec3 moved = vec3_sub(assembly_part_pose(world, proxy).position, state->position);
+    /* What it went beyond its mean velocity: the blow came early or late, or a joint was being set right. */
+    Vec3 beyond = vec3_add_scaled(moved, vec3_add(blow->velocity, after), -TICK_SECONDS / 2);
+    bool acts = massive && !world_part_sleeping(world, proxy), pulled = !vec3_is_zero(pull) || !vec3_is_zero(stretched);
+    pass_to_floor(world, character, acts ? impulse : VEC3_ZERO, acts && pulled ? &beyond : NULL);
     if (vec3_is_zero(impulse) && vec3_is_zero(stretched)) return push;
-    Vec3 after = world_part_velocity(world, proxy).linear, fallen = vec3_scale(gravity, TICK_SECONDS);
+    Vec3 fallen = vec3_scale(gravity, TICK_SECONDS);
     /* Pinned against a wall, it takes any impulse and gains no speed. */
     float most = vec3_distance(after, vec3_add(blow->velocity, fallen)) + 2 * vec3_length(fallen);
     Vec3 kick = vec3_limit_length(vec3_scale(impulse, 1 / character_total_mass(world, character)), most),
          way = vec3_unit(vec3_is_zero(stretched) ? kick : stretched);
-    Vec3 moved = vec3_sub(assembly_part_pose(world, proxy).position, state->position);
-    /* What it went beyond its mean velocity: the blow came early or late, or a joint was being set right. */
-    Vec3 beyond = vec3_add_scaled(moved, vec3_add(blow->velocity, after), -TICK_SECONDS / 2);
     if (mover_is_supported(state)) beyond = vec3_scale(way, vec3_dot(beyond, way));
     push.velocity = vec3_add(push.velocity, kick);
     push.shift = vec3_add(push.shift, vec3_add_scaled(beyond, kick, TICK_SECONDS / 2));

@@ -76,7 +76,8 @@ const Class input_action_class = {
     .size = sizeof(InputAction),
     PROPERTIES(action_properties),
     .admit = admit_action,
-    .doc = "Binds keys to the action of its name, while it is under `workspace`. In a Character it is that player's "
+    .doc = "Binds keys to the action of its name, while it is under `workspace`. In a Character or a held Tool it is "
+           "that player's "
            "alone.",
 };
 

@@ -27,7 +27,11 @@ export interface TreeEvents {
     output: [text: string, kind: "print" | "warning" | "error"];
 }
 
-const OUTPUTS: Record<number, TreeEvents["output"][1]> = { [C.EVENT_PRINT]: "print", [C.EVENT_WARNING]: "warning", [C.EVENT_ERROR]: "error" };
+const OUTPUTS: Record<number, TreeEvents["output"][1]> = {
+    [C.EVENT_PRINT]: "print",
+    [C.EVENT_WARNING]: "warning",
+    [C.EVENT_ERROR]: "error",
+};
 
 interface TreeEmitter {
     emit<Name extends keyof TreeEvents>(name: Name, ...values: TreeEvents[Name]): void;
