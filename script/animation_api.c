@@ -12,14 +12,14 @@ static Instance *self(lua_State *lua) {
     return check_instance(lua, 1, &animator_class);
 }
 
-/* Of that Animation, or else of one with that name. */
+/* Of an Animation with that name, or without a name of that one. */
 static Instance *find_track(lua_State *lua, const Instance *animator, const Instance *wanted, const char *name) {
     world_each_child(world_of(lua), child, animator) {
         sandbox_charge(lua, WORK_VISIT);
         const Instance *animation = child->class == &animation_track_class
                                         ? world_instance(world_of(lua), ((AnimationTrack *)child)->animation)
                                         : NULL;
-        if (animation && (wanted ? animation == wanted : strcmp(animation->name, name) == 0)) return child;
+        if (animation && (name ? strcmp(animation->name, name) == 0 : animation == wanted)) return child;
     }
     return NULL;
 }

@@ -186,9 +186,10 @@ static void update(TumbleClient *client) {
         binding->value = value;
     }
     array_each(const Binding, binding, &controls->bindings) {
-        const struct BuiltIn *known = binding->value ? built_in(binding->name) : NULL;
+        if (!binding->value) continue;
+        const struct BuiltIn *known = built_in(binding->name);
         if (known) input.mover.buttons |= known->button;
-        if (binding->value && (binding->action.generation || !known->moves))
+        if (binding->action.generation || !known || !known->moves)
             input_set_action(&input, binding->name, input_quantise(controls_value(client, binding->name)));
     }
     add_movement(client, &input);

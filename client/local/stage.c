@@ -155,10 +155,12 @@ void stage_notice_change(void *context, const World *world, const Change *change
     const Actor *author = local->scripts.sandbox->actor;
     if (instance == &local->camera->instance && author) local->camera_holder = author->id;
     if (change->kind == CHANGE_PARENT)
-        for (const Instance *below = instance; below; below = world_next_descendant(world, instance, below))
+        world_each_descendant(world, below, instance)
             if (own_of(local, below->id)) own_of(local, below->id)->edited = true;
     OwnInstance *own = own_of(local, instance->id);
-    if (own) own->edited |= is_sent || change->kind == CHANGE_ATTRIBUTE || change->kind == CHANGE_PATCH;
+    if (own)
+        own->edited |= is_sent || change->kind == CHANGE_PARENT || change->kind == CHANGE_ATTRIBUTE ||
+                       change->kind == CHANGE_PATCH;
     const Node *node = own || local->mirroring ? NULL : node_of(local, instance);
     if (!node) return;
     if (change->kind == CHANGE_ASSEMBLY)

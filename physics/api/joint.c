@@ -74,7 +74,8 @@ void phys_joint_count_from(PhysWorld *physics, JointId id, float angle) {
 PhysJointState phys_joint_state(const PhysWorld *physics, JointId id) {
     JointRecord record = physics->joint_records.items[id.index];
     joint_measure(physics, joint_of(physics, id), &record);
-    if (!joint_acts(&physics->joint_statuses.items[id.index])) record.force = record.torque = VEC3_ZERO;
+    bool lost = !vec3_is_finite(record.force) || !vec3_is_finite(record.torque);
+    if (lost || !joint_acts(&physics->joint_statuses.items[id.index])) record.force = record.torque = VEC3_ZERO;
     const PhysFreedom *slide = &joint_of(physics, id)->def.slide;
     float excess = slide->limited ? record.length - clamp_f(record.length, slide->lower, slide->upper) : 0;
     return (PhysJointState){record.angle, record.length, record.force, record.torque, excess};

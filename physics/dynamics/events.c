@@ -55,7 +55,8 @@ static PairImpulse sum_links(const PhysWorld *physics, const ContactLink *first,
 }
 
 static void report(PhysWorld *physics, const ContactLink *first, PairImpulse sum) {
-    if (sum.pressure == 0) return;
+    /* A step that the solver lost has been taken back, and struck nothing. */
+    if (sum.pressure == 0 || !isfinite(sum.pressure + vec3_length_squared(sum.impulse))) return;
     sum.anchor = vec3_scale(sum.anchor, 1 / sum.pressure);
     const Pair *pair = &physics->pairs.items[first->pair];
     const PhysColliderDef *a = &pair_collider(physics, pair, 0)->def, *b = &pair_collider(physics, pair, 1)->def;

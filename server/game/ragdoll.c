@@ -2,6 +2,7 @@
 
 #include "world/character/forces.h"
 #include "world/classes/containers.h"
+#include "world/classes/mesh_part.h"
 #include "world/rig/motor.h"
 
 /* Degrees that a joint swings and twists from how it lay. */
@@ -15,7 +16,8 @@ static void set(World *world, Instance *instance, const char *name, Value value)
 }
 
 static Part *make_limb(World *world, const Character *character, const Limb *limb, Instance *body, Error *err) {
-    Instance *made = world_new(world, limb->part ? limb->part->instance.class : &part_class, err);
+    bool is_mesh = limb->part && limb->part->instance.class == &mesh_part_class;
+    Instance *made = world_new(world, is_mesh ? &mesh_part_class : &part_class, err);
     if (!made) return NULL;
     for (uint32_t i = 0; limb->part && i < class_property_count(made->class); i++) {
         const Property *property = class_property(made->class, i);

@@ -247,16 +247,17 @@ Test(local_scripts, one_that_is_stopped_takes_only_its_own_parts_and_camera_alon
 }
 
 Test(local_scripts, keep_a_pose_that_a_message_handler_gave_to_an_owned_part) {
-    Game
-        *
-            game = game_create("",
-                               FLOOR ", {'class': 'Part', 'name': 'P'}, {'class': 'RemoteEvent', 'name': "
-                                     "'R'}, " ON_JOIN("workspace:find(`P`):setOwner(p) task.wait(1.5) "
-                                                      "workspace:find(`R`):send(p)") ", " LOCAL(
-                                         "local p = workspace:find(`P`) workspace:find(`R`).received:wait() p.color = "
-                                         "`#ff0000` p.position = V(0, 9, 9) for _ = 1, 9 do task.wait() "
-                                         "assert(p.position.y == 9) end"),
-                               NULL, 1);
+    Game *game = game_create(
+        "",
+        FLOOR
+        ", {'class': 'Part', 'name': 'P'}, {'class': 'RemoteEvent', 'name': "
+        "'R'}, " ON_JOIN(
+            "workspace:find(`P`):setOwner(p) task.wait(1.5) "
+            "workspace:find(`R`):send(p)") ", " LOCAL("local p = workspace:find(`P`) "
+                                                      "workspace:find(`R`).received:wait() p.color = "
+                                                      "`#ff0000` p.position = V(0, 9, 9) for _ = 1, 9 do task.wait() "
+                                                      "assert(p.position.y == 9) end"),
+        NULL, 1);
     Heard heard;
     Contestant *player = join_hearing(game, &heard);
     cr_assert_str_empty(heard.text);
@@ -267,18 +268,25 @@ Test(local_scripts, keep_a_pose_that_a_message_handler_gave_to_an_owned_part) {
 Test(local_scripts, play_tracks_of_their_own_and_hear_of_the_servers_tracks_tools_and_deaths) {
     Game *game = game_create(
         "",
-        FLOOR ", {'class': 'Animation', 'name': 'Slide', 'children': [{'class': 'AnimationMarker', 'name': 'Late', "
-              "'time': 0.48}, "
-              "{'class': 'AnimationChannel', 'name': 'Motor6D', 'times': [0, 0.5], 'positions': [0, 0, 0, 30, 0, "
-              "0]}]}, " ON_JOIN("p.character:equip(p.backpack:add(`Tool`)) local t = "
-                                "p.character.animator:loadAnimation(workspace:find(`Slide`)) task.wait(1.5) t:play() "
-                                "task.wait(2) p.character.health = 0") ", " LOCAL(
-                  "local c, a = Players.localPlayer.character, workspace:add(`Part`) local b = a:add(`Part`, {anchored "
-                  "= false}) a:add(`Motor6D`, {part0 = a, part1 = b}) "
-                  "local own = a:add(`Animator`):loadAnimation(workspace:find(`Slide`)) own:play(0) "
-                  "print(own.markerReached:wait(), b.position.x > 28) own.stopped:wait() "
-                  "local t = c:waitFor(`Animator/Slide`) print(t.markerReached:wait()) t.stopped:wait() "
-                  "print(c.tool.activated:wait()) c.died:wait() print(`died`)"),
+        FLOOR
+        ", {'class': 'Animation', 'name': 'Slide', 'children': [{'class': 'AnimationMarker', 'name': 'Late', "
+        "'time': 0.48}, "
+        "{'class': 'AnimationChannel', 'name': 'Motor6D', 'times': [0, 0.5], 'positions': [0, 0, 0, 30, 0, "
+        "0]}]}, " ON_JOIN(
+            "p.character:equip(p.backpack:add(`Tool`)) local t = "
+            "p.character.animator:loadAnimation(workspace:find(`Slide`)) task.wait(1.5) t:play() "
+            "task.wait(2) p.character.health = 0") ", " LOCAL("local c, a = Players.localPlayer.character, "
+                                                              "workspace:add(`Part`) local b = a:add(`Part`, {anchored "
+                                                              "= false}) a:add(`Motor6D`, {part0 = a, part1 = b}) "
+                                                              "local own = "
+                                                              "a:add(`Animator`):loadAnimation(workspace:find(`Slide`))"
+                                                              " own:play(0) "
+                                                              "print(own.markerReached:wait(), b.position.x > 28) "
+                                                              "own.stopped:wait() "
+                                                              "local t = c:waitFor(`Animator/Slide`) "
+                                                              "print(t.markerReached:wait()) t.stopped:wait() "
+                                                              "print(c.tool.activated:wait()) c.died:wait() "
+                                                              "print(`died`)"),
         NULL, 1);
     Heard heard;
     Contestant *player = join_hearing(game, &heard);

@@ -1,7 +1,7 @@
 /* Clients pose limbs and motors as the server does, from tracks alone. */
 #include "tests/players/game.h"
 
-#include "world/rig/skeleton.h"
+#include "world/character/crowd.h"
 
 #include <string.h>
 
@@ -167,7 +167,7 @@ Test(rigs, a_driven_vehicle_with_a_turning_turret_stays_predicted) {
         "",
         "{'class': 'Part', 'size': [4000, 2, 200], 'position': [0, -1, 0], 'friction': 0, 'frictionCombine': "
         "'min'}, " SPIN ", {'class': 'VehicleSeat', 'name': 'Post', 'size': [20, 1, 20], 'position': [0, 0.5, 0], "
-                        "'anchored': false, 'velocity': [10, 0, 0]}, "
+        "'anchored': false, 'velocity': [10, 0, 0]}, "
         "{'class': 'Part', 'name': 'Sail', 'anchored': false, 'massless': true, 'canCollide': false}, "
         "{'class': 'Motor6D', 'name': 'Axle', 'part0': 'Post', 'part1': 'Sail', 'c1': [-5, 0, 0, 0, 0, 0, "
         "1]}, " ON_SPAWN(
@@ -222,6 +222,30 @@ Test(rigs, a_track_that_a_shared_module_plays_starts_at_once_and_is_undone_if_th
     game_destroy(game);
 }
 #endif
+
+Test(rigs, any_order_of_edits_leaves_clients_with_the_servers_tree_and_sound_poses) {
+    for (uint32_t seed = 1; seed <= 3; seed++) {
+        Game *game = game_open(SOURCE_ROOT "/tests/players/rig_chaos.json", seed);
+        Contestant *player = game_join(game, BAD_LINK, vec3((float)seed, 3, 0));
+        TumbleClient *client = player->client;
+        tumble_predict(client);
+        tumble_set_checking(client, 1);
+        for (int tick = 0; tick < 300; tick++) {
+            tumble_set_key(client, (const char *[]){"w", "f", "a", "space"}[tick % 4], (float)(tick / 20 % 2));
+            game_run(game, 1);
+            array_each(Character *, member, &sim_world(game->server.sim)->crowd->members)
+                cr_assert(vec3_is_finite((*member)->state.velocity), "seed %u", seed);
+            for (TumbleId id = tumble_next(client, 0); id; id = tumble_next(client, id)) {
+                TumblePose pose;
+                tumble_limbs(client, id, &(TumbleLimb){0}, 1);
+                cr_assert(!tumble_pose(client, id, &pose) || isfinite(pose.position[0] + pose.orientation[3]));
+            }
+        }
+        cr_assert(tumble_stat(client, TUMBLE_STAT_CHECKS) > 0 && !tumble_stat(client, TUMBLE_STAT_CHECKS_FAILED),
+                  "seed %u", seed);
+        game_destroy(game);
+    }
+}
 
 Test(queries, a_client_casts_shapes_and_finds_overlaps_with_options) {
     Game *game = game_create(

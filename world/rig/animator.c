@@ -69,7 +69,7 @@ void animator_layers(const World *world, const Animator *animator, double tick, 
         const AnimationTrack *track = heard_track(world, animator, i);
         const Animation *animation = track ? world_instance_of(world, track->animation, &animation_class) : NULL;
         float weight = animation ? weight_at(&track->playback, tick) : 0;
-        if (weight > 0)
+        if (animation && weight > 0)
             layers_add(layers, (Layer){animation->instance.name, animation, NULL, &track->instance,
                                        time_within(world, track, tick), weight, 1, (int32_t)track->priority});
     }

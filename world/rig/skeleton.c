@@ -131,9 +131,12 @@ const Limb *skeleton_find(const Skeleton *skeleton, const char *name) {
     return NULL;
 }
 
+/* Triangles and height fields cannot be those of a loose body, and count as their box. */
 PhysShape limb_shape(const Limb *limb) {
-    return part_shape(limb->part ? limb->part
-                                 : &(Part){{.class = &part_class}, .size = limb->size, .shape = limb->shape});
+    PhysShape shape =
+        part_shape(limb->part ? limb->part : &(Part){{.class = &part_class}, .size = limb->size, .shape = limb->shape});
+    bool is_solid = shape.kind != PHYS_MESH && shape.kind != PHYS_HEIGHT_FIELD;
+    return is_solid ? shape : (PhysShape){PHYS_BOX, .half = vec3_scale(limb->size, 0.5f)};
 }
 
 static Pose within_parent(const World *world, const Layers *layers, const Limb *limb) {
