@@ -31,14 +31,14 @@ function clearShareOf(client: Client, head: THREE.Vector3, boom: THREE.Vector3):
     return 1;
 }
 
-export const FIELD_OF_VIEW = 55; // degrees
-
 export class Camera {
     readonly eye = new THREE.Vector3(0, 20, 60);
     readonly turn = new THREE.Quaternion();
     yaw = 0;
     pitch = -0.3;
-    fieldOfView = FIELD_OF_VIEW;
+    /** In degrees: while no LocalScript has it, and now. */
+    ownFieldOfView = 55;
+    fieldOfView = this.ownFieldOfView;
     /** About how far away its subject is. */
     range = 60;
     /** It was placed by hand, so it is not framed again. */
@@ -124,11 +124,11 @@ export class Camera {
     }
 
     /** While a LocalScript has it. */
-    obey(controls: Controls, { pose, fieldOfView }: Lens): void {
+    obey(controls: Controls, { pose }: Lens): void {
         controls.takeLook();
         this.eye.fromArray(pose);
         const { x, y } = new THREE.Euler().setFromQuaternion(this.turn.fromArray(pose, 3), "YXZ");
-        Object.assign(this, { yaw: y, pitch: x, fieldOfView, placed: true });
+        Object.assign(this, { yaw: y, pitch: x, placed: true });
     }
 
     /** Whether it is a new character, or has gone further than its speed explains, as in a teleport. */

@@ -2,7 +2,7 @@
 import * as THREE from "three";
 import { Client, type CloseError, type Instance, type Options } from "tumble-client";
 import { Blasts } from "./blasts.js";
-import { Camera, FIELD_OF_VIEW } from "./camera.js";
+import { Camera } from "./camera.js";
 import { drawLinks, markChosen, markConstraints } from "./constraints.js";
 import { ACTION_CODE, Controls } from "./controls.js";
 import { Figures, drawLimbs } from "./figures.js";
@@ -186,7 +186,7 @@ export class Viewer {
         if (scripted) camera.obey(controls, scripted);
         else if (own && world) camera.follow(controls, seconds, world, own);
         else camera.fly(controls, Math.min(seconds, 0.25), world?.stud ?? 1);
-        if (!scripted) camera.fieldOfView = FIELD_OF_VIEW;
+        camera.fieldOfView = scripted?.fieldOfView ?? camera.ownFieldOfView;
         client.setCamera({
             pose: [...camera.eye.toArray(), ...camera.turn.toArray()],
             fieldOfView: camera.fieldOfView,

@@ -30,7 +30,7 @@ SHAPES = [
 def look_from_afar(browser, eye, pitch, span):
     """From 400 studs, with a lens that shows `span` of them from top to bottom. The panels are left out."""
     degrees = math.degrees(2 * math.atan(span / 2 / 400))
-    browser.ask(f"void (viewer.stage.camera.fov = {degrees}, viewer.camera.put({[*eye, 0, pitch]}))")
+    browser.ask(f"void (viewer.camera.ownFieldOfView = {degrees}, viewer.camera.put({[*eye, 0, pitch]}))")
     browser.tap("KeyH")
     picture = browser.picture()
     browser.tap("KeyH")
