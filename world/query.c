@@ -215,7 +215,7 @@ static inline bool cast(World *world, Probe probe, Vec3 direction, const QueryOp
     PhysHit found;
     search_begin(&search, world, &options, probe.part, false);
     LimbHits limbs = {0};
-    if (!world->crowd->all_capsules && !options.skip_characters) {
+    if (world->crowd->has_other_shapes && !options.skip_characters) {
         float girth =
             vec3_length(probe.size) / 2 + 2 * fabsf(options.margin) + vec3_length(options.size_gradient) * reach;
         search.query.stand_ins =

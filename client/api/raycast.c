@@ -118,7 +118,7 @@ static bool begin(Asking *asking, TumbleClient *client, const TumbleQuery *given
     double tick = client->timeline.render_time * client->ticks_per_second;
     colliders_pose(colliders, &client->replica, tick);
     sync_proxies(client);
-    client->motors.wanted |= !colliders->world->crowd->all_capsules;
+    client->motors.wanted |= colliders->world->crowd->has_other_shapes;
     memcpy(&asking->pose, &query->pose, sizeof asking->pose);
     if (quat_dot(asking->pose.orientation, asking->pose.orientation) == 0) asking->pose.orientation = QUAT_IDENTITY;
     asking->box = vec3(query->box[0], query->box[1], query->box[2]);

@@ -30,7 +30,7 @@ void crowd_refresh(World *world) {
     if (!crowd->stale) return;
     crowd->stale = false;
     crowd->shapes.count = crowd->blocks.count = crowd->blocker_count = 0;
-    crowd->all_capsules = true;
+    crowd->has_other_shapes = false;
     array_each(Character *, member, &crowd->members) {
         const CharacterSettings *settings = &(*member)->settings;
         PhysPlaced placed = {mover_capsule(&settings->params),
@@ -38,7 +38,7 @@ void crowd_refresh(World *world) {
                              mover_filter(world, &settings->params),
                              instance_id_pack(settings->instance.id)};
         if (settings->rigged) placed.pose.orientation = mover_orientation(&(*member)->state);
-        crowd->all_capsules &= !character_is_no_capsule(*member);
+        crowd->has_other_shapes |= character_is_no_capsule(*member);
         array_push(&crowd->shapes, placed);
         array_push(&crowd->blocks, settings->params.collide_with_characters);
         crowd->blocker_count += settings->params.collide_with_characters;

@@ -40,7 +40,7 @@ typedef struct Crowd {
 
     bool stale;               /* a member has moved or changed since the rest was worked out */
     Array(PhysPlaced) shapes; /* of the members */
-    bool all_capsules;        /* casts meet each as that shape */
+    bool has_other_shapes;    /* casts do not meet each as its capsule */
     CrowdGrid grid;
     Array(bool) blocks;     /* of each: it has `collideWithCharacters`, */
     uint32_t blocker_count; /* as so many have */

@@ -43,12 +43,13 @@ static const Character *special_character(const World *world, const PhysPlaced *
 }
 
 PhysStandIns limb_hits_place(LimbHits *hits, const World *world, PhysStandIns given, CastPath path, double tick) {
-    for (const PhysPlaced *placed = given.items; placed < given.items + given.count; placed++)
-        if (!special_character(world, placed)) array_push(&hits->shapes, *placed);
+    for (uint32_t i = 0; i < given.count; i++)
+        if (!special_character(world, &given.items[i])) array_push(&hits->shapes, given.items[i]);
     hits->first_limb = hits->shapes.count;
     Skeleton skeleton;
     skeleton.count = 0;
-    for (const PhysPlaced *placed = given.items; placed < given.items + given.count; placed++) {
+    for (uint32_t i = 0; i < given.count; i++) {
+        const PhysPlaced *placed = &given.items[i];
         const Character *character = special_character(world, placed);
         if (!character || !character->settings.rigged || character->ragdoll.generation || starts_inside(path, placed))
             continue;
