@@ -43,8 +43,7 @@ static bool should_run(const Scripts *scripts, const Instance *script) {
     if (runs_local_scripts(scripts) || script->class == &local_script_class)
         return runs_local_scripts(scripts) && script->class == &local_script_class && script->active &&
                ((const Script *)script)->enabled;
-    const Instance *top = script;
-    while (top && top->parent != scripts->world->storage->id.index) top = world_at(scripts->world, top->parent);
+    const Instance *top = world_stored_top(scripts->world, script);
     if (script->class == &script_class)
         return scripts->server && (script->active || (top && top->class == &backpack_class)) &&
                ((const Script *)script)->enabled;

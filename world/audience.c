@@ -36,10 +36,8 @@ void world_audience_set(World *world, Instance *instance, InstanceId player, boo
 }
 
 bool world_check_sent(const World *world, const Instance *instance, Error *err) {
-    const Instance *top = instance;
-    while (top->parent != NO_INDEX && top->parent != world->storage->id.index)
-        top = world->instances.items[top->parent];
-    return instance->active || (top->parent != NO_INDEX && top->shared) ||
+    const Instance *top = world_stored_top(world, instance);
+    return instance->active || (top && top->shared) ||
            fail(err, "clients need %s: put it under workspace, or under a child of storage with shared = true",
                 instance->name);
 }

@@ -249,6 +249,11 @@ bool world_is_within(const World *world, const Instance *instance, const Instanc
     return instance != NULL;
 }
 
+const Instance *world_stored_top(const World *world, const Instance *instance) {
+    while (instance && instance->parent != world->storage->id.index) instance = world_at(world, instance->parent);
+    return instance;
+}
+
 Instance *world_next_descendant(const World *world, const Instance *top, const Instance *current) {
     if (current->first_child != NO_INDEX) return world_at(world, current->first_child);
     while (current != top && current->next_sibling == NO_INDEX) current = world->instances.items[current->parent];

@@ -167,6 +167,8 @@ Instance *world_find_child(const World *world, const Instance *parent, const cha
 /* The one with that ordinal, given the first. In constant time. */
 Instance *world_find_namesake(const World *world, Instance *first, uint64_t ordinal);
 bool world_is_within(const World *world, const Instance *instance, const Instance *ancestor);
+/* The child of `storage` that it is, or is in; or NULL. */
+const Instance *world_stored_top(const World *world, const Instance *instance);
 /* The next in depth-first order below `top`, or NULL. */
 Instance *world_next_descendant(const World *world, const Instance *top, const Instance *current);
 

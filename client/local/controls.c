@@ -39,13 +39,8 @@ static bool is_of_class(const TumbleClient *client, const Node *node, const Clas
     return strcmp(client->replica.classes.items[node->class].name, class->name) == 0;
 }
 
-static const Value *property_of(const TumbleClient *client, const Node *node, const char *name) {
-    const Value *changed = overrides_value(node, false, name);
-    return changed ? changed : replica_property(&client->replica, node, name);
-}
-
 static const char *text_of(const TumbleClient *client, const Node *node, const char *name) {
-    const Value *value = property_of(client, node, name);
+    const Value *value = overrides_property(&client->replica, node, name);
     return value && value->type == TYPE_STRING ? value->string : "";
 }
 
@@ -60,7 +55,7 @@ static bool is_on(const TumbleClient *client, const Node *node) {
             return false;
         bool switches =
             is_of_class(client, node, &input_action_class) || is_of_class(client, node, &input_context_class);
-        const Value *enabled = switches ? property_of(client, node, "enabled") : NULL;
+        const Value *enabled = switches ? overrides_property(&client->replica, node, "enabled") : NULL;
         if (enabled && !value_equal(*enabled, value_bool(true))) return false;
     }
     return false;

@@ -114,8 +114,7 @@ bool stage_read(lua_State *lua, const Instance *instance, const Property *proper
     const char *name = property->name;
     if (!node) return false;
     sandbox_charge(lua, WORK_WRITE);
-    const Value *sent = overrides_value(node, false, name);
-    if (!sent) sent = replica_property(&client->replica, node, name);
+    const Value *sent = overrides_property(&client->replica, node, name);
     if (sent) {
         *value = colliders_local_value(&local->stage, *sent);
         return true;

@@ -16,6 +16,11 @@ const Value *overrides_value(const Node *node, bool attribute, const char *name)
     return named ? &named->value : NULL;
 }
 
+const Value *overrides_property(const Replica *replica, const Node *node, const char *name) {
+    const Value *changed = overrides_value(node, false, name);
+    return changed ? changed : replica_property(replica, node, name);
+}
+
 /* A NULL name stands for all. */
 static void forget(NamedList *list, const char *name) {
     for (uint32_t i = list->count; i--;) {

@@ -25,6 +25,8 @@ typedef struct Overrides {
 
 /* NULL unless the game has changed it. */
 const Value *overrides_value(const Node *node, bool attribute, const char *name);
+/* The game's value, or else the server's. NULL if its class has none of that name. */
+const Value *overrides_property(const Replica *replica, const Node *node, const char *name);
 /* The game is about to get this event: what the server wrote replaces what the game did. */
 void overrides_notice(TumbleClient *client, const TumbleEvent *event);
 /* It is the client's own, its player owns it or one of its ancestors, or it binds keys. Accepts NULL. */

@@ -18,7 +18,8 @@ Instance *player_backpack(World *world, Player *player) {
     return backpack;
 }
 
-Part *tool_handle(const World *world, const Tool *tool) {
+/* Its `handle`, or else its child named Handle; or NULL. */
+static Part *tool_handle(const World *world, const Tool *tool) {
     Part *handle = world_part(world, tool->handle);
     if (handle) return tool_around(world, &handle->instance) == tool ? handle : NULL;
     const Instance *named = world_find_child(world, &tool->model.instance, "Handle", strlen("Handle"));

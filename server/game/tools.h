@@ -7,8 +7,6 @@
 
 /* Made when it is first asked for. NULL only if the world is full then. */
 Instance *player_backpack(World *world, Player *player);
-/* Its `handle`, or else its child named Handle; or NULL. */
-Part *tool_handle(const World *world, const Tool *tool);
 /* Joins each Tool that has come into a character to its hand, and frees those that have left. */
 void tools_settle(Characters *characters, World *world);
 /* Both do nothing if it holds none. One without a player has no backpack, and drops it. */
