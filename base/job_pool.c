@@ -2,10 +2,9 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/thread.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -127,18 +126,13 @@ Jobs *job_pool_create(uint32_t threads) {
     JobPool *pool = memory_new(1, sizeof *pool);
     pthread_mutex_init(&pool->mutex, NULL);
     pthread_cond_init(&pool->wake, NULL);
-    /* Signals are the main thread's business. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     uint32_t started = 1;
     for (; started < threads && started < JOB_POOL_MAX_THREADS; started++) {
         Worker *worker = &pool->workers[started];
         worker->pool = pool;
         worker->index = started;
-        if (pthread_create(&worker->thread, NULL, worker_main, worker)) break;
+        if (!thread_start(&worker->thread, worker_main, worker, NULL)) break;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     atomic_store(&pool->started, started);
     pool->jobs = (Jobs){started, run};
     return &pool->jobs;

@@ -2,6 +2,7 @@
 #include "base/log_queue.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -138,14 +139,10 @@ void log_queue_start(const Log *log) {
     pthread_cond_init(&queue.filled, NULL);
     FILE *stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = enqueue});
     /* The thread takes no signal. With SIGTTOU blocked, a terminal cannot stop the process for writing. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int fault = stream ? pthread_create(&thread, NULL, write_for_ever, NULL) : ENOMEM;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (fault) {
-        fprintf(stderr, "cannot start the log's thread: %s\n", strerror(fault));
+    Error err = {"there is no memory"};
+    if (!stream || !thread_start(&thread, write_for_ever, NULL, &err)) {
+        fprintf(stderr, "cannot start the log: %s\n", err.text);
         exit(EXIT_FAILURE);
     }
     pthread_detach(thread);

@@ -29,7 +29,14 @@ typedef struct RemoteMessage {
     uint32_t count;
 } RemoteMessage;
 
+static inline bool remote_is_string(const RemoteValue *item) {
+    return item->shape == REMOTE_PLAIN && item->value.type == TYPE_STRING;
+}
+
 /* Whether it is whole, finite and within the limits. */
 bool remote_message_is_valid(const RemoteMessage *message);
 /* With its values and their strings in `arena`. */
 RemoteMessage remote_message_copy(const RemoteMessage *message, Arena *arena);
+/* The same in a block of that many bytes. */
+size_t remote_message_bytes(const RemoteMessage *message);
+RemoteMessage remote_message_copy_to(const RemoteMessage *message, void *block);

@@ -13,7 +13,7 @@ Json *json_new_text(const char *text) {
 Json *json_new_number(double number) { return memory_copy(&(Json){JSON_NUMBER, .number = number}, sizeof(Json)); }
 
 Json *json_new_integer(int64_t integer) {
-    return memory_copy(&(Json){JSON_NUMBER, .is_integer = true, (double)integer, integer}, sizeof(Json));
+    return memory_copy(&(Json){JSON_NUMBER, .is_integer = true, .number = (double)integer, integer}, sizeof(Json));
 }
 
 Json *json_add(Json *parent, const char *key, Json *item) {
@@ -35,6 +35,7 @@ static Json *build(JsonCursor *cursor, JsonSpan token) {
     if (json->kind == JSON_STRING) json->text = decode(token);
     if (json->kind == JSON_NUMBER)
         json->number = strtod(token.text, NULL), json->is_integer = json_integer(token, &json->integer);
+    json->is_fraction = json->kind == JSON_NUMBER && !json->is_integer;
     if (json->kind != JSON_LIST && json->kind != JSON_OBJECT) return json;
     for (JsonSpan first; json_next_token(cursor, &first);) {
         JsonSpan value = first;

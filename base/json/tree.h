@@ -20,6 +20,7 @@ typedef struct Json {
     JsonKind kind;
     uint32_t line, count; /* the line of its key, if it has one; the number of its children */
     bool is_integer;      /* `integer` then holds the number exactly */
+    bool is_fraction;     /* it is written with a point or an exponent, even if it is whole */
     double number;
     int64_t integer;
     char *key, *text;

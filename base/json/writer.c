@@ -19,6 +19,12 @@ const char *json_format_double(double number, char text[JSON_NUMBER_BYTES]) {
     return text;
 }
 
+void json_write_fraction(FILE *to, double number) {
+    char text[JSON_NUMBER_BYTES];
+    fputs(json_format_double(number, text), to);
+    if (!strpbrk(text, ".e")) fputs(".0", to);
+}
+
 void json_write_string(FILE *to, const char *text) {
     fputc('"', to);
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
@@ -48,6 +54,8 @@ void json_write(FILE *to, const Json *json) {
     case JSON_NUMBER:
         if (json->is_integer)
             fprintf(to, "%" PRId64, json->integer);
+        else if (json->is_fraction && isfinite(json->number))
+            json_write_fraction(to, json->number);
         else
             fputs(isfinite(json->number) ? json_format_double(json->number, text) : "null", to);
         break;

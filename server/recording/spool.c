@@ -1,8 +1,8 @@
 #include "server/recording/spool.h"
 
+#include "base/thread.h"
+
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
@@ -83,11 +83,7 @@ Spool *spool_create(int descriptor, SpoolEncoder encoder, Bytes *first, bool pat
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&spool->mutex, NULL);
     /* With SIGXFSZ and SIGPIPE blocked, a write only fails. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    spool->threaded = !patient && pthread_create(&spool->thread, NULL, run, spool) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    spool->threaded = !patient && thread_start(&spool->thread, run, spool, NULL);
     return spool;
 }
 
