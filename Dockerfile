@@ -1,5 +1,5 @@
 # docker build -t tumble .
-# docker run --rm -p 7777:7777/udp -p 7780:7780 -p 7780:7780/udp tumble --guests
+# docker run --rm -v tumble:/var/lib/tumble -p 7777:7777/udp -p 7780:7780 -p 7780:7780/udp tumble --guests
 FROM debian:12-slim AS build
 WORKDIR /src/tumble
 COPY debian debian
@@ -13,6 +13,8 @@ COPY --from=build /src/tumble_*.deb /tmp/
 RUN apt-get update && apt-get install -y --no-install-recommends /tmp/tumble_*.deb curl && \
     rm -r /tmp/tumble_*.deb /var/lib/apt/lists/* && install -d -o 10000 -g 10000 /var/lib/tumble
 USER 10000:10000
+# Players' data is in tumble.db here, unless TUMBLE_DATA says otherwise. Name the volume to keep it.
+VOLUME /var/lib/tumble
 WORKDIR /var/lib/tumble
 ENV TUMBLE_LISTEN=0.0.0.0:7777
 ENV TUMBLE_WEB=0.0.0.0:7780

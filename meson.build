@@ -29,7 +29,7 @@ subdir('script')
 subdir('client')
 if host_machine.system() == 'emscripten'
   subdir('sdk/js/wasm')
-  foreach folder : ['server/game', 'server/worldfile', 'server/script', 'server/sim', 'tests/wasm']
+  foreach folder : ['server/game', 'server/worldfile', 'server/data', 'server/script', 'server/sim', 'tests/wasm']
     subdir(folder)
   endforeach
   subdir_done()
@@ -51,6 +51,7 @@ executable('example-client', 'examples/c/client.c', include_directories: 'client
   build_by_default: false)
 executable('rollback-costs', 'tools/bench/rollback_costs.c', dependencies: [match_dep, client_core_dep],
   build_by_default: false)
+executable('data-costs', 'tools/bench/data_costs.c', dependencies: match_dep, build_by_default: false)
 executable('step-costs', 'tools/bench/step_costs.c', dependencies: sim_dep, build_by_default: false)
 executable('transport-costs', 'tools/bench/transport_costs.c', dependencies: udp_dep, build_by_default: false)
 executable('path-costs', 'tools/bench/path_costs.c', dependencies: sim_dep, build_by_default: false)

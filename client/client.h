@@ -1,6 +1,7 @@
 /* The client without its socket: messages and times go in, messages and events come out. */
 #pragma once
 
+#include "client/calls.h"
 #include "client/local/controls.h"
 #include "client/local/local_scripts.h"
 #include "client/predict/inputs.h"
@@ -22,6 +23,8 @@ struct TumbleClient {
     uint32_t role;
     char name[PROTOCOL_MAX_NAME_BYTES + 1];
     char guest_secret[PROTOCOL_MAX_SECRET_BYTES + 1];
+    uint32_t timeout_ms, ping_ms;                       /* as the options had them */
+    char *next_address, *next_web_address, *next_token; /* NULL unless it was transferred */
     uint32_t ticks_per_second;
 
     Replica replica;
@@ -31,6 +34,7 @@ struct TumbleClient {
     double join_progress;
     RemoteValues remote_values; /* of the last remote event */
     Bytes remote_text;
+    Calls calls;
 
     bool checking;
     uint64_t check_count, failed_checks;
@@ -74,7 +78,7 @@ void core_read_snapshot(TumbleClient *client, double now, Wire *w);
 void core_read_remote(TumbleClient *client, uint64_t tick, Wire *w);
 /* Into `client->message`. False if no client could send it, since it is ill-formed or too large. */
 bool core_write_remote(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
-/* False if it is too large, or this client cannot send. */
+/* False if it is too large, or this client cannot send. A call of a RemoteFunction becomes the last in `calls`. */
 bool core_send_remote(TumbleClient *client, const RemoteMessage *message);
 /* In checks.c. A malformed message fails `w`. */
 void core_read_check(TumbleClient *client, Wire *w);

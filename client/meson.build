@@ -17,6 +17,7 @@ client_core_library = static_library('client-core', files(
   'present/motors.c',
   'api/remotes.c',
   'predict/claims.c',
+  'calls.c',
   'predict/inputs.c',
   'predict/owned.c',
   'predict/prediction.c',

@@ -60,7 +60,11 @@ enum {
     TUMBLE_CLOSE_KICKED = 9,
     TUMBLE_CLOSE_TOKEN = 10,    /* missing, forged, expired, used or for another server: the text says which */
     TUMBLE_CLOSE_REPLACED = 11, /* the same user joined again */
-    TUMBLE_CLOSE_TOO_LARGE = 12
+    TUMBLE_CLOSE_TOO_LARGE = 12,
+    TUMBLE_CLOSE_BANNED = 13,
+    TUMBLE_CLOSE_REFUSED = 14,    /* by a script */
+    TUMBLE_CLOSE_DATA = 15,       /* the player's data could not be loaded, or can no longer be saved */
+    TUMBLE_CLOSE_TRANSFERRED = 16 /* to another server: see tumble_follow */
 };
 
 enum {
@@ -83,7 +87,10 @@ enum {
     /* A LocalScript printed or warned of the text in `name`, or failed with it. There is no instance. */
     TUMBLE_EVENT_PRINT = 14,
     TUMBLE_EVENT_WARNING = 15,
-    TUMBLE_EVENT_ERROR = 16
+    TUMBLE_EVENT_ERROR = 16,
+    /* Each call of this RemoteFunction ends in one of these, with its number in `other`. */
+    TUMBLE_EVENT_ANSWER = 17,
+    TUMBLE_EVENT_CALL_FAILED = 18 /* `name` says why */
 };
 
 typedef struct TumbleEvent {
@@ -91,7 +98,7 @@ typedef struct TumbleEvent {
     TumbleId instance;
     uint64_t tick; /* when it happened on the server */
     const char *name;
-    TumbleId other;    /* of TUMBLE_EVENT_MERGED; or the instance again, if a LocalScript changed it */
+    TumbleId other;    /* as its kind says; or the instance again, if a LocalScript changed it */
     uint64_t reserved; /* for later kinds */
 } TumbleEvent;
 
@@ -149,6 +156,13 @@ enum {
     TUMBLE_STAT_CHECKS_FAILED = 14
 };
 
+/* What a script gave to `sendTo`. Any of the three may be empty. */
+typedef struct TumbleDestination {
+    uint32_t size;
+    uint32_t reserved;
+    const char *address, *web_address, *token;
+} TumbleDestination;
+
 /* ---- The connection ---- */
 
 const char *tumble_version(void);
@@ -167,6 +181,10 @@ int32_t tumble_state(const TumbleClient *client);
 /* Once it is closed. The copy of the world stays readable. */
 int32_t tumble_close_reason(const TumbleClient *client);
 const char *tumble_close_text(const TumbleClient *client);
+/* After TUMBLE_CLOSE_TRANSFERRED: a new client that joins the next server, with the same options, and predicts if this
+ * one did. Destroy this one as usual. */
+TumbleClient *tumble_follow(const TumbleClient *client);
+int32_t tumble_destination(const TumbleClient *client, TumbleDestination *destination);
 /* Where the camera is; scripts see it too. When not all fits the connection, what is near it comes first. */
 void tumble_set_focus(TumbleClient *client, float x, float y, float z);
 /* For tests: has the server send checksums of one stretch of the copy after another. See TUMBLE_STAT_CHECKS. */
@@ -187,6 +205,9 @@ double tumble_render_time(const TumbleClient *client);
 
 TumbleId tumble_workspace(const TumbleClient *client);
 TumbleId tumble_storage(const TumbleClient *client);
+/* The parent of each Player; and the one that is this client's own. */
+TumbleId tumble_players(const TumbleClient *client);
+TumbleId tumble_player(const TumbleClient *client);
 /* Goes through all instances: start with 0. */
 TumbleId tumble_next(const TumbleClient *client, TumbleId previous);
 TumbleId tumble_parent(const TumbleClient *client, TumbleId instance);
@@ -383,18 +404,21 @@ uint32_t tumble_limbs(TumbleClient *client, TumbleId character, TumbleLimb *limb
 /* What plays on a character or on the parent of an Animator, by rising priority, for a game with models of its own. */
 uint32_t tumble_tracks(TumbleClient *client, TumbleId instance, TumbleTrack *tracks, uint32_t capacity);
 
-/* ---- Remote events ---- */
+/* ---- Remote events and functions ---- */
 
 /* A message is a flat run of values, in which a list or map is followed by its contents. It holds no quaternion,
  * TUMBLE_NUMBERS or TUMBLE_STRINGS. A string has `count` bytes, which may include zeros. */
 
-/* The values of the TUMBLE_EVENT_REMOTE just polled. The second returns the type. */
+/* The values of the TUMBLE_EVENT_REMOTE or TUMBLE_EVENT_ANSWER just polled. The second returns the type. */
 uint32_t tumble_remote_count(const TumbleClient *client);
 int32_t tumble_remote_value(const TumbleClient *client, uint32_t index, TumbleValue *value);
 /* It leaves with the next poll. A string whose `count` is 0 ends at its NUL. Returns 0, and sends nothing, for a
  * spectator, a closed client, what is no RemoteEvent, ill-formed or infinite values, or more than 4,096 bytes; and
  * while 512 KiB of reliable events are waiting, as in an outage. */
 int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
+/* The same for a RemoteFunction. Returns the call's number, which its TUMBLE_EVENT_ANSWER or TUMBLE_EVENT_CALL_FAILED
+ * has too. */
+uint32_t tumble_call(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

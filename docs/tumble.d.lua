@@ -4,7 +4,7 @@
 ---Anything in the tree.
 ---@class Instance
 ---@field name string At first the name of its class. It holds no / or #; siblings may share it.
----@field shared boolean On a child of `storage`: clients get it and all that it holds, but for scripts. On a ModuleScript: they get and run its source.
+---@field shared boolean On a child of `storage` or of a Player: clients get it and all that it holds, but for scripts. On a Player or `Players`: they get all its attributes. On a ModuleScript: they get and run its source.
 ---@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
 ---@field saved boolean Off, saves leave out it and all that it holds.
 ---@field ownerId integer The `userId` of the player given to `setOwner`, or 0.
@@ -602,7 +602,9 @@ function RemoteEventMethods:broadcast(...) end
 
 ---Holds a Player for everyone who is playing.
 ---@class Players: Instance
+---@field sharedAttributes string[] The names of those attributes of each Player that every client is sent.
 ---@field localPlayer Player In a LocalScript: whose device this is.
+---@field joining Signal Fires with (request: JoinRequest). Someone asks to join, and has been sent nothing. They get in once every handler has ended without refusing or failing.
 ---@field spawned Signal Fires with (player: Player). They have a new character.
 ---@field playerAdded Signal Fires with (player: Player). Someone has joined.
 ---@field playerRemoving Signal Fires with (player: Player). Someone is leaving; the Player is destroyed right after.
@@ -612,15 +614,30 @@ local PlayersMethods = {}
 ---@return Player[]
 function PlayersMethods:getPlayers() end
 
+---Those under `workspace`.
+---@return Team[]
+function PlayersMethods:getTeams() end
+
 ---Nil for anything but a player's character.
 ---@param character Instance?
 ---@return Player?
 function PlayersMethods:getPlayerFromCharacter(character) end
 
+---Drops and refuses that user on every server of the database, and sleeps until that is stored. Options: `seconds`, or else for ever; `reason`.
+---@param userId integer
+---@param options? table
+function PlayersMethods:ban(userId, options) end
+
+---Sleeps until that is stored. Returns whether they were banned.
+---@param userId integer
+---@return boolean
+function PlayersMethods:unban(userId) end
+
 ---Someone who has joined to play. It is destroyed when they leave.
 ---@class Player: Instance
----@field userId integer Tells players apart, whatever their names. Without a token it is negative, and new at each join.
+---@field userId integer Tells players apart, whatever their names. Without a token it is negative, and unless they are a guest, new at each join.
 ---@field character Character? Nil without one. Each respawn makes a new one.
+---@field team Team? Nil without one. It decides where they next spawn.
 ---@field respawnLocation Part? The part that they respawn on, in place of the next SpawnLocation.
 ---@field ping number Their round trip in seconds.
 ---@field look Vector3 The unit direction that they look in.
@@ -628,6 +645,9 @@ function PlayersMethods:getPlayerFromCharacter(character) end
 ---@field fieldOfView number Their camera's, in degrees from bottom to top; 0 until their client tells of it.
 ---@field viewportSize Vector3 The width and height of their view in pixels, as X and Y.
 ---@field backpack Backpack The Tools that they have and do not hold. Each spawn empties it.
+---@field data table What they keep from one visit to the next. It is saved by itself.
+---@field keepsData boolean Whether their data is stored: they have a token, or are a guest.
+---@field claims table A copy of those in their token; empty without any.
 ---@field actionBegan Signal Fires with (name: string). The action left 0.
 ---@field actionEnded Signal Fires with (name: string). It returned to 0.
 local PlayerMethods = {}
@@ -636,6 +656,16 @@ local PlayerMethods = {}
 ---@param name string
 ---@return number
 function PlayerMethods:getAction(name) end
+
+---Saves their data and that of the others, all or none, and sleeps until it is durable. False if none of them has a lasting identity.
+---@param ... Player
+---@return boolean
+function PlayerMethods:saveData(...) end
+
+---They leave at the end of the tick, and join that server once their data is released. A table gives its `game` and `web` addresses.
+---@param address string|table
+---@param token? string
+function PlayerMethods:sendTo(address, token) end
 
 ---Replaces their character at once.
 ---@return Character
@@ -822,6 +852,7 @@ function SeatMethods:sit(character) end
 ---Players' characters appear on its top, facing its -Z. Several take turns.
 ---@class SpawnLocation: Part
 ---@field enabled boolean Off, only players whose `respawnLocation` it is appear on it.
+---@field team Team? Its players appear on it, and no others while there is a SpawnLocation without a team.
 
 ---A blast. It goes off in the next step after it comes under `workspace`, and is destroyed 5 ticks later.
 ---@class Explosion: Instance
@@ -946,6 +977,35 @@ function AnimationTrackMethods:adjustWeight(weight, fade) end
 ---@field fieldOfView number Degrees from the bottom of the view to its top.
 ---@field viewportSize Vector3 Its width and height in pixels, as X and Y.
 
+---A side that players are on. It counts while it is under `workspace`.
+---@class Team: Instance
+---@field color Color3|string For clients to mark its players with.
+---@field autoAssign boolean A newcomer is put in the smallest of the teams that have this.
+local TeamMethods = {}
+
+---Those whose `team` it is.
+---@return Player[]
+function TeamMethods:getPlayers() end
+
+---Lets the players who can see it ask a script something, and get its answer.
+---@class RemoteFunction: Instance
+---@field timeout number Seconds after which a call without an answer fails. Its handler goes on.
+local RemoteFunctionMethods = {}
+
+---Each call runs `handler(player, ...)`, which may wait, and whose results are the answer. Trust none of the values. It replaces any earlier handler.
+---@param handler function
+---@return Connection
+function RemoteFunctionMethods:handle(handler) end
+
+---In the handler: fails the call with that reason, and ends the thread.
+---@param reason string
+function RemoteFunctionMethods:fail(reason) end
+
+---In a LocalScript: sleeps until the server's answer has come. A failure is an error.
+---@param ... any
+---@return any ...
+function RemoteFunctionMethods:call(...) end
+
 ---All that is simulated.
 ---@type Workspace
 workspace = nil
@@ -997,6 +1057,10 @@ local GameMethods = {}
 ---@param step function
 ---@return Connection
 function GameMethods:bindToSimulation(step) end
+
+---The wall clock at the start of this tick, in seconds since 1970.
+---@return number
+function GameMethods:now() end
 
 ---Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, `reverses`.
 ---@param instance Instance
@@ -1345,3 +1409,59 @@ function InputMethods:down(action) end
 ---@param action string
 ---@return number
 function InputMethods:value(action) end
+
+---Values by key that outlast the server, and that all servers of one database share. Each method makes only its own thread wait.
+---@class DataStore
+---@field name string As it was given.
+DataStore = {}
+
+---The store of that name, which begins empty.
+---@param name string
+---@return DataStore
+function DataStore.new(name) end
+
+---Nil if there is no such entry.
+---@param key string|integer
+---@return any
+function DataStore:get(key) end
+
+---Returns once it is durable.
+---@param key string|integer
+---@param value any
+function DataStore:set(key, value) end
+
+---Stores and returns `change(old)` as one step; nil changes nothing. The function cannot wait, and is called again if another has written meanwhile.
+---@param key string|integer
+---@param change function
+---@return any
+function DataStore:update(key, change) end
+
+---Adds to a number, or to 0, as one step. Returns the sum.
+---@param key string|integer
+---@param by? number
+---@return number
+function DataStore:increment(key, by) end
+
+---Returns what was there.
+---@param key string|integer
+---@return any
+function DataStore:remove(key) end
+
+---The greatest entries, or with `ascending` the least. An entry ranks if it is a number, or a table whose `score` is one.
+---@param count integer
+---@param options? table
+---@return { key: string, value: any }[]
+function DataStore:top(count, options) end
+
+---Someone who asks to join.
+---@class JoinRequest
+---@field userId integer As their Player would have it.
+---@field name string From their token, or else their own choice.
+---@field spectator boolean Whether they only want to watch.
+---@field claims table As `Player.claims`.
+---@field data table A copy of their stored data; empty for a spectator.
+local JoinRequestMethods = {}
+
+---They are told why, and are sent nothing of the world.
+---@param reason? string
+function JoinRequestMethods:refuse(reason) end

@@ -43,6 +43,10 @@ void wire_welcome(Wire *w, Welcome *welcome) {
 void wire_goodbye(Wire *w, Goodbye *goodbye) {
     wire_u32(w, &goodbye->reason, INT32_MAX);
     wire_text(w, &goodbye->text, PROTOCOL_MAX_REASON_BYTES);
+    if (goodbye->reason != CLOSE_TRANSFERRED) return;
+    wire_text(w, &goodbye->destination.address, PROTOCOL_MAX_ADDRESS_BYTES);
+    wire_text(w, &goodbye->destination.web_address, PROTOCOL_MAX_ADDRESS_BYTES);
+    wire_text(w, &goodbye->destination.token, PROTOCOL_MAX_TOKEN_BYTES);
 }
 
 void wire_snapshot_header(Wire *w, SnapshotHeader *header) {
@@ -84,6 +88,10 @@ static const struct {
     [CLOSE_TOKEN] = {"token", "the server needs a token"},
     [CLOSE_REPLACED] = {"replaced", "the same user joined again"},
     [CLOSE_TOO_LARGE] = {"too_large", "the client sent too long a message"},
+    [CLOSE_BANNED] = {"banned", "the user is banned"},
+    [CLOSE_REFUSED] = {"refused", "the game refused the join"},
+    [CLOSE_DATA] = {"data", "the server cannot keep the player's data"},
+    [CLOSE_TRANSFERRED] = {"transferred", "the game sent the player to another server"},
 };
 
 const char *close_reason_label(uint32_t reason) {

@@ -11,6 +11,8 @@ enum {
     PROTOCOL_MIN_SECRET_BYTES = 22, /* 128 bits in base64 */
     PROTOCOL_MAX_SECRET_BYTES = 128,
     PROTOCOL_MAX_REASON_BYTES = 400,
+    PROTOCOL_MAX_ADDRESS_BYTES = 512,
+    PROTOCOL_MAX_TOKEN_BYTES = 2048,
     PROTOCOL_ACK_WINDOW = 64,
     PROTOCOL_MAX_SNAPSHOT_TICKS = 6,
 };
@@ -55,6 +57,10 @@ typedef enum CloseReason {
     CLOSE_TOKEN,
     CLOSE_REPLACED,
     CLOSE_TOO_LARGE,
+    CLOSE_BANNED,
+    CLOSE_REFUSED,
+    CLOSE_DATA,
+    CLOSE_TRANSFERRED,
     CLOSE_REASON_COUNT,
 } CloseReason;
 
@@ -78,9 +84,15 @@ typedef struct Welcome {
     float steps_per_unit;
 } Welcome;
 
+/* Another server. Any of the three may be empty. */
+typedef struct Destination {
+    const char *address, *web_address, *token;
+} Destination;
+
 typedef struct Goodbye {
     uint32_t reason;
     const char *text;
+    Destination destination; /* only with CLOSE_TRANSFERRED */
 } Goodbye;
 
 typedef struct SnapshotHeader {

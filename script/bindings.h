@@ -22,7 +22,7 @@ typedef struct ClassApi {
 
 /* The server adds members of its own to those named `shared_`. */
 extern const ClassApi instance_api, workspace_api, model_api, part_api, terrain_api, constraint_api, shared_players_api,
-    shared_player_api, shared_character_api, animator_api, animation_track_api;
+    shared_player_api, shared_character_api, team_api, animator_api, animation_track_api;
 extern const ApiType globals_api, shared_game_api, query_options_api, hit_api, impact_api, contact_api, tween_api;
 
 typedef enum Deed {
@@ -60,7 +60,7 @@ typedef struct ScriptsEnd {
     void (*refresh)(Scripts *scripts);
 } ScriptsEnd;
 
-enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN, TAG_INPUT };
+enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN, TAG_INPUT, TAG_DATA_STORE, TAG_JOIN_REQUEST };
 enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
 
 /* What scripts have to do with one instance. All zero is nothing. */
@@ -236,6 +236,10 @@ const ApiType *api_among(const ClassApi *const *apis, const Class *class);
 void *check_instance(lua_State *lua, int index, const Class *class);
 /* Pushes the instance's signal and is true, if it has handlers. Without any, no Lua object is made. */
 bool push_heard_signal(Scripts *scripts, const Instance *instance, const char *name);
+/* Pushes a new signal in place of the one of that name, whose handlers are disconnected. The instance is at 1. */
+void push_renewed_signal(lua_State *lua, const Instance *instance, const char *name);
+/* Raises unless it is a Player. One may leave at any moment, so naming one who has left is no error. */
+InstanceId check_player_id(lua_State *lua, int index);
 /* The instance is about to be collected. */
 void object_retire(Scripts *scripts, const Instance *instance);
 /* Raises, with a suggestion, unless the class has such a property. */
@@ -309,8 +313,8 @@ void tween_cancel_stopped(Scripts *scripts);
 
 /* ---- remote_values.c ---- */
 
-/* Of the RemoteEvent at 1, with the arguments from `first` on. It borrows from those, and lasts until the next call. */
-RemoteMessage remote_message_of_arguments(lua_State *lua, int first);
+/* With the arguments from `first` on. It borrows from those, and lasts until the next call. */
+RemoteMessage remote_message_of_arguments(lua_State *lua, InstanceId remote, int first);
 /* Returns how many arguments it has pushed. The message is valid. */
 int remote_push_arguments(lua_State *lua, const RemoteMessage *message);
 

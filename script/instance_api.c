@@ -265,13 +265,6 @@ static int get_attributes(lua_State *lua) {
     return 1;
 }
 
-/* A player may leave at any moment, so naming one who has left is no error. */
-static InstanceId check_player_id(lua_State *lua, int index) {
-    const InstanceObject *player = api_test(lua, index, TAG_INSTANCE);
-    if (!player || player->class != &player_class) api_refuse_argument(lua, index, "a Player");
-    return player->id;
-}
-
 static int choose_player(lua_State *lua, bool included) {
     Instance *instance = check_may(lua, self(lua), DEED_SIMULATE);
     InstanceId player = check_player_id(lua, 2);

@@ -37,6 +37,8 @@ void *check_instance(lua_State *lua, int index, const Class *class) {
     return instance;
 }
 
+InstanceId check_player_id(lua_State *lua, int index) { return check_object(lua, index, &player_class)->id; }
+
 void pay_for_flush(lua_State *lua) {
     if (scripts_of(lua)->end->refresh) scripts_of(lua)->end->refresh(scripts_of(lua));
     sandbox_charge(lua, WORK_FLUSHED * (uint64_t)world_of(lua)->dirty.count);
@@ -162,6 +164,24 @@ static int read_property(lua_State *lua, const Property *property) {
     return push_value(lua, world_get(world, instance, property));
 }
 
+/* Of the instance at 1. */
+static void push_signals(lua_State *lua, const Instance *instance) {
+    if (lua_getiuservalue(lua, 1, 1) == LUA_TTABLE) return;
+    lua_pop(lua, 1);
+    lua_newtable(lua);
+    lua_pushvalue(lua, -1);
+    lua_setiuservalue(lua, 1, 1);
+    record_of(scripts_of(lua), instance)->has_signals = true;
+}
+
+void push_renewed_signal(lua_State *lua, const Instance *instance, const char *name) {
+    push_signals(lua, instance);
+    if (lua_getfield(lua, -1, name) != LUA_TNIL) signal_end(lua, -1);
+    signal_new(lua);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, -4, name);
+}
+
 static int read_signal(lua_State *lua, const ApiMember *member) {
     Scripts *scripts = scripts_of(lua);
     const Instance *instance = world_instance(scripts->world, ((const InstanceObject *)lua_touserdata(lua, 1))->id);
@@ -170,17 +190,10 @@ static int read_signal(lua_State *lua, const ApiMember *member) {
         signal_end(lua, -1);
         return 1;
     }
-    if (lua_getiuservalue(lua, 1, 1) != LUA_TTABLE) {
-        lua_newtable(lua);
-        lua_pushvalue(lua, -1);
-        lua_setiuservalue(lua, 1, 1);
-        record_of(scripts, instance)->has_signals = true;
-    }
+    push_signals(lua, instance);
     if (lua_getfield(lua, -1, member->name) != LUA_TNIL) return 1;
     if (member->call) member->call(lua);
-    signal_new(lua);
-    lua_pushvalue(lua, -1);
-    lua_setfield(lua, -4, member->name);
+    push_renewed_signal(lua, instance, member->name);
     return 1;
 }
 

@@ -50,13 +50,12 @@ static void flatten(lua_State *lua, int index, uint32_t depth) {
     add_value(lua, item);
 }
 
-RemoteMessage remote_message_of_arguments(lua_State *lua, int first) {
+RemoteMessage remote_message_of_arguments(lua_State *lua, InstanceId remote, int first) {
     Scripts *scripts = scripts_of(lua);
-    const RemoteEvent *remote = check_instance(lua, 1, &remote_event_class);
     sandbox_charge(lua, WORK_MESSAGE);
     scripts->flattened.count = 0;
     for (int i = first, last = lua_gettop(lua); i <= last; i++) flatten(lua, i, 0);
-    RemoteMessage message = {remote->instance.id, scripts->flattened.items, scripts->flattened.count};
+    RemoteMessage message = {remote, scripts->flattened.items, scripts->flattened.count};
     if (!remote_message_is_valid(&message))
         sandbox_raise(lua, "a message has at most %d arguments and %d bytes of strings", REMOTE_MAX_ARGUMENTS,
                       REMOTE_MAX_TEXT_BYTES);

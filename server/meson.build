@@ -1,5 +1,6 @@
 subdir('game')
 subdir('worldfile')
+subdir('data')
 subdir('script')
 subdir('sim')
 subdir('replicate')

@@ -4,7 +4,8 @@
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev liblua5.4-dev
-    libmicrohttpd-dev libcurl4-openssl-dev libzstd-dev libgnutls28-dev libusrsctp-dev libwslay-dev zlib1g-dev)
+    libmicrohttpd-dev libcurl4-openssl-dev libzstd-dev libgnutls28-dev libusrsctp-dev libwslay-dev zlib1g-dev
+    libsqlite3-dev libpq-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {
@@ -40,15 +41,31 @@ install_node_modules() {
     "$ROOT/tools/client_header.py" ts >"$ROOT/sdk/js/src/abi.ts"
 }
 
-# Puts promtool on the PATH. Its package is only unpacked, since installing it would start a Prometheus server.
-provide_promtool() {
-    local folder=$ROOT/build/promtool
-    PATH=$PATH:$folder/usr/bin
-    ! command -v promtool >/dev/null || return 0
+# Unpacks a Debian package in build/FOLDER, since installing it would start a server. The packages are tried in turn.
+unpack_package() {
+    local folder=$ROOT/build/$1 files=$2 package
+    shift 2
     mkdir -p "$folder"
-    (cd "$folder" && { apt-get download -qq promtool 2>/dev/null || apt-get download -qq prometheus; } &&
-        dpkg-deb --fsys-tarfile ./*.deb | tar -x ./usr/bin/promtool && rm ./*.deb) >&2 ||
-        echo "Could not fetch promtool; the tests that need it are skipped." >&2
+    for package in "$@"; do
+        (cd "$folder" && apt-get download -qq "$package" 2>/dev/null &&
+            dpkg-deb --fsys-tarfile ./*.deb | tar -x "$files" && rm ./*.deb) >&2 && return 0
+    done
+    echo "Could not fetch $1; the tests that need it are skipped." >&2
+}
+
+provide_promtool() {
+    PATH=$PATH:$ROOT/build/promtool/usr/bin
+    command -v promtool >/dev/null || unpack_package promtool ./usr/bin/promtool promtool prometheus
+}
+
+# The tests start a cluster of their own.
+provide_postgres() {
+    local version
+    ! compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || return 0
+    ! compgen -G "$ROOT/build/postgresql/usr/lib/postgresql/*/bin/initdb" >/dev/null || return 0
+    version=$(pg_config --version | grep -oE '[0-9]+' | head -n 1)
+    unpack_package postgresql ./usr "postgresql-$version"
+    unpack_package postgresql ./usr "postgresql-client-$version"
 }
 
 # Sets $BUILD up, or changes the meson options given.

@@ -25,6 +25,7 @@ world_library = static_library('world', files(
   'classes/terrain_hills.c',
   'classes/player.c',
   'classes/script.c',
+  'classes/team.c',
   'mesh_library.c',
   'clone.c',
   'tags.c',

@@ -1,6 +1,7 @@
 /* What a property or attribute can hold. */
 #pragma once
 
+#include "base/array.h"
 #include "base/vec.h"
 
 #include <stdint.h>
@@ -19,6 +20,16 @@ static inline bool instance_id_equal(InstanceId a, InstanceId b) {
 static inline uint64_t instance_id_pack(InstanceId id) { return (uint64_t)id.generation << 32 | id.index; }
 static inline InstanceId instance_id_unpack(uint64_t bits) {
     return (InstanceId){(uint32_t)bits, (uint32_t)(bits >> 32)};
+}
+
+typedef Array(InstanceId) InstanceIds;
+
+/* The rest keep their order. */
+static inline void instance_ids_remove(InstanceIds *ids, InstanceId removed) {
+    uint32_t kept = 0;
+    array_each(const InstanceId, id, ids)
+        if (!instance_id_equal(*id, removed)) ids->items[kept++] = *id;
+    ids->count = kept;
 }
 
 /* After each: how an instance stores a property of that type. */

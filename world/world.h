@@ -95,6 +95,7 @@ struct World {
     WorldDef def;
     PhysWorld *physics;            /* NULL unless simulated */
     Instance *workspace, *storage; /* they live as long as the world, and have no parent */
+    Instance *players;             /* the third root; NULL in a world that nobody can join */
     char *project;                 /* the folder that paths are relative to; NULL unless it came from a file */
     struct MeshLibrary *meshes;    /* NULL without a source of meshes */
     struct Crowd *crowd;

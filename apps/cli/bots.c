@@ -108,7 +108,8 @@ static void note_event(BotTotals *totals, Bot *bot, const TumbleEvent *event, do
     } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINING) {
         totals->connected += !bot->admitted;
         bot->admitted = true;
-    } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINED) {
+    } else if (event->kind == TUMBLE_EVENT_STATE && tumble_state(bot->client) == TUMBLE_JOINED && !bot->in_world) {
+        bot->in_world = true;
         histogram_add(&totals->joins, now - bot->start_time);
         totals->joined++;
         bot->has_joined = true;
@@ -127,6 +128,9 @@ static void step(Swarm *swarm, Bot *bot) {
     if (!swarm->idle) bot_play(bot, &swarm->random, now);
     for (TumbleEvent event; tumble_poll(bot->client, now, &event);) note_event(&swarm->totals, bot, &event, now);
     if (bot->relay) relay_pump(bot->relay, now);
+    /* A relay or a web pipe leads to one server only. */
+    TumbleClient *next = swarm->dial || bot->relay ? NULL : tumble_follow(bot->client);
+    if (next) tumble_destroy(bot->client), bot->client = next, bot->snapshots = 0;
     if (tumble_state(bot->client) == TUMBLE_JOINED && bot->snapshots)
         histogram_add(&swarm->totals.staleness,
                       tumble_server_time(bot->client) -

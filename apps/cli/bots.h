@@ -23,6 +23,7 @@ typedef struct Bot {
     uint64_t snapshots;
     bool admitted;
     bool has_joined; /* it got the whole world, in this visit or an earlier one */
+    bool in_world;   /* in this visit, which goes on when a script sends it to another server */
     TumbleId character;
     float home[2];
     TumbleInput input;

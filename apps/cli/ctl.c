@@ -1,101 +1,16 @@
 /* tumble ctl */
 #include "apps/cli/commands.h"
 #include "apps/cli/ctl_call.h"
+#include "apps/cli/ctl_output.h"
 #include "base/array.h"
 #include "base/flags.h"
-#include "base/suggest.h"
-
 #include "base/json/writer.h"
+#include "base/suggest.h"
+#include "server/worldfile/text.h"
 #include <ctype.h>
 #include <string.h>
 
-enum { MAX_TARGET_BYTES = 8192 };
-
-/* Players chose some of this text, so it must not steer the terminal. */
-static void put_safely(FILE *to, const char *text, bool may_break_lines) {
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        bool wide_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0, layout = *c == '\n' || *c == '\t';
-        c += wide_control;
-        if (wide_control || *c == 0x7f || (*c < ' ' && !(layout && may_break_lines)))
-            fprintf(to, "\\x%02x", *c);
-        else
-            fputc(*c, to);
-    }
-}
-
-static void put_line(FILE *to, const char *text) {
-    put_safely(to, text, true);
-    fputc('\n', to);
-}
-
-static const char *text_of(const Json *item) { return json_is(item, JSON_STRING) ? item->text : ""; }
-
-static void print_json(const Json *item) {
-    char *text = json_to_text(item);
-    put_line(stdout, text);
-    free(text);
-}
-
-static void print_players(const Json *answer) {
-    printf("%-20s %-9s %-21s %7s %7s  %s\n", "ID", "ROLE", "ADDRESS", "PING-MS", "SECONDS", "NAME");
-    json_each(client, json_member(answer, "players")) {
-        printf("%-20s %-9s %-21s %7.0f %7.0f  ", text_of(json_member(client, "userId")),
-               json_is(json_member(client, "away"), JSON_TRUE) ? "away" : text_of(json_member(client, "role")),
-               text_of(json_member(client, "address")), json_number(json_member(client, "pingMs")),
-               json_number(json_member(client, "seconds")));
-        put_line(stdout, text_of(json_member(client, "name")));
-    }
-}
-
-static void print_kicked(const Json *answer) {
-    fputs("kicked ", stdout);
-    put_line(stdout, text_of(json_member(json_member(answer, "kicked"), "name")));
-}
-
-static void print_values(const Json *values, const char *mark) {
-    json_each(value, values) {
-        printf("  %s", mark);
-        put_safely(stdout, value->key ? value->key : "", false);
-        fputs(" = ", stdout);
-        print_json(value);
-    }
-}
-
-static void print_instance(const Json *instance, int indent) {
-    printf("%*s", indent, "");
-    put_safely(stdout, text_of(json_member(instance, "name")), false);
-    printf(" (%s)\n", text_of(json_member(instance, "class")));
-    print_values(json_member(instance, "properties"), ".");
-    print_values(json_member(instance, "attributes"), "@");
-    const Json *omitted = json_member(instance, "omitted");
-    json_each(child, json_member(instance, "children")) print_instance(child, indent + 2);
-    if (omitted) printf("%*s... %.0f not shown\n", indent + 2, "", json_number(omitted));
-}
-
-static void print_tree(const Json *answer) { print_instance(answer, 0); }
-
-static void print_result(const Json *answer) {
-    if (text_of(json_member(answer, "result"))[0]) put_line(stdout, text_of(json_member(answer, "result")));
-}
-
-static void print_reloaded(const Json *answer) {
-    const Json *files = json_member(answer, "reloaded");
-    if (!(int)json_count(files)) puts("no file has changed");
-    json_each(file, files) {
-        fputs("reloaded ", stdout);
-        put_line(stdout, text_of(file));
-    }
-}
-
-static void print_saved(const Json *answer) {
-    fputs("saved ", stdout);
-    put_line(stdout, text_of(json_member(answer, "saved")));
-}
-
-static void print_draining(const Json *answer) {
-    (void)answer;
-    puts("draining");
-}
+enum { MAX_TARGET_BYTES = 8192, MAX_DATA_FILE_BYTES = 8 << 20 };
 
 typedef struct Action {
     const char *name, *method, *path;
@@ -112,20 +27,54 @@ static const Action actions[] = {
     {"reload", "POST", "/reload", print_reloaded},
     {"save", "POST", "/save", print_saved},
     {"drain", "POST", "/drain", print_draining},
+    {"ban", "POST", "/ban", print_done, {"userId", "reason"}, "a user id"},
+    {"unban", "POST", "/unban", print_done, {"userId"}, "a user id"},
+    {"bans", "GET", "/bans", print_bans},
+    {"data get", "GET", "/data", print_data, {"userId"}, "a user id"},
+    {"data set", "POST", "/data/set", print_done, {"userId", "data"}, "a user id"},
+    {"data export", "GET", "/data/export", print_data, {"userId"}, "a user id"},
+    {"data erase", "POST", "/data/erase", print_done, {"userId"}, "a user id"},
+    {"data backup", "POST", "/data/backup", print_saved, {"file"}, "the name of a new file"},
 };
 
-static const Action *find_action(const char *name, const char *const words[2], Error *err) {
+/* `words` ends with NULL. Those that name the action are passed over. */
+static const Action *find_action(const char *const **words, Error *err) {
+    char name[128];
+    bool is_of_data = strcmp((*words)[0], "data") == 0 && (*words)[1];
+    snprintf(name, sizeof name, "%s%s", is_of_data ? "data " : "", (*words)[is_of_data]);
+    const char *const *given = *words += 1 + is_of_data;
     Suggestion suggestion = {.typed = name};
     for (const Action *action = actions; action < actions + COUNT_OF(actions); action++) {
         suggestion_offer(&suggestion, action->name);
         if (strcmp(action->name, name) != 0) continue;
-        const char *extra = !action->keys[0] ? words[0] : !action->keys[1] ? words[1] : NULL;
+        const char *extra = given[!action->keys[0] ? 0 : !action->keys[1] ? 1 : 2];
         bool good = (!extra || fail(err, "unexpected argument \"%.200s\"", extra)) &&
-                    (words[0] || !action->needed || fail(err, "%s needs %s", name, action->needed));
+                    (given[0] || !action->needed || fail(err, "%s needs %s", name, action->needed));
         return good ? action : NULL;
     }
     error_set(err, "unknown action \"%.60s\"%s", name, suggestion.hint);
     return NULL;
+}
+
+/* The word is the JSON itself, or the name of a file that holds it. */
+static bool add_data(Json *arguments, const char *word, Error *err) {
+    if (!word) return fail(err, "data set needs the data: a JSON object, or a file that holds one");
+    bool is_file = word[0] != '{' && word[0] != '[';
+    char *text = is_file ? text_read_file(word, MAX_DATA_FILE_BYTES, TEXT_STRICT, err) : memory_copy_text(word);
+    bool good = text && json_check(is_file ? word : "data", text, err);
+    if (good) json_add(arguments, "data", json_tree(json_root(text)));
+    free(text);
+    return good;
+}
+
+static bool gather(const Action *action, const char *const *words, double seconds, Json *arguments, Error *err) {
+    if (seconds && strcmp(action->name, "ban") != 0) return fail(err, "--seconds goes only with ban");
+    if (seconds) json_add(arguments, "seconds", json_new_number(seconds));
+    for (int i = 0; i < 2 && action->keys[i]; i++) {
+        if (strcmp(action->keys[i], "data") == 0) return add_data(arguments, words[i], err);
+        if (words[i]) json_add(arguments, action->keys[i], json_new_text(words[i]));
+    }
+    return true;
 }
 
 static void add_to_query(char target[MAX_TARGET_BYTES], const char *key, const char *value) {
@@ -135,21 +84,14 @@ static void add_to_query(char target[MAX_TARGET_BYTES], const char *key, const c
         used += (size_t)snprintf(target + used, 4, isalnum(*c) ? "%c" : "%%%02X", *c);
 }
 
-static char *perform(const CtlServer *server, const Action *action, const char *const words[2], Error *err) {
+static char *perform(const CtlServer *server, const Action *action, const Json *arguments, Error *err) {
     bool posts = strcmp(action->method, "POST") == 0;
     char target[MAX_TARGET_BYTES];
     snprintf(target, sizeof target, "%s", action->path);
-    Json *arguments = json_new(JSON_OBJECT);
-    for (int i = 0; i < 2 && words[i]; i++) {
-        if (posts)
-            json_add(arguments, action->keys[i], json_new_text(words[i]));
-        else
-            add_to_query(target, action->keys[i], words[i]);
-    }
+    json_each(argument, posts ? NULL : arguments) add_to_query(target, argument->key, argument->text);
     char *body = json_to_text(arguments);
     char *answer = ctl_call(server, action->method, target, posts ? body : "", err);
     free(body);
-    json_free(arguments);
     return answer;
 }
 
@@ -174,41 +116,58 @@ static const char *from_environment(const char *name, const char *fallback) {
 }
 
 int command_ctl(int count, char **words) {
-    const char *name = "", *given[2] = {0}, *admin = from_environment("TUMBLE_ADMIN", "127.0.0.1:7778");
+    const char *given[5] = {0}, *admin = from_environment("TUMBLE_ADMIN", "127.0.0.1:7778");
     const char *token_file = from_environment("TUMBLE_ADMIN_TOKEN_FILE", NULL);
     bool json = false;
+    double seconds = 0;
     const Flag flags[] = {
-        {"ACTION", .type = FLAG_TEXT, .value = &name, .required = true, .help = "one of the above"},
-        {"WORD", .type = FLAG_TEXT, .value = &given[0], .help = "the action's first argument"},
-        {"WORD", .type = FLAG_TEXT, .value = &given[1], .help = "its second"},
+        {"ACTION", .type = FLAG_TEXT, .value = &given[0], .required = true, .help = "one of the above"},
+        {"WORD", .type = FLAG_TEXT, .value = &given[1], .help = "the action's first argument"},
+        {"WORD", .type = FLAG_TEXT, .value = &given[2], .help = "its second"},
+        {"WORD", .type = FLAG_TEXT, .value = &given[3], .help = "its third"},
+        {"--seconds", "S", FLAG_NUMBER, &seconds, 1, 1e9, .help = "how long a ban lasts (for ever)"},
         {"--admin", "HOST:PORT", FLAG_TEXT, &admin, .help = "the server's (TUMBLE_ADMIN, or 127.0.0.1:7778)"},
         {"--admin-token-file", "FILE", FLAG_TEXT, &token_file, .help = "the server's (TUMBLE_ADMIN_TOKEN_FILE)"},
         {"--json", .type = FLAG_SWITCH, .value = &json, .help = "print the server's answer as it came"},
     };
-    CommandLine line = {"tumble ctl",
-                        "Looks into a running server, and steers it. Exits with 1 if the action failed.\n"
-                        "Put -- before words that begin with a dash, and options before that.\n\n"
-                        "  list                       the players and spectators\n"
-                        "  kick WHO [REASON]          disconnect one, by user id, name or address\n"
-                        "  tree [PATH [DEPTH]]        an instance's properties, and what is below it (workspace, 2)\n"
-                        "  lua SOURCE                 run Lua as a script, and print its output and result\n"
-                        "  reload                     swap in the Lua files that have changed\n"
-                        "  save                       write the server's --save file now\n"
-                        "  drain                      shut down, as SIGTERM does",
-                        flags, COUNT_OF(flags)};
+    CommandLine line = {
+        "tumble ctl",
+        "Looks into a running server, and steers it. Exits with 1 if the action failed.\n"
+        "Put -- before words that begin with a dash, and options before that.\n\n"
+        "  list                       the players and spectators\n"
+        "  kick WHO [REASON]          disconnect one, by user id, name or address\n"
+        "  tree [PATH [DEPTH]]        an instance's properties, and what is below it (workspace, 2)\n"
+        "  lua SOURCE                 run Lua as a script, and print its output and result\n"
+        "  reload                     swap in the Lua files that have changed\n"
+        "  save                       write the server's --save file now\n"
+        "  drain                      shut down, as SIGTERM does\n"
+        "  ban USER [REASON]          drop and refuse that user id, on every server of the database\n"
+        "  unban USER                 end a ban\n"
+        "  bans                       list them\n"
+        "  data get USER              their data as it was last saved, in JSON\n"
+        "  data set USER JSON|FILE    replace it, dropping them if they are playing\n"
+        "  data export USER           all that is stored about them\n"
+        "  data erase USER            remove all that, but for a ban\n"
+        "  data backup FILE           copy the whole database to a new SQLite file on the server's machine",
+        flags, COUNT_OF(flags)};
     int status;
     if (!flags_parse(&line, count, words, &status)) return status;
 
     Error err;
     CtlServer server;
-    const Action *action = find_action(name, given, &err);
-    if (!action || !net_address_parse(admin, NET_ANY_FAMILY, &server.address, &err) ||
+    const char *const *rest = given;
+    const Action *action = find_action(&rest, &err);
+    Json *arguments = json_new(JSON_OBJECT);
+    if (!action || !gather(action, rest, seconds, arguments, &err) ||
+        !net_address_parse(admin, NET_ANY_FAMILY, &server.address, &err) ||
         !(token_file || fail(&err, "give the server's --admin-token-file")) ||
         !admin_token_read(token_file, &server.token, &err)) {
         fprintf(stderr, "tumble ctl: %s\nSee tumble ctl --help.\n", err.text);
+        json_free(arguments);
         return EXIT_REFUSED;
     }
-    char *raw = perform(&server, action, given, &err);
+    char *raw = perform(&server, action, arguments, &err);
+    json_free(arguments);
     Json *answer = raw ? json_parse(raw, NULL) : NULL;
     status = json_is(answer, JSON_OBJECT) ? report(action, answer, json ? raw : NULL) : EXIT_FAILURE;
     if (!json_is(answer, JSON_OBJECT))

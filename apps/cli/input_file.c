@@ -1,10 +1,13 @@
 #include "apps/cli/input_file.h"
 
-#include "base/json/tree.h"
+#include "apps/cli/json_lines.h"
+#include "base/json/writer.h"
+#include "server/match/hello.h"
 #include "server/worldfile/text.h"
 #include "world/classes/part.h"
+#include "world/classes/script.h"
 
-#include <string.h>
+#include <inttypes.h>
 
 enum { MAX_FILE_BYTES = 1 << 26, MAX_PLAYERS = 4096 };
 
@@ -17,7 +20,11 @@ typedef struct Line {
 typedef struct Performer {
     char *name;
     PlayerInput input;
-    bool playing;
+    bool playing; /* as the file has it */
+    Entrant applicant;
+    Entrant *entrant; /* NULL unless they are in, or at the gate */
+    bool joined, has_position;
+    Vec3 position;
 } Performer;
 
 struct InputFile {
@@ -31,10 +38,12 @@ struct InputFile {
 typedef struct Effects {
     bool join, leave, has_position;
     Vec3 position;
+    const Json *user_id, *claims, *send, *values;
 } Effects;
 
-static const char *const keys[] = {"tick",   "player", "join", "leave",    "position", "move",   "jump",
-                                   "sprint", "sneak",  "look", "throttle", "steer",    "camera", "actions"};
+static const char *const keys[] = {"tick",   "player",  "join",   "leave",  "position", "move",
+                                   "jump",   "sprint",  "sneak",  "look",   "throttle", "steer",
+                                   "camera", "actions", "userId", "claims", "send",     "values"};
 
 static bool read_flag(const Json *item, bool *flag, Error *err) {
     return json_as_bool(item, flag) || fail(err, "expected true or false, found %s", json_kind_name(item));
@@ -111,6 +120,11 @@ static bool read_field(const Json *item, PlayerInput *input, Effects *effects, E
     if (!strcmp(key, "steer")) return read_share(item, &input->steer, err);
     if (!strcmp(key, "camera")) return input->has_camera = read_vector(item, 3, &input->camera, err);
     if (!strcmp(key, "actions")) return read_actions(item, input, err);
+    if (!strcmp(key, "userId")) return (effects->user_id = item)->is_integer || fail(err, "expected a whole number");
+    if (!strcmp(key, "claims")) return json_is(effects->claims = item, JSON_OBJECT) || fail(err, "expected an object");
+    if (!strcmp(key, "send"))
+        return json_is(effects->send = item, JSON_STRING) || fail(err, "expected the path of a RemoteEvent");
+    if (!strcmp(key, "values")) return json_is(effects->values = item, JSON_LIST) || fail(err, "expected a list");
     Suggestion suggestion = {.typed = key};
     for (size_t i = 0; i < COUNT_OF(keys); i++) suggestion_offer(&suggestion, keys[i]);
     return fail(err, "unknown key%s", suggestion.hint);
@@ -125,31 +139,117 @@ static Performer *performer_named(InputFile *file, const char *name) {
     return &array_last(&file->performers);
 }
 
-/* `input` is NULL for a rehearsal. */
-static bool perform(InputFile *file, const Json *json, SimInput *input, Error *err) {
+static uint32_t session_of(const InputFile *file, const Performer *performer) {
+    return (uint32_t)(performer - file->performers.items);
+}
+
+static bool read_identity(InputFile *file, Performer *performer, const Effects *effects, Error *err) {
+    Entrant *applicant = &performer->applicant;
+    *applicant = (Entrant){
+        performer, effects->user_id ? (uint64_t)effects->user_id->integer : session_of(file, performer) + 1, true};
+    snprintf(applicant->name, sizeof applicant->name, "%s", performer->name);
+    array_each(const Performer, other, &file->performers)
+        if (other->playing && other->applicant.user_id == applicant->user_id)
+            return fail(err, "\"%.100s\" is playing with the same userId", other->name);
+    if (!effects->claims) return true;
+    char *claims = json_to_text(effects->claims);
+    int length = snprintf(applicant->claims, sizeof applicant->claims, "%s", claims);
+    free(claims);
+    if (length > TOKEN_MAX_CLAIMS_BYTES) return fail(err, "claims: they have at most %d bytes", TOKEN_MAX_CLAIMS_BYTES);
+    return claims_check(applicant->claims, err) || fail_in(err, "claims: ");
+}
+
+static void enter(InputFile *file, Performer *performer, Gate *gate) {
+    gate_join(gate, performer->entrant, session_of(file, performer));
+    if (performer->has_position) sim_input_place_join(gate->input, performer->position);
+    sim_input_play(gate->input, session_of(file, performer), &performer->input, 0);
+    performer->joined = true;
+}
+
+static void leave(InputFile *file, Performer *performer, Gate *gate) {
+    if (performer->joined) sim_input_leave(gate->input, session_of(file, performer));
+    gate_leave(gate, performer->entrant);
+    performer->entrant = NULL;
+    performer->joined = false;
+}
+
+/* The store answers at once, so a join that no script has to decide on happens in its own tick. */
+static void take_notices(InputFile *file, Gate *gate) {
+    uint64_t tick = sim_world(gate->sim)->tick;
+    gate_receive(gate, (double)tick / TICKS_PER_SECOND);
+    for (GateNotice notice; gate_take_notice(gate, &notice);) {
+        Performer *performer = notice.owner;
+        if (notice.kind == NOTICE_CLEARED) {
+            enter(file, performer, gate);
+            continue;
+        }
+        printf("{\"tick\": %" PRIu64 ", \"refused\": ", tick + 1);
+        json_print_string(performer->name);
+        fputs(", \"reason\": ", stdout);
+        json_print_string(notice.why.text);
+        puts("}");
+        leave(file, performer, gate);
+    }
+}
+
+/* `gate` is NULL for a rehearsal. */
+static bool send(const Effects *effects, uint32_t session, Gate *gate, Error *err) {
+    Arena memory = {0};
+    RemoteMessage message = {NO_INSTANCE};
+    bool good = !effects->values || data_from_json(effects->values, &memory, &message, err);
+    if (message.count) message.values++, message.count--;
+    good = good && (remote_message_is_valid(&message) || fail(err, "they are more than a message holds"));
+    const World *world = gate ? sim_world(gate->sim) : NULL;
+    const Instance *remote = world ? world_find(world, world->workspace, effects->send->text) : NULL;
+    if (remote && remote->class == &remote_event_class)
+        message.remote = remote->id, sim_input_remote(gate->input, session, &message);
+    else if (world)
+        fprintf(stderr, "tick %" PRIu64 ": warning: there is no RemoteEvent \"%s\" to send\n", world->tick + 1,
+                effects->send->text);
+    arena_free(&memory);
+    return good || fail_in(err, "values: ");
+}
+
+static bool read_line(InputFile *file, Performer *performer, const Json *json, Effects *effects, Error *err) {
+    json_each(item, json)
+        if (!read_field(item, &performer->input, effects, err)) return fail_in(err, "%.60s: ", item->key);
+    if (effects->join == performer->playing)
+        return fail(err, "\"%.100s\" has %s", performer->name, effects->join ? "joined already" : "not joined");
+    const char *of_join = effects->has_position ? "position"
+                          : effects->user_id    ? "userId"
+                          : effects->claims     ? "claims"
+                                                : NULL;
+    if (of_join && !effects->join) return fail(err, "\"%s\" goes only with \"join\"", of_join);
+    if (effects->values && !effects->send) return fail(err, "\"values\" goes only with \"send\"");
+    return !effects->join || read_identity(file, performer, effects, err);
+}
+
+/* `gate` is NULL for a rehearsal. */
+static bool perform(InputFile *file, const Json *json, Gate *gate, Error *err) {
     const char *name = json_text(json_member(json, "player"));
     if (!name || !name[0]) return fail(err, "a line needs a \"player\", which is a name");
     Performer *performer = performer_named(file, name);
     if (!performer) return fail(err, "a file has at most %d players", MAX_PLAYERS);
     Effects effects = {0};
-    json_each(item, json)
-        if (!read_field(item, &performer->input, &effects, err)) return fail_in(err, "%.60s: ", item->key);
-    if (effects.join == performer->playing)
-        return fail(err, "\"%.100s\" has %s", name, effects.join ? "joined already" : "not joined");
-    if (effects.has_position && !effects.join) return fail(err, "\"position\" goes only with \"join\"");
-    uint32_t session = (uint32_t)(performer - file->performers.items);
-    if (input && effects.join) sim_input_join(input, session, session + 1, name);
-    if (input && effects.has_position) sim_input_place_join(input, effects.position);
-    if (input) sim_input_play(input, session, &performer->input, 0);
-    if (input && effects.leave) sim_input_leave(input, session);
+    if (!read_line(file, performer, json, &effects, err)) return false;
+    if (gate && effects.join) {
+        performer->has_position = effects.has_position;
+        performer->position = effects.position;
+        performer->entrant = gate_apply(gate, &performer->applicant);
+        take_notices(file, gate);
+    } else if (gate) {
+        sim_input_play(gate->input, session_of(file, performer), &performer->input, 0);
+    }
+    if (effects.send && !send(&effects, session_of(file, performer), gate, err)) return false;
+    if (gate && effects.leave) leave(file, performer, gate);
     performer->playing = !effects.leave;
     if (effects.leave) performer->input = (PlayerInput){0};
     return true;
 }
 
-static bool perform_line(InputFile *file, const Line *line, SimInput *input, Error *err) {
+static bool perform_line(InputFile *file, const Line *line, Gate *gate, Error *err) {
     Json *json = json_tree(json_root(line->text));
-    bool done = perform(file, json, input, err);
+    bool done = perform(file, json, gate, err);
     json_free(json);
     return done;
 }
@@ -195,9 +295,10 @@ InputFile *input_file_read(const char *path, Error *err) {
     return NULL;
 }
 
-void input_file_play(InputFile *file, uint64_t tick, SimInput *input) {
+void input_file_play(InputFile *file, uint64_t tick, Gate *gate) {
+    take_notices(file, gate);
     for (; file->next < file->lines.count && file->lines.items[file->next].tick <= tick; file->next++)
-        perform_line(file, &file->lines.items[file->next], input, NULL);
+        perform_line(file, &file->lines.items[file->next], gate, NULL);
 }
 
 void input_file_free(InputFile *file) {

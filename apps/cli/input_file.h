@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/error.h"
-#include "server/sim/input.h"
+#include "server/match/gate.h"
 
 typedef struct InputFile InputFile;
 
 /* Checks all of it. NULL if it is refused. */
 InputFile *input_file_read(const char *path, Error *err);
 /* Adds what it says of a tick. Ticks come in order, from 1. */
-void input_file_play(InputFile *file, uint64_t tick, SimInput *input);
+void input_file_play(InputFile *file, uint64_t tick, Gate *gate);
 /* Accepts NULL. */
 void input_file_free(InputFile *file);

@@ -8,6 +8,7 @@ tumble_sources = files(
   'credentials.c',
   'ctl.c',
   'ctl_call.c',
+  'ctl_output.c',
   'input_file.c',
   'json_lines.c',
   'main.c',

@@ -13,22 +13,31 @@ static void refuse_http_requests(const ScriptsReport *report, SimInput *input) {
         sim_input_http_response(input, report->http_requests[i].id, 0, "", why, sizeof why - 1);
 }
 
-static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks, SimOutput *output) {
-    SimInput input = {0};
+static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks, uint64_t clock_ms, SimOutput *output) {
+    SimInput input = {.clock_ms = clock_ms};
+    const Log log = {stderr, LOG_WARNING};
+    Error err;
+    Gate gate = {store_open(&(StoreDef){.log = &log, .clock_ms = &clock_ms}, &err), sim, &input, &log};
+    if (!gate.store) abort(); /* memory has run out */
     for (uint64_t tick = 1; tick <= ticks && !ferror(stdout) && !sim_report(sim)->scripts.shutdown; tick++) {
-        sim_input_clear(&input);
         refuse_http_requests(&sim_report(sim)->scripts, &input);
-        if (inputs) input_file_play(inputs, tick, &input);
+        inputs ? input_file_play(inputs, tick, &gate) : gate_receive(&gate, 0);
         recorder_tick(recorder, sim, &input);
+        sim_input_clear(&input);
+        clock_ms = sim_report(sim)->scripts.clock_ms;
+        gate_send(&gate);
         sim_output_tick(output, sim);
     }
     sim_output_finish(output, sim);
+    gate_free(&gate);
+    store_close(gate.store, 0);
     sim_input_free(&input);
 }
 
 int command_sim(int count, char **words) {
     SimDef def = {0};
     int64_t ticks = 0, threads = 1, seed = 0, budget = 0, memory = 0, record_limit = RECORDING_DEFAULT_LIMIT_MIB;
+    int64_t now = SCRIPTS_FIRST_CLOCK_MS / 1000;
     SimOutput output = {0};
     const char *inputs_path = NULL, *record_path = NULL;
     const Flag flags[] = {
@@ -46,6 +55,8 @@ int command_sim(int count, char **words) {
         {"--record-limit", "MIB", FLAG_INTEGER, &record_limit, 0, 1e9,
          .help = "disk for it and the earlier recordings of that name; 0 for no limit (4096)"},
         {"--seed", "S", FLAG_INTEGER, &seed, 0, 9e15, .help = "the seed of scripts' random numbers (0)"},
+        {"--now", "SECONDS", FLAG_INTEGER, &now, 1, 1e11,
+         .help = "since 1970, at which game:now() begins (946684800, the start of 2000)"},
         {"--script-budget", "N", FLAG_INTEGER, &budget, 1e4, 1e12,
          .help = "instructions for each script in each tick (20000000)"},
         {"--script-memory", "MIB", FLAG_INTEGER, &memory, 1, 1e6, .help = "memory for all scripts together (256)"},
@@ -65,7 +76,7 @@ int command_sim(int count, char **words) {
     WriterDef recording = {record_path, (uint64_t)record_limit, .log = &(Log){stderr, LOG_INFO}};
     if (sim && (!recorder || recorder_start(recorder, sim, &recording, &err))) {
         source_print(sim_source(sim), stderr);
-        run(sim, recorder, inputs, (uint64_t)ticks, &output);
+        run(sim, recorder, inputs, (uint64_t)ticks, 1000 * (uint64_t)now, &output);
         status = output.script_failed ? EXIT_FAILURE : EXIT_SUCCESS;
     } else {
         fprintf(stderr, "%s\n", err.text);

@@ -4,7 +4,7 @@
 #include "apps/cli/commands.h"
 #include "base/array.h"
 #include "base/flags.h"
-#include "proto/messages.h"
+#include "server/match/hello.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 typedef struct Order {
-    const char *new_key_path, *key_path, *server, *user, *name;
+    const char *new_key_path, *key_path, *server, *user, *name, *claims;
     bool spectator;
     int64_t seconds;
 } Order;
@@ -48,6 +48,11 @@ static bool print_token(const Order *order, Error *err) {
     if (!read_user_id(order->user, &claims.user_id, err)) return false;
     if (!player_name_is_valid(order->name))
         return fail(err, "--name: expected 1 to %d bytes of UTF-8 without control characters", TOKEN_MAX_NAME_BYTES);
+    if (order->claims && strlen(order->claims) > TOKEN_MAX_CLAIMS_BYTES)
+        return fail(err, "--claims: expected at most %d bytes, found %zu", TOKEN_MAX_CLAIMS_BYTES,
+                    strlen(order->claims));
+    if (order->claims && !claims_check(order->claims, err)) return fail_in(err, "--claims: ");
+    snprintf(claims.json, sizeof claims.json, "%s", order->claims ? order->claims : "");
     snprintf(claims.name, sizeof claims.name, "%s", order->name);
     snprintf(claims.server, sizeof claims.server, "%s", order->server);
     Token token = token_make(&key, &claims);
@@ -63,6 +68,7 @@ int command_token(int count, char **words) {
         {"--server-id", "ID", FLAG_TEXT, &order.server, .help = "its id, or without one its address: 127.0.0.1:7777"},
         {"--user-id", "N", FLAG_TEXT, &order.user, .help = "what scripts see as Player.userId"},
         {"--name", "NAME", FLAG_TEXT, &order.name, .help = "and as its name (Player)"},
+        {"--claims", "JSON", FLAG_TEXT, &order.claims, .help = "an object that scripts see as Player.claims"},
         {"--spectator", .type = FLAG_SWITCH, .value = &order.spectator, .help = "let them only watch"},
         {"--seconds", "S", FLAG_INTEGER, &order.seconds, 1, TOKEN_MAX_SECONDS, .help = "until it expires (300)"},
     };

@@ -37,8 +37,18 @@ function stance(mode: string, { speed, rise, stride }: Gait): number[] {
     return [0.85 * swing, -0.85 * swing, -swing, swing, Math.min(speed / 130, 0.15)];
 }
 
+const teamColors = new WeakMap<Instance, Color | undefined>();
+
+/** Their characters wear their teams' colours from now on. */
+export function noteTeams(players: Instance[]): void {
+    for (const {
+        properties: { character, team },
+    } of players)
+        if (character) teamColors.set(character, team?.properties.color);
+}
+
 function suitOf(character: Instance): Pen {
-    const tint = character.getAttribute("color"),
+    const tint = character.getAttribute("color") ?? teamColors.get(character),
         number = BigInt.asUintN(32, BigInt(character.properties.userId || character.id) - 1n);
     return tint instanceof Color ? pen(tint.hex) : SUIT_PENS[Number(number) % SUITS.length];
 }

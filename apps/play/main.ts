@@ -10,13 +10,16 @@ addEventListener("error", ({ error, message }) => {
 
 const options = new URLSearchParams(location.search);
 // What follows the # reaches no server's or proxy's log.
-const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? undefined;
+const secrets = new URLSearchParams(location.hash.slice(1));
+const token = secrets.get("token") ?? undefined,
+    guestSecret = secrets.get("guest") || undefined;
 const place = (options.get("camera") ?? "").split(",").map(Number);
 const transport = (["webrtc", "websocket"] as Transport[]).find((name) => name === options.get("transport"));
-if (token) history.replaceState(null, "", location.pathname + location.search);
+if (token || guestSecret) history.replaceState(null, "", location.pathname + location.search);
 
 export const viewer = new Viewer(new Stage(byId("view") as HTMLCanvasElement, options.get("quality")), {
     token,
+    guestSecret,
     transport,
     profile: options.get("profile") ?? undefined,
 });

@@ -10,18 +10,23 @@ const MOST_ROWS = 10,
     NEWS_MS = 5000;
 const USER_SUFFIX = /#-?\d+$/; // of an attribute's name, which says whose row it is
 
-function playersBoard(world: World, own: Instance | null): HTMLElement[] {
-    const others = [...world.characters].filter((character) => character.properties.userId && character !== own);
-    const players = own ? [own, ...others] : others;
+function playersBoard(world: World): HTMLElement[] {
+    const { player: mine, players: all } = world.client;
+    const players = mine ? [mine, ...all.filter((player) => player !== mine)] : all;
     if (!players.length) return [];
-    const listed = players.slice(0, MOST_ROWS).map(({ name, attributes }) => ({ name, attributes }));
+    const listed = players
+        .slice(0, MOST_ROWS)
+        .map(({ name, attributes, properties: { character, team } }) => ({
+            name,
+            attributes: { ...(team && { team: team.name }), ...character?.attributes, ...attributes },
+        }));
     const names = new Set(listed.flatMap(({ attributes }) => Object.keys(attributes)));
     const columns = [...names]
         .filter((name) => name !== "color")
         .sort()
         .slice(0, MOST_COLUMNS);
     const rows = listed.map(({ name, attributes }) => [name, ...columns.map((column) => textOf(attributes[column]))]);
-    return [element("section", table(rows, [`Players (${players.length})`, ...columns], own ? 0 : -1))];
+    return [element("section", table(rows, [`Players (${players.length})`, ...columns], mine ? 0 : -1))];
 }
 
 /** Numbers come first, the least at the top. The rest goes by name. */
@@ -43,7 +48,7 @@ export function showBoards(world: World | null): void {
             holder === world?.workspace || (holder.parent === world?.workspace && holder.className === "Folder"),
     );
     fill(byId("boards"), [
-        ...(world ? playersBoard(world, own) : []),
+        ...(world ? playersBoard(world) : []),
         ...holders.slice(0, MOST_BOARDS).map((holder) => attributesBoard(holder, own)),
     ]);
 }

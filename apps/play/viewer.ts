@@ -1,11 +1,11 @@
 // Joins the pieces: a client feeds the world, and each frame draws it and sends the controls.
 import * as THREE from "three";
-import { Client, type CloseError, type Instance, type Options } from "tumble-client";
+import { Client, type CloseError, type Destination, type Instance, type Options, siteOf } from "tumble-client";
 import { Blasts } from "./blasts.js";
 import { Camera } from "./camera.js";
 import { drawLinks, markChosen, markConstraints } from "./constraints.js";
 import { ACTION_CODE, Controls } from "./controls.js";
-import { Figures, drawLimbs } from "./figures.js";
+import { Figures, drawLimbs, noteTeams } from "./figures.js";
 import { readGamepads } from "./gamepad.js";
 import { Hud } from "./hud.js";
 import { listenToKeyboard } from "./keyboard.js";
@@ -78,6 +78,7 @@ export class Viewer {
             ...this.options,
             name: plays ? this.hud.name : "Viewer",
             spectator: !plays,
+            follow: false,
         }));
         const stop = client.on("added", () => {
             stop();
@@ -97,8 +98,17 @@ export class Viewer {
         this.showPanels();
     }
 
-    private closed({ reason, message }: CloseError): void {
+    /** The page may connect only to its own server, and the next one has its own page. */
+    private goTo({ address, token, guestSecret }: Destination): void {
+        const page = siteOf(address);
+        page.search = new URLSearchParams({ play: this.hud.name }).toString();
+        page.hash = new URLSearchParams(token ? { token } : { guest: guestSecret ?? "" }).toString();
+        location.assign(page);
+    }
+
+    private closed({ reason, message, destination }: CloseError): void {
         if (reason === "left") return;
+        if (destination?.address) return this.goTo(destination);
         const again = PASSING.has(reason) && !this.options.token;
         this.trouble = `${reason === "kicked" ? "You were kicked" : "Not connected"}: ${message}.${again ? " Trying again…" : ""}`;
         if (again) this.retry = setTimeout(() => this.join(this.plays), RETRY_MS);
@@ -165,6 +175,7 @@ export class Viewer {
         byId("entry").hidden = Boolean(this.options.token); // it is good for one join
         this.network.update(client, hud.isOn("plots"));
         showBoards(world);
+        noteTeams(client.players);
         if (!world || !this.chosen?.inWorkspace) this.chosen = null;
         showInspector(this.chosen);
     }

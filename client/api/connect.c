@@ -33,6 +33,21 @@ TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) 
     return client;
 }
 
+/* The last server knows the guest's secret, so the one that it names learns nothing that it could not have told. */
+TumbleClient *tumble_follow(const TumbleClient *client) {
+    if (!client->next_address) return NULL;
+    TumbleOptions options = {sizeof options,
+                             (int32_t)client->role,
+                             client->name,
+                             client->timeout_ms,
+                             client->ping_ms,
+                             client->next_token[0] ? client->next_token : NULL,
+                             client->guest_secret[0] ? client->guest_secret : NULL};
+    TumbleClient *next = tumble_connect(client->next_address, &options);
+    if (client->play.prediction) tumble_predict(next);
+    return next;
+}
+
 int32_t tumble_new_guest_secret(char *secret, uint32_t size) {
     uint8_t bytes[16];
     if (size <= 2 * sizeof bytes) return 0;

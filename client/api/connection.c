@@ -2,7 +2,7 @@
 #include "client/client.h"
 #include "net/transport.h"
 
-_Static_assert((int)TUMBLE_CLOSE_TOO_LARGE == (int)CLOSE_TOO_LARGE && (int)TUMBLE_SPECTATOR == (int)ROLE_SPECTATOR,
+_Static_assert((int)TUMBLE_CLOSE_TRANSFERRED == (int)CLOSE_TRANSFERRED && (int)TUMBLE_SPECTATOR == (int)ROLE_SPECTATOR,
                "the header repeats the protocol's numbers");
 
 const char *tumble_version(void) { return TUMBLE_VERSION; }
@@ -61,6 +61,7 @@ static void end_poll(TumbleClient *client) {
 
 static void end_frame(TumbleClient *client, double now) {
     timeline_advance(&client->timeline, now);
+    calls_advance(client, now);
     controls_advance(client, now);
     play_advance(client, now);
     motors_advance(client);

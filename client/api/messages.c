@@ -21,6 +21,7 @@ TumbleClient *core_create(const TumbleOptions *options) {
     TumbleClient *client = memory_new(1, sizeof *client);
     const char *name = options->name ? options->name : "Player";
     client->role = (uint32_t)options->role;
+    client->timeout_ms = options->timeout_ms, client->ping_ms = options->ping_ms;
     client->play.colliders.meshes = &client->meshes;
     snprintf(client->name, sizeof client->name, "%s", name);
     if (!player_name_is_valid(name))
@@ -48,6 +49,8 @@ void core_destroy(TumbleClient *client) {
     array_free(&client->remote_text);
     array_free(&client->message);
     array_free(&client->codes);
+    array_free(&client->calls.open);
+    free(client->next_address), free(client->next_web_address), free(client->next_token);
     free(client);
 }
 
@@ -73,7 +76,12 @@ static void read_welcome(TumbleClient *client, Wire *w) {
 static void read_goodbye(TumbleClient *client, Wire *w) {
     Goodbye goodbye = {0};
     wire_goodbye(w, &goodbye);
-    if (!w->failed) core_close(client, (int32_t)goodbye.reason, goodbye.text);
+    if (w->failed) return;
+    core_close(client, (int32_t)goodbye.reason, goodbye.text);
+    if (goodbye.reason != CLOSE_TRANSFERRED) return;
+    client->next_address = memory_copy_text(goodbye.destination.address);
+    client->next_web_address = memory_copy_text(goodbye.destination.web_address);
+    client->next_token = memory_copy_text(goodbye.destination.token);
 }
 
 static void read_codes(TumbleClient *client, Wire *record) {
@@ -202,6 +210,6 @@ static bool take_event(TumbleClient *client, TumbleEvent *event) {
 
 bool core_next_event(TumbleClient *client, TumbleEvent *event) {
     while (take_event(client, event))
-        if (claims_take_event(client, event)) return true;
+        if (!local_scripts_take_answer(client, event) && claims_take_event(client, event)) return true;
     return false;
 }

@@ -10,6 +10,12 @@ int32_t tumble_state(const TumbleClient *client) { return client->state; }
 int32_t tumble_close_reason(const TumbleClient *client) { return client->close_reason; }
 const char *tumble_close_text(const TumbleClient *client) { return client->close_text; }
 
+int32_t tumble_destination(const TumbleClient *client, TumbleDestination *destination) {
+    TumbleDestination full = {.address = client->next_address, client->next_web_address, client->next_token};
+    if (client->next_address) sized_write(destination, &full, sizeof full);
+    return client->next_address != NULL;
+}
+
 void tumble_set_focus(TumbleClient *client, float x, float y, float z) {
     client->focus = vec3(x, y, z);
     client->has_focus = vec3_is_finite(client->focus);
@@ -53,6 +59,15 @@ static TumbleId id_of(const Node *node) { return node ? instance_id_pack(node->i
 
 TumbleId tumble_workspace(const TumbleClient *client) { return instance_id_pack(client->replica.roots[0]); }
 TumbleId tumble_storage(const TumbleClient *client) { return instance_id_pack(client->replica.roots[1]); }
+
+TumbleId tumble_players(const TumbleClient *client) { return instance_id_pack(client->replica.roots[2]); }
+
+TumbleId tumble_player(const TumbleClient *client) {
+    const Node *players = client->play.own.tick ? node_of(client, tumble_players(client)) : NULL;
+    for (const Node *child = players ? players->first_child : NULL; child; child = child->next_sibling)
+        if (replica_is_player(&client->replica, child, client->play.own.user_id)) return id_of(child);
+    return 0;
+}
 
 TumbleId tumble_next(const TumbleClient *client, TumbleId previous) {
     return id_of(replica_next(&client->replica, previous ? instance_id_unpack(previous).index + UINT64_C(1) : 0));

@@ -52,13 +52,14 @@ static bool start(LocalScripts *local, double now) {
                                    .may = stage_may,        .read = stage_read,     .choose_group = choose_group,
                                    .refresh = stage_refresh};
     World *world = local->stage.world;
-    Instance *players = world_new(world, &players_class, NULL), *player = world_new(world, &player_class, NULL);
     local->camera = (Camera *)world_new(world, &camera_class, NULL);
-    if (!players || !player || !local->camera) return false;
-    world_set_parent(world, player, players, NULL);
-    local->player = (Player *)player;
+    if (local->camera)
+        local->player =
+            colliders_add_players(&local->stage, &local->client->replica, local->client->play.own.user_id, true);
+    if (!local->player) return false;
+    stage_sync(local);
     local->now = now;
-    local->scripts = (Scripts){world, players, .end = &end};
+    local->scripts = (Scripts){world, world->players, .end = &end};
     runtime_init(&local->scripts,
                  (SandboxDef){BUDGET, MEMORY_CAP, local->client->play.own.user_id ^ local->client->tick,
                               .time_limit_ms = TIME_LIMIT_MS, .in_client = true});
@@ -71,17 +72,65 @@ static bool start(LocalScripts *local, double now) {
     return true;
 }
 
-static void deliver(LocalScripts *local, const RemoteMessage *given) {
-    Scripts *scripts = &local->scripts;
-    if (!push_heard_signal(scripts, colliders_local(&local->stage, given->remote), "received")) return;
+/* Returns how many it has pushed. */
+static int push_values(LocalScripts *local, const RemoteMessage *given) {
     RemoteValue *values = memory_new(given->count + 1, sizeof *values);
     for (uint32_t i = 0; i < given->count; i++) {
         values[i] = given->values[i];
         values[i].value = colliders_local_value(&local->stage, values[i].value);
     }
-    int count = remote_push_arguments(scripts->sandbox->main, &(RemoteMessage){given->remote, values, given->count});
+    int count =
+        remote_push_arguments(local->scripts.sandbox->main, &(RemoteMessage){given->remote, values, given->count});
     free(values);
-    signal_fire(scripts->sandbox->main, count);
+    return count;
+}
+
+static void deliver(LocalScripts *local, const RemoteMessage *given) {
+    if (push_heard_signal(&local->scripts, colliders_local(&local->stage, given->remote), "received"))
+        signal_fire(local->scripts.sandbox->main, push_values(local, given));
+}
+
+/* For what is handled as it comes, between two frames. */
+static void catch_up(LocalScripts *local) {
+    stage_sync(local);
+    sandbox_renew_time(local->scripts.sandbox, NULL);
+    runtime_settle(&local->scripts);
+}
+
+bool local_scripts_take_answer(TumbleClient *client, const TumbleEvent *event) {
+    LocalScripts *local = client->local_scripts;
+    bool failed = event->kind == TUMBLE_EVENT_CALL_FAILED;
+    if (!local || !(failed || event->kind == TUMBLE_EVENT_ANSWER)) return false;
+    array_each(LocalCall, call, &local->calls) {
+        if (call->number != event->other) continue;
+        ParkedThread thread = call->thread;
+        *call = array_pop(&local->calls);
+        catch_up(local);
+        lua_State *lua = local->scripts.sandbox->main;
+        RemoteMessage results = {.values = client->remote_values.items, client->remote_values.count};
+        lua_pushboolean(lua, !failed);
+        task_resume_parked(local->scripts.sandbox, thread,
+                           1 + (failed ? push_value(lua, value_string(event->name)) : push_values(local, &results)));
+        return true;
+    }
+    return false;
+}
+
+static void announce(LocalScripts *local, InstanceId id, const char *signal) {
+    const Instance *player = colliders_local(&local->stage, id);
+    lua_State *lua = local->scripts.sandbox->main;
+    if (player && player->class == &player_class && player != &local->player->instance &&
+        push_heard_signal(&local->scripts, local->scripts.players, signal))
+        signal_fire(lua, push_instance(lua, player));
+}
+
+/* The copy of one who has left lasts until the next sync. A newcomer waits for the frame, and so for their character.
+ */
+static void take_turnover(LocalScripts *local, const TumbleEvent *event, const Node *added) {
+    if (!added)
+        announce(local, instance_id_unpack(event->instance), "playerRemoving");
+    else if (added->parent && instance_id_equal(added->parent->id, local->client->replica.roots[2]))
+        array_push(&local->newcomers, added->id);
 }
 
 static void take_message(LocalScripts *local, const TumbleEvent *event) {
@@ -92,9 +141,7 @@ static void take_message(LocalScripts *local, const TumbleEvent *event) {
             array_push(&local->early, remote_message_copy(&message, &local->early_memory));
         return;
     }
-    stage_sync(local);
-    sandbox_renew_time(local->scripts.sandbox, NULL);
-    runtime_settle(&local->scripts);
+    catch_up(local);
     deliver(local, &message);
 }
 
@@ -135,6 +182,7 @@ void local_scripts_notice(TumbleClient *client, const TumbleEvent *event) {
     colliders_notice(&local->stage, &client->replica, event);
     if (event->kind == TUMBLE_EVENT_REMOTE) take_message(local, event);
     if (event->kind == TUMBLE_EVENT_PROPERTY) take_property(local, event);
+    if (local->scripts.sandbox && (added || event->kind == TUMBLE_EVENT_REMOVED)) take_turnover(local, event, added);
 }
 
 /* True if they have a new character. */
@@ -261,6 +309,8 @@ void local_scripts_advance(TumbleClient *client, double now) {
     array_each(const RemoteMessage, message, &local->early) deliver(local, message);
     array_free(&local->early);
     arena_free(&local->early_memory);
+    array_each(const InstanceId, id, &local->newcomers) announce(local, *id, "playerAdded");
+    local->newcomers.count = 0;
     if (spawned && push_heard_signal(scripts, scripts->players, "spawned"))
         signal_fire(lua, push_instance(lua, &local->player->instance));
     array_each(const InstanceId, id, &local->died)
@@ -294,6 +344,8 @@ void local_scripts_destroy(LocalScripts *local) {
     colliders_reset(&local->stage);
     array_free(&local->own);
     array_free(&local->died);
+    array_free(&local->calls);
+    array_free(&local->newcomers);
     map_free(&local->own_places);
     array_free(&local->early);
     arena_free(&local->early_memory);

@@ -5,6 +5,11 @@ void local_scripts_notice(TumbleClient *client, const TumbleEvent *event) { (voi
 void local_scripts_advance(TumbleClient *client, double now) { (void)client, (void)now; }
 void local_scripts_destroy(LocalScripts *local) { (void)local; }
 
+bool local_scripts_take_answer(TumbleClient *client, const TumbleEvent *event) {
+    (void)client, (void)event;
+    return false;
+}
+
 int32_t tumble_scripted_camera(const TumbleClient *client, TumbleCamera *camera) {
     (void)client, (void)camera;
     return 0;

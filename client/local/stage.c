@@ -112,7 +112,7 @@ bool stage_read(lua_State *lua, const Instance *instance, const Property *proper
     const TumbleClient *client = local->client;
     const Node *node = node_of(local, instance);
     const char *name = property->name;
-    if (!node) return false;
+    if (!node || instance == &local->player->instance) return false;
     sandbox_charge(lua, WORK_WRITE);
     const Value *sent = overrides_property(&client->replica, node, name);
     if (sent) {

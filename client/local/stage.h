@@ -4,6 +4,7 @@
 
 #include "client/client.h"
 #include "script/bindings.h"
+#include "script/sandbox/task.h"
 
 enum { LOCAL_GROUPS = 16 };
 
@@ -12,6 +13,11 @@ typedef struct OwnInstance {
     InstanceId local, id; /* in the stage, and as the program knows it */
     bool edited;
 } OwnInstance;
+
+typedef struct LocalCall {
+    uint32_t number;
+    ParkedThread thread;
+} LocalCall;
 
 struct LocalScripts {
     Scripts scripts; /* with no `sandbox` until they have started */
@@ -33,7 +39,8 @@ struct LocalScripts {
     uint32_t sent;                  /* messages in this frame */
     Arena early_memory;             /* of the messages that came before the scripts started */
     Array(RemoteMessage) early;
-    Array(InstanceId) died; /* since the last frame */
+    Array(LocalCall) calls;
+    InstanceIds died, newcomers; /* since the last frame */
 };
 
 static inline LocalScripts *local_of(Scripts *scripts) { return (LocalScripts *)scripts; }

@@ -62,19 +62,26 @@ static void restore_switches(Scripts *scripts, const Instance *original, Instanc
 }
 
 static Modules *create(TumbleClient *client) {
-    static const ClassApi *const class_apis[] = {&instance_api,       &workspace_api,       &model_api,
-                                                 &part_api,           &terrain_api,         &constraint_api,
-                                                 &shared_players_api, &shared_player_api,   &shared_character_api,
-                                                 &animator_api,       &animation_track_api, NULL};
+    static const ClassApi *const class_apis[] = {&instance_api,
+                                                 &workspace_api,
+                                                 &model_api,
+                                                 &part_api,
+                                                 &terrain_api,
+                                                 &constraint_api,
+                                                 &shared_players_api,
+                                                 &shared_player_api,
+                                                 &shared_character_api,
+                                                 &animator_api,
+                                                 &animation_track_api,
+                                                 &team_api,
+                                                 NULL};
     static const ScriptsEnd end = {class_apis, &shared_game_api, .made = note_made, .cloned = restore_switches};
     Colliders *colliders = &client->play.colliders;
     World *world = colliders->world;
-    Instance *players = world_new(world, &players_class, NULL);
-    Instance *player = players ? world_new(world, &player_class, NULL) : NULL;
+    Player *player = colliders_add_players(colliders, &client->replica, client->play.own.user_id, false);
     if (!player) return NULL;
-    world_set_parent(world, player, players, NULL);
     Modules *modules = memory_new(1, sizeof *modules);
-    *modules = (Modules){{world, players, .end = &end}, colliders, (Player *)player, &client->replica};
+    *modules = (Modules){{world, world->players, .end = &end}, colliders, player, &client->replica};
     colliders->scripted = true;
     for (uint32_t i = 0; i < colliders->links.count; i++) colliders_mark_attributes(colliders, i);
     runtime_init(&modules->scripts,
@@ -131,6 +138,8 @@ static void undo(TumbleClient *client, Modules *modules) {
     }
     modules->undo_log.count = 0;
     map_free(&modules->done);
+    /* Those of a Player that the server shows are put back as any others are. */
+    if (colliders_original(colliders, modules->player->instance.id).generation) return;
     for (Instance *player = &modules->player->instance; player->attributes && player->attributes->count;)
         world_set_attribute(colliders->world, player, player->attributes->items[0].name, VALUE_NIL, NULL);
 }

@@ -34,6 +34,18 @@ static void mark_subtree(Colliders *colliders, const Node *top) {
     }
 }
 
+Player *colliders_add_players(Colliders *colliders, const Replica *replica, uint64_t user_id, bool all) {
+    World *world = colliders->world;
+    if (!world->players) world->players = world_new(world, &players_class, NULL);
+    Player *player = world->players ? (Player *)world_new(world, &player_class, NULL) : NULL;
+    if (!player) return NULL;
+    world_set_parent(world, &player->instance, world->players, NULL);
+    player->user_id = user_id;
+    colliders->has_other_players = all;
+    mark_subtree(colliders, replica_node(replica, replica->roots[2]));
+    return colliders->own_player = player;
+}
+
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event) {
     if (colliders->world && event->kind == TUMBLE_EVENT_MESH)
         array_each(Node *const, node, &replica->nodes)
@@ -71,6 +83,7 @@ bool colliders_lack_mesh(const Part *part) {
 static const Class *class_to_mirror(const Replica *replica, const Node *node) {
     for (uint32_t i = node->class; i != NO_INDEX; i = replica->classes.items[i].base) {
         const Class *class = class_find(replica->classes.items[i].name, NULL);
+        if (class == &player_class) return class;
         if (class && class != &explosion_class &&
             !(class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN | CLASS_SERVER_ONLY)))
             return class;
@@ -136,11 +149,36 @@ static void copy_looks(const Colliders *colliders, const Replica *replica, const
     copy->gait_seen = true;
 }
 
+/* What a Player's properties cannot be given. */
+static void copy_identity(const Colliders *colliders, const Replica *replica, const Node *node, Player *copy) {
+    const Value *user_id = replica_property(replica, node, "userId");
+    if (user_id && user_id->type == TYPE_INTEGER) copy->user_id = (uint64_t)user_id->integer;
+    if (copy == colliders->own_player) return;
+    copy->character = local_reference(colliders, replica, node, "character");
+    Character *character = world_character(colliders->world, copy->character);
+    if (character) character->player = copy->instance.id;
+}
+
+/* A character may stream in long after its Player. */
+static void find_player_of(const Colliders *colliders, const Replica *replica, const Node *node, Character *copy) {
+    const Value *user_id = replica_property(replica, node, "userId");
+    if (!colliders->has_other_players || copy->player.generation || !user_id || value_equal(*user_id, value_integer(0)))
+        return;
+    world_each_child(colliders->world, child, colliders->world->players) {
+        const Node *player = replica_node(replica, colliders_original(colliders, child->id));
+        if (player && child->class == &player_class &&
+            value_equal(*user_id, value_integer((int64_t)((Player *)child)->user_id)))
+            copy_identity(colliders, replica, player, (Player *)child);
+    }
+}
+
 /* Once all that they may name has been copied. */
 static void copy_references(Colliders *colliders, const Replica *replica, const Node *node) {
     Instance *instance = node ? colliders_local(colliders, node->id) : NULL;
     if (!instance) return;
     if (instance->class == &character_class) copy_looks(colliders, replica, node, (Character *)instance);
+    if (instance->class == &character_class) find_player_of(colliders, replica, node, (Character *)instance);
+    if (instance->class == &player_class) copy_identity(colliders, replica, node, (Player *)instance);
     array_each(const Setting, setting, &node->settings) {
         if (setting->value.type != TYPE_REFERENCE) continue;
         const char *name = replica->classes.items[node->class].properties.items[setting->property].name;
@@ -186,6 +224,30 @@ static void copy_instance(Colliders *colliders, const Replica *replica, const No
     world_set_ordinal(world, instance, node->ordinal);
 }
 
+/* The instances that the world has of itself. NULL if that node is none of them. */
+static Instance *standing_copy(const Colliders *colliders, const Replica *replica, const Node *node) {
+    const World *world = colliders->world;
+    Instance *const roots[] = {world->workspace, world->storage, world->players};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (instance_id_equal(node->id, replica->roots[i])) return roots[i];
+    Player *own = colliders->own_player;
+    return own && replica_is_player(replica, node, own->user_id) ? &own->instance : NULL;
+}
+
+static bool is_standing(const Colliders *colliders, const Instance *instance) {
+    const World *world = colliders->world;
+    return instance == world->workspace || instance == world->storage || instance == world->players ||
+           instance == (const Instance *)colliders->own_player;
+}
+
+/* Only scripts have a use for Players, and shared modules know no other than their own. */
+static bool is_left_out(const Colliders *colliders, const Replica *replica, const Node *node) {
+    const Node *top = node, *below = NULL;
+    for (uint32_t depth = 0; top->parent && depth < WORLD_MAX_DEPTH; depth++) below = top, top = top->parent;
+    return instance_id_equal(top->id, replica->roots[2]) && !colliders->has_other_players &&
+           !standing_copy(colliders, replica, below ? below : top);
+}
+
 /* Parents come first. */
 static void update(Colliders *colliders, const Replica *replica, uint32_t index, uint32_t depth) {
     World *world = colliders->world;
@@ -193,19 +255,18 @@ static void update(Colliders *colliders, const Replica *replica, uint32_t index,
     if (index >= colliders->links.count || !colliders->links.items[index].dirty) return;
     colliders->links.items[index].dirty = false;
     if (node && node->parent && depth < WORLD_MAX_DEPTH) update(colliders, replica, node->parent->id.index, depth + 1);
-    Instance *top = !node                                            ? NULL
-                    : instance_id_equal(node->id, replica->roots[0]) ? world->workspace
-                    : instance_id_equal(node->id, replica->roots[1]) ? world->storage
-                                                                     : NULL;
+    Instance *top = node ? standing_copy(colliders, replica, node) : NULL;
     ColliderLink *link = &colliders->links.items[index];
     Instance *instance = world_instance(world, link->local);
     if (instance && (!node || link->generation != node->id.generation)) {
-        if (instance != world->workspace && instance != world->storage) world_destroy(world, instance);
+        if (!is_standing(colliders, instance)) world_destroy(world, instance);
         link->local = NO_INSTANCE;
         instance = NULL;
     }
     if (top) bind(colliders, node, top), copy_properties(world, replica, node, top);
-    if (!node || top || !(instance || (instance = world_new(world, class_to_mirror(replica, node), NULL)))) return;
+    if (!node || top || is_left_out(colliders, replica, node) ||
+        !(instance || (instance = world_new(world, class_to_mirror(replica, node), NULL))))
+        return;
     copy_instance(colliders, replica, node, instance);
 }
 
@@ -316,6 +377,8 @@ bool colliders_sync(Colliders *colliders, const Replica *replica) {
 void colliders_reset(Colliders *colliders) {
     world_free(colliders->world);
     colliders->world = NULL;
+    colliders->own_player = NULL;
+    colliders->has_other_players = false;
     colliders->resets++;
     array_free(&colliders->links);
     array_free(&colliders->keys);

@@ -5,6 +5,7 @@
 #include "client/replica/meshes.h"
 #include "proto/owned.h"
 #include "proto/play.h"
+#include "world/classes/player.h"
 
 /* Of the instance with this index on the server. */
 typedef struct ColliderLink {
@@ -32,6 +33,8 @@ typedef struct Colliders {
     IndexArray retagged;      /* the same */
     Array(Extrapolated) extrapolated;
     OwnedRiders riders; /* as of the newest own state */
+    Player *own_player; /* NULL until scripts need it; see colliders_add_players */
+    bool has_other_players;
     bool has_modules;
     bool scripted;     /* it holds attributes, and its remains are the scripts' to collect */
     bool simulating;   /* it is stepped */
@@ -56,6 +59,9 @@ void colliders_restore_switches(const Colliders *colliders, const Replica *repli
                                 Instance *copy);
 /* An empty world that has the client's meshes. */
 World *colliders_create_world(Colliders *colliders, WorldDef def);
+/* Gives the world its `players` with that user's Player, which stays whether or not the server shows it, and from the
+ * next sync on also the others if `all`. NULL if the world is full. */
+Player *colliders_add_players(Colliders *colliders, const Replica *replica, uint64_t user_id, bool all);
 void colliders_notice(Colliders *colliders, const Replica *replica, const TumbleEvent *event);
 /* Takes in what was noticed, or the first time all. False while there is no world. */
 bool colliders_sync(Colliders *colliders, const Replica *replica);

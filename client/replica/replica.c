@@ -70,6 +70,13 @@ const Value *replica_property(const Replica *replica, const Node *node, const ch
     return NULL;
 }
 
+bool replica_is_player(const Replica *replica, const Node *node, uint64_t user_id) {
+    const Value *id = strcmp(replica->classes.items[node->class].name, "Player") == 0
+                          ? replica_property(replica, node, "userId")
+                          : NULL;
+    return id && value_equal(*id, value_integer((int64_t)user_id));
+}
+
 /* This and the next two return the name of what changed. */
 static const char *read_property(const Replica *replica, Node *node, uint32_t property, Wire *w) {
     const ReplicaClass *class = &replica->classes.items[node->class];
@@ -165,7 +172,7 @@ static void create(Replica *replica, Wire *w) {
     replica->nodes.items[id.index] = node;
     replica->node_count++;
     read_fields(replica, node, w);
-    InstanceId *root = &replica->roots[replica->roots[0].generation != 0];
+    InstanceId *root = &replica->roots[(replica->roots[0].generation != 0) + (replica->roots[1].generation != 0)];
     if (!node->parent && !root->generation) *root = id;
     replica->events.count = event_count;
     report(replica, TUMBLE_EVENT_ADDED, node, NULL);

@@ -76,7 +76,7 @@ typedef struct Replica {
     IdPool provisional_ids;
     Array(Slot) slots;
     uint32_t node_count;
-    InstanceId roots[2]; /* `workspace` and `storage` */
+    InstanceId roots[3]; /* `workspace`, `storage` and `Players` */
 
     uint64_t epoch, tick; /* of the welcome, and of the records now being read */
     uint32_t snapshot_ticks;
@@ -113,6 +113,8 @@ static inline Node *replica_node(const Replica *replica, InstanceId id) {
 void replica_apply(Replica *replica, uint32_t kind, Wire *record);
 /* NULL if its class has none of that name. */
 const Value *replica_property(const Replica *replica, const Node *node, const char *name);
+/* Whether it is the Player of that user. */
+bool replica_is_player(const Replica *replica, const Node *node, uint64_t user_id);
 /* The one with the least index from this on, or NULL. */
 Node *replica_next(const Replica *replica, uint64_t index);
 /* An id for an instance that a shared module has made. It has a node from `add` until `remove`, which may be repeated.

@@ -1,31 +1,35 @@
--- Each attribute of a board is a player's best time. It is called NAME#USERID, since two players may share a name.
-local PLACES = 8
+-- Best times. Each board has a DataStore of its name, and shows the top of that as its attributes. A row is called
+-- NAME#USERID, since two players may share a name.
+local PLACES, REFRESH_SECONDS = 8, 30
 local Board = {}
 
-local function row_of(board, player)
-    local suffix = "#" .. player.userId
-    for row in pairs(board:getAttributes()) do
-        if row:sub(-#suffix) == suffix then return row end
+local function show(board)
+    local rows = {}
+    for _, entry in ipairs(DataStore.new(board.name):top(PLACES, { ascending = true })) do
+        rows[entry.value.name .. "#" .. entry.key] = entry.value.score
+    end
+    for row in pairs(board:getAttributes()) do board:setAttribute(row, rows[row]) end
+    for row, seconds in pairs(rows) do board:setAttribute(row, seconds) end
+end
+
+-- Other servers of the same database set times too.
+function Board.keep_up(board)
+    while true do
+        show(board)
+        task.wait(REFRESH_SECONDS)
     end
 end
 
--- Returns whether this time gets in.
+function Board.best(board, player) return player.data[board.name] end
+
+-- Waits for the database, and returns whether this time gets in.
 function Board.record(board, player, seconds)
-    local count, slowest = 0, nil
-    for row, best in pairs(board:getAttributes()) do
-        count = count + 1
-        if not slowest or best > board:getAttribute(slowest) then slowest = row end
-    end
-    local rival = row_of(board, player) or count >= PLACES and slowest
-    if rival and board:getAttribute(rival) <= seconds then return false end
-    if rival then board:setAttribute(rival, nil) end
-    board:setAttribute(player.name .. "#" .. player.userId, seconds)
-    return true
-end
-
-function Board.best(board, player)
-    local row = row_of(board, player)
-    return row and board:getAttribute(row)
+    if seconds >= (Board.best(board, player) or math.huge) then return false end
+    local name, id = player.name, player.userId
+    player.data[board.name] = seconds
+    DataStore.new(board.name):set(id, { score = seconds, name = name })
+    show(board)
+    return board:getAttribute(name .. "#" .. id) == seconds
 end
 
 return Board

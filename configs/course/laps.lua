@@ -21,6 +21,8 @@ local function finish(player, seconds)
     print(text)
 end
 
+task.spawn(Board.keep_up, board)
+
 -- A Player's attributes: the `quarter` that they drive in, and when their lap began. Turning back ends the lap.
 game.stepped:connect(function()
     for _, player in ipairs(Players:getPlayers()) do
@@ -28,7 +30,9 @@ game.stepped:connect(function()
         local quarter = character and character.seatPart and quarter_of(character.position) or nil
         if quarter ~= before then
             local onward = before and quarter == (before + 1) % 4
-            if onward and quarter == 0 and began then finish(player, math.floor((game.time - began) * 100) / 100) end
+            if onward and quarter == 0 and began then
+                task.spawn(finish, player, math.floor((game.time - began) * 100) / 100)
+            end
             began = onward and (quarter == 0 and game.time or began) or nil
             player:setAttribute("quarter", quarter)
             player:setAttribute("lap", began)

@@ -6,12 +6,18 @@ local CONFETTI = { kit.red, kit.yellow, kit.teal, kit.blue, kit.purple }
 local checkpoints = workspace:find("Checkpoints"):getChildren()
 local board, news, spawn = workspace:find("Leaderboard"), workspace:find("News"), workspace:find("Spawn")
 
--- A Player's attributes stay on the server and outlast a reload: `began`, a time; `stage`; and `medal`.
+local function medal_for(seconds)
+    for _, medal in ipairs(MEDALS) do
+        if seconds < medal.under then return medal.name end
+    end
+end
+
+-- A Player's attributes stay on the server and outlast a reload: `began`, a time; and `stage`.
 local function show(player)
     local character, began = player.character, player:getAttribute("began")
     if not character then return end
     character:setAttribute("checkpoint", began and ("%d / %d"):format(player:getAttribute("stage"), #checkpoints))
-    character:setAttribute("medal", player:getAttribute("medal"))
+    character:setAttribute("medal", medal_for(Board.best(board, player) or math.huge))
     character:setAttribute("seconds", began and math.floor(game.time - began))
 end
 
@@ -37,12 +43,6 @@ local function throw_confetti(from, count)
         })
     end
     task.delay(2.5, function() burst:destroy() end)
-end
-
-local function medal_for(seconds)
-    for _, medal in ipairs(MEDALS) do
-        if seconds < medal.under then return medal.name end
-    end
 end
 
 local function on_touch(part, handler)
@@ -78,7 +78,6 @@ on_touch(workspace:find("Finish"), function(player, began, stage)
     local seconds = math.floor((game.time - began) * 100 + 0.5) / 100
     local text = ("%s finished in %.2f s"):format(player.name, seconds)
     set_progress(player, nil, 0)
-    player:setAttribute("medal", medal_for(math.min(seconds, Board.best(board, player) or seconds)))
     throw_confetti(player.character.position, 50)
     news:broadcast(Board.record(board, player, seconds) and text .. ", and is on the leaderboard" or text)
     print(text)
@@ -98,6 +97,8 @@ end)
 Players.playerAdded:connect(function(player)
     news:send(player, "Run through the gate to start the clock, or walk into a car behind you")
 end)
+
+task.spawn(Board.keep_up, board)
 
 while true do
     for _, player in ipairs(Players:getPlayers()) do show(player) end

@@ -45,6 +45,11 @@ spec:
                       fieldPath: metadata.name
                 - name: TUMBLE_TOKEN_KEY
                   value: /run/secrets/tumble/token.key
+                - name: TUMBLE_DATA  # a pod's own files go with it, so players' data needs PostgreSQL
+                  valueFrom:
+                    secretKeyRef:
+                      name: tumble
+                      key: data-url
                 - name: TUMBLE_MAX_PLAYERS
                   value: "64"
                 - name: TUMBLE_THREADS

@@ -43,6 +43,8 @@ int main(int argc, char **argv) {
         for (TumbleEvent event; tumble_poll(client, now, &event);)
             if (event.kind == TUMBLE_EVENT_STATE && tumble_state(client) == TUMBLE_JOINED) puts("joined");
 
+        TumbleClient *next = tumble_follow(client); /* if a script has sent the player to another server */
+        if (next) tumble_destroy(client), client = next;
         if (!tumble_character(client)) continue;
         tumble_set_input(client, &(TumbleInput){.size = sizeof(TumbleInput), .move = {1, 0}});
         left -= elapsed < 0.05 ? elapsed : 0.05; /* a stall is no walk */

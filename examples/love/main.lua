@@ -27,6 +27,11 @@ function love.update()
     input.buttons = down("space") and tumble.TUMBLE_JUMP or 0
     tumble.tumble_set_input(client, input)
     repeat until tumble.tumble_poll(client, love.timer.getTime(), event) == 0
+    local next_client = tumble.tumble_follow(client) -- if a script has sent the player to another server
+    if next_client ~= nil then
+        tumble.tumble_destroy(client)
+        client = next_client
+    end
     if tumble.tumble_pose(client, tumble.tumble_character(client), own) ~= 0 then
         tumble.tumble_set_focus(client, own.position[0], own.position[1], own.position[2])
     end

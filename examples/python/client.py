@@ -40,6 +40,7 @@ def load() -> ctypes.CDLL:
         function.restype, function.argtypes = result, parameters
 
     declare("tumble_connect", c_void_p, c_char_p, POINTER(Options))
+    declare("tumble_follow", c_void_p, c_void_p)
     declare("tumble_destroy", None, c_void_p)
     declare("tumble_poll", c_int32, c_void_p, c_double, POINTER(Event))
     declare("tumble_wait", None, c_void_p, c_uint32)
@@ -68,6 +69,7 @@ def print_poses(client: int) -> None:
 
 
 def play(client: int, left: float) -> None:
+    """It destroys the client."""
     tumble.tumble_predict(client)
     event, before = Event(), time.monotonic()
     while left > 0:
@@ -77,20 +79,21 @@ def play(client: int, left: float) -> None:
         while tumble.tumble_poll(client, now, event):
             if event.kind == EVENT_STATE and tumble.tumble_state(client) == JOINED:
                 print("joined")
+        if next_client := tumble.tumble_follow(client):  # a script has sent the player to another server
+            tumble.tumble_destroy(client)
+            client = next_client
         if tumble.tumble_state(client) == CLOSED:
             sys.exit(f"closed: {tumble.tumble_close_text(client).decode(errors='replace')}")
         if tumble.tumble_character(client):
             tumble.tumble_set_input(client, Input(size=sizeof(Input), move=(1, 0)))
             left -= min(elapsed, 0.05)  # a stall is no walk
     print_poses(client)
+    tumble.tumble_destroy(client)
 
 
 def main(address: str = "127.0.0.1:7777", seconds: str = "2") -> None:
     client = tumble.tumble_connect(address.encode(), Options(size=sizeof(Options), name=b"Python"))
-    try:
-        play(client, float(seconds))
-    finally:
-        tumble.tumble_destroy(client)
+    play(client, float(seconds))
 
 
 if __name__ == "__main__":

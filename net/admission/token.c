@@ -69,7 +69,9 @@ Token token_seal(const TokenKey *key, const Claims *claims, const uint8_t secret
     size_t name_bytes = strlen(claims->name) + 1, server_bytes = strlen(claims->server) + 1;
     memcpy(plain + AT_TEXTS, claims->name, name_bytes);
     memcpy(plain + AT_TEXTS + name_bytes, claims->server, server_bytes);
-    size_t count = AT_TEXTS + name_bytes + server_bytes;
+    size_t count = AT_TEXTS + name_bytes + server_bytes, json_bytes = claims->json[0] ? strlen(claims->json) + 1 : 0;
+    memcpy(plain + count, claims->json, json_bytes);
+    count += json_bytes;
     crypto_aead_chacha20poly1305_ietf_encrypt(plain, NULL, plain, count, context, sizeof context - 1, NULL, nonce,
                                               key->bytes);
     token.ticket_bytes = TOKEN_NONCE_BYTES + count + TAG_BYTES;
@@ -124,5 +126,6 @@ bool ticket_open(const TokenKey *key, const uint8_t *ticket, size_t count, Claim
     const uint8_t *at = plain + AT_TEXTS, *end = plain + count - TOKEN_NONCE_BYTES - TAG_BYTES;
     return claims->user_id <= INT64_MAX && plain[AT_ROLE] <= 1 &&
            take_text(&at, end, claims->name, sizeof claims->name) &&
-           take_text(&at, end, claims->server, sizeof claims->server);
+           take_text(&at, end, claims->server, sizeof claims->server) &&
+           (at == end || take_text(&at, end, claims->json, sizeof claims->json));
 }

@@ -12,9 +12,9 @@ enum {
     TOKEN_KEY_BYTES = 32,
     TOKEN_SECRET_BYTES = 32,
     TOKEN_NONCE_BYTES = 12,
-    TOKEN_MAX_TICKET_BYTES = 512,
+    TOKEN_MAX_TICKET_BYTES = 800,
     TOKEN_MAX_SECONDS = 24 * 3600, /* until it expires, which is how long a server must remember it */
-    TOKEN_TEXT_BYTES = 768,
+    TOKEN_TEXT_BYTES = 1152,
     TOKEN_KEY_TEXT_BYTES = 2 * TOKEN_KEY_BYTES + 1,
 };
 

@@ -70,18 +70,24 @@ static uint32_t give_ticket(Sandbox *sandbox, lua_State *thread) {
     return state->ticket;
 }
 
-/* Of the thread on top of the stack, which stays there. */
-static void schedule(lua_State *lua, uint64_t ticks) {
-    Sandbox *sandbox = sandbox_of(lua);
+/* This and the next are of the thread on top of the stack, which stays there. */
+static ParkedThread park(lua_State *lua) {
     lua_State *thread = lua_tothread(lua, -1);
     const Actor *actor = push_sleepers_without(lua, thread);
-    if (!actor) return;
-    uint32_t ticket = give_ticket(sandbox, thread);
+    if (!actor) return (ParkedThread){0};
+    uint32_t ticket = give_ticket(sandbox_of(lua), thread);
     lua_pushvalue(lua, -2);
     lua_rawseti(lua, -2, ticket);
     lua_pop(lua, 1);
+    return (ParkedThread){actor->id, ticket};
+}
+
+static void schedule(lua_State *lua, uint64_t ticks) {
+    Sandbox *sandbox = sandbox_of(lua);
+    ParkedThread parked = park(lua);
+    if (!parked.actor) return;
     if (sandbox->sleepers.count >= sandbox->tidy_at) drop_cancelled_sleepers(lua);
-    add_sleeper(sandbox, (Sleeper){sandbox->tick + ticks, sandbox->last_ticket, actor->id, ticket});
+    add_sleeper(sandbox, (Sleeper){sandbox->tick + ticks, sandbox->last_ticket, parked.actor, parked.ticket});
 }
 
 void task_wake_due(Sandbox *sandbox) {
@@ -106,6 +112,26 @@ uint32_t task_begin_wait(lua_State *lua) {
     if (!lua_isyieldable(lua)) sandbox_raise(lua, "a script cannot wait here, inside a function that C called");
     sandbox_charge(lua, WORK_CALL);
     return give_ticket(sandbox_of(lua), lua);
+}
+
+ParkedThread task_park(lua_State *lua) {
+    task_begin_wait(lua);
+    lua_pushthread(lua);
+    ParkedThread parked = park(lua);
+    lua_pop(lua, 1);
+    return parked;
+}
+
+void task_resume_parked(Sandbox *sandbox, ParkedThread parked, int count) {
+    lua_State *lua = sandbox->main;
+    int top = lua_gettop(lua) - count;
+    if (push_sleeper(lua, (Sleeper){.actor = parked.actor, parked.ticket})) {
+        lua_insert(lua, top + 1);
+        sandbox->host_pays = true;
+        task_run(lua, lua_tothread(lua, top + 1), count);
+        sandbox->host_pays = false;
+    }
+    lua_settop(lua, top);
 }
 
 static uint64_t check_ticks(lua_State *lua) {

@@ -27,6 +27,10 @@ const char *task_status(lua_State *lua, lua_State *thread) {
                                                                                                    : "dead";
 }
 
+bool task_has_returned(lua_State *thread) {
+    return task_state(thread)->ticket != TICKET_DEAD && lua_status(thread) == LUA_OK && !lua_gettop(thread);
+}
+
 static bool is_suspended(lua_State *lua, lua_State *thread) { return task_status(lua, thread)[0] == 's'; }
 
 static void void_ticket(lua_State *lua, lua_State *thread) {

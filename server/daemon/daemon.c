@@ -11,6 +11,8 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+enum { LAST_SAVE_SECONDS = 2 }; /* that the database gets even after a drain that was cut short */
+
 /* Setting the timer also clears it. A deadline that has passed fires at once, but lets the loop turn first. */
 static void arm(const Daemon *daemon) {
     uint64_t deadline = pacer_deadline(&daemon->pacer);
@@ -26,7 +28,11 @@ static uint64_t end_phase(Daemon *daemon, TickPhase phase, uint64_t began) {
 }
 
 static uint64_t tick(Daemon *daemon, uint64_t now) {
-    gateway_receive(&daemon->gateway, (double)now * 1e-9);
+    /* Scripts start in the first tick, and nobody may slip in before their `joining` is connected. */
+    if (sim_world(daemon->sim)->tick) gateway_receive(&daemon->gateway, (double)now * 1e-9);
+    struct timespec wall;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    daemon->match->input.clock_ms = (uint64_t)wall.tv_sec * 1000 + (uint64_t)wall.tv_nsec / 1000000;
     if (daemon->settings->reload && daemon->drain.stage == DRAIN_NOT_BEGUN)
         reloader_poll(daemon->reloader, &daemon->match->input);
     script_http_receive(&daemon->http, &daemon->match->input);
@@ -110,8 +116,12 @@ static bool start_world(Daemon *daemon, Error *err) {
     array_each(const SourceMessage, message, &sim_source(daemon->sim)->messages)
         log_write(&settings->log, LOG_WARNING, "%s", message->text);
     daemon->reloader = reloader_create(daemon->sim, &settings->log);
+    daemon->store =
+        store_open(&(StoreDef){settings->data, settings->data_is_default, settings->data_lease, &settings->log}, err);
+    if (!daemon->store) return fail_in(err, "--data: cannot use ");
     MatchDef def = listener_match_def(settings);
     def.sim = daemon->sim;
+    def.store = daemon->store;
     daemon->gateway.match = daemon->match = match_create(&def);
     return true;
 }
@@ -177,7 +187,8 @@ static void close_handle(uv_handle_t *handle, void *unused) {
     if (!uv_is_closing(handle)) uv_close(handle, NULL);
 }
 
-static void stop(Daemon *daemon) {
+/* False if players' data was lost. */
+static bool stop(Daemon *daemon) {
     uv_walk(&daemon->loop, close_handle, NULL);
     /* From here a further signal could only spoil the exit status. */
     signal(SIGTERM, SIG_IGN);
@@ -187,6 +198,12 @@ static void stop(Daemon *daemon) {
     if (daemon->timer >= 0) close(daemon->timer);
     storage_stop(&daemon->storage);
     admin_destroy(daemon->admin);
+    if (daemon->backup) backup_finish(daemon->backup, NULL);
+    uint32_t unwritten = store_close(daemon->store, LAST_SAVE_SECONDS);
+    if (unwritten)
+        log_write(&daemon->settings->log, LOG_ERROR,
+                  "%u writes of players' data, DataStores or bans are lost: the database did not take them in time",
+                  unwritten);
     systemd_destroy(daemon->systemd);
     agones_destroy(daemon->agones);
     script_http_stop(&daemon->http);
@@ -196,6 +213,7 @@ static void stop(Daemon *daemon) {
     match_destroy(daemon->match);
     sim_destroy(daemon->sim);
     job_pool_destroy(daemon->jobs);
+    return !unwritten;
 }
 
 int daemon_run(const Settings *settings) {
@@ -211,6 +229,6 @@ int daemon_run(const Settings *settings) {
         uv_run(&daemon.loop, UV_RUN_DEFAULT);
     else
         settings_report_refusal(settings, &err);
-    stop(&daemon);
-    return !started ? EXIT_REFUSED : daemon.storage.last_save_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    bool stored = stop(&daemon);
+    return !started ? EXIT_REFUSED : !stored || daemon.storage.last_save_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

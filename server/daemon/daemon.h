@@ -12,6 +12,7 @@
 #include "server/daemon/script_log.h"
 #include "server/daemon/storage.h"
 #include "server/daemon/systemd.h"
+#include "server/data/backup.h"
 #include "server/match/gateway.h"
 
 #include <uv.h>
@@ -21,6 +22,8 @@ struct Daemon {
     Jobs *jobs;
     Sim *sim;
     Storage storage;
+    Store *store;
+    Backup *backup; /* NULL unless one is being made */
     Match *match;
     Admission *admission;
     Gateway gateway;

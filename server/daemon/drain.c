@@ -36,7 +36,8 @@ static bool end_closing(Daemon *daemon, uint64_t now) {
 
 static bool end_leaving(Daemon *daemon, uint64_t now) {
     uint32_t requests = script_http_pending(&daemon->http);
-    bool quiet = !requests && !gateway_peer_count(&daemon->gateway) && !daemon->match->input.events.count;
+    bool quiet = !requests && !gateway_peer_count(&daemon->gateway) && !daemon->match->input.events.count &&
+                 gate_is_idle(&daemon->match->gate);
     if (!quiet && now < daemon->drain.leaving_ends) return false;
     if (requests)
         log_write(&daemon->settings->log, LOG_WARNING, "%u of scripts' HTTP requests are unanswered, but time is up",

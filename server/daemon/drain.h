@@ -9,7 +9,7 @@ typedef struct Daemon Daemon;
 typedef enum DrainStage {
     DRAIN_NOT_BEGUN,
     DRAIN_CLOSING, /* no one may join, and the handlers of `game.closing` run */
-    DRAIN_LEAVING, /* clients are told why, scripts hear of their leaving, and HTTP requests end */
+    DRAIN_LEAVING, /* clients are told why, scripts hear of their leaving, their data is saved, and HTTP requests end */
     DRAIN_OVER,    /* the world is saved, and Agones is told */
     DRAIN_DONE,
 } DrainStage;

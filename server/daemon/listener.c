@@ -93,7 +93,7 @@ Transport *listener_open_web(const Settings *settings, Admission *admission, con
                              NetAddress *bound, Error *err) {
     Array(const char *) private_files = {0};
     const char *named[] = {settings->world, settings->config, settings->token_key, settings->admin_token_file,
-                           settings->save,  settings->record, settings->web_key};
+                           settings->save,  settings->record, settings->web_key,   settings->data};
     for (size_t i = 0; i < COUNT_OF(named); i++)
         if (named[i]) array_push(&private_files, named[i]);
     array_each(char *const, file, &source->files) array_push(&private_files, *file);

@@ -6,6 +6,7 @@ daemon_library = static_library('daemon', files(
   'admin/call.c',
   'admin/census.c',
   'admin/control.c',
+  'admin/control_data.c',
   'admin/control_save.c',
   'admin/control_tree.c',
   'admin/metrics.c',

@@ -10,6 +10,8 @@
 #include "proto/messages.h"
 #include "server/daemon/http_hosts.h"
 #include "server/daemon/older_saves.h"
+#include "server/data/schema.h"
+#include "server/data/store.h"
 #include "server/recording/writer.h"
 #include "world/world.h"
 
@@ -55,8 +57,9 @@ static const Flag *find(const CommandLine *line, Spelling spelling, const char *
 /* A file that a config names lies beside it. */
 static const char *keep_text(Settings *settings, const Flag *flag, const char *config, const char *text) {
     const char *slash = strrchr(config, '/');
-    bool relative =
-        slash && text[0] != '/' && (strcmp(flag->placeholder, "FILE") == 0 || strcmp(flag->placeholder, "FOLDER") == 0);
+    bool is_path = strcmp(flag->placeholder, "FILE") == 0 || strcmp(flag->placeholder, "FOLDER") == 0 ||
+                   (flag->value == &settings->data && text[0] && !data_is_postgres(text));
+    bool relative = slash && text[0] != '/' && is_path;
     int folder_length = relative ? (int)(slash - config) + 1 : 0;
     size_t size = (size_t)folder_length + strlen(text) + 1;
     array_push(&settings->texts, memory_new(size, 1));
@@ -172,6 +175,7 @@ static bool check_value(Settings *s, const void *value, Error *err) {
     if (value == &s->server_id && s->server_id) return server_id_check(s->server_id, err);
     if (value == &s->log_level && !log_level_parse(s->log_level, &s->log.least))
         return fail(err, "expected debug, info, warning or error, found \"%.60s\"", s->log_level);
+    if (value == &s->data && s->data) return data_check_location(s->data, err);
     if (value == &s->http_hosts) return http_hosts_check(s->http_hosts, err);
     if (value == &s->log_format) {
         s->log.json = strcmp(s->log_format, "json") == 0;
@@ -197,11 +201,27 @@ static bool check(Settings *s, const CommandLine *line, const Origins *origins, 
             "%s is not a loopback address, so anyone who can reach it could join; add --token-key FILE, or --guests or "
             "--open to allow that",
             public);
+    s->data_is_default = !s->data;
+    if (!s->data) s->data = STORE_DEFAULT_FILE;
     if (!s->world) {
         array_push(&s->texts, installed_find("course/course.json"));
         s->world = array_last(&s->texts);
     }
     return s->world || fail(err, "no world to serve: give --world FILE, or a config file that names one");
+}
+
+static void blank_url(char *text) {
+    char *url = strstr(text, "://");
+    if (url && (strstr(text, "postgres://") || strstr(text, "postgresql://"))) memset(url + 3, '*', strlen(url + 3));
+}
+
+/* `ps` shows the words and the environment from the process's own memory. */
+static void hide_database_url(Settings *s, int count, char **words) {
+    if (s->data) array_push(&s->texts, memory_copy_text(s->data));
+    if (s->data) s->data = array_last(&s->texts);
+    for (int i = 0; i < count; i++) blank_url(words[i]);
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, "TUMBLE_DATA=", strlen("TUMBLE_DATA=")) == 0) blank_url(*entry);
 }
 
 Settings settings_defaults(void) {
@@ -223,6 +243,7 @@ Settings settings_defaults(void) {
         .max_message_rate = 1000,
         .max_remote_rate = 120,
         .max_message_bytes = NET_MAX_MESSAGE_BYTES,
+        .data_lease = STORE_DEFAULT_LEASE_SECONDS,
         .save_interval = 10,
         .save_keep = OLDER_SAVES_MAX,
         .idle_shutdown = -1,
@@ -295,6 +316,10 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
         {"--http-hosts", "HOSTS", FLAG_TEXT, &s->http_hosts,
          .help = "each HOST or HOST:PORT that scripts may send requests to, with commas (none)"},
         {"--reload", .type = FLAG_SWITCH, .value = &s->reload, .help = "swap a Lua file in when it is saved"},
+        {"--data", "FILE|URL", FLAG_TEXT, &s->data,
+         .help = "players' data and bans: an SQLite file, or postgres://... (tumble.db)"},
+        {"--data-lease", "SECONDS", FLAG_NUMBER, &s->data_lease, 0.2, 60,
+         .help = "for which a silent server keeps its players' data from others (10)"},
         {"--save", "FILE", FLAG_TEXT, &s->save, .help = "save the world here, and resume from it"},
         {"--save-interval", "SECONDS", FLAG_NUMBER, &s->save_interval, 0, 86400,
          .help = "between saves; 0 saves only on request and at shutdown (10)"},
@@ -324,6 +349,7 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
     Origins origins = {0};
     if ((!s->config || read_config(s, &line, s->config, &origins, &err)) && read_environment(&line, &origins, &err)) {
         if (!flags_parse(&line, count, words, status)) return false;
+        hide_database_url(s, count, words);
         forget_overridden(&line, count, words, &origins);
         bool good = check(s, &line, &origins, &err);
         warn_of_unknown_variables(&line, &s->log);

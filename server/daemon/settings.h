@@ -10,6 +10,8 @@ typedef struct Settings {
     const char *world, *listen, *admin, *log_level, *log_format;
     const char *admin_token_file, *http_hosts;
     const char *save, *record;
+    const char *data;     /* a file or a URL, which may hold a password */
+    double data_lease;    /* seconds */
     int64_t record_limit; /* MiB */
     double save_interval; /* seconds */
     int64_t save_keep;
@@ -28,6 +30,7 @@ typedef struct Settings {
     bool guests, no_webrtc;
 
     /* Worked out from the above. */
+    bool data_is_default;
     TokenKey key;
     NetAddress game_address, admin_address, web_address;
     const char *config; /* its name, or NULL */

@@ -78,6 +78,9 @@ void characters_meet(Characters *characters, World *world, GameEvents *events);
 
 /* Replaces the player's character. `position` may be NULL for a SpawnLocation. NULL if the world is full. */
 Character *characters_spawn(Characters *characters, World *world, Player *player, const Vec3 *position);
+void characters_place_at_spawn(Characters *characters, World *world, Character *character, const Player *player);
+/* Whether their team lets them appear on that SpawnLocation. */
+bool characters_may_spawn_at(const World *world, const Player *player, InstanceId spawn);
 /* For those among the children of `players` whose time has come. */
 void characters_respawn(Characters *characters, World *world, const Instance *players);
 /* It holds until the next. */

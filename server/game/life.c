@@ -10,14 +10,34 @@ enum { MAX_SPAWN_LIFTS = 1000, SPOTS_EACH_WAY = 8, SPOTS_ACROSS = 2 * SPOTS_EACH
 
 #define SPOT_RADII 2.2f /* between the spots on a spawn pad */
 
+/* 3 for one of their own team's, 2 for one of no team, 1 for any other that is on. */
+static int suitability(const World *world, InstanceId id, const Player *player) {
+    const SpawnLocation *spawn = (const SpawnLocation *)world_instance(world, id);
+    const Instance *team = world_instance(world, spawn->team);
+    return !spawn->enabled ? 0 : !team ? 2 : team == world_instance(world, player->team) ? 3 : 1;
+}
+
+static int best_suitability(const World *world, const Player *player) {
+    int best = 0;
+    array_each(const InstanceId, id, &world->crowd->spawns)
+        if (suitability(world, *id, player) > best) best = suitability(world, *id, player);
+    return best;
+}
+
+bool characters_may_spawn_at(const World *world, const Player *player, InstanceId spawn) {
+    if (!world->crowd->teams.count) return true;
+    return world_instance_of(world, spawn, &spawn_location_class) &&
+           suitability(world, spawn, player) == best_suitability(world, player);
+}
+
 static const Part *next_spawn(Characters *characters, const World *world, const Player *player) {
     const Part *own = world_part(world, player->respawn_location);
     if (own && own->instance.active) return own;
     const Crowd *crowd = world->crowd;
+    int best = best_suitability(world, player);
     for (uint32_t tried = 0; tried < crowd->spawns.count; tried++) {
         InstanceId id = crowd->spawns.items[characters->spawn_turn++ % crowd->spawns.count];
-        const SpawnLocation *spawn = (const SpawnLocation *)world_instance(world, id);
-        if (spawn->enabled) return &spawn->part;
+        if (best && suitability(world, id, player) == best) return world_part(world, id);
     }
     return NULL;
 }
@@ -71,7 +91,7 @@ static Vec3 free_spot(const World *world, const Character *character, const Part
     return best;
 }
 
-static void place_at_spawn(Characters *characters, World *world, Character *character, const Player *player) {
+void characters_place_at_spawn(Characters *characters, World *world, Character *character, const Player *player) {
     world_flush(world);
     const Part *spawn = next_spawn(characters, world, player);
     Vec3 feet = VEC3_ZERO;
@@ -99,7 +119,7 @@ Character *characters_spawn(Characters *characters, World *world, Player *player
     if (position)
         character_teleport(world, character, *position);
     else
-        place_at_spawn(characters, world, character, player);
+        characters_place_at_spawn(characters, world, character, player);
     world_set_parent(world, instance, world->workspace, NULL);
     player->character = instance->id;
     player->respawn_tick = 0;
@@ -172,6 +192,6 @@ void characters_live(Characters *characters, World *world, Character *character)
     if (character_change_state(world, character, STATE_DEAD)) return;
     /* It may not die, and must not fall for ever. */
     const Player *player = (const Player *)world_instance(world, character->player);
-    place_at_spawn(characters, world, character, player ? player : &(Player){0});
+    characters_place_at_spawn(characters, world, character, player ? player : &(Player){0});
     character->state.velocity = VEC3_ZERO;
 }

@@ -8,6 +8,7 @@ enum { KICK_REASON_BYTES = 200 };
 typedef struct Kick {
     uint32_t session;
     char reason[KICK_REASON_BYTES];
+    const char *address, *web_address, *token; /* of the server that they are sent on to; or all NULL */
 } Kick;
 
 typedef struct Players {
@@ -23,6 +24,6 @@ void players_free(Players *players);
 Player *players_join(Players *players, World *world, uint32_t session, uint64_t user_id, const char *name);
 /* NULL if that session is not playing. */
 Player *players_find(const Players *players, const World *world, uint32_t session);
-/* Asks for the session to be ended. The player stays until players_leave. */
-void players_kick(Players *players, Player *player, const char *reason);
+/* Asks for the session to be ended. The player stays until players_leave. NULL if that was asked before. */
+Kick *players_kick(Players *players, Player *player, const char *reason);
 void players_leave(Players *players, World *world, Player *player);

@@ -20,9 +20,8 @@ void arrival_begin(Session *session) {
 }
 
 void arrival_end(Session *session) {
-    SimInput *input = &session->match->input;
-    sim_input_join(input, session->number, session->user_id, session->name);
-    array_last(&input->events).spawn = session->spawn;
+    gate_join(&session->match->gate, session->entrant, session->number);
+    array_last(&session->match->input.events).spawn = session->spawn;
     session->arriving = false;
 }
 

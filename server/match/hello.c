@@ -1,19 +1,17 @@
 #include "server/match/hello.h"
 
 #include "net/admission/guest.h"
-#include "server/match/arrivals.h"
-#include "server/match/own_state.h"
+#include "server/match/admit.h"
 
 #include <string.h>
 
-enum {
-    MESSAGE_OVERHEAD_BYTES = 8,  /* of one that shares a datagram */
-    CLIENT_TIMEOUT_SECONDS = 30, /* the client library's default, and so the longest stall that a client sits out */
-    RESEND_SECONDS = 5,          /* what an outage held up may take this long to get through afterwards */
-};
-
-double hello_rate_window(const MatchLimits *limits) {
-    return fmax(limits->outage_seconds, CLIENT_TIMEOUT_SECONDS) + RESEND_SECONDS;
+bool claims_check(const char *claims, Error *err) {
+    Arena memory = {0};
+    DataValue value;
+    bool good = data_parse(claims, &memory, &value, err) && data_check_table(value, err) &&
+                (value.values->shape == REMOTE_MAP || fail(err, "expected an object"));
+    arena_free(&memory);
+    return good;
 }
 
 static bool address_has_room(const Match *match, NetAddress address, const Session *leaving) {
@@ -21,7 +19,7 @@ static bool address_has_room(const Match *match, NetAddress address, const Sessi
     uint64_t network = net_address_network(address);
     uint32_t count = 0;
     each_session(other, match)
-        count += other->state == SESSION_ADMITTED && other != leaving && net_address_network(other->address) == network;
+        count += session_has_place(other) && other != leaving && net_address_network(other->address) == network;
     return count < match->def.limits.max_per_address;
 }
 
@@ -36,11 +34,15 @@ static bool judge(const Session *session, const Hello *hello, const Session *ear
     *reason = CLOSE_MALFORMED;
     if (!player_name_is_valid(hello->name))
         return fail(why, "a name is 1 to %d bytes of UTF-8 without control characters", PROTOCOL_MAX_NAME_BYTES);
+    *reason = CLOSE_TOKEN;
+    if (session->claims && !claims_check(session->claims, why)) return fail_in(why, "the token's claims: ");
     *reason = CLOSE_SHUTDOWN;
     if (match->draining) return fail(why, "%s", close_reason_text(CLOSE_SHUTDOWN));
     *reason = CLOSE_FULL;
     uint32_t places = hello->role == ROLE_PLAYER ? match->def.limits.max_players : match->def.limits.max_spectators;
-    if (!earlier && match->counts.present[hello->role] + match->counts.away[hello->role] >= places)
+    if (!earlier &&
+        match->counts.present[hello->role] + match->counts.away[hello->role] + match->counts.entering[hello->role] >=
+            places)
         return fail(why, "the server is full: it takes %u %s%s", places, role_names[hello->role],
                     places == 1 ? "" : "s");
     *reason = CLOSE_ADDRESS_LIMIT;
@@ -48,61 +50,9 @@ static bool judge(const Session *session, const Hello *hello, const Session *ear
            fail(why, "%s", close_reason_text(CLOSE_ADDRESS_LIMIT));
 }
 
-static uint32_t send_own_state(void *session) { return MESSAGE_OVERHEAD_BYTES + own_state_send(session); }
-
-/* What belongs to one connection, and begins anew with another. */
-static void start_streams(Session *session) {
-    Match *match = session->match;
-    session->state = SESSION_ADMITTED;
-    if (match->def.footage) {
-        session->feed = replay_feed_create(footage_state(match->def.footage), session_sender(session));
-        session->join_bytes = replay_feed_backlog(session->feed);
-        return;
-    }
-    session->viewer = viewer_create(match->replicator, session_sender(session), session->max_payload);
-    if (session->role != ROLE_PLAYER) return;
-    session->inputs = memory_new(1, sizeof(InputBuffer));
-    viewer_set_preface(session->viewer, (Preface){send_own_state, session});
-}
-
-static void admit(Session *session, const Hello *hello) {
-    Match *match = session->match;
-    session->role = hello->role;
-    if (!session->vouched) snprintf(session->name, sizeof session->name, "%s", hello->name);
-    /* Negative, so that it is no token's. The random start needs no file to survive a crash or an older save. */
-    if (!session->vouched && !session->user_id) session->user_id = -++match->last_anonymous_id;
-    match->counts.present[session->role]++;
-    match->counts.admitted++;
-    start_streams(session);
-    session_log(session, "joined", NULL);
-    if (session->role != ROLE_PLAYER) return;
-    session->number = ids_take(&match->player_numbers);
-    while (match->players.count <= session->number) array_push(&match->players, NULL);
-    match->players.items[session->number] = session;
-    session->remotes =
-        remote_queue_start(match->def.limits.max_remote_rate, hello_rate_window(&match->def.limits), match->now);
-    arrival_begin(session);
-}
-
-/* The simulation keeps its Player, and never learns that the connection is another. */
-static void take_over(Session *earlier, Session *session) {
-    Match *match = session->match;
-    session_set_away(earlier, false);
-    snprintf(session->name, sizeof session->name, "%s", earlier->name);
-    session->number = earlier->number;
-    session->connected_at = earlier->connected_at;
-    session->remotes = earlier->remotes;
-    earlier->remotes = (RemoteQueue){0};
-    match->players.items[session->number] = session;
-    session_retire(earlier);
-    start_streams(session);
-    match->counts.resumed++;
-    session_log(session, "resumed", NULL);
-}
-
 static Session *find_player(const Match *match, uint64_t user_id) {
-    array_each(Session *const, player, &match->players)
-        if (*player && (*player)->user_id == user_id) return *player;
+    each_session(other, match)
+        if (session_has_place(other) && other->role == ROLE_PLAYER && other->user_id == user_id) return other;
     return NULL;
 }
 
@@ -122,10 +72,16 @@ void hello_receive(Session *session, Wire *w) {
     Error why;
     if (!judge(session, &hello, earlier, &reason, &why)) {
         session_close(session, reason, why.text);
-    } else if (earlier && !earlier->arriving) {
-        take_over(earlier, session);
-    } else {
-        if (earlier) session_close(earlier, CLOSE_REPLACED, NULL);
-        admit(session, &hello);
+        return;
     }
+    session->role = hello.role;
+    if (earlier && earlier->state == SESSION_ADMITTED && !earlier->arriving) {
+        admit_in_place_of(session, earlier);
+        return;
+    }
+    if (earlier) session_close(earlier, CLOSE_REPLACED, NULL);
+    if (!session->vouched) snprintf(session->name, sizeof session->name, "%s", hello.name);
+    /* Negative, so that it is no token's. The random start needs no file to survive a crash or an older save. */
+    if (!session->vouched && !is_guest) session->user_id = -++session->match->last_anonymous_id;
+    admit_begin(session, session->vouched || is_guest);
 }

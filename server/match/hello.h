@@ -5,5 +5,5 @@
 
 /* Admits the session or closes it. A malformed hello fails `w`. */
 void hello_receive(Session *session, Wire *w);
-/* The time over which a client's rates are averaged, since all that it sent during an outage arrives together. */
-double hello_rate_window(const MatchLimits *limits);
+/* Whether a token's claims are a JSON object that scripts can be given. */
+bool claims_check(const char *claims, Error *err);

@@ -1,6 +1,7 @@
 #include "server/match/match.h"
 
 #include "base/prefetch.h"
+#include "server/match/admit.h"
 #include "server/match/arrivals.h"
 #include "server/match/hello.h"
 #include "world/classes/script.h"
@@ -16,6 +17,7 @@ Match *match_create(const MatchDef *def) {
     assert(!def->sim != !def->footage);
     Match *match = memory_new(1, sizeof *match);
     *match = (Match){*def, .last_anonymous_id = def->seed >> (64 - ANONYMOUS_ID_BITS)};
+    match->gate = (Gate){def->store, def->sim, &match->input, def->log};
     if (!def->sim) return match;
     match->replicator = replicator_create(sim_world(def->sim), &def->replication);
     sim_observe(def->sim, replicator_observer(match->replicator));
@@ -26,6 +28,7 @@ void match_destroy(Match *match) {
     if (!match) return;
     array_each(Session *, session, &match->sessions) session_free(*session);
     session_free(match->spent);
+    gate_free(&match->gate);
     if (match->def.sim) sim_unobserve(match->def.sim, match->replicator);
     replicator_destroy(match->replicator);
     sim_input_free(&match->input);
@@ -42,7 +45,7 @@ void match_destroy(Match *match) {
 
 /* ---- What comes in ---- */
 
-void match_set_time(Match *match, double now) { match->now = now; }
+void match_set_time(Match *match, double now) { match->now = match->gate.now = now; }
 
 static Session *session_of(const Match *match, SessionId id) {
     assert(id < match->sessions.count && match->sessions.items[id]);
@@ -61,12 +64,13 @@ SessionId match_connect(Match *match, const MatchClient *client) {
     *session = (Session){match, id, SESSION_GREETING, client->address, client->max_payload, .connected_at = match->now};
     const MatchLimits *limits = &match->def.limits;
     session->messages =
-        rate_limit_start(limits->max_message_rate, FIRST_MESSAGE_SECONDS, hello_rate_window(limits), match->now);
+        rate_limit_start(limits->max_message_rate, FIRST_MESSAGE_SECONDS, session_rate_window(limits), match->now);
     if (client->claims) {
         session->vouched = true;
         session->user_id = client->claims->user_id;
         session->role = client->claims->spectator ? ROLE_SPECTATOR : ROLE_PLAYER;
         snprintf(session->name, sizeof session->name, "%s", client->claims->name);
+        if (client->claims->json[0]) session->claims = memory_copy_text(client->claims->json);
     }
     if (match->draining) session_close(session, CLOSE_SHUTDOWN, NULL);
     return id;
@@ -101,13 +105,14 @@ static void read_remote(Session *session, Wire *w) {
     wire_u64(w, &(uint64_t){0}, PROTOCOL_MAX_COUNTER);
     RemoteMessage message = remote_read(w, &match->remote_values, &match->remote_text);
     if (w->failed) return;
-    const RemoteEvent *remote = NULL;
+    const Instance *remote = NULL;
     if (session->role == ROLE_PLAYER && viewer_may_see(session->viewer, message.remote))
-        remote = world_instance_of(sim_world(match->def.sim), message.remote, &remote_event_class);
+        remote = world_instance(sim_world(match->def.sim), message.remote);
     RemoteVerdict verdict = REMOTE_DROPPED;
-    if (remote) {
+    if (remote && (remote->class == &remote_event_class || remote->class == &remote_function_class)) {
+        bool reliable = remote->class == &remote_function_class || ((const RemoteEvent *)remote)->reliable;
         viewer_blank_hidden(session->viewer, match->remote_values.items, message.count);
-        verdict = remote_queue_receive(&session->remotes, &message, remote->reliable, match->now,
+        verdict = remote_queue_receive(&session->remotes, &message, reliable, match->now,
                                        session->arriving ? NULL : &match->input, session->number);
     }
     ++*(verdict == REMOTE_ACCEPTED ? &match->counts.remotes_received : &match->counts.remotes_dropped);
@@ -197,9 +202,12 @@ static bool step_footage(Match *match) {
 bool match_step(Match *match) {
     match->steps++;
     if (match->def.footage) return step_footage(match);
+    gate_receive(&match->gate, match->now);
+    admit_take_notices(match);
     take_inputs(match);
     recorder_tick(match->recorder, match->def.sim, &match->input);
     sim_input_clear(&match->input);
+    gate_send(&match->gate);
     return true;
 }
 
@@ -226,9 +234,15 @@ static void publish_simulation(Match *match) {
     const SimReport *report = sim_report(match->def.sim);
     for (uint32_t i = 0; i < report->kick_count; i++) {
         /* A number that was given up in this tick may already be a newcomer's. */
-        Session *session = player_numbered(match, report->kicks[i].session);
-        if (session && !session->arriving) session_close(session, CLOSE_KICKED, report->kicks[i].reason);
+        const Kick *kick = &report->kicks[i];
+        Session *session = player_numbered(match, kick->session);
+        if (!session || session->arriving) continue;
+        if (kick->token)
+            session_transfer(session, &(Destination){kick->address, kick->web_address, kick->token});
+        else
+            session_close(session, CLOSE_KICKED, kick->reason);
     }
+    admit_take_notices(match);
 }
 
 static bool is_too_slow(const Session *session) {

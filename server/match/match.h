@@ -9,6 +9,7 @@
 #include "net/address.h"
 #include "net/admission/claims.h"
 #include "proto/remote.h"
+#include "server/match/gate.h"
 #include "server/recording/footage.h"
 #include "server/recording/recorder.h"
 #include "server/replicate/replicator.h"
@@ -33,11 +34,13 @@ typedef struct MatchDef {
     const Log *log;
     uint64_t seed; /* of the user ids of clients that have none; give each run another */
     bool guests;   /* a client's secret gives it a lasting user id */
+    Store *store;  /* may be NULL */
 } MatchDef;
 
-/* Since the start, but for the first two. */
+/* Since the start, but for the first three. */
 typedef struct MatchCounts {
     uint32_t present[ROLE_COUNT], away[ROLE_COUNT]; /* an admitted session is in one of the two */
+    uint32_t entering[ROLE_COUNT];
     uint64_t admitted, resumed, closed[CLOSE_REASON_COUNT];
     uint64_t left; /* of their own accord; these are not in `closed` */
     uint64_t remotes_received, remotes_dropped, remotes_sent;
@@ -49,7 +52,8 @@ typedef struct Match {
     Replicator *replicator; /* NULL when it shows footage */
     Recorder *recorder;     /* may be NULL */
     SimInput input;         /* for the next step */
-    bool draining;          /* nobody else may join */
+    Gate gate;
+    bool draining; /* nobody else may join */
     MatchCounts counts;
     double now; /* seconds */
 

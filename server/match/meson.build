@@ -1,6 +1,8 @@
-match_uses = [recording_dep, admission_dep]
+match_uses = [recording_dep, admission_dep, store_dep]
 match_library = static_library('match', files(
+  'admit.c',
   'arrivals.c',
+  'gate.c',
   'gateway.c',
   'hello.c',
   'input_buffer.c',

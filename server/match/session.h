@@ -7,7 +7,13 @@
 #include "server/recording/replay_feed.h"
 #include "server/replicate/owned/owned_feed.h"
 
-typedef enum SessionState { SESSION_GREETING, SESSION_ADMITTED, SESSION_CLOSED } SessionState;
+typedef enum SessionState {
+    SESSION_GREETING,
+    SESSION_ENTERING, /* it waits at the gate, and has been sent nothing */
+    SESSION_ADMITTED,
+    SESSION_DEPARTING, /* it has left for another server, and is told where once its data is released */
+    SESSION_CLOSED
+} SessionState;
 
 struct Session {
     Match *match;
@@ -20,6 +26,9 @@ struct Session {
     Bytes outbox; /* each message as its length times two, plus one if it is reliable, and then its bytes */
     bool has_mail, send_failed;
     CloseReason close_reason;
+    char *claims;     /* its token's; may be NULL */
+    Entrant *entrant; /* from its hello on */
+    Bytes goodbye;    /* while it is departing */
 
     /* Once admitted: */
     bool away; /* silent, but its place is kept */
@@ -50,6 +59,12 @@ struct Session {
 
 extern const char *const role_names[ROLE_COUNT];
 
+static inline bool session_has_place(const Session *session) {
+    return session->state == SESSION_ENTERING || session->state == SESSION_ADMITTED;
+}
+
+/* The time over which a client's rates are averaged, since all that it sent during an outage arrives together. */
+double session_rate_window(const MatchLimits *limits);
 Sender session_sender(Session *session);
 void session_log(const Session *session, const char *what, const char *cause);
 void session_set_away(Session *session, bool away);
@@ -57,6 +72,8 @@ void session_set_away(Session *session, bool away);
 void session_lose(Session *session);
 /* `text` may be NULL for the reason's usual words. */
 void session_close(Session *session, CloseReason reason, const char *text);
+/* Its player leaves now, and its goodbye follows when the gate has released their data. */
+void session_transfer(Session *session, const Destination *destination);
 /* Says goodbye, and nothing else: another session has taken its Player. */
 void session_retire(Session *session);
 void session_free(Session *session);

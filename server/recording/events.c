@@ -3,12 +3,13 @@
 
 #include <string.h>
 
-_Static_assert(sizeof(void *) != 8 || (sizeof(SimEvent) == 104 && sizeof(PlayerInput) == 624),
+_Static_assert(sizeof(void *) != 8 || (sizeof(SimEvent) == 120 && sizeof(PlayerInput) == 624),
                "give what was added a row in the tables below, and then state the new size here");
 
 /* By a kind's number in a recording, less one. */
-static const SimEventKind kinds[] = {SIM_JOIN,     SIM_LEAVE,         SIM_REMOTE,  SIM_RELOAD,   SIM_PLAY,
-                                     SIM_EVALUATE, SIM_HTTP_RESPONSE, SIM_CLOSING, SIM_ALLOCATED};
+static const SimEventKind kinds[] = {SIM_JOIN,      SIM_LEAVE,    SIM_REMOTE,        SIM_RELOAD,
+                                     SIM_PLAY,      SIM_EVALUATE, SIM_HTTP_RESPONSE, SIM_CLOSING,
+                                     SIM_ALLOCATED, SIM_JOINING,  SIM_DATA_ANSWER};
 _Static_assert(COUNT_OF(kinds) == SIM_EVENT_KINDS, "add the new kind at the end of this list");
 
 /* By a remote value's number; lists and maps follow. */
@@ -45,6 +46,8 @@ static const Member event_members[] = {
     ID_MEMBERS(15, SimEvent, message.remote),
     {MEMBER(17, MEMBER_UNSIGNED, SimEvent, request)},
     {MEMBER(18, MEMBER_UNSIGNED, SimEvent, status)},
+    {MEMBER(19, MEMBER_TEXT, SimEvent, claims)},
+    {MEMBER(20, MEMBER_UNSIGNED, SimEvent, version)},
     {0},
 };
 
@@ -179,6 +182,9 @@ static bool is_reference(const RemoteValue *item) {
 }
 
 void events_put(EventCoder *coder, Bytes *out, const World *world, const SimInput *input) {
+    /* The difference wraps when the clock is set back. */
+    if (input->clock_ms)
+        fields_put_number(out, ITEM_CLOCK, input->clock_ms - coder->clock_ms), coder->clock_ms = input->clock_ms;
     array_each(const SimEvent, event, &input->events) {
         const RemoteValue *values = event->message.values;
         put_path(coder, out, world, event->spawn);
@@ -284,7 +290,7 @@ static bool read_event(EventCoder *coder, Fields in, SimInput *input) {
     if (value_count > REMOTE_MAX_VALUES || !fields_next(&in, &field) || field.number != EVENT_KIND) return false;
     if (field.value - 1 >= COUNT_OF(kinds)) return coder->skipped = true;
     RemoteValue *values = arena_take(&input->memory, value_count + 1, sizeof *values);
-    SimEvent event = {kinds[field.value - 1], .name = "", .text = "", .message.values = values};
+    SimEvent event = {kinds[field.value - 1], .name = "", .text = "", .claims = "", .message.values = values};
     for (bool good = true; fields_next(&in, &field);) {
         size_t length;
         if (field.number == EVENT_TEXT) {
@@ -305,5 +311,6 @@ static bool read_event(EventCoder *coder, Fields in, SimInput *input) {
 }
 
 bool events_read(EventCoder *coder, const Field *item, const World *world, SimInput *input) {
+    if (item->number == ITEM_CLOCK) return input->clock_ms = coder->clock_ms += item->value, true;
     return item->number == ITEM_PATH ? read_path(coder, item->bytes, world) : read_event(coder, item->bytes, input);
 }

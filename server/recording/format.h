@@ -31,7 +31,8 @@ enum {
     ITEM_EVENT = 4,
     ITEM_DIGEST = 5,
     ITEM_END = 6,
-    ITEM_TIME_STOP = 7
+    ITEM_TIME_STOP = 7,
+    ITEM_CLOCK = 8
 };
 /* Those of a file, which has a text or else the reason why it could not be read. */
 enum { FILE_PATH = 1, FILE_TEXT = 2, FILE_FAULT = 3 };
@@ -64,11 +65,12 @@ typedef struct EventCoder {
      * that of another instance here, and its place in `stand_ins`. */
     Map named;
     Array(InstanceId) stand_ins;
-    bool skipped; /* the reader met something that a later release added */
+    uint64_t clock_ms; /* the last that was given */
+    bool skipped;      /* the reader met something that a later release added */
 } EventCoder;
 
 /* Both take the world as it is before the tick. */
 void events_put(EventCoder *coder, Bytes *out, const World *world, const SimInput *input);
-/* Takes an ITEM_PATH or ITEM_EVENT. False if it is malformed. `input` borrows text from the item. */
+/* Takes an ITEM_CLOCK, ITEM_PATH or ITEM_EVENT. False if it is malformed. `input` borrows text from the item. */
 bool events_read(EventCoder *coder, const Field *item, const World *world, SimInput *input);
 void event_coder_free(EventCoder *coder);

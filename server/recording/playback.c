@@ -135,6 +135,7 @@ static RecordingEnd read_tick(Playback *playback, Fields *digest) {
         bool good = true;
         switch (item.number) {
         case ITEM_FILE: good = keep_file(playback, item.bytes); break;
+        case ITEM_CLOCK:
         case ITEM_PATH:
         case ITEM_EVENT: good = events_read(&playback->coder, &item, sim_world(playback->sim), &playback->input); break;
         case ITEM_TIME_STOP: array_push(&playback->input.time_stops, item.value); break;

@@ -30,6 +30,7 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
 
     entries_note_edit(replicator, world->workspace->id.index, EDIT_SUBTREE);
     entries_note_edit(replicator, world->storage->id.index, EDIT_SUBTREE);
+    if (world->players) entries_note_edit(replicator, world->players->id.index, EDIT_SUBTREE);
     edits_collect(replicator, NULL);
     return replicator;
 }

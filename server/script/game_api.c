@@ -81,6 +81,15 @@ void scripts_allocated(Scripts *scripts, const char *text, uint32_t size, uint32
     runtime_settle(scripts);
 }
 
+void scripts_advance_clock(Scripts *scripts, uint64_t clock_ms) {
+    double *clock = &scripts->server->clock_ms;
+    *clock = clock_ms ? fmin((double)clock_ms, 0x1p53) : *clock + 1000.0 / TICKS_PER_SECOND;
+}
+
+static int now(lua_State *lua) {
+    return push_exact_value(lua, value_number(round(scripts_of(lua)->server->clock_ms) / 1000));
+}
+
 static int get_resumed(lua_State *lua) { return push_value(lua, value_bool(world_of(lua)->resumed)); }
 
 static int shut_down(lua_State *lua) {
@@ -93,6 +102,7 @@ static const ApiMember game_members[] = {
     GETTER("resumed", get_resumed, "boolean", "Whether the world came from a save, with all that scripts had built."),
     GETTER("allocation", get_allocation, "{ labels: table<string, string>, annotations: table<string, string> }?",
            "What `allocated` fired with; nil until then."),
+    METHOD("now", now, "", "number", "The wall clock at the start of this tick, in seconds since 1970."),
     METHOD("tween", tween_start, "instance: Instance, options: table, goals: table", "Tween",
            "Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, "
            "`reverses`."),

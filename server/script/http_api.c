@@ -118,11 +118,10 @@ static int request(lua_State *lua) {
         const char *why = "too many requests are waiting for their responses";
         return push_response(lua, &(HttpResponse){0, 0, "", why, (uint32_t)strlen(why)});
     }
-    uint32_t ticket = task_begin_wait(lua), id = ++scripts->server->last_http_request;
+    ParkedThread thread = task_park(lua);
+    uint32_t id = ++scripts->server->last_http_request;
     const Actor *actor = scripts->sandbox->actor;
-    lua_pushthread(lua);
-    int thread = luaL_ref(lua, LUA_REGISTRYINDEX);
-    array_push(&scripts->server->http_waits, (HttpWait){id, actor->id, ticket, bytes, thread});
+    array_push(&scripts->server->http_waits, (HttpWait){id, bytes, thread});
     array_push(&scripts->server->http_requests,
                (HttpRequest){id, scripts_keep_for_tick(scripts, actor->name), method, keep(scripts, url, strlen(url)),
                              keep(scripts, headers, strlen(headers)), keep(scripts, body, size), (uint32_t)size,
@@ -136,37 +135,27 @@ static HttpWait *find_wait(Scripts *scripts, uint32_t request_id) {
     return NULL;
 }
 
-static void end_wait(Scripts *scripts, HttpWait *wait) {
-    luaL_unref(scripts->sandbox->main, LUA_REGISTRYINDEX, wait->thread);
-    *wait = array_pop(&scripts->server->http_waits);
-}
+static void end_wait(Scripts *scripts, HttpWait *wait) { *wait = array_pop(&scripts->server->http_waits); }
 
 void scripts_http_response(Scripts *scripts, const HttpResponse *response) {
     Sandbox *sandbox = scripts->sandbox;
-    lua_State *lua = sandbox->main;
     HttpWait *wait = find_wait(scripts, response->request);
     if (!wait) return;
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, wait->thread);
-    lua_State *thread = lua_tothread(lua, -1);
-    const Actor *actor = task_state(thread)->ticket == wait->ticket ? sandbox_actor(sandbox, wait->author) : NULL;
+    ParkedThread thread = wait->thread;
+    const Actor *actor = sandbox_actor(sandbox, thread.actor);
     end_wait(scripts, wait);
-    if (actor) {
-        sandbox->recipient = actor->group;
-        push_response(lua, response);
-        sandbox->recipient = NULL;
-        /* Responses may come in a heap, through no fault of the script. */
-        sandbox->host_pays = true;
-        task_run(lua, thread, 1);
-        sandbox->host_pays = false;
-    }
-    lua_pop(lua, 1);
+    if (!actor) return;
+    sandbox->recipient = actor->group;
+    int count = push_response(sandbox->main, response);
+    sandbox->recipient = NULL;
+    task_resume_parked(sandbox, thread, count);
 }
 
 void http_drop_requests_of_runaways(Scripts *scripts) {
     uint32_t kept = 0;
     array_each(const HttpRequest, made, &scripts->server->http_requests) {
         HttpWait *wait = find_wait(scripts, made->id);
-        uint32_t why = wait ? map_get(&scripts->stopped, wait->author) : NO_INDEX;
+        uint32_t why = wait ? map_get(&scripts->stopped, wait->thread.actor) : NO_INDEX;
         if (why == ACTOR_OVER_BUDGET || why == ACTOR_OVER_MEMORY)
             end_wait(scripts, wait);
         else

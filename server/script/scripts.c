@@ -44,6 +44,7 @@ Scripts *scripts_create(const ScriptsDef *def, Error *err) {
     *scripts = (Scripts){def->world, def->players->instance, .end = &end, memory_new(1, sizeof(ServerScripts))};
     scripts->server->players = def->players;
     scripts->server->project = def->project;
+    scripts->server->clock_ms = SCRIPTS_FIRST_CLOCK_MS - 1000.0 / TICKS_PER_SECOND;
     runtime_init(scripts, limits_of(def));
     lua_State *lua = scripts->sandbox->main;
     signal_new(lua);
@@ -55,6 +56,8 @@ Scripts *scripts_create(const ScriptsDef *def, Error *err) {
     api_install(lua, &tween_api);
     api_install(lua, &http_api);
     api_install(lua, &json_api);
+    api_install(lua, &data_store_api);
+    api_install(lua, &join_request_api);
     scripts->server->watchdog = watchdog_create(scripts->sandbox, err);
     if (scripts->server->watchdog) return scripts;
     scripts_destroy(scripts);
@@ -71,6 +74,11 @@ void scripts_destroy(Scripts *scripts) {
     array_free(&scripts->server->console.running);
     array_free(&scripts->server->console.lines);
     array_free(&scripts->server->json_text);
+    data_free(&scripts->server->data);
+    array_free(&scripts->server->screenings);
+    array_free(&scripts->server->verdicts);
+    array_free(&scripts->server->calls);
+    map_free(&scripts->server->call_places);
     free(scripts->server);
     free(scripts);
 }
@@ -85,6 +93,8 @@ void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
 
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t *time_stops) {
     scripts->server->posts.count = scripts->server->http_requests.count = scripts->server->console.lines.count = 0;
+    scripts->server->verdicts.count = 0;
+    data_begin_tick(&scripts->server->data);
     runtime_begin_tick(scripts, spent_remains);
     orphans_collect(scripts);
     sandbox_renew_time(scripts->sandbox, time_stops);
@@ -127,6 +137,10 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     drop_posts_of_runaways(scripts);
     http_drop_requests_of_runaways(scripts);
     console_end_tick(scripts);
+    remote_functions_end_tick(scripts);
+    join_end_tick(scripts);
+    scripts->server->screens_joins = join_has_handlers(scripts);
+    player_data_autosave(scripts);
     scripts->server->closed = game_has_closed(scripts);
     advice_give(scripts);
     watchdog_run(scripts->server->watchdog, false);
@@ -149,6 +163,12 @@ ScriptsReport scripts_report(const Scripts *scripts) {
                            .file_modules = scripts->file_modules.items,
                            .file_module_count = scripts->file_modules.count,
                            .closed = scripts->server->closed,
+                           .data_requests = scripts->server->data.requests.items,
+                           .data_request_count = scripts->server->data.requests.count,
+                           .verdicts = scripts->server->verdicts.items,
+                           .verdict_count = scripts->server->verdicts.count,
+                           .screens_joins = scripts->server->screens_joins,
+                           .clock_ms = (uint64_t)scripts->server->clock_ms,
                            .bytes = scripts->sandbox->bytes,
                            .objects = scripts->sandbox->objects};
 }

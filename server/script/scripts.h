@@ -2,6 +2,7 @@
 #pragma once
 
 #include "script/lines.h"
+#include "server/data/request.h"
 #include "server/game/events.h"
 #include "server/game/players.h"
 #include "server/worldfile/project_files.h"
@@ -9,6 +10,7 @@
 
 #define SCRIPTS_DEFAULT_BUDGET UINT64_C(20000000)
 #define SCRIPTS_DEFAULT_MEMORY_MIB 256
+#define SCRIPTS_FIRST_CLOCK_MS UINT64_C(946684800000) /* the start of 2000, until the host gives a time */
 
 typedef struct Scripts Scripts;
 
@@ -44,6 +46,19 @@ typedef struct HttpResponse {
     uint32_t size;
 } HttpResponse;
 
+/* Someone who asks to join. `claims` and `data` are JSON, or empty. */
+typedef struct JoinRequest {
+    uint32_t request;
+    uint64_t user_id;
+    const char *name, *claims, *data;
+    bool spectator;
+} JoinRequest;
+
+typedef struct JoinVerdict {
+    uint32_t request;
+    const char *refusal; /* NULL lets them in */
+} JoinVerdict;
+
 typedef enum ConsoleLineKind { CONSOLE_PRINT, CONSOLE_RESULT, CONSOLE_ERROR } ConsoleLineKind;
 
 /* What came of scripts_evaluate. A result or an error is the last. */
@@ -69,7 +84,12 @@ typedef struct ScriptsReport {
     const uint64_t *time_stops;     /* where the clock stopped a script, for a recording */
     const InstanceId *file_modules; /* all that `require` has made of files so far */
     uint32_t time_stop_count, file_module_count;
-    bool closed; /* `game.closing` has fired, and its handlers have ended */
+    bool closed;                      /* `game.closing` has fired, and its handlers have ended */
+    const DataRequest *data_requests; /* each with an id is owed one scripts_data_answered */
+    const JoinVerdict *verdicts;
+    uint32_t data_request_count, verdict_count;
+    bool screens_joins; /* `Players.joining` has handlers */
+    uint64_t clock_ms;
 } ScriptsReport;
 
 /* Every Script's `source` has been read from its `file`. They start in the first tick. NULL with a reason. */
@@ -87,9 +107,18 @@ void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t
 void scripts_reload(Scripts *scripts, const char *file, const char *text);
 /* Starts the scripts that have come under `workspace`, and clears away those that have ended. */
 void scripts_settle(Scripts *scripts);
+/* Sets what `game:now()` gives; with 0, to one tick later. */
+void scripts_advance_clock(Scripts *scripts, uint64_t clock_ms);
+/* A report has the verdict, within 15 s. */
+void scripts_joining(Scripts *scripts, const JoinRequest *join);
+/* First of all for each new Player. Saves are made under `lease`, and not at all with 0. */
+void scripts_player_loaded(Scripts *scripts, const Player *player, uint32_t lease, const char *json,
+                           const char *claims);
+void scripts_data_answered(Scripts *scripts, const DataAnswer *answer);
 void scripts_player_added(Scripts *scripts, const Player *player);
+/* It also makes their last save. */
 void scripts_player_removing(Scripts *scripts, const Player *player);
-void scripts_remote_received(Scripts *scripts, const Player *player, const RemoteMessage *message);
+void scripts_remote_received(Scripts *scripts, Player *player, const RemoteMessage *message);
 void scripts_evaluate(Scripts *scripts, uint32_t request, const char *source);
 void scripts_http_response(Scripts *scripts, const HttpResponse *response);
 /* Fires `game.allocated`, the first time. `text` holds keys and values in turn, each ended by a zero byte: that many

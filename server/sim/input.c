@@ -8,12 +8,31 @@ static const char *keep(SimInput *input, const char *text) {
 }
 
 void sim_input_join(SimInput *input, uint32_t session, uint64_t user_id, const char *name) {
-    array_push(&input->events, (SimEvent){SIM_JOIN, session, user_id, keep(input, name)});
+    array_push(&input->events, (SimEvent){SIM_JOIN, session, user_id, keep(input, name), "", ""});
 }
 
 void sim_input_place_join(SimInput *input, Vec3 position) {
     array_last(&input->events).has_position = true;
     array_last(&input->events).position = position;
+}
+
+void sim_input_identify_join(SimInput *input, uint32_t lease, const char *data, const char *claims) {
+    SimEvent *join = &array_last(&input->events);
+    join->request = lease;
+    join->text = keep(input, data);
+    join->claims = keep(input, claims);
+}
+
+void sim_input_joining(SimInput *input, const JoinRequest *join) {
+    array_push(&input->events,
+               (SimEvent){SIM_JOINING, 0, join->user_id, keep(input, join->name), .status = join->spectator});
+    sim_input_identify_join(input, join->request, join->data, join->claims);
+}
+
+void sim_input_data_answer(SimInput *input, const DataAnswer *answer) {
+    array_push(&input->events,
+               (SimEvent){SIM_DATA_ANSWER, .text = keep(input, answer->text), .version = answer->version,
+                          .request = answer->id, .status = answer->outcome});
 }
 
 void sim_input_play(SimInput *input, uint32_t session, const PlayerInput *played, float ping) {
@@ -66,6 +85,7 @@ void sim_input_allocated(SimInput *input, const char *const *labels, uint32_t la
 
 void sim_input_clear(SimInput *input) {
     input->events.count = input->time_stops.count = 0;
+    input->clock_ms = 0;
     arena_reset(&input->memory);
 }
 

@@ -2,8 +2,7 @@
  */
 #pragma once
 
-#include "world/character/input.h"
-#include "world/remote.h"
+#include "server/script/scripts.h"
 
 typedef enum SimEventKind {
     SIM_JOIN,
@@ -15,6 +14,8 @@ typedef enum SimEventKind {
     SIM_HTTP_RESPONSE,
     SIM_CLOSING,
     SIM_ALLOCATED,
+    SIM_JOINING,
+    SIM_DATA_ANSWER,
     SIM_EVENT_KINDS
 } SimEventKind;
 
@@ -24,14 +25,16 @@ typedef struct SimEvent {
     uint64_t user_id;
     const char *name; /* of the player, or of the reloaded file within the project */
     const char *text;
+    const char *claims; /* of a joining player, whose data is the `text`; both are JSON, or empty */
+    int64_t version;    /* of a stored entry */
     RemoteMessage message;
     const PlayerInput *input;
     float ping;
     bool has_position; /* a join may say where the character appears */
     Vec3 position;
     InstanceId spawn; /* or at which SpawnLocation */
-    uint32_t request; /* which line of Lua this is, or which HTTP request it answers */
-    uint32_t status;  /* of an HTTP response; 0 if none came */
+    uint32_t request; /* which line of Lua or join this is, which request it answers, or a player's lease */
+    uint32_t status;  /* of an HTTP response, or 0 if none came; a DataOutcome; 1 if a spectator is joining */
     uint32_t size;    /* of an HTTP response's `text`, which may hold zero bytes; one more follows it */
 } SimEvent;
 
@@ -39,12 +42,17 @@ typedef struct SimEvent {
 typedef struct SimInput {
     Array(SimEvent) events;
     Array(uint64_t) time_stops; /* in a replay, those of the tick's ScriptsReport, and then 0 */
+    uint64_t clock_ms;          /* since 1970; with 0 the clock goes on by one tick */
     Arena memory;
 } SimInput;
 
 void sim_input_join(SimInput *input, uint32_t session, uint64_t user_id, const char *name);
-/* Of the join that was just added. */
+/* Both are of the join that was just added. Saves are made under `lease`, and not at all with 0. */
 void sim_input_place_join(SimInput *input, Vec3 position);
+void sim_input_identify_join(SimInput *input, uint32_t lease, const char *data, const char *claims);
+/* The report of this tick or a later one has the verdict. */
+void sim_input_joining(SimInput *input, const JoinRequest *join);
+void sim_input_data_answer(SimInput *input, const DataAnswer *answer);
 /* It holds until the next. `ping` is in seconds. */
 void sim_input_play(SimInput *input, uint32_t session, const PlayerInput *played, float ping);
 void sim_input_leave(SimInput *input, uint32_t session);

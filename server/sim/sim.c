@@ -59,13 +59,23 @@ void sim_destroy(Sim *sim) {
     free(sim);
 }
 
+/* A character appears before `playerAdded`. If that then changes the team, it is moved before anyone has seen it. */
 static void welcome(Sim *sim, Player *player, const SimEvent *join) {
-    const StarterPlayer *starter = world_starter_player(sim->world);
-    player->respawn_location = join->spawn;
-    if (starter && starter->auto_spawn)
-        characters_spawn(&sim->players.characters, sim->world, player, join->has_position ? &join->position : NULL);
+    World *world = sim->world;
+    Characters *characters = &sim->players.characters;
+    const StarterPlayer *starter = world_starter_player(world);
+    scripts_player_loaded(sim->scripts, player, join->request, join->text, join->claims);
+    if (characters_may_spawn_at(world, player, join->spawn)) player->respawn_location = join->spawn;
+    Character *spawned = starter && starter->auto_spawn
+                             ? characters_spawn(characters, world, player, join->has_position ? &join->position : NULL)
+                             : NULL;
     player->respawn_location = NO_INSTANCE;
+    InstanceId team = player->team;
+    Vec3 place = spawned ? spawned->state.position : VEC3_ZERO;
     scripts_player_added(sim->scripts, player);
+    if (spawned && spawned->settings.instance.active && !join->has_position && !instance_id_equal(team, player->team) &&
+        vec3_distance(place, spawned->state.position) == 0)
+        characters_place_at_spawn(characters, world, spawned, player);
 }
 
 static void apply_player_event(Sim *sim, const SimEvent *event) {
@@ -96,6 +106,14 @@ static void apply_event(Sim *sim, const SimEvent *event) {
     case SIM_HTTP_RESPONSE:
         scripts_http_response(sim->scripts,
                               &(HttpResponse){event->request, event->status, event->name, event->text, event->size});
+        break;
+    case SIM_JOINING:
+        scripts_joining(sim->scripts, &(JoinRequest){event->request, event->user_id, event->name, event->claims,
+                                                     event->text, event->status});
+        break;
+    case SIM_DATA_ANSWER:
+        scripts_data_answered(sim->scripts,
+                              &(DataAnswer){event->status, event->request, true, event->version, (char *)event->text});
         break;
     case SIM_CLOSING: scripts_close(sim->scripts, event->text); break;
     case SIM_ALLOCATED: scripts_allocated(sim->scripts, event->text, event->size, event->request); break;
@@ -139,6 +157,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
     sim->players.kicks.count = 0;
     scripts_begin_tick(sim->scripts, sim->events.spent_remains,
                        input && input->time_stops.count ? input->time_stops.items : NULL);
+    scripts_advance_clock(sim->scripts, input ? input->clock_ms : 0);
     game_events_begin(&sim->events, sim->world);
     apply_input(sim, input ? input : &(SimInput){0});
     scripts_before_step(sim->scripts);

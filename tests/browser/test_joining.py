@@ -102,3 +102,12 @@ def test_the_page_plays_through_tumble_view(browser, serve, tmp_path):
     with viewing(serve_game(serve, tmp_path).game) as site:
         join(browser, site, "Ada")
         assert still_plays(browser)
+
+
+def test_the_page_follows_a_transfer_as_the_same_guest(browser, serve, tmp_path):
+    flags = "--web", f"{ADDRESS or '127.0.0.1'}:0", "--guests", "--data", tmp_path / "game.db"
+    lobby, match = (serve_game(serve, tmp_path, *flags) for _ in range(2))
+    join(browser, lobby.site, "Ada")
+    lua(lobby, f"local p = Players:find('Ada') p.data.coins = 7 p:sendTo('{match.site}')")
+    until(lambda: lua(match, "Players:find('Ada') and Players:find('Ada').data.coins") == "7")
+    assert match.site in browser.current_url and "guest" not in browser.current_url

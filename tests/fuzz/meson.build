@@ -1,6 +1,7 @@
 # NAME.c becomes the program tests/fuzz/fuzz-NAME. Outside tools/fuzz it is only compiled, for the linters.
 fuzz_targets = {
   'client': [match_dep, client_core_dep],
+  'data': [data_values_dep],
   'datagrams': [udp_dep],
   'server': [match_dep, client_core_dep],
   'keys': [world_dep],

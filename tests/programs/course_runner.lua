@@ -65,6 +65,7 @@ end
 go(48, 72)
 task.wait(2)
 go(48, 106, function() return level(me.velocity).magnitude < 4 end)
+task.wait(0.1)
 for name, seconds in pairs(workspace:find("Leaderboard"):getAttributes()) do print("board", name, seconds) end
 print("cracks", workspace:find("Wall"):getAttribute("broken"))
 game:shutdown()

@@ -113,10 +113,13 @@ def test_walking_from_the_spawn_into_the_back_of_a_car_is_enough(play):
     assert frames[-1]["characters"]["P"]["state"] == "seated"
 
 
-def test_records_go_by_user_and_not_by_name(play):
+def test_records_go_by_user_and_not_by_name_and_are_there_at_the_next_visit(play):
     source = """local Board, board = require("Board"), workspace:find("Leaderboard")
-        local first, second = { name = "Player", userId = 1 }, { name = "Player", userId = -11 }
+        task.wait() local first, second = table.unpack(Players:getPlayers())
+        second.name = first.name
         print(Board.record(board, first, 30), Board.best(board, second), Board.record(board, second, 50))
         first.name = "Ada"
-        print(Board.record(board, first, 31), Board.record(board, first, 29), json.encode(board:getAttributes()))"""
-    assert play(1, source)[0] == ["true\tnil\ttrue", 'false\ttrue\t{"Ada#1":29,"Player#-11":50}']
+        print(Board.record(board, first, 31), Board.record(board, first, 29), json.encode(board:getAttributes()))
+        local back = Players.playerAdded:wait() task.wait(0.3) print(back.character:getAttribute("medal"))"""
+    printed = play(80, source, join(None), join(None, "Q"), do(30, "Q", leave=True), join(None, "Q", 40))[0]
+    assert printed == ["true\tnil\ttrue", 'false\ttrue\t{"Ada#1":29,"P#2":50}', "silver"]

@@ -10,8 +10,9 @@ from harness import TUMBLE, TUMBLED, loose
 from operating_harness import ctl, logged, lua, metric, serve_game, spectate
 from test_network import LOOPBACK, run, until
 
-GUARDED = [("GET", "/players"), ("GET", "/tree")]
-GUARDED += [("POST", path) for path in ("/kick", "/lua", "/reload", "/save", "/drain")]
+GUARDED = [("GET", "/players"), ("GET", "/tree"), ("GET", "/data"), ("GET", "/data/export"), ("GET", "/bans")]
+GUARDED += [("POST", path) for path in ("/kick", "/lua", "/reload", "/save", "/drain", "/ban", "/unban")]
+GUARDED += [("POST", f"/data/{action}") for action in ("set", "erase", "backup")]
 
 
 def call(server, method, path, body=None, authorization=None):

@@ -99,7 +99,8 @@ def test_the_fleet_the_image_and_the_unit_agree_with_the_server(serve, tmp_path)
     run(TUMBLE, "token", "--new-key", tmp_path / "key")
     (tmp_path / "key").chmod(pod["volumes"][0]["secret"]["defaultMode"])
     # Flags override the addresses and the paths.
-    server = serve_game(serve, tmp_path, "--token-key", tmp_path / "key", *WEB, **given)
+    server = serve_game(serve, tmp_path, "--token-key", tmp_path / "key", "--data", tmp_path / "data.db", *WEB,
+                        **given)
     assert server.get("/readyz")[0] == 200 and "is no setting" not in server.log.read_text()
 
 

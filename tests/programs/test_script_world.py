@@ -119,7 +119,7 @@ def test_no_sequence_of_calls_crashes_the_server():
     """Every member in the reference, on any object, with any arguments."""
     reference = subprocess.run([TUMBLE, "schema"], capture_output=True, text=True, check=True).stdout
     classes = re.findall(r"^### (\w+)", reference.split("## Lua")[0], re.MULTILINE)
-    methods = set(re.findall(r"^\| `:(\w+)", reference, re.MULTILINE)) - {"wait", "waitFor", "shutdown"}
+    methods = set(re.findall(r"^\| `:(\w+)", reference, re.MULTILINE)) - {"wait", "waitFor", "shutdown", "ban", "unban"}
     fields = set(re.findall(r"^\| `(\w+)[`(]", reference, re.MULTILINE)) - {"source"}
     lists = "".join(f"local {name} = {{{', '.join(map(repr, sorted(words)))}}} "
                     for name, words in [("classes", classes), ("methods", methods), ("fields", fields)])

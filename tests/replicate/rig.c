@@ -179,7 +179,7 @@ static bool may_see(const Guest *guest, const Instance *instance) {
     const World *world = guest->rig->world;
     for (const Class *class = instance->class; class; class = class->base)
         if (class->flags & CLASS_SERVER_ONLY) return false;
-    if (instance == world->workspace || instance == world->storage) return true;
+    if (instance == world->workspace || instance == world->storage || instance == world->players) return true;
     if (instance->destroyed || instance->replication == REPLICATE_NEVER) return false;
     if (instance->replication == REPLICATE_CHOSEN && !world_audience_has(instance, guest->player)) return false;
     const Instance *parent = world_at(world, instance->parent);

@@ -143,7 +143,7 @@ Test(remote, a_client_cannot_name_or_use_what_it_may_not_see) {
         message_send(client->sender, true, w.out);
     }
     cr_assert(tumble_send(client, talk(client), guesses, COUNT_OF(guesses)));
-    expect_text(client, "Workspace Storage RemoteEvent Folder Character ");
+    expect_text(client, "Workspace Storage RemoteEvent Players Folder Player Character ");
     finish(&served, client);
 }
 

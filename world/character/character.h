@@ -100,6 +100,7 @@ typedef struct VehicleSeat {
 typedef struct SpawnLocation {
     Part part;
     bool enabled;
+    InstanceId team;
 } SpawnLocation;
 
 extern const Class character_settings_class, starter_player_class, character_class, force_field_class, ragdoll_class;

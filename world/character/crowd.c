@@ -92,6 +92,7 @@ void crowd_free(World *world) {
     array_free(&crowd->alterations);
     array_free(&crowd->members);
     array_free(&crowd->spawns);
+    array_free(&crowd->teams);
     array_free(&crowd->ended);
     array_free(&crowd->shapes);
     array_free(&crowd->blocks);

@@ -27,7 +27,7 @@ typedef struct Alteration {
 
 typedef struct Crowd {
     Array(Character *) members; /* the active ones, in the order that they came in */
-    Array(InstanceId) spawns;
+    InstanceIds spawns, teams;
     InstanceId starter;
     Array(EndedTouch) ended; /* of characters that left the workspace; whoever tells of these clears them */
 

@@ -2,6 +2,7 @@
 #include "world/assembly.h"
 #include "world/character/crowd.h"
 #include "world/character/forces.h"
+#include "world/classes/team.h"
 
 void seat_drive(World *world, Seat *seat, float throttle, float steer) {
     Instance *instance = &seat->part.instance;
@@ -101,16 +102,13 @@ const Class vehicle_seat_class = {
 
 static void open_spawn(World *world, Instance *spawn) { array_push(&world->crowd->spawns, spawn->id); }
 
-static void close_spawn(World *world, Instance *spawn) {
-    uint32_t kept = 0;
-    array_each(const InstanceId, id, &world->crowd->spawns)
-        if (!instance_id_equal(*id, spawn->id)) world->crowd->spawns.items[kept++] = *id;
-    world->crowd->spawns.count = kept;
-}
+static void close_spawn(World *world, Instance *spawn) { instance_ids_remove(&world->crowd->spawns, spawn->id); }
 
 static const Property spawn_properties[] = {
     {FIELD("enabled", TYPE_BOOL, SpawnLocation, enabled), .initial.boolean = true,
      .doc = "Off, only players whose `respawnLocation` it is appear on it."},
+    {FIELD("team", TYPE_REFERENCE, SpawnLocation, team), .target = &team_class, .flags = PROPERTY_REPLICATED,
+     .doc = "Its players appear on it, and no others while there is a SpawnLocation without a team."},
 };
 
 const Class spawn_location_class = {

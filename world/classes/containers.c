@@ -43,8 +43,8 @@ static const Property instance_properties[] = {
     {COMPUTED("name", TYPE_STRING, get_name, set_name), .flags = PROPERTY_REPLICATED, .effects = EFFECT_RENAMED,
      .doc = "At first the name of its class. It holds no / or #; siblings may share it."},
     {FIELD("shared", TYPE_BOOL, Instance, shared),
-     .doc = "On a child of `storage`: clients get it and all that it holds, but for scripts. On a ModuleScript: they "
-            "get and run its source."},
+     .doc = "On a child of `storage` or of a Player: clients get it and all that it holds, but for scripts. On a "
+            "Player or `Players`: they get all its attributes. On a ModuleScript: they get and run its source."},
     {FIELD("replication", TYPE_STRING, Instance, replication), .initial.string = "auto", .choices = replication_names,
      .doc = "Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the "
             "players given to `showTo`, and `never` keeps it on the server."},

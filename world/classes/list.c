@@ -8,6 +8,7 @@
 #include "world/classes/part.h"
 #include "world/classes/player.h"
 #include "world/classes/script.h"
+#include "world/classes/team.h"
 #include "world/classes/terrain.h"
 #include "world/rig/animator.h"
 #include "world/rig/motor.h"
@@ -72,5 +73,7 @@ const Class *const world_classes[] = {
     &input_action_class,
     &input_context_class,
     &camera_class,
+    &team_class,
+    &remote_function_class,
     NULL,
 };

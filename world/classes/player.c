@@ -2,12 +2,19 @@
 
 #include "world/character/character.h"
 #include "world/classes/containers.h"
+#include "world/classes/team.h"
+
+static const Property players_properties[] = {
+    {FIELD("sharedAttributes", TYPE_STRINGS, PlayerList, shared_attributes),
+     .doc = "The names of those attributes of each Player that every client is sent."},
+};
 
 const Class players_class = {
     .name = "Players",
     .base = &instance_class,
-    .size = sizeof(Instance),
-    .flags = CLASS_BUILT_IN | CLASS_SERVER_ONLY,
+    .size = sizeof(PlayerList),
+    .flags = CLASS_BUILT_IN,
+    PROPERTIES(players_properties),
     .doc = "Holds a Player for everyone who is playing.",
 };
 
@@ -39,10 +46,13 @@ static Value get_viewport(const World *world, const Instance *instance) {
 }
 
 static const Property player_properties[] = {
-    {COMPUTED("userId", TYPE_INTEGER, get_user_id, NULL), .flags = PROPERTY_READ_ONLY,
-     .doc = "Tells players apart, whatever their names. Without a token it is negative, and new at each join."},
-    {FIELD("character", TYPE_REFERENCE, Player, character), .target = &character_class, .flags = PROPERTY_READ_ONLY,
-     .doc = "Nil without one. Each respawn makes a new one."},
+    {COMPUTED("userId", TYPE_INTEGER, get_user_id, NULL), .flags = PROPERTY_READ_ONLY | PROPERTY_REPLICATED,
+     .doc = "Tells players apart, whatever their names. Without a token it is negative, and unless they are a guest, "
+            "new at each join."},
+    {FIELD("character", TYPE_REFERENCE, Player, character), .target = &character_class,
+     .flags = PROPERTY_READ_ONLY | PROPERTY_REPLICATED, .doc = "Nil without one. Each respawn makes a new one."},
+    {FIELD("team", TYPE_REFERENCE, Player, team), .target = &team_class, .flags = PROPERTY_REPLICATED,
+     .doc = "Nil without one. It decides where they next spawn."},
     {FIELD("respawnLocation", TYPE_REFERENCE, Player, respawn_location), .target = &part_class,
      .doc = "The part that they respawn on, in place of the next SpawnLocation."},
     {FIELD("ping", TYPE_NUMBER, Player, ping), .flags = PROPERTY_READ_ONLY, .doc = "Their round trip in seconds."},
@@ -61,7 +71,15 @@ const Class player_class = {
     .name = "Player",
     .base = &instance_class,
     .size = sizeof(Player),
-    .flags = CLASS_BUILT_IN | CLASS_SERVER_ONLY,
+    .flags = CLASS_BUILT_IN,
     PROPERTIES(player_properties),
     .doc = "Someone who has joined to play. It is destroyed when they leave.",
 };
+
+bool attribute_is_shared(const World *world, const Instance *instance, const char *name) {
+    if ((instance->class != &player_class && instance->class != &players_class) || instance->shared) return true;
+    const PlayerList *list = instance->class == &player_class ? (const PlayerList *)world->players : NULL;
+    for (uint32_t i = 0; list && i < list->shared_attributes.count; i++)
+        if (strcmp(list->shared_attributes.items[i], name) == 0) return true;
+    return false;
+}

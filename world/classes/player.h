@@ -10,7 +10,8 @@ typedef struct Player {
     uint64_t user_id;
     uint32_t session;
     bool kicked;
-    InstanceId character, respawn_location;
+    uint32_t open_calls; /* of RemoteFunctions */
+    InstanceId character, respawn_location, team;
     InstanceId backpack;   /* none until it is first needed */
     uint64_t respawn_tick; /* 0 while its character lives */
     float ping;
@@ -19,4 +20,13 @@ typedef struct Player {
     InstanceId chosen[PLAYER_MAX_CHOSEN], nearest[PLAYER_MAX_NEAR];
 } Player;
 
+typedef struct PlayerList {
+    Instance instance;
+    StringList shared_attributes;
+} PlayerList;
+
 extern const Class players_class, player_class;
+
+/* Whether clients are sent that attribute. Those of `Players` and of a Player are private until the game shares them.
+ */
+bool attribute_is_shared(const World *world, const Instance *instance, const char *name);

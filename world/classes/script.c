@@ -72,3 +72,16 @@ const Class remote_event_class = {
     PROPERTIES(remote_properties),
     .doc = "Carries messages between scripts and the clients that can see it.",
 };
+
+static const Property function_properties[] = {
+    {FIELD("timeout", TYPE_NUMBER, RemoteFunction, timeout), .initial.number = 10, RANGE(0, 600),
+     .flags = PROPERTY_REPLICATED, .doc = "Seconds after which a call without an answer fails. Its handler goes on."},
+};
+
+const Class remote_function_class = {
+    .name = "RemoteFunction",
+    .base = &instance_class,
+    .size = sizeof(RemoteFunction),
+    PROPERTIES(function_properties),
+    .doc = "Lets the players who can see it ask a script something, and get its answer.",
+};

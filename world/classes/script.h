@@ -15,4 +15,10 @@ typedef struct RemoteEvent {
     bool reliable;
 } RemoteEvent;
 
-extern const Class lua_source_class, script_class, local_script_class, module_script_class, remote_event_class;
+typedef struct RemoteFunction {
+    Instance instance;
+    float timeout;
+} RemoteFunction;
+
+extern const Class lua_source_class, script_class, local_script_class, module_script_class, remote_event_class,
+    remote_function_class;

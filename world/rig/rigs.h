@@ -3,8 +3,6 @@
 
 #include "world/world.h"
 
-typedef Array(InstanceId) InstanceIds;
-
 typedef struct Rigs {
     bool has_had_motors;
     InstanceIds motors;    /* under `workspace` */

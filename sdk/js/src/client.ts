@@ -76,6 +76,17 @@ export class Client extends Connection {
         return [...(this.tree?.instances.values() ?? [])];
     }
 
+    /** Everyone who is playing, in no particular order. */
+    get players(): Instance[] {
+        const holder = this.tree?.wrap(this.tree.core.c.tumble_players(this.tree.core.client));
+        return [...(holder?.children ?? [])].filter((child) => child.className === "Player");
+    }
+
+    /** The client's own Player. */
+    get player(): Instance | null {
+        return this.tree?.wrap(this.tree.core.c.tumble_player(this.tree.core.client)) ?? null;
+    }
+
     /** The player's own Character. Each respawn makes a new one. */
     get character(): Instance | null {
         return this.tree?.wrap(this.tree.core.c.tumble_character(this.tree.core.client)) ?? null;

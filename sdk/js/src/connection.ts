@@ -25,6 +25,10 @@ const REASONS = [
     "token",
     "replaced",
     "too large",
+    "banned",
+    "refused",
+    "data",
+    "transferred",
 ] as const;
 const POLL_MS = 16,
     STALL_MS = 50,
@@ -34,12 +38,22 @@ const POLL_MS = 16,
 export type State = (typeof STATES)[number];
 export type CloseReason = (typeof REASONS)[number] | "left" | "unknown";
 
+/** The server that a script has sent the player to, and what to join it with. */
+export interface Destination {
+    /** Its --web address. Empty if the script gave none. */
+    address: string;
+    token?: string;
+    guestSecret?: string;
+}
+
 export class CloseError extends Error {
     override name = "CloseError";
 
     constructor(
         readonly reason: CloseReason,
         message: string,
+        /** With the reason "transferred". */
+        readonly destination?: Destination,
     ) {
         super(message);
     }
@@ -48,6 +62,8 @@ export class CloseError extends Error {
 export interface ClientEvents extends TreeEvents {
     /** It goes back to "connecting" when the client joins afresh. Every instance is removed before the new ones come. */
     state: [state: State];
+    /** A script has sent the player to this --web address, which the client now joins. */
+    transferred: [address: string];
     /** For good. */
     closed: [why: CloseError];
 }
@@ -72,8 +88,8 @@ export class Connection extends Emitter<ClientEvents> {
     /** The first is null unless it serves `tree`. The second may still be dialing. */
     private line: Line | null = null;
     private newestLine: Line | null = null;
-    private readonly site: URL;
-    private readonly options: Options;
+    private site: URL;
+    private options: Options;
     private readonly stops: (() => void)[] = [];
     private retry?: ReturnType<typeof setTimeout>;
     private retryMs = FIRST_RETRY_MS;
@@ -152,7 +168,7 @@ export class Connection extends Emitter<ClientEvents> {
                 typeof options.token === "function" ? await options.token() : options.token,
             );
             if (this.state === "closed") return;
-            if (core.c.tumble_state(core.client) === C.CLOSED) return this.finish(closeErrorOf(core));
+            if (core.c.tumble_state(core.client) === C.CLOSED) return this.finish(closeErrorOf(core, options));
             // A hidden tab's timers are slow, but its frames still come.
             const line = new Line(platform, core, this.site, options.transport, () => this.pollUnlessGameDoes());
             this.newestLine = line;
@@ -193,7 +209,7 @@ export class Connection extends Emitter<ClientEvents> {
 
     private noteState(core: Core): void {
         const state = STATES[core.c.tumble_state(core.client)];
-        if (state === "closed") return this.end(closeErrorOf(core));
+        if (state === "closed") return this.end(closeErrorOf(core, this.options));
         if (state === "joined") Object.assign(this, { hasJoined: true, retryMs: FIRST_RETRY_MS });
         this.setState(state);
     }
@@ -206,6 +222,8 @@ export class Connection extends Emitter<ClientEvents> {
 
     /** Only a loss is worth another try: whoever was sent away would be sent away again. */
     private end(why: CloseError): void {
+        this.tree?.failCalls();
+        if (why.destination?.address && this.options.follow !== false) return this.follow(why.destination);
         const { reconnect = true, token } = this.options,
             isLoss = why.reason === "lost" || why.reason === "too slow";
         if (!isLoss || !reconnect || !this.hasJoined || typeof token === "string" || this.closeError)
@@ -218,8 +236,20 @@ export class Connection extends Emitter<ClientEvents> {
         this.setState("connecting");
     }
 
+    private follow({ address, token }: Destination): void {
+        this.site = siteOf(address);
+        this.options = { ...this.options, token };
+        this.hasJoined = false;
+        this.newestLine?.close();
+        this.line = null;
+        this.setState("connecting");
+        this.emit("transferred", address);
+        void this.join();
+    }
+
     private finish(why: CloseError): void {
         if (this.closeError) return;
+        this.tree?.failCalls();
         this.closeError = why;
         this.line = null;
         this.newestLine?.close();
@@ -230,7 +260,12 @@ export class Connection extends Emitter<ClientEvents> {
     }
 }
 
-function closeErrorOf(core: Core): CloseError {
+function closeErrorOf(core: Core, { guestSecret }: Options): CloseError {
     const reason = REASONS[core.c.tumble_close_reason(core.client) - C.CLOSE_UNUSABLE] ?? "unknown";
-    return new CloseError(reason, core.text(core.c.tumble_close_text(core.client)));
+    const at = core.sized(C.TumbleDestination),
+        member = (name: "web_address" | "token"): string => core.text(core.word(at + C.TumbleDestination[name]));
+    const destination = core.c.tumble_destination(core.client, at)
+        ? { address: member("web_address"), token: member("token") || undefined, guestSecret }
+        : undefined;
+    return new CloseError(reason, core.text(core.c.tumble_close_text(core.client)), destination);
 }

@@ -18,6 +18,11 @@ export interface InstanceEvents {
     message: Value[];
 }
 
+/** A call of a RemoteFunction failed. The message is the script's reason, or says what else went wrong. */
+export class CallError extends Error {
+    override name = "CallError";
+}
+
 export interface Mesh {
     /** x, y, z. Their bounding box is to be stretched to the part's size. */
     points: Float32Array;
@@ -132,14 +137,14 @@ export class Instance extends Emitter<InstanceEvents> {
      * are waiting. Throws for a message that could never be sent.
      */
     send(...values: (Value | undefined)[]): boolean {
-        const { core } = this.tree;
-        if (!this.isA("RemoteEvent")) throw new TypeError(`${this.name} is a ${this.className}, not a RemoteEvent`);
-        return core.scoped(() => {
-            const { at, count } = writeValues(this.tree, values);
-            if (core.c.tumble_send(core.client, this.id, at, count)) return true;
-            if (core.c.core_write_remote(core.client, this.id, at, count)) return false;
-            throw new RangeError("a message has at most 4096 bytes and 16 levels, and no quaternion, NaN or infinity");
-        });
+        return Boolean(this.post("RemoteEvent", "tumble_send", values));
+    }
+
+    /** Of a RemoteFunction. Resolves with what the script's handler returned, or rejects with a CallError. */
+    async call(...values: (Value | undefined)[]): Promise<Named[string][]> {
+        const number = this.post("RemoteFunction", "tumble_call", values);
+        if (!number) throw new CallError("the call cannot be sent");
+        return new Promise((resolve, reject) => this.tree.calls.set(number, { resolve, reject }));
     }
 
     /** These three change only this client's copy, of a part that it added or of what the player owns. */
@@ -170,6 +175,17 @@ export class Instance extends Emitter<InstanceEvents> {
             isReference = value === null || value instanceof Instance;
         const held = isReference ? { get: () => this.read("tumble_property", name) } : { value };
         Object.defineProperty(this.known, name, { ...held, enumerable: true, configurable: true });
+    }
+
+    private post(className: string, how: "tumble_send" | "tumble_call", values: (Value | undefined)[]): number {
+        const { core } = this.tree;
+        if (!this.isA(className)) throw new TypeError(`${this.name} is a ${this.className}, not a ${className}`);
+        return core.scoped(() => {
+            const { at, count } = writeValues(this.tree, values),
+                sent = core.c[how](core.client, this.id, at, count);
+            if (sent || core.c.core_write_remote(core.client, this.id, at, count)) return sent;
+            throw new RangeError("a message has at most 4096 bytes and 16 levels, and no quaternion, NaN or infinity");
+        });
     }
 
     private names(list: "tumble_property_name" | "tumble_attribute_name"): string[] {

@@ -17,6 +17,8 @@ export interface Options {
     predict?: boolean;
     /** Whether to join afresh when a lost connection cannot be resumed. True unless given. */
     reconnect?: boolean;
+    /** Whether to join the server that a script sends the player to. True unless given. */
+    follow?: boolean;
     /** Only this one. */
     transport?: Transport;
     /** Seconds for which to try to resume. 100 unless given, which is how long a server waits. */

@@ -1,7 +1,7 @@
 // The objects that stand for one C client's instances, kept up by its events.
 import * as C from "./abi.js";
 import type { Core } from "./core.js";
-import { Instance } from "./instance.js";
+import { CallError, Instance } from "./instance.js";
 import { type Value, readMessage } from "./values.js";
 
 export interface TreeEvents {
@@ -45,6 +45,8 @@ export interface Poses {
 
 export class Tree {
     readonly instances = new Map<bigint, Instance>();
+    /** Those that await their answers, by number. */
+    readonly calls = new Map<number, { resolve(values: Value[]): void; reject(why: Error): void }>();
     /** By the low half of the id. It spares a bigint for each pose in each frame. */
     private readonly byIndex = new Map<number, Instance>();
     private readonly kinships = new Map<string, Map<string, boolean>>();
@@ -114,6 +116,12 @@ export class Tree {
         if (kind === C.EVENT_MESH) return events.emit("mesh", name);
         if (kind === C.EVENT_TELEPORTED) return events.emit("teleported");
         if (kind === C.EVENT_LAUNCHED) return events.emit("launched");
+        if (kind === C.EVENT_ANSWER || kind === C.EVENT_CALL_FAILED) {
+            const number = core.word(at + E.other),
+                call = this.calls.get(number);
+            this.calls.delete(number);
+            return kind === C.EVENT_ANSWER ? call?.resolve(readMessage(this)) : call?.reject(new CallError(name));
+        }
         // Scripts start in the frame of the join, before the caller of `connect` can have begun to listen.
         if (kind in OUTPUTS) return void setTimeout(() => events.emit("output", name, OUTPUTS[kind]));
         const other = this.wrap(core.id(at + E.other)),
@@ -146,6 +154,11 @@ export class Tree {
             case C.EVENT_MERGED:
                 if (other) events.emit("merged", instance, other);
         }
+    }
+
+    failCalls(): void {
+        for (const { reject } of this.calls.values()) reject(new CallError("the connection was closed"));
+        this.calls.clear();
     }
 
     remove(instance: Instance): void {

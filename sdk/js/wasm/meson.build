@@ -2,7 +2,7 @@ exports = ['_malloc', '_free', '_web_connect', '_web_open', '_web_receive', '_we
   '_core_write_remote']
 foreach name : run_command(find_program('../../../tools/client_header.py'), 'def', check: true).stdout().split()
   # The first is no function, and the others are ENet's.
-  if name not in ['EXPORTS', 'tumble_connect', 'tumble_new_guest_secret']
+  if name not in ['EXPORTS', 'tumble_connect', 'tumble_follow', 'tumble_new_guest_secret']
     exports += '_' + name
   endif
 endforeach

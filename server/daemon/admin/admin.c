@@ -11,7 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_CONNECTIONS = 128, MAX_WAITING = 32, IDLE_SECONDS = 10, MAX_BODY_BYTES = 64 << 10 };
+enum {
+    MAX_CONNECTIONS = 128,
+    MAX_WAITING = 32,
+    IDLE_SECONDS = 10,
+    MAX_BODY_BYTES = 64 << 10,
+    MAX_LARGE_BODY_BYTES = 8 << 20
+};
 
 typedef struct Exchange {
     struct MHD_Connection *connection;
@@ -126,11 +132,15 @@ static unsigned refuse_for_shutdown(Call *call) {
     return call_fail(call, MHD_HTTP_SERVICE_UNAVAILABLE, "the server has shut down");
 }
 
+static uint32_t body_limit(const Route *route) {
+    return route->takes_large_body ? MAX_LARGE_BODY_BYTES : MAX_BODY_BYTES;
+}
+
 static unsigned begin(Admin *admin, Exchange *exchange) {
     Call *call = &exchange->call;
     if (admin->stopping) return refuse_for_shutdown(call);
     if (exchange->too_large)
-        return call_fail(call, MHD_HTTP_CONTENT_TOO_LARGE, "a body has at most %d bytes", MAX_BODY_BYTES);
+        return call_fail(call, MHD_HTTP_CONTENT_TOO_LARGE, "a body has at most %u bytes", body_limit(exchange->route));
     if (exchange->route->go_on && admin->waiting.count == MAX_WAITING)
         return call_fail(call, MHD_HTTP_TOO_MANY_REQUESTS, "%d calls are waiting already", MAX_WAITING);
     if (exchange->body.count && strcmp(exchange->route->method, "POST") == 0) {
@@ -179,7 +189,7 @@ static enum MHD_Result answer(Exchange *exchange) {
 
 static void take_upload(Exchange *exchange, const char *upload, size_t size) {
     uint32_t used = exchange->body.count;
-    exchange->too_large |= used + size > MAX_BODY_BYTES;
+    exchange->too_large |= used + size > body_limit(exchange->route);
     if (exchange->too_large) return;
     array_resize(&exchange->body, used + (uint32_t)size);
     memcpy(exchange->body.items + used, upload, size);

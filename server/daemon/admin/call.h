@@ -10,10 +10,10 @@
 enum { CALL_GOES_ON = 0 };
 
 typedef struct Call {
-    Json *arguments;        /* an object: the query of a GET, or the body of a POST */
-    FILE *text;             /* the answer of an open route */
-    Json *answer;           /* that of a guarded one, an object */
-    uint64_t began, ticket; /* the second is the route's own */
+    Json *arguments;              /* an object: the query of a GET, or the body of a POST */
+    FILE *text;                   /* the answer of an open route */
+    Json *answer;                 /* that of a guarded one, an object */
+    uint64_t began, ticket, step; /* the last two are the route's own */
 } Call;
 
 /* Makes that the answer's "error", and returns `status`. */

@@ -126,6 +126,15 @@ static void write_storage_metrics(const Storage *storage, FILE *body) {
            "When the last good save of this run ended; 0 before it.");
 }
 
+static void write_data_metrics(Store *store, FILE *body) {
+    StoreStatus status = store_status(store);
+    single(body, "data_reachable", "gauge", status.reachable, "1 while the database takes writes.");
+    single(body, "data_pending_requests", "gauge", status.pending,
+           "Saves and other requests that wait for the database.");
+    single(body, "data_saves_total", "counter", status.saves, "Of one player's data each.");
+    single(body, "data_failures_total", "counter", status.failures, "Transactions that failed, and were tried again.");
+}
+
 void metrics_write(Daemon *daemon, FILE *body) {
     write_process_metrics(daemon, body);
     write_tick_metrics(daemon, body);
@@ -133,4 +142,5 @@ void metrics_write(Daemon *daemon, FILE *body) {
     write_network_metrics(daemon, body);
     write_script_metrics(daemon, body);
     write_storage_metrics(&daemon->storage, body);
+    write_data_metrics(daemon->store, body);
 }

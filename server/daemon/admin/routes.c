@@ -48,5 +48,13 @@ const Route routes[] = {
     {"POST", "/reload", NULL, control_reload},
     {"POST", "/save", NULL, control_save, control_await_save},
     {"POST", "/drain", NULL, control_drain},
+    {"GET", "/data", NULL, control_read_data, control_await_data},
+    {"GET", "/data/export", NULL, control_export_data, control_await_data},
+    {"POST", "/data/set", NULL, control_write_data, control_await_write, .takes_large_body = true},
+    {"POST", "/data/erase", NULL, control_erase_data, control_await_erasure},
+    {"POST", "/data/backup", NULL, control_back_up, control_await_backup},
+    {"GET", "/bans", NULL, control_list_bans, control_await_data},
+    {"POST", "/ban", NULL, control_ban, control_await_data},
+    {"POST", "/unban", NULL, control_unban, control_await_data},
     {NULL},
 };

@@ -12,6 +12,7 @@ typedef struct Route {
     const char *open_type; /* the content type of a route that needs no token; NULL for a guarded one */
     CallStep begin;
     CallStep go_on; /* after each tick, while the call goes on */
+    bool takes_large_body;
 } Route;
 
 /* Ends with a NULL path. */

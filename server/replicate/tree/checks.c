@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "proto/check.h"
+#include "world/classes/player.h"
 
 /* Work counts instances. One tick's, over all viewers, is about one check's. */
 enum { CHECK_WORK = 256, NUMBERS_PER_WORK = 100, MAX_POSES = 16, LEAST_CHECK_TICKS = TICKS_PER_SECOND / 4 };
@@ -22,7 +23,8 @@ static uint32_t hash_of(const Replicator *replicator, uint32_t index, uint64_t *
             sum += check_hash_value(index, (*property)->name, value);
     }
     for (uint32_t i = 0; instance->attributes && i < instance->attributes->count; i++)
-        sum += check_hash_value(index, instance->attributes->items[i].name, instance->attributes->items[i].value);
+        if (attribute_is_shared(world, instance, instance->attributes->items[i].name))
+            sum += check_hash_value(index, instance->attributes->items[i].name, instance->attributes->items[i].value);
     ++*work;
     return sum;
 }

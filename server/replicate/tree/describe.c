@@ -1,6 +1,7 @@
 #include "server/replicate/viewer.h"
 
 #include "world/character/character.h"
+#include "world/classes/player.h"
 
 uint32_t classes_find(const Replicator *replicator, const Class *class) {
     for (uint32_t i = 0; i < replicator->classes.count; i++)
@@ -12,8 +13,7 @@ uint32_t classes_find(const Replicator *replicator, const Class *class) {
 static bool add_class(Replicator *replicator, const Class *class) {
     if (classes_find(replicator, class) != NO_INDEX) return true;
     if (class->flags & CLASS_SERVER_ONLY || (class->base && !add_class(replicator, class->base))) return false;
-    WireClass added = {class, .shared = class_find_property(class, "shared", NULL),
-                       .is_part = class_is(class, &part_class) || class == &character_class};
+    WireClass added = {class, .is_part = class_is(class, &part_class) || class == &character_class};
     for (uint32_t i = 0; i < class_property_count(class); i++) {
         const Property *property = class_property(class, i);
         if (!(property->flags & PROPERTY_REPLICATED)) continue;
@@ -96,6 +96,7 @@ static void write_property(Wire *w, uint32_t number, Value value) {
 static void write_attributes(Wire *w, Subject subject) {
     const AttributeList *attributes = subject.instance->attributes;
     for (uint32_t i = 0; attributes && i < attributes->count; i++) {
+        if (!attribute_is_shared(subject.replicator->world, subject.instance, attributes->items[i].name)) continue;
         Value value = visible_value(subject, attributes->items[i].value);
         if (value.type != TYPE_NIL) attribute_write(w, attributes->items[i].name, value);
     }
@@ -156,7 +157,8 @@ void describe_edit(Replicator *replicator, const Viewer *viewer, Wire *w, const 
         write_attributes(w, subject);
     } else {
         array_each(char *, name, &edit->attributes)
-            attribute_write(w, *name, visible_value(subject, world_get_attribute(instance, *name)));
+            if (attribute_is_shared(replicator->world, instance, *name))
+                attribute_write(w, *name, visible_value(subject, world_get_attribute(instance, *name)));
     }
     if (w->out->count == fields)
         w->out->count = start;

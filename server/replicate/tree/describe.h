@@ -8,7 +8,6 @@ typedef struct WireClass {
     const Class *class;
     Array(const Property *) properties; /* the replicated ones; a property's place here is its number on the wire */
     Array(Value) defaults;              /* of those */
-    const Property *shared;             /* may be NULL */
     bool is_part, has_references;       /* a Character counts as a part */
 } WireClass;
 

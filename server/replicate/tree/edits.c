@@ -2,6 +2,7 @@
 #include "server/replicate/viewer.h"
 
 #include "world/audience.h"
+#include "world/classes/player.h"
 #include "world/classes/script.h"
 
 #include <string.h>
@@ -46,18 +47,36 @@ static void note_patch(Replicator *replicator, const WireClass *class, const Cha
         array_push(&edit->patches, (Patch){number, change->patch});
 }
 
+/* Whether clients get it only if it is `shared`. */
+static bool is_private_by_default(const World *world, const Instance *instance) {
+    const Instance *parent = world_at(world, instance->parent);
+    if (instance->class == &module_script_class) return true;
+    return parent && instance->class != &player_class &&
+           (parent == world->storage || parent == world->players || parent->class == &player_class);
+}
+
+/* Other attributes than before may now be shared. */
+static void note_sharing(Replicator *replicator, const Instance *instance) {
+    entries_note_edit(replicator, instance->id.index, EDIT_ALL_ATTRIBUTES);
+    if (instance->class != &players_class) return;
+    world_each_child(replicator->world, child, instance)
+        entries_note_edit(replicator, child->id.index, EDIT_ALL_ATTRIBUTES);
+}
+
 void edits_observe(void *context, const World *world, const Change *change) {
     Replicator *replicator = context;
     const Instance *instance = change->instance;
     uint32_t index = instance->id.index;
-    bool may_be_shared = change->kind == CHANGE_PROPERTY &&
-                         (instance->parent == world->storage->id.index || instance->class == &module_script_class);
+    bool may_be_shared = change->kind == CHANGE_PROPERTY && is_private_by_default(world, instance);
     bool of_audience = change->kind == CHANGE_AUDIENCE ||
                        (change->kind == CHANGE_PROPERTY && change->property == replicator->replication);
     if (change->kind == CHANGE_PARENT || may_be_shared || of_audience)
         entries_note_edit(replicator, index, EDIT_SUBTREE);
     const Entry *entry = shown_entry(replicator, instance->id);
-    if (!entry) return;
+    if (!entry || (change->attribute && !attribute_is_shared(world, instance, change->attribute))) return;
+    if (change->kind == CHANGE_PROPERTY && (instance->class == &player_class || instance->class == &players_class) &&
+        strncmp(change->property->name, "shared", strlen("shared")) == 0)
+        note_sharing(replicator, instance);
     const WireClass *class = &replicator->classes.items[entry->wire_class];
     switch (change->kind) {
     case CHANGE_PROPERTY: note_property(replicator, class, index, change->property); break;
@@ -72,20 +91,17 @@ void edits_observe(void *context, const World *world, const Change *change) {
     }
 }
 
-/* 1 for `workspace` and `storage`, one more for each step down, and 0 for what clients may not see. */
+/* 1 for the three roots, one more for each step down, and 0 for what clients may not see. */
 static uint32_t visible_depth(const Replicator *replicator, const Instance *instance) {
     const World *world = replicator->world;
     if (!instance || instance->destroyed) return 0;
-    if (instance == world->workspace || instance == world->storage) return 1;
-    if (instance->replication == REPLICATE_NEVER || (instance->class == &module_script_class && !instance->shared))
+    if (instance == world->workspace || instance == world->storage || instance == world->players) return 1;
+    if (instance->replication == REPLICATE_NEVER || (!instance->shared && is_private_by_default(world, instance)))
         return 0;
     const Entry *entry = shown_entry(replicator, instance->id);
     uint32_t class = entry ? entry->wire_class : classes_find(replicator, instance->class);
     if (class == NO_INDEX) return 0;
-    const Instance *parent = world_at(world, instance->parent);
-    const Property *shared = replicator->classes.items[class].shared;
-    if (parent == world->storage && !(shared && world_get(world, instance, shared).boolean)) return 0;
-    uint32_t above = visible_depth(replicator, parent);
+    uint32_t above = visible_depth(replicator, world_at(world, instance->parent));
     return above ? above + 1 : 0;
 }
 

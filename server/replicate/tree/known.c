@@ -33,7 +33,11 @@ static void note_known(Viewer *viewer, uint32_t index) {
 /* Sends it as it now stands, after its parent, unless the viewer has it. */
 static void introduce_alone(Viewer *viewer, Wire *w, uint32_t index) {
     if (index == NO_INDEX || viewer_knows(viewer, index)) return;
-    introduce_alone(viewer, w, viewer->replicator->entries.items[index].parent);
+    const World *world = viewer->replicator->world;
+    /* A client takes the second root that it hears of for its storage. */
+    bool is_third_root = world->players && index == world->players->id.index;
+    introduce_alone(viewer, w,
+                    is_third_root ? world->storage->id.index : viewer->replicator->entries.items[index].parent);
     describe_whole(viewer->replicator, viewer, w, index);
     note_known(viewer, index);
 }

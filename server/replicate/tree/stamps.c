@@ -94,7 +94,8 @@ static bool note_attribute(Stamps *stamps, const char *name, uint64_t tick) {
 }
 
 bool stamps_note(Entry *entry, const InstanceEdit *edit, uint64_t tick) {
-    if (!edit->properties && !edit->attributes.count && !edit->patches.count) return false;
+    if (!edit->properties && !edit->attributes.count && !edit->patches.count && !(edit->flags & EDIT_ALL_ATTRIBUTES))
+        return false;
     if (!entry->stamps) entry->stamps = memory_new(1, sizeof(Stamps));
     bool repeated = true;
     for (uint64_t left = edit->properties; left; left &= left - 1)
