@@ -150,7 +150,9 @@ static bool read_identity(InputFile *file, Performer *performer, const Effects *
     snprintf(applicant->name, sizeof applicant->name, "%s", performer->name);
     array_each(const Performer, other, &file->performers)
         if (other->playing && other->applicant.user_id == applicant->user_id)
-            return fail(err, "\"%.100s\" is playing with the same userId", other->name);
+            return fail(err,
+                        "\"%.100s\" is playing with the same userId, %" PRId64 "; without one, the nth player has n",
+                        other->name, (int64_t)applicant->user_id);
     if (!effects->claims) return true;
     char *claims = json_to_text(effects->claims);
     int length = snprintf(applicant->claims, sizeof applicant->claims, "%s", claims);

@@ -119,6 +119,9 @@ static bool start_world(Daemon *daemon, Error *err) {
     daemon->store =
         store_open(&(StoreDef){settings->data, settings->data_is_default, settings->data_lease, &settings->log}, err);
     if (!daemon->store) return fail_in(err, "--data: cannot use ");
+    if (settings->data_is_default && access(settings->data, F_OK) != 0 && access(".", W_OK) != 0)
+        log_write(&settings->log, LOG_WARNING,
+                  "the working folder is read-only, so no players' data or bans can be stored; give --data a place");
     MatchDef def = listener_match_def(settings);
     def.sim = daemon->sim;
     def.store = daemon->store;

@@ -11,6 +11,8 @@ typedef struct Lease {
     bool held; /* or else waited for */
     bool for_operator;
     bool told;             /* that it is wanted */
+    bool met_holder;       /* it has had to wait */
+    int64_t free_since;    /* when an operator's first saw the data free after that; or 0 */
     int64_t fence;         /* 0 while it is held only in memory, since the file has yet to be made */
     int64_t expired_since; /* when the lease that this one waits for was first seen to have run out; or 0 */
 } Lease;

@@ -92,6 +92,7 @@ static void increment(Batch *batch, const DataRequest *request) {
     sum = request->value.values[0];
     Error err;
     bool added = add_to_stored(database_text(batch->db, 0, 0), &sum.value, &err);
+    if (!added) error_prefix(&err, "\"%.60s\" of \"%.60s\": ", request->text, request->store);
     if (added) put(batch, request, value);
     char *text = data_to_json(value);
     batch_answer(batch, request, added ? DATA_DONE : DATA_FAILED, added ? text : err.text);

@@ -20,7 +20,10 @@ const char *data_location_name(const char *location) {
 bool data_check_location(const char *location, Error *err) {
     if (data_is_postgres(location)) return postgres_check_url(location, err);
     bool is_for_sqlite_alone = strcmp(location, ":memory:") == 0 || strncmp(location, "file:", 5) == 0;
-    return (location[0] && !is_for_sqlite_alone && !strstr(location, "://") && !strstr(location, "password=")) ||
+    /* A file's name is logged, so what may be a mistyped URL with a password is none. */
+    const char *colon = strchr(location, ':');
+    bool is_url = strstr(location, "://") || strstr(location, "password=") || (colon && strchr(colon, '@'));
+    return (location[0] && !is_for_sqlite_alone && !is_url) ||
            fail(err, "expected the name of a file, or a URL that begins with postgres://");
 }
 

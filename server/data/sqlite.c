@@ -53,6 +53,10 @@ static bool step_through(Sqlite *sqlite, sqlite3_stmt *statement) {
 
 static bool run(Database *db, const char *sql, const Parameter *parameters, int count) {
     Sqlite *sqlite = (Sqlite *)db;
+    /* SQLite would go on writing to a file that nobody can open again. */
+    int moved = false;
+    if (sql == db->dialect->begin) sqlite3_file_control(sqlite->connection, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    if (moved) return fail(&db->fault, "the file has been moved or deleted");
     for (const char *rest = ""; *sql; sql = rest, rest = "") {
         uint32_t place = map_get(&sqlite->statement_places, (uintptr_t)sql);
         if (place == NO_INDEX) {
@@ -116,6 +120,8 @@ Database *sqlite_open(const char *path, bool create, Error *err) {
     db->dialect = &dialect;
     if (sqlite3_open_v2(path ? path : ":memory:", &sqlite->connection, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
         db->failed = !fail(&db->fault, "%s", sqlite3_errmsg(sqlite->connection));
+    } else if (sqlite3_db_readonly(sqlite->connection, "main")) {
+        db->failed = !fail(&db->fault, "the file is read-only");
     } else {
         enter_wal_mode(sqlite);
         sqlite3_busy_handler(sqlite->connection, wait_while_busy, NULL);

@@ -11,6 +11,7 @@
 #include <assert.h>
 
 enum { WANTED_BY_SERVER = 1, WANTED_BY_OPERATOR = 2, WANTED_FOR_BAN = 4 };
+enum { SCRIPTS_FINISH_MS = 1000 };
 
 /* It is locked and read first, changed in memory, and written once at the end. */
 typedef struct Row {
@@ -158,6 +159,13 @@ static void give_data(Users *users, Lease *lease, Row *row) {
     if (!readable) release(users, lease);
 }
 
+/* `playerRemoving` may have begun to write entries about the user, which an erasure has to come after. */
+static bool lets_scripts_finish(const Batch *batch, Lease *lease) {
+    if (!lease->for_operator || !lease->met_holder) return false;
+    if (!lease->free_since) lease->free_since = batch->now;
+    return batch->now - lease->free_since < SCRIPTS_FINISH_MS;
+}
+
 static void try_to_take(Users *users, Lease *lease) {
     Batch *batch = users->batch;
     Row *row = row_of(users, lease->user_id);
@@ -167,7 +175,9 @@ static void try_to_take(Users *users, Lease *lease) {
         release(users, lease);
     } else if (!is_free(users, lease, row)) {
         row->wanted |= wish_of(lease);
-    } else {
+        lease->met_holder = true;
+        lease->free_since = 0;
+    } else if (!lets_scripts_finish(batch, lease)) {
         take(batch, lease, row);
         lease->for_operator ? tell(batch, lease, DATA_DONE, "true") : give_data(users, lease, row);
     }

@@ -237,6 +237,7 @@ static void publish_simulation(Match *match) {
         const Kick *kick = &report->kicks[i];
         Session *session = player_numbered(match, kick->session);
         if (!session || session->arriving) continue;
+        if (session->viewer) viewer_flush(session->viewer);
         if (kick->token)
             session_transfer(session, &(Destination){kick->address, kick->web_address, kick->token});
         else

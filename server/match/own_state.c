@@ -40,7 +40,7 @@ uint32_t own_state_send(Session *session) {
     const World *world = sim_world(match->def.sim);
     const Player *player = players_find(sim_players(match->def.sim), world, session->number);
     OwnState own = own_state_of(session->inputs, world, player ? player->character : NO_INSTANCE);
-    own.user_id = player ? player->user_id : 0;
+    own.user_id = player ? player->user_id : session->user_id;
     if (!viewer_may_see(session->viewer, own.state.ground)) own.state.ground = own.base.root = NO_INSTANCE;
     if (!viewer_may_see(session->viewer, own.base.root)) own.base = (MovingBase){0};
     Wire w = message_begin(&match->message, MESSAGE_OWN_STATE);

@@ -163,6 +163,9 @@ ViewerLink viewer_link(const Viewer *viewer) {
                         (float)def->budget * (float)def->snapshot_ticks * TICK_SECONDS};
 }
 
+enum { LAST_WORDS_BYTES = 16 << 10 };
+void viewer_flush(Viewer *viewer) { backlog_send(viewer, LAST_WORDS_BYTES); }
+
 bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
 
 static void send_state(Viewer *viewer) {

@@ -79,3 +79,5 @@ bool viewer_may_see(const Viewer *viewer, InstanceId id);
 void viewer_blank_hidden(const Viewer *viewer, RemoteValue *values, uint32_t count);
 /* Its backlog passed the limit. It is sent nothing more, and should be dropped. */
 bool viewer_is_too_slow(const Viewer *viewer);
+/* Sends what waits for its turn, within reason, so that a goodbye comes after it. */
+void viewer_flush(Viewer *viewer);

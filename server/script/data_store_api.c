@@ -9,8 +9,10 @@
 enum { KEY = 2, TRANSFORM = 3, PROPOSAL = 4 };
 
 static const char *check_name(lua_State *lua, int index, const char *what) {
-    if (lua_type(lua, index) != LUA_TSTRING && !lua_isinteger(lua, index))
-        api_refuse_argument(lua, index, "a string or an integer");
+    int whole = false;
+    lua_Integer number = lua_type(lua, index) == LUA_TNUMBER ? lua_tointegerx(lua, index, &whole) : 0;
+    if (whole) lua_pushinteger(lua, number), lua_replace(lua, index);
+    if (!whole && lua_type(lua, index) != LUA_TSTRING) api_refuse_argument(lua, index, "a string or a whole number");
     size_t length;
     const char *text = lua_tolstring(lua, index, &length);
     if (!length || length > DATA_MAX_NAME_BYTES || strlen(text) != length || !utf8_is_valid(text))
@@ -20,6 +22,7 @@ static const char *check_name(lua_State *lua, int index, const char *what) {
 
 static int make_store(lua_State *lua) {
     sandbox_charge(lua, WORK_THREAD);
+    if (lua_type(lua, 1) != LUA_TSTRING) sandbox_raise(lua, "expected DataStore.new(name), with a point and a string");
     check_name(lua, 1, "a store's name");
     api_new(lua, TAG_DATA_STORE, sizeof(uint32_t), 1);
     lua_pushvalue(lua, 1);

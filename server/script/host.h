@@ -95,6 +95,7 @@ typedef struct ServerScripts {
     Array(Screening) screenings;
     Array(JoinVerdict) verdicts; /* of this tick */
     bool screens_joins;
+    bool lost_screening; /* the last handler of `Players.joining` went with a runaway */
     Array(RemoteCall) calls;
     Map call_places;       /* by the address of the thread */
     Array(char) json_text; /* scratch */
@@ -146,7 +147,6 @@ void http_drop_requests_of_runaways(Scripts *scripts);
 
 /* ---- join_api.c ---- */
 
-bool join_has_handlers(Scripts *scripts);
 void join_end_tick(Scripts *scripts);
 
 /* ---- local_only.c ---- */

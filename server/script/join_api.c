@@ -3,12 +3,14 @@
 
 enum { PATIENCE_TICKS = 15 * TICKS_PER_SECOND };
 
+#define UNDECIDED "the game could not tell whether to let you in"
+
 /* Its user value is a table of its fields. */
 typedef struct JoinObject {
     uint32_t tag, request;
 } JoinObject;
 
-bool join_has_handlers(Scripts *scripts) {
+bool scripts_screen_joins(Scripts *scripts) {
     bool heard = push_heard_signal(scripts, scripts->players, "joining");
     lua_pop(scripts->sandbox->main, heard);
     scripts->sandbox->recipient = NULL;
@@ -46,6 +48,7 @@ void scripts_joining(Scripts *scripts, const JoinRequest *join) {
         scripts->sandbox->host_pays = false;
     } else {
         lua_newtable(lua);
+        if (scripts->server->lost_screening) decide(scripts, &array_last(&scripts->server->screenings), UNDECIDED);
     }
     array_last(&scripts->server->screenings).threads = luaL_ref(lua, LUA_REGISTRYINDEX);
 }
@@ -63,12 +66,26 @@ static void judge(Scripts *scripts, Screening *screening) {
     }
     lua_settop(lua, list - 1);
     if (failed || (waiting && scripts->world->tick >= screening->deadline))
-        decide(scripts, screening, "the game could not tell whether to let you in");
+        decide(scripts, screening, UNDECIDED);
     else if (!waiting)
         decide(scripts, screening, NULL);
 }
 
+/* A game whose gate has been stopped as a runaway must not stand open. */
+static void note_handlers(Scripts *scripts) {
+    ServerScripts *server = scripts->server;
+    bool heard = scripts_screen_joins(scripts);
+    if (!heard && server->screens_joins && !server->lost_screening && scripts->stopped.count) {
+        scripts_say(scripts, LINE_WARNING, "Players.joining",
+                    "its handler was stopped, so all joins are refused until a reload");
+        server->lost_screening = true;
+    }
+    server->lost_screening &= !heard;
+    server->screens_joins = heard || server->lost_screening;
+}
+
 void join_end_tick(Scripts *scripts) {
+    note_handlers(scripts);
     uint32_t kept = 0;
     array_each(Screening, screening, &scripts->server->screenings) {
         if (!screening->decided) judge(scripts, screening);

@@ -88,7 +88,10 @@ bool scripts_check_source(const World *world, const Instance *script, Error *err
 }
 
 bool scripts_check_file(const char *file, const char *text, Error *err) { return run_check_file(file, text, err); }
-void scripts_reload(Scripts *scripts, const char *file, const char *text) { run_reload(scripts, file, text); }
+void scripts_reload(Scripts *scripts, const char *file, const char *text) {
+    scripts->server->lost_screening = scripts->server->screens_joins = false;
+    run_reload(scripts, file, text);
+}
 void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
 
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t *time_stops) {
@@ -139,7 +142,7 @@ void scripts_after_step(Scripts *scripts, const GameEvents *events) {
     console_end_tick(scripts);
     remote_functions_end_tick(scripts);
     join_end_tick(scripts);
-    scripts->server->screens_joins = join_has_handlers(scripts);
+
     player_data_autosave(scripts);
     scripts->server->closed = game_has_closed(scripts);
     advice_give(scripts);

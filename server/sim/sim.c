@@ -17,6 +17,7 @@ struct Sim {
     Players players;
     Scripts *scripts;
     SimReport report;
+    bool has_ticked;
 };
 
 Sim *sim_create(const SimDef *def, Error *err) {
@@ -111,6 +112,13 @@ static void apply_event(Sim *sim, const SimEvent *event) {
         scripts_joining(sim->scripts, &(JoinRequest){event->request, event->user_id, event->name, event->claims,
                                                      event->text, event->status});
         break;
+    case SIM_JOIN:
+        if (sim->has_ticked || !event->request || !scripts_screen_joins(sim->scripts))
+            apply_player_event(sim, event);
+        else
+            scripts_joining(sim->scripts,
+                            &(JoinRequest){event->request, event->user_id, event->name, event->claims, event->text});
+        break;
     case SIM_DATA_ANSWER:
         scripts_data_answered(sim->scripts,
                               &(DataAnswer){event->status, event->request, true, event->version, (char *)event->text});
@@ -160,6 +168,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
     scripts_advance_clock(sim->scripts, input ? input->clock_ms : 0);
     game_events_begin(&sim->events, sim->world);
     apply_input(sim, input ? input : &(SimInput){0});
+    sim->has_ticked = true;
     scripts_before_step(sim->scripts);
     tools_settle(&sim->players.characters, sim->world);
     world_flush(sim->world);

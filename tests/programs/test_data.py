@@ -237,6 +237,29 @@ def test_a_file_that_cannot_be_used_is_refused_and_left_alone(tmp_path, name, wo
     assert done.returncode == 2 and words in done.stderr and world.read_text() == text
 
 
+def test_a_file_that_is_deleted_under_the_server_fails_saves_aloud(serve, tmp_path):
+    server = serve_data(serve, tmp_path, tmp_path / "game.db", VISITS)
+    ada = enter(server)
+    for path in tmp_path.glob("game.db*"):
+        path.unlink()
+    lua(server, f"{FIRST}.data.coins = 1")
+    play(lambda: metric(server, "tumble_data_reachable") == 0, ada)
+    server.exit_status = 1
+
+
+def test_an_erasure_comes_after_what_player_removing_writes(serve, tmp_path, database):
+    server = serve_data(serve, tmp_path, database.location, """Players.playerRemoving:connect(function(p)
+        local id = p.userId
+        task.wait(0.2)
+        DataStore.new("wins"):update(id, function() return 1 end)
+        print("written")
+    end)""")
+    enter(server)
+    said(server, "data", "erase", lua(server, f"{FIRST}.userId"))
+    logged(server, "written")
+    assert database.query("SELECT key FROM tumble_entries") == []
+
+
 # ---- PostgreSQL alone ----
 
 def test_the_password_is_in_no_listing_or_log(serve, tmp_path, postgres):
@@ -248,7 +271,8 @@ def test_the_password_is_in_no_listing_or_log(serve, tmp_path, postgres):
         assert PASSWORD not in server.log.read_text()
     assert postgres.query("SELECT value FROM tumble_entries") == [("2",)]
     wrong = [postgres.location.replace(PASSWORD, typed) for typed in ("hunter2", "a@hunter2", "hunter2/a", "hunter2%")]
-    for location in [*wrong, wrong[0].replace("postgres", "postgre"), "host=db password=hunter2"]:
+    for location in [*wrong, wrong[0].replace("postgres", "postgre"), "host=db password=hunter2",
+                     wrong[0].replace("//", "/")]:
         done = run(TUMBLED, "--world", tmp_path / "world.json", *LOOPBACK, "--data", location)
         assert done.returncode == 2 and "--data" in done.stderr and "hunter2" not in done.stderr
 

@@ -162,3 +162,21 @@ def test_inputs_send_remote_events():
     inputs = [{**join(), "userId": 42}, do(3, send="Buy", values=["gun", {"count": 2}])]
     run = Run([{"class": "RemoteEvent", "name": "Buy"}, shop], 5, inputs)
     assert run.printed() == ["42\t" + json.dumps(["gun", {"count": 2}], separators=",:")]
+
+
+@pytest.mark.parametrize("tick", [1, 2])
+def test_a_hook_decides_on_a_join_in_the_very_first_tick_too(tick):
+    source = """Players.joining:connect(function(r) if r.name == "B" then r:refuse("no") end end)
+        Players.playerAdded:connect(function(p) print(p.name) end)"""
+    run = game(source, 10, *({"tick": tick, "player": name, "join": True} for name in "AB"))
+    assert run.printed() == ["A"] and refusals(run) == [("B", "no")]
+
+
+def test_a_hook_that_was_stopped_as_a_runaway_lets_nobody_in():
+    source = """Players.joining:connect(function(r) while true do end end)"""
+    run = game(source, 20, *({"tick": tick, "player": name, "join": True} for tick, name in ((3, "A"), (9, "B"))), status=1)
+    assert [name for name, _ in refusals(run)] == ["A", "B"] and "all joins are refused" in run.errors
+
+
+def test_a_whole_float_is_the_same_key_as_its_integer():
+    passes('local days = DataStore.new("days") days:set(86400.0 * 3 // 86400, "x") same(days:get("3"), "x")', 20)

@@ -64,6 +64,17 @@ def test_javascript_calls_functions_and_sees_players(serve, tmp_path):
         await assert.rejects(pending, { message: "the connection was closed" });""", site=site)
 
 
+def test_a_local_script_sees_its_own_player_once_and_a_call_that_kicks_is_answered(serve, tmp_path):
+    local = {"class": "LocalScript", "source": "task.wait(0.5) print(#Players:getPlayers(), Players.localPlayer.team.name)"}
+    source = """workspace:find("Ask"):handle(function(player) player:kick("bye") return "last" end)"""
+    site = serve_game(serve, tmp_path, *WEB, "--guests", lua=source, objects=[ASK, {"class": "Team"}, local]).site
+    node("""const client = await play(site), lines = [];
+        client.on("output", (line) => lines.push(line));
+        await until(() => lines.length);
+        assert.deepEqual(lines, ["1\\tTeam"]);
+        assert.deepEqual(await client.workspace.find("Ask").call(), ["last"]);""", site=site)
+
+
 def test_a_player_is_told_where_to_go_only_once_their_data_is_released(serve, tmp_path, database):
     server = serve_data(serve, tmp_path, database.location, COUNTING)
     ada = enter(server)

@@ -143,7 +143,7 @@ export class Instance extends Emitter<InstanceEvents> {
     /** Of a RemoteFunction. Resolves with what the script's handler returned, or rejects with a CallError. */
     async call(...values: (Value | undefined)[]): Promise<Named[string][]> {
         const number = this.post("RemoteFunction", "tumble_call", values);
-        if (!number) throw new CallError("the call cannot be sent");
+        if (!number) throw new CallError("the call cannot be sent: only a joined player can call");
         return new Promise((resolve, reject) => this.tree.calls.set(number, { resolve, reject }));
     }
 
