@@ -58,7 +58,8 @@ executable('path-costs', 'tools/bench/path_costs.c', dependencies: sim_dep, buil
 executable('replication-costs', 'tools/bench/replication_costs.c', dependencies: [sim_dep, replicate_dep],
   build_by_default: false)
 # Never built natively. It gives the linter the flags for the sources that only WebAssembly uses.
-static_library('wasm-lint', 'sdk/js/wasm/entry.c', 'tests/wasm/hash.c', dependencies: [client_core_dep, sim_dep],
+static_library('wasm-lint', 'sdk/js/wasm/entry.c', 'tests/wasm/hash.c', 'server/worldfile/no_png.c',
+  dependencies: [client_core_dep, sim_dep],
   c_args: '-Wno-attributes', build_by_default: false)
 
 subdir('tests')

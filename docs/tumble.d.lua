@@ -132,6 +132,7 @@ function Instance:setOwner(player) end
 ---@field predictionRadius number A predicting client simulates the small loose parts this near to the way of its character or vehicle, or none with 0.
 ---@field units "studs"|"meters" A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
 ---@field dimensions integer With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
+---@field levelVersion integer How often a changed level, or changed art, has been applied since the server started.
 ---@field tagAdded Signal Fires with (instance: Instance, tag: string). Something in it gained a tag, or came into it with one.
 ---@field tagRemoved Signal Fires with (instance: Instance, tag: string). Something in it lost a tag, left it or was destroyed.
 local WorkspaceMethods = {}
@@ -331,15 +332,19 @@ function PartMethods:setPredictionMode(mode) end
 
 ---A Part that is drawn, and may collide, as a mesh.
 ---@class MeshPart: Part
----@field mesh string The name of the asset that clients draw.
+---@field mesh string The name of the asset that clients draw. The web address serves it if it is a glTF file of the project.
 ---@field collisionMesh string An OBJ file, which is stretched to fill its size.
----@field collisionFidelity "box"|"hull"|"mesh" Collide as its box, as a convex hull of each object in the file, or, while anchored, as its triangles.
+---@field collisionFidelity "box"|"hull"|"mesh"|"decomposed" Collide as its box, as a convex hull of each object in the file, as its triangles while anchored, or as hulls that follow its hollows.
+---@field collisionPrecision number How closely a decomposition follows the mesh. More takes more hulls.
+---@field collisionData string What clients fetch in place of `collisionMesh`, if that was decomposed or reloaded.
 
 ---Ground shaped by a height map, solid below its surface. Its size starts at [256, 32, 256], or [64, 8, 64] in meters.
 ---@class Terrain: Part
 ---@field resolution integer Grid points along each side, 2 to 1025. Changing it resamples the ground.
 ---@field heights number[] resolution² heights above its position, X fastest from the -X -Z corner; empty for level ground.
 ---@field materials number[] For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, mud, ice; empty if unpainted.
+---@field heightMap string A PNG, .r16 or .raw file that gives its heights: black is 0, and white is size.y.
+---@field materialMap string A PNG file that paints it: green, yellow, grey, white, red and blue for the six materials.
 local TerrainMethods = {}
 
 ---The Y of the ground; nil beyond its border.

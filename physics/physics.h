@@ -6,6 +6,7 @@
  * The same calls give the same bits on any number of threads and any instruction set. */
 #pragma once
 
+#include "base/array.h"
 #include "base/error.h"
 #include "base/jobs.h"
 #include "base/vec.h"
@@ -79,6 +80,39 @@ typedef struct PhysMass {
 /* At density 1, so `mass` is the volume. Meshes and height fields count as their box. */
 PhysMass phys_shape_mass(const PhysShape *shape);
 Aabb phys_shape_bounds(const PhysShape *shape, Pose pose);
+
+/* ---- Concave meshes as hulls. These take up to seconds, touch no world, and give the same bits everywhere. ---- */
+
+/* It may be open, cross itself, and be wound either way. */
+typedef struct PhysTriangles {
+    const Vec3 *points;
+    const uint32_t *corners;
+    uint32_t point_count, triangle_count;
+} PhysTriangles;
+
+/* What a mesh encloses. Unlike a PhysMass, it can be stretched. */
+typedef struct PhysSolid {
+    float volume; /* 0 if it is not known */
+    Vec3 center;
+    Mat3 covariance;
+} PhysSolid;
+
+enum { PHYS_MAX_PIECES = 256 };
+
+/* The hulls' own triangles. The caller frees the arrays, which are empty for a mesh without area. */
+typedef struct PhysDecomposition {
+    Array(Vec3) points;
+    IndexArray corners, hull_starts; /* each hull's first corner */
+    PhysSolid solid;
+} PhysDecomposition;
+
+/* Hulls stick out by about 0.1 × 0.05^precision of the mesh's longest side. `precision` is from 0 to 1. */
+PhysDecomposition phys_decompose(const PhysTriangles *mesh, float precision);
+/* The farthest that the hull of any object sticks out of the mesh, as a share of its longest side. An object is given
+ * by its first corner. */
+float phys_hidden_hollow(const PhysTriangles *mesh, const uint32_t *object_starts, uint32_t object_count);
+/* New hulls take their mass from that solid, stretched, unless it has no volume or is flat. */
+void phys_hulls_set_solid(PhysGeometry *hulls, PhysSolid solid, Vec3 stretch);
 
 /* ---- The world ---- */
 

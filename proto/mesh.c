@@ -1,5 +1,7 @@
 #include "proto/mesh.h"
 
+#define MOST_IN_SOLID 1e6f /* within a unit cube, but a skin is given a thickness */
+
 void wire_mesh_head(Wire *w, MeshHead *head) {
     wire_text(w, &head->path, MESH_MAX_PATH_BYTES);
     wire_u32(w, &head->points, MESH_MAX_SENT_ELEMENTS);
@@ -33,6 +35,16 @@ static void wire_object(Wire *w, MeshData *mesh, uint32_t object) {
     array_push(starts, 3 * triangle);
 }
 
+static void wire_solid(Wire *w, PhysSolid *solid) {
+    Vec3 volume = {solid->volume}, *const parts[] = {&volume, &solid->center, &solid->covariance.x,
+                                                     &solid->covariance.y, &solid->covariance.z};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        wire_vec3(w, parts[i]);
+        w->failed |= !w->out && vec3_greatest(vec3_abs(*parts[i])) > MOST_IN_SOLID;
+    }
+    solid->volume = volume.x;
+}
+
 void wire_mesh_element(Wire *w, const MeshHead *head, MeshData *mesh, uint32_t element) {
     if (element < head->points)
         wire_point(w, mesh, element);
@@ -40,4 +52,6 @@ void wire_mesh_element(Wire *w, const MeshHead *head, MeshData *mesh, uint32_t e
         wire_triangle(w, mesh, element - head->points);
     else
         wire_object(w, mesh, element - head->points - head->triangles);
+    if (element + 1 == mesh_head_elements(head) && (w->out ? mesh->solid.volume > 0 : w->left > 0))
+        wire_solid(w, &mesh->solid);
 }

@@ -4,7 +4,7 @@
 #include "proto/wire.h"
 #include "world/mesh_library.h"
 
-/* A mesh's elements are its points, then its triangles, then its objects. */
+/* A mesh's elements are its points, then its triangles, then its objects. A decomposition's solid follows the last. */
 enum {
     MESH_MAX_SENT_ELEMENTS = 1 << 18, /* of one file */
     MESH_MAX_CLIENT_ELEMENTS = 1 << 21,

@@ -2,19 +2,27 @@
 
 #include "base/hash.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct MeshLibrary {
     MeshSource *source;
     void *context;
     Array(MeshFile *) files;
-    Map files_by_path;
+    Map files_by_path; /* the newest of each */
+    MeshDecomposer *decompose;
+    void *decomposer;
+    Array(HullOrder *) orders;
+    Map orders_by_name;
     uint32_t file_elements, fitted_triangles;
+    uint32_t level_elements, level_triangles; /* the most of those that loading has left */
+    bool loading;
 } MeshLibrary;
 
 struct MeshFile {
     MeshLibrary *library;
-    char *path;
+    char *path, *name;
+    Vec3 proportions;
     MeshData mesh;                      /* its points are scaled to fill a unit cube about the origin */
     IndexArray hull_points, hull_sizes; /* the points that each object uses, and how many */
     Array(MeshFit *) fits;
@@ -25,6 +33,7 @@ void mesh_data_free(MeshData *mesh) {
     array_free(&mesh->points);
     array_free(&mesh->corners);
     array_free(&mesh->object_starts);
+    mesh->solid = (PhysSolid){0};
 }
 
 void world_set_mesh_source(World *world, MeshSource *source, void *context) {
@@ -42,11 +51,28 @@ void mesh_library_free(MeshLibrary *library) {
         array_free(&file->fits);
         map_free(&file->fits_by_size);
         free(file->path);
+        free(file->name);
         free(file);
     }
+    while (library->orders.count) free(array_pop(&library->orders));
+    array_free(&library->orders);
+    map_free(&library->orders_by_name);
     array_free(&library->files);
     map_free(&library->files_by_path);
     free(library);
+}
+
+void mesh_library_set_loading(MeshLibrary *library, bool loading) {
+    if (!library) return;
+    library->loading = loading;
+    library->level_elements = library->file_elements;
+    library->level_triangles = library->fitted_triangles;
+}
+
+/* `most` is what scripts may add. */
+static uint32_t limit_of(const MeshLibrary *library, uint32_t of_level, uint32_t most) {
+    uint32_t whole = MESH_LEVEL_FACTOR * most;
+    return library->loading || of_level + most > whole ? whole : of_level + most;
 }
 
 static void list_hull_points(MeshFile *file) {
@@ -80,6 +106,9 @@ static void fill_unit_cube(MeshFile *file) {
     }
     Vec3 size = vec3_sub(high, low);
     float flat = max_f(1e-6f * vec3_greatest(size), 1e-30f);
+    file->proportions =
+        vec3_scale(vec3(size.x > flat ? size.x : 0, size.y > flat ? size.y : 0, size.z > flat ? size.z : 0),
+                   1 / max_f(vec3_greatest(size), flat));
     array_each(Vec3, point, &file->mesh.points) {
         Vec3 p = vec3_sub(vec3_min(vec3_max(*point, low), high), low);
         *point = vec3(size.x > flat ? p.x / size.x - 0.5f : 0, size.y > flat ? p.y / size.y - 0.5f : 0,
@@ -87,32 +116,51 @@ static void fill_unit_cube(MeshFile *file) {
     }
 }
 
-static bool read_mesh(MeshLibrary *library, const char *path, MeshData *mesh, Error *err) {
-    if (!library->source(library->context, path, mesh, err)) return false;
-    uint32_t elements = library->file_elements + mesh->points.count + mesh->corners.count / 3;
-    if (elements > MESH_MAX_FILE_ELEMENTS)
-        return fail(err, "the mesh files of a world have at most %d points and triangles in all",
-                    MESH_MAX_FILE_ELEMENTS);
-    library->file_elements = elements;
-    return true;
-}
+static uint64_t text_key(const char *text) { return hash_bytes(HASH_START, text, strlen(text)); }
 
-MeshFile *mesh_library_open(MeshLibrary *library, const char *path, Error *err) {
-    uint64_t key = hash_bytes(HASH_START, path, strlen(path));
-    uint32_t known = map_get(&library->files_by_path, key);
-    if (known != NO_INDEX && strcmp(library->files.items[known]->path, path) == 0) return library->files.items[known];
-    MeshData mesh = {0};
-    if (!read_mesh(library, path, &mesh, err)) {
+/* It takes over `mesh`. A `marked` one's name gets its number, which no other file has. */
+static MeshFile *add_file(MeshLibrary *library, const char *path, bool marked, MeshData mesh, Error *err) {
+    uint32_t elements = library->file_elements + mesh.points.count + mesh.corners.count / 3;
+    uint32_t limit = limit_of(library, library->level_elements, MESH_MAX_FILE_ELEMENTS);
+    if (elements > limit) {
+        error_set(err, "the mesh files of a world have at most %u points and triangles in all", limit);
         mesh_data_free(&mesh);
         return NULL;
     }
+    library->file_elements = elements;
+    size_t room = strlen(path) + sizeof "|4294967295";
     MeshFile *file = memory_new(1, sizeof *file);
-    *file = (MeshFile){library, memory_copy_text(path), mesh};
+    *file = (MeshFile){library, memory_copy_text(path), memory_new(room, 1), vec3_splat(1), mesh};
+    marked ? snprintf(file->name, room, "%s|%u", path, library->files.count) : snprintf(file->name, room, "%s", path);
     list_hull_points(file);
     if (!mesh.fills_unit_cube) fill_unit_cube(file);
-    map_put(&library->files_by_path, key, library->files.count);
     array_push(&library->files, file);
     return file;
+}
+
+static MeshFile *find_file(const MeshLibrary *library, const char *path) {
+    uint32_t known = map_get(&library->files_by_path, text_key(path));
+    return known != NO_INDEX && !strcmp(library->files.items[known]->path, path) ? library->files.items[known] : NULL;
+}
+
+static MeshFile *read_file(MeshLibrary *library, const char *path, bool again, Error *err) {
+    MeshData mesh = {0};
+    if (!library->source(library->context, path, &mesh, err)) {
+        mesh_data_free(&mesh);
+        return NULL;
+    }
+    MeshFile *file = add_file(library, path, again, mesh, err);
+    if (file) map_put(&library->files_by_path, text_key(path), library->files.count - 1);
+    return file;
+}
+
+MeshFile *mesh_library_open(MeshLibrary *library, const char *path, Error *err) {
+    MeshFile *known = find_file(library, path);
+    return known ? known : read_file(library, path, false, err);
+}
+
+bool mesh_library_reopen(MeshLibrary *library, const char *path, Error *err) {
+    return !find_file(library, path) || read_file(library, path, true, err);
 }
 
 const MeshFile *mesh_library_file(const MeshLibrary *library, uint32_t index) {
@@ -120,6 +168,8 @@ const MeshFile *mesh_library_file(const MeshLibrary *library, uint32_t index) {
 }
 
 const char *mesh_file_path(const MeshFile *file) { return file->path; }
+const char *mesh_file_name(const MeshFile *file) { return file->name; }
+Vec3 mesh_file_proportions(const MeshFile *file) { return file->proportions; }
 const MeshData *mesh_file_data(const MeshFile *file) { return &file->mesh; }
 
 static uint64_t fit_key(Vec3 size, bool triangles) { return hash_bytes(HASH_START + triangles, &size, sizeof size); }
@@ -134,6 +184,7 @@ static PhysGeometry *stretch(const MeshFile *file, Vec3 size, bool triangles, Er
                                  ? phys_mesh_create(points, count, mesh->corners.items, mesh->corners.count / 3, err)
                                  : phys_hulls_create(points, file->hull_sizes.items, file->hull_sizes.count, err);
     free(points);
+    if (geometry && !triangles) phys_hulls_set_solid(geometry, mesh->solid, size);
     if (!geometry) error_prefix(err, "%.200s: ", file->path);
     return geometry;
 }
@@ -146,9 +197,9 @@ MeshFit *mesh_fit_take(MeshFile *file, Vec3 size, bool triangles, Error *err) {
         return fit;
     }
     uint32_t cost = triangles ? file->mesh.corners.count / 3 : file->hull_sizes.count * MESH_TRIANGLES_PER_HULL;
-    if (file->library->fitted_triangles + cost > MESH_MAX_FITTED_TRIANGLES) {
-        error_set(err, "the meshes of a world, counted once for each size, have at most %d triangles",
-                  MESH_MAX_FITTED_TRIANGLES);
+    uint32_t limit = limit_of(file->library, file->library->level_triangles, MESH_MAX_FITTED_TRIANGLES);
+    if (file->library->fitted_triangles + cost > limit) {
+        error_set(err, "the meshes of a world, counted once for each size, have at most %u triangles", limit);
         return NULL;
     }
     PhysGeometry *geometry = stretch(file, size, triangles, err);
@@ -172,4 +223,45 @@ void mesh_fit_drop(MeshFit *fit) {
     file->library->fitted_triangles -= fit->cost;
     phys_geometry_release(fit->geometry);
     free(fit);
+}
+
+/* ---- Decompositions ---- */
+
+void world_set_mesh_decomposer(World *world, MeshDecomposer *decompose, void *context) {
+    world->meshes->decompose = decompose;
+    world->meshes->decomposer = context;
+}
+
+HullOrder *mesh_library_find_order(const MeshLibrary *library, const char *name, uint32_t percent) {
+    uint32_t place = map_get(&library->orders_by_name, hash_mix(text_key(name)) + percent);
+    return place == NO_INDEX ? NULL : library->orders.items[place];
+}
+
+HullOrder *mesh_file_order_hulls(MeshFile *file, uint32_t percent) {
+    MeshLibrary *library = file->library;
+    HullOrder *order = mesh_library_find_order(library, file->name, percent);
+    if (order || !library->decompose) return order;
+    map_put(&library->orders_by_name, hash_mix(text_key(file->name)) + percent, library->orders.count);
+    array_push(&library->orders, memory_copy(&(HullOrder){file, percent}, sizeof *order));
+    return array_last(&library->orders);
+}
+
+HullOrder *mesh_library_open_order(const MeshLibrary *library, uint32_t *place) {
+    while (*place < library->orders.count) {
+        HullOrder *order = library->orders.items[(*place)++];
+        if (order->users && !order->done) return order;
+    }
+    return NULL;
+}
+
+void hull_order_fill(HullOrder *order) {
+    if (order->done) return;
+    MeshLibrary *library = order->file->library;
+    MeshData hulls = {0};
+    library->decompose(library->decomposer, order->file, order->percent, &hulls);
+    order->done = true;
+    if (hulls.corners.count)
+        order->hulls = add_file(library, order->file->path, true, hulls, NULL);
+    else
+        mesh_data_free(&hulls);
 }

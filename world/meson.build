@@ -26,6 +26,7 @@ world_library = static_library('world', files(
   'classes/player.c',
   'classes/script.c',
   'classes/team.c',
+  'mesh_hulls.c',
   'mesh_library.c',
   'clone.c',
   'tags.c',

@@ -141,7 +141,7 @@ static PhysShape plain_shape(const Probe *probe, Vec3 size) {
 static MeshFile *mesh_of(const Probe *probe) {
     if (!probe->part || probe->part->instance.class != &mesh_part_class) return NULL;
     const MeshPart *mesh = (const MeshPart *)probe->part;
-    return mesh->fidelity == FIDELITY_BOX ? NULL : mesh->file;
+    return mesh->fidelity == FIDELITY_BOX ? NULL : mesh_part_shape_file(mesh);
 }
 
 /* As the physics would see a loose part like it. The caller releases its geometry. */

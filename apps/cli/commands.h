@@ -3,6 +3,7 @@
 
 int command_bots(int count, char **words);
 int command_check(int count, char **words);
+int command_import(int count, char **words);
 int command_new(int count, char **words);
 int command_ctl(int count, char **words);
 int command_replay(int count, char **words);

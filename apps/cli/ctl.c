@@ -138,7 +138,7 @@ int command_ctl(int count, char **words) {
         "  kick WHO [REASON]          disconnect one, by user id, name or address\n"
         "  tree [PATH [DEPTH]]        an instance's properties, and what is below it (workspace, 2)\n"
         "  lua SOURCE                 run Lua as a script, and print its output and result\n"
-        "  reload                     swap in the Lua files that have changed\n"
+        "  reload                     apply the scripts, world files and meshes that have changed\n"
         "  save                       write the server's --save file now\n"
         "  drain                      shut down, as SIGTERM does\n"
         "  ban USER [REASON]          drop and refuse that user id, on every server of the database\n"

@@ -12,6 +12,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"new", command_new, "start a project in a folder"},
+    {"import", command_import, "turn a glTF or FBX scene into a world file"},
     {"check", command_check, "report every fault in a world and its scripts"},
     {"sim", command_sim, "run a world offline and print its states as JSON Lines"},
     {"replay", command_replay, "run a recording again, and print or serve it"},

@@ -9,6 +9,19 @@ tumble_sources = files(
   'ctl.c',
   'ctl_call.c',
   'ctl_output.c',
+  'import/art.c',
+  'import/command.c',
+  'import/extras.c',
+  'import/files.c',
+  'import/geometry.c',
+  'import/gltf_check.c',
+  'import/nodes.c',
+  'import/objects.c',
+  'import/parts.c',
+  'import/primitives.c',
+  'import/report.c',
+  'import/rigs.c',
+  'import/scene.c',
   'input_file.c',
   'json_lines.c',
   'main.c',
@@ -29,7 +42,7 @@ tumble_sources = files(
   'watch_output.c',
   with_web ? 'web_dial.c' : 'no_web_dial.c',
 )
-tumble_dependencies = [daemon_dep, client_dep]
+tumble_dependencies = [daemon_dep, client_dep, dependency('assimp', version: '>= 5.2', include_type: 'system')]
 if with_web
   static_library('no-web-dial', 'no_web_dial.c', dependencies: base_dep, build_by_default: false) # for the linters
 endif

@@ -48,7 +48,7 @@ static const char config_text[] = "// tumbled server.json\n"
                                   "  \"world\": \"world.json\",\n"
                                   "  \"listen\": \"127.0.0.1:7777\",\n"
                                   "  \"web\": \"127.0.0.1:7780\",\n"
-                                  "  \"reload\": true // a Lua file is swapped in when it is saved\n"
+                                  "  \"reload\": true // a script or the level is swapped in when it is saved\n"
                                   "}\n";
 
 /* The language server finds the stubs by itself. It should not offer what the sandbox lacks. */

@@ -13,6 +13,15 @@ static void refuse_http_requests(const ScriptsReport *report, SimInput *input) {
         sim_input_http_response(input, report->http_requests[i].id, 0, "", why, sizeof why - 1);
 }
 
+/* A server has them made while it plays on, so there they come some ticks later. */
+static void decompose_meshes(const Sim *sim, SimInput *input) {
+    const HullOrder *order;
+    for (uint32_t place = 0; (order = mesh_library_open_order(sim_world(sim)->meshes, &place));) {
+        hull_cache_get(sim_hull_cache(sim), order->file, order->percent, NULL);
+        sim_input_hulls(input, order);
+    }
+}
+
 static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks, uint64_t clock_ms, SimOutput *output) {
     SimInput input = {.clock_ms = clock_ms};
     const Log log = {stderr, LOG_WARNING};
@@ -21,6 +30,7 @@ static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks,
     if (!gate.store) abort(); /* memory has run out */
     for (uint64_t tick = 1; tick <= ticks && !ferror(stdout) && !sim_report(sim)->scripts.shutdown; tick++) {
         refuse_http_requests(&sim_report(sim)->scripts, &input);
+        decompose_meshes(sim, &input);
         inputs ? input_file_play(inputs, tick, &gate) : gate_receive(&gate, 0);
         recorder_tick(recorder, sim, &input);
         sim_input_clear(&input);
@@ -35,7 +45,7 @@ static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks,
 }
 
 int command_sim(int count, char **words) {
-    SimDef def = {0};
+    SimDef def = {.caches_on_disk = true};
     int64_t ticks = 0, threads = 1, seed = 0, budget = 0, memory = 0, record_limit = RECORDING_DEFAULT_LIMIT_MIB;
     int64_t now = SCRIPTS_FIRST_CLOCK_MS / 1000;
     SimOutput output = {0};

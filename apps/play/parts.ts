@@ -1,6 +1,7 @@
-// Keeps a row in a batch for each part that can be seen, and finds the one under the pointer.
+// Keeps a row in a batch for each surface of each part that can be seen, and finds the one under the pointer.
 import * as THREE from "three";
 import type { Instance } from "tumble-client";
+import { Art, type Surface } from "./art.js";
 import { type Batch, FINISH, MARK, PAINT, ROW_FLOATS, type Row, SIZE } from "./batches.js";
 import { finishOf, paintOf } from "./finishes.js";
 import { SHAPES, creased, fit, stretched } from "./shapes.js";
@@ -11,19 +12,26 @@ import type { World } from "./world.js";
 interface Drawing {
     batch: Batch;
     size: number[];
+    /** In place of the part's own. */
+    paint?: number[];
 }
 
 const DEFAULT_COLOR = 0xa3a2a5,
     WATER_COLOR = 0x2e9bd6;
+const NO_ROWS: Row[] = [];
+const ART = " in art ";
 const ANCHORED = 0,
     ASLEEP = 1,
     AWAKE = 2;
 
 export class Parts {
-    readonly rows = new Map<Instance, Row>();
+    readonly rows = new Map<Instance, Row[]>();
     private readonly grounds = new Map<Instance, Ground>();
     /** Those whose row is to be made anew. */
     private readonly changed = new Set<Instance>();
+    /** The names of the art that has come since the last frame. */
+    private readonly newArt = new Set<string>();
+    private readonly art = new Art((name) => this.newArt.add(name));
 
     constructor(
         private readonly stage: Stage,
@@ -33,6 +41,7 @@ export class Parts {
         const note = (instance: Instance): unknown => world.solids.has(instance) && this.changed.add(instance);
         client.on("entered", note);
         client.on("property", note);
+        client.on("property", (_, name) => name === "levelVersion" && this.art.refresh());
         client.on("left", (instance) => this.renew(instance));
         client.on("mesh", (path) => {
             stage.discard((_, name) => name.endsWith(` of ${path}`)); // a reload may have changed it
@@ -41,6 +50,11 @@ export class Parts {
     }
 
     update(showsSleep: boolean): void {
+        if (this.newArt.size) {
+            this.stage.discard((_, name) => this.newArt.has(name.slice(name.indexOf(ART) + ART.length)));
+            for (const solid of this.world.solids) if (this.newArt.has(solid.properties.mesh)) this.changed.add(solid);
+            this.newArt.clear();
+        }
         for (const instance of this.changed) this.renew(instance);
         const { instances, floats } = this.world.client.poses();
         instances.forEach((instance, i) => this.move(instance, floats, 7 * i, showsSleep));
@@ -53,31 +67,30 @@ export class Parts {
         const probe = new THREE.Mesh(round, new THREE.ShaderMaterial({ side: THREE.DoubleSide }));
         let nearest = null;
         for (const instance of [...this.rows.keys(), ...this.world.characters]) {
-            const {
-                    pose,
-                    properties: { radius, height },
-                } = instance,
-                row = this.rows.get(instance);
-            const at = row ? row.index * ROW_FLOATS + SIZE : 0;
-            const [x, y, z, pulled] = row ? row.batch.floats.subarray(at, at + 4) : [2 * radius, height, 2 * radius, 0];
-            probe.geometry = row ? row.batch.shape : round;
-            probe.matrixWorld.compose(
-                new THREE.Vector3().fromArray(pose),
-                new THREE.Quaternion().fromArray(pose, 3),
-                new THREE.Vector3(x, y + pulled, z),
-            );
-            const [hit] = caster.intersectObject(probe);
-            if (!hit) continue;
-            nearest = instance;
-            caster.far = hit.distance;
+            const { radius, height } = instance.properties;
+            for (const row of this.rows.get(instance) ?? [null]) {
+                const at = row ? row.index * ROW_FLOATS + SIZE : 0;
+                const [x, y, z, pulled] = row
+                    ? row.batch.floats.subarray(at, at + 4)
+                    : [2 * radius, height, 2 * radius, 0];
+                probe.geometry = row ? row.batch.shape : round;
+                probe.matrixWorld.compose(
+                    new THREE.Vector3().fromArray(instance.pose),
+                    new THREE.Quaternion().fromArray(instance.pose, 3),
+                    new THREE.Vector3(x, y + pulled, z),
+                );
+                const [hit] = caster.intersectObject(probe);
+                if (!hit) continue;
+                nearest = instance;
+                caster.far = hit.distance;
+            }
         }
         return nearest;
     }
 
     private renew(instance: Instance): void {
-        const last = this.rows.get(instance),
-            ground = this.grounds.get(instance);
-        last?.batch.remove(last);
+        const ground = this.grounds.get(instance);
+        for (const row of this.rows.get(instance) ?? NO_ROWS) row.batch.remove(row);
         this.rows.delete(instance);
         this.changed.delete(instance);
         const visible = instance.inWorkspace && instance.properties.transparency < 1;
@@ -90,14 +103,33 @@ export class Parts {
             isTerrain = instance.isA("Terrain");
         // Water that the world has not styled still looks like water.
         const opacity = water && !transparency ? 0.65 : 1 - transparency;
-        const { batch, size } = isTerrain ? this.chooseGround(instance) : this.choose(instance, opacity);
-        const row = batch.add(),
-            at = row.index * ROW_FLOATS;
-        this.rows.set(instance, row);
-        batch.floats.set(size, at + SIZE);
-        batch.floats.set(paintOf(water && color.hex === DEFAULT_COLOR ? WATER_COLOR : color.hex, opacity), at + PAINT);
-        batch.floats.set(finishOf(water ? "water" : isTerrain ? "grass" : material), at + FINISH);
+        const surfaces = instance.isA("MeshPart") ? this.art.get(instance.properties.mesh) : null;
+        const drawings = surfaces?.map((surface, i) => this.chooseArt(instance, surface, i)) ?? [
+            isTerrain ? this.chooseGround(instance) : this.choose(instance, opacity),
+        ];
+        const own = paintOf(water && color.hex === DEFAULT_COLOR ? WATER_COLOR : color.hex, opacity);
+        const rows = drawings.map(({ batch, size, paint = own }) => {
+            const row = batch.add(),
+                at = row.index * ROW_FLOATS;
+            batch.floats.set(size, at + SIZE);
+            batch.floats.set(paint, at + PAINT);
+            batch.floats.set(finishOf(water ? "water" : isTerrain ? "grass" : material), at + FINISH);
+            return row;
+        });
+        this.rows.set(instance, rows);
         this.move(instance, instance.pose, 0, true);
+    }
+
+    /** A part's colour and transparency replace the art's, unless they are the defaults. */
+    private chooseArt(part: Instance, surface: Surface, index: number): Drawing {
+        const { size, mesh, color, transparency } = part.properties;
+        const opacity = transparency ? 1 - transparency : surface.opacity,
+            style = opacity < 1 || surface.blends ? "clear" : "mesh";
+        return {
+            batch: this.stage.batch(`${index}${ART}${mesh}`, style, () => surface.geometry, surface),
+            size: [...size, 0],
+            paint: color.hex === DEFAULT_COLOR ? [...surface.color.toArray(), opacity] : paintOf(color.hex, opacity),
+        };
     }
 
     private choose(part: Instance, opacity: number): Drawing {
@@ -114,7 +146,7 @@ export class Parts {
                 size: [...size, 0],
             };
         }
-        const [name, fitted] = fit(isMesh ? "box" : shape, size),
+        const [name, fitted] = fit(shape, size),
             style = blended ?? (name === "box" ? "box" : "solid");
         // Anchored parts are kept apart, so that they are not sent to the GPU again whenever a loose one moves.
         return {
@@ -132,17 +164,16 @@ export class Parts {
     }
 
     private move(instance: Instance, poses: Float32Array, from: number, marks: boolean): void {
-        const row = this.rows.get(instance);
-        if (!row) return;
-        const { batch } = row,
-            { floats } = batch,
-            at = row.index * ROW_FLOATS;
-        for (let i = 0; i < 7; i++) {
-            batch.stale ||= floats[at + i] !== poses[from + i];
-            floats[at + i] = poses[from + i];
+        for (const { batch, index } of this.rows.get(instance) ?? NO_ROWS) {
+            const { floats } = batch,
+                at = index * ROW_FLOATS;
+            for (let i = 0; i < 7; i++) {
+                batch.stale ||= floats[at + i] !== poses[from + i];
+                floats[at + i] = poses[from + i];
+            }
+            if (!marks) continue;
+            floats[at + MARK] = instance.properties.anchored ? ANCHORED : instance.resting ? ASLEEP : AWAKE;
+            batch.stale = true;
         }
-        if (!marks) return;
-        floats[at + MARK] = instance.properties.anchored ? ANCHORED : instance.resting ? ASLEEP : AWAKE;
-        batch.stale = true;
     }
 }

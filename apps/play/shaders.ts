@@ -58,6 +58,12 @@ flat varying vec4 vTurn, vPaint, vFinish;
 flat varying float vMark;
 #ifdef TERRAIN
 varying vec4 vWeights0, vWeights1;
+#endif
+#ifdef TEXTURED
+varying vec2 vUv;
+#endif
+#ifdef USE_COLOR
+varying vec3 vTint;
 #endif`;
 
 export const SURFACE_VERTEX = `${PLACING}${VARYINGS}
@@ -71,6 +77,12 @@ void main() {
     vTurn = turn, vPaint = paint, vFinish = finish, vMark = mark;
 #ifdef TERRAIN
     vWeights0 = weights0, vWeights1 = weights1;
+#endif
+#ifdef TEXTURED
+    vUv = uv;
+#endif
+#ifdef USE_COLOR
+    vTint = color;
 #endif
     gl_Position = projectionMatrix * viewMatrix * vec4(vAt, 1.0);
 }`;
@@ -149,6 +161,10 @@ float sunlit(vec3 normal) {
 export const SURFACE_FRAGMENT = `${SKY}${VARYINGS}${PATTERNS}${SHADOWS}
 uniform float stud, sight;
 uniform bool showsSleep;
+#ifdef TEXTURED
+uniform sampler2D picture;
+uniform float cutoff;
+#endif
 
 vec3 turned(vec4 q, vec3 v) { return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v); }
 
@@ -189,6 +205,15 @@ void main() {
         color *= 0.8 + 0.25 * waves.z;
     }
 #endif
+    float opacity = vPaint.a;
+#ifdef TEXTURED
+    vec4 texel = texture2D(picture, vUv);
+    if (texel.a < cutoff) discard;
+    color *= texel.rgb, opacity *= texel.a;
+#endif
+#ifdef USE_COLOR
+    color *= vTint;
+#endif
     if (showsSleep && vMark >= 0.0) {
         float grey = 0.12 + 0.4 * dot(color, vec3(0.3, 0.6, 0.1));
         color = vMark < 0.5 ? vec3(grey) : vMark < 1.5 ? vec3(0.04, 0.16, 0.95) : vec3(1.0, 0.3, 0.01);
@@ -207,7 +232,7 @@ void main() {
     light = mix(light, around, grazing) + around * color * mirror * 1.4 + SUNLIGHT * glint;
 
     light = mix(light, HAZE, 1.0 - exp(-pow(length(vAt) / sight, 1.6)));
-    gl_FragColor = vec4(shown(light), min(1.0, vPaint.a + 0.5 * grazing + glint));
+    gl_FragColor = vec4(shown(light), min(1.0, opacity + 0.5 * grazing + glint));
 }`;
 
 export const OVERLAY_FRAGMENT = `${VARYINGS}

@@ -1,5 +1,6 @@
 // The renderer: the sky, the sun's shadows, and the batches that everything else is drawn in.
 import * as THREE from "three";
+import type { Surface } from "./art.js";
 import { Batch, CASTER_LAYER } from "./batches.js";
 import type { Camera } from "./camera.js";
 import { Pace, hasGpu } from "./pace.js";
@@ -153,11 +154,24 @@ export class Stage {
         return new THREE.ShaderMaterial({ vertexShader, fragmentShader, uniforms: this.uniforms, ...more });
     }
 
+    private materialOf(style: Style, art?: Surface): THREE.ShaderMaterial {
+        if (!art) return this.styles[style];
+        const { transparent, depthWrite } = this.styles[style];
+        return this.material(GLSL.SURFACE_VERTEX, GLSL.SURFACE_FRAGMENT, {
+            uniforms: { ...this.uniforms, picture: { value: art.map }, cutoff: { value: art.cutoff } },
+            defines: art.map ? { TEXTURED: 1 } : {},
+            vertexColors: "color" in art.geometry.attributes,
+            side: THREE.DoubleSide,
+            transparent,
+            depthWrite,
+        });
+    }
+
     /** The batch of this name and style, which is made at its first use. */
-    batch(name: string, style: Style, makeShape: () => THREE.BufferGeometry): Batch {
+    batch(name: string, style: Style, makeShape: () => THREE.BufferGeometry, art?: Surface): Batch {
         let batch = this.batches.get(`${style} ${name}`);
         if (batch) return batch;
-        batch = new Batch(makeShape(), this.styles[style], !this.styles[style].transparent);
+        batch = new Batch(makeShape(), this.materialOf(style, art), !this.styles[style].transparent);
         batch.mesh.renderOrder = Object.keys(this.styles).indexOf(style);
         this.scene.add(batch.mesh);
         this.batches.set(`${style} ${name}`, batch);

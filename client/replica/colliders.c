@@ -102,8 +102,10 @@ static void copy_properties(World *world, const Replica *replica, const Node *no
             const char *name = replica->classes.items[node->class].properties.items[setting->property].name;
             if ((setting->value.type == TYPE_NUMBERS) != lists || setting->value.type == TYPE_REFERENCE) continue;
             const Property *property = class_find_property(instance->class, name, NULL);
-            if (property && (property->flags & PROPERTY_REPLICATED) && !is_switch(instance, name))
-                world_set(world, instance, property, setting->value, NULL);
+            if (!property || !(property->flags & PROPERTY_REPLICATED) || is_switch(instance, name)) continue;
+            bool is_mesh = property->flags & PROPERTY_PATH;
+            world_set(world, instance, property, is_mesh ? value_string(meshes_name_of(replica, node)) : setting->value,
+                      NULL);
         }
     }
 }
@@ -337,6 +339,7 @@ static bool read_mesh(void *meshes, const char *path, MeshData *mesh, Error *err
     array_each(const uint32_t, corner, &held->data.corners) array_push(&mesh->corners, *corner);
     array_each(const uint32_t, start, &held->data.object_starts) array_push(&mesh->object_starts, *start);
     mesh->fills_unit_cube = held->data.fills_unit_cube;
+    mesh->solid = held->data.solid;
     return true;
 }
 

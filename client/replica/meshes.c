@@ -6,12 +6,14 @@
 
 static HeldMesh *entry_of(const Meshes *meshes, const char *path) {
     array_each(HeldMesh, mesh, &meshes->held)
-        if (strcmp(mesh->path, path) == 0) return mesh;
+        if (strcmp(mesh->name, path) == 0) return mesh;
     return NULL;
 }
 
 static HeldMesh *add_entry(Meshes *meshes, const char *path) {
-    array_push(&meshes->held, (HeldMesh){memory_copy_text(path)});
+    array_push(&meshes->held, (HeldMesh){memory_copy_text(path), memory_copy_text(path)});
+    char *bar = strrchr(array_last(&meshes->held).path, '|');
+    if (bar && !bar[1 + strspn(bar + 1, "0123456789")]) *bar = 0;
     return &array_last(&meshes->held);
 }
 
@@ -28,13 +30,22 @@ void meshes_give(Meshes *meshes, const char *path, MeshData data) {
     complete(held ? held : add_entry(meshes, path), data);
 }
 
-static const char *path_of(const Replica *replica, const Node *node) {
-    const Value *path = node ? replica_property(replica, node, "collisionMesh") : NULL;
-    return path && path->type == TYPE_STRING ? path->string : "";
+static const char *text_of(const Replica *replica, const Node *node, const char *property) {
+    const Value *text = node ? replica_property(replica, node, property) : NULL;
+    return text && text->type == TYPE_STRING ? text->string : "";
+}
+
+const char *meshes_name_of(const Replica *replica, const Node *node) {
+    const char *data = text_of(replica, node, "collisionData");
+    return data[0] ? data : text_of(replica, node, "collisionMesh");
 }
 
 bool meshes_is_used_by(const Replica *replica, const Node *node, const char *path) {
-    return strcmp(path_of(replica, node), path) == 0;
+    return strcmp(text_of(replica, node, "collisionMesh"), path) == 0;
+}
+
+static bool is_needed_by(const Replica *replica, const Node *node, const HeldMesh *mesh) {
+    return strcmp(meshes_name_of(replica, node), mesh->name) == 0;
 }
 
 const HeldMesh *meshes_find(const Meshes *meshes, const char *path) {
@@ -43,7 +54,7 @@ const HeldMesh *meshes_find(const Meshes *meshes, const char *path) {
 }
 
 const HeldMesh *meshes_need(Meshes *meshes, const Replica *replica, const Node *part) {
-    const char *path = path_of(replica, part);
+    const char *path = meshes_name_of(replica, part);
     HeldMesh *mesh = path[0] ? entry_of(meshes, path) : NULL;
     if (!mesh && path[0] && meshes->held.count < MESH_MAX_CLIENT_FILES) mesh = add_entry(meshes, path);
     if (!mesh) return NULL;
@@ -54,10 +65,10 @@ const HeldMesh *meshes_need(Meshes *meshes, const Replica *replica, const Node *
 /* The part that it was wanted for may have gone, or changed its mesh. */
 static bool find_user(HeldMesh *mesh, const Replica *replica) {
     if (!mesh->part.generation) return false;
-    if (meshes_is_used_by(replica, replica_node(replica, mesh->part), mesh->path)) return true;
+    if (is_needed_by(replica, replica_node(replica, mesh->part), mesh)) return true;
     mesh->part = NO_INSTANCE;
     array_each(Node *const, node, &replica->nodes)
-        if (*node && meshes_is_used_by(replica, *node, mesh->path)) mesh->part = (*node)->id;
+        if (*node && is_needed_by(replica, *node, mesh)) mesh->part = (*node)->id;
     return mesh->part.generation;
 }
 
@@ -93,7 +104,7 @@ void meshes_read(Meshes *meshes, Replica *replica, Wire *record) {
     while (record->left && !record->failed && head.first < elements)
         wire_mesh_element(record, &head, &meshes->arriving, head.first++);
     if (record->failed) return;
-    head.path = head.first < elements ? mesh->path : NULL;
+    head.path = head.first < elements ? mesh->name : NULL;
     meshes->head = head;
     if (mesh->state != MESH_WHOLE) mesh->state = elements ? MESH_ARRIVING : MESH_REFUSED;
     if (head.first < elements) return;
@@ -110,6 +121,7 @@ void meshes_read(Meshes *meshes, Replica *replica, Wire *record) {
 
 void meshes_release(Meshes *meshes) {
     array_each(HeldMesh, mesh, &meshes->held) {
+        free(mesh->name);
         free(mesh->path);
         mesh_data_free(&mesh->data);
         array_free(&mesh->first_triangles);

@@ -7,7 +7,7 @@
 typedef enum MeshState { MESH_WANTED, MESH_ARRIVING, MESH_WHOLE, MESH_REFUSED } MeshState;
 
 typedef struct HeldMesh {
-    char *path;
+    char *name, *path; /* as mesh_file_name and mesh_file_path give them */
     MeshState state;
     InstanceId part; /* while it is wanted: one that has it, or none if there is none now */
     MeshData data;
@@ -32,6 +32,8 @@ void meshes_give(Meshes *meshes, const char *path, MeshData data);
 void meshes_report(Meshes *meshes, const Replica *replica, Wire *w);
 /* Takes a record, which fails if it is malformed. The last piece gives an event. */
 void meshes_read(Meshes *meshes, Replica *replica, Wire *record);
+/* Of the mesh that the node collides as; or empty. */
+const char *meshes_name_of(const Replica *replica, const Node *node);
 /* Whether the node's `collisionMesh` is this. */
 bool meshes_is_used_by(const Replica *replica, const Node *node, const char *path);
 void meshes_release(Meshes *meshes);

@@ -1,27 +1,8 @@
-/* Several hulls as one shape, and their mass. Where hulls overlap, the volume counts once for each. */
+/* Several hulls as one shape, and their mass. Where hulls overlap, the volume counts once for each, unless they
+ * are told what solid they stand for. */
 #include "physics/shapes/geometry_data.h"
 #include "physics/shapes/hull_shell.h"
-
-/* The integrals over a solid of 1, of each coordinate, and of each product of two. */
-typedef struct Moments {
-    double volume, first[3], second[3][3];
-} Moments;
-
-/* The fourth corner is `origin`, from which the moments are measured. */
-static void add_tetrahedron(Moments *moments, Vec3 origin, const Vec3 corners[3]) {
-    double p[3][3], sum[3] = {0}, volume = 0;
-    for (int c = 0; c < 3; c++)
-        for (int i = 0; i < 3; i++) sum[i] += p[c][i] = (double)vec3_at(corners[c], i) - vec3_at(origin, i);
-    for (int i = 0; i < 3; i++)
-        volume += p[0][i] * (p[1][(i + 1) % 3] * p[2][(i + 2) % 3] - p[1][(i + 2) % 3] * p[2][(i + 1) % 3]) / 6;
-    moments->volume += volume;
-    for (int i = 0; i < 3; i++) {
-        moments->first[i] += volume * sum[i] / 4;
-        for (int k = 0; k < 3; k++)
-            moments->second[i][k] +=
-                volume / 20 * (sum[i] * sum[k] + p[0][i] * p[0][k] + p[1][i] * p[1][k] + p[2][i] * p[2][k]);
-    }
-}
+#include "physics/shapes/moments.h"
 
 static PhysMass mass_of(const Hull *hulls, uint32_t count) {
     Moments m = {0};
@@ -30,7 +11,8 @@ static PhysMass mass_of(const Hull *hulls, uint32_t count) {
         for (const HullFace *face = hull->faces; face < hull->faces + hull->face_count; face++) {
             const uint8_t *c = hull->corners + face->first_corner;
             for (uint32_t i = 2; i < face->corner_count; i++)
-                add_tetrahedron(&m, origin, (Vec3[]){hull->points[c[0]], hull->points[c[i - 1]], hull->points[c[i]]});
+                moments_add_tetrahedron(&m, origin,
+                                        (Vec3[]){hull->points[c[0]], hull->points[c[i - 1]], hull->points[c[i]]});
         }
     float s[3][3], center[3];
     for (int i = 0; i < 3; i++) {
@@ -76,4 +58,15 @@ PhysGeometry *phys_hulls_create(const Vec3 *points, const uint32_t *point_counts
         }
     measure(geometry);
     return geometry;
+}
+
+/* With the covariance C, the inertia is volume × (trace(C) - C). */
+void phys_hulls_set_solid(PhysGeometry *hulls, PhysSolid solid, Vec3 stretch) {
+    Mat3 scaling = mat3_diagonal(stretch), spread = mat3_mul(mat3_mul(scaling, solid.covariance), scaling);
+    Mat3 trace = mat3_diagonal(vec3_splat(spread.x.x + spread.y.y + spread.z.z));
+    float volume = solid.volume * stretch.x * stretch.y * stretch.z;
+    Mat3 inertia = mat3_scale(mat3_add(trace, mat3_scale(spread, -1)), volume);
+    float determinant = vec3_dot(spread.x, vec3_cross(spread.y, spread.z));
+    if (volume > 0 && spread.x.x > 0 && spread.x.x * spread.y.y > spread.x.y * spread.y.x && determinant > 0)
+        hulls->hulls.mass = (PhysMass){volume, vec3_mul(solid.center, stretch), inertia};
 }

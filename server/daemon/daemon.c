@@ -33,8 +33,10 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
     struct timespec wall;
     clock_gettime(CLOCK_REALTIME, &wall);
     daemon->match->input.clock_ms = (uint64_t)wall.tv_sec * 1000 + (uint64_t)wall.tv_nsec / 1000000;
-    if (daemon->settings->reload && daemon->drain.stage == DRAIN_NOT_BEGUN)
-        reloader_poll(daemon->reloader, &daemon->match->input);
+    bool reloads = daemon->settings->reload && daemon->drain.stage == DRAIN_NOT_BEGUN;
+    if (reloads) reloader_poll(daemon->reloader, &daemon->match->input);
+    level_watch_poll(daemon->level_watch, reloads, &daemon->match->input);
+    decomposer_poll(&daemon->decomposer, daemon->sim, &daemon->match->input);
     script_http_receive(&daemon->http, &daemon->match->input);
     now = end_phase(daemon, PHASE_RECEIVE, now);
     daemon->match->recorder = daemon->storage.recorder;
@@ -126,6 +128,8 @@ static bool start_world(Daemon *daemon, Error *err) {
     def.sim = daemon->sim;
     def.store = daemon->store;
     daemon->gateway.match = daemon->match = match_create(&def);
+    daemon->level_watch = level_watch_create(daemon->sim, settings->world, &settings->log,
+                                             daemon->storage.has_level ? &daemon->match->input : NULL);
     return true;
 }
 
@@ -166,9 +170,8 @@ static bool start(Daemon *daemon, Error *err) {
     if (!udp) return false;
     gateway_add(&daemon->gateway, udp);
     NetAddress page = {0};
-    Transport *web = daemon->settings->web
-                         ? listener_open_web(daemon->settings, daemon->admission, sim_source(daemon->sim), &page, err)
-                         : NULL;
+    Transport *web =
+        daemon->settings->web ? listener_open_web(daemon->settings, daemon->admission, daemon->sim, &page, err) : NULL;
     if (daemon->settings->web && !web) return false;
     if (web) gateway_add(&daemon->gateway, web);
     daemon->admin = admin_create(daemon, err);
@@ -211,6 +214,8 @@ static bool stop(Daemon *daemon) {
     agones_destroy(daemon->agones);
     script_http_stop(&daemon->http);
     reloader_destroy(daemon->reloader);
+    level_watch_destroy(daemon->level_watch);
+    decomposer_stop(&daemon->decomposer);
     gateway_free(&daemon->gateway);
     admission_destroy(daemon->admission);
     match_destroy(daemon->match);

@@ -4,7 +4,9 @@
 #include "net/admission/admission.h"
 #include "server/daemon/admin/census.h"
 #include "server/daemon/agones.h"
+#include "server/daemon/decomposer.h"
 #include "server/daemon/drain.h"
+#include "server/daemon/level_watch.h"
 #include "server/daemon/pacer.h"
 #include "server/daemon/profile.h"
 #include "server/daemon/reloader.h"
@@ -30,6 +32,8 @@ struct Daemon {
     ScriptLog script_log;
     ScriptHttp http;
     Reloader *reloader;
+    LevelWatch *level_watch;
+    Decomposer decomposer;
     struct Admin *admin;
     uint64_t unauthorized_requests, evicted_connections; /* of the admin address */
     uint32_t evaluations;                                /* lines of Lua that the admin has sent */

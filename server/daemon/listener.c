@@ -89,14 +89,14 @@ Transport *listener_open(const Settings *settings, Admission *admission, Error *
     return host;
 }
 
-Transport *listener_open_web(const Settings *settings, Admission *admission, const WorldSource *source,
-                             NetAddress *bound, Error *err) {
+Transport *listener_open_web(const Settings *settings, Admission *admission, const Sim *sim, NetAddress *bound,
+                             Error *err) {
     Array(const char *) private_files = {0};
     const char *named[] = {settings->world, settings->config, settings->token_key, settings->admin_token_file,
                            settings->save,  settings->record, settings->web_key,   settings->data};
     for (size_t i = 0; i < COUNT_OF(named); i++)
         if (named[i]) array_push(&private_files, named[i]);
-    array_each(char *const, file, &source->files) array_push(&private_files, *file);
+    array_each(char *const, file, &sim_source(sim)->files) array_push(&private_files, *file);
     array_push(&private_files, NULL);
     WebDef def = {settings->web_address,
                   {listener_peer_count(settings), listener_limits(settings), admission, CLOSE_FULL, CLOSE_ADDRESS_LIMIT,
@@ -109,7 +109,8 @@ Transport *listener_open_web(const Settings *settings, Admission *admission, con
                   settings->web_key,
                   settings->web_origins,
                   settings->web_proxies,
-                  settings->web_public_address};
+                  settings->web_public_address,
+                  sim_world(sim)};
     def.hub.limits.grace_ms = (uint32_t)(1000 * settings->web_grace);
     Transport *web = web_listen(&def, err);
     array_free(&private_files);

@@ -1,13 +1,11 @@
-/* Polling, unlike inotify, also sees a file that is replaced by renaming, or lies on a mounted share. */
 #include "server/daemon/reloader.h"
 
-#include "base/hash.h"
+#include "server/daemon/file_stamp.h"
 #include "server/sim/script_files.h"
-#include "server/worldfile/project.h"
+#include "world/classes/containers.h"
 #include "world/classes/script.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { TICKS_BETWEEN_LOOKS = TICKS_PER_SECOND / 10 };
 
@@ -24,31 +22,25 @@ struct Reloader {
     Array(Watched) files;
     Map known;             /* hashes of their names */
     uint32_t file_modules; /* how many of those that `require` has made are watched */
+    int64_t level_version; /* of the level whose scripts are */
 };
 
 static uint64_t hash_text(const char *text) { return hash_bytes(HASH_START, text, strlen(text)); }
-
-static uint64_t stamp_of(const char *project, const char *file) {
-    char path[2 * PROJECT_PATH_BYTES];
-    snprintf(path, sizeof path, "%s/%s", project, file);
-    struct stat about;
-    if (stat(path, &about) != 0) return 1;
-    int64_t facts[] = {about.st_ctim.tv_sec, about.st_ctim.tv_nsec, about.st_size, (int64_t)about.st_ino};
-    uint64_t stamp = 0;
-    for (size_t i = 0; i < COUNT_OF(facts); i++) stamp = hash_mix(stamp + (uint64_t)facts[i]);
-    return stamp | 2;
-}
 
 static void watch(Reloader *reloader, InstanceId id) {
     const Script *script = world_instance_of(reloader->world, id, &lua_source_class);
     if (!script || !script->file[0] || map_get(&reloader->known, hash_text(script->file)) != NO_INDEX) return;
     map_put(&reloader->known, hash_text(script->file), 0);
     array_push(&reloader->files,
-               (Watched){memory_copy_text(script->file), stamp_of(reloader->world->project, script->file), 0,
+               (Watched){memory_copy_text(script->file), file_stamp(reloader->world->project, script->file), 0,
                          hash_text(script->source)});
 }
 
-static void watch_required(Reloader *reloader) {
+static void watch_new_files(Reloader *reloader) {
+    uint32_t version = ((const Workspace *)reloader->world->workspace)->level_version;
+    for (uint32_t i = 0; version != reloader->level_version && i < reloader->world->instances.count; i++)
+        if (world_at(reloader->world, i)) watch(reloader, world_at(reloader->world, i)->id);
+    reloader->level_version = version;
     const ScriptsReport *report = &sim_report(reloader->sim)->scripts;
     while (reloader->file_modules < report->file_module_count)
         watch(reloader, report->file_modules[reloader->file_modules++]);
@@ -56,9 +48,8 @@ static void watch_required(Reloader *reloader) {
 
 Reloader *reloader_create(const Sim *sim, const Log *log) {
     Reloader *reloader = memory_new(1, sizeof *reloader);
-    *reloader = (Reloader){sim, sim_world(sim), log};
-    array_each(Instance *const, instance, &reloader->world->instances)
-        if (*instance) watch(reloader, (*instance)->id);
+    *reloader = (Reloader){sim, sim_world(sim), log, .level_version = -1};
+    watch_new_files(reloader);
     return reloader;
 }
 
@@ -83,7 +74,7 @@ static void take(const Reloader *reloader, Watched *watched, SimInput *input) {
 }
 
 bool reloader_take_all(Reloader *reloader, SimInput *input, Error *err) {
-    watch_required(reloader);
+    watch_new_files(reloader);
     char **texts = memory_new(reloader->files.count + 1, sizeof *texts);
     bool good = true;
     for (uint32_t i = 0; good && i < reloader->files.count; i++) {
@@ -104,10 +95,10 @@ bool reloader_take_all(Reloader *reloader, SimInput *input, Error *err) {
 
 void reloader_poll(Reloader *reloader, SimInput *input) {
     if (reloader->world->tick % TICKS_BETWEEN_LOOKS) return;
-    watch_required(reloader);
+    watch_new_files(reloader);
     array_each(Watched, watched, &reloader->files) {
         /* Only a file that has been still since the last look is read, so that half a save is never run. */
-        uint64_t stamp = stamp_of(reloader->world->project, watched->file);
+        uint64_t stamp = file_stamp(reloader->world->project, watched->file);
         if (stamp == watched->seen && stamp != watched->taken) take(reloader, watched, input);
         watched->seen = stamp;
     }

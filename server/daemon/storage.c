@@ -13,7 +13,7 @@ static bool are_one_file(const char *a, const char *b) {
     return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static bool check_resumed(const Storage *storage, Error *err) {
+static bool check_resumed(Storage *storage, Error *err) {
     const Settings *settings = storage->settings;
     const World *world = sim_world(storage->sim);
     const WorldSource *source = sim_source(storage->sim);
@@ -25,9 +25,10 @@ static bool check_resumed(const Storage *storage, Error *err) {
     if (apart && !text) return false;
     log_write(&settings->log, LOG_INFO, "resumed from %s, after %.1f s of game time", settings->save,
               (double)world->earlier_ticks / TICKS_PER_SECOND);
-    if (text && worldfile_origin(text) != source->origin)
+    storage->has_level = apart;
+    if (text && !source->level.objects.count && worldfile_origin(text) != source->origin)
         log_write(&settings->log, LOG_WARNING,
-                  "%s is not as it was when this save began, but its objects are not read; move %s away to start anew",
+                  "%s has changed, but %s does not tell what it was before; only edits from now on are applied",
                   settings->world, settings->save);
     if (apart && source->project.replaced.text[0])
         log_write(&settings->log, LOG_WARNING, "%s; the copy in the save stands in for it",
@@ -64,7 +65,12 @@ Sim *storage_open_world(Storage *storage, const Settings *settings, SimDef def, 
     }
     if (saved) def.world_path = settings->save;
     if (settings->record) storage->recorder = recorder_create(&def);
-    if (!saved) return storage->sim = sim_create(&def, err);
+    def.caches_on_disk = true;
+    if (!saved) {
+        storage->sim = sim_create(&def, err);
+        storage->has_level = storage->sim && !sim_world(storage->sim)->resumed;
+        return storage->sim;
+    }
     if (resume(storage, def, err)) return storage->sim;
     sim_destroy(storage->sim);
     return storage->sim = NULL;

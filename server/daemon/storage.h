@@ -13,6 +13,7 @@ typedef struct Storage {
     Saver *saver;       /* NULL without --save */
     Recorder *recorder; /* NULL without --record */
     RecorderState recorder_state;
+    bool has_level; /* the world file is no save, so its edits can be applied */
 } Storage;
 
 /* In place of sim_create. It resumes from the save if there is one. */

@@ -7,9 +7,9 @@ _Static_assert(sizeof(void *) != 8 || (sizeof(SimEvent) == 120 && sizeof(PlayerI
                "give what was added a row in the tables below, and then state the new size here");
 
 /* By a kind's number in a recording, less one. */
-static const SimEventKind kinds[] = {SIM_JOIN,      SIM_LEAVE,    SIM_REMOTE,        SIM_RELOAD,
-                                     SIM_PLAY,      SIM_EVALUATE, SIM_HTTP_RESPONSE, SIM_CLOSING,
-                                     SIM_ALLOCATED, SIM_JOINING,  SIM_DATA_ANSWER};
+static const SimEventKind kinds[] = {SIM_JOIN,        SIM_LEAVE,         SIM_REMOTE,  SIM_RELOAD,    SIM_PLAY,
+                                     SIM_EVALUATE,    SIM_HTTP_RESPONSE, SIM_CLOSING, SIM_ALLOCATED, SIM_JOINING,
+                                     SIM_DATA_ANSWER, SIM_LEVEL,         SIM_HULLS};
 _Static_assert(COUNT_OF(kinds) == SIM_EVENT_KINDS, "add the new kind at the end of this list");
 
 /* By a remote value's number; lists and maps follow. */

@@ -80,7 +80,7 @@ static Bytes *begin_entry(Spectator *spectator) {
 /* Clients ask for meshes when they need them, so the footage holds each, as the one piece of a mesh record. */
 static void put_mesh(Bytes *entry, const MeshFile *file) {
     MeshData mesh = *mesh_file_data(file);
-    MeshHead head = {mesh_file_path(file), mesh.points.count, mesh.corners.count / 3,
+    MeshHead head = {mesh_file_name(file), mesh.points.count, mesh.corners.count / 3,
                      mesh.corners.count ? mesh.object_starts.count : 0};
     if (strlen(head.path) > MESH_MAX_PATH_BYTES) return;
     if (mesh_head_elements(&head) > MESH_MAX_SENT_ELEMENTS) head = (MeshHead){head.path};

@@ -1,4 +1,5 @@
 /* The scripts' share of a tick. */
+#include "base/sanitizer.h"
 #include "script/sandbox/task.h"
 #include "server/script/host.h"
 
@@ -8,11 +9,6 @@
 #define TIME_LIMIT_MS 450.0
 /* A replay has the recorded stops, so the clock only has to end one that has gone astray. */
 #define REPLAY_PATIENCE 10
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SANITIZER_SLOWDOWN 10
-#else
-#define SANITIZER_SLOWDOWN 1
-#endif
 
 static void rewind_for(Scripts *scripts, const Player *player, QueryOptions *options) {
     rewind_query(&scripts->server->players->characters.rewind, scripts->world, player->input.seen_tick,
@@ -92,6 +88,10 @@ void scripts_reload(Scripts *scripts, const char *file, const char *text) {
     scripts->server->lost_screening = scripts->server->screens_joins = false;
     run_reload(scripts, file, text);
 }
+void scripts_tell(Scripts *scripts, ScriptLineKind kind, const char *name, const char *text) {
+    scripts_say(scripts, kind, name, text);
+}
+
 void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
 
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t *time_stops) {

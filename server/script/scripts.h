@@ -110,6 +110,8 @@ void scripts_settle(Scripts *scripts);
 /* Sets what `game:now()` gives; with 0, to one tick later. */
 void scripts_advance_clock(Scripts *scripts, uint64_t clock_ms);
 /* A report has the verdict, within 15 s. */
+/* Adds a line to the report, as of a script of that name. */
+void scripts_tell(Scripts *scripts, ScriptLineKind kind, const char *name, const char *text);
 bool scripts_screen_joins(Scripts *scripts);
 void scripts_joining(Scripts *scripts, const JoinRequest *join);
 /* First of all for each new Player. Saves are made under `lease`, and not at all with 0. */

@@ -52,6 +52,16 @@ void sim_input_reload(SimInput *input, const char *file, const char *text) {
     array_push(&input->events, (SimEvent){SIM_RELOAD, .name = keep(input, file), .text = keep(input, text)});
 }
 
+void sim_input_level(SimInput *input, const char *file, const char *meshes, bool game_wins) {
+    array_push(&input->events,
+               (SimEvent){SIM_LEVEL, .name = keep(input, file), .text = keep(input, meshes), .status = game_wins});
+}
+
+void sim_input_hulls(SimInput *input, const HullOrder *order) {
+    array_push(&input->events,
+               (SimEvent){SIM_HULLS, .name = keep(input, mesh_file_name(order->file)), .status = order->percent});
+}
+
 void sim_input_evaluate(SimInput *input, uint32_t request, const char *source) {
     array_push(&input->events, (SimEvent){SIM_EVALUATE, .text = keep(input, source), .request = request});
 }

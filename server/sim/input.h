@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/script/scripts.h"
+#include "world/mesh_library.h"
 
 typedef enum SimEventKind {
     SIM_JOIN,
@@ -16,6 +17,8 @@ typedef enum SimEventKind {
     SIM_ALLOCATED,
     SIM_JOINING,
     SIM_DATA_ANSWER,
+    SIM_LEVEL,
+    SIM_HULLS,
     SIM_EVENT_KINDS
 } SimEventKind;
 
@@ -59,6 +62,11 @@ void sim_input_leave(SimInput *input, uint32_t session);
 /* The caller has made sure that the client may see every instance that the message names. */
 void sim_input_remote(SimInput *input, uint32_t session, const RemoteMessage *message);
 void sim_input_reload(SimInput *input, const char *file, const char *text);
+/* Has the world file of that name, in the project's folder, read again and applied; see level_reload. `meshes` is kept
+ * as `text`, and `game_wins` as `status`. */
+void sim_input_level(SimInput *input, const char *file, const char *meshes, bool game_wins);
+/* Has parts take up a decomposition, which should be in the cache by now. The precision is kept as `status`. */
+void sim_input_hulls(SimInput *input, const HullOrder *order);
 /* An operator's Lua, as `text`. The report of some later tick has its outcome under the same `request`. */
 void sim_input_evaluate(SimInput *input, uint32_t request, const char *source);
 /* `headers`, kept as `name`, are lines of "name: value". With a status of 0 the body says what went wrong. */

@@ -1,7 +1,10 @@
+sim_uses = [script_dep, worldfile_dep, proto_dep, posix_dep]
 sim_library = static_library('sim', files(
   'hash.c',
+  'hull_cache.c',
   'input.c',
+  'level_reload.c',
   'script_files.c',
   'sim.c',
-), dependencies: [script_dep, worldfile_dep, posix_dep])
-sim_dep = declare_dependency(link_with: sim_library, dependencies: [script_dep, worldfile_dep, posix_dep])
+), dependencies: sim_uses)
+sim_dep = declare_dependency(link_with: sim_library, dependencies: sim_uses)

@@ -6,7 +6,9 @@
 #include "server/game/explosions.h"
 #include "server/game/nearest_owner.h"
 #include "server/game/tools.h"
+#include "server/sim/level_reload.h"
 #include "server/sim/script_files.h"
+#include "world/classes/mesh_part.h"
 
 #include <string.h>
 
@@ -28,7 +30,7 @@ Sim *sim_create(const SimDef *def, Error *err) {
                           .jobs = def->jobs,
                           .clock_ns = clock_now_ns};
     Sim *sim = memory_new(1, sizeof *sim);
-    sim->source.project.tap = def->tap;
+    sim->source = (WorldSource){{.tap = def->tap}, hull_cache_get, hull_cache_create(def->caches_on_disk)};
     if (def->project) sim->source.project.folder = memory_copy_text(def->project);
     sim->world = worldfile_read(def->world_path, world_def, &sim->source);
     if (sim->world) script_files_load(sim->world, &sim->source);
@@ -56,6 +58,7 @@ void sim_destroy(Sim *sim) {
     players_free(&sim->players);
     game_events_free(&sim->events);
     world_free(sim->world);
+    hull_cache_destroy(sim_hull_cache(sim));
     source_free(&sim->source);
     free(sim);
 }
@@ -103,6 +106,8 @@ static void apply_player_event(Sim *sim, const SimEvent *event) {
 static void apply_event(Sim *sim, const SimEvent *event) {
     switch (event->kind) {
     case SIM_RELOAD: project_note_text(&sim->source.project, event->name, event->text); break;
+    case SIM_LEVEL:
+    case SIM_HULLS: break;
     case SIM_EVALUATE: scripts_evaluate(sim->scripts, event->request, event->text); break;
     case SIM_HTTP_RESPONSE:
         scripts_http_response(sim->scripts,
@@ -137,10 +142,30 @@ static void prefetch_players(const World *world) {
     }
 }
 
+static void reload_level(Sim *sim, const SimEvent *event) {
+    LevelChanges changes;
+    Error err;
+    if (!level_reload(sim->world, &sim->source, event->name, event->text, event->status, &changes, &err)) {
+        error_prefix(&err, "not reloaded, the old level goes on: ");
+        scripts_tell(sim->scripts, LINE_ERROR, event->name, err.text);
+        return;
+    }
+    error_set(&err, "reloaded: %u added, %u changed, %u removed", changes.added, changes.changed, changes.removed);
+    scripts_tell(sim->scripts, LINE_NOTE, event->name, err.text);
+    if (changes.refusal.text[0]) scripts_tell(sim->scripts, LINE_WARNING, event->name, changes.refusal.text);
+}
+
+static void apply_files(Sim *sim, const SimEvent *event) {
+    if (event->kind == SIM_LEVEL) reload_level(sim, event);
+    if (event->kind == SIM_RELOAD) scripts_reload(sim->scripts, event->name, event->text);
+    HullOrder *order =
+        event->kind == SIM_HULLS ? mesh_library_find_order(sim->world->meshes, event->name, event->status) : NULL;
+    if (order) mesh_parts_take_hulls(sim->world, order);
+}
+
 /* New code starts before anything else arrives, so that no join or message falls between the old and the new. */
 static void apply_input(Sim *sim, const SimInput *input) {
-    array_each(const SimEvent, event, &input->events)
-        if (event->kind == SIM_RELOAD) scripts_reload(sim->scripts, event->name, event->text);
+    array_each(const SimEvent, event, &input->events) apply_files(sim, event);
     scripts_settle(sim->scripts);
     prefetch_players(sim->world);
     array_each(const SimEvent, event, &input->events) apply_event(sim, event);
@@ -196,6 +221,7 @@ void sim_tick(Sim *sim, const SimInput *input) {
 
 const World *sim_world(const Sim *sim) { return sim->world; }
 const Players *sim_players(const Sim *sim) { return &sim->players; }
+HullCache *sim_hull_cache(const Sim *sim) { return sim->source.decomposer; }
 const GameEvents *sim_events(const Sim *sim) { return &sim->events; }
 const WorldSource *sim_source(const Sim *sim) { return &sim->source; }
 const SimReport *sim_report(const Sim *sim) { return &sim->report; }

@@ -3,6 +3,7 @@
 
 #include "server/game/events.h"
 #include "server/script/scripts.h"
+#include "server/sim/hull_cache.h"
 #include "server/sim/input.h"
 #include "server/worldfile/worldfile.h"
 
@@ -18,6 +19,7 @@ typedef struct SimDef {
     uint64_t script_budget, script_memory_mib; /* 0 for the defaults */
     bool never_sleep;
     bool replaying; /* each tick's input says where the clock stopped a script */
+    bool caches_on_disk;
 } SimDef;
 
 /* What the last tick did. It lasts until the next. */
@@ -39,6 +41,8 @@ const World *sim_world(const Sim *sim);
 const Players *sim_players(const Sim *sim);
 /* Its messages are the world file's warnings. */
 const WorldSource *sim_source(const Sim *sim);
+/* The host has each of the world's open orders worked out in this, between ticks or on another thread. */
+HullCache *sim_hull_cache(const Sim *sim);
 /* Those of the last tick. */
 const GameEvents *sim_events(const Sim *sim);
 const SimReport *sim_report(const Sim *sim);

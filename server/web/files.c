@@ -116,3 +116,10 @@ bool web_files_open(const WebFiles *files, const char *path, bool takes_gzip, We
     if (path[0] != '/' || strstr(path, "/.")) return false;
     return open_in(files->root, path, false, file) || (file->is_ours = open_in(files->page, path, takes_gzip, file));
 }
+
+bool web_file_open_in(const char *folder, const char *path, WebFile *file) {
+    char real[PATH_MAX], rooted[PATH_MAX];
+    *file = (WebFile){0};
+    snprintf(rooted, sizeof rooted, "/%s", path);
+    return realpath(folder, real) && open_in(real, rooted, false, file);
+}

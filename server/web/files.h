@@ -23,3 +23,5 @@ bool web_files_init(WebFiles *files, const char *root, const char *const *privat
 void web_files_free(WebFiles *files);
 /* `path` is a request's, decoded. The caller closes the descriptor. */
 bool web_files_open(const WebFiles *files, const char *path, bool takes_gzip, WebFile *file);
+/* `path` is relative to `folder`, and has been found fit to serve. */
+bool web_file_open_in(const char *folder, const char *path, WebFile *file);

@@ -6,6 +6,7 @@
 #include "net/server_socket.h"
 #include "net/webrtc/webrtc.h"
 #include "net/websocket/websocket.h"
+#include "server/web/art.h"
 #include "server/web/files.h"
 #include "server/web/guard.h"
 #include "server/web/tls.h"
@@ -30,7 +31,8 @@ enum {
 };
 
 #define PAGE_POLICY                                                                                                    \
-    "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'; form-action 'none'; frame-ancestors "  \
+    "default-src 'self' blob: data:; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; object-src 'none'; "      \
+    "frame-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors "                                          \
     "'none'; require-trusted-types-for 'script'"
 
 typedef struct Visit {
@@ -48,6 +50,7 @@ typedef struct Site {
     NetAddress address, public_address; /* the second has port 0 if there is none */
     WebGuard guard;
     WebFiles files;
+    WebArt art;
     TlsFront *tls; /* may be NULL */
     Array(Visit) visits;
     uint64_t now_ms;
@@ -238,10 +241,20 @@ static enum MHD_Result describe_session(const Site *site, struct MHD_Connection 
                    "application/json");
 }
 
-static enum MHD_Result serve_file(const Site *site, struct MHD_Connection *connection, const char *path) {
+static bool open_art(Site *site, struct MHD_Connection *connection, WebFile *file) {
+    const char *name = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "mesh");
+    char path[PROJECT_PATH_BYTES];
+    return name &&
+           web_art_find(&site->art, name, MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "uri"),
+                        site->now_ms, path) &&
+           web_file_open_in(site->art.world->project, path, file);
+}
+
+static enum MHD_Result serve_file(Site *site, struct MHD_Connection *connection, const char *path) {
     const char *encodings = header(connection, "Accept-Encoding"), *held = header(connection, "If-None-Match");
     WebFile file;
-    if (!web_files_open(&site->files, path, encodings && strstr(encodings, "gzip"), &file))
+    if (strcmp(path, "/art") == 0 ? !open_art(site, connection, &file)
+                                  : !web_files_open(&site->files, path, encodings && strstr(encodings, "gzip"), &file))
         return respond_text(connection, MHD_HTTP_NOT_FOUND,
                             site->files.page
                                 ? "there is no such file"
@@ -285,6 +298,7 @@ static void destroy(Carrier *carrier) {
     if (site->http) MHD_stop_daemon(site->http);
     if (site->listener >= 0) close(site->listener);
     web_files_free(&site->files);
+    web_art_free(&site->art);
     array_free(&site->guard.proxies);
     array_free(&site->visits);
     tls_destroy(site->tls);
@@ -335,7 +349,8 @@ static bool start(Site *site, const WebDef *def, Error *err) {
 
 Transport *web_listen(WebDef *def, Error *err) {
     PipeOwner *hub = hub_create(&def->hub);
-    Site *site = memory_copy(&(Site){{poll_site, flush, destroy}, hub, .listener = -1, def->address}, sizeof *site);
+    Site *site = memory_copy(
+        &(Site){{poll_site, flush, destroy}, hub, .listener = -1, def->address, .art = {def->world}}, sizeof *site);
     hub_add_carrier(hub, &site->carrier);
     if (!start(site, def, err)) return net_destroy(&hub->transport), NULL;
     def->address = site->address;

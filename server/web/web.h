@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/web/hub.h"
+#include "world/world.h"
 
 /* Texts are borrowed, and each may be NULL. */
 typedef struct WebDef {
@@ -14,6 +15,7 @@ typedef struct WebDef {
     const char *certificate, *key;    /* PEM files */
     const char *origins, *proxies;    /* lists with commas */
     const char *public_address;       /* at which the UDP port is reached, as HOST or HOST:PORT */
+    const World *world;               /* whose art is served */
 } WebDef;
 
 /* It fills in the port, if that is 0. NULL with a reason. */

@@ -113,6 +113,7 @@ static bool find_included(Loader *loader, const char *path, uint32_t *index, Err
     if (!project_join(loader->files.items[loader->in.file].path, path, joined, err)) return false;
     *index = map_get(&loader->files_by_path, path_key(joined));
     if (*index == NO_INDEX) {
+        array_push(&loader->source->inputs, memory_copy_text(joined));
         if (!project_find(&loader->source->project, joined, resolved, err)) return false;
         *index = add_file(loader, joined, resolved);
     }
@@ -164,7 +165,12 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         def = with_units(def, top[TOP_WORKSPACE]);
         loader.world = world_create(&def);
         loader.world->project = memory_copy_text(source->project.folder);
-        if (def.simulated) world_set_mesh_source(loader.world, obj_read_from_project, &source->project);
+        if (def.simulated) {
+            world_set_mesh_source(loader.world, obj_read_from_project, &source->project);
+            world_set_mesh_decomposer(loader.world, source->decompose ? source->decompose : mesh_decompose,
+                                      source->decomposer);
+        }
+        mesh_library_set_loading(loader.world->meshes, true);
         loader.world->loading = true;
         loader.bytes = root.length;
         if (top[TOP_SAVE].text) loader_read_save(&loader, top[TOP_SAVE]);
@@ -175,7 +181,12 @@ World *worldfile_read(const char *path, WorldDef def, WorldSource *source) {
         read_contents(&loader, loader.world->workspace, top);
         if (loader.world->resumed) loader_resume_tree(&loader);
         loader_resolve_references(&loader);
+        if (loader.world->resumed)
+            loader_resume_level(&loader);
+        else if (!source->fault_count)
+            source->level = level_of(loader.world);
         loader.world->loading = false;
+        mesh_library_set_loading(loader.world->meshes, false);
     }
     array_each(LoadedFile, file, &loader.files) {
         free(file->path);

@@ -49,7 +49,8 @@ typedef struct Loader {
     uint32_t includes;
     Array(Resumed) joints; /* they wait for their set-up */
     uint64_t greatest_age;
-    bool stopped; /* a limit was passed */
+    JsonSpan level; /* of a save */
+    bool stopped;   /* a limit was passed */
     /* Places the objects of the file at `path`, as the file being read spells it, in `model`. */
     bool (*include)(struct Loader *loader, Instance *model, const char *path, Pose pose, Error *err);
 } Loader;
@@ -81,6 +82,11 @@ void loader_set(Loader *loader, Instance *instance, const Property *property, Js
 void loader_read_attributes(Loader *loader, Instance *instance, JsonSpan object);
 void loader_read_file_key(Loader *loader, Instance *instance, const FileKey *key, JsonSpan object);
 
+/* ---- terrain_maps.c ---- */
+
+/* Once its properties are set. It does nothing to other classes. */
+bool loader_read_terrain_maps(Loader *loader, Instance *instance, bool has_resolution, Error *err);
+
 /* ---- references.c ---- */
 
 void loader_resolve_references(Loader *loader);
@@ -91,6 +97,7 @@ void loader_resolve_references(Loader *loader);
 void loader_read_save(Loader *loader, JsonSpan save);
 /* For each object of a save, with or without the key. */
 void loader_read_resume(Loader *loader, Instance *instance, JsonSpan span);
-/* Before the references are resolved, and after the first flush. */
+/* Before the references are resolved, after that, and after the first flush. */
 void loader_resume_tree(Loader *loader);
+void loader_resume_level(Loader *loader);
 void loader_resume_joints(Loader *loader);

@@ -1,8 +1,17 @@
+is_wasm = host_machine.system() == 'emscripten'
+worldfile_uses = [world_dep, posix_dep, is_wasm ? [] : dependency('libpng')]
 worldfile_library = static_library('worldfile', files(
+  'gltf.c',
+  'image.c',
   'json_write.c',
+  'level.c',
+  'level_merge.c',
+  'level_poses.c',
+  'level_text.c',
   'load.c',
   'obj.c',
   'objects.c',
+  is_wasm ? 'no_png.c' : 'png.c',
   'project.c',
   'project_files.c',
   'references.c',
@@ -10,7 +19,8 @@ worldfile_library = static_library('worldfile', files(
   'save.c',
   'save_file.c',
   'source.c',
+  'terrain_maps.c',
   'text.c',
   'values.c',
-), dependencies: [world_dep, posix_dep])
-worldfile_dep = declare_dependency(link_with: worldfile_library, dependencies: [world_dep, posix_dep])
+), dependencies: worldfile_uses)
+worldfile_dep = declare_dependency(link_with: worldfile_library, dependencies: worldfile_uses)

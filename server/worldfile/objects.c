@@ -149,7 +149,9 @@ static void read_properties(Loader *loader, Object *object) {
     apply_frame(loader, instance);
     Error err;
     /* Scripts may leave an object as no author should write it. */
-    if (faults == loader->source->fault_count && !run_loaded_hooks(instance->class, loader->world, instance, &err))
+    if (faults == loader->source->fault_count &&
+        !(loader_read_terrain_maps(loader, instance, given_property(object, "resolution"), &err) &&
+          run_loaded_hooks(instance->class, loader->world, instance, &err)))
         loader_report(loader, loader_in_save(loader) ? SEVERITY_WARNING : SEVERITY_FAULT, object->whole.line, instance,
                       NULL, "%s", err.text);
     if (instance->unsaved)

@@ -65,6 +65,27 @@ char *project_read(Project *project, const char *path, size_t max_bytes, TextMod
     return text;
 }
 
+static bool supply_bytes(const Project *project, const char *path, Bytes *bytes, Error *err) {
+    const char *text = project->tap.supply(project->tap.context, path, err);
+    for (const char *pair = text; pair && pair[0] && pair[1]; pair += 2)
+        array_push(bytes, (uint8_t)((pair[0] & 15) << 4 | (pair[1] & 15)));
+    return text;
+}
+
+bool project_read_bytes(Project *project, const char *path, uint32_t max_bytes, Bytes *bytes, Error *err) {
+    char resolved[PROJECT_PATH_BYTES];
+    if (project->tap.supply) return supply_bytes(project, path, bytes, err);
+    Error fault = {""};
+    bool read =
+        project_resolve(project->folder, path, resolved, &fault) && bytes_read_file(resolved, max_bytes, bytes, &fault);
+    char *text = read && project->tap.note ? memory_new(2 * (size_t)bytes->count + 1, 1) : NULL;
+    for (size_t i = 0; text && i < 2 * (size_t)bytes->count; i++)
+        text[i] = (char)('@' + (bytes->items[i / 2] >> (i % 2 ? 0 : 4) & 15));
+    if (project->tap.note) project->tap.note(project->tap.context, path, text, fault.text);
+    free(text);
+    return read || fail(err, "%s", fault.text);
+}
+
 char *project_peek(const Project *project, const char *path, size_t max_bytes) {
     Project untapped = *project;
     untapped.tap.note = NULL;

@@ -27,6 +27,8 @@ typedef struct Project {
 /* Both give text as text.h does; free it. The first also settles `folder`. */
 char *project_read_world(Project *project, const char *world_path, size_t max_bytes, Error *err);
 char *project_read(Project *project, const char *path, size_t max_bytes, TextMode mode, Error *err);
+/* A file that is no text, into empty `bytes`, which the caller frees. The tap has it with two letters for each byte. */
+bool project_read_bytes(Project *project, const char *path, uint32_t max_bytes, Bytes *bytes, Error *err);
 /* A lossy read, of a mesh, that the tap is not told of. */
 char *project_peek(const Project *project, const char *path, size_t max_bytes);
 /* Whether there is such a file, and what messages call it. */

@@ -47,6 +47,10 @@ void loader_read_save(Loader *loader, JsonSpan save) {
             loader_read_attributes(loader, loader->world->storage, span);
             continue;
         }
+        if (strcmp(name, "level") == 0) {
+            loader->level = span;
+            continue;
+        }
         Json *json = json_tree(span);
         Error err;
         if (!read_save_item(loader, name, json, &err))
@@ -98,6 +102,17 @@ void loader_resume_tree(Loader *loader) {
     World *world = loader->world;
     if (world->next_age <= loader->greatest_age) world->next_age = loader->greatest_age + 1;
     world_sort_namesakes(world);
+}
+
+/* The objects are whole without it. */
+void loader_resume_level(Loader *loader) {
+    if (!loader->level.text || loader->source->fault_count) return;
+    Json *json = json_tree(loader->level);
+    Error err;
+    loader->in.file = 0;
+    if (!level_read(&loader->source->level, loader->world, json_text(json) ? json->text : "", &err))
+        loader_report(loader, SEVERITY_WARNING, loader->level.line, NULL, "save", "level: %s", err.text);
+    json_free(json);
 }
 
 void loader_resume_joints(Loader *loader) {

@@ -232,7 +232,7 @@ static void write_files(Writer *writer) {
     fputc(']', writer->to);
 }
 
-static void write_world(Writer *writer, uint64_t origin) {
+static void write_world(Writer *writer, const WorldSource *source) {
     const World *world = writer->world;
     FILE *to = writer->to;
     fprintf(to, "{\n\"version\": %d,\n\"workspace\": {\"units\": \"%s\", \"dimensions\": %d", WORLD_FILE_VERSION,
@@ -248,10 +248,15 @@ static void write_world(Writer *writer, uint64_t origin) {
     fputs(",\n\"storage\": ", to);
     write_list(writer, world->storage);
     fprintf(to, ",\n\"save\": {\"release\": \"%s\", \"origin\": \"%016" PRIx64 "\", \"ticks\": %" PRIu64,
-            TUMBLE_VERSION, origin, world->earlier_ticks + world->tick);
+            TUMBLE_VERSION, source->origin, world->earlier_ticks + world->tick);
     write_attributes(writer, world->storage);
     name_required_files(writer);
     write_files(writer);
+    if (source->level.objects.count) {
+        fputs(",\n\"level\": \"", to);
+        level_write(&source->level, world, is_saved, to);
+        fputc('"', to);
+    }
     fputs("}\n}\n", to);
 }
 
@@ -276,7 +281,7 @@ char *save_text(const World *world, const WorldSource *source, size_t *length, E
         return NULL;
     }
     writer.blank = world_create(&(WorldDef){world->def.metric, world->def.flat});
-    write_world(&writer, source->origin);
+    write_world(&writer, source);
     bool whole = !ferror(writer.to);
     whole = (fclose(writer.to) == 0 && whole) || fail(err, "out of memory");
     world_free(writer.blank);

@@ -82,6 +82,9 @@ void source_print(const WorldSource *source, FILE *to) {
 void source_free(WorldSource *source) {
     while (source->files.count) free(array_pop(&source->files));
     array_each(SourceMessage, message, &source->messages) free(message->text);
+    while (source->inputs.count) free(array_pop(&source->inputs));
+    array_free(&source->inputs);
+    level_free(&source->level);
     project_free(&source->project);
     array_free(&source->files);
     array_free(&source->origins);

@@ -63,13 +63,23 @@ static bool read_all(FILE *file, size_t max_bytes, FileBytes *text, Error *err) 
     return fail(err, "the file is too large: the limit is %zu bytes", max_bytes);
 }
 
-char *text_read_file(const char *path, size_t max_bytes, TextMode mode, Error *err) {
+static bool read_file(const char *path, size_t max_bytes, FileBytes *bytes, Error *err) {
     FILE *file = fopen(path, "rb");
-    FileBytes text = {0};
-    bool read = file ? read_all(file, max_bytes, &text, err) : fail(err, "%s", strerror(errno));
+    bool read = file ? read_all(file, max_bytes, bytes, err) : fail(err, "%s", strerror(errno));
     if (file) fclose(file);
-    if (read) return finish(path, text, mode, err);
-    error_prefix(err, "%s: ", path);
+    return read || fail_in(err, "%s: ", path);
+}
+
+char *text_read_file(const char *path, size_t max_bytes, TextMode mode, Error *err) {
+    FileBytes text = {0};
+    if (read_file(path, max_bytes, &text, err)) return finish(path, text, mode, err);
     free(text.at);
     return NULL;
+}
+
+bool bytes_read_file(const char *path, uint32_t max_bytes, Bytes *bytes, Error *err) {
+    FileBytes whole = {0};
+    bool read = read_file(path, max_bytes, &whole, err);
+    *bytes = (Bytes){(uint8_t *)whole.at, (uint32_t)whole.count, (uint32_t)whole.count};
+    return read;
 }

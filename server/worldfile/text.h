@@ -1,6 +1,7 @@
 /* Text files as people save them, brought to one form. */
 #pragma once
 
+#include "base/array.h"
 #include "base/error.h"
 
 #include <stddef.h>
@@ -14,3 +15,5 @@ typedef enum TextMode { TEXT_STRICT, TEXT_LOSSY } TextMode;
 char *text_read_file(const char *path, size_t max_bytes, TextMode mode, Error *err);
 /* The same for bytes in memory; `name` stands for the path. */
 char *text_from_bytes(const char *name, const void *bytes, size_t count, TextMode mode, Error *err);
+/* A file as it is, into empty `bytes`, which the caller frees whatever the outcome. The reason begins with `path`. */
+bool bytes_read_file(const char *path, uint32_t max_bytes, Bytes *bytes, Error *err);

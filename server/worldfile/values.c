@@ -147,6 +147,11 @@ static bool store(Loader *loader, Instance *instance, const Property *property, 
             return false;
         value.string = joined;
     }
+    /* A name of art is no path, unless it says so. */
+    const char *from = loader->files.items[loader->in.file].path;
+    if (value.type == TYPE_STRING && strcmp(property->name, "mesh") == 0 && strncmp(value.string, "./", 2) == 0 &&
+        strchr(from, '/') && project_join(from, value.string, joined, NULL))
+        value.string = joined;
     /* Such a property of the workspace has already decided how the world was made. */
     if ((property->flags & PROPERTY_FILE_ONLY) && (property->flags & PROPERTY_READ_ONLY))
         return world_check_value(world, property, &value, err);

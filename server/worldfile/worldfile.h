@@ -1,8 +1,9 @@
 /* World files. */
 #pragma once
 
+#include "server/worldfile/level.h"
 #include "server/worldfile/project_files.h"
-#include "world/world.h"
+#include "world/mesh_library.h"
 
 #include <stdio.h>
 
@@ -29,6 +30,10 @@ typedef struct SourceOrigin {
  * through it, so it stays in place as long as that lives. */
 typedef struct WorldSource {
     Project project;
+    MeshDecomposer *decompose; /* NULL for mesh_decompose */
+    void *decomposer;
+    Level level;
+    Array(char *) inputs;        /* the paths of the includes and pictures that were looked for */
     Array(char *) files;         /* as messages name them; the first is the world's own */
     Array(SourceOrigin) origins; /* by instance index */
     Array(SourceMessage) messages;

@@ -22,7 +22,7 @@ BELOW = {
     "server/data": ["world"],
     "server/script": ["server/data", "server/game", "server/worldfile", "script"],
     "server/worldfile": ["world"],
-    "server/sim": ["server/game", "server/script", "server/worldfile"],
+    "server/sim": ["proto", "server/game", "server/script", "server/worldfile"],
     "server/replicate": ["world", "proto"],
     "server/recording": ["server/sim", "server/replicate"],
     "server/match": ["server/recording", "net"],

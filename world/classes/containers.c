@@ -107,6 +107,8 @@ static const Property workspace_properties[] = {
     {COMPUTED("dimensions", TYPE_INTEGER, get_dimensions, NULL), .initial.integer = 3, RANGE(2, 3),
      .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY | PROPERTY_FILE_ONLY,
      .doc = "With 2 the simulation is flat: z only orders drawing, and all spin is about Z."},
+    {FIELD("levelVersion", TYPE_INTEGER, Workspace, level_version), .flags = PROPERTY_REPLICATED | PROPERTY_READ_ONLY,
+     .doc = "How often a changed level, or changed art, has been applied since the server started."},
 };
 
 static void flush_workspace(World *world, Instance *instance, uint32_t effects) {

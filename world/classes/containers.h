@@ -7,6 +7,7 @@ typedef struct Workspace {
     Instance instance;
     Vec3 gravity;
     float fallen_parts_destroy_height, max_rewind, streaming_radius, prediction_radius;
+    uint32_t level_version;
 } Workspace;
 
 typedef struct Model {

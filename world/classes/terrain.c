@@ -215,6 +215,9 @@ static void release(World *world, Instance *instance) {
     drop_field((Terrain *)instance);
 }
 
+/* A save or a clone has the lists that these gave. */
+#define MAP_FLAGS (PROPERTY_FILE_ONLY | PROPERTY_PATH | PROPERTY_DERIVED)
+
 static const Property terrain_properties[] = {
     [TERRAIN_PROPERTY_RESOLUTION] = {FIELD("resolution", TYPE_INTEGER, Terrain, resolution), .set = set_resolution,
                                      .initial.integer = DEFAULT_RESOLUTION, .flags = PROPERTY_REPLICATED,
@@ -228,6 +231,10 @@ static const Property terrain_properties[] = {
         {FIELD("materials", TYPE_NUMBERS, Terrain, materials), .flags = PROPERTY_REPLICATED,
          .doc = "For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, "
                 "mud, ice; empty if unpainted."},
+    {FIELD("heightMap", TYPE_STRING, Terrain, height_map), .initial.string = "", .flags = MAP_FLAGS,
+     .doc = "A PNG, .r16 or .raw file that gives its heights: black is 0, and white is size.y."},
+    {FIELD("materialMap", TYPE_STRING, Terrain, material_map), .initial.string = "", .flags = MAP_FLAGS,
+     .doc = "A PNG file that paints it: green, yellow, grey, white, red and blue for the six materials."},
 };
 
 static const FileKey terrain_keys[] = {

@@ -16,6 +16,7 @@ typedef struct Terrain {
     /* Each is empty, which stands for zeros, or has resolution² numbers. Material 0 is the part's own, and
      * n is terrain_materials[n - 1]. */
     NumberList heights, materials;
+    const char *height_map, *material_map;
     uint32_t counted_points; /* its share of `World.terrain_points` */
     PhysGeometry *field;     /* made when it is first needed */
 } Terrain;

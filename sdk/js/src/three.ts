@@ -10,7 +10,17 @@ export interface SceneOptions {
     create?(instance: Instance): THREE.Object3D | null | undefined;
 }
 
-const LOOKS = new Set(["size", "shape", "color", "transparency", "collisionMesh", "heights", "radius", "height"]);
+const LOOKS = new Set([
+    "size",
+    "shape",
+    "color",
+    "transparency",
+    "collisionMesh",
+    "collisionData",
+    "heights",
+    "radius",
+    "height",
+]);
 const CHARACTER_COLOR = 0xff6b3d;
 
 function triangles({ points, corners }: Mesh): THREE.BufferGeometry {

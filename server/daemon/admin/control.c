@@ -93,18 +93,28 @@ unsigned control_await_result(Daemon *daemon, Call *call) {
 }
 
 unsigned control_reload(Daemon *daemon, Call *call) {
-    SimInput *input = &daemon->match->input;
-    uint32_t before = input->events.count;
-    Error err;
     log_write(&daemon->settings->log, LOG_INFO, "admin: reload");
+    return control_await_reload(daemon, call);
+}
+
+/* The level is read first, since that takes time. Scripts and level then go in together, or neither. */
+unsigned control_await_reload(Daemon *daemon, Call *call) {
     /* It would end the waiting handlers of `game.closing`, which does not fire again. */
     if (daemon->drain.stage != DRAIN_NOT_BEGUN)
         return call_fail(call, MHD_HTTP_CONFLICT, "nothing was reloaded: the server is shutting down");
-    if (!reloader_take_all(daemon->reloader, input, &err))
+    call->step = call->step || level_watch_begin(daemon->level_watch);
+    if (!call->step || !level_watch_has_ended(daemon->level_watch)) return CALL_GOES_ON;
+    SimInput *input = &daemon->match->input;
+    uint32_t before = input->events.count;
+    Error err;
+    if (!level_watch_is_good(daemon->level_watch, &err) || !reloader_take_all(daemon->reloader, input, &err)) {
+        level_watch_finish(daemon->level_watch, NULL, NULL);
         return call_fail(call, MHD_HTTP_UNPROCESSABLE_CONTENT, "nothing was reloaded: %s", err.text);
+    }
     Json *files = json_add(call->answer, "reloaded", json_new(JSON_LIST));
     for (uint32_t i = before; i < input->events.count; i++)
         json_add(files, NULL, json_new_text(input->events.items[i].name));
+    level_watch_finish(daemon->level_watch, input, files);
     return MHD_HTTP_OK;
 }
 

@@ -9,6 +9,7 @@ unsigned control_tree(Daemon *daemon, Call *call);
 unsigned control_evaluate(Daemon *daemon, Call *call);
 unsigned control_await_result(Daemon *daemon, Call *call);
 unsigned control_reload(Daemon *daemon, Call *call);
+unsigned control_await_reload(Daemon *daemon, Call *call);
 unsigned control_save(Daemon *daemon, Call *call);
 unsigned control_await_save(Daemon *daemon, Call *call);
 unsigned control_drain(Daemon *daemon, Call *call);

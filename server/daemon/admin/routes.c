@@ -45,7 +45,7 @@ const Route routes[] = {
     {"GET", "/tree", NULL, control_tree},
     {"POST", "/kick", NULL, control_kick},
     {"POST", "/lua", NULL, control_evaluate, control_await_result},
-    {"POST", "/reload", NULL, control_reload},
+    {"POST", "/reload", NULL, control_reload, control_await_reload},
     {"POST", "/save", NULL, control_save, control_await_save},
     {"POST", "/drain", NULL, control_drain},
     {"GET", "/data", NULL, control_read_data, control_await_data},

@@ -11,7 +11,7 @@ static const MeshFile *file_of(const Viewer *viewer, uint32_t index) {
     if (!viewer_knows(viewer, index)) return NULL;
     const Instance *part =
         world_instance(replicator->world, (InstanceId){index, replicator->entries.items[index].generation});
-    return part && part->class == &mesh_part_class ? ((const MeshPart *)part)->file : NULL;
+    return part && part->class == &mesh_part_class ? mesh_part_shape_file((const MeshPart *)part) : NULL;
 }
 
 void meshes_ask(Viewer *viewer, Wire *section) {
@@ -20,7 +20,7 @@ void meshes_ask(Viewer *viewer, Wire *section) {
         const MeshFile *file = file_of(viewer, wire_get(section, UINT32_MAX));
         if (!file || queue->files.count == MESH_MAX_CLIENT_FILES) continue;
         if (map_get(&queue->asked, (uintptr_t)file) != NO_INDEX) continue;
-        if (strlen(mesh_file_path(file)) > MESH_MAX_PATH_BYTES) continue;
+        if (strlen(mesh_file_name(file)) > MESH_MAX_PATH_BYTES) continue;
         map_put(&queue->asked, (uintptr_t)file, queue->files.count);
         array_push(&queue->files, file);
     }
@@ -29,7 +29,7 @@ void meshes_ask(Viewer *viewer, Wire *section) {
 static void write_piece(MeshQueue *queue, Wire *w, uint32_t until) {
     const MeshFile *file = queue->files.items[queue->done];
     MeshData mesh = *mesh_file_data(file);
-    MeshHead head = {mesh_file_path(file), mesh.points.count, mesh.corners.count / 3,
+    MeshHead head = {mesh_file_name(file), mesh.points.count, mesh.corners.count / 3,
                      mesh.corners.count ? mesh.object_starts.count : 0, queue->element};
     uint32_t elements = mesh_head_elements(&head);
     if (elements > MESH_MAX_SENT_ELEMENTS || queue->elements_done + elements > MESH_MAX_CLIENT_ELEMENTS) {
