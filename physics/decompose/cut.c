@@ -1,14 +1,20 @@
-/* A cut is judged by the volume of the two hulls, each estimated from the farthest voxels in a few directions. No
- * single cut makes the hull of a ring smaller, so the best of each axis is judged again by the best cuts that could
- * follow. */
+/* A cut is judged by how much hollow the hulls of its two sides still cover, deep hollow counting most. Those hulls are
+ * estimated from the farthest voxels in a few directions. No single cut uncovers the hole of a ring, so the best of
+ * each axis is judged again by the best cuts that could follow. */
 #include "physics/decompose/cut.h"
 
+#include "base/hash.h"
 #include "physics/shapes/hull_shell.h"
 
 enum { DIRECTIONS = 50, EVEN_CUTS = 8, FOLLOWING_CUTS = 2, FLAT_CUTS = 4, SHELL_SCALE = 512 };
+enum { MAX_PROBES = 400, PROBE_TRIES = 8000 };
 #define PAST_THE_FACE 0.002f /* voxels; a face on the cut would else belong to both sides */
 #define LEAST_FLAT_AREA 4    /* voxels² */
-#define BALANCE 0.01         /* the share of the volume that a cut in the middle may lose to one at an end */
+/* These three settle what the hollow leaves open: for a cut in the middle, for one along a face, and for less volume.
+ */
+#define BALANCE 0.05
+#define FLAT_BONUS 0.02
+#define VOLUME_COST 0.05
 
 typedef struct Extremes {
     int reach[DIRECTIONS];
@@ -23,13 +29,23 @@ typedef struct Cut {
     double cost;
 } Cut;
 
+/* A point of the hollow that the cell's hull covers. Its weight is its squared distance from the solid. */
+typedef struct Probe {
+    GridPoint at;
+    double weight;
+} Probe;
+
 typedef struct Search {
     const Voxels *voxels;
+    double weight, volume; /* of all probes, and of that hull */
     int directions[DIRECTIONS][3];
+    Probe probes[MAX_PROBES];
+    uint32_t probe_count;
 } Search;
 
 /* For each layer across an axis, the extremes of all up to it, and of all from it on. */
 typedef struct Layers {
+    const Search *search;
     int axis, low, high;
     Extremes *up_to, *from;
 } Layers;
@@ -78,7 +94,7 @@ static void scan_layer(const Search *search, const Cell *cell, int axis, int lay
 
 static Layers scan_layers(const Search *search, const Cell *cell, int axis) {
     size_t count = (size_t)search->voxels->size[axis];
-    Layers layers = {axis, cell->high[axis] + 1, -1, memory_new(2 * count, sizeof(Extremes))};
+    Layers layers = {search, axis, cell->high[axis] + 1, -1, memory_new(2 * count, sizeof(Extremes))};
     layers.from = layers.up_to + count;
     for (int i = cell->low[axis]; i <= cell->high[axis]; i++) {
         scan_layer(search, cell, axis, i, &layers.from[i]);
@@ -90,27 +106,66 @@ static Layers scan_layers(const Search *search, const Cell *cell, int axis) {
     return layers;
 }
 
-static double volume_of(const Extremes *extremes) {
-    GridPoint points[DIRECTIONS];
+static bool wrap(const Extremes *extremes, GridPoint points[DIRECTIONS], Shell *shell) {
     uint32_t chosen[DIRECTIONS];
     for (uint32_t i = 0; i < DIRECTIONS; i++) {
         const uint8_t *at = extremes->at[chosen[i] = i];
         points[i] =
             (GridPoint){(int64_t)SHELL_SCALE * at[0], (int64_t)SHELL_SCALE * at[1], (int64_t)SHELL_SCALE * at[2]};
     }
-    Shell shell = {points};
-    if (!extremes->any || !shell_wrap(&shell, chosen, DIRECTIONS)) return 0;
+    shell->points = points;
+    return extremes->any && shell_wrap(shell, chosen, DIRECTIONS);
+}
+
+static double volume_of(const Shell *shell) {
     double volume = 0;
-    for (const ShellFace *face = shell.faces; face < shell.faces + shell.face_count; face++)
-        volume -= shell_height(&shell, face, 0) * face->normal_length / 6;
-    return volume / SHELL_SCALE / SHELL_SCALE / SHELL_SCALE;
+    for (const ShellFace *face = shell->faces; face < shell->faces + shell->face_count; face++)
+        volume -= shell_height(shell, face, 0) * face->normal_length / 6;
+    return volume;
+}
+
+static bool covers(const Shell *shell, GridPoint point) {
+    for (const ShellFace *face = shell->faces; face < shell->faces + shell->face_count; face++) {
+        GridPoint n = face->normal, on = shell->points[face->corners[0]];
+        if (n.x * (point.x - on.x) + n.y * (point.y - on.y) + n.z * (point.z - on.z) > 0) return false;
+    }
+    return true;
+}
+
+/* They lie between the voxels' centres, so that none is on a cut. The random numbers are seeded alike each time. */
+static void scatter_probes(Search *search, const Cell *cell, const Extremes *whole) {
+    GridPoint points[DIRECTIONS];
+    Shell shell;
+    if (!wrap(whole, points, &shell)) return;
+    search->volume = volume_of(&shell);
+    for (uint64_t tried = 0; tried < PROBE_TRIES && search->probe_count < MAX_PROBES; tried++) {
+        int at[3];
+        for (int i = 0; i < 3; i++)
+            at[i] = cell->low[i] + (int)(hash_mix(3 * tried + i) % (uint64_t)(cell->high[i] - cell->low[i] + 1));
+        Probe probe = {{SHELL_SCALE * at[0] + 1, SHELL_SCALE * at[1] + 1, SHELL_SCALE * at[2] + 1},
+                       search->voxels->squared_distances[voxels_index(search->voxels, at)]};
+        if (!probe.weight || !covers(&shell, probe.at)) continue;
+        search->probes[search->probe_count++] = probe;
+        search->weight += probe.weight;
+    }
+}
+
+/* The hull of the whole cell costs about 1. */
+static double cost_of(const Search *search, const Extremes *extremes) {
+    GridPoint points[DIRECTIONS];
+    Shell shell;
+    if (!wrap(extremes, points, &shell)) return 0;
+    double weight = 0;
+    for (const Probe *probe = search->probes; probe < search->probes + search->probe_count; probe++)
+        weight += covers(&shell, probe->at) ? probe->weight : 0;
+    return weight / search->weight + VOLUME_COST * volume_of(&shell) / search->volume;
 }
 
 static void try_cut(const Layers *layers, int last, int first, float at, Cut *best) {
     if (last < layers->low || last >= layers->high || first <= layers->low || first > layers->high) return;
     double off_center = fabs(2.0 * (at - (float)layers->low) / (layers->high - layers->low) - 1);
-    double cost = (volume_of(&layers->up_to[last]) + volume_of(&layers->from[first]) + 1) *
-                  (1 + (last == first ? BALANCE * off_center : 0));
+    double cost = cost_of(layers->search, &layers->up_to[last]) + cost_of(layers->search, &layers->from[first]) +
+                  (last == first ? BALANCE * off_center : -FLAT_BONUS);
     if (cost < best->cost) *best = (Cut){layers->axis, last, first, at, cost};
 }
 
@@ -175,12 +230,12 @@ static void divide(const Cell *cell, Cut cut, Cell sides[2]) {
     sides[1].low[cut.axis] = cut.first, sides[1].bounds.min = with_coordinate(cell->bounds.min, cut.axis, cut.at);
 }
 
-/* The volume of its hull, or less after one more cut. */
+/* The cost of its hull, or less after one more cut. */
 static double look_ahead(const Search *search, const Cell *cell) {
     double least = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
         Layers layers = scan_layers(search, cell, axis);
-        if (!axis) least = layers.high < 0 ? 0 : volume_of(&layers.up_to[layers.high]);
+        if (!axis) least = layers.high < 0 ? 0 : cost_of(search, &layers.up_to[layers.high]);
         least = fmin(least, best_even_cut(&layers, FOLLOWING_CUTS, false).cost);
         free(layers.up_to);
     }
@@ -188,11 +243,12 @@ static double look_ahead(const Search *search, const Cell *cell) {
 }
 
 bool cut_cell(const Voxels *voxels, const Cell *cell, const IndexArray *triangles, Cell sides[2]) {
-    Search search = {voxels};
+    Search search = {voxels, 1, 1};
     list_directions(&search);
     Cut best = {.cost = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
         Layers layers = scan_layers(&search, cell, axis);
+        if (!axis && layers.high >= 0) scatter_probes(&search, cell, &layers.up_to[layers.high]);
         Cut cut = best_even_cut(&layers, EVEN_CUTS, true);
         try_flat_cuts(voxels, &layers, triangles, &cut);
         free(layers.up_to);
