@@ -5,7 +5,7 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 BUILD=${BUILD:-$ROOT/build}
 BUILD_PACKAGES=(gcc libc6-dev meson ninja-build pkg-config libuv1-dev libenet-dev libsodium-dev liblua5.4-dev
     libmicrohttpd-dev libcurl4-openssl-dev libzstd-dev libgnutls28-dev libusrsctp-dev libwslay-dev zlib1g-dev
-    libsqlite3-dev libpq-dev)
+    libsqlite3-dev libpq-dev libpng-dev libassimp-dev)
 
 # Installs those of the named Debian packages that are missing, and says which.
 install_packages() {

@@ -20,6 +20,7 @@ typedef struct Checker {
     Map keys;              /* (depth, key) to the last object that had it */
     uint32_t plain_values; /* under the present key */
     uint32_t listed, max_listed;
+    uint32_t more_values; /* that a key may hold beyond JSON_MAX_VALUES */
     Error *err;
 } Checker;
 
@@ -148,7 +149,8 @@ static bool count_item(Checker *c, Role outer, Role role) {
     if (outer != ROLE_PLAIN) c->plain_values = 0;
     if (role == ROLE_OBJECT && ++c->listed > c->max_listed)
         return fail(c->err, "a world holds at most %u instances", c->max_listed);
-    return ++c->plain_values <= JSON_MAX_VALUES || fail(c->err, "one key holds at most %d values", JSON_MAX_VALUES);
+    uint32_t most = JSON_MAX_VALUES + c->more_values;
+    return ++c->plain_values <= most || fail(c->err, "one key holds at most %u values", most);
 }
 
 static bool check_value(Checker *c, uint32_t depth, Role role);
@@ -197,8 +199,8 @@ static bool check_all(Checker *c, Role role) {
     return good;
 }
 
-bool json_check_standard(const char *text, Error *err) {
-    Checker c = {(char *)json_begin(text).at, true, .err = err};
+bool json_check_large(const char *text, uint32_t more_values, Error *err) {
+    Checker c = {(char *)json_begin(text).at, true, .more_values = more_values, .err = err};
     return check_all(&c, ROLE_PLAIN) || fail_in(err, "byte %td: ", c.at - text + 1);
 }
 

@@ -11,7 +11,8 @@ enum { JSON_MAX_DEPTH = 256, JSON_MAX_VALUES = 1 << 21 }; /* the second, under o
 /* ---- check.c ---- */
 
 /* JSON as programs write it: RFC 8259, after any byte order mark. A fault is given with its byte. */
-bool json_check_standard(const char *text, Error *err);
+bool json_check_large(const char *text, uint32_t more_values, Error *err);
+static inline bool json_check_standard(const char *text, Error *err) { return json_check_large(text, 0, err); }
 /* JSON as people write it, in valid UTF-8. Comments and trailing commas are accepted, and are blanked in place.
  * Duplicate keys, \u0000 and half of a surrogate pair are refused. A fault is given as "NAME:LINE: cause". */
 bool json_check(const char *name, char *text, Error *err);

@@ -17,7 +17,7 @@ Json *gltf_parse(Bytes file, size_t *end, Error *err) {
     }
     char *text = memory_new(length + 1, 1);
     if (length) memcpy(text, file.items + start, length);
-    Json *json = json_parse(text, err);
+    Json *json = json_check_large(text, 7 * JSON_MAX_VALUES, err) ? json_tree(json_root(text)) : NULL;
     free(text);
     *end = start + length;
     if (json_is(json, JSON_OBJECT)) return json;

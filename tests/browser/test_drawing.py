@@ -7,6 +7,8 @@ import pytest
 from browser_harness import until
 from harness import ROOT, joint, loose, part, script
 from operating_harness import serve_game
+from scene_harness import Scene, box, png
+from test_import import imported
 from test_network import WEB
 
 WIDTH, HEIGHT = 480, 270
@@ -134,3 +136,24 @@ def test_an_example_opens_with_its_subject_in_view(browser, serve, example):
         return sum(seen) / max(len(seen), 1)
 
     until(lambda: share_in_view() > 0.8, 20)
+
+
+def test_it_draws_imported_art_with_its_texture_and_follows_a_new_export(browser, serve, tmp_path):
+    def export(top):
+        scene = Scene()
+        picture = png([top * 8] * 4 + [[0, 0, 255] * 8] * 4, color_type=2)
+        scene.node("Sign", mesh=scene.mesh(box(), picture=picture), scale=[5.6, 5.6, 1], translation=[0, 280, 0])
+        imported(tmp_path, scene, "--studs")
+
+    def pixel(y):
+        return look_from_afar(browser, [0, 1000, 400], 0, 30).getpixel((WIDTH // 2, HEIGHT // 2 + y))[:3]
+    export([255, 0, 0])
+    server = serve_game(serve, tmp_path, *WEB, "--reload", objects=[{"class": "Include", "file": "level.json"}])
+    browser.resize(WIDTH, HEIGHT)
+    browser.visit(server.site)
+    until(lambda: is_red(*pixel(-45)))
+    red, green, blue = pixel(45)
+    assert is_red(blue, green, red)
+    export([0, 255, 0])
+    until(lambda: is_red(*(pixel(-45)[i] for i in (1, 0, 2))))
+    assert browser.errors() == []

@@ -6,6 +6,7 @@ fuzz_targets = {
   'server': [match_dep, client_core_dep],
   'keys': [world_dep],
   'obj': [worldfile_dep],
+  'pictures': [worldfile_dep],
   'recording': [recording_dep],
   'world': [sim_dep],
 }

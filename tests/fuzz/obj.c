@@ -1,4 +1,4 @@
-/* The OBJ loader, and the hulls and triangle meshes that are built of what it accepts. */
+/* The OBJ loader, and the hulls, triangle meshes and decompositions that are built of what it accepts. */
 #include "server/worldfile/obj.h"
 #include "server/worldfile/text.h"
 #include "tests/fuzz/frame.h"
@@ -15,6 +15,7 @@ static void add_part(World *world, const char *fidelity, bool anchored) {
     world_set_named(world, part, "anchored", value_bool(anchored), NULL);
     world_set_named(world, part, "position", value_vector(vec3(0, anchored ? 0 : 0.9f, 0)), NULL);
     world_set_named(world, part, "collisionMesh", value_string("mesh.obj"), &(Error){""});
+    world_set_named(world, part, "collisionPrecision", value_number(0), NULL);
     world_set_named(world, part, "collisionFidelity", value_string(fidelity), NULL);
     world_set_parent(world, part, world->workspace, NULL);
 }
@@ -26,6 +27,13 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
     world_set_mesh_source(world, parse, text);
     add_part(world, "mesh", true);
     add_part(world, "hull", false);
+    /* It takes far longer than the rest. */
+    if (count % 8 == 1) {
+        world_set_mesh_decomposer(world, mesh_decompose, NULL);
+        add_part(world, "decomposed", false);
+        HullOrder *order = mesh_library_open_order(world->meshes, &(uint32_t){0});
+        if (order) mesh_parts_take_hulls(world, order);
+    }
     world_prepare(world);
     world_step(world);
     world_free(world);

@@ -22,6 +22,16 @@ static void resume(const Sim *sim) {
     free(text);
 }
 
+/* The second text becomes the level. */
+static void reload(Sim *sim, const uint8_t *bytes, size_t count) {
+    SimInput input = {0};
+    fuzz_file("world.json", bytes, count);
+    sim_input_level(&input, "world.json", "mesh.obj\n", count % 2);
+    sim_tick(sim, &input);
+    sim_input_free(&input);
+    resume(sim);
+}
+
 void fuzz_one(const uint8_t *bytes, size_t count) {
     const uint8_t *feed = memchr(bytes, '\f', count);
     size_t own = feed ? (size_t)(feed - bytes) : count;
@@ -33,6 +43,7 @@ void fuzz_one(const uint8_t *bytes, size_t count) {
     fuzz_require(sim || err.text[0]);
     for (int tick = 0; sim && tick < TICKS; tick++) sim_tick(sim, NULL);
     if (sim) resume(sim);
+    if (sim) reload(sim, bytes + own + (feed != NULL), count - own - (feed != NULL));
     sim_destroy(sim);
 }
 

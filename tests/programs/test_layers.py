@@ -40,6 +40,8 @@ CONFINED = {
     r"lua|lauxlib": ("script/", "server/script/"),
     r"sqlite3": ("server/data/sqlite.c",),
     r"libpq": ("server/data/postgres.c",),
+    r"png\.h": ("server/worldfile/png.c",),
+    r"assimp": ("apps/cli/import/",),
     r"zstd": ("server/recording/",),
     r"uv\.h|curl/": ("server/daemon/", "apps/"),
     r"net/enet/": ("net/enet/", "server/daemon/", "client/api/connect.c", "apps/"),
