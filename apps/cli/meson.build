@@ -15,6 +15,7 @@ tumble_sources = files(
   'import/files.c',
   'import/geometry.c',
   'import/gltf_check.c',
+  'import/node_names.c',
   'import/nodes.c',
   'import/objects.c',
   'import/parts.c',

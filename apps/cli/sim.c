@@ -26,7 +26,7 @@ static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks,
     SimInput input = {.clock_ms = clock_ms};
     const Log log = {stderr, LOG_WARNING};
     Error err;
-    Gate gate = {store_open(&(StoreDef){.log = &log, .clock_ms = &clock_ms}, &err), sim, &input, &log, true};
+    Gate gate = {store_open(&(StoreDef){.log = &log, .clock_ms = &clock_ms}, &err), sim, &input, &log};
     if (!gate.store) abort(); /* memory has run out */
     for (uint64_t tick = 1; tick <= ticks && !ferror(stdout) && !sim_report(sim)->scripts.shutdown; tick++) {
         refuse_http_requests(&sim_report(sim)->scripts, &input);

@@ -118,7 +118,7 @@ static void resume(LevelWatch *watch, SimInput *input) {
     if (watch->is_good)
         apply(watch, input, true, NULL);
     else
-        log_write(watch->log, LOG_ERROR, "the level is as it was saved: %s", watch->fault.text);
+        log_write(watch->log, LOG_WARNING, "the level is as it was saved: %s", watch->fault.text);
 }
 
 LevelWatch *level_watch_create(const Sim *sim, const char *world_path, const Log *log, SimInput *input) {

@@ -44,8 +44,7 @@ static void submit(Gate *gate, const DataRequest *request) {
 }
 
 static void begin_screening(Gate *gate, Entrant *entrant) {
-    bool screens =
-        gate->sim && (gate->has_ticked ? sim_report(gate->sim)->scripts.screens_joins : !gate->joins_first_tick);
+    bool screens = gate->sim && sim_report(gate->sim)->scripts.screens_joins;
     entrant->stage = screens ? ENTRANT_SCREENING : ENTRANT_CLEARED;
     if (screens)
         sim_input_joining(gate->input, &(JoinRequest){entrant->id, entrant->user_id, entrant->name, entrant->claims,
@@ -150,7 +149,7 @@ void gate_receive(Gate *gate, double now) {
 
 void gate_send(Gate *gate) {
     const ScriptsReport *report = &sim_report(gate->sim)->scripts;
-    gate->has_ticked = true;
+
     for (uint32_t i = 0; i < report->data_request_count; i++) submit(gate, &report->data_requests[i]);
     array_each(const uint32_t, lease, &gate->releases)
         submit(gate, &(DataRequest){DATA_RELEASE, *lease, .lease = *lease});

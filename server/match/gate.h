@@ -48,10 +48,6 @@ typedef struct Gate {
     const Sim *sim;
     SimInput *input; /* of the next tick */
     const Log *log;
-    /* Until the first tick nobody knows whether a script screens joins. With this, a join is given to that tick all the
-     * same, and the simulation turns it into a screening if one does. It suits a host that has sent nothing by then. */
-    bool joins_first_tick;
-    bool has_ticked;
     double now; /* seconds */
     uint32_t last_id;
     Array(Entrant *) entrants;

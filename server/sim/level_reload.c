@@ -55,7 +55,7 @@ bool level_reload(World *world, WorldSource *source, const char *file, const cha
         fill_hull_orders(world, &source->level);
         world_flush(world);
         mesh_library_set_loading(world->meshes, false);
-        if (refusal.text[0]) changes->refusal = refusal;
+        if (refusal.text[0]) changes->warning = refusal;
         source->origin = read.origin;
         ((Workspace *)world->workspace)->level_version++;
         world_notify(world, (Change){CHANGE_PROPERTY, world->workspace,

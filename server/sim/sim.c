@@ -118,6 +118,7 @@ static void apply_event(Sim *sim, const SimEvent *event) {
                                                      event->text, event->status});
         break;
     case SIM_JOIN:
+        /* Before the first tick, the host could not know that a script screens joins. */
         if (sim->has_ticked || !event->request || !scripts_screen_joins(sim->scripts))
             apply_player_event(sim, event);
         else
@@ -152,7 +153,7 @@ static void reload_level(Sim *sim, const SimEvent *event) {
     }
     error_set(&err, "reloaded: %u added, %u changed, %u removed", changes.added, changes.changed, changes.removed);
     scripts_tell(sim->scripts, LINE_NOTE, event->name, err.text);
-    if (changes.refusal.text[0]) scripts_tell(sim->scripts, LINE_WARNING, event->name, changes.refusal.text);
+    if (changes.warning.text[0]) scripts_tell(sim->scripts, LINE_WARNING, event->name, changes.warning.text);
 }
 
 static void apply_files(Sim *sim, const SimEvent *event) {

@@ -29,6 +29,20 @@ static bool plan_rows(ImageRows *image, ImageGrid *grid, Error *err) {
     return true;
 }
 
+/* Floats have as many bytes as an 8-bit picture of twice the side. Their bytes jump about, and yet each four make a
+ * sensible height. */
+static bool seems_floats(Bytes file) {
+    uint64_t jumps = 0;
+    for (uint32_t i = 0; i + 4 <= file.count; i += 4) {
+        float height;
+        memcpy(&height, file.items + i, sizeof height);
+        if (height != 0 && !(fabsf(height) > 1e-9f && fabsf(height) < 1e5f)) return false;
+        jumps +=
+            (uint64_t)abs(file.items[i] - file.items[i + 1]) + (uint64_t)abs(file.items[i + 2] - file.items[i + 3]);
+    }
+    return file.count % 4 == 0 && jumps > 8 * (uint64_t)file.count;
+}
+
 /* No count of bytes is both a square and twice one, so the size tells the depth. */
 static bool read_raw(Bytes file, bool may_be_bytes, ImageRows *image, ImageGrid *grid, Error *err) {
     uint32_t wide = (uint32_t)sqrt(file.count / 2.0), narrow = (uint32_t)sqrt(file.count);
@@ -36,6 +50,7 @@ static bool read_raw(Bytes file, bool may_be_bytes, ImageRows *image, ImageGrid 
     if (!is_wide && !(may_be_bytes && file.count && narrow * narrow == file.count))
         return fail(err, "its %u bytes are no square of %s16-bit numbers; save an oblong one as a PNG", file.count,
                     may_be_bytes ? "8-bit or " : "");
+    if (!is_wide && seems_floats(file)) return fail(err, "it seems to hold 32-bit floats; save it with 16 bits");
     *image = (ImageRows){is_wide ? wide : narrow, is_wide ? wide : narrow, 1};
     if (!plan_rows(image, grid, err)) return false;
     for (size_t y = 0; y < image->height; y++)

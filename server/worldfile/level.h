@@ -72,7 +72,7 @@ bool level_read(Level *level, const World *world, const char *text, Error *err);
 
 typedef struct LevelChanges {
     uint32_t added, changed, removed;
-    Error refusal; /* the first value that the world would not take; or empty */
+    Error warning; /* of the first thing that did not go as the file says; or empty */
 } LevelChanges;
 
 /* Gives `world` what differs between `level` and `next`, which describes `fresh` and then becomes `level`. Where the

@@ -78,6 +78,10 @@ static void match(Merge *merge) {
         each->fresh = world_instance(merge->fresh, objects[i].instance);
         each->live = each->before ? world_instance(merge->world, each->before->instance) : NULL;
         if (each->live && each->live->class != each->fresh->class) each->live = NULL;
+        /* To edit what is gone is to want it back, with all that it held. */
+        if (!merge->game_wins && i >= LEVEL_ROOTS && each->before && !each->live &&
+            (each->before->content != objects[i].content || !merge->matches[objects[i].parent].before))
+            each->before = NULL;
     }
     for (int i = 0; i < 2; i++) map_free(&queues[i].first), free(queues[i].later);
     free(old_hashes);
@@ -140,8 +144,8 @@ static void remove_objects(Merge *merge) {
 
 static void note_outcome(Merge *merge, LevelMatch *each, const char *name, bool done, const Error *err) {
     each->changed |= done;
-    if (!done && !merge->changes.refusal.text[0])
-        error_set(&merge->changes.refusal, "%s.%s: %s", each->fresh->name, name, err->text);
+    if (!done && !merge->changes.warning.text[0])
+        error_set(&merge->changes.warning, "%s.%s: %s", each->fresh->name, name, err->text);
 }
 
 /* A reference leads to what its target has become. */
@@ -222,6 +226,21 @@ static void write_values(Merge *merge, uint32_t index, bool references) {
     if (!references) write_attributes(merge, index, each->live, false);
 }
 
+/* Its scripts' connections went with the old one, which would else be hard to find out. */
+static void warn_of_replacements(Merge *merge) {
+    for (uint32_t i = LEVEL_ROOTS; i < merge->next->objects.count && !merge->changes.warning.text[0]; i++) {
+        const Instance *fresh = merge->matches[i].fresh,
+                       *parent = merge->matches[merge->next->objects.items[i].parent].live;
+        const Instance *old = parent && !merge->matches[i].before
+                                  ? world_find_child(merge->world, parent, fresh->name, strlen(fresh->name))
+                                  : NULL;
+        uint32_t object = old ? level_reader_object(&merge->live, old->id) : NO_INDEX;
+        if (object != NO_INDEX && !merge->is_matched[object] && !merge->game_wins)
+            error_set(&merge->changes.warning, "%s was a %s and is now a %s, so scripts must find it again",
+                      fresh->name, old->class->name, fresh->class->name);
+    }
+}
+
 /* Nothing is added to what the game has destroyed. */
 static void add_object(Merge *merge, uint32_t index) {
     const LevelObject *object = &merge->next->objects.items[index];
@@ -264,6 +283,7 @@ LevelChanges level_merge(World *world, Level *level, World *fresh, Level *next, 
                    {fresh, next}};
     world_flush(world);
     match(&merge);
+    warn_of_replacements(&merge);
     remove_objects(&merge);
     for (uint32_t i = 0; i < count; i++)
         merge.matches[i].before ? write_values(&merge, i, false) : add_object(&merge, i);

@@ -63,6 +63,7 @@ def test_a_second_picture_paints_materials(tmp_path):
     ("h.png", b"GIF89a, and so on", {}, "Not a PNG"),
     ("h.png", png([[0] * 20000]), {}, "at most 16385 pixels"),
     ("h.r16", bytes(12), {}, "no square"),
+    ("h.raw", struct.pack("<9f", *(0.113 * i for i in range(9))), {}, "32-bit floats"),
     ("h.jpg", b"", {}, "expected a .png"),
     ("h.png", png(SLOPE), {"generate": {}}, "give one of"),
 ])

@@ -234,6 +234,13 @@ def test_a_bad_scene_is_refused_with_its_place_and_the_old_output_stays(tmp_path
     assert (tmp_path / "level.json").read_text() == "old"
 
 
+def test_a_world_that_no_import_wrote_is_kept_beside_the_output(tmp_path):
+    (tmp_path / "level.json").write_text(own := json.dumps({"version": 1, "workspace": {"units": "studs"}, "objects": []}))
+    for _ in range(2):
+        imported(tmp_path, with_floor())
+    assert [path.read_text() for path in tmp_path.glob("*.old*")] == [own]
+
+
 def test_a_picture_behind_a_link_out_of_the_folder_is_not_read(tmp_path):
     (tmp_path / "secret.png").write_bytes(png([[1]]))
     (folder := tmp_path / "scene").mkdir()

@@ -64,7 +64,7 @@ def test_the_file_adds_changes_and_removes_and_what_scripts_made_stays(serve, tm
         W("Room"):add("Part", { name = "Built" }) workspace:add("Folder", { name = "Own" })""")
     assert "no file has changed" in game.reload()
     hello = {"class": "Script", "name": "Hello", "source": "print('hello', workspace:find('New').position.x)"}
-    after = [floor(), block("A", 30, attributes={"new": "x", "kept": 1}), block("Gone", 5), block("New", 7), hello]
+    after = [floor(), block("A", 30, attributes={"new": "x", "kept": 1}), block("Gone", 4), block("New", 7), hello]
     assert "world.json" in game.reload(after, gravity=50)
     assert game.names() == ["A", "Built", "Floor", "Hello", "New", "Own"]
     assert game.ask("""return a == W("A"), a.position.x, a.color == Instance.new("Part").color, a.transparency,
@@ -72,6 +72,9 @@ def test_the_file_adds_changes_and_removes_and_what_scripts_made_stays(serve, tm
         ["true", "30.0", "true", "0.5", "nil", "x", "2", "-50.0"]
     logged(game.server, r"hello\W+t?7")
     logged(game.server, "2 added, 2 changed, 2 removed")
+    game.reload([block("Gone", 5), {**block("New", 7), "class": "Seat"}])
+    assert game.names() == ["Built", "Gone", "New", "Own"]
+    logged(game.server, "New was a Part and is now a Seat")
     game.stop()
 
 

@@ -33,7 +33,7 @@ static bool open_side(Side *side, const char *folder, const char *table, Store *
     fprintf(file, world_format, table);
     fclose(file);
     side->sim = sim_create(&(SimDef){path}, err);
-    side->gate = (Gate){store, side->sim, &side->input, log, true};
+    side->gate = (Gate){store, side->sim, &side->input, log};
     for (uint64_t user = 1; side->sim && user <= PLAYERS; user++) {
         Entrant *entrant = gate_apply(&side->gate, &(Entrant){.user_id = user, .lasting = true, .name = "P"});
         entrant->owner = entrant;

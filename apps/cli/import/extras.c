@@ -158,6 +158,8 @@ static void apply_own(Importer *importer, const Node *node, Object *object, cons
     } else if (!strcmp(item->key, "attributes") && json_is(item, JSON_OBJECT)) {
         json_each(attribute, item) set_attribute(importer, object, attribute);
     } else if (!is_for_parts_below(item->key)) {
+        suggestion.typed = item->key;
+        suggestion_offer(&suggestion, "class");
         if (suggestion.best && strlen(item->key) > 4)
             import_skip(importer, "\"%.100s\" of %s is no property, and became an attribute%s", item->key, node->name,
                         suggestion.hint);

@@ -105,6 +105,24 @@ static bool write_draft(Drafts *drafts, const char *path, Bytes bytes, Error *er
     return (file && fclose(file) == 0 && written) || fail(err, "cannot write %s: %s", path, strerror(errno));
 }
 
+/* A slip of --out must not cost someone the world that they wrote by hand. */
+static bool keep_foreign_file(const char *path, Error *err) {
+    Bytes old = {0};
+    if (!bytes_read_file(path, IMPORT_MAX_BYTES, &old, NULL) || !old.count) return true;
+    array_push(&old, 0);
+    const char *text = (const char *)old.items, *after = text + strlen(IMPORT_HEAD);
+    if (!strncmp(text, IMPORT_HEAD, strlen(IMPORT_HEAD)) &&
+        !strncmp(after + strcspn(after, "\""), IMPORT_AFTER_UNITS, strlen(IMPORT_AFTER_UNITS)))
+        return true;
+    char kept[PROJECT_PATH_BYTES + 24];
+    unsigned number = 0;
+    do snprintf(kept, sizeof kept, "%s.old%u", path, ++number);
+    while (access(kept, F_OK) == 0);
+    if (rename(path, kept) != 0) return fail(err, "cannot keep %s as %s: %s", path, kept, strerror(errno));
+    printf("kept the old %s as %s, since no import wrote it\n", path, kept);
+    return true;
+}
+
 /* A mesh that has not changed keeps its date, so that a server does not reload it. The world file goes last. Files that
  * are no longer used stay, since a save or a script may still name them. */
 bool import_commit(Importer *importer, Bytes world, Error *err) {
@@ -123,7 +141,7 @@ bool import_commit(Importer *importer, Bytes world, Error *err) {
         import_progress(importer, "writing files", (uint32_t)(file - importer->files.items), importer->files.count);
         good = good && (is_on_disk(path, file->bytes) || write_draft(&drafts, path, file->bytes, err));
     }
-    good = good && write_draft(&drafts, importer->out_path, world, err);
+    good = good && write_draft(&drafts, importer->out_path, world, err) && keep_foreign_file(importer->out_path, err);
     array_each(const Draft, each, &drafts) {
         good = good &&
                (rename(each->draft, each->path) == 0 || fail(err, "cannot write %s: %s", each->path, strerror(errno)));

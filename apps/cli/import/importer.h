@@ -8,6 +8,10 @@
 
 #include <assimp/scene.h>
 
+/* How each world file that is imported begins: this, its units, and then that. */
+#define IMPORT_HEAD "{\"version\": 1, \"workspace\": {\"units\": \""
+#define IMPORT_AFTER_UNITS "\"},\n\"objects\": ["
+
 enum {
     IMPORT_MAX_BYTES = 1 << 30, /* of one file */
     IMPORT_MAX_NODES = 500000,
@@ -43,8 +47,8 @@ typedef struct Node {
     const struct aiNode *source;
     struct Node *parent, *top;
     char name[NAME_BYTES];
-    Json *extras; /* an object */
-    Affine world;
+    Json *extras;        /* an object */
+    Affine above, world; /* of its parent in the file; and its own, with Y as its up */
     Array(Piece) pieces;
     Collision collision;
     bool is_hidden, is_skipped, is_animated;
@@ -91,7 +95,8 @@ typedef struct Importer {
     Array(Json *) gltf_nodes, gltf_meshes;
     Array(Node *) nodes;            /* parents first */
     Map nodes_by_id, nodes_by_name; /* the first by what assimp calls them */
-    Affine above;                   /* the place of what holds the top nodes */
+    Mat3 node_axes;                 /* a node's axes as Tumble has them, within those of the file */
+
     Object root;
     Array(Object *) objects;
     Map first_namesakes; /* by parent and name */
@@ -147,10 +152,19 @@ bool import_read_scene(Importer *importer, Error *err);
 /* ---- nodes.c ---- */
 
 bool import_list_nodes(Importer *importer, Error *err);
-Node *import_node_by_id(const Importer *importer, const char *id);
-Node *import_node_by_name(const Importer *importer, const char *name);
+
 /* False if it is squashed flat. */
 bool placement_of(Affine world, Placement *placement);
+
+/* ---- node_names.c ---- */
+
+/* Adds it to the list. */
+void import_note_node(Importer *importer, Node *node);
+Node *import_node_by_id(const Importer *importer, const char *id);
+Node *import_node_by_name(const Importer *importer, const char *name);
+void node_read_marks(Node *node);
+/* Gives each node that collides for another to that one. */
+void import_find_stand_ins(Importer *importer);
 
 /* ---- objects.c ---- */
 

@@ -1,28 +1,8 @@
-/* The scene's nodes as a list, each with its name, its place in the world, and what its name asks for. */
+/* The scene's nodes as a list, each with its name and its place in the world. */
 #include "apps/cli/import/importer.h"
-#include "base/hash.h"
 #include "base/rotation.h"
 
-#include <strings.h>
-
 #define LEAST_SHEAR 1e-4f
-
-static uint64_t text_key(const char *text) { return hash_bytes(HASH_START, text, strlen(text)); }
-
-static Node *node_in(const Importer *importer, const Map *map, const char *text) {
-    uint32_t place = map_get(map, text_key(text));
-    return place == NO_INDEX ? NULL : importer->nodes.items[place];
-}
-
-Node *import_node_by_id(const Importer *importer, const char *id) {
-    return node_in(importer, &importer->nodes_by_id, id);
-}
-
-Node *import_node_by_name(const Importer *importer, const char *name) {
-    char plain[NAME_BYTES];
-    name_copy(plain, name);
-    return node_in(importer, &importer->nodes_by_name, plain);
-}
 
 static float rounded_shear(float shear) {
     return fabsf(shear) < LEAST_SHEAR ? 0 : roundf(shear / LEAST_SHEAR) * LEAST_SHEAR;
@@ -46,52 +26,6 @@ bool placement_of(Affine world, Placement *placement) {
     return true;
 }
 
-/* ---- Marks in names: Godot's endings, and Unreal's beginnings ---- */
-
-/* Blender numbers copies, as in "Wall-col.001". */
-static size_t length_before_number(const char *name, char separator) {
-    size_t length = strlen(name), end = length;
-    while (end && name[end - 1] >= '0' && name[end - 1] <= '9') end--;
-    return end < length && end && name[end - 1] == separator ? end - 1 : length;
-}
-
-static bool ends_in(const char *name, const char *mark) {
-    size_t length = length_before_number(name, '.'), own = strlen(mark);
-    return length > own && strchr("-_$", name[length - own - 1]) && strncasecmp(name + length - own, mark, own) == 0;
-}
-
-static bool stands_in_for_another(const char *name) {
-    return !strncmp(name, "UCX_", 4) || !strncmp(name, "UBX_", 4) || !strncmp(name, "USP_", 4) ||
-           !strncmp(name, "UCP_", 4);
-}
-
-static void read_marks(Node *node) {
-    const char *name = node->name;
-    node->is_hidden = stands_in_for_another(name) || ends_in(name, "colonly") || ends_in(name, "convcolonly");
-    if (stands_in_for_another(name) || ends_in(name, "convcol") || ends_in(name, "convcolonly"))
-        node->collision = COLLIDES_AS_HULL;
-    if (ends_in(name, "nocol")) node->collision = COLLIDES_NOT;
-    if (ends_in(name, "rigid") && !json_member(node->extras, "anchored"))
-        json_set(node->extras, "anchored", json_new_bool(false));
-    node->is_skipped = ends_in(name, "noimp");
-}
-
-/* "UCX_Crate_01" collides for "Crate", and goes with it. */
-static void find_owner(Importer *importer, Node *node) {
-    char name[NAME_BYTES];
-    Node *owner = NULL;
-    name_copy(name, node->name + 4);
-    for (const char *separator = "._"; !(owner = import_node_by_name(importer, name)) && *separator; separator++)
-        name[length_before_number(name, *separator)] = 0;
-    if (!owner || stands_in_for_another(owner->name) || node->source->mNumChildren) return;
-    owner->collision = COLLIDES_NOT;
-    owner->has_stand_ins = true;
-    node->parent = owner;
-    node->top = owner->top;
-}
-
-/* ---- The list ---- */
-
 /* assimp adds a root of its own to an FBX scene, and to a glTF scene that has several. */
 static const Json *gltf_node_of(const Importer *importer, const struct aiNode *source) {
     char *end;
@@ -103,7 +37,7 @@ static void add_pieces(const Importer *importer, Node *node) {
     for (unsigned i = 0; i < node->source->mNumMeshes; i++) {
         const struct aiMesh *mesh = importer->scene->mMeshes[node->source->mMeshes[i]];
         if (mesh->mVertices && mesh->mFaces)
-            array_push(&node->pieces, (Piece){mesh, {mat3_diagonal(vec3_splat(1))}, .is_whole = true});
+            array_push(&node->pieces, (Piece){mesh, {mat3_transposed(importer->node_axes)}, .is_whole = true});
     }
 }
 
@@ -120,7 +54,9 @@ static bool add_node(Importer *importer, const struct aiNode *source, Node *pare
     Affine world = affine_mul(above, affine_of(source->mTransformation));
     Node *node = NULL;
     if (given || source != importer->scene->mRootNode) {
-        node = memory_copy(&(Node){source, parent, .extras = extras_of(importer, source, given), world}, sizeof *node);
+        node = memory_copy(&(Node){source, parent, .extras = extras_of(importer, source, given), above,
+                                   affine_mul(world, (Affine){importer->node_axes})},
+                           sizeof *node);
         node->top = parent ? parent->top : node;
         const char *name = given ? json_text(json_member(given, "givenName")) : source->mName.data;
         const Json *mesh = json_member(given, "mesh");
@@ -130,7 +66,7 @@ static bool add_node(Importer *importer, const struct aiNode *source, Node *pare
                               : mesh_name && mesh_name[0] ? mesh_name
                               : source->mNumMeshes        ? "Part"
                                                           : "Model");
-        read_marks(node);
+        node_read_marks(node);
         read_rotation(node, given);
         if (node->is_skipped) return import_skip(importer, "%s, as its name asks", node->name), true;
         bool good =
@@ -138,11 +74,7 @@ static bool add_node(Importer *importer, const struct aiNode *source, Node *pare
             (importer->nodes.count < IMPORT_MAX_NODES || fail(err, "a scene has at most %d nodes", IMPORT_MAX_NODES));
         if (!good) return fail_in(err, "node \"%s\": ", node->name);
         add_pieces(importer, node);
-        if (!import_node_by_id(importer, source->mName.data))
-            map_put(&importer->nodes_by_id, text_key(source->mName.data), importer->nodes.count);
-        if (!import_node_by_name(importer, node->name))
-            map_put(&importer->nodes_by_name, text_key(node->name), importer->nodes.count);
-        array_push(&importer->nodes, node);
+        import_note_node(importer, node);
     }
     for (unsigned i = 0; i < source->mNumChildren; i++)
         if (!add_node(importer, source->mChildren[i], node, world, depth + 1, err)) return false;
@@ -167,13 +99,23 @@ static Mat3 to_meters(const Importer *importer) {
                       factor > 0 ? (float)factor / 100 : 0.01f);
 }
 
+/* An editor whose up is Z leaves each object of an FBX file with that as its own up, and only turns the top ones.
+ * Seats, spawns and hinges need their Y to be up. */
+static Mat3 find_node_axes(const Importer *importer, Mat3 to_world) {
+    const struct aiNode *root = importer->scene->mRootNode;
+    float for_z = 0;
+    for (unsigned i = 0; !importer->gltf && i < root->mNumChildren; i++) {
+        Mat3 axes = mat3_mul(mat3_mul(to_world, affine_of(root->mTransformation).linear),
+                             affine_of(root->mChildren[i]->mTransformation).linear);
+        for_z += vec3_unit_or(axes.z, VEC3_ZERO).y - vec3_unit_or(axes.y, VEC3_ZERO).y;
+    }
+    return for_z > 0 ? (Mat3){{1, 0, 0}, {0, 0, 1}, {0, -1, 0}} : mat3_diagonal(vec3_splat(1));
+}
+
 bool import_list_nodes(Importer *importer, Error *err) {
     Affine above = {mat3_scale(to_meters(importer), import_unit(importer))};
-    importer->above = affine_mul(above, gltf_node_of(importer, importer->scene->mRootNode)
-                                            ? (Affine){mat3_diagonal(vec3_splat(1))}
-                                            : affine_of(importer->scene->mRootNode->mTransformation));
+    importer->node_axes = find_node_axes(importer, above.linear);
     if (!add_node(importer, importer->scene->mRootNode, NULL, above, 0, err)) return false;
-    array_each(Node *, node, &importer->nodes)
-        if (stands_in_for_another((*node)->name)) find_owner(importer, *node);
+    import_find_stand_ins(importer);
     return true;
 }

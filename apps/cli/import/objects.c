@@ -153,8 +153,9 @@ static bool write_link(const Importer *importer, const Object *from, const Link 
                 from->node->name, link->target->name);
 }
 
+/* After its opening bracket. */
 static bool write_list(const Importer *importer, const Object *parent, int depth, FILE *to, Error *err) {
-    fputc('[', to);
+
     array_each(Object *const, each, &parent->children) {
         const Object *object = *each;
         fprintf(to, "%s\n%*s{\"class\": \"%s\", \"name\": ", each == parent->children.items ? "" : ",", 2 * depth, "",
@@ -166,7 +167,7 @@ static bool write_list(const Importer *importer, const Object *parent, int depth
         }
         array_each(const Link, link, &object->links)
             if (!write_link(importer, object, link, to, err)) return false;
-        if (object->children.count) fputs(", \"children\": ", to);
+        if (object->children.count) fputs(", \"children\": [", to);
         if (object->children.count && !write_list(importer, object, depth + 1, to, err)) return false;
         fputc('}', to);
     }
@@ -179,8 +180,8 @@ bool objects_write(const Importer *importer, Bytes *text, Error *err) {
     char *whole = NULL;
     FILE *to = open_memstream(&whole, &length);
     if (!to) return fail(err, "out of memory");
-    fprintf(to, "{\"version\": %d, \"workspace\": {\"units\": \"%s\"}, \"objects\": ", WORLD_FILE_VERSION,
-            importer->in_studs ? "studs" : "meters");
+    _Static_assert(WORLD_FILE_VERSION == 1, "IMPORT_HEAD has the version");
+    fprintf(to, IMPORT_HEAD "%s" IMPORT_AFTER_UNITS, importer->in_studs ? "studs" : "meters");
     bool written = write_list(importer, &importer->root, 1, to, err);
     fputs("}\n", to);
     written = (fclose(to) == 0 || fail(err, "out of memory")) && written;

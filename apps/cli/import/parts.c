@@ -92,6 +92,8 @@ static Object *add_part(const Shaping *shaping, Object *parent, const Class *cla
                  json_new_text(geometry_collision_file(shaping->importer, shaping->geometry)));
         json_set(part->properties, "collisionFidelity", json_new_text(fidelity_of(shaping)));
     }
+    if (extras_flag(extras_inherited(node, "water"), false) && !vec3_least(aabb_half(shaping->geometry->bounds)))
+        import_skip(shaping->importer, "the depth of the water %s, which is flat; make it a box", node->name);
     if (node->collision == COLLIDES_NOT) object_make_intangible(part);
     if (node->has_stand_ins) object_set_flag(part, "massless", true);
     bool has_art_child = needs_art && class != &mesh_part_class && class != &part_class;
@@ -168,6 +170,9 @@ bool import_make_objects(Importer *importer, Error *err) {
     if (scene->mNumCameras || scene->mNumLights)
         import_skip(importer, "cameras (%u) and lights (%u), whose nodes are empty Models", scene->mNumCameras,
                     scene->mNumLights);
+    uint32_t marked = 0;
+    array_each(Node *const, node, &importer->nodes) marked += (*node)->extras->count;
+    if (!marked) puts("no object has custom properties; if some should, tick Custom Properties when you export");
     rigs_prepare(importer);
     for (int pass = 0; pass < 2; pass++)
         for (uint32_t i = 0; i < importer->nodes.count; i++) {

@@ -39,10 +39,15 @@ typedef Array(Keyframe) KeyframeList;
 /* One at the time of each key of either kind. Empty if the node stays at rest. */
 static KeyframeList sample(const Importer *importer, const Node *node, const struct aiNodeAnim *channel) {
     KeyframeList frames = {0};
-    Affine local = affine_of(node->source->mTransformation),
-           above = node->parent ? node->parent->world : importer->above;
+    Affine local = affine_of(node->source->mTransformation);
     Placement own, joint, moved;
     if (!placement_of(local, &own) || !placement_of(node->world, &joint)) return frames;
+    /* A mirrored matrix splits into a rotation and a scale in several ways, and the keys go with the file's. */
+    Quat rest = node->has_rotation ? node->rotation : own.pose.orientation;
+    Mat3 unturned = !node->has_rotation && channel->mNumScalingKeys && channel->mNumRotationKeys
+                        ? mat3_diagonal(vec3_of(channel->mScalingKeys[0].mValue))
+                        : mat3_mul(mat3_from_quat(quat_inverse(rest)), local.linear);
+    unturned = mat3_mul(unturned, importer->node_axes);
     bool moves = false;
     unsigned next[2] = {0}, keys[2] = {0};
     while (next[0] < channel->mNumPositionKeys || next[1] < channel->mNumRotationKeys) {
@@ -52,11 +57,9 @@ static KeyframeList sample(const Importer *importer, const Node *node, const str
         double time = times[earlier];
         next[earlier]++;
         if (!isfinite(time) || (frames.count && time < array_last(&frames).time + LEAST_INTERVAL)) continue;
-        /* The file's own split of a mirrored matrix may differ from ours, so only the change of rotation is used. */
-        Quat rest = node->has_rotation ? node->rotation : own.pose.orientation;
-        Quat turn = quat_mul(rotation_at(channel, time, &keys[1], rest), quat_inverse(rest));
-        Affine now = {mat3_mul(mat3_from_quat(turn), local.linear), position_at(channel, time, &keys[0], local.shift)};
-        if (!placement_of(affine_mul(above, now), &moved)) continue;
+        Affine now = {mat3_mul(mat3_from_quat(rotation_at(channel, time, &keys[1], rest)), unturned),
+                      position_at(channel, time, &keys[0], local.shift)};
+        if (!placement_of(affine_mul(node->above, now), &moved)) continue;
         /* A mirror may have been put on another axis this time. */
         Mat3 axes = mat3_mul(mat3_from_quat(moved.pose.orientation),
                              mat3_diagonal(vec3(moved.skew.x.x * joint.skew.x.x, moved.skew.y.y * joint.skew.y.y,
@@ -76,6 +79,23 @@ static bool changes_scale(const struct aiNodeAnim *channel) {
             10 * STILL * vec3_length(vec3_of(channel->mScalingKeys[0].mValue)))
             return true;
     return false;
+}
+
+/* Blender's FBX files have a clip "Door|Open" for each object and each action that could play on it. Only that object's
+ * channels count, and not at all if the action is named for another, as "LiftAction" is. */
+static Node *node_of(const Importer *importer, const struct aiAnimation *clip, unsigned channel, const char **name) {
+    Node *node = import_node_by_id(importer, clip->mChannels[channel]->mNodeName.data);
+    const char *bar = importer->gltf ? NULL : strchr(clip->mName.data, '|');
+    char other[NAME_BYTES];
+    snprintf(other, sizeof other, "%.*s", bar ? (int)(bar - clip->mName.data) : 0, clip->mName.data);
+    const Node *owner = bar ? import_node_by_name(importer, other) : NULL, *above = node;
+    *name = owner ? bar + 1 : clip->mName.length ? clip->mName.data : "Animation";
+    if (!owner) return node;
+    const char *action = strstr(*name, "Action");
+    snprintf(other, sizeof other, "%.*s", action ? (int)(action - *name) : 0, *name);
+    const Node *meant = import_node_by_name(importer, other);
+    while (above && above != owner) above = above->parent;
+    return above && (!meant || meant == owner) ? node : NULL;
 }
 
 /* ---- Skins ---- */
@@ -105,7 +125,8 @@ static void share_among_bones(Importer *importer, const Piece *whole) {
     for (uint32_t i = 0; i < mesh->mNumBones; i++) {
         Node *bone = import_node_by_id(importer, mesh->mBones[i]->mName.data);
         if (!bone || !faces[i].count) continue;
-        array_push(&bone->pieces, (Piece){mesh, affine_of(mesh->mBones[i]->mOffsetMatrix), faces[i]});
+        array_push(&bone->pieces,
+                   (Piece){mesh, affine_mul(whole->to_node, affine_of(mesh->mBones[i]->mOffsetMatrix)), faces[i]});
         bone->collision = COLLIDES_AS_HULL;
     }
     free(bones), free(weights), free(faces);
@@ -117,7 +138,8 @@ void rigs_prepare(Importer *importer) {
         if (clip->mNumMorphMeshChannels)
             import_skip(importer, "the shape keys in the animation \"%.100s\"", clip->mName.data);
         for (unsigned k = 0; k < clip->mNumChannels; k++) {
-            Node *node = import_node_by_id(importer, clip->mChannels[k]->mNodeName.data);
+            const char *name;
+            Node *node = node_of(importer, clip, k, &name);
             KeyframeList frames = node ? sample(importer, node, clip->mChannels[k]) : (KeyframeList){0};
             if (frames.count) node->is_animated = true;
             if (node && changes_scale(clip->mChannels[k]))
@@ -220,12 +242,12 @@ void rigs_add_animations(Importer *importer) {
         const struct aiAnimation *clip = importer->scene->mAnimations[i];
         Map shares = {0};
         for (unsigned k = 0; k < clip->mNumChannels; k++) {
-            Node *node = import_node_by_id(importer, clip->mChannels[k]->mNodeName.data);
+            const char *name;
+            Node *node = node_of(importer, clip, k, &name);
             KeyframeList frames = node && node->motor ? sample(importer, node, clip->mChannels[k]) : (KeyframeList){0};
             if (!frames.count) continue;
             if (map_get(&shares, (uintptr_t)node->top) == NO_INDEX)
-                map_put(&shares, (uintptr_t)node->top,
-                        add_animation(importer, node->top, clip->mName.length ? clip->mName.data : "Animation")->index);
+                map_put(&shares, (uintptr_t)node->top, add_animation(importer, node->top, name)->index);
             Object *animation = importer->objects.items[map_get(&shares, (uintptr_t)node->top)];
             if (animation->children.count < ANIMATION_MAX_CHILDREN)
                 add_channel(importer, animation, node, &frames, clip->mTicksPerSecond > 0 ? clip->mTicksPerSecond : 25);
@@ -236,4 +258,8 @@ void rigs_add_animations(Importer *importer) {
         }
         map_free(&shares);
     }
+    array_each(Node *const, node, &importer->nodes)
+        if (extras_flag(json_member((*node)->extras, "play"), json_member((*node)->extras, "play")) &&
+            !((*node)->animator && (*node)->animator->children.count))
+            import_skip(importer, "`play` of %s, which is no top object with such an animation", (*node)->name);
 }
