@@ -3,6 +3,8 @@
 
 #include "client/tumble_client.h"
 
+#include <stdbool.h>
+
 typedef struct LocalScripts LocalScripts;
 
 /* The program is about to get this event. */

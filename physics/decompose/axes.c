@@ -18,11 +18,12 @@ static void add_face(Directions *directions, Map *places, Vec3 cross) {
     Vec3 normal = vec3_scale(cross, (vec3_dot(cross, vec3(0.3f, 0.87f, 0.41f)) < 0 ? -1 : 1) / area);
     uint64_t key = 0;
     for (int i = 0; i < 3; i++) key = key << 12 | (uint64_t)(vec3_at(normal, i) * 200 + 256.5f);
-    if (map_get(places, key) == NO_INDEX) {
-        map_put(places, key, directions->count);
+    uint32_t place = map_get(places, key);
+    if (place >= directions->count) {
+        map_put(places, key, place = directions->count);
         array_push(directions, (Direction){0});
     }
-    Direction *direction = &directions->items[map_get(places, key)];
+    Direction *direction = &directions->items[place];
     direction->area += area;
     if (area > direction->largest) direction->largest = area, direction->normal = normal;
 }

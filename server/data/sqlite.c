@@ -57,7 +57,7 @@ static bool run(Database *db, const char *sql, const Parameter *parameters, int 
     int moved = false;
     if (sql == db->dialect->begin) sqlite3_file_control(sqlite->connection, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
     if (moved) return fail(&db->fault, "the file has been moved or deleted");
-    for (const char *rest = ""; *sql; sql = rest, rest = "") {
+    while (*sql) {
         uint32_t place = map_get(&sqlite->statement_places, (uintptr_t)sql);
         if (place == NO_INDEX) {
             sqlite3_stmt *made;
@@ -71,7 +71,7 @@ static bool run(Database *db, const char *sql, const Parameter *parameters, int 
         bool done = step_through(sqlite, statement) || fail(&db->fault, "%s", sqlite3_errmsg(sqlite->connection));
         sqlite3_reset(statement);
         if (!done) return false;
-        rest = sql + strlen(sqlite3_sql(statement));
+        sql += strlen(sqlite3_sql(statement));
     }
     return true;
 }

@@ -159,7 +159,7 @@ static bool read_pairs(Reader *reader, const Json *list) {
 }
 
 static bool read_tagged(Reader *reader, const Json *json) {
-    float f[3];
+    float f[3] = {0};
     uint32_t color;
     if (strcmp(json->key, "$vector") == 0)
         return read_floats(reader, json, f, 3) && add(reader, value_vector(vec3(f[0], f[1], f[2])));

@@ -69,7 +69,8 @@ static uint64_t hash_of(LevelReader *reader, Value value) {
     return hash;
 }
 
-static const Value *defaults_of(LevelReader *reader, const Class *class) {
+/* The place of the first. */
+static uint32_t defaults_of(LevelReader *reader, const Class *class) {
     if (!reader->blank) reader->blank = world_create(&(WorldDef){reader->world->def.metric, reader->world->def.flat});
     if (map_get(&reader->classes, (uintptr_t) class) == NO_INDEX) {
         const Instance *blank = world_new(reader->blank, class, NULL);
@@ -79,16 +80,17 @@ static const Value *defaults_of(LevelReader *reader, const Class *class) {
                                               ? world_get(reader->blank, blank, class_property(class, i))
                                               : VALUE_NIL);
     }
-    return reader->defaults.items + map_get(&reader->classes, (uintptr_t) class);
+    return map_get(&reader->classes, (uintptr_t) class);
 }
 
-static const Value *describe_as(LevelReader *reader, const Instance *instance, const Class *class, const Value *usual) {
+static uint32_t describe_as(LevelReader *reader, const Instance *instance, const Class *class, uint32_t usual) {
     if (class->base) usual = describe_as(reader, instance, class->base, usual);
     for (uint32_t i = 0; i < class->property_count; i++, usual++) {
         const Property *property = &class->properties[i];
         if (!property_is_stored(property, instance)) continue;
         Value value = world_get(reader->world, instance, property);
-        if ((property->is_set || !value_equal(value, *usual)) && level_tracks(instance, property))
+        if ((property->is_set || !value_equal(value, reader->defaults.items[usual])) &&
+            level_tracks(instance, property))
             array_push(&reader->entries,
                        (LevelEntry){level_key(property->name, false), folded(hash_of(reader, value))});
     }

@@ -65,19 +65,25 @@ def chair():
 
 def tub():
     """8 × 4 × 8, of five boxes 0.5 thick that overlap."""
-    walls = [box((x, 0, -4), (x + 0.5, 4, 4)) for x in (-4, 3.5)] + [box((-4, 0, z), (4, 4, z + 0.5)) for z in (-4, 3.5)]
+    walls = [box((x, 0, -4), (x + 0.5, 4, 4)) for x in (-4, 3.5)] + [
+        box((-4, 0, z), (4, 4, z + 0.5)) for z in (-4, 3.5)
+    ]
     return united(box((-4, 0, -4), (4, 0.5, 4)), *walls)
 
 
 def obj(mesh):
-    return "".join([f"v {x:.9g} {y:.9g} {z:.9g}\n" for x, y, z in mesh[0]] +
-                   [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in mesh[1]])
+    return "".join(
+        [f"v {x:.9g} {y:.9g} {z:.9g}\n" for x, y, z in mesh[0]]
+        + [f"f {a + 1} {b + 1} {c + 1}\n" for a, b, c in mesh[1]]
+    )
 
 
 def png(rows, bits=8, color_type=0):
     """Rows of samples, several to a pixel for a type with more channels."""
+
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
     lines = b"".join(b"\0" + struct.pack(f">{len(row)}{'BH'[bits == 16]}", *row) for row in rows)
     head = struct.pack(">2I5B", len(rows[0]) // {0: 1, 2: 3, 6: 4}[color_type], len(rows), bits, color_type, 0, 0, 0)
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", head) + chunk(b"IDAT", zlib.compress(lines)) + chunk(b"IEND", b"")
@@ -97,13 +103,21 @@ class Scene:
         packed = struct.pack(f"<{len(numbers)}{code}", *numbers)
         view = self.add("bufferViews", buffer=0, byteOffset=len(self.data), byteLength=len(packed))
         self.data += packed
-        return self.add("accessors", bufferView=view, componentType={"f": 5126, "I": 5125, "H": 5123}[code],
-                        count=len(rows), type={1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}"),
-                        min=list(map(min, zip(*rows))), max=list(map(max, zip(*rows))))
+        return self.add(
+            "accessors",
+            bufferView=view,
+            componentType={"f": 5126, "I": 5125, "H": 5123}[code],
+            count=len(rows),
+            type={1: "SCALAR", 16: "MAT4"}.get(width, f"VEC{width}"),
+            min=list(map(min, zip(*rows))),
+            max=list(map(max, zip(*rows))),
+        )
 
     def mesh(self, mesh, color=None, picture=None, **attributes):
-        primitive = {"attributes": {"POSITION": self.accessor(mesh[0]), **attributes},
-                     "indices": self.accessor([[corner] for face in mesh[1] for corner in face], "I")}
+        primitive = {
+            "attributes": {"POSITION": self.accessor(mesh[0]), **attributes},
+            "indices": self.accessor([[corner] for face in mesh[1] for corner in face], "I"),
+        }
         surface = {"baseColorFactor": color} if color else {}
         if picture:
             uri = picture if isinstance(picture, str) else "data:image/png;base64," + base64.b64encode(picture).decode()
@@ -115,18 +129,25 @@ class Scene:
 
     def node(self, name, parent=None, **more):
         index = self.add("nodes", name=name, **more)
-        siblings = self.json["scenes"][0]["nodes"] if parent is None else \
-            self.json["nodes"][parent].setdefault("children", [])
+        siblings = (
+            self.json["scenes"][0]["nodes"] if parent is None else self.json["nodes"][parent].setdefault("children", [])
+        )
         siblings.append(index)
         return index
 
     def animate(self, name, node, path, times, values):
         sampler = {"input": self.accessor([[time] for time in times]), "output": self.accessor(values)}
-        self.add("animations", name=name, samplers=[sampler],
-                 channels=[{"sampler": 0, "target": {"node": node, "path": path}}])
+        self.add(
+            "animations",
+            name=name,
+            samplers=[sampler],
+            channels=[{"sampler": 0, "target": {"node": node, "path": path}}],
+        )
 
     def glb(self):
         text = json.dumps({**self.json, "buffers": [{"byteLength": len(self.data)}]}).encode()
         text += b" " * (-len(text) % 4)
-        chunks = struct.pack("<I", len(text)) + b"JSON" + text + struct.pack("<I", len(self.data)) + b"BIN\0" + self.data
+        chunks = (
+            struct.pack("<I", len(text)) + b"JSON" + text + struct.pack("<I", len(self.data)) + b"BIN\0" + self.data
+        )
         return b"glTF" + struct.pack("<2I", 2, 12 + len(chunks)) + chunks

@@ -8,8 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from data_harness import (BANNED, DATA, PASSWORD, REFUSED, REPLACED, SqliteDatabase, enter, kill, play, play_for,
-                          serve_data)
+from data_harness import (
+    BANNED,
+    DATA,
+    PASSWORD,
+    REFUSED,
+    REPLACED,
+    SqliteDatabase,
+    enter,
+    kill,
+    play,
+    play_for,
+    serve_data,
+)
 from harness import ROOT, TUMBLE, TUMBLED
 from operating_harness import ctl, logged, lua, metric, serve_game
 from test_network import LOOPBACK, run
@@ -70,8 +81,11 @@ def test_a_second_server_asks_for_the_data_and_gets_the_newest(serve, tmp_path, 
 def test_a_stalled_holder_loses_the_lease_can_no_longer_write_and_drops_the_player(serve, tmp_path, database):
     first, second = (serve_data(serve, tmp_path, database.location, VISITS, *SHORT_LEASE) for _ in range(2))
     here = enter(first)
-    lua(first, f"local p = {FIRST} p:saveData() p.data.visits = 99 "
-        "task.spawn(function() local t = game:now() repeat task.wait() until game:now() > t + 1 p:saveData() end)")
+    lua(
+        first,
+        f"local p = {FIRST} p:saveData() p.data.visits = 99 "
+        "task.spawn(function() local t = game:now() repeat task.wait() until game:now() > t + 1 p:saveData() end)",
+    )
     while True:  # A server that stalls within a transaction holds all of an SQLite file up.
         first.process.send_signal(signal.SIGSTOP)
         there = enter(second)
@@ -114,14 +128,20 @@ def test_damaged_data_refuses_the_player_and_stays_for_the_operator_to_mend(serv
 def test_data_stores_rank_and_count_across_servers(serve, tmp_path, database):
     servers = [serve_data(serve, tmp_path, database.location) for _ in range(2)]
     for server in servers:
-        lua(server, """store, done = DataStore.new("'); DROP TABLE tumble_entries; --"), 0
+        lua(
+            server,
+            """store, done = DataStore.new("'); DROP TABLE tumble_entries; --"), 0
             for _ = 1, 4 do task.spawn(function() for _ = 1, 10 do
                 store:increment("a") store:update("b", function(n) return (n or 0) + 1 end)
-            end done = done + 1 end) end""")
+            end done = done + 1 end) end""",
+        )
     play(lambda: all(lua(server, "done") == "4" for server in servers))
-    top = """for key, value in pairs({ big = (1 << 60) + 1, bigger = (1 << 60) + 2, less = -1.0, ["$1'"] = { score = 80 },
+    top = """for key, value in pairs({ big = (1 << 60) + 1, bigger = (1 << 60) + 2, less = -1.0,
+        ["$1'"] = { score = 80 },
             Z = 80, none = "text", ["é"] = { score = 0.5, long = ("x"):rep(5000) } }) do store:set(key, value) end
-        local function keys(list) local all = {} for i, e in ipairs(list) do all[i] = e.key end return table.concat(all, " ") end
+        local function keys(list)
+            local all = {} for i, e in ipairs(list) do all[i] = e.key end return table.concat(all, " ")
+        end
         local least = store:top(2, { ascending = true })
         return keys(store:top(100)), keys(least), least[1].value, least[2].value, store:get("b")"""
     assert lua(servers[0], top) == "bigger big b a Z $1' é less\tless é\t-1.0\tnil\t80"
@@ -154,8 +174,11 @@ def test_an_operator_reads_writes_exports_backs_up_and_erases(serve, tmp_path, d
     server = serve_data(serve, tmp_path, database.location, VISITS)
     ada = enter(server)
     user = lua(server, f"{FIRST}.userId")
-    lua(server, f"DataStore.new('best'):set({user}, 1.0) for i = 1, 150 do DataStore.new('s' .. i % 2):set(i, 1 / i) end")
-    data = {"visits": 7, "exact": 2 ** 63 - 1, "whole": 2.0, "at": {"$vector": [1, 2, 3]}, "long": "x" * 100000}
+    lua(
+        server,
+        f"DataStore.new('best'):set({user}, 1.0) for i = 1, 150 do DataStore.new('s' .. i % 2):set(i, 1 / i) end",
+    )
+    data = {"visits": 7, "exact": 2**63 - 1, "whole": 2.0, "at": {"$vector": [1, 2, 3]}, "long": "x" * 100000}
     (tmp_path / "data.json").write_text("\ufeff" + json.dumps(data, indent=1).replace("\n", "\r\n"))
     said(server, "data", "set", user, tmp_path / "data.json")
     play(lambda: ada.goodbye, ada)
@@ -184,7 +207,8 @@ def test_the_first_schema_opens_and_a_later_one_is_refused(serve, tmp_path, data
     server = serve_data(serve, tmp_path, database.location)
     ada = enter(server)
     values = f"""local d = {FIRST}.data return d.coins, d.whole, d.bag[2], d.slots[7] and d.raw == "\\0\\255"
-        and d.home == Vector3.new(1, 2.5, 3) and d.pose == CFrame.new(4, 5, 6) and d.tint == Color3.fromRGB(255, 128, 0)"""
+        and d.home == Vector3.new(1, 2.5, 3) and d.pose == CFrame.new(4, 5, 6)
+        and d.tint == Color3.fromRGB(255, 128, 0)"""
     assert lua(server, values) == "9223372036854775807\t2.0\tlamp\ttrue"
     assert lua(server, "DataStore.new('Best'):top(1)[1].value.name") == "Ada" and "cheating" in said(server, "bans")
     ada.leave()
@@ -194,10 +218,13 @@ def test_the_first_schema_opens_and_a_later_one_is_refused(serve, tmp_path, data
 
 
 def test_a_replay_matches_without_the_database(serve, tmp_path, database):
-    source = VISITS + """ Players.joining:connect(function(join) print(join.data.visits) end)
+    source = (
+        VISITS
+        + """ Players.joining:connect(function(join) print(join.data.visits) end)
         Players.playerAdded:connect(function(p)
             print(p:saveData(), game:now(), DataStore.new("s"):update("k", function(n) return (n or 0) + 1 end), "end")
         end)"""
+    )
     server = serve_data(serve, tmp_path, database.location, source, "--record", tmp_path / "match.rec")
     for visit in 1, 2:
         ada = enter(server)
@@ -212,6 +239,7 @@ def test_a_replay_matches_without_the_database(serve, tmp_path, database):
 
 
 # ---- SQLite alone ----
+
 
 def test_the_default_file_is_made_only_when_something_is_stored(serve, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -248,12 +276,17 @@ def test_a_file_that_is_deleted_under_the_server_fails_saves_aloud(serve, tmp_pa
 
 
 def test_an_erasure_comes_after_what_player_removing_writes(serve, tmp_path, database):
-    server = serve_data(serve, tmp_path, database.location, """Players.playerRemoving:connect(function(p)
+    server = serve_data(
+        serve,
+        tmp_path,
+        database.location,
+        """Players.playerRemoving:connect(function(p)
         local id = p.userId
         task.wait(0.2)
         DataStore.new("wins"):update(id, function() return 1 end)
         print("written")
-    end)""")
+    end)""",
+    )
     enter(server)
     said(server, "data", "erase", lua(server, f"{FIRST}.userId"))
     logged(server, "written")
@@ -262,8 +295,12 @@ def test_an_erasure_comes_after_what_player_removing_writes(serve, tmp_path, dat
 
 # ---- PostgreSQL alone ----
 
+
 def test_the_password_is_in_no_listing_or_log(serve, tmp_path, postgres):
-    servers = [serve_data(serve, tmp_path, postgres.location), serve_game(serve, tmp_path, TUMBLE_DATA=postgres.location)]
+    servers = [
+        serve_data(serve, tmp_path, postgres.location),
+        serve_game(serve, tmp_path, TUMBLE_DATA=postgres.location),
+    ]
     for server in servers:
         lua(server, "DataStore.new('s'):increment('k')")
         listing = b"".join(Path(f"/proc/{server.process.pid}/{name}").read_bytes() for name in ("cmdline", "environ"))
@@ -271,8 +308,12 @@ def test_the_password_is_in_no_listing_or_log(serve, tmp_path, postgres):
         assert PASSWORD not in server.log.read_text()
     assert postgres.query("SELECT value FROM tumble_entries") == [("2",)]
     wrong = [postgres.location.replace(PASSWORD, typed) for typed in ("hunter2", "a@hunter2", "hunter2/a", "hunter2%")]
-    for location in [*wrong, wrong[0].replace("postgres", "postgre"), "host=db password=hunter2",
-                     wrong[0].replace("//", "/")]:
+    for location in [
+        *wrong,
+        wrong[0].replace("postgres", "postgre"),
+        "host=db password=hunter2",
+        wrong[0].replace("//", "/"),
+    ]:
         done = run(TUMBLED, "--world", tmp_path / "world.json", *LOOPBACK, "--data", location)
         assert done.returncode == 2 and "--data" in done.stderr and "hunter2" not in done.stderr
 
@@ -293,7 +334,11 @@ def test_play_goes_on_through_an_outage_and_all_is_saved_afterwards(serve, tmp_p
         assert enter(server, "Cy", ada).goodbye[0] == DATA
         tick = ada.tick
         play_for(float(os.environ.get("DATA_OUTAGE", 2)), ada)
-        assert ada.tick > tick and metric(server, "tumble_data_reachable") == 0 and ": durable" not in server.log.read_text()
+        assert (
+            ada.tick > tick
+            and metric(server, "tumble_data_reachable") == 0
+            and ": durable" not in server.log.read_text()
+        )
     finally:
         postgres.cluster.start()
     play(lambda: ": durable" in server.log.read_text(), ada)

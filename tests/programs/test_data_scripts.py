@@ -23,8 +23,8 @@ def refusals(run):
 
 
 AGAIN = join(), do(20, leave=True), join(tick=30)
-SAMPLE = r"""{ math.maxinteger, math.mininteger, 1.0, 0.1, -0.0, 1e300, true, false, "", "é\"\n", "\0\255", V(1, 0.1, 3e38),
-    CFrame.new(1, 2, 3) * CFrame.angles(1, 2, 3), Color3.fromRGB(1, 2, 3), {}, { 1, { 2 } }, { [1] = 1, [3] = 3 },
+SAMPLE = r"""{ math.maxinteger, math.mininteger, 1.0, 0.1, -0.0, 1e300, true, false, "", "é\"\n", "\0\255",
+    V(1, 0.1, 3e38), CFrame.new(1, 2, 3) * CFrame.angles(1, 2, 3), Color3.fromRGB(1, 2, 3), {}, { 1, { 2 } }, { [1] = 1, [3] = 3 },
     { ["$map"] = 1 }, { ["1"] = "text", [1] = "number", [true] = 0.5, [1.5] = false, ["\255"] = 1 } }"""
 EQUAL = """local function equal(a, b)
         same(math.type(a), math.type(b))
@@ -40,7 +40,9 @@ def test_every_kind_of_value_comes_back_exactly():
 
 
 def test_random_tables_come_back_exactly():
-    passes(EQUAL + """local function any(depth)
+    passes(
+        EQUAL
+        + """local function any(depth)
             local kind = math.random(depth < 4 and 8 or 5)
             if kind == 1 then return math.random(math.mininteger, math.maxinteger) end
             if kind == 2 then return (math.random() - 0.5) * 10.0 ^ math.random(-300, 300) end
@@ -52,21 +54,29 @@ def test_random_tables_come_back_exactly():
             return made
         end
         local store = DataStore.new("any")
-        for i = 1, 300 do local value = any(0) store:set(i, value) equal(value, store:get(i)) end""", 610)
+        for i = 1, 300 do local value = any(0) store:set(i, value) equal(value, store:get(i)) end""",
+        610,
+    )
 
 
-@pytest.mark.parametrize("value, words", [
-    ("print", "data.bag[2].x: a function cannot be stored"),
-    ("workspace", "data.bag[2].x: an instance cannot be stored"),
-    ("0 / 0", "data.bag[2].x: NaN and infinity"),
-    ("p.data", "cannot hold themselves"),
-    ("('x'):rep(1 << 20)", "data.bag[2].x: the data grows beyond 1048576 bytes"),
-    ("{ [{}] = 1 }", "data.bag[2].x[table]: a table cannot be a key"),
-])
+@pytest.mark.parametrize(
+    "value, words",
+    [
+        ("print", "data.bag[2].x: a function cannot be stored"),
+        ("workspace", "data.bag[2].x: an instance cannot be stored"),
+        ("0 / 0", "data.bag[2].x: NaN and infinity"),
+        ("p.data", "cannot hold themselves"),
+        ("('x'):rep(1 << 20)", "data.bag[2].x: the data grows beyond 1048576 bytes"),
+        ("{ [{}] = 1 }", "data.bag[2].x[table]: a table cannot be a key"),
+    ],
+)
 def test_what_cannot_be_stored_is_named_and_the_last_good_data_stays(value, words):
-    source = visits(f"""p.data.coins = 5 p:saveData()
+    source = visits(
+        f"""p.data.coins = 5 p:saveData()
         p.data.coins, p.data.bag = 6, {{ 1, {{ x = {value} }} }}
-        refused("{words}", p.saveData, p)""", "print(p.data.coins, p.data.bag)")
+        refused("{words}", p.saveData, p)""",
+        "print(p.data.coins, p.data.bag)",
+    )
     run = game(source, 40, *AGAIN, status=1)
     assert run.printed() == ["5\tnil"] and "the data of P (1) was not saved" in run.errors and words in run.errors
 
@@ -78,7 +88,8 @@ def test_data_is_there_before_player_added_and_what_player_removing_writes_is_ke
 
 
 def test_a_trade_that_cannot_be_saved_saves_neither_side_then_or_later():
-    source = """Players.playerAdded:connect(function(p) print(p.name, p.data.coins) p.data.coins = p.data.coins or 10 end)
+    source = """Players.playerAdded:connect(function(p) print(p.name, p.data.coins)
+        p.data.coins = p.data.coins or 10 end)
         task.wait(0.1) local a, b = table.unpack(Players:getPlayers())
         same(a:saveData(b), true)
         a.data.coins, a.data.junk, b.data.coins = 0, print, 20
@@ -89,34 +100,47 @@ def test_a_trade_that_cannot_be_saved_saves_neither_side_then_or_later():
 
 
 def test_a_data_store_gets_sets_counts_and_removes():
-    passes("""local store = DataStore.new("things")
+    passes(
+        """local store = DataStore.new("things")
         same(store:get("a"), nil) store:set("a", { b = 1 }) same(store:get("a").b, 1)
         same(DataStore.new("others"):get("a"), nil)
-        same(store:increment(7), 1) same(store:increment("7", 1 << 60), (1 << 60) + 1) same(store:increment("f", 0.5), 0.5)
+        same(store:increment(7), 1) same(store:increment("7", 1 << 60), (1 << 60) + 1)
+        same(store:increment("f", 0.5), 0.5)
         refused("beyond 64 bits", store.increment, store, 7, math.maxinteger)
         refused("no number", store.increment, store, "a")
         refused("value.f: a function", store.set, store, "a", { f = print })
         refused("1 to 200 bytes", store.get, store, "") refused("1 to 200 bytes", store.get, store, "\\255")
         refused("cannot wait", store.update, store, "a", function() task.wait() end)
         same(store:update("a", function() end), nil)
-        same(store:remove("a").b, 1) same(store:remove("a"), nil) same(store:get(7), (1 << 60) + 1)""", 30)
+        same(store:remove("a").b, 1) same(store:remove("a"), nil) same(store:get(7), (1 << 60) + 1)""",
+        30,
+    )
 
 
 def test_a_thousand_updates_of_one_entry_lose_nothing_and_take_few_rounds():
-    passes("""local store, calls, seen = DataStore.new("s"), 0, {}
+    passes(
+        """local store, calls, seen = DataStore.new("s"), 0, {}
         for _ = 1, 1000 do
-            task.spawn(function() seen[store:update("n", function(n) calls = calls + 1 return (n or 0) + 1 end)] = true end)
+            task.spawn(function()
+                seen[store:update("n", function(n) calls = calls + 1 return (n or 0) + 1 end)] = true
+            end)
         end
-        task.wait(0.3) same(store:get("n"), 1000) same(#seen, 1000) assert(calls <= 3000, calls)""", 30)
+        task.wait(0.3) same(store:get("n"), 1000) same(#seen, 1000) assert(calls <= 3000, calls)""",
+        30,
+    )
 
 
 def test_only_the_calling_thread_waits_and_a_cancelled_one_still_writes():
-    assert passes("""local store = DataStore.new("s")
+    assert (
+        passes(
+            """local store = DataStore.new("s")
         local thread = task.spawn(function() store:set("a", 1) print("never") end)
         print("goes on") task.cancel(thread)
         local early = coroutine.create(store.get) coroutine.resume(early, store, "a")
-        print(select(2, coroutine.resume(early)):match("resumed while"), store:get("a"))""") == [
-        "goes on", "resumed while\t1"]
+        print(select(2, coroutine.resume(early)):match("resumed while"), store:get("a"))"""
+        )
+        == ["goes on", "resumed while\t1"]
+    )
 
 
 def test_a_ban_drops_refuses_and_ends():
@@ -128,12 +152,15 @@ def test_a_ban_drops_refuses_and_ends():
     assert refusals(run) == [("P", "you are banned for 2 more seconds: speeding")] * 2
 
 
-@pytest.mark.parametrize("hook, reason", [
-    ("task.wait(0.1) join:refuse(join.claims.team .. join.userId .. join.name)", "red9P"),
-    ("error('bug')", "the game could not tell whether to let you in"),
-    ("task.wait(99)", "the game could not tell whether to let you in"),
-    ("task.wait(0.1)", None),
-])
+@pytest.mark.parametrize(
+    "hook, reason",
+    [
+        ("task.wait(0.1) join:refuse(join.claims.team .. join.userId .. join.name)", "red9P"),
+        ("error('bug')", "the game could not tell whether to let you in"),
+        ("task.wait(99)", "the game could not tell whether to let you in"),
+        ("task.wait(0.1)", None),
+    ],
+)
 def test_a_hook_decides_and_one_that_fails_admits_nobody(hook, reason):
     source = f"Players.joining:connect(function(join) {hook} end) Players.joining:connect(function() end) "
     source += visits("print(p.claims.team, p.userId)")
@@ -144,8 +171,10 @@ def test_a_hook_decides_and_one_that_fails_admits_nobody(hook, reason):
 def test_players_fill_the_teams_evenly_and_appear_on_their_spawns():
     objects = [{"class": "Team", "name": name} for name in ("Red", "Blue")]
     objects += [{"class": "Team", "name": "Judges", "autoAssign": False}]
-    objects += [{**part("Pad", [8, 1, 8], [x, 0.5, 0]), "class": "SpawnLocation", **team}
-                for x, team in [(-50, {"team": "Red"}), (50, {"team": "Blue"}), (0, {})]]
+    objects += [
+        {**part("Pad", [8, 1, 8], [x, 0.5, 0]), "class": "SpawnLocation", **team}
+        for x, team in [(-50, {"team": "Red"}), (50, {"team": "Blue"}), (0, {})]
+    ]
     source = """Players.playerAdded:connect(function(p) if p.name == "D" then p.team = workspace:find("Judges") end end)
         task.wait() print(#Players:getTeams(), #workspace:find("Red"):getPlayers())"""
     run = game(source, 5, *(join(None, name) for name in "ABCD"), objects=objects)
@@ -154,11 +183,16 @@ def test_players_fill_the_teams_evenly_and_appear_on_their_spawns():
 
 
 def test_the_clock_of_a_simulation_goes_with_its_ticks():
-    assert passes("print(game:now()) task.wait(1) print(game:now())", 70, flags=["--now", "1000"]) == ["1000.0", "1001.0"]
+    assert passes("print(game:now()) task.wait(1) print(game:now())", 70, flags=["--now", "1000"]) == [
+        "1000.0",
+        "1001.0",
+    ]
 
 
 def test_inputs_send_remote_events():
-    shop = code("Shop", 'workspace:find("Buy").received:connect(function(p, ...) print(p.userId, json.encode({ ... })) end)')
+    shop = code(
+        "Shop", 'workspace:find("Buy").received:connect(function(p, ...) print(p.userId, json.encode({ ... })) end)'
+    )
     inputs = [{**join(), "userId": 42}, do(3, send="Buy", values=["gun", {"count": 2}])]
     run = Run([{"class": "RemoteEvent", "name": "Buy"}, shop], 5, inputs)
     assert run.printed() == ["42\t" + json.dumps(["gun", {"count": 2}], separators=",:")]
@@ -174,7 +208,9 @@ def test_a_hook_decides_on_a_join_in_the_very_first_tick_too(tick):
 
 def test_a_hook_that_was_stopped_as_a_runaway_lets_nobody_in():
     source = """Players.joining:connect(function(r) while true do end end)"""
-    run = game(source, 20, *({"tick": tick, "player": name, "join": True} for tick, name in ((3, "A"), (9, "B"))), status=1)
+    run = game(
+        source, 20, *({"tick": tick, "player": name, "join": True} for tick, name in ((3, "A"), (9, "B"))), status=1
+    )
     assert [name for name, _ in refusals(run)] == ["A", "B"] and "all joins are refused" in run.errors
 
 

@@ -36,8 +36,11 @@ def imported(folder, scene, *flags):
 def play(folder, ticks, source="", **include):
     """The lines of a world that includes the level."""
     level = {"class": "Include", "name": "Level", "file": "level.json", **include}
-    (folder / "game.json").write_text(json.dumps({"version": 1, "workspace": {"units": "meters"},
-                                                  "objects": [level, {"class": "Script", "source": source}]}))
+    (folder / "game.json").write_text(
+        json.dumps(
+            {"version": 1, "workspace": {"units": "meters"}, "objects": [level, {"class": "Script", "source": source}]}
+        )
+    )
     done = run(TUMBLE, "sim", folder / "game.json", "--ticks", ticks)
     assert done.returncode == 0, done.stderr
     lines = [json.loads(line) for line in done.stdout.splitlines()]
@@ -56,8 +59,10 @@ def world_points(folder, part):
     lines = (folder / part["collisionMesh"]).read_text().splitlines()
     points = [[float(word) for word in line.split()[1:]] for line in lines if line[0] == "v"]
     spans = [(min(axis), max(axis)) for axis in zip(*points)]
-    local = [[((x - low) / (high - low) - 0.5) * size for x, (low, high), size in zip(point, spans, part["size"])]
-             for point in points]
+    local = [
+        [((x - low) / (high - low) - 0.5) * size for x, (low, high), size in zip(point, spans, part["size"])]
+        for point in points
+    ]
     return [add(part["position"], rotate(part.get("orientation", [0, 0, 0, 1]), point)) for point in local]
 
 
@@ -67,33 +72,42 @@ def test_points_land_where_nested_turned_mirrored_and_uneven_transforms_put_them
     shape = united(box((0, 0, 0), (1, 2, 3)), box((1, 0, 0), (4, 1, 1)))
     mesh, chain = scene.mesh(shape), []
     for depth in range(5):
-        chain.append({"translation": [rng.uniform(-5, 5) for _ in "xyz"],
-                      "rotation": turn([rng.gauss(0, 1) for _ in "xyz"], rng.uniform(0, 360)),
-                      "scale": [rng.choice([-1, 1]) * rng.uniform(0.5, 2) for _ in "xyz"]})
+        chain.append(
+            {
+                "translation": [rng.uniform(-5, 5) for _ in "xyz"],
+                "rotation": turn([rng.gauss(0, 1) for _ in "xyz"], rng.uniform(0, 360)),
+                "scale": [rng.choice([-1, 1]) * rng.uniform(0.5, 2) for _ in "xyz"],
+            }
+        )
         parent = scene.node(f"N{depth}", parent, mesh=mesh, **chain[-1])
     found = imported(tmp_path, scene)
     for depth in range(5):
         made = world_points(tmp_path, found[f"N{depth}"])
         for point in shape[0]:
-            for step in reversed(chain[:depth + 1]):
-                point = add(step["translation"], rotate(step["rotation"], [x * s for x, s in zip(point, step["scale"])]))
+            for step in reversed(chain[: depth + 1]):
+                point = add(
+                    step["translation"], rotate(step["rotation"], [x * s for x, s in zip(point, step["scale"])])
+                )
             assert min(math.dist(point, other) for other in made) < 0.005
 
 
 @pytest.mark.parametrize("askew", [False, True])
-@pytest.mark.parametrize("mesh, scale, shape, size", [
-    (box(), [1, -2, 3], "box", [1, 2, 3]),
-    (capsule(1, 0), [2, 2, 2], "sphere", [4, 4, 4]),
-    (capsule(0.5, 2), [1, 1, 1], "capsule", [1, 3, 1]),
-    (cylinder(1, 3), [2, 1, 2], "cylinder", [4, 3, 4]),
-    (cylinder(1, 0.1), [1, 1, 1], "cylinder", [2, 0.1, 2]),
-    (capsule(1, 0), [1, 1, 1.3], None, None),
-    (cylinder(1, 3), [1, 1, 2], None, None),
-    (cylinder(1, 1, sides=6), [1, 1, 1], None, None),
-    (lathed([(1, 0), (1, 2)]), [1, 1, 1], None, None),
-    ((box()[0], box()[1][2:]), [1, 1, 1], None, None),
-    ((box()[0], [face[::-1] for face in box()[1]]), [1, 1, 1], None, None),
-])
+@pytest.mark.parametrize(
+    "mesh, scale, shape, size",
+    [
+        (box(), [1, -2, 3], "box", [1, 2, 3]),
+        (capsule(1, 0), [2, 2, 2], "sphere", [4, 4, 4]),
+        (capsule(0.5, 2), [1, 1, 1], "capsule", [1, 3, 1]),
+        (cylinder(1, 3), [2, 1, 2], "cylinder", [4, 3, 4]),
+        (cylinder(1, 0.1), [1, 1, 1], "cylinder", [2, 0.1, 2]),
+        (capsule(1, 0), [1, 1, 1.3], None, None),
+        (cylinder(1, 3), [1, 1, 2], None, None),
+        (cylinder(1, 1, sides=6), [1, 1, 1], None, None),
+        (lathed([(1, 0), (1, 2)]), [1, 1, 1], None, None),
+        ((box()[0], box()[1][2:]), [1, 1, 1], None, None),
+        ((box()[0], [face[::-1] for face in box()[1]]), [1, 1, 1], None, None),
+    ],
+)
 def test_only_what_is_really_a_primitive_becomes_one(tmp_path, mesh, scale, shape, size, askew):
     scene, twist = Scene(), turn([1, 2, 3], 50)
     if askew:
@@ -115,8 +129,9 @@ def test_instances_share_files_colours_carry_over_and_the_bytes_are_the_same_eac
     for i in range(3):
         scene.node(f"Ring/{i}", mesh=ring, scale=[1 + i, 1, 1], translation=[0, i, 0])
     found = imported(tmp_path, scene, "--studs")
-    assert {(part["collisionMesh"], part["color"], part["collisionFidelity"]) for part in found.values()} == \
-        {("level.meshes/Ring_0.obj", "#ff8000", "mesh")}
+    assert {(part["collisionMesh"], part["color"], part["collisionFidelity"]) for part in found.values()} == {
+        ("level.meshes/Ring_0.obj", "#ff8000", "mesh")
+    }
     assert found["Ring_1"]["position"] == pytest.approx([0, 1 / 0.28, 0], abs=1e-4)
     first = {path: path.read_bytes() for path in tmp_path.rglob("*.*") if path.is_file()}
     imported(tmp_path, scene, "--studs")
@@ -132,15 +147,26 @@ def test_custom_properties_mark_classes_properties_attributes_and_joints(tmp_pat
     scene.node("Sofa", mesh=scene.mesh(torus()), translation=[0, 1, -9], extras={"class": "Seat"})
     scene.node("Beam", mesh=scene.cube, translation=[-5, 6, 0])
     scene.node("Bob", mesh=scene.cube, translation=[-2, 6, 0], extras={"anchored": False})
-    scene.node("Pin", translation=[-5, 6, 0], rotation=turn([1, 0, 0], 90),
-               extras={"class": "HingeConstraint", "part0": "Beam", "part1": {"name": "Bob", "type": "Object"}})
+    scene.node(
+        "Pin",
+        translation=[-5, 6, 0],
+        rotation=turn([1, 0, 0], 90),
+        extras={"class": "HingeConstraint", "part0": "Beam", "part1": {"name": "Bob", "type": "Object"}},
+    )
     found = imported(tmp_path, scene)
     assert found["Tub"]["collisionFidelity"] == "decomposed" and found["Tub"]["friction"] == 0.9
     assert found["Props"]["tags"] == ["a", "b"] and found["Ball"]["attributes"] == {"score": 5, "mas": 1}
-    assert (found["Start"]["class"], found["Sofa"]["class"], found["Art"]["class"]) == ("SpawnLocation", "Seat", "MeshPart")
+    assert (found["Start"]["class"], found["Sofa"]["class"], found["Art"]["class"]) == (
+        "SpawnLocation",
+        "Seat",
+        "MeshPart",
+    )
     parts = play(tmp_path, 70)[0]
     assert parts["Ball"]["position"] == pytest.approx([5, 0.125 + 0.2, 0], abs=0.02)
-    assert math.dist(parts["Bob"]["position"], [-5, 6, 0]) == pytest.approx(3, abs=0.01) and parts["Bob"]["position"][1] < 4
+    assert (
+        math.dist(parts["Bob"]["position"], [-5, 6, 0]) == pytest.approx(3, abs=0.01)
+        and parts["Bob"]["position"][1] < 4
+    )
 
 
 def test_marks_in_names_choose_what_is_seen_and_what_collides(tmp_path):
@@ -193,13 +219,19 @@ def test_a_skinned_mesh_becomes_a_limb_for_each_bone(tmp_path):
     upper = scene.node("Upper", rig)
     lower = scene.node("Lower", upper, translation=[2, 0, 0])
     binds = [[1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, 0, 0, 1] for x in (0, 2)]
-    arm = scene.mesh(united(box((0, -0.2, -0.2), (2, 0.2, 0.2)), box((2, -0.2, -0.2), (4, 0.2, 0.2))),
-                     JOINTS_0=scene.accessor([[i // 8, 0, 0, 0] for i in range(16)], "H"),
-                     WEIGHTS_0=scene.accessor([[1, 0, 0, 0]] * 16))
-    scene.node("Skin", rig, mesh=arm, skin=scene.add("skins", joints=[upper, lower], inverseBindMatrices=scene.accessor(binds)))
+    arm = scene.mesh(
+        united(box((0, -0.2, -0.2), (2, 0.2, 0.2)), box((2, -0.2, -0.2), (4, 0.2, 0.2))),
+        JOINTS_0=scene.accessor([[i // 8, 0, 0, 0] for i in range(16)], "H"),
+        WEIGHTS_0=scene.accessor([[1, 0, 0, 0]] * 16),
+    )
+    scene.node(
+        "Skin", rig, mesh=arm, skin=scene.add("skins", joints=[upper, lower], inverseBindMatrices=scene.accessor(binds))
+    )
     scene.animate("Bend", lower, "rotation", [0, 0.1, 9], [turn([0, 0, 1], degrees) for degrees in (0, 90, 90)])
     assert imported(tmp_path, scene)["Bend"]["class"] == "Animation"
-    printed = play(tmp_path, 40, 'task.wait(0.5) local at = workspace:find("Level/Rig/Upper/Lower").position print(at.x, at.y)')[1]
+    printed = play(
+        tmp_path, 40, 'task.wait(0.5) local at = workspace:find("Level/Rig/Upper/Lower").position print(at.x, at.y)'
+    )[1]
     assert [float(word) for word in printed[0].split()] == pytest.approx([2, 1], abs=0.01)
 
 
@@ -210,22 +242,34 @@ def spoiled(change):
     return scene
 
 
-@pytest.mark.parametrize("scene, words", [
-    (spoiled(lambda file: file["nodes"][1].update(children=[1])), 'node "Bad": it is its own ancestor'),
-    (spoiled(lambda file: file["nodes"][1].update(children=[7])), 'node "Bad": it has a child that is not there'),
-    (spoiled(lambda file: file["nodes"][1].update(scale=[1, 1])), 'node "Bad": its scale'),
-    (spoiled(lambda file: file["accessors"][2].update(count=2 ** 31)), 'node "Bad": its mesh has 2147483648'),
-    (spoiled(lambda file: file["accessors"][2].update(count=99999)), 'node "Bad": accessor 2'),
-    (spoiled(lambda file: file["nodes"][1].update(extras={"class": "Saet"})), 'node "Bad": unknown class "Saet"; did you'),
-    (spoiled(lambda file: file["nodes"][1].update(extras={"friction": "much"})), "Bad.friction: expected a number"),
-    (spoiled(lambda file: file["nodes"][1].update(extras={"class": "RodConstraint", "part1": "X"})), 'no node is named "X"'),
-    (spoiled(lambda file: file.update(images=[{"uri": "../secret.png"}])), "outside the scene's folder"),
-    (spoiled(lambda file: file.update(images=[{"uri": "%2e%2e/secret.png"}])), "outside the scene's folder"),
-    (spoiled(lambda file: file["nodes"].extend({"children": [i + 3]} if i < 199 else {} for i in range(200))), "nest at most"),
-    (with_floor().glb()[:100], "cut short"),
-    (with_floor().glb()[:-40], "level.glb"),
-    (b"", "empty"),
-])
+@pytest.mark.parametrize(
+    "scene, words",
+    [
+        (spoiled(lambda file: file["nodes"][1].update(children=[1])), 'node "Bad": it is its own ancestor'),
+        (spoiled(lambda file: file["nodes"][1].update(children=[7])), 'node "Bad": it has a child that is not there'),
+        (spoiled(lambda file: file["nodes"][1].update(scale=[1, 1])), 'node "Bad": its scale'),
+        (spoiled(lambda file: file["accessors"][2].update(count=2**31)), 'node "Bad": its mesh has 2147483648'),
+        (spoiled(lambda file: file["accessors"][2].update(count=99999)), 'node "Bad": accessor 2'),
+        (
+            spoiled(lambda file: file["nodes"][1].update(extras={"class": "Saet"})),
+            'node "Bad": unknown class "Saet"; did you',
+        ),
+        (spoiled(lambda file: file["nodes"][1].update(extras={"friction": "much"})), "Bad.friction: expected a number"),
+        (
+            spoiled(lambda file: file["nodes"][1].update(extras={"class": "RodConstraint", "part1": "X"})),
+            'no node is named "X"',
+        ),
+        (spoiled(lambda file: file.update(images=[{"uri": "../secret.png"}])), "outside the scene's folder"),
+        (spoiled(lambda file: file.update(images=[{"uri": "%2e%2e/secret.png"}])), "outside the scene's folder"),
+        (
+            spoiled(lambda file: file["nodes"].extend({"children": [i + 3]} if i < 199 else {} for i in range(200))),
+            "nest at most",
+        ),
+        (with_floor().glb()[:100], "cut short"),
+        (with_floor().glb()[:-40], "level.glb"),
+        (b"", "empty"),
+    ],
+)
 def test_a_bad_scene_is_refused_with_its_place_and_the_old_output_stays(tmp_path, scene, words):
     (tmp_path / "level.json").write_text("old")
     done = try_import(tmp_path, scene)
@@ -235,7 +279,9 @@ def test_a_bad_scene_is_refused_with_its_place_and_the_old_output_stays(tmp_path
 
 
 def test_a_world_that_no_import_wrote_is_kept_beside_the_output(tmp_path):
-    (tmp_path / "level.json").write_text(own := json.dumps({"version": 1, "workspace": {"units": "studs"}, "objects": []}))
+    (tmp_path / "level.json").write_text(
+        own := json.dumps({"version": 1, "workspace": {"units": "studs"}, "objects": []})
+    )
     for _ in range(2):
         imported(tmp_path, with_floor())
     assert [path.read_text() for path in tmp_path.glob("*.old*")] == [own]
@@ -253,7 +299,9 @@ def test_a_picture_behind_a_link_out_of_the_folder_is_not_read(tmp_path):
 def test_watch_imports_again_after_each_save_and_outlives_a_bad_one(tmp_path):
     source, out, scene = tmp_path / "level.glb", tmp_path / "level.json", with_floor()
     source.write_bytes(b"half")
-    with subprocess.Popen([TUMBLE, "import", source, "--out", out, "--watch"], stderr=subprocess.PIPE, text=True) as watcher:
+    with subprocess.Popen(
+        [TUMBLE, "import", source, "--out", out, "--watch"], stderr=subprocess.PIPE, text=True
+    ) as watcher:
         try:
             assert "no glTF" in watcher.stderr.readline()
             for name in "First", "Second":
@@ -270,15 +318,34 @@ def test_the_web_address_serves_the_art_that_parts_name_and_nothing_else(serve, 
     scene.node("Sign", mesh=scene.mesh(box(), picture=picture))
     imported(folder, scene)
     hidden = {"class": "MeshPart", "mesh": "levels/level.glb"}
-    (tmp_path / "game.json").write_text(json.dumps({"version": 1, "workspace": {"units": "meters"}, "storage": [hidden], "objects": [
-        {"class": "Include", "file": "levels/level.json"}, {**hidden, "replication": "never"},
-        {"class": "MeshPart", "mesh": "game.json"}, {"class": "MeshPart", "mesh": "../out.glb"}]}))
+    (tmp_path / "game.json").write_text(
+        json.dumps(
+            {
+                "version": 1,
+                "workspace": {"units": "meters"},
+                "storage": [hidden],
+                "objects": [
+                    {"class": "Include", "file": "levels/level.json"},
+                    {**hidden, "replication": "never"},
+                    {"class": "MeshPart", "mesh": "game.json"},
+                    {"class": "MeshPart", "mesh": "../out.glb"},
+                ],
+            }
+        )
+    )
     (folder / "level.meshes/other.png").write_bytes(picture)
     site = serve("--world", tmp_path / "game.json", *WEB).site
     art = "/art?mesh=levels/level.meshes/Sign.glb"
     assert fetch(site, art)[1] == (folder / "level.meshes/Sign.glb").read_bytes()
     name = next(path.name for path in folder.glob("*/*.png") if path.stem != "other")
     assert fetch(site, f"{art}&uri={name}")[1] == picture
-    for path in f"{art}&uri=other.png", f"{art}&uri=../level.json", "/art?mesh=levels/level.glb", "/art?mesh=game.json", \
-            "/art?mesh=../out.glb", "/art", "/levels/level.meshes/Sign.glb":
+    for path in (
+        f"{art}&uri=other.png",
+        f"{art}&uri=../level.json",
+        "/art?mesh=levels/level.glb",
+        "/art?mesh=game.json",
+        "/art?mesh=../out.glb",
+        "/art",
+        "/levels/level.meshes/Sign.glb",
+    ):
         assert fetch(site, path)[0] == 404, path

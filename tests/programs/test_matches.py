@@ -27,13 +27,19 @@ def key_file(folder):
 def test_scripts_read_a_tokens_claims(serve, tmp_path):
     key = key_file(tmp_path)
     flags = "--token-key", key, "--server-id", "s"
-    server = serve_game(serve, tmp_path, *flags, *WEB, lua="""Players.joining:connect(function(join)
+    server = serve_game(
+        serve,
+        tmp_path,
+        *flags,
+        *WEB,
+        lua="""Players.joining:connect(function(join)
         join:refuse(json.encode(join.claims):sub(1, 40))
-    end)""")
+    end)""",
+    )
     longest = json.dumps({"team": "red" + "d" * 497})
     tokens = {
         ": []": backend()(key.read_text(), "s", 1, "Al"),
-        '{"level":9007199254740993}': backend()(key.read_text(), "s", 2, "Al", claims={"level": 2 ** 53 + 1}),
+        '{"level":9007199254740993}': backend()(key.read_text(), "s", 2, "Al", claims={"level": 2**53 + 1}),
         "claims: expected an object": backend()(key.read_text(), "s", 3, "Al", claims=[1]),
         '{"team":"redd': run(TUMBLE, "token", *flags, "--user-id", 4, "--name", "n" * 64, "--claims", longest).stdout,
     }
@@ -51,7 +57,8 @@ def test_javascript_calls_functions_and_sees_players(serve, tmp_path):
         Players.sharedAttributes = { "kills" }
         Players.playerAdded:connect(function(p) p:setAttribute("kills", 3) p:setAttribute("secret", 1) end)"""
     site = serve_game(serve, tmp_path, *WEB, lua=source, objects=[ASK, {"class": "Team", "color": "#ff0000"}]).site
-    node("""const client = await play(site, { name: "Al" }), ask = client.workspace.find("Ask");
+    node(
+        """const client = await play(site, { name: "Al" }), ask = client.workspace.find("Ask");
         await play(site, { name: "Bo" });
         assert.deepEqual(await ask.call(2, 3), [5, client.player]);
         await assert.rejects(ask.call(), { name: "CallError", message: "no sum" });
@@ -61,18 +68,26 @@ def test_javascript_calls_functions_and_sees_players(serve, tmp_path):
         assert.equal(other.properties.team.properties.color.hex, 0xff0000);
         const pending = ask.call(1, 1);
         client.close();
-        await assert.rejects(pending, { message: "the connection was closed" });""", site=site)
+        await assert.rejects(pending, { message: "the connection was closed" });""",
+        site=site,
+    )
 
 
 def test_a_local_script_sees_its_own_player_once_and_a_call_that_kicks_is_answered(serve, tmp_path):
-    local = {"class": "LocalScript", "source": "task.wait(0.5) print(#Players:getPlayers(), Players.localPlayer.team.name)"}
+    local = {
+        "class": "LocalScript",
+        "source": "task.wait(0.5) print(#Players:getPlayers(), Players.localPlayer.team.name)",
+    }
     source = """workspace:find("Ask"):handle(function(player) player:kick("bye") return "last" end)"""
     site = serve_game(serve, tmp_path, *WEB, "--guests", lua=source, objects=[ASK, {"class": "Team"}, local]).site
-    node("""const client = await play(site), lines = [];
+    node(
+        """const client = await play(site), lines = [];
         client.on("output", (line) => lines.push(line));
         await until(() => lines.length);
         assert.deepEqual(lines, ["1\\tTeam"]);
-        assert.deepEqual(await client.workspace.find("Ask").call(), ["last"]);""", site=site)
+        assert.deepEqual(await client.workspace.find("Ask").call(), ["last"]);""",
+        site=site,
+    )
 
 
 def test_a_player_is_told_where_to_go_only_once_their_data_is_released(serve, tmp_path, database):
@@ -86,14 +101,19 @@ def test_a_player_is_told_where_to_go_only_once_their_data_is_released(serve, tm
 def test_native_and_javascript_clients_follow(serve, tmp_path):
     data = tmp_path / "game.db"
     match = serve_data(serve, tmp_path, data, COUNTING, *WEB)
-    onward = f""" Players.playerAdded:connect(function(p) p:sendTo({{ game = "{match.game}", web = "{match.site}" }}) end)"""
+    onward = (
+        f""" Players.playerAdded:connect(function(p) p:sendTo({{ game = "{match.game}", web = "{match.site}" }}) end)"""
+    )
     lobby = serve_data(serve, tmp_path, data, COUNTING + onward, *WEB)
-    node("""const client = new Client(lobby, { name: "Js" });
+    node(
+        """const client = new Client(lobby, { name: "Js" });
         assert.deepEqual(await client.next("transferred"), [match]);
         await until(() => client.state === "joined" && client.character);
         const staying = new Client(lobby, { follow: false }), [why] = await staying.next("closed");
         assert.deepEqual([why.reason, why.destination.address], ["transferred", match]);""",
-         lobby=lobby.site, match=match.site)
+        lobby=lobby.site,
+        match=match.site,
+    )
     logged(match, r"Js\s+hop\s+2")
     assert run(TUMBLE, "bots", lobby.game, "--count", 1, "--seconds", 3).returncode == 0
     logged(match, r"Bot1\s+hop\s+1")
@@ -104,27 +124,53 @@ def test_the_lobby_and_backend_of_the_manual_put_players_in_a_match(serve, tmp_p
     key, teams = key_file(tmp_path), [{"class": "Team", "name": name} for name in ("Red", "Blue")]
     flags = "--token-key", key, "--data", tmp_path / "game.db", *WEB
     match = serve_game(serve, tmp_path, *flags, "--server-id", "tumble-x7k2p", lua=match_source, objects=teams)
-    ports = [{"name": name, "port": int(address.split(":")[1])} for name, address in
-             [("game", match.game), ("web-tcp", match.site)]]
-    statuses = [{"state": "Allocated", "gameServerName": "tumble-x7k2p", "address": "127.0.0.1", "ports": ports},
-                {"state": "UnAllocated"}]
+    ports = [
+        {"name": name, "port": int(address.split(":")[1])}
+        for name, address in [("game", match.game), ("web-tcp", match.site)]
+    ]
+    statuses = [
+        {"state": "Allocated", "gameServerName": "tumble-x7k2p", "address": "127.0.0.1", "ports": ports},
+        {"state": "UnAllocated"},
+    ]
     (tmp_path / "account").mkdir()
     for name in "namespace", "token":
         (tmp_path / "account" / name).write_text(f"my-{name}\n")
     with Mock(lambda request: (201, [], json.dumps({"status": statuses.pop()}).encode())) as cluster:
-        environment = {"PATH": os.defpath, "BACKEND_SECRET": "change me", "BACKEND_LISTEN": "127.0.0.1:0",
-                       "SERVICE_ACCOUNT": tmp_path / "account", "KUBERNETES_API": f"http://{cluster.host}"}
-        with subprocess.Popen([sys.executable, ROOT / "examples/backend/backend.py", key], env=environment,
-                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as service:
+        environment = {
+            "PATH": os.defpath,
+            "BACKEND_SECRET": "change me",
+            "BACKEND_LISTEN": "127.0.0.1:0",
+            "SERVICE_ACCOUNT": tmp_path / "account",
+            "KUBERNETES_API": f"http://{cluster.host}",
+        }
+        with subprocess.Popen(
+            [sys.executable, ROOT / "examples/backend/backend.py", key],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        ) as service:
             try:
                 host = service.stdout.readline().split()[-1]
-                lobby = serve_game(serve, tmp_path, *flags, "--server-id", "lobby", "--http-hosts", host,
-                                   lua=lobby_source.replace("backend:8000", host))
-                node("""const clients = tokens.map((token) => new Client(lobby, { token }));
+                lobby = serve_game(
+                    serve,
+                    tmp_path,
+                    *flags,
+                    "--server-id",
+                    "lobby",
+                    "--http-hosts",
+                    host,
+                    lua=lobby_source.replace("backend:8000", host),
+                )
+                node(
+                    """const clients = tokens.map((token) => new Client(lobby, { token }));
                     await Promise.all(clients.map((client) => client.next("transferred")));
                     await until(() => clients.every((client) => client.state === "joined" && client.player));
-                    assert.deepEqual(clients.map(({ player }) => player.properties.team.name).sort(), ["Blue", "Red"]);""",
-                     lobby=lobby.site, tokens=[backend()(key.read_text(), "lobby", n, f"U{n}") for n in (1, 2)])
+                    const teams = clients.map(({ player }) => player.properties.team.name);
+                    assert.deepEqual(teams.sort(), ["Blue", "Red"]);""",
+                    lobby=lobby.site,
+                    tokens=[backend()(key.read_text(), "lobby", n, f"U{n}") for n in (1, 2)],
+                )
             finally:
                 service.terminate()
     request = cluster.requests[-1]

@@ -89,7 +89,6 @@ def test_a_loose_arch_of_three_objects_stands_over_a_ball(tmp_path):
     (terrain(generate={"hilliness": 3}), "hilliness: expected 0 to 1"),
     (terrain(generate={"seed": 0.5}), "seed: expected a whole number"),
     (terrain(anchored=False), "always anchored"),
-    
     (mesh("hull", [1, 1, 1], [0, 0, 0], collisionMesh=""), "needs \"collisionMesh\""),
     (mesh("hull", [1, 1, 1], [0, 0, 0], collisionMesh="../shape.obj"), "outside the project"),
     (mesh("hull", [1, 1, 1], [0, 0, 0], collisionMesh="world.json"), "not an .obj file"),

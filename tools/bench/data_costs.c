@@ -8,7 +8,7 @@
 
 #include <time.h>
 
-enum { PLAYERS = 1000, WARM_UP_TICKS = 600, TICKS = 1800 };
+enum { PLAYERS = 1000, WARM_UP_TICKS = 600, TICKS = 1800, MEDIAN = TICKS / 2, HIGH = TICKS * 99 / 100 };
 
 /* As JSON, the table has about 4,050 bytes. */
 static const char world_format[] =
@@ -56,8 +56,7 @@ static uint64_t tick(Side *side) {
 static void report(Side *side, const char *name) {
     sort_keys(side->ns, (uint64_t[TICKS]){0}, TICKS);
     printf("%-12s %u players: median %.3f ms, 99th percentile %.3f ms, worst %.3f ms\n", name, side->joined,
-           (double)side->ns[TICKS / 2] * 1e-6, (double)side->ns[TICKS * 99 / 100] * 1e-6,
-           (double)side->ns[TICKS - 1] * 1e-6);
+           (double)side->ns[MEDIAN] * 1e-6, (double)side->ns[HIGH] * 1e-6, (double)side->ns[TICKS - 1] * 1e-6);
     gate_free(&side->gate);
     sim_input_free(&side->input);
     sim_destroy(side->sim);

@@ -26,7 +26,7 @@ static double number_or_zero(const Json *object, const char *key) {
 
 static bool check_accessor(const Document *document, const Json *index, Error *err) {
     uint32_t place = index_in(index, document->accessors.count);
-    if (place == NO_INDEX) return fail(err, "its mesh names an accessor that is not there");
+    if (place >= document->accessors.count) return fail(err, "its mesh names an accessor that is not there");
     const Json *accessor = document->accessors.items[place], *view = json_member(accessor, "bufferView");
     double count = json_number(json_member(accessor, "count"));
     if (!(count >= 0 && count <= 3.0 * OBJ_MAX_TRIANGLES))

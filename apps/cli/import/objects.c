@@ -81,7 +81,7 @@ Json *json_new_color(const float linear[3]) {
     for (size_t i = 0; i < 3; i++) {
         double light = linear[i] > 0 ? fmin(linear[i], 1) : 0;
         double shown = light <= 0.0031308 ? 12.92 * light : 1.055 * maths_pow(light, 1 / 2.4) - 0.055;
-        snprintf(text + 1 + 2 * i, 3, "%02x", (uint8_t)(shown * 255 + 0.5));
+        snprintf(text + 1 + 2 * i, 3, "%02x", (uint8_t)lround(shown * 255));
     }
     return json_new_text(text);
 }

@@ -62,7 +62,7 @@ static void paint(const Shaping *shaping, Object *part, bool as_primitive) {
     const Look *look = &shaping->look;
     if (look->has_color) json_set(part->properties, "color", json_new_color(look->color));
     if (look->has_color && look->color[3] < 1)
-        json_set(part->properties, "transparency", json_new_number(round(1000 * (1 - look->color[3])) / 1000));
+        json_set(part->properties, "transparency", json_new_number(round(1000.0 * (1 - look->color[3])) / 1000));
     if (part->class != &mesh_part_class) return;
     /* A primitive that lies askew in its mesh has axes of its own. */
     Geometry *geometry = shaping->geometry;

@@ -138,7 +138,7 @@ void describe_removal(Wire *w, uint32_t index) {
 
 void describe_edit(Replicator *replicator, const Viewer *viewer, Wire *w, const InstanceEdit *edit, const Entry *before,
                    bool placed) {
-    const Instance *instance = world_at(replicator->world, edit->index);
+    const Instance *instance = replicator->world->instances.items[edit->index];
     Subject subject = {replicator, viewer, instance};
     const Entry *entry = &replicator->entries.items[edit->index];
     const Property **properties = replicator->classes.items[entry->wire_class].properties.items;

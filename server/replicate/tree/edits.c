@@ -79,8 +79,8 @@ void edits_observe(void *context, const World *world, const Change *change) {
         note_sharing(replicator, instance);
     const WireClass *class = &replicator->classes.items[entry->wire_class];
     switch (change->kind) {
-    case CHANGE_PROPERTY: note_property(replicator, class, index, change->property); break;
-    case CHANGE_ATTRIBUTE: note_attribute(entries_note_edit(replicator, index, 0), change->attribute); break;
+    case CHANGE_PROPERTY:
+    case CHANGE_ATTRIBUTE:
     case CHANGE_REWRITE:
         if (change->property) note_property(replicator, class, index, change->property);
         if (change->attribute) note_attribute(entries_note_edit(replicator, index, 0), change->attribute);
