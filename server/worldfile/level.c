@@ -5,6 +5,8 @@
 #include "world/character/crowd.h"
 #include "world/classes/script.h"
 
+#include <assert.h>
+
 static uint32_t folded(uint64_t hash) {
     uint32_t high = (uint32_t)(hash_mix(hash) >> 32);
     return high ? high : 1;
@@ -87,6 +89,7 @@ static uint32_t describe_as(LevelReader *reader, const Instance *instance, const
     if (class->base) usual = describe_as(reader, instance, class->base, usual);
     for (uint32_t i = 0; i < class->property_count; i++, usual++) {
         const Property *property = &class->properties[i];
+        assert(usual < reader->defaults.count && reader->defaults.items);
         if (!property_is_stored(property, instance)) continue;
         Value value = world_get(reader->world, instance, property);
         if ((property->is_set || !value_equal(value, reader->defaults.items[usual])) &&

@@ -24,7 +24,8 @@ def refusals(run):
 
 AGAIN = join(), do(20, leave=True), join(tick=30)
 SAMPLE = r"""{ math.maxinteger, math.mininteger, 1.0, 0.1, -0.0, 1e300, true, false, "", "é\"\n", "\0\255",
-    V(1, 0.1, 3e38), CFrame.new(1, 2, 3) * CFrame.angles(1, 2, 3), Color3.fromRGB(1, 2, 3), {}, { 1, { 2 } }, { [1] = 1, [3] = 3 },
+    V(1, 0.1, 3e38), CFrame.new(1, 2, 3) * CFrame.angles(1, 2, 3), Color3.fromRGB(1, 2, 3),
+    {}, { 1, { 2 } }, { [1] = 1, [3] = 3 },
     { ["$map"] = 1 }, { ["1"] = "text", [1] = "number", [true] = 0.5, [1.5] = false, ["\255"] = 1 } }"""
 EQUAL = """local function equal(a, b)
         same(math.type(a), math.type(b))
