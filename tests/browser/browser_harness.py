@@ -51,7 +51,8 @@ class Browser(webdriver.Chrome):
         """The expression may use `viewer`, its `client`, and `named(name)` for an instance."""
         return self.execute_script(
             "return import('/main.js').then(({ viewer }) => { const { client } = viewer, "
-            f"named = (name) => client.instances.find((each) => each.name === name); return {expression}; }})"
+            "named = (name) => client.instances.find((each) => each.name === name && each.inWorkspace);"
+            f"return {expression}; }})"
         )
 
     def box(self, selector):
