@@ -139,7 +139,9 @@ static void find_distances(Voxels *voxels) {
 }
 
 bool voxels_create(Voxels *voxels, const PhysTriangles *mesh, int resolution) {
-    *voxels = (Voxels){mesh, memory_new(mesh->point_count + 1, sizeof(Vec3)), axes_of_faces(mesh), .is_simple = true};
+    *voxels = (Voxels){0};
+    if (!mesh->triangle_count) return false;
+    *voxels = (Voxels){mesh, memory_new(mesh->point_count, sizeof(Vec3)), axes_of_faces(mesh), .is_simple = true};
     if (!lay_grid(voxels, resolution)) return false;
     voxels->cells = memory_new(count_of(voxels), 1);
     for (uint32_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
