@@ -8,5 +8,5 @@ read_globals = { "CFrame", "Color3", "http", "input", "Instance", "json", "Signa
 -- Type stubs only declare.
 files["docs/*.lua"] = { allow_defined_top = true, unused = false, unused_args = false, max_line_length = false,
     ignore = { "12", "13", "14" } }
-files["examples/love"] = { std = "luajit+love" }
+files["sdk/love"] = { std = "luajit+love" }
 files["tests/programs/love_player.lua"] = { std = "luajit+love", globals = { "love" } }

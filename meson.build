@@ -34,6 +34,9 @@ if host_machine.system() == 'emscripten'
   endforeach
   subdir_done()
 endif
+if get_option('godot_interface') != ''
+  subdir('sdk/godot/extension')
+endif
 if not get_option('server')
   subdir_done()
 endif

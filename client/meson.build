@@ -71,7 +71,8 @@ static_library('tumble-client', client_object, link_language: 'c', install: true
 install_headers('tumble_client.h')
 custom_target(output: 'tumble_client_ffi.h', command: [header_tool, 'ffi'], capture: true,
   depend_files: 'tumble_client.h', install: true, install_dir: get_option('includedir'))
-install_subdir('../examples', install_dir: get_option('datadir') / 'doc/tumble',
-  exclude_files: 'love/tumble_client_ffi.h')
+install_subdir('../examples', install_dir: get_option('datadir') / 'doc/tumble')
+install_subdir('../sdk/love', install_dir: get_option('datadir') / 'doc/tumble/examples',
+  exclude_files: 'tumble_client_ffi.h')
 import('pkgconfig').generate(name: 'tumble-client', description: 'Joins a Tumble server and keeps a copy of its world',
   libraries: client_shared, requires_private: client_requires, libraries_private: client_system_libraries)

@@ -43,14 +43,17 @@ def main() -> int:
     programs = criterion_programs(build)
     suites = {name: [str(path), "--jobs", str(os.cpu_count()), "--xml="] for name, path in programs.items()}
     workers = str((os.cpu_count() or 1) + 1)  # many tests only wait for a server
-    for name in "programs", "browser", "package":
+    for name in "programs", "browser", "package", "engines":
         suites[name] = [sys.executable, "-m", "pytest", "-q", "-n", workers, "-p", "no:cacheprovider",
                         f"tests/{name}", "--junitxml="]
+    # The SDKs are packed once, and each one that is not run is named.
+    suites["engines"] = [*("0" if word == workers else word for word in suites["engines"][:-1]), "-rs", "--junitxml="]
     # Chromium draws without a GPU, and takes every core.
     suites["browser"] = ["tests/browser/isolate.sh", *("0" if word == workers else word for word in suites["browser"])]
     if unknown := set(chosen) - set(suites):
         sys.exit(f"no suite named {', '.join(sorted(unknown))}; there are {', '.join(suites)}")
-    chosen = chosen or [name for name in suites if name not in ["package", *os.environ.get("SKIP", "").split()]]
+    left_out = ["package", "engines", *os.environ.get("SKIP", "").split()]
+    chosen = chosen or [name for name in suites if name not in left_out]
     targets = [str(programs[name].relative_to(build)) if name in programs else "all" for name in chosen]
     if subprocess.run(["ninja", "-C", str(build), *targets]).returncode:
         sys.exit("the build failed")

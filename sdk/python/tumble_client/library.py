@@ -1,0 +1,37 @@
+"""The C library: the one in this package, or else the system's."""
+import ctypes
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from . import abi
+
+NAME = {"win32": "libtumble-client-0.dll", "darwin": "libtumble-client.0.dylib"}.get(sys.platform,
+                                                                                     "libtumble-client.so.0")
+PACKED = Path(__file__).with_name(NAME)
+
+lib = ctypes.CDLL(str(PACKED) if PACKED.exists() else NAME)
+for name, (result, *parameters) in abi.FUNCTIONS.items():
+    getattr(lib, name).restype, getattr(lib, name).argtypes = result, parameters
+
+
+def sized(struct: Any, **members: Any) -> Any:
+    return struct(size=ctypes.sizeof(struct), **members)
+
+
+def encode(text: str) -> bytes:
+    if "\0" in text:
+        raise ValueError(f"{text!r} holds a zero byte")
+    return text.encode()
+
+
+def decode(text: bytes | None) -> str:
+    return (text or b"").decode(errors="replace")
+
+
+def listed(kind: Any, fill: Callable[[Any, int], int]) -> list[Any]:
+    """For the functions that say how many there are."""
+    count = fill(None, 0)
+    items = (kind * count)()
+    return list(items[:fill(items, count)])

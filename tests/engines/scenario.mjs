@@ -1,0 +1,28 @@
+// It follows PRELUDE of tests/programs/web_harness.py.
+const client = await play(process.env.ADDRESS, { token: process.env.TOKEN });
+const { character, workspace } = client;
+const [crate, echo, sum] = ["Crate", "Echo", "Sum"].map((name) => workspace.find(name));
+console.log("joined as", character.name);
+await until(() => Math.abs(crate.pose[1] - 1) < 0.05);
+console.log("the crate fell");
+client.setInput({ move: [1, 0] });
+await until(() => character.pose[0] > 8);
+client.setInput({});
+console.log("walked,", character.predicted ? "predicted" : "not predicted");
+const heard = new Promise((done) => client.on("message", (remote, ...values) => done(values)));
+echo.send("é", 2n ** 53n + 1n, { at: [new Float32Array([1, 2, 3])] }, crate);
+const [word, number, table, thing] = await heard;
+console.log(`echo: ${word} ${number} ${table.at[0][2]} ${thing.name}`);
+const changed = new Promise((done) => client.on("attribute", (instance, name) => name === "score" && done()));
+console.log("sum:", String((await sum.call(2, 3))[0]));
+await sum.call(2).catch((error) => console.log("refused:", error.message));
+await changed;
+console.log("score:", String(workspace.attributes.score));
+await until(() => client.stats.silence > 2);
+await until(() => client.workspace?.attributes.back);
+console.log("survived");
+const closed = new Promise((done) => client.on("closed", done));
+client.workspace.find("Echo").send("done");
+const error = await closed;
+console.log(`${error.reason}:`, error.message);
+process.exit();

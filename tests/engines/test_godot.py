@@ -1,0 +1,38 @@
+"""What the Godot addon draws."""
+import subprocess
+
+import pytest
+
+from harness import ROOT
+
+# Headless, Godot keeps no buffers to read back, so this counts the instances of each batch.
+COUNT = """extends SceneTree
+func _initialize():
+    var client = TumbleClient.new()
+    client.address = OS.get_cmdline_user_args()[0]
+    root.add_child(client)
+    await client.joined
+    await create_timer(2).timeout
+    await process_frame
+    var drawn = 0
+    var kinds = {}
+    for node in client.view.get_children():
+        if "multimesh" in node:
+            drawn += node.multimesh.instance_count
+            kinds[node.get_class()] = true
+    var parts = 0
+    var waiting = [client.workspace]
+    for instance in waiting:
+        waiting.append_array(instance.get_children())
+        parts += int(instance.is_a("Part") and instance.get_property("transparency") < 1)
+    print(kinds.keys(), " ", drawn == parts and parts > 5, " ", client.view.node_of(client.character).get_child_count() > 0)
+    quit()
+"""
+
+
+@pytest.mark.parametrize("world, kind", [("course/course.json", "3D"), ("examples/level_2d.json", "2D")])
+def test_every_visible_part_is_in_a_batch_and_the_player_has_a_figure(serve, tmp_path, godot, world, kind):
+    server = serve("--world", ROOT / "configs" / world, "--data", tmp_path / "data.db")
+    (tmp_path / "game/count.gd").write_text(COUNT)
+    done = subprocess.run([*godot, "--script", "count.gd", "--", server.game], capture_output=True, text=True, timeout=90)
+    assert (done.stdout.splitlines()[-1], done.stderr) == (f'["MultiMeshInstance{kind}"] true true', "")
