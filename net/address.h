@@ -12,10 +12,12 @@ typedef struct NetAddress {
     uint16_t port;
 } NetAddress;
 
-typedef enum NetFamilies { NET_IPV4_ONLY, NET_ANY_FAMILY } NetFamilies;
-
-/* Reads HOST:PORT or [IPV6]:PORT. A name gives its IPv4 address if it has one. Looking it up blocks. */
-bool net_address_parse(const char *text, NetFamilies families, NetAddress *address, Error *err);
+/* Reads HOST:PORT or [IPV6]:PORT. A name gives its IPv4 address, unless only its IPv6 one can be reached. Looking it up
+ * blocks. */
+bool net_address_parse(const char *text, NetAddress *address, Error *err);
+/* The same at once, but a name is left for net_address_parse: `*is_name` is then set. */
+bool net_address_parse_numeric(const char *text, NetAddress *address, bool *is_name, Error *err);
+bool net_address_equal(NetAddress a, NetAddress b);
 /* Returns `text`. */
 const char *net_address_format(NetAddress address, char text[NET_ADDRESS_TEXT_BYTES]);
 /* Both have the four bytes in the network's order. */

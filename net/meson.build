@@ -23,12 +23,14 @@ udp_library = static_library('udp', files(
   'enet/batch.c',
   'enet/cipher.c',
   'enet/client_handshake.c',
+  'enet/gateway.c',
   'enet/incoming.c',
   'enet/outbox.c',
   'enet/outgoing.c',
   'enet/peers.c',
   'enet/relay.c',
   'enet/server_handshake.c',
+  'enet/socket.c',
   'enet/udp.c',
 ), dependencies: [admission_dep, enet_dep])
 udp_dep = declare_dependency(link_with: udp_library, dependencies: [admission_dep, enet_dep])

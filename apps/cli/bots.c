@@ -218,8 +218,7 @@ static bool read_target(Swarm *swarm, const char *target, Error *err) {
     char address[300];
     rest = rest ? rest + 3 : target;
     snprintf(address, sizeof address, "%.*s", (int)strcspn(rest, "/"), rest);
-    return net_address_parse(address, swarm->dial ? NET_ANY_FAMILY : NET_IPV4_ONLY, &swarm->server, err) &&
-           credentials_load(&swarm->credentials, address, err);
+    return net_address_parse(address, &swarm->server, err) && credentials_load(&swarm->credentials, address, err);
 }
 
 int command_bots(int count, char **words) {

@@ -18,7 +18,7 @@ bool credentials_load(Credentials *credentials, const char *address, Error *err)
         return server_id_check(credentials->server_id, err) || fail_in(err, "--server-id: ");
     }
     NetAddress found;
-    if (!net_address_parse(address, NET_ANY_FAMILY, &found, err)) return false;
+    if (!net_address_parse(address, &found, err)) return false;
     net_address_format(found, credentials->server);
     return true;
 }

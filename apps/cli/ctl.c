@@ -159,7 +159,7 @@ int command_ctl(int count, char **words) {
     const Action *action = find_action(&rest, &err);
     Json *arguments = json_new(JSON_OBJECT);
     if (!action || !gather(action, rest, seconds, arguments, &err) ||
-        !net_address_parse(admin, NET_ANY_FAMILY, &server.address, &err) ||
+        !net_address_parse(admin, &server.address, &err) ||
         !(token_file || fail(&err, "give the server's --admin-token-file")) ||
         !admin_token_read(token_file, &server.token, &err)) {
         fprintf(stderr, "tumble ctl: %s\nSee tumble ctl --help.\n", err.text);

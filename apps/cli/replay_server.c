@@ -72,7 +72,7 @@ bool replay_serve(Footage *footage, const char *path, const ReplayServerDef *def
     /* Those who come to play watch too. */
     settings.max_spectators += settings.max_players;
     settings.max_players = 0;
-    if (!net_address_parse(def->listen, NET_IPV4_ONLY, &settings.game_address, err)) return fail_in(err, "--listen: ");
+    if (!net_address_parse(def->listen, &settings.game_address, err)) return fail_in(err, "--listen: ");
     if (!def->open && !net_address_is_loopback(settings.game_address))
         return fail(err,
                     "--listen: %s is not a loopback address, so anyone who can reach it could watch; add --open to "

@@ -13,12 +13,10 @@
 enum { MAX_PAGES = 64, HANDSHAKE_MS = 5000, TIMEOUT_MS = 10000, GRACE_MS = 20000, ROUND_NS = 4000000 };
 
 static bool start(Bridge *bridge, const char *server, const char *listen, WebDef *def, Error *err) {
-    if (!net_address_parse(server, NET_IPV4_ONLY, &bridge->server, err) ||
-        !credentials_load(bridge->credentials, server, err))
+    if (!net_address_parse(server, &bridge->server, err) || !credentials_load(bridge->credentials, server, err))
         return false;
     if (!bridge->server.port) return fail(err, "%s: a server's port is not 0", server);
-    if (!net_address_parse(listen ? listen : DEFAULT_LISTEN, NET_ANY_FAMILY, &def->address, err))
-        return fail_in(err, "--listen: ");
+    if (!net_address_parse(listen ? listen : DEFAULT_LISTEN, &def->address, err)) return fail_in(err, "--listen: ");
     if (!net_address_is_loopback(def->address))
         return fail(err, "--listen: whoever reaches the viewer can play, so it listens only on loopback");
     if ((bridge->web = web_listen(def, err)) || listen) return bridge->web;

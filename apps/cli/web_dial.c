@@ -41,7 +41,7 @@ static bool begin_webrtc(WebDial *dial, const char *body, Error *err) {
         snprintf(ticket.name, sizeof ticket.name, "%s", name);
         snprintf(ticket.password, sizeof ticket.password, "%s", password);
         snprintf(ticket.fingerprint, sizeof ticket.fingerprint, "%s", fingerprint);
-        if (net_address_parse(candidate, NET_ANY_FAMILY, &address, err))
+        if (net_address_parse(candidate, &address, err))
             dial->next = webrtc_connect(dial->dialer, address, &ticket, err);
     } else {
         error_set(err, "the server does not offer WebRTC");

@@ -24,7 +24,7 @@ TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) 
                         .timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS,
                         .token = known.token ? &token : NULL,
                         .ping_ms = known.ping_ms};
-    bool found = net_address_parse(address ? address : "", NET_IPV4_ONLY, &def.server, &err);
+    bool found = net_address_parse(address ? address : "", &def.server, &err);
     Transport *transport = found ? udp_connect(&def, &err) : NULL;
     if (transport)
         core_attach(client, transport);

@@ -36,7 +36,7 @@ void client_handshake_tend(UdpHost *host) {
     if (!is_cut_off(host) || host->now_ms - host->client->knocked_ms < SILENCE_MS / 2) return;
     host->client->knocked_ms = host->now_ms;
     uint8_t knock[KNOCK_BYTES];
-    outbox_send_now(host, host->enet->peers->address, knock, write_knock(host, knock));
+    outbox_send_now(host, host->peers->address, knock, write_knock(host, knock));
 }
 
 static void answer(UdpHost *host, const uint8_t challenge[CHALLENGE_BYTES]) {
@@ -46,7 +46,7 @@ static void answer(UdpHost *host, const uint8_t challenge[CHALLENGE_BYTES]) {
         begin(host, KIND_RETURN, challenge + AT_COOKIE, back);
         put_little(back + AT_NUMBER, peer_remote_id(host->enet->peers), 2);
         size_t count = host->peers->sealed ? cipher_seal(&host->peers->cipher, back, RETURN_BYTES, 0) : RETURN_BYTES;
-        outbox_send_now(host, host->enet->peers->address, back, count);
+        outbox_send_now(host, host->peers->address, back, count);
     } else if (!handshake->challenged) { /* the keys depend on the cookie, so the first one stands */
         handshake->challenged = true;
         memcpy(handshake->cookie, challenge + AT_COOKIE, COOKIE_BYTES);
@@ -57,7 +57,7 @@ static void answer(UdpHost *host, const uint8_t challenge[CHALLENGE_BYTES]) {
 
 /* Neither answer is authenticated. The nonce shows that it comes from someone who saw the question. */
 NetDrop client_handshake_receive(UdpHost *host, const uint8_t *bytes, size_t count) {
-    if (count < REFUSAL_BYTES || !same_address(host_sender(host->enet), host->enet->peers->address) ||
+    if (count < REFUSAL_BYTES || !net_address_equal(host->sender, host->peers->address) ||
         memcmp(bytes + AT_NONCE, host->peers->nonce, NONCE_BYTES) != 0)
         return NET_DROP_STRANGER;
     bool connecting = host->enet->peers->state == ENET_PEER_STATE_CONNECTING;

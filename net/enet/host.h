@@ -10,6 +10,7 @@
 #include "base/array.h"
 #include "net/enet/internals.h"
 #include "net/enet/layout.h"
+#include "net/enet/socket.h"
 #include "net/enet/udp.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ _Static_assert((int)UDP_CIPHER_BYTES == (int)SEALED_OVERHEAD, "udp.h repeats it"
 /* Beside each of ENet's peers. */
 typedef struct Peer {
     PeerState state;
-    ENetAddress address; /* for which it counts in the Admission */
+    NetAddress address; /* ENet has only the route to it */
     uint32_t close_reason;
     uint64_t since_ms;    /* when it was last heard; while connecting or closing, when that began */
     uint64_t rate_due_us; /* when its datagrams so far would have come at the allowed rate */
@@ -58,7 +59,7 @@ typedef struct Peer {
 typedef struct Datagram {
     uint32_t index; /* of the peer */
     uint32_t count; /* of ENet's commands, which lie behind room for the headers; 0 once they have left */
-    ENetAddress to;
+    NetAddress to;
     uint8_t bytes[NET_MAX_DATAGRAM_BYTES];
 } Datagram;
 
@@ -82,6 +83,13 @@ typedef struct ClientHandshake {
     uint64_t knocked_ms;
 } ClientHandshake;
 
+/* See gateway.c. Both sockets are ENET_SOCKET_NULL in a host without IPv6. */
+typedef struct Gateway {
+    ENetSocket outer, inner;
+    ENetAddress route; /* the inner socket's address */
+    NetAddress enet;
+} Gateway;
+
 typedef struct UdpHost {
     Transport transport;
     ENetHost *enet;
@@ -90,6 +98,8 @@ typedef struct UdpHost {
     Admission *admission; /* a server has these two, */
     struct ServerHandshake *server;
     ClientHandshake *client; /* and a client this */
+    Gateway gateway;
+    NetAddress sender; /* of the datagram that has just arrived */
 
     uint64_t now_ms; /* steady, and stands still in a stall */
     uint32_t enet_ms;
@@ -113,10 +123,11 @@ static inline void count_sent(UdpHost *host, size_t bytes) {
     host->transport.traffic.datagrams_sent++;
 }
 static inline void put_big_16(uint8_t *to, uint32_t number) { to[0] = (uint8_t)(number >> 8), to[1] = (uint8_t)number; }
-static inline bool same_address(ENetAddress a, ENetAddress b) { return a.host == b.host && a.port == b.port; }
-static inline NetAddress address_of(ENetAddress address) { return net_address_from_ipv4(address.host, address.port); }
 static inline ENetAddress enet_address_of(NetAddress address) {
     return (ENetAddress){net_address_ipv4(address), address.port};
+}
+static inline ENetSocket socket_towards(const UdpHost *host, NetAddress to) {
+    return net_address_is_ipv4(to) ? host->enet->socket : host->gateway.outer;
 }
 /* The longest of ENet's datagrams. */
 static inline uint32_t longest_body(bool sealed) { return NET_MAX_DATAGRAM_BYTES - (sealed ? SEALED_OVERHEAD : 0); }
@@ -146,6 +157,16 @@ void peer_lose(UdpHost *host, uint32_t index, uint32_t refusal, uint32_t reason)
 /* Once a poll, after all that arrived has been read. */
 void peers_tend(UdpHost *host);
 
+/* ---- gateway.c ---- */
+
+/* False with errno set. It is to be closed all the same. */
+bool gateway_open(UdpHost *host, NetAddress local);
+void gateway_close(Gateway *gateway);
+/* Before ENet reads its socket. */
+void gateway_forward(UdpHost *host);
+/* The datagram that ENet has just received, as it was sent. Sets the host's `sender`. */
+ENetBuffer gateway_unwrap(UdpHost *host);
+
 /* ---- incoming.c ---- */
 
 int ENET_CALLBACK incoming_intercept(ENetHost *enet, ENetEvent *event);
@@ -161,7 +182,7 @@ size_t outbox_seal(UdpHost *host, uint32_t index, uint8_t *datagram, size_t body
 /* Moves the commands of the peer's first datagram to `to`, if they fit beside `used` bytes. Returns their bytes. */
 size_t outbox_take_along(UdpHost *host, uint32_t index, uint8_t *to, size_t used);
 /* At once, and as it is. */
-void outbox_send_now(UdpHost *host, ENetAddress to, const uint8_t *bytes, size_t count);
+void outbox_send_now(UdpHost *host, NetAddress to, const uint8_t *bytes, size_t count);
 /* Room for one of ENet's commands with its data, which must fit a datagram. */
 uint8_t *outbox_add(UdpHost *host, uint32_t index, size_t count);
 void outbox_discard(UdpHost *host, uint32_t index);
@@ -171,7 +192,7 @@ void outbox_send_farewell(UdpHost *host, uint32_t index, uint32_t reason);
 
 /* ---- batch.c: sends datagrams whose `count` has become their whole length, in as few system calls as it can ---- */
 
-void batch_send(ENetSocket socket, Datagram *datagrams, uint32_t count);
+void batch_send(const UdpHost *host, Datagram *datagrams, uint32_t count);
 
 /* ---- server_handshake.c and client_handshake.c. Each takes a datagram that belongs to no connection. ---- */
 

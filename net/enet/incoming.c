@@ -142,7 +142,7 @@ static NetDrop receive(UdpHost *host, const uint8_t *bytes, size_t count) {
         return host->server ? server_handshake_receive(host, bytes, count)
                             : client_handshake_receive(host, bytes, count);
     if (index >= host->enet->peerCount || host->peers[index].state == PEER_VACANT || host->peers[index].displaced ||
-        !same_address(host->enet->peers[index].address, host_sender(host->enet)))
+        !net_address_equal(host->peers[index].address, host->sender))
         return NET_DROP_STRANGER;
     /* Until it is challenged a client has no keys. */
     if (sealed != host->peers[index].sealed || (host->client && !host->client->challenged)) return NET_DROP_TAMPERED;
@@ -158,7 +158,7 @@ static NetDrop receive(UdpHost *host, const uint8_t *bytes, size_t count) {
 int ENET_CALLBACK incoming_intercept(ENetHost *enet, ENetEvent *event) {
     (void)event;
     UdpHost *host = host_context(enet);
-    ENetBuffer received = host_received(enet);
+    ENetBuffer received = gateway_unwrap(host);
     host->datagrams++;
     host->transport.traffic.datagrams_received++;
     host->transport.traffic.bytes_received += received.dataLength;

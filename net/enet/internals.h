@@ -23,7 +23,7 @@ static inline void host_prepare(ENetHost *enet, void *context, uint32_t mtu) {
 static inline void host_keep_bandwidth_limits(ENetHost *enet) { enet->recalculateBandwidthLimits = 0; }
 
 /* These three are for the intercept hook, and are of the datagram that has just arrived. */
-static inline ENetAddress host_sender(const ENetHost *enet) { return enet->receivedAddress; }
+static inline ENetAddress host_route(const ENetHost *enet) { return enet->receivedAddress; }
 
 static inline ENetBuffer host_received(const ENetHost *enet) {
     return (ENetBuffer){.data = enet->receivedData, .dataLength = enet->receivedDataLength};

@@ -13,9 +13,9 @@ size_t outbox_seal(UdpHost *host, uint32_t index, uint8_t *datagram, size_t body
     return cipher_seal(&host->peers[index].cipher, datagram, SEALED_PREFIX_BYTES, body_bytes);
 }
 
-void outbox_send_now(UdpHost *host, ENetAddress to, const uint8_t *bytes, size_t count) {
+void outbox_send_now(UdpHost *host, NetAddress to, const uint8_t *bytes, size_t count) {
     count_sent(host, count);
-    enet_socket_send(host->enet->socket, &to, &(ENetBuffer){.data = (void *)bytes, .dataLength = count}, 1);
+    socket_send(socket_towards(host, to), to, bytes, count);
 }
 
 size_t outbox_take_along(UdpHost *host, uint32_t index, uint8_t *to, size_t used) {
@@ -56,7 +56,7 @@ static void finish_datagram(UdpHost *host, Datagram *datagram) {
                peer_remote_id(peer) | peer_remote_session(peer) << ENET_PROTOCOL_HEADER_SESSION_SHIFT);
     datagram->count =
         (uint32_t)outbox_seal(host, datagram->index, datagram->bytes, SHORT_HEADER_BYTES + datagram->count);
-    datagram->to = peer->address;
+    datagram->to = host->peers[datagram->index].address;
     count_sent(host, datagram->count);
 }
 
@@ -69,11 +69,11 @@ void outbox_flush(UdpHost *host) {
             finish_datagram(host, datagram);
             length++;
         } else {
-            batch_send(host->enet->socket, run, length);
+            batch_send(host, run, length);
             run = datagram + 1, length = 0;
         }
     }
-    batch_send(host->enet->socket, run, length);
+    batch_send(host, run, length);
     host->outbox.count = 0;
 }
 
@@ -85,6 +85,6 @@ void outbox_send_farewell(UdpHost *host, uint32_t index, uint32_t reason) {
         Datagram datagram = {index, sizeof command};
         memcpy(commands_of(host, &datagram), &command, sizeof command);
         finish_datagram(host, &datagram);
-        batch_send(host->enet->socket, &datagram, 1);
+        batch_send(host, &datagram, 1);
     }
 }

@@ -31,6 +31,8 @@ enet_uint32 ENET_CALLBACK outgoing_intercept(const ENetBuffer *buffers, size_t c
             outbox_seal(host, index, host->outgoing, length + outbox_take_along(host, index, body + length, length));
     }
     count_sent(host, length);
-    host_replace_sent(enet, host->outgoing, length);
+    NetAddress to = host->peers[index].address;
+    if (length && !net_address_is_ipv4(to)) socket_send(host->gateway.outer, to, host->outgoing, length);
+    host_replace_sent(enet, host->outgoing, net_address_is_ipv4(to) ? length : 0);
     return 0;
 }

@@ -21,7 +21,7 @@ void peer_heard(UdpHost *host, uint32_t index) {
 
 void peer_vacate(UdpHost *host, uint32_t index) {
     Peer *state = &host->peers[index];
-    if (host->admission && state->state != PEER_VACANT) admission_leave(host->admission, address_of(state->address));
+    if (host->admission && state->state != PEER_VACANT) admission_leave(host->admission, state->address);
     state->state = PEER_VACANT;
     outbox_discard(host, index);
 }

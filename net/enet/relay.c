@@ -1,6 +1,7 @@
 #include "net/enet/relay.h"
 
-#include <enet/enet.h>
+#include "net/enet/socket.h"
+
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -9,7 +10,7 @@ enum { MAX_DATAGRAMS_PER_PUMP = 256 };
 
 typedef struct Side {
     ENetSocket socket;
-    ENetAddress peer; /* the client's has port 0 until it first speaks */
+    NetAddress peer; /* the client's has port 0 until it first speaks */
     Link outgoing;
 } Side;
 
@@ -17,20 +18,18 @@ struct Relay {
     Side client, server;
 };
 
-static bool open_side(Side *side, uint32_t host, LinkFaults faults, uint64_t seed) {
+static bool open_side(Side *side, NetAddress local, LinkFaults faults, uint64_t seed) {
     side->outgoing = (Link){faults, {hash_mix(seed)}};
-    side->socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
-    return side->socket != ENET_SOCKET_NULL && enet_socket_bind(side->socket, &(ENetAddress){host, 0}) == 0 &&
-           enet_socket_set_option(side->socket, ENET_SOCKOPT_NONBLOCK, 1) == 0;
+    return (side->socket = socket_open(local)) != ENET_SOCKET_NULL;
 }
 
 Relay *relay_create(NetAddress server, LinkFaults faults, uint64_t seed, Error *err) {
     Relay *relay = memory_new(1, sizeof *relay);
     relay->client.socket = relay->server.socket = ENET_SOCKET_NULL;
-    relay->server.peer = (ENetAddress){net_address_ipv4(server), server.port};
-    uint32_t loopback = ENET_HOST_TO_NET_32(0x7f000001);
-    if (enet_initialize() == 0 && open_side(&relay->client, loopback, faults, 2 * seed) &&
-        open_side(&relay->server, net_address_is_loopback(server) ? loopback : ENET_HOST_ANY, faults, 2 * seed + 1))
+    relay->server.peer = server;
+    bool near = net_address_is_ipv4(server) && net_address_is_loopback(server);
+    if (enet_initialize() == 0 && open_side(&relay->client, loopback_address(), faults, 2 * seed) &&
+        open_side(&relay->server, near ? loopback_address() : wildcard_like(server), faults, 2 * seed + 1))
         return relay;
     error_set(err, "cannot open a socket: %s", strerror(errno));
     relay_destroy(relay);
@@ -40,19 +39,17 @@ Relay *relay_create(NetAddress server, LinkFaults faults, uint64_t seed, Error *
 static void take_in(Side *from, Side *to, double now) {
     uint8_t bytes[ENET_PROTOCOL_MAXIMUM_MTU];
     for (int i = 0; i < MAX_DATAGRAMS_PER_PUMP; i++) {
-        ENetAddress sender;
-        int count =
-            enet_socket_receive(from->socket, &sender, &(ENetBuffer){.data = bytes, .dataLength = sizeof bytes}, 1);
-        if (count <= 0) return;
+        NetAddress sender;
+        int count = socket_receive(from->socket, &sender, bytes, sizeof bytes);
+        if (count < 0) return;
         if (!from->peer.port) from->peer = sender;
-        if (sender.host == from->peer.host && sender.port == from->peer.port)
-            link_send(&to->outgoing, now, bytes, (size_t)count);
+        if (count && net_address_equal(sender, from->peer)) link_send(&to->outgoing, now, bytes, (size_t)count);
     }
 }
 
 static void pass_on(Side *side, double now) {
     for (LinkDatagram due; link_receive(&side->outgoing, now, &due); free(due.bytes))
-        enet_socket_send(side->socket, &side->peer, &(ENetBuffer){.data = due.bytes, .dataLength = due.count}, 1);
+        socket_send(side->socket, side->peer, due.bytes, due.count);
 }
 
 void relay_set_faults(Relay *relay, LinkFaults faults) {
@@ -83,8 +80,4 @@ void relay_destroy(Relay *relay) {
     free(relay);
 }
 
-NetAddress relay_address(const Relay *relay) {
-    ENetAddress address = {0};
-    enet_socket_get_address(relay->client.socket, &address);
-    return net_address_from_ipv4(address.host, address.port);
-}
+NetAddress relay_address(const Relay *relay) { return socket_local_address(relay->client.socket); }

@@ -20,13 +20,13 @@ enum {
 };
 
 typedef struct Proof {
-    ENetAddress address;
+    NetAddress address;
     uint64_t until_ms;
 } Proof;
 
 /* A stock client's connect, kept so that its answer to the challenge can let it in. */
 typedef struct Challenged {
-    ENetAddress address;
+    NetAddress address;
     ENetProtocolConnect connect;
 } Challenged;
 
@@ -65,24 +65,23 @@ void server_handshake_begin_poll(ServerHandshake *handshake) {
 static NetDrop answer(UdpHost *host, const void *bytes, size_t count) {
     if (host->server->answers == ANSWERS_PER_POLL) return NET_DROP_HANDSHAKE_RATE;
     host->server->answers++;
-    outbox_send_now(host, host_sender(host->enet), bytes, count);
+    outbox_send_now(host, host->sender, bytes, count);
     return NET_KEPT;
 }
 
 /* ---- Proof of address ---- */
 
-static uint64_t keyed_hash(const ServerHandshake *handshake, ENetAddress address, uint64_t epoch) {
-    uint8_t input[14], hash[crypto_shorthash_BYTES];
-    put_little(input, address.host, 4);
-    put_little(input + 4, address.port, 2);
-    put_little(input + 6, epoch, 8);
+static uint64_t keyed_hash(const ServerHandshake *handshake, NetAddress address, uint64_t epoch) {
+    uint8_t input[sizeof address + sizeof epoch], hash[crypto_shorthash_BYTES];
+    memcpy(input, &address, sizeof address);
+    put_little(input + sizeof address, epoch, sizeof epoch);
     crypto_shorthash(hash, input, sizeof input, handshake->cookie_key);
     return get_little(hash, sizeof hash);
 }
 
 /* For the sender of the present datagram. Epoch 0 is left for placing addresses in tables. */
 static uint64_t cookie_of(const UdpHost *host, uint64_t age) {
-    return keyed_hash(host->server, host_sender(host->enet), 2 + host->now_ms / COOKIE_EPOCH_MS - age);
+    return keyed_hash(host->server, host->sender, 2 + host->now_ms / COOKIE_EPOCH_MS - age);
 }
 
 static bool is_proved(const UdpHost *host, const uint8_t cookie[COOKIE_BYTES]) {
@@ -92,11 +91,12 @@ static bool is_proved(const UdpHost *host, const uint8_t cookie[COOKIE_BYTES]) {
 
 static bool may_shake_hands(UdpHost *host) {
     ServerHandshake *handshake = host->server;
-    ENetAddress from = {host_sender(host->enet).host};
-    uint8_t *made = &handshake->handshakes_from[keyed_hash(handshake, from, 0) % ADDRESS_BUCKETS];
+    NetAddress network = {0};
+    put_little(network.ip, net_address_network(host->sender), 8);
+    uint8_t *made = &handshake->handshakes_from[keyed_hash(handshake, network, 0) % ADDRESS_BUCKETS];
     if (handshake->handshakes == HANDSHAKES_PER_POLL || *made == HANDSHAKES_PER_ADDRESS) return false;
     handshake->handshakes++;
-    *made += !net_address_is_own(address_of(from));
+    *made += !net_address_is_own(host->sender);
     return true;
 }
 
@@ -123,7 +123,7 @@ static void displace_earlier(UdpHost *host, ENetProtocolConnect *connect) {
     for (uint32_t index = 0; index < host->enet->peerCount; index++) {
         const ENetPeer *peer = &host->enet->peers[index];
         Peer *state = &host->peers[index];
-        if (state->state == PEER_VACANT || state->displaced || !same_address(peer->address, host_sender(host->enet)) ||
+        if (state->state == PEER_VACANT || state->displaced || !net_address_equal(state->address, host->sender) ||
             peer_remote_id(peer) != ENET_NET_TO_HOST_16(connect->outgoingPeerID))
             continue;
         state->displaced = true;
@@ -139,15 +139,15 @@ static void displace_earlier(UdpHost *host, ENetProtocolConnect *connect) {
 
 /* Passes the connect on to ENet, which gives it the first free peer. `ticket` may be NULL. */
 static NetDrop admit(UdpHost *host, Peer fresh, const OpenTicket *ticket, ENetProtocolConnect connect) {
-    fresh.address = host_sender(host->enet);
-    NetDrop drop = admission_judge(host->admission, ticket, address_of(fresh.address));
+    fresh.address = host->sender;
+    NetDrop drop = admission_judge(host->admission, ticket, fresh.address);
     if (drop) return drop;
     uint32_t index = 0;
     while (index < host->enet->peerCount && host->enet->peers[index].state != ENET_PEER_STATE_DISCONNECTED) index++;
     if (index == host->enet->peerCount) return NET_DROP_NO_ROOM;
     peer_lose(host, index, 0, 0);
     displace_earlier(host, &connect);
-    admission_enter(host->admission, ticket, address_of(fresh.address));
+    admission_enter(host->admission, ticket, fresh.address);
     fresh.state = PEER_CONNECTING;
     fresh.since_ms = host->now_ms;
     fresh.connect_id = connect.connectID;
@@ -235,15 +235,16 @@ static NetDrop read_return(UdpHost *host, const uint8_t *bytes, size_t count) {
     uint8_t body[NET_MAX_DATAGRAM_BYTES];
     NetDrop drop = state->sealed ? cipher_open(&state->cipher, bytes, count, RETURN_BYTES, body) : NET_KEPT;
     if (drop) return drop;
-    ENetPeer *peer = &host->enet->peers[index];
-    ENetAddress from = host_sender(host->enet);
-    if (!same_address(peer->address, from)) {
+    NetAddress from = host->sender;
+    if (!net_address_equal(state->address, from)) {
         if (!may_shake_hands(host)) return NET_DROP_HANDSHAKE_RATE;
-        if (peer->address.host != from.host && (drop = admission_judge(host->admission, NULL, address_of(from))))
+        if (net_address_network(state->address) != net_address_network(from) &&
+            (drop = admission_judge(host->admission, NULL, from)))
             return drop;
-        admission_leave(host->admission, address_of(state->address));
-        admission_enter(host->admission, NULL, address_of(from));
-        peer->address = state->address = from;
+        admission_leave(host->admission, state->address);
+        admission_enter(host->admission, NULL, from);
+        state->address = from;
+        host->enet->peers[index].address = host_route(host->enet);
         if (state->state == PEER_OPEN) state->state = PEER_AWAY; /* so that the caller hears of it */
     }
     state->displaced = false;
@@ -286,7 +287,7 @@ static NetDrop read_stock_echo(UdpHost *host, const uint8_t *commands, Proof *pr
     for (size_t i = 0; i < STOCK_ACKS; i++) memcpy(cookie + 2 * i, &acks[i].receivedReliableSequenceNumber, 2);
     memcpy(cookie + 2 * STOCK_ACKS, &acks->receivedSentTime, 2);
     if (!is_proved(host, cookie)) return NET_DROP_UNPROVED;
-    *proof = (Proof){host_sender(host->enet), host->now_ms + PROOF_MS};
+    *proof = (Proof){host->sender, host->now_ms + PROOF_MS};
     return NET_KEPT;
 }
 
@@ -302,17 +303,15 @@ static NetDrop refuse_stock(UdpHost *host, const ENetProtocolConnect *connect) {
 
 static NetDrop admit_stock(UdpHost *host, ENetProtocolConnect connect) {
     if (!may_shake_hands(host)) return NET_DROP_HANDSHAKE_RATE;
-    ENetAddress from = host_sender(host->enet);
     Peer fresh = {.stock = true};
-    put_little(fresh.nonce, from.host, 4);
-    put_little(fresh.nonce + 4, from.port, 2);
-    put_little(fresh.nonce + 6, connect.connectID, 4);
+    put_little(fresh.nonce, keyed_hash(host->server, host->sender, 0), 8);
+    put_little(fresh.nonce + 8, connect.connectID, 4);
     return is_connected(host, fresh.nonce) ? NET_KEPT : admit(host, fresh, NULL, connect);
 }
 
 static NetDrop read_stock(UdpHost *host, const uint8_t *bytes, size_t count) {
     enum { ECHO_BYTES = STOCK_ACKS * sizeof(ENetProtocolAcknowledge) };
-    ENetAddress from = host_sender(host->enet);
+    NetAddress from = host->sender;
     uint64_t place = keyed_hash(host->server, from, 0) % PROOF_PLACES;
     Proof *proof = &host->server->proofs[place];
     Challenged *challenged = &host->server->challenged[place];
@@ -320,20 +319,20 @@ static NetDrop read_stock(UdpHost *host, const uint8_t *bytes, size_t count) {
     if (at + ECHO_BYTES <= count && bytes[at] == ENET_PROTOCOL_COMMAND_ACKNOWLEDGE) {
         NetDrop drop = read_stock_echo(host, bytes + at, proof);
         if (drop) return drop;
-        bool at_hand = same_address(challenged->address, from);
+        bool at_hand = net_address_equal(challenged->address, from);
         if (at_hand) challenged->address.port = 0;
         if ((at += ECHO_BYTES) == count) return at_hand ? admit_stock(host, challenged->connect) : NET_KEPT;
     }
     ENetProtocolConnect connect;
     if (count < CONNECT_BYTES || !read_connect(bytes + at, count - at, &connect)) return NET_DROP_MALFORMED;
     if (admission_check_kind(host->admission, false)) return refuse_stock(host, &connect);
-    if (same_address(proof->address, from) && host->now_ms < proof->until_ms) return admit_stock(host, connect);
+    if (net_address_equal(proof->address, from) && host->now_ms < proof->until_ms) return admit_stock(host, connect);
     *challenged = (Challenged){from, connect};
     return challenge_stock(host, bytes, &connect);
 }
 
 NetDrop server_handshake_receive(UdpHost *host, const uint8_t *bytes, size_t count) {
-    if (count < KNOCK_BYTES || !host_sender(host->enet).port) return NET_DROP_MALFORMED;
+    if (count < KNOCK_BYTES || !host->sender.port) return NET_DROP_MALFORMED;
     if (!(bytes[0] & KIND_NOT_ENET)) return read_stock(host, bytes, count);
     if (bytes[0] == KIND_KNOCK) return read_knock(host, bytes);
     if ((bytes[0] != KIND_REQUEST && bytes[0] != KIND_RETURN) || count < AT_TICKET) return NET_DROP_MALFORMED;

@@ -28,6 +28,7 @@ static void destroy(Transport *transport) {
     }
     enet_packet_destroy(host->delivered);
     enet_host_destroy(host->enet);
+    gateway_close(&host->gateway);
     enet_deinitialize();
     server_handshake_destroy(host->server);
     array_free(&host->notices);
@@ -39,8 +40,7 @@ static void destroy(Transport *transport) {
 }
 
 static bool wait_readable(const UdpHost *host, uint32_t milliseconds) {
-    enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE | ENET_SOCKET_WAIT_INTERRUPT;
-    return enet_socket_wait(host->enet->socket, &condition, milliseconds) == 0 && condition & ENET_SOCKET_WAIT_RECEIVE;
+    return socket_wait(host->enet->socket, host->gateway.outer, milliseconds);
 }
 
 static void wait_for_datagram(Transport *transport, uint32_t milliseconds) {
@@ -65,12 +65,13 @@ static void begin_poll(UdpHost *host) {
 static bool read_more(UdpHost *host, ENetEvent *event) {
     if (!host->reads++) begin_poll(host);
     host_keep_bandwidth_limits(host->enet);
+    gateway_forward(host);
     errno = 0;
     int found = enet_host_service(host->enet, event, 0), fault = errno;
     host->transport.traffic.drops[NET_DROP_OVERSIZED] += found < 0 && !fault;
     bool spent = host->reads >= MAX_READS_PER_POLL + host->enet->peerCount / 8 ||
                  host->datagrams >= 1024 + 4 * host->enet->peerCount;
-    host->read_all = spent || fault == EAGAIN || !wait_readable(host, 0);
+    host->read_all = spent || (fault == EAGAIN && host->gateway.outer == ENET_SOCKET_NULL) || !wait_readable(host, 0);
     return found > 0;
 }
 
@@ -194,8 +195,8 @@ static NetPeer describe_peer(const Transport *transport, uint32_t index) {
     const UdpHost *host = (const UdpHost *)transport;
     const ENetPeer *peer = &host->enet->peers[index];
     const Peer *state = &host->peers[index];
-    return (NetPeer){address_of(peer->address), state->sealed ? &state->claims : NULL, max_payload(peer),
-                     peer_round_trip_ms(peer), host->now_ms - state->since_ms};
+    return (NetPeer){state->address, state->sealed ? &state->claims : NULL, max_payload(peer), peer_round_trip_ms(peer),
+                     host->now_ms - state->since_ms};
 }
 
 static uint32_t count_peers(const Transport *transport) {
@@ -205,46 +206,71 @@ static uint32_t count_peers(const Transport *transport) {
     return count;
 }
 
-static UdpHost *create(const ENetAddress *address, uint32_t peer_count, NetLimits limits, bool sealed, Error *err) {
+/* With IPv6 alone, ENet's own socket is on loopback. */
+static UdpHost *create(NetAddress local, bool dual_stack, uint32_t peer_count, NetLimits limits, bool sealed,
+                       Error *err) {
     static const TransportMethods methods = {poll_events,   send_message, flush,   close_peer,
                                              describe_peer, count_peers,  destroy, wait_for_datagram};
-    ENetHost *enet = enet_initialize() == 0 ? enet_host_create(address, peer_count, CHANNEL_COUNT, 0, 0) : NULL;
+    ENetAddress address = net_address_is_ipv4(local) ? enet_address_of(local)
+                          : dual_stack               ? (ENetAddress){ENET_HOST_ANY, local.port}
+                                                     : enet_address_of(loopback_address());
+    /* These come first, so that no socket is left open if memory runs out. */
+    UdpHost *host = memory_new(1, sizeof *host);
+    Peer *peers = memory_new(peer_count, sizeof *peers);
+    ENetHost *enet = enet_initialize() == 0 ? enet_host_create(&address, peer_count, CHANNEL_COUNT, 0, 0) : NULL;
     if (!enet) {
         error_set(err, "%s", strerror(errno));
+        free(peers);
+        free(host);
         enet_deinitialize();
         return NULL;
     }
     if (!limits.max_message_bytes) limits.max_message_bytes = NET_MAX_MESSAGE_BYTES;
-    UdpHost *host = memory_new(1, sizeof *host);
-    *host = (UdpHost){{&methods}, enet, memory_new(peer_count, sizeof(Peer)), limits, .enet_ms = enet_time_get()};
+    *host = (UdpHost){
+        {&methods}, enet, peers, limits, .gateway = {ENET_SOCKET_NULL, ENET_SOCKET_NULL}, .enet_ms = enet_time_get()};
     host_prepare(enet, host, longest_body(sealed));
     enet->maximumPacketSize = NET_MAX_MESSAGE_BYTES;
     enet->maximumWaitingData = MAX_WAITING_BYTES + 2 * NET_MAX_MESSAGE_BYTES; /* see incoming.c */
     enet->intercept = incoming_intercept;
     enet->checksum = outgoing_intercept;
-    return host;
+    if (dual_stack) local.port = socket_local_address(enet->socket).port;
+    if (net_address_is_ipv4(local) || gateway_open(host, local)) return host;
+    error_set(err, "%s", strerror(errno));
+    destroy(&host->transport);
+    return NULL;
+}
+
+static void widen_buffers(ENetSocket of) {
+    enet_socket_set_option(of, ENET_SOCKOPT_RCVBUF, UDP_SERVER_BUFFER_BYTES);
+    enet_socket_set_option(of, ENET_SOCKOPT_SNDBUF, UDP_SERVER_BUFFER_BYTES);
 }
 
 Transport *udp_listen(const UdpServerDef *def, Error *err) {
-    ENetAddress address = enet_address_of(def->address);
-    UdpHost *host = create(&address, def->max_peers, def->limits, admission_has_key(def->admission), err);
+    UdpHost *host = create(def->address, net_address_is_wildcard(def->address), def->max_peers, def->limits,
+                           admission_has_key(def->admission), err);
     if (!host) return NULL;
     host->admission = def->admission;
     host->server = server_handshake_create(def);
-    enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_RCVBUF, UDP_SERVER_BUFFER_BYTES);
-    enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_SNDBUF, UDP_SERVER_BUFFER_BYTES);
+    widen_buffers(host->enet->socket);
+    if (host->gateway.outer != ENET_SOCKET_NULL) widen_buffers(host->gateway.outer);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_BROADCAST, 0);
     return &host->transport;
 }
 
 Transport *udp_connect(const UdpClientDef *def, Error *err) {
-    UdpHost *host = create(NULL, 1, (NetLimits){def->handshake_ms, def->timeout_ms}, def->token != NULL, err);
-    if (!host) return NULL;
-    host->client = memory_new(1, sizeof(ClientHandshake));
-    if (def->token) host->client->token = *def->token;
+    ClientHandshake *handshake = memory_new(1, sizeof *handshake);
+    if (def->token) handshake->token = *def->token;
+    UdpHost *host = create(wildcard_like(def->server), false, 1, (NetLimits){def->handshake_ms, def->timeout_ms},
+                           def->token != NULL, err);
+    if (!host) {
+        free(handshake);
+        return NULL;
+    }
+    host->client = handshake;
+    host->peers->address = def->server;
     host->peers->sealed = def->token;
     secure_random(host->peers->nonce, NONCE_BYTES);
-    ENetAddress server = enet_address_of(def->server);
+    ENetAddress server = net_address_is_ipv4(def->server) ? enet_address_of(def->server) : host->gateway.route;
     ENetPeer *peer = enet_host_connect(host->enet, &server, CHANNEL_COUNT, 0);
     if (!peer) {
         error_set(err, "out of memory");
@@ -261,9 +287,8 @@ Transport *udp_connect(const UdpClientDef *def, Error *err) {
 }
 
 NetAddress udp_local_address(const Transport *transport) {
-    ENetAddress address = {0};
-    enet_socket_get_address(((const UdpHost *)transport)->enet->socket, &address);
-    return address_of(address);
+    const UdpHost *host = (const UdpHost *)transport;
+    return socket_local_address(host->gateway.outer != ENET_SOCKET_NULL ? host->gateway.outer : host->enet->socket);
 }
 
 uint32_t udp_receive_buffer_bytes(const Transport *transport) {

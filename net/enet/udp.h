@@ -1,4 +1,4 @@
-/* The transport over ENet: UDP and IPv4, with proof of a client's address and a cipher. See docs/transport.md. */
+/* The transport over ENet: UDP, with proof of a client's address and a cipher. See docs/transport.md. */
 #pragma once
 
 #include "net/admission/admission.h"
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct UdpServerDef {
-    NetAddress address;
+    NetAddress address; /* [::] takes IPv4 too */
     uint32_t max_peers;
     NetLimits limits;
     Admission *admission;

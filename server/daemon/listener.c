@@ -31,14 +31,15 @@ static bool find_own_addresses(NetAddress bound, Addresses *found, Error *err) {
     if (one) array_push(found, bound);
     for (int i = 0; !fault && i < count; i++) {
         const struct sockaddr_in *own = &interfaces[i].address.address4;
-        if (own->sin_family == AF_INET) array_push(found, net_address_from_socket(own));
+        if (own->sin_family == AF_INET || (own->sin_family == AF_INET6 && !net_address_is_ipv4(bound)))
+            array_push(found, net_address_from_socket(own));
     }
     if (!fault) uv_free_interface_addresses(interfaces, count);
     return found->count ||
            fail(err,
                 "cannot learn this machine's addresses (%s), which tokens name, so all would be refused; give "
                 "--server-id, or one address to --listen, or let the server use AF_NETLINK sockets",
-                fault ? uv_strerror(fault) : "no interface has an IPv4 address");
+                fault ? uv_strerror(fault) : "no interface has such an address");
 }
 
 /* It frees the list. */

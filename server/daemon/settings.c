@@ -167,9 +167,9 @@ static void forget_overridden(const CommandLine *line, int count, char **words, 
 
 /* What a flag's type and range cannot check. */
 static bool check_value(Settings *s, const void *value, Error *err) {
-    if (value == &s->listen) return net_address_parse(s->listen, NET_IPV4_ONLY, &s->game_address, err);
-    if (value == &s->admin) return net_address_parse(s->admin, NET_ANY_FAMILY, &s->admin_address, err);
-    if (value == &s->web && s->web) return net_address_parse(s->web, NET_ANY_FAMILY, &s->web_address, err);
+    if (value == &s->listen) return net_address_parse(s->listen, &s->game_address, err);
+    if (value == &s->admin) return net_address_parse(s->admin, &s->admin_address, err);
+    if (value == &s->web && s->web) return net_address_parse(s->web, &s->web_address, err);
     if (value == &s->world && s->world && !s->world[0]) return fail(err, "expected the name of a file");
     if (value == &s->token_key && s->token_key) return token_key_read(s->token_key, &s->key, err);
     if (value == &s->server_id && s->server_id) return server_id_check(s->server_id, err);

@@ -324,8 +324,7 @@ static bool read_public_address(Site *site, const char *text, Error *err) {
     bool bare_ipv6 = text[0] != '[' && colon != strchr(text, ':'),
          has_port = colon && !bare_ipv6 && !strchr(colon, ']');
     snprintf(whole, sizeof whole, has_port ? "%s" : bare_ipv6 ? "[%s]:%u" : "%s:%u", text, site->address.port);
-    return net_address_parse(whole, NET_ANY_FAMILY, &site->public_address, err) ||
-           fail_in(err, "--web-public-address: ");
+    return net_address_parse(whole, &site->public_address, err) || fail_in(err, "--web-public-address: ");
 }
 
 static bool start(Site *site, const WebDef *def, Error *err) {

@@ -13,7 +13,7 @@ int uv_interface_addresses(uv_interface_address_t **addresses, int *count) {
 Test(listener, says_so_when_it_cannot_learn_the_addresses_that_tokens_name) {
     Settings settings = settings_defaults();
     settings.token_key = "game.key";
-    cr_assert(net_address_parse("0.0.0.0:0", NET_IPV4_ONLY, &settings.game_address, NULL));
+    cr_assert(net_address_parse("0.0.0.0:0", &settings.game_address, NULL));
     Error err;
     cr_assert(!listener_open(&settings, NULL, &err));
     cr_assert(strstr(err.text, "cannot learn this machine's addresses (address family not supported)"), "%s", err.text);

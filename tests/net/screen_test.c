@@ -82,7 +82,7 @@ Test(screen, a_connect_within_a_connection_takes_no_second_slot) {
     client->enet->peers->state = ENET_PEER_STATE_DISCONNECTING; /* sends no pings meanwhile */
     uint8_t datagram[SEALED_OVERHEAD + CONNECT_BYTES] = {KIND_SEALED, 0, [7] = 0x8f, 0xff, 0, 0, 0x82, [30] = 2};
     size_t count = cipher_seal(&client->peers->cipher, datagram, SEALED_PREFIX_BYTES, CONNECT_BYTES);
-    outbox_send_now(client, client->enet->peers->address, datagram, count);
+    outbox_send_now(client, client->peers->address, datagram, count);
     PUMP_UNTIL(server->transport.traffic.drops[NET_DROP_MALFORMED] == 1);
     cr_assert(server->enet->peers[1].state == ENET_PEER_STATE_DISCONNECTED);
 }
@@ -95,7 +95,7 @@ Test(screen, an_unreliable_message_that_comes_twice_is_given_once) {
 
 Test(screen, a_flood_of_knocks_gets_only_so_many_answers_in_a_poll) {
     const uint8_t knock[KNOCK_BYTES] = {KIND_KNOCK, [AT_COOKIE] = HANDSHAKE_VERSION};
-    for (int i = 0; i < 300; i++) outbox_send_now(client, client->enet->peers->address, knock, sizeof knock);
+    for (int i = 0; i < 300; i++) outbox_send_now(client, client->peers->address, knock, sizeof knock);
     pump(server);
     cr_assert(server->transport.traffic.drops[NET_DROP_HANDSHAKE_RATE] >= 300 - 256);
 }
