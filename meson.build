@@ -1,7 +1,8 @@
 project('tumble', 'c',
   version: '0.1.0',
   meson_version: '>= 0.61',
-  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2', 'b_lundef=false'])
+  default_options: ['c_std=c11', 'buildtype=release', 'debug=true', 'warning_level=2', 'b_lundef=false',
+    'wrap_mode=nofallback'])
 
 cc = meson.get_compiler('c')
 # The same bits on every machine: no fused multiply-add, and none of -ffast-math or -march=native.

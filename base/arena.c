@@ -12,7 +12,7 @@ static void add_block(Arena *arena, size_t bytes) {
 }
 
 static void free_blocks(Arena *arena) {
-    while (arena->blocks.count) free(array_pop(&arena->blocks));
+    while (arena->blocks.count) memory_free(array_pop(&arena->blocks));
 }
 
 void *arena_take(Arena *arena, size_t count, size_t size) {

@@ -38,7 +38,8 @@ static inline void *array_grown(void *items, uint32_t *capacity, uint32_t needed
 #define array_last(array) ((array)->items[(array)->count - 1])
 /* The last item takes the removed one's place. */
 #define array_swap_remove(array, index) ((array)->items[index] = array_last(array), (void)(array)->count--)
-#define array_free(array) (free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
+#define array_free(array)                                                                                              \
+    (memory_free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
 
 typedef Array(uint32_t) IndexArray;
 typedef Array(uint8_t) Bytes;

@@ -22,7 +22,7 @@ static void grow(Map *map) {
     memset(map->slots, 0xff, map->capacity * sizeof(MapSlot));
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value != NO_INDEX) *probe(map, slot_key(&old.slots[i])) = old.slots[i];
-    free(old.slots);
+    memory_free(old.slots);
 }
 
 uint32_t map_get(const Map *map, uint64_t key) { return map->count ? probe(map, key)->value : NO_INDEX; }
@@ -54,6 +54,6 @@ void map_remove(Map *map, uint64_t key) {
 }
 
 void map_free(Map *map) {
-    free(map->slots);
+    memory_free(map->slots);
     *map = (Map){0};
 }

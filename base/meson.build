@@ -1,5 +1,6 @@
 base_library = static_library('base', files(
   'arena.c',
+  'block_set.c',
   'clock.c',
   'error.c',
   'flags.c',

@@ -18,6 +18,8 @@
 struct TumbleClient {
     Transport *transport; /* NULL in a bare core, and once it is closed */
     Sender sender;
+    bool guarded, exhausted, exhaustion_untold; /* see api/guard.h; only tumble_connect makes a guarded one */
+    BlockSet blocks;
     int32_t state, close_reason;
     char close_text[PROTOCOL_MAX_REASON_BYTES + 1];
     uint32_t role;
@@ -61,6 +63,8 @@ struct TumbleClient {
 
 /* Closed at once if the options are unusable. The caller then attaches a transport, or sets `sender`. */
 TumbleClient *core_create(const TumbleOptions *options);
+/* The same in a struct that is all zero. */
+void core_start(TumbleClient *client, const TumbleOptions *options);
 /* In connection.c. The client owns the transport from now on. */
 void core_attach(TumbleClient *client, Transport *transport);
 void core_destroy(TumbleClient *client);

@@ -47,7 +47,8 @@ enum { TUMBLE_CONNECTING = 0, TUMBLE_JOINING = 1, TUMBLE_JOINED = 2, TUMBLE_CLOS
 
 /* Why it closed. */
 enum {
-    TUMBLE_CLOSE_UNUSABLE = -1, /* a bad address or option, or no socket */
+    TUMBLE_CLOSE_NO_MEMORY = -2, /* in this program; the copy of the world is then empty */
+    TUMBLE_CLOSE_UNUSABLE = -1,  /* a bad address or option, or no socket */
     TUMBLE_CLOSE_LOST = 0,
     TUMBLE_CLOSE_VERSION = 1,
     TUMBLE_CLOSE_FULL = 2,
@@ -166,7 +167,8 @@ typedef struct TumbleDestination {
 /* ---- The connection ---- */
 
 const char *tumble_version(void);
-/* `address` is HOST:PORT; looking a name up blocks. `options` may be NULL. Never NULL: a failure closes it. */
+/* `address` is HOST:PORT or [IPV6]:PORT. `options` may be NULL. It never blocks, and is never NULL: a failure closes
+ * it. */
 TumbleClient *tumble_connect(const char *address, const TumbleOptions *options);
 /* Writes a random secret of 32 characters and a zero, for the game to keep and give as `guest_secret`. Whoever has it
  * is that guest. Returns 0 if `size` is under 33. */

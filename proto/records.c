@@ -112,11 +112,11 @@ Value value_read(Wire *w, uint32_t type) {
 }
 
 void value_release(Value value) {
-    if (value.type == TYPE_STRING) free((void *)value.string);
-    if (value.type == TYPE_NUMBERS) free((void *)value.numbers.items);
+    if (value.type == TYPE_STRING) memory_free((void *)value.string);
+    if (value.type == TYPE_NUMBERS) memory_free((void *)value.numbers.items);
     if (value.type != TYPE_STRINGS) return;
-    for (uint32_t i = 0; i < value.strings.count; i++) free((void *)value.strings.items[i]);
-    free((void *)value.strings.items);
+    for (uint32_t i = 0; i < value.strings.count; i++) memory_free((void *)value.strings.items[i]);
+    memory_free((void *)value.strings.items);
 }
 
 void attribute_write(Wire *w, const char *name, Value value) {

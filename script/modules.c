@@ -76,7 +76,7 @@ static const Instance *find_file_module(lua_State *lua, const char *path, const 
     bool made = module && world_rename(world, module, name, err) &&
                 world_set_named(world, module, "file", value_string(file), err) &&
                 world_set_named(world, module, "source", value_string(source), err);
-    free(source);
+    memory_free(source);
     if (made) array_push(&scripts->file_modules, module->id);
     if (module && !made) world_destroy(world, module);
     return made ? module : NULL;

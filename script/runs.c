@@ -66,7 +66,7 @@ void run_free(Scripts *scripts, Run *run) {
     luaL_unref(scripts->sandbox->main, LUA_REGISTRYINDEX, run->thread);
     luaL_unref(scripts->sandbox->main, LUA_REGISTRYINDEX, run->result);
     array_free(&run->modules);
-    free(run);
+    memory_free(run);
 }
 
 static int finish_source(lua_State *lua, int status, lua_KContext context) {

@@ -129,7 +129,7 @@ void runtime_free(Scripts *scripts) {
     array_each(Actor *, actor, &scripts->sandbox->actors) run_free(scripts, (*actor)->user);
     array_each(PendingChange, change, &scripts->changes) strings_release(&scripts->world->strings, change->name);
     sandbox_destroy(scripts->sandbox);
-    array_each(Record *, page, &scripts->record_pages) free(*page);
+    array_each(Record *, page, &scripts->record_pages) memory_free(*page);
     array_free(&scripts->record_pages);
     array_free(&scripts->starts);
     array_free(&scripts->spawns);

@@ -33,7 +33,7 @@ static void end_tween(Tweens *tweens, uint32_t place, bool arrived) {
     map_remove(&tweens->places, tween->def.user);
     array_push(&tweens->ended, (TweenEnd){tween->def.user, arrived});
     tweens->playing.items[place] = NULL;
-    free(tween);
+    memory_free(tween);
 }
 
 bool tweens_is_playing(const Tweens *tweens, uint32_t user) { return map_get(&tweens->places, user) != NO_INDEX; }
@@ -183,7 +183,7 @@ void tweens_step(Tweens *tweens, World *world, bool (*may_go_on)(void *context, 
 }
 
 void tweens_free(Tweens *tweens) {
-    array_each(Tween *, tween, &tweens->playing) free(*tween);
+    array_each(Tween *, tween, &tweens->playing) memory_free(*tween);
     array_free(&tweens->playing);
     array_free(&tweens->ended);
     map_free(&tweens->places);

@@ -63,5 +63,5 @@ bool world_set_attribute(World *world, Instance *instance, const char *name, Val
 
 void world_attributes_release(World *world, Instance *instance) {
     for (uint32_t i = 0; i < count_of(instance); i++) release(world, instance->attributes->items[i]);
-    free(instance->attributes);
+    memory_free(instance->attributes);
 }

@@ -30,7 +30,7 @@ void world_audience_set(World *world, Instance *instance, InstanceId player, boo
     }
     audience->owner = world_owner(instance);
     audience->prediction_key = world_prediction_key(instance);
-    free(old);
+    memory_free(old);
     instance->audience = audience;
     world_notify(world, (Change){CHANGE_AUDIENCE, instance});
 }

@@ -153,7 +153,7 @@ void constraints_free(World *world) {
     if (!world->constraints) return;
     array_free(&world->constraints->pending);
     array_free(&world->constraints->stepping);
-    free(world->constraints);
+    memory_free(world->constraints);
 }
 
 static bool advise(const World *world, const Instance *instance, Error *warning) {

@@ -15,7 +15,7 @@ void mesh_decompose(void *unused, const MeshFile *file, uint32_t percent, MeshDa
     PhysTriangles triangles;
     Vec3 *points = points_in_proportion(file, &triangles), side = mesh_file_proportions(file);
     PhysDecomposition found = phys_decompose(&triangles, (float)percent / 100);
-    free(points);
+    memory_free(points);
     Vec3 shrink = {side.x ? 1 / side.x : 0, side.y ? 1 / side.y : 0, side.z ? 1 / side.z : 0};
     array_each(const Vec3, point, &found.points)
         array_push(&hulls->points, vec3_min(vec3_max(vec3_mul(*point, shrink), vec3_splat(-0.5f)), vec3_splat(0.5f)));
@@ -33,6 +33,6 @@ float mesh_hidden_hollow(const MeshFile *file) {
     Vec3 *points = points_in_proportion(file, &triangles);
     const IndexArray *starts = &mesh_file_data(file)->object_starts;
     float depth = phys_hidden_hollow(&triangles, starts->items, starts->count);
-    free(points);
+    memory_free(points);
     return depth;
 }

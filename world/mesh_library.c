@@ -50,16 +50,16 @@ void mesh_library_free(MeshLibrary *library) {
         array_free(&file->hull_sizes);
         array_free(&file->fits);
         map_free(&file->fits_by_size);
-        free(file->path);
-        free(file->name);
-        free(file);
+        memory_free(file->path);
+        memory_free(file->name);
+        memory_free(file);
     }
-    while (library->orders.count) free(array_pop(&library->orders));
+    while (library->orders.count) memory_free(array_pop(&library->orders));
     array_free(&library->orders);
     map_free(&library->orders_by_name);
     array_free(&library->files);
     map_free(&library->files_by_path);
-    free(library);
+    memory_free(library);
 }
 
 void mesh_library_set_loading(MeshLibrary *library, bool loading) {
@@ -94,7 +94,7 @@ static void list_hull_points(MeshFile *file) {
         array_push(&file->hull_points, point);
         array_last(&file->hull_sizes)++;
     }
-    free(last_user);
+    memory_free(last_user);
 }
 
 /* An axis along which the mesh is flat stays flat. A point that nothing uses is brought inside. */
@@ -183,7 +183,7 @@ static PhysGeometry *stretch(const MeshFile *file, Vec3 size, bool triangles, Er
     PhysGeometry *geometry = triangles
                                  ? phys_mesh_create(points, count, mesh->corners.items, mesh->corners.count / 3, err)
                                  : phys_hulls_create(points, file->hull_sizes.items, file->hull_sizes.count, err);
-    free(points);
+    memory_free(points);
     if (geometry && !triangles) phys_hulls_set_solid(geometry, mesh->solid, size);
     if (!geometry) error_prefix(err, "%.200s: ", file->path);
     return geometry;
@@ -222,7 +222,7 @@ void mesh_fit_drop(MeshFit *fit) {
     map_remove(&file->fits_by_size, fit_key(fit->size, fit->triangles));
     file->library->fitted_triangles -= fit->cost;
     phys_geometry_release(fit->geometry);
-    free(fit);
+    memory_free(fit);
 }
 
 /* ---- Decompositions ---- */

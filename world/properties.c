@@ -44,14 +44,14 @@ static void replace_string(World *world, const char **field, const char *text) {
 static void replace_numbers(NumberList *field, NumberList list) {
     const float *old = field->items;
     *field = (NumberList){list.count ? memory_copy(list.items, list.count * sizeof(float)) : NULL, list.count};
-    free((void *)old);
+    memory_free((void *)old);
 }
 
 static void replace_strings(World *world, StringList *field, StringList list) {
     const char **items = list.count ? memory_new(list.count, sizeof *items) : NULL;
     for (uint32_t i = 0; i < list.count; i++) items[i] = strings_intern(&world->strings, list.items[i]);
     for (uint32_t i = 0; i < field->count; i++) strings_release(&world->strings, field->items[i]);
-    free((void *)field->items);
+    memory_free((void *)field->items);
     *field = (StringList){items, list.count};
 }
 
@@ -224,6 +224,6 @@ void world_properties_release(World *world, Instance *instance) {
             if (property->type == TYPE_STRINGS) replace_strings(world, field, (StringList){0});
         }
     }
-    if (instance->owns_rare) free(instance->rare);
-    free(instance->audience);
+    if (instance->owns_rare) memory_free(instance->rare);
+    memory_free(instance->audience);
 }

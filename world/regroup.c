@@ -43,7 +43,7 @@ static Assembly *leave(const World *world, Part *part) {
 static void free_if_empty(World *world, Assembly *assembly) {
     if (!assembly || assembly->first) return;
     if (assembly->body.generation) phys_body_destroy(world->physics, assembly->body);
-    free(assembly);
+    memory_free(assembly);
 }
 
 Assembly *assembly_of_anchored(const World *world, Part *root) {
@@ -203,7 +203,7 @@ void assemblies_free(World *world) {
     if (!world->assemblies) return;
     free_scratch(world->assemblies);
     array_free(&world->assemblies->always_predicted);
-    free(world->assemblies);
+    memory_free(world->assemblies);
 }
 
 void assembly_activate_part(World *world, Instance *instance) {

@@ -51,7 +51,7 @@ void strings_release(Strings *strings, const char *interned) {
     else
         map_put(&strings->by_hash, hash, first);
     ids_release(&strings->ids, entry->index);
-    free(entry);
+    memory_free(entry);
 }
 
 uint32_t strings_index(const char *interned) { return entry_of(interned)->index; }

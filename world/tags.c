@@ -32,7 +32,7 @@ void tags_release(World *world, Instance *instance) {
     Tags *tags = world->tags;
     StringList old = world_tags(world, instance);
     for (uint32_t i = 0; i < old.count; i++) strings_release(&world->strings, old.items[i]);
-    free((void *)old.items);
+    memory_free((void *)old.items);
     uint32_t place = map_get(&tags->places, instance->id.index);
     map_put(&tags->places, array_last(&tags->all).instance->id.index, place);
     map_remove(&tags->places, instance->id.index);
@@ -73,5 +73,5 @@ void tags_deactivate(World *world, Instance *instance) {
 void tags_free(World *world) {
     array_free(&world->tags->all);
     map_free(&world->tags->places);
-    free(world->tags);
+    memory_free(world->tags);
 }

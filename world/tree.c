@@ -182,7 +182,7 @@ void world_collect_oldest(World *world, uint32_t count) {
         world_properties_release(world, instance);
         world_attributes_release(world, instance);
         strings_release(&world->strings, instance->name);
-        free(instance);
+        memory_free(instance);
         world->instances.items[*index] = NULL;
         ids_release(&world->ids, *index);
     }

@@ -125,5 +125,5 @@ void waters_free(World *world) {
     array_free(&waters->near);
     array_free(&waters->pieces);
     array_free(&waters->awake);
-    free(waters);
+    memory_free(waters);
 }

@@ -17,7 +17,7 @@ void weld_loads_free(World *world) {
     array_free(&loads->lasting);
     weld_carriers_free(&loads->carriers);
     weld_network_free(&loads->network);
-    free(loads);
+    memory_free(loads);
 }
 
 static void include(World *world, InstanceId id) {

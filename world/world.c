@@ -61,10 +61,10 @@ void world_free(World *world) {
     waters_free(world);
     array_free(&world->broken);
     array_free(&world->explosions);
-    free(world->project);
+    memory_free(world->project);
     mesh_library_free(world->meshes);
     phys_world_destroy(world->physics);
-    array_each(RareDefaults, defaults, &world->rare_defaults) free(defaults->block);
+    array_each(RareDefaults, defaults, &world->rare_defaults) memory_free(defaults->block);
     array_free(&world->rare_defaults);
     array_free(&world->instances);
     array_free(&world->dirty);
@@ -73,7 +73,7 @@ void world_free(World *world) {
     map_free(&world->namesakes);
     map_free(&world->ordinals);
     strings_free(&world->strings);
-    free(world);
+    memory_free(world);
 }
 
 void world_prepare(World *world) {

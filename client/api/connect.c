@@ -1,35 +1,54 @@
 /* tumble_connect, which is all of the client that needs ENet and libsodium. */
-#include "client/client.h"
-#include "net/enet/udp.h"
+#include "client/api/guard.h"
+#include "client/api/lookup.h"
 
+#include <enet/enet.h>
+#include <pthread.h>
 #include <stdio.h>
 
 /* The second is a server's usual timeout and grace together. */
 enum { DEFAULT_HANDSHAKE_MS = 10000, DEFAULT_TIMEOUT_MS = 30000 };
 
-TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) {
+/* ENet aborts when memory runs out, unless it is given this. */
+static void keep_enet_from_aborting(void) {
+    if (enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.no_memory = memory_report_failure}) == 0)
+        enet_deinitialize();
+}
+
+static void start(TumbleClient *client, const char *address, const TumbleOptions *options) {
+    GUARD_VOID(client, start(client, address, options));
     TumbleOptions known;
     sized_read(&known, sizeof known, options);
-    TumbleClient *client = core_create(&known);
+    core_start(client, &known);
     if (options && !options->size) core_close(client, TUMBLE_CLOSE_UNUSABLE, "set the options' size to their sizeof");
-    if (client->state == TUMBLE_CLOSED) return client;
+    if (client->state == TUMBLE_CLOSED) return;
     Error err;
     Token token = {0};
     if (known.token && !token_parse(known.token, &token, &err)) {
         core_close(client, CLOSE_TOKEN, err.text);
-        return client;
+        return;
     }
     if (known.token) client->role = token.spectator ? ROLE_SPECTATOR : ROLE_PLAYER;
     UdpClientDef def = {.handshake_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_HANDSHAKE_MS,
                         .timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS,
                         .token = known.token ? &token : NULL,
                         .ping_ms = known.ping_ms};
-    bool found = net_address_parse(address ? address : "", &def.server, &err);
-    Transport *transport = found ? udp_connect(&def, &err) : NULL;
-    if (transport)
-        core_attach(client, transport);
-    else
+    bool is_name;
+    if (!net_address_parse_numeric(address, &def.server, &is_name, &err))
         core_close(client, TUMBLE_CLOSE_UNUSABLE, err.text);
+    else if (is_name)
+        lookup_start(client, address, &def);
+    else
+        lookup_connect(client, &def);
+}
+
+TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_enet_from_aborting);
+    TumbleClient *client = calloc(1, sizeof *client);
+    if (!client) return guard_stand_in();
+    client->guarded = true;
+    start(client, address ? address : "", options);
     return client;
 }
 

@@ -1,5 +1,5 @@
 /* The public functions that join the core to its transport. */
-#include "client/client.h"
+#include "client/api/guard.h"
 #include "net/transport.h"
 
 _Static_assert((int)TUMBLE_CLOSE_TRANSFERRED == (int)CLOSE_TRANSFERRED && (int)TUMBLE_SPECTATOR == (int)ROLE_SPECTATOR,
@@ -16,10 +16,21 @@ void core_attach(TumbleClient *client, Transport *transport) {
     client->sender = (Sender){send_message, transport};
 }
 
-void tumble_destroy(TumbleClient *client) {
-    if (!client) return;
+static void hang_up(TumbleClient *client) {
+    GUARD_VOID(client, hang_up(client));
     net_destroy(client->transport);
-    core_destroy(client);
+    client->transport = NULL;
+}
+
+void tumble_destroy(TumbleClient *client) {
+    if (!client || client == guard_stand_in()) return;
+    hang_up(client);
+    if (client->guarded) {
+        block_set_free(&client->blocks);
+        memory_free(client);
+    } else {
+        core_destroy(client);
+    }
 }
 
 static CloseReason reason_of_refusal(uint32_t refusal) {
@@ -54,9 +65,7 @@ static void end_poll(TumbleClient *client) {
     client->bytes_sent = traffic.bytes_sent;
     client->round_trip = server.round_trip_ms * 1e-3;
     client->silence = (double)server.silence_ms * 1e-3;
-    if (client->state != TUMBLE_CLOSED) return;
-    net_destroy(client->transport);
-    client->transport = NULL;
+    if (client->state == TUMBLE_CLOSED) hang_up(client);
 }
 
 static void end_frame(TumbleClient *client, double now) {
@@ -71,6 +80,8 @@ static void end_frame(TumbleClient *client, double now) {
 
 /* A message is read only when the events of the last have been taken, so they describe the copy as it stands. */
 int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event) {
+    if (client->exhausted) return guard_poll(client, event);
+    GUARD(client, tumble_poll(client, now, event));
     while (!core_next_event(client, event)) {
         NetEvent arrived;
         if (client->transport && client->state != TUMBLE_CLOSED && net_poll(client->transport, &arrived)) {

@@ -1,9 +1,10 @@
 /* The public functions for collision meshes. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include "world/classes/part.h"
 
 int32_t tumble_mesh(TumbleClient *client, TumbleId part, TumbleMesh *mesh) {
+    GUARD(client, tumble_mesh(client, part, mesh));
     const Replica *replica = &client->replica;
     const HeldMesh *held = meshes_need(&client->meshes, replica, replica_node(replica, instance_id_unpack(part)));
     if (!held) return 0;
@@ -20,6 +21,7 @@ int32_t tumble_mesh(TumbleClient *client, TumbleId part, TumbleMesh *mesh) {
 }
 
 int32_t tumble_add_mesh(TumbleClient *client, const char *path, const TumbleMesh *shape) {
+    GUARD(client, tumble_add_mesh(client, path, shape));
     TumbleMesh mesh;
     sized_read(&mesh, sizeof mesh, shape);
     bool sound = path && mesh.point_count && mesh.point_count <= MESH_MAX_FILE_ELEMENTS &&

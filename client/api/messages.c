@@ -17,8 +17,7 @@ void core_close(TumbleClient *client, int32_t reason, const char *text) {
     set_state(client, TUMBLE_CLOSED);
 }
 
-TumbleClient *core_create(const TumbleOptions *options) {
-    TumbleClient *client = memory_new(1, sizeof *client);
+void core_start(TumbleClient *client, const TumbleOptions *options) {
     const char *name = options->name ? options->name : "Player";
     client->role = (uint32_t)options->role;
     client->timeout_ms = options->timeout_ms, client->ping_ms = options->ping_ms;
@@ -33,6 +32,11 @@ TumbleClient *core_create(const TumbleOptions *options) {
     if (secret) snprintf(client->guest_secret, sizeof client->guest_secret, "%s", secret);
     if (client->role >= ROLE_COUNT)
         core_close(client, TUMBLE_CLOSE_UNUSABLE, "the role is neither player nor spectator");
+}
+
+TumbleClient *core_create(const TumbleOptions *options) {
+    TumbleClient *client = memory_new(1, sizeof *client);
+    core_start(client, options);
     return client;
 }
 
@@ -50,8 +54,8 @@ void core_destroy(TumbleClient *client) {
     array_free(&client->message);
     array_free(&client->codes);
     array_free(&client->calls.open);
-    free(client->next_address), free(client->next_web_address), free(client->next_token);
-    free(client);
+    memory_free(client->next_address), memory_free(client->next_web_address), memory_free(client->next_token);
+    memory_free(client);
 }
 
 void core_say_hello(TumbleClient *client) {

@@ -1,5 +1,5 @@
 /* The public functions that give poses. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include <string.h>
 
@@ -106,6 +106,7 @@ int32_t tumble_is_resting(const TumbleClient *client, TumbleId part) {
 }
 
 int32_t tumble_set_pose(TumbleClient *client, TumbleId instance, const TumblePose *given) {
+    GUARD(client, tumble_set_pose(client, instance, given));
     Pose pose;
     memcpy(&pose, given, sizeof pose);
     bool own = instance && instance == tumble_character(client);

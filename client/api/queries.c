@@ -1,5 +1,5 @@
 /* The public functions that read a client. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +17,7 @@ int32_t tumble_destination(const TumbleClient *client, TumbleDestination *destin
 }
 
 void tumble_set_focus(TumbleClient *client, float x, float y, float z) {
+    GUARD_VOID(client, tumble_set_focus(client, x, y, z));
     client->focus = vec3(x, y, z);
     client->has_focus = vec3_is_finite(client->focus);
 }

@@ -1,6 +1,6 @@
 /* Rays, casts and overlaps. A part that the game has made or changed is met as its proxy. Those are in a world of their
  * own, so that nothing that is predicted can see or touch them. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include "world/assembly.h"
 #include "world/character/crowd.h"
@@ -143,6 +143,7 @@ static bool next_world(Asking *asking) {
 }
 
 int32_t tumble_cast(TumbleClient *client, const TumbleQuery *query, const float direction[3], TumbleHit *hit) {
+    GUARD(client, tumble_cast(client, query, direction, hit));
     Asking asking;
     QueryOptions options;
     if (!begin(&asking, client, query, &options)) return 0;
@@ -169,6 +170,7 @@ int32_t tumble_cast(TumbleClient *client, const TumbleQuery *query, const float 
 }
 
 int32_t tumble_raycast(TumbleClient *client, const float origin[3], const float direction[3], TumbleHit *hit) {
+    GUARD(client, tumble_raycast(client, origin, direction, hit));
     TumbleQuery query = {sizeof query, TUMBLE_QUERY_CHARACTERS, {{origin[0], origin[1], origin[2]}}};
     return tumble_cast(client, &query, direction, hit);
 }
@@ -185,6 +187,7 @@ static int by_distance(const void *first, const void *second) {
 }
 
 uint32_t tumble_overlap(TumbleClient *client, const TumbleQuery *query, TumbleId *found, uint32_t capacity) {
+    GUARD(client, tumble_overlap(client, query, found, capacity));
     Asking asking;
     QueryOptions options;
     if (!begin(&asking, client, query, &options)) return 0;

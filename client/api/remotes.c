@@ -1,5 +1,5 @@
 /* Remote events and calls, in both directions. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include <string.h>
 
@@ -40,7 +40,7 @@ static bool write_message(TumbleClient *client, const RemoteMessage *given) {
     wire_put(&w, client->tick);
     bool valid = remote_message_is_valid(&message);
     if (valid) remote_write(&w, &message);
-    free(values);
+    memory_free(values);
     return valid && client->message.count <= PROTOCOL_MAX_REMOTE_BYTES;
 }
 
@@ -49,7 +49,7 @@ bool core_write_remote(TumbleClient *client, TumbleId remote, const TumbleValue 
     RemoteValue *items = memory_new(count, sizeof *items);
     for (uint32_t i = 0; i < count; i++) items[i] = value_import(&values[i]);
     bool written = write_message(client, &(RemoteMessage){instance_id_unpack(remote), items, count});
-    free(items);
+    memory_free(items);
     return written;
 }
 
@@ -70,11 +70,13 @@ bool core_send_remote(TumbleClient *client, const RemoteMessage *message) {
 }
 
 int32_t tumble_send(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count) {
+    GUARD(client, tumble_send(client, remote, values, count));
     return tumble_is_a(client, remote, "RemoteEvent") && core_write_remote(client, remote, values, count) &&
            send_written(client, remote);
 }
 
 uint32_t tumble_call(TumbleClient *client, TumbleId remote, const TumbleValue *values, uint32_t count) {
+    GUARD(client, tumble_call(client, remote, values, count));
     bool sent =
         is_function(client, remote) && core_write_remote(client, remote, values, count) && send_written(client, remote);
     return sent ? client->calls.last_number : 0;

@@ -1,5 +1,5 @@
 /* The public functions that give limbs and tracks. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include "world/rig/animator.h"
 #include "world/rig/skeleton.h"
@@ -22,6 +22,7 @@ static TumbleId original_of(const TumbleClient *client, const Instance *copy) {
 }
 
 uint32_t tumble_limbs(TumbleClient *client, TumbleId id, TumbleLimb *limbs, uint32_t capacity) {
+    GUARD(client, tumble_limbs(client, id, limbs, capacity));
     const Instance *copy = copy_of(client, id);
     const Character *character = copy && copy->class == &character_class ? (const Character *)copy : NULL;
     TumblePose drawn;
@@ -51,6 +52,7 @@ uint32_t tumble_limbs(TumbleClient *client, TumbleId id, TumbleLimb *limbs, uint
 }
 
 uint32_t tumble_tracks(TumbleClient *client, TumbleId id, TumbleTrack *tracks, uint32_t capacity) {
+    GUARD(client, tumble_tracks(client, id, tracks, capacity));
     const Instance *copy = copy_of(client, id);
     if (!copy) return 0;
     const World *world = client->play.colliders.world;

@@ -1,4 +1,4 @@
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include "base/utf8.h"
 #include "world/rig/tool.h"
@@ -197,6 +197,7 @@ static void update(TumbleClient *client) {
 }
 
 void tumble_set_input(TumbleClient *client, const TumbleInput *input) {
+    GUARD_VOID(client, tumble_set_input(client, input));
     TumbleInput known;
     sized_read(&known, sizeof known, input);
     PlayerInput *given = &client->controls.given;
@@ -211,6 +212,7 @@ void tumble_set_input(TumbleClient *client, const TumbleInput *input) {
 }
 
 int32_t tumble_set_action(TumbleClient *client, const char *name, float value) {
+    GUARD(client, tumble_set_action(client, name, value));
     if (!name || !input_set_action(&client->controls.given, name, input_quantise(value))) return 0;
     client->play.active = true;
     update(client);
@@ -218,6 +220,7 @@ int32_t tumble_set_action(TumbleClient *client, const char *name, float value) {
 }
 
 int32_t tumble_set_key(TumbleClient *client, const char *name, float value) {
+    GUARD(client, tumble_set_key(client, name, value));
     int key = name ? key_find(name, strlen(name)) : -1;
     if (key < 0) return 0;
     client->controls.keys[key] = client->controls.typing ? 0 : max_f(0, input_share(input_quantise(value)));
@@ -227,12 +230,14 @@ int32_t tumble_set_key(TumbleClient *client, const char *name, float value) {
 }
 
 void tumble_set_typing(TumbleClient *client, int32_t typing) {
+    GUARD_VOID(client, tumble_set_typing(client, typing));
     client->controls.typing = typing;
     if (typing) memset(client->controls.keys, 0, sizeof client->controls.keys);
     update(client);
 }
 
 void tumble_set_camera(TumbleClient *client, const TumbleCamera *given) {
+    GUARD_VOID(client, tumble_set_camera(client, given));
     TumbleCamera camera;
     Pose pose;
     Controls *controls = &client->controls;

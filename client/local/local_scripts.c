@@ -81,7 +81,7 @@ static int push_values(LocalScripts *local, const RemoteMessage *given) {
     }
     int count =
         remote_push_arguments(local->scripts.sandbox->main, &(RemoteMessage){given->remote, values, given->count});
-    free(values);
+    memory_free(values);
     return count;
 }
 
@@ -349,5 +349,5 @@ void local_scripts_destroy(LocalScripts *local) {
     map_free(&local->own_places);
     array_free(&local->early);
     arena_free(&local->early_memory);
-    free(local);
+    memory_free(local);
 }

@@ -120,6 +120,6 @@ void play_report(Play *play, Wire *w) {
 void play_free(Play *play) {
     if (play->prediction) mover_free(&play->prediction->mover);
     if (play->prediction) scene_free(&play->prediction->scene);
-    free(play->prediction);
+    memory_free(play->prediction);
     colliders_reset(&play->colliders);
 }

@@ -100,7 +100,7 @@ void modules_destroy(Modules *modules) {
     array_free(&modules->made);
     array_free(&modules->loosed);
     array_free(&modules->provisionals);
-    free(modules);
+    memory_free(modules);
 }
 
 /* The next sync restores what the server has set, and the next load what it has told the owner. That leaves defaults.

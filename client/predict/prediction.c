@@ -1,5 +1,5 @@
 /* Runs the mover ahead of the server on the copy of the colliders, and goes back whenever the server has its say. */
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include "world/assembly.h"
 #include "world/character/crowd.h"
@@ -12,6 +12,7 @@
 #define EXTRAPOLATION_STUDS 40.0f /* around the character, within which anchored movers are carried forward */
 
 void tumble_predict(TumbleClient *client) {
+    GUARD_VOID(client, tumble_predict(client));
     if (!client->play.prediction) client->play.prediction = memory_new(1, sizeof(Prediction));
     client->play.active = true;
 }

@@ -1,4 +1,4 @@
-#include "client/client.h"
+#include "client/api/guard.h"
 
 #include "world/classes/controls.h"
 
@@ -183,16 +183,19 @@ bool overrides_set(TumbleClient *client, TumbleId instance, bool attribute, cons
 }
 
 int32_t tumble_set_property(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *given) {
+    GUARD(client, tumble_set_property(client, instance, name, given));
     Value value;
     return name && import_value(given, &value) && overrides_set(client, instance, false, name, value);
 }
 
 int32_t tumble_set_attribute(TumbleClient *client, TumbleId instance, const char *name, const TumbleValue *given) {
+    GUARD(client, tumble_set_attribute(client, instance, name, given));
     Value value;
     return name && import_value(given, &value) && overrides_set(client, instance, true, name, value);
 }
 
 TumbleId tumble_add_part(TumbleClient *client) {
+    GUARD(client, tumble_add_part(client));
     Replica *replica = &client->replica;
     uint32_t class = 0;
     while (class < replica->classes.count && strcmp(replica->classes.items[class].name, part_class.name) != 0) class ++;
@@ -211,6 +214,7 @@ TumbleId tumble_add_part(TumbleClient *client) {
 }
 
 int32_t tumble_remove_part(TumbleClient *client, TumbleId part) {
+    GUARD(client, tumble_remove_part(client, part));
     Node *node = changeable(client, part);
     if (!node || !is_local(node)) return 0;
     uint32_t index = node->id.index - REPLICA_FIRST_LOCAL;

@@ -1,8 +1,11 @@
 /* Compares the copy with the server's checksums. */
-#include "client/client.h"
+#include "client/api/guard.h"
 #include "proto/check.h"
 
-void tumble_set_checking(TumbleClient *client, int32_t on) { client->checking = on; }
+void tumble_set_checking(TumbleClient *client, int32_t on) {
+    GUARD_VOID(client, tumble_set_checking(client, on));
+    client->checking = on;
+}
 
 static uint32_t hash_of(const Replica *replica, const Node *node) {
     uint32_t index = node->id.index, parent = node->parent ? node->parent->id.index : NO_INDEX;

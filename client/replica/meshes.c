@@ -121,8 +121,8 @@ void meshes_read(Meshes *meshes, Replica *replica, Wire *record) {
 
 void meshes_release(Meshes *meshes) {
     array_each(HeldMesh, mesh, &meshes->held) {
-        free(mesh->name);
-        free(mesh->path);
+        memory_free(mesh->name);
+        memory_free(mesh->path);
         mesh_data_free(&mesh->data);
         array_free(&mesh->first_triangles);
     }

@@ -10,7 +10,7 @@ static void report(Replica *replica, int32_t kind, const Node *node, const char 
 }
 
 void named_release(Named *named) {
-    free(named->name);
+    memory_free(named->name);
     value_release(named->value);
 }
 
@@ -183,9 +183,9 @@ void node_free(Node *node) {
     array_free(&node->settings);
     clear_named(&node->attributes);
     if (node->changes) clear_named(&node->changes->properties), clear_named(&node->changes->attributes);
-    free(node->changes);
-    free(node->track);
-    free(node);
+    memory_free(node->changes);
+    memory_free(node->track);
+    memory_free(node);
 }
 
 static void remove_node(Replica *replica, Node *node) {
@@ -261,7 +261,7 @@ void replica_apply(Replica *replica, uint32_t kind, Wire *record) {
 }
 
 void replica_clear_events(Replica *replica) {
-    array_each(char *, name, &replica->event_names) free(*name);
+    array_each(char *, name, &replica->event_names) memory_free(*name);
     replica->events.count = replica->event_names.count = 0;
 }
 
@@ -279,7 +279,7 @@ void replica_free(Replica *replica) {
     array_each(ReplicaClass, class, &replica->classes) {
         array_each(Named, property, &class->properties) named_release(property);
         array_free(&class->properties);
-        free(class->name);
+        memory_free(class->name);
     }
     array_free(&replica->classes);
     array_free(&replica->nodes);

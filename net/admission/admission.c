@@ -32,12 +32,12 @@ Admission *admission_create(const AdmissionDef *def) {
 
 void admission_destroy(Admission *admission) {
     if (!admission) return;
-    array_each(char *, id, &admission->server_ids) free(*id);
+    array_each(char *, id, &admission->server_ids) memory_free(*id);
     array_free(&admission->server_ids);
     spent_free(&admission->spent);
     map_free(&admission->connections);
     sodium_memzero(admission, sizeof *admission);
-    free(admission);
+    memory_free(admission);
 }
 
 void admission_add_server_id(Admission *admission, const char *id) {

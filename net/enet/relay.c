@@ -48,7 +48,7 @@ static void take_in(Side *from, Side *to, double now) {
 }
 
 static void pass_on(Side *side, double now) {
-    for (LinkDatagram due; link_receive(&side->outgoing, now, &due); free(due.bytes))
+    for (LinkDatagram due; link_receive(&side->outgoing, now, &due); memory_free(due.bytes))
         socket_send(side->socket, side->peer, due.bytes, due.count);
 }
 
@@ -77,7 +77,7 @@ void relay_destroy(Relay *relay) {
     link_free(&relay->client.outgoing);
     link_free(&relay->server.outgoing);
     enet_deinitialize();
-    free(relay);
+    memory_free(relay);
 }
 
 NetAddress relay_address(const Relay *relay) { return socket_local_address(relay->client.socket); }

@@ -54,7 +54,7 @@ ServerHandshake *server_handshake_create(const UdpServerDef *def) {
 void server_handshake_destroy(ServerHandshake *handshake) {
     if (!handshake) return;
     sodium_memzero(handshake, sizeof *handshake);
-    free(handshake);
+    memory_free(handshake);
 }
 
 void server_handshake_begin_poll(ServerHandshake *handshake) {

@@ -34,9 +34,9 @@ static void destroy(Transport *transport) {
     array_free(&host->notices);
     array_free(&host->inbox);
     array_free(&host->outbox);
-    free(host->client);
-    free(host->peers);
-    free(host);
+    memory_free(host->client);
+    memory_free(host->peers);
+    memory_free(host);
 }
 
 static bool wait_readable(const UdpHost *host, uint32_t milliseconds) {
@@ -220,8 +220,8 @@ static UdpHost *create(NetAddress local, bool dual_stack, uint32_t peer_count, N
     ENetHost *enet = enet_initialize() == 0 ? enet_host_create(&address, peer_count, CHANNEL_COUNT, 0, 0) : NULL;
     if (!enet) {
         error_set(err, "%s", strerror(errno));
-        free(peers);
-        free(host);
+        memory_free(peers);
+        memory_free(host);
         enet_deinitialize();
         return NULL;
     }
@@ -263,7 +263,7 @@ Transport *udp_connect(const UdpClientDef *def, Error *err) {
     UdpHost *host = create(wildcard_like(def->server), false, 1, (NetLimits){def->handshake_ms, def->timeout_ms},
                            def->token != NULL, err);
     if (!host) {
-        free(handshake);
+        memory_free(handshake);
         return NULL;
     }
     host->client = handshake;

@@ -29,6 +29,6 @@ bool link_receive(Link *link, double now, LinkDatagram *datagram) {
 }
 
 void link_free(Link *link) {
-    array_each(LinkDatagram, datagram, &link->in_flight) free(datagram->bytes);
+    array_each(LinkDatagram, datagram, &link->in_flight) memory_free(datagram->bytes);
     array_free(&link->in_flight);
 }

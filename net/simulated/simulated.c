@@ -51,7 +51,7 @@ static bool take_message(SimulatedEnd *end, Lanes *lanes, NetEvent *event) {
 
 static bool poll_events(Transport *transport, NetEvent *event) {
     SimulatedEnd *end = (SimulatedEnd *)transport;
-    free(end->delivered);
+    memory_free(end->delivered);
     end->delivered = NULL;
     for (uint32_t peer = 0; peer < end->connections.count; peer++) {
         Lanes *lanes = lanes_of(end, peer, false);
@@ -110,7 +110,7 @@ static uint32_t count_peers(const Transport *transport) {
 
 static void free_lanes(Lanes *lanes) {
     link_free(&lanes->unreliable);
-    array_each(LinkDatagram, message, &lanes->reliable) free(message->bytes);
+    array_each(LinkDatagram, message, &lanes->reliable) memory_free(message->bytes);
     array_free(&lanes->reliable);
 }
 
@@ -120,11 +120,11 @@ static void destroy(Transport *transport) {
     for (uint32_t peer = 0; end->is_server && peer < end->connections.count; peer++) {
         free_lanes(&end->connections.items[peer]->to_server);
         free_lanes(&end->connections.items[peer]->to_client);
-        free(end->connections.items[peer]);
+        memory_free(end->connections.items[peer]);
     }
     array_free(&end->connections);
-    free(end->delivered);
-    free(end);
+    memory_free(end->delivered);
+    memory_free(end);
 }
 
 static SimulatedEnd *create(const double *clock, bool is_server) {

@@ -117,9 +117,9 @@ static void take_frame(PipeOwner *owner, Pipe *pipe, const uint8_t *bytes, size_
 
 static void pass_on_due(Dialer *dialer, double now) {
     for (int lane = 0; lane < 2; lane++) {
-        for (LinkDatagram frame; link_receive(&dialer->down.lanes[lane], now, &frame); free(frame.bytes))
+        for (LinkDatagram frame; link_receive(&dialer->down.lanes[lane], now, &frame); memory_free(frame.bytes))
             read_frame(dialer, frame.bytes, frame.count);
-        for (LinkDatagram frame; link_receive(&dialer->up.lanes[lane], now, &frame); free(frame.bytes))
+        for (LinkDatagram frame; link_receive(&dialer->up.lanes[lane], now, &frame); memory_free(frame.bytes))
             if (isfinite(now)) dialer->pipe->methods->send(dialer->pipe, lane, frame.bytes, frame.count);
     }
 }
@@ -187,8 +187,8 @@ static void destroy(Transport *transport) {
     if (dialer->carrier) dialer->carrier->flush(dialer->carrier), dialer->carrier->destroy(dialer->carrier);
     channel_free(&dialer->channel);
     array_free(&dialer->events.bytes);
-    free((char *)dialer->def.token);
-    free(dialer);
+    memory_free((char *)dialer->def.token);
+    memory_free(dialer);
 }
 
 PipeOwner *dialer_create(const DialerDef *def) {

@@ -133,5 +133,5 @@ void phys_memory_free(PhysMemory *memory) {
     array_free(&memory->joints);
     array_free(&memory->pairs);
     array_free(&memory->contacts);
-    free(memory);
+    memory_free(memory);
 }

@@ -50,14 +50,14 @@ void phys_world_destroy(PhysWorld *physics) {
                       physics->joint_edges.items, physics->active_joints.items,  physics->scratches,
                       physics->links.items,       physics->sensors.items,        physics->edge_candidates.items,
                       physics->growths.items,     physics->buoyancies.items,     physics->payloads.items};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) memory_free(blocks[i]);
     IdPool *pools[] = {&physics->body_ids, &physics->collider_ids, &physics->joint_ids};
     for (size_t i = 0; i < COUNT_OF(pools); i++) ids_free(pools[i]);
     boxes_free(&physics->broadphase);
     pairs_free(&physics->pair_index);
     events_free(&physics->events);
     arena_free(&physics->arena);
-    free(physics);
+    memory_free(physics);
 }
 
 void phys_world_set_gravity(PhysWorld *physics, Vec3 gravity) {

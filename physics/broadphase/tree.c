@@ -224,11 +224,11 @@ size_t tree_memory(const Tree *tree) {
 void tree_free(Tree *tree) {
     TreeNodes *t = tree->nodes;
     if (!t) return;
-    free(t->block);
+    memory_free(t->block);
     array_free(&t->places);
     array_free(&t->waiting);
     array_free(&t->building);
     array_free(&t->reinserts);
-    free(t);
+    memory_free(t);
     tree->nodes = NULL;
 }

@@ -217,7 +217,7 @@ static void try_flat_cuts(const Voxels *voxels, const Layers *layers, const Inde
         try_cut(layers, low, low + 1, faces[low].at + PAST_THE_FACE, best);
     if (low < high && faces[high].area >= LEAST_FLAT_AREA && !voxels->is_simple)
         try_cut(layers, high - 1, high, faces[high].at - PAST_THE_FACE, best);
-    free(faces);
+    memory_free(faces);
 }
 
 static Vec3 with_coordinate(Vec3 v, int axis, float value) {
@@ -237,7 +237,7 @@ static double look_ahead(const Search *search, const Cell *cell) {
         Layers layers = scan_layers(search, cell, axis);
         if (!axis) least = layers.high < 0 ? 0 : cost_of(search, &layers.up_to[layers.high]);
         least = fmin(least, best_even_cut(&layers, FOLLOWING_CUTS, false).cost);
-        free(layers.up_to);
+        memory_free(layers.up_to);
     }
     return least;
 }
@@ -251,7 +251,7 @@ bool cut_cell(const Voxels *voxels, const Cell *cell, const IndexArray *triangle
         if (!axis && layers.high >= 0) scatter_probes(&search, cell, &layers.up_to[layers.high]);
         Cut cut = best_even_cut(&layers, EVEN_CUTS, true);
         try_flat_cuts(voxels, &layers, triangles, &cut);
-        free(layers.up_to);
+        memory_free(layers.up_to);
         if (cut.cost == INFINITY) continue;
         divide(cell, cut, sides);
         cut.cost += look_ahead(&search, &sides[0]) + look_ahead(&search, &sides[1]);

@@ -101,7 +101,7 @@ static Piece whole_piece(const Voxels *voxels, uint32_t first_triangle, uint32_t
 
 static void free_piece(Piece *piece) {
     array_free(&piece->triangles);
-    free((void *)piece->hull.points);
+    memory_free((void *)piece->hull.points);
     piece->hull = (Hull){0};
 }
 
@@ -153,7 +153,7 @@ static void list_mergers(const Voxels *voxels, const Pieces *pieces, uint32_t b,
             continue;
         float error = error_of(voxels, &both, allowed), reach = vec3_length(aabb_half(both.bounds));
         if (error <= allowed) array_push(mergers, (Merger){a, b, error, error + reach / voxels->longest});
-        free((void *)both.points);
+        memory_free((void *)both.points);
     }
 }
 

@@ -134,7 +134,7 @@ static void find_distances(Voxels *voxels) {
         for (size_t block = 0; block < count; block += stride * (size_t)voxels->size[axis])
             for (size_t i = 0; i < stride; i++)
                 spread_line(distances + block + i, stride, voxels->size[axis], envelope);
-        free(envelope);
+        memory_free(envelope);
     }
 }
 
@@ -155,9 +155,9 @@ bool voxels_create(Voxels *voxels, const PhysTriangles *mesh, int resolution) {
 }
 
 void voxels_free(Voxels *voxels) {
-    free(voxels->points);
-    free(voxels->cells);
-    free(voxels->squared_distances);
+    memory_free(voxels->points);
+    memory_free(voxels->cells);
+    memory_free(voxels->squared_distances);
 }
 
 bool voxels_contain(const Voxels *voxels, Vec3 point) {

@@ -13,15 +13,15 @@ void phys_geometry_retain(PhysGeometry *geometry) {
 
 void phys_geometry_release(PhysGeometry *geometry) {
     if (!geometry || --geometry->references) return;
-    for (uint32_t i = 0; i < geometry->hulls.count; i++) free((void *)geometry->hulls.hulls[i].points);
-    free(geometry->hulls.hulls);
-    free(geometry->mesh.triangles);
+    for (uint32_t i = 0; i < geometry->hulls.count; i++) memory_free((void *)geometry->hulls.hulls[i].points);
+    memory_free(geometry->hulls.hulls);
+    memory_free(geometry->mesh.triangles);
     tree_free(&geometry->mesh.tree);
-    free(geometry->field.heights);
-    free(geometry->field.normals);
+    memory_free(geometry->field.heights);
+    memory_free(geometry->field.normals);
     array_each(Silhouette, silhouette, &geometry->silhouettes) phys_geometry_release(silhouette->geometry);
     array_free(&geometry->silhouettes);
-    free(geometry);
+    memory_free(geometry);
 }
 
 PhysShape phys_geometry_shape(PhysGeometry *geometry) { return (PhysShape){geometry->kind, geometry->half, geometry}; }

@@ -157,8 +157,8 @@ static bool wrap_solid(Hull *hull, const Vec3 *points, uint32_t count, Error *er
     /* Merging with a tolerance can go wrong on a surface that is barely curved; without one it cannot. */
     bool wrapped = wrap_into_faces(&draft, all, count, SHELL_TOLERANCE) || wrap_into_faces(&draft, all, count, 0);
     if (wrapped) *hull = pack(&draft, points);
-    free(grid);
-    free(all);
+    memory_free(grid);
+    memory_free(all);
     return wrapped || fail(err, "its points hold no volume");
 }
 
@@ -189,6 +189,6 @@ bool hull_build(Hull *hull, const Vec3 *points, uint32_t count, Error *err) {
     for (uint32_t i = 0; i < count; i++)
         doubled[i] = vec3_add(points[i], lift), doubled[count + i] = vec3_sub(points[i], lift);
     bool wrapped = wrap_solid(hull, doubled, 2 * count, err);
-    free(doubled);
+    memory_free(doubled);
     return wrapped;
 }

@@ -122,6 +122,6 @@ bool shell_wrap(Shell *shell, const uint32_t *chosen, uint32_t count) {
         for (uint32_t i = 0; i < count; i++) outside[i].face = renamed[outside[i].face];
         count = assign_faces(shell, first_new, outside, count);
     }
-    free(outside);
+    memory_free(outside);
     return true;
 }

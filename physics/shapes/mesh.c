@@ -71,7 +71,7 @@ static void find_neighbors(Triangle *triangles, const IndexArray *corners) {
         }
     }
     map_free(&edges);
-    free(earlier);
+    memory_free(earlier);
 }
 
 /* Welds the points and leaves out triangles that are repeated or have no area. Returns how many remain. */
@@ -91,7 +91,7 @@ static uint32_t make_triangles(const Vec3 *points, uint32_t point_count, const u
         triangles[kept++] = triangle;
     }
     map_free(&seen);
-    free(firsts);
+    memory_free(firsts);
     find_neighbors(triangles, &welded);
     array_free(&welded);
     return kept;
@@ -112,7 +112,7 @@ PhysGeometry *phys_mesh_create(const Vec3 *points, uint32_t point_count, const u
     Mesh mesh = {memory_new(triangle_count, sizeof(Triangle))};
     uint32_t count = make_triangles(points, point_count, corners, triangle_count, mesh.triangles);
     if (!count) {
-        free(mesh.triangles);
+        memory_free(mesh.triangles);
         error_set(err, "the mesh has no triangle with an area");
         return NULL;
     }

@@ -69,7 +69,7 @@ static PhysGeometry *extrude_field(const PhysGeometry *geometry) {
     float *heights = memory_new((size_t)n * n, sizeof *heights);
     for (uint32_t i = 0; i < n * n; i++) heights[i] = (before[i % n] + after[i % n]) / 2;
     PhysGeometry *made = phys_height_field_create(heights, n, 2 * geometry->half.x, 2 * geometry->half.z, NULL);
-    free(heights);
+    memory_free(heights);
     return made;
 }
 

@@ -47,7 +47,7 @@ void *sandbox_allocate(void *context, void *block, size_t old_size, size_t new_s
     if (!new_size) {
         if (!header) return NULL;
         sandbox->tables -= !!(*header & IS_TABLE);
-        free(header - !!(*header & IS_THREAD));
+        memory_free(header - !!(*header & IS_THREAD));
         return NULL;
     }
     ScriptGroup *group = sandbox->actor ? sandbox->actor->group : sandbox->recipient;

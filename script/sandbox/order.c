@@ -74,7 +74,7 @@ static void push_sorted_keys(lua_State *lua, int table, Census census) {
         lua_rawgeti(lua, sorted + 1, keys[i].place);
         lua_rawseti(lua, sorted, i + 1);
     }
-    if (keys != few) free(keys);
+    if (keys != few) memory_free(keys);
     lua_settop(lua, sorted);
 }
 

@@ -25,10 +25,10 @@ void sandbox_destroy(Sandbox *sandbox) {
     if (!sandbox) return;
     lua_close(sandbox->main);
     array_each(Actor *, actor, &sandbox->actors) {
-        free((*actor)->name);
-        free(*actor);
+        memory_free((*actor)->name);
+        memory_free(*actor);
     }
-    array_each(ScriptGroup *, group, &sandbox->groups) free(*group);
+    array_each(ScriptGroup *, group, &sandbox->groups) memory_free(*group);
     array_free(&sandbox->actors);
     array_free(&sandbox->groups);
     array_free(&sandbox->ended);
@@ -36,7 +36,7 @@ void sandbox_destroy(Sandbox *sandbox) {
     array_free(&sandbox->sleepers);
     array_free(&sandbox->metatables);
     map_free(&sandbox->actor_places);
-    free(sandbox);
+    memory_free(sandbox);
 }
 
 static void report_stop(const Sandbox *sandbox, const Actor *actor) {
@@ -74,8 +74,8 @@ void sandbox_sweep(Sandbox *sandbox) {
         map_put(&sandbox->actor_places, array_last(&sandbox->actors)->id, place);
         map_remove(&sandbox->actor_places, actor->id);
         array_swap_remove(&sandbox->actors, place);
-        free(actor->name);
-        free(actor);
+        memory_free(actor->name);
+        memory_free(actor);
     }
     sandbox->ended.count = 0;
 }

@@ -254,7 +254,7 @@ static void flush(World *world, Instance *instance, uint32_t effects) {
 static void release(World *world, Instance *instance) {
     (void)world;
     array_free(&((Character *)instance)->touches);
-    free(((Character *)instance)->referee);
+    memory_free(((Character *)instance)->referee);
 }
 
 const Class character_class = {

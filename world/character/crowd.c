@@ -101,7 +101,7 @@ void crowd_free(World *world) {
     map_free(&crowd->payload_places);
     crowd_grid_free(&crowd->grid);
     crowd_grid_free(&crowd->blocker_grid);
-    free(crowd);
+    memory_free(crowd);
 }
 
 void character_notify(const World *world, const Instance *instance, const char *property) {

@@ -18,7 +18,7 @@ void groups_free(World *world) {
     if (!world->groups) return;
     for (int i = 1; i < PHYS_GROUP_COUNT; i++) strings_release(&world->strings, world->groups->names[i]);
     array_free(&world->groups->declared);
-    free(world->groups);
+    memory_free(world->groups);
 }
 
 static void groups_mark(World *world) {

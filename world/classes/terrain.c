@@ -115,7 +115,7 @@ static NumberList resampled(const Terrain *terrain, int property, uint32_t n) {
                     ? phys_height_field_height(field_of(terrain), (u - 0.5f) * size.x, (v - 0.5f) * size.z)
                     : old.items[nearest_line(v, m) * m + nearest_line(u, m)];
         }
-    free((void *)old.items);
+    memory_free((void *)old.items);
     return (NumberList){items, n * n};
 }
 
@@ -170,7 +170,7 @@ bool world_terrain_patch(World *world, Terrain *terrain, const Property *propert
         float *whole = memory_new((size_t)n * n, sizeof *whole);
         copy_patch(whole, patch, numbers.items);
         bool set = world_set(world, instance, property, (Value){TYPE_NUMBERS, .numbers = {whole, n * n}}, err);
-        free(whole);
+        memory_free(whole);
         return set;
     }
     world_flush(world);

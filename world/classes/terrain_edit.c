@@ -49,7 +49,7 @@ static bool brush_end(Brush *brush, World *world, Terrain *terrain, int row, boo
     NumberList numbers = {brush->numbers, changed ? brush->patch.columns * brush->patch.rows : 0};
     bool written =
         !changed || world_terrain_patch(world, terrain, &terrain_class.properties[row], brush->patch, numbers, err);
-    free(brush->numbers);
+    memory_free(brush->numbers);
     return written;
 }
 

@@ -43,6 +43,6 @@ bool world_terrain_generate(World *world, Terrain *terrain, int64_t seed, float 
                                               (z / cells - 0.5) * size.z / breadth);
     bool set = world_set(world, &terrain->part.instance, &terrain_class.properties[TERRAIN_PROPERTY_HEIGHTS],
                          (Value){TYPE_NUMBERS, .numbers = {heights, n * n}}, err);
-    free(heights);
+    memory_free(heights);
     return set;
 }

@@ -34,5 +34,5 @@ static inline void rigs_free(Rigs *rigs) {
     array_free(&rigs->tracks);
     map_free(&rigs->animators);
     array_free(&rigs->tools);
-    free(rigs);
+    memory_free(rigs);
 }

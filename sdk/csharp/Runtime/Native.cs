@@ -160,6 +160,7 @@ namespace Tumble
         public const int JOINING = 1;
         public const int JOINED = 2;
         public const int CLOSED = 3;
+        public const int CLOSE_NO_MEMORY = -2;
         public const int CLOSE_UNUSABLE = -1;
         public const int CLOSE_LOST = 0;
         public const int CLOSE_VERSION = 1;

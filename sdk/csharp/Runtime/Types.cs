@@ -48,6 +48,7 @@ namespace Tumble
 
     public enum CloseReason
     {
+        NoMemory = Native.CLOSE_NO_MEMORY,
         Unusable = Native.CLOSE_UNUSABLE, Lost = Native.CLOSE_LOST, Version = Native.CLOSE_VERSION,
         Full = Native.CLOSE_FULL, Shutdown = Native.CLOSE_SHUTDOWN, Malformed = Native.CLOSE_MALFORMED,
         TooSlow = Native.CLOSE_TOO_SLOW, NoHello = Native.CLOSE_NO_HELLO, AddressLimit = Native.CLOSE_ADDRESS_LIMIT,

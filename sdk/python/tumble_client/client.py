@@ -27,6 +27,7 @@ class State(enum.IntEnum):
 
 
 class CloseReason(enum.IntEnum):
+    NO_MEMORY = abi.CLOSE_NO_MEMORY
     UNUSABLE = abi.CLOSE_UNUSABLE
     LOST = abi.CLOSE_LOST
     VERSION = abi.CLOSE_VERSION

@@ -1,5 +1,6 @@
 """The C library: the one in this package, or else the system's."""
 import ctypes
+import platform
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -7,11 +8,14 @@ from typing import Any
 
 from . import abi
 
-NAME = {"win32": "libtumble-client-0.dll", "darwin": "libtumble-client.0.dylib"}.get(sys.platform,
-                                                                                     "libtumble-client.so.0")
-PACKED = Path(__file__).with_name(NAME)
+SYSTEM, PACKED_NAME, INSTALLED_NAME = {
+    "win32": ("win", "tumble-client.dll", "libtumble-client-0.dll"),
+    "darwin": ("osx", "libtumble-client.dylib", "libtumble-client.0.dylib"),
+}.get(sys.platform, ("linux", "libtumble-client.so", "libtumble-client.so.0"))
+PROCESSOR = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "x64"
+PACKED = Path(__file__).parent / "native" / f"{SYSTEM}-{PROCESSOR}" / PACKED_NAME
 
-lib = ctypes.CDLL(str(PACKED) if PACKED.exists() else NAME)
+lib = ctypes.CDLL(str(PACKED) if PACKED.exists() else INSTALLED_NAME)
 for name, (result, *parameters) in abi.FUNCTIONS.items():
     getattr(lib, name).restype, getattr(lib, name).argtypes = result, parameters
 
