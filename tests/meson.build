@@ -26,3 +26,6 @@ foreach name, program : test_programs
     c_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-Wno-vla'],
     override_options: ['optimization=1'], build_by_default: false), timeout: 600)
 endforeach
+
+executable('starved-client', 'programs/starved_client.c', dependencies: client_dep, build_by_default: false,
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free')

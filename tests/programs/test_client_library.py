@@ -11,7 +11,8 @@ import pytest
 
 from harness import BUILD, ROOT, floor
 from install_harness import needs_a_plain_library
-from test_network import until
+from operating_harness import serve_game
+from test_network import CRATES, until
 
 sys.path.insert(0, str(ROOT / "tools"))
 import client_header  # noqa: E402
@@ -25,12 +26,13 @@ ISO_C = """abort calloc free malloc realloc qsort bsearch strtod strtol strtoll 
     islower ispunct isspace isupper isxdigit""".split()
 ISO_MATHS = """ceil copysign fabs floor fmax fmin fmod frexp ldexp llrint llround lrint lround modf nearbyint nextafter
     remainder rint round sqrt trunc""".split()
-IN_WINDOWS_TOO = ["freeaddrinfo", "getaddrinfo", "getsockopt", "inet_ntop", "strnlen"]
-BEHIND_IFDEF = ["sendmmsg", "clock_gettime"]
+IN_WINDOWS_TOO = """bind connect freeaddrinfo getaddrinfo getsockname getsockopt inet_ntop nanosleep pthread_create
+    pthread_detach pthread_once recvfrom sendto setsockopt socket strnlen""".split()
+BEHIND_IFDEF = ["sendmmsg", "clock_gettime", "close", "poll"]
 GLIBC_ALIAS = r"^__isoc\d\d_(\w+)|^__(\w+)_chk$|^(fopen)64$"
 # How compilers and the GNU C library spell errno, assert, ctype.h, string functions and their own checks.
 TOOLCHAIN = r"_GLOBAL_OFFSET_TABLE_|__(errno_location|assert_fail|ctype_\w+|stack_chk_\w+|cpu_\w+|cxa_finalize" \
-    r"|gmon_start__|popcount\w+|aarch64_\w+|(a|t|ub)san_\w+)|_ITM_\w+|bcmp|stpcpy"
+    r"|gmon_start__|popcount\w+|aarch64_\w+|(a|t|ub)san_\w+)|_ITM_\w+|bcmp|stpcpy|_?(set|long)jmp|__tls_get_addr"
 
 
 def output(*words, **more):
@@ -61,7 +63,29 @@ def test_it_calls_nothing_that_windows_or_macos_lacks(library):
 def test_it_has_no_variables_of_its_own():
     table = output("objdump", "--syms", STATIC)
     writable = re.findall(r" O (?!\.data\.rel\.ro)\.t?(?:data|bss)\S*\s+\w+\s+(?:\.hidden )?(\S+)", table)
-    assert " O .rodata" in table and [name for name in writable if not name.startswith(("__", "."))] == []
+    assert " O .rodata" in table and [name for name in writable if not name.startswith(("__", ".", "once"))] == []
+
+
+def test_every_function_that_may_allocate_is_guarded():
+    source = "".join(file.read_text() for file in (ROOT / "client").rglob("*.c"))
+    changing = {name for name, (_, parameters) in INTERFACE.functions.items() if parameters[:1] == ["TumbleClient *"]}
+    assert changing - set(re.findall(r"GUARD\w*\(client, (\w+)", source)) == {"tumble_destroy", "tumble_wait"}
+
+
+def test_all_that_it_links_frees_through_base_memory():
+    """Or else a block would stay on its client's list, and be freed twice."""
+    libraries = [*BUILD.glob("client/libclient*.a"), *BUILD.glob("script/*.a"), *BUILD.glob("proto/*.a"),
+                 *BUILD.glob("world/*.a"), *BUILD.glob("physics/*.a"), BUILD / "base/libbase.a",
+                 *(BUILD / f"net/lib{name}.a" for name in ("net", "udp", "admission"))]
+    callers = re.findall(r"([\w.]+)\.c\.o: +U free$", output("nm", "-A", "-u", *libraries), flags=re.M)
+    assert set(callers) == {"api_lookup", "block_set", "memory"}
+
+
+def test_running_out_of_memory_at_any_time_closes_the_client_and_frees_all(serve, tmp_path):
+    output("ninja", "-C", BUILD, "tests/starved-client")
+    local = {"class": "LocalScript", "name": "Busy", "source": "while true do local t = {task.wait(), {}} end"}
+    server = serve_game(serve, tmp_path, objects=[*CRATES[1:], {"class": "RemoteEvent", "name": "Echo"}, local])
+    assert int(output(BUILD / "tests/starved-client", server.game)) > 50
 
 
 def test_the_header_is_strict_c99_and_c_plus_plus():

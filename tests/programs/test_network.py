@@ -39,7 +39,7 @@ class Server:
     def __init__(self, log, words, environment):
         self.log, self.exit_status = log, 0
         with log.open("w") as to:
-            self.process = subprocess.Popen([TUMBLED, *words, *LOOPBACK], stderr=to, env={**os.environ, **environment})
+            self.process = subprocess.Popen([TUMBLED, *LOOPBACK, *words], stderr=to, env={**os.environ, **environment})
 
     def wait_until_up(self):
         until(lambda: "serving" in self.log.read_text() or self.process.poll() is not None)

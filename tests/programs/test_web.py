@@ -217,3 +217,13 @@ def test_the_full_the_kicked_and_the_drained_are_told_and_stay_away(serve, tmp_p
         assert.equal((await client.next("closed"))[0].reason, "shutdown");
         assert.equal(rude.state, "closed");""", site=server.site, pid=server.process.pid)
     assert server.log.read_text().count("Rude") == 2
+
+
+@pytest.mark.skipif(not has_ipv6(), reason="this machine has no IPv6")
+@pytest.mark.parametrize("link", [[], ["--loss", 3, "--latency", 10]])
+def test_native_bots_play_over_ipv6_with_tokens(serve, tmp_path, link):
+    run(TUMBLE, "token", "--new-key", tmp_path / "key")
+    server = serve_game(serve, tmp_path, "--listen", "[::1]:0", "--token-key", tmp_path / "key")
+    report = bots(server.game, "--token-key", tmp_path / "key", "--count", 40, "--seconds", 5, *link)
+    assert server.game.startswith("[::1]:") and report["joined"] == 40 and report["checks"] > 0
+    assert drops(server, "malformed") == 0

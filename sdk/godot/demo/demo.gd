@@ -4,7 +4,7 @@ extends Node
 const HINT: String = "WASD to walk, Space to jump, Shift to sprint, drag with the right button to look"
 
 @onready var client: TumbleClient = $TumbleClient
-@onready var status: Label = $Status
+@onready var status: Label = $Overlay/Status
 
 
 func _enter_tree() -> void:

@@ -34,9 +34,8 @@ foreach name : '''
 endforeach
 
 subdir('sodium')
-headers = include_directories('.', 'src/libsodium/include', is_system: true)
+headers = include_directories('.', 'sodium', 'src/libsodium/include', 'src/libsodium/include/sodium', is_system: true)
 features = ['-DCONFIGURED=1', '-DSODIUM_STATIC', '-DNATIVE_LITTLE_ENDIAN', '-DHAVE_TI_MODE', '-DHAVE_INLINE_ASM']
 features += host_machine.system() == 'windows' ? [] : ['-DHAVE_PTHREAD']
 sodium_dep = declare_dependency(include_directories: headers, compile_args: '-DSODIUM_STATIC',
-  link_with: static_library('sodium', sources, c_args: features,
-    include_directories: [headers, 'src/libsodium/include/sodium']))
+  link_with: static_library('sodium', sources, c_args: features, include_directories: headers))

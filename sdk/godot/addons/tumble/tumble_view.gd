@@ -211,7 +211,9 @@ func _add_batch(is_clear: bool) -> int:
 	batch.use_colors = true
 	var node: Node = MultiMeshInstance2D.new() if pixels else MultiMeshInstance3D.new()
 	node.multimesh = batch
-	if not pixels:
+	if pixels:
+		node.z_index = 1 if is_clear else -1  # Characters and scenes lie between solid parts and water.
+	else:
 		var material: StandardMaterial3D = StandardMaterial3D.new()
 		material.vertex_color_use_as_albedo = true
 		material.vertex_color_is_srgb = true
