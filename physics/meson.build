@@ -93,6 +93,7 @@ physics_sources = files(
   'solver/spin.c',
   'solver/substeps.c',
   'solver/task.c',
+  'wide/choice.c',
 )
 physics_library = static_library('tumble-physics', physics_sources, dependencies: base_dep, link_whole: wide_libraries,
   c_args: physics_arguments)

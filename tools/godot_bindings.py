@@ -13,7 +13,7 @@ BY_HAND = {"tumble_connect", "tumble_destroy", "tumble_follow", "tumble_mesh", "
 # The name that variants.h has for each type.
 PLAIN = {"int32_t": "integer", "uint32_t": "integer", "uint64_t": "integer", "TumbleId": "integer", "float": "number",
          "double": "number", "const char *": "text", "float[2]": "pair", "float[3]": "vector",
-         "const float[3]": "vector", "TumblePose": "pose", "TumbleValue": "value"}
+         "const float[3]": "vector", "TumblePose": "pose", "TumbleValue": "any"}
 
 
 def made_from(kind: str, place: str) -> str:

@@ -27,9 +27,9 @@ Relay *relay_create(NetAddress server, LinkFaults faults, uint64_t seed, Error *
     Relay *relay = memory_new(1, sizeof *relay);
     relay->client.socket = relay->server.socket = ENET_SOCKET_NULL;
     relay->server.peer = server;
-    bool near = net_address_is_ipv4(server) && net_address_is_loopback(server);
+    bool on_loopback = net_address_is_ipv4(server) && net_address_is_loopback(server);
     if (enet_initialize() == 0 && open_side(&relay->client, loopback_address(), faults, 2 * seed) &&
-        open_side(&relay->server, near ? loopback_address() : wildcard_like(server), faults, 2 * seed + 1))
+        open_side(&relay->server, on_loopback ? loopback_address() : wildcard_like(server), faults, 2 * seed + 1))
         return relay;
     error_set(err, "cannot open a socket: %s", strerror(errno));
     relay_destroy(relay);

@@ -3,15 +3,6 @@
 
 #include <string.h>
 
-static Kernels choose_kernels(bool portable) {
-#ifdef HAVE_AVX2_KERNELS
-    if (!portable && __builtin_cpu_supports("avx2"))
-        return (Kernels){&body_kernels_avx2, &contact_kernels_avx2, &joint_kernels_avx2};
-#endif
-    (void)portable;
-    return (Kernels){&body_kernels_portable, &contact_kernels_portable, &joint_kernels_portable};
-}
-
 PhysWorld *phys_world_create(const PhysWorldDef *def) {
     PhysWorld *physics = memory_new(1, sizeof *physics);
     float stud = def->length_unit;
@@ -26,7 +17,7 @@ PhysWorld *phys_world_create(const PhysWorldDef *def) {
                                        .rest = 0.02f * stud,
                                        .bounce_speed = 3.5f * stud,
                                        .impact_speed = 1 * stud};
-    physics->kernels = choose_kernels(def->portable);
+    physics->kernels = kernels_choose(def->portable);
     physics->scratches = memory_new(jobs_threads(def->jobs), sizeof(Scratch));
     phys_body_create(physics, &(PhysBodyDef){.motion = PHYS_KINEMATIC}, POSE_IDENTITY);
     return physics;

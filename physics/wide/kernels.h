@@ -57,6 +57,8 @@ typedef struct Kernels {
     const JointKernels *joints;
 } Kernels;
 
+Kernels kernels_choose(bool portable);
+
 extern const BodyKernels body_kernels_portable, body_kernels_avx2;
 extern const ContactKernels contact_kernels_portable, contact_kernels_avx2;
 extern const JointKernels joint_kernels_portable, joint_kernels_avx2;

@@ -38,8 +38,9 @@ static Variant path(Call *call) {
 static Variant next_value(const TumbleClient *client, uint32_t *index) {
     TumbleValue value = {0};
     tumble_remote_value(client, (*index)++, &value);
-    if (value.type != TUMBLE_LIST && value.type != TUMBLE_MAP) return variant_of_value(&value);
-    Variant all = variant_new(value.type == TUMBLE_MAP ? GDEXTENSION_VARIANT_TYPE_DICTIONARY : GDEXTENSION_VARIANT_TYPE_ARRAY);
+    if (value.type != TUMBLE_LIST && value.type != TUMBLE_MAP) return variant_of_any(&value);
+    Variant all =
+        variant_new(value.type == TUMBLE_MAP ? GDEXTENSION_VARIANT_TYPE_DICTIONARY : GDEXTENSION_VARIANT_TYPE_ARRAY);
     for (uint32_t i = 0; i < value.count; i++) {
         Variant first = next_value(client, index);
         value.type == TUMBLE_MAP ? variant_put(&all, first, next_value(client, index)) : variant_append(&all, first);
@@ -50,11 +51,13 @@ static Variant next_value(const TumbleClient *client, uint32_t *index) {
 /* The values of the event just polled, as an Array. */
 static Variant message(Call *call) {
     Variant all = variant_new(GDEXTENSION_VARIANT_TYPE_ARRAY);
-    for (uint32_t index = 0; index < tumble_remote_count(call->client);) variant_append(&all, next_value(call->client, &index));
+    for (uint32_t index = 0; index < tumble_remote_count(call->client);)
+        variant_append(&all, next_value(call->client, &index));
     return all;
 }
 
-/* triangles(id): three corners for each, clockwise as Godot has them, and within a unit cube. Null until they have come. */
+/* triangles(id): three corners for each, clockwise as Godot has them, and within a unit cube. Null until they have
+ * come. */
 static Variant triangles(Call *call) {
     TumbleMesh mesh = {sizeof mesh};
     if (!tumble_mesh(call->client, id_argument(call), &mesh)) return VARIANT_NIL;
@@ -75,9 +78,12 @@ static Variant batch_put(Call *call) {
     return VARIANT_NIL;
 }
 
-static Variant batch_remove(Call *call) { return batches_remove(&call->connection->batches, id_argument(call)), VARIANT_NIL; }
+static Variant batch_remove(Call *call) {
+    return batches_remove(&call->connection->batches, id_argument(call)), VARIANT_NIL;
+}
 
-/* batch_update(pixels_per_unit): by their numbers, the MultiMesh buffers of the batches that have changed. 0 is for 3D. */
+/* batch_update(pixels_per_unit): by their numbers, the MultiMesh buffers of the batches that have changed. 0 is for 3D.
+ */
 static Variant batch_update(Call *call) {
     Batches *batches = &call->connection->batches;
     Variant changed = variant_new(GDEXTENSION_VARIANT_TYPE_DICTIONARY);
@@ -85,13 +91,20 @@ static Variant batch_update(Call *call) {
     batches_move(batches, call->client);
     for (uint32_t i = 0; i < batches->all.count; i++)
         if (batches_write(batches, i, pixels))
-            variant_put(&changed, variant_of_integer(i), variant_of_floats(batches->floats.items, batches->floats.count));
+            variant_put(&changed, variant_of_integer(i),
+                        variant_of_floats(batches->floats.items, batches->floats.count));
     return changed;
 }
 
 const Method own_methods[] = {
-    {"open", open_connection}, {"follow", follow},       {"new_guest_secret", new_guest_secret},
-    {"path", path},            {"message", message},     {"triangles", triangles},
-    {"batch_put", batch_put},  {"batch_remove", batch_remove}, {"batch_update", batch_update},
+    {"open", open_connection},
+    {"follow", follow},
+    {"new_guest_secret", new_guest_secret},
+    {"path", path},
+    {"message", message},
+    {"triangles", triangles},
+    {"batch_put", batch_put},
+    {"batch_remove", batch_remove},
+    {"batch_update", batch_update},
     {0},
 };

@@ -61,7 +61,8 @@ static void *contents_of(const Variant *variant) { return godot.opener_of(godot.
 static Variant call_method(const Variant *on, void *name, const Variant *argument) {
     Variant result;
     GDExtensionConstVariantPtr arguments[] = {argument};
-    godot.call((Variant *)on, (GDExtensionConstStringNamePtr)&name, arguments, argument != NULL, &result, &(GDExtensionCallError){0});
+    godot.call((Variant *)on, (GDExtensionConstStringNamePtr)&name, arguments, argument != NULL, &result,
+               &(GDExtensionCallError){0});
     return result;
 }
 
@@ -91,7 +92,8 @@ Variant variant_of_vector(const float *three) { return wrap(TYPE(VECTOR3), three
 
 Variant variant_of_text(const char *text) {
     void *string;
-    godot.new_string((GDExtensionUninitializedStringPtr)&string, text ? text : "", text ? (GDExtensionInt)strlen(text) : 0);
+    godot.new_string((GDExtensionUninitializedStringPtr)&string, text ? text : "",
+                     text ? (GDExtensionInt)strlen(text) : 0);
     Variant variant = wrap(TYPE(STRING), (const void *)&string);
     godot.destructor_of(TYPE(STRING))((void *)&string);
     return variant;
@@ -116,7 +118,7 @@ Variant variant_of_floats(const float *floats, uint32_t count) {
     return array;
 }
 
-Variant variant_of_value(const TumbleValue *value) {
+Variant variant_of_any(const TumbleValue *value) {
     uint32_t rgb = (uint32_t)value->integer;
     TumblePose pose;
     switch (value->type) {
@@ -128,7 +130,8 @@ Variant variant_of_value(const TumbleValue *value) {
     case TUMBLE_QUATERNION: return wrap(TYPE(QUATERNION), value->floats);
     case TUMBLE_POSE: return memcpy(&pose, value->floats, sizeof pose), variant_of_pose(&pose);
     case TUMBLE_COLOR:
-        return wrap(TYPE(COLOR), (float[]){(float)(rgb >> 16 & 255) / 255, (float)(rgb >> 8 & 255) / 255, (float)(rgb & 255) / 255, 1});
+        return wrap(TYPE(COLOR), (float[]){(float)(rgb >> 16 & 255) / 255, (float)(rgb >> 8 & 255) / 255,
+                                           (float)(rgb & 255) / 255, 1});
     case TUMBLE_REFERENCE: return wrap(TYPE(VECTOR2I), &value->instance);
     case TUMBLE_NUMBERS: return variant_of_floats(value->numbers, value->count);
     case TUMBLE_STRINGS: {
@@ -144,7 +147,9 @@ Variant variant_of_value(const TumbleValue *value) {
 
 static const Variant nothing;
 
-const Variant *call_argument(const Call *call, int index) { return index < call->count ? call->arguments[index] : &nothing; }
+const Variant *call_argument(const Call *call, int index) {
+    return index < call->count ? call->arguments[index] : &nothing;
+}
 void *call_take(Call *call, size_t count, size_t size) { return arena_take_zeroed(&call->memory, count + 1, size); }
 
 void call_end(Call *call) {
@@ -181,7 +186,8 @@ static void read_contents(Call *call, const Variant *given, GDExtensionVariantTy
 }
 
 const Variant *read_member(Call *call, const Variant *dictionary, const char *key) {
-    return is_of(call, dictionary, TYPE(DICTIONARY)) ? item_of(call, dictionary, hold(call, variant_of_text(key))) : &nothing;
+    return is_of(call, dictionary, TYPE(DICTIONARY)) ? item_of(call, dictionary, hold(call, variant_of_text(key)))
+                                                     : &nothing;
 }
 
 int64_t read_integer(Call *call, const Variant *given) {
@@ -190,7 +196,8 @@ int64_t read_integer(Call *call, const Variant *given) {
 }
 
 double read_number(Call *call, const Variant *given) {
-    return godot.type_of(given) == TYPE(FLOAT) ? *(const double *)contents_of(given) : (double)read_integer(call, given);
+    return godot.type_of(given) == TYPE(FLOAT) ? *(const double *)contents_of(given)
+                                               : (double)read_integer(call, given);
 }
 
 const char *read_text(Call *call, const Variant *given) {
@@ -206,22 +213,29 @@ const char *read_text(Call *call, const Variant *given) {
     return text;
 }
 
-void read_pair(Call *call, const Variant *given, float *two) { read_contents(call, given, TYPE(VECTOR2), two, sizeof(float[2])); }
-void read_vector(Call *call, const Variant *given, float *three) { read_contents(call, given, TYPE(VECTOR3), three, sizeof(float[3])); }
-void read_color(Call *call, const Variant *given, float *four) { read_contents(call, given, TYPE(COLOR), four, sizeof(float[4])); }
+void read_pair(Call *call, const Variant *given, float *two) {
+    read_contents(call, given, TYPE(VECTOR2), two, sizeof(float[2]));
+}
+void read_vector(Call *call, const Variant *given, float *three) {
+    read_contents(call, given, TYPE(VECTOR3), three, sizeof(float[3]));
+}
+void read_color(Call *call, const Variant *given, float *four) {
+    read_contents(call, given, TYPE(COLOR), four, sizeof(float[4]));
+}
 
 /* Any scale is left out. */
 TumblePose read_pose(Call *call, const Variant *given) {
     Transform transform = {mat3_diagonal(vec3_splat(1))};
     if (is_of(call, given, TYPE(TRANSFORM3D))) memcpy(&transform, contents_of(given), sizeof transform);
     Mat3 axes = mat3_transposed(transform.rows);
-    Pose own = {transform.origin, quat_unit(quat_from_mat3((Mat3){vec3_unit(axes.x), vec3_unit(axes.y), vec3_unit(axes.z)}))};
+    Pose own = {transform.origin,
+                quat_unit(quat_from_mat3((Mat3){vec3_unit(axes.x), vec3_unit(axes.y), vec3_unit(axes.z)}))};
     TumblePose pose;
     memcpy(&pose, &own, sizeof pose);
     return pose;
 }
 
-TumbleValue read_value(Call *call, const Variant *given) {
+TumbleValue read_any(Call *call, const Variant *given) {
     TumbleValue value = {0};
     TumblePose pose;
     switch (godot.type_of(given)) {
@@ -230,9 +244,12 @@ TumbleValue read_value(Call *call, const Variant *given) {
     case TYPE(INT): return (TumbleValue){TUMBLE_INTEGER, .integer = read_integer(call, given)};
     case TYPE(FLOAT): return (TumbleValue){TUMBLE_NUMBER, .number = read_number(call, given)};
     case TYPE(VECTOR3): return value.type = TUMBLE_VECTOR, read_vector(call, given, value.floats), value;
-    case TYPE(QUATERNION): return value.type = TUMBLE_QUATERNION, memcpy(value.floats, contents_of(given), sizeof(Quat)), value;
-    case TYPE(VECTOR2I): return value.type = TUMBLE_REFERENCE, memcpy(&value.instance, contents_of(given), sizeof(TumbleId)), value;
-    case TYPE(TRANSFORM3D): return value.type = TUMBLE_POSE, pose = read_pose(call, given), memcpy(value.floats, &pose, sizeof pose), value;
+    case TYPE(QUATERNION):
+        return value.type = TUMBLE_QUATERNION, memcpy(value.floats, contents_of(given), sizeof(Quat)), value;
+    case TYPE(VECTOR2I):
+        return value.type = TUMBLE_REFERENCE, memcpy(&value.instance, contents_of(given), sizeof(TumbleId)), value;
+    case TYPE(TRANSFORM3D):
+        return value.type = TUMBLE_POSE, pose = read_pose(call, given), memcpy(value.floats, &pose, sizeof pose), value;
     case TYPE(COLOR):
         for (int i = 0; i < 3; i++)
             value.integer = value.integer << 8 | lroundf(255 * clamp_f(((const float *)contents_of(given))[i], 0, 1));
@@ -242,7 +259,9 @@ TumbleValue read_value(Call *call, const Variant *given) {
 }
 
 static uint32_t size_of(Call *call, const Variant *array) {
-    return is_of(call, array, TYPE(ARRAY)) ? (uint32_t)read_integer(call, hold(call, call_method(array, godot.size, NULL))) : 0;
+    return is_of(call, array, TYPE(ARRAY))
+               ? (uint32_t)read_integer(call, hold(call, call_method(array, godot.size, NULL)))
+               : 0;
 }
 
 const TumbleId *read_ids(Call *call, const Variant *array, uint32_t *count) {
@@ -257,7 +276,7 @@ static void flatten(Call *call, const Variant *given, int depth, Values *values)
     bool is_map = godot.type_of(given) == TYPE(DICTIONARY);
     if ((call->failed |= depth > MAX_DEPTH || values->count > MAX_VALUES)) return;
     if (!is_map && godot.type_of(given) != TYPE(ARRAY)) {
-        TumbleValue value = read_value(call, given);
+        TumbleValue value = read_any(call, given);
         array_push(values, value);
         return;
     }

@@ -34,7 +34,7 @@ Variant variant_of_vector(const float *three);
 Variant variant_of_pose(const TumblePose *pose);
 Variant variant_of_floats(const float *floats, uint32_t count);
 /* A reference is a Vector2i of its id's halves, which the addon's scripts make into a TumbleInstance. */
-Variant variant_of_value(const TumbleValue *value);
+Variant variant_of_any(const TumbleValue *value);
 
 /* ---- Arguments. Null reads as zero, and a wrong type makes the call fail. ---- */
 
@@ -61,6 +61,6 @@ void read_pair(Call *call, const Variant *given, float *two);
 void read_vector(Call *call, const Variant *given, float *three);
 void read_color(Call *call, const Variant *given, float *four);
 TumblePose read_pose(Call *call, const Variant *given);
-TumbleValue read_value(Call *call, const Variant *given);
+TumbleValue read_any(Call *call, const Variant *given);
 const TumbleId *read_ids(Call *call, const Variant *array, uint32_t *count);
 const TumbleValue *read_message(Call *call, const Variant *array, uint32_t *count);
