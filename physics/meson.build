@@ -1,4 +1,4 @@
-# One source, built once for any processor and once more for AVX2. Both have eight lanes and give the same bits.
+# One source, built for any processor, for AVX2, and with twice the lanes for AVX-512. All give the same bits.
 wide_sources = files('wide/bodies.c', 'wide/contacts.c', 'wide/joints.c')
 # With the fuzzers' instruments the kernels take minutes to build, and they decode nothing.
 wide_arguments = get_option('fuzz') ? ['-fno-sanitize=all', '-g0', '-DWIDE_OUTLINED'] : ['-g1']
@@ -14,6 +14,12 @@ physics_arguments = ['-DVALIDATE_STEPS=' + (get_option('b_sanitize') == 'none' ?
 if with_avx2
   wide_libraries += static_library('wide-avx2', wide_sources, dependencies: base_dep, c_args: ['-mavx2', '-DWIDE_AVX2', '-g1'])
   physics_arguments += '-DHAVE_AVX2_KERNELS'
+endif
+# A client predicts too little to fill them.
+if with_avx2 and get_option('server')
+  wide_libraries += static_library('wide-avx512', wide_sources, dependencies: base_dep,
+    c_args: ['-mavx512f', '-mavx512dq', '-mavx512vl', '-DWIDE_AVX512', '-g1'])
+  physics_arguments += '-DHAVE_AVX512_KERNELS'
 endif
 
 physics_sources = files(

@@ -46,7 +46,7 @@ struct PhysWorld {
     PhysWorldDef def;
     Tolerances tolerances;
     Vec3 down; /* the direction of gravity */
-    Kernels kernels;
+    KernelChoice kernels;
     uint64_t group_ignores[PHYS_GROUP_COUNT]; /* symmetric */
 
     IdPool body_ids;

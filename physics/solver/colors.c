@@ -21,11 +21,12 @@ static uint8_t first_free(uint64_t *used, uint32_t first_slot, const ColorItem *
     return (uint8_t)(color + (fixed ? COLORS_PER_SET : 0));
 }
 
-static uint32_t whole_batches(uint32_t cursors) { return (cursors + LANES - 1) / LANES * LANES; }
+/* `lanes` is a power of two. */
+static uint32_t whole_batches(uint32_t cursors, uint32_t lanes) { return (cursors + lanes - 1) & (0 - lanes); }
 
-/* Turns counts into each group's first cursor, which is a batch × LANES + a lane. */
+/* Turns counts into each group's first cursor, which is a batch × `lanes` + a lane. */
 static void lay_out(uint32_t cursors[COLOR_COUNT][VARIANTS], const bool present[COLOR_COUNT], bool mixed,
-                    Coloring *coloring) {
+                    uint32_t lanes, Coloring *coloring) {
     uint32_t next = 0;
     coloring->color_count = 0;
     for (uint32_t color = 0; color < COLOR_COUNT; color++) {
@@ -34,16 +35,16 @@ static void lay_out(uint32_t cursors[COLOR_COUNT][VARIANTS], const bool present[
         for (int variant = 0; variant < VARIANTS; variant++) {
             uint32_t count = cursors[color][variant];
             cursors[color][variant] = next;
-            next += is_overflow(color) ? count * LANES : mixed ? count : whole_batches(count);
+            next += is_overflow(color) ? count * lanes : mixed ? count : whole_batches(count, lanes);
         }
-        next = whole_batches(next);
+        next = whole_batches(next, lanes);
         coloring->colors[coloring->color_count++] =
-            (Color){{first / LANES, (next - first) / LANES}, is_overflow(color)};
+            (Color){{first / lanes, (next - first) / lanes}, is_overflow(color)};
     }
-    coloring->batch_count = next / LANES;
+    coloring->batch_count = next / lanes;
 }
 
-void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRange slots, bool mixed,
+void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRange slots, bool mixed, uint32_t lanes,
                    Coloring *coloring) {
     coloring->batches = NULL;
     coloring->batch_count = coloring->color_count = 0;
@@ -57,13 +58,13 @@ void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRa
         cursors[constraint->color][constraint->variant]++;
         present[constraint->color] = true;
     }
-    lay_out(cursors, present, mixed, coloring);
+    lay_out(cursors, present, mixed, lanes, coloring);
 
     Batch *batches = coloring->batches = arena_take_zeroed(arena, coloring->batch_count, sizeof(Batch));
     for (const ColorItem *constraint = constraints; constraint < constraints + count; constraint++) {
-        uint32_t *cursor = &cursors[constraint->color][constraint->variant], lane = *cursor % LANES;
-        Batch *batch = &batches[*cursor / LANES];
-        *cursor += is_overflow(constraint->color) ? LANES : 1;
+        uint32_t *cursor = &cursors[constraint->color][constraint->variant], lane = *cursor & (lanes - 1);
+        Batch *batch = &batches[*cursor >> __builtin_ctz(lanes)];
+        *cursor += is_overflow(constraint->color) ? lanes : 1;
         batch->a[lane] = constraint->a * SLOT_BYTES;
         batch->b[lane] = constraint->b * SLOT_BYTES;
         batch->fixed = constraint->a == NO_INDEX;
@@ -73,7 +74,7 @@ void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRa
         batch->filled++;
     }
     for (Batch *batch = batches; batch < batches + coloring->batch_count; batch++) {
-        for (int lane = batch->filled; lane < LANES; lane++) {
+        for (uint32_t lane = batch->filled; lane < lanes; lane++) {
             batch->a[lane] = batch->a[0];
             batch->b[lane] = batch->b[0];
             batch->items[lane] = batch->items[0];

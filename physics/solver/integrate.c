@@ -157,8 +157,10 @@ void motion_leave_slot(PhysWorld *physics, uint32_t index, const Solver *solver,
     const SolverBody *solved = &solver->bodies[slot];
     const SolverForces *forces = &solver->forces[slot];
     float dt = physics->def.step_seconds;
-    Vec3 moved = solved->travel.linear, turn = solved->travel.angular;
-    body->velocity = (PhysVelocity){solved->velocity.linear, solved->velocity.angular};
+    /* scatter_result says why 0 is added. */
+    Vec3 moved = vec3_add(solved->travel.linear, VEC3_ZERO), turn = vec3_add(solved->travel.angular, VEC3_ZERO);
+    body->velocity =
+        (PhysVelocity){vec3_add(solved->velocity.linear, VEC3_ZERO), vec3_add(solved->velocity.angular, VEC3_ZERO)};
     if (give_up_if_lost(physics, index, moved, turn, outcome)) return;
     body->flying = !body->joint_count && vec3_is_zero(forces->contact_sum.linear) &&
                    vec3_is_zero(forces->contact_sum.angular) &&

@@ -7,6 +7,7 @@ enum {
     TASK_SIZE = 480,     /* bodies and constraints: enough to fill the lanes, few enough to stay in the cache */
     LINKS_TO_CUT = 1200, /* fewer do not repay the threads' meetings */
     LINKS_PER_REGION = 3000,
+    LEAST_WIDE_TASK = 64, /* constraints */
     MOST_REGIONS = 64,
 };
 
@@ -81,7 +82,9 @@ static uint32_t append(IndexRange *span) { return span->first + span->count++; }
 static void sort_bodies(PhysWorld *physics, StepPlan *plan) {
     uint32_t next = 0;
     for (Task *task = plan->tasks; task < plan->tasks + plan->task_count; task++) {
-        task->common.first_slot = (task->turning.count + task->joint_dummies + LANES - 1) / LANES * LANES;
+        task->kernels = task->constraints < LEAST_WIDE_TASK ? &physics->kernels.narrow : &physics->kernels.wide;
+        uint32_t lanes = task->kernels->lanes;
+        task->common.first_slot = (task->turning.count + task->joint_dummies + lanes - 1) / lanes * lanes;
         task->slot_count = task->common.first_slot + task->common.bodies.count + task->contact_dummies;
         lay_out(&task->turning, &next);
         lay_out(&task->common.bodies, &next);

@@ -61,6 +61,7 @@ typedef struct Task {
     IndexRange regions;
     uint32_t joint_dummies, contact_dummies, slot_count;
     uint32_t constraints; /* a joint counts twice */
+    const Kernels *kernels;
     uint8_t level;
     bool bounces, has_contacts;
     bool direct;        /* it is one island for the direct solver, whose bodies are all in `common` */
@@ -159,7 +160,7 @@ typedef struct Coloring {
 } Coloring;
 
 /* All their slots are among `slots`. With `mixed`, a batch may hold several variants, and has the greatest. */
-void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRange slots, bool mixed,
+void colors_assign(Arena *arena, ColorItem *constraints, uint32_t count, IndexRange slots, bool mixed, uint32_t lanes,
                    Coloring *coloring);
 
 /* task.c */

@@ -10,7 +10,7 @@ enum {
     BODIES_AHEAD = 4,
     BODIES_PER_JOB = 128,
     SLOTS_PER_JOB = 2048,
-    BATCHES_PER_JOB = 48,
+    CONSTRAINTS_PER_JOB = 384,
     BORDERS_PER_JOB = 4,
     SHARED_TASK_SIZE = 1200, /* constraints from which several threads repay their meetings */
 };
@@ -21,6 +21,7 @@ typedef struct RegionSolver {
     const StepPlan *plan;
     Jobs *jobs; /* NULL if one thread has it to itself */
     Solver solver;
+    Kernels kernels;
     IndexRange slots;
     Coloring contacts;
     bool some_refused;
@@ -65,7 +66,7 @@ static void over_slots(const RegionSolver *part, Kernel *kernel, IndexRange slot
     over(part, kernel, slots, SLOTS_PER_JOB);
 }
 static void over_batches(const RegionSolver *part, Kernel *kernel, uint32_t count) {
-    over(part, kernel, (IndexRange){0, count}, BATCHES_PER_JOB);
+    over(part, kernel, (IndexRange){0, count}, CONSTRAINTS_PER_JOB / part->kernels.lanes);
 }
 
 static void over_colors(const RegionSolver *part, Kernel *kernel, const Coloring *coloring) {
@@ -74,7 +75,8 @@ static void over_colors(const RegionSolver *part, Kernel *kernel, const Coloring
         return;
     }
     for (const Color *color = coloring->colors; color < coloring->colors + coloring->color_count; color++)
-        over(part, kernel, color->batches, color->serial ? color->batches.count : BATCHES_PER_JOB);
+        over(part, kernel, color->batches,
+             color->serial ? color->batches.count : CONSTRAINTS_PER_JOB / part->kernels.lanes);
 }
 
 /* Some bodies with their slots one after the other. */
@@ -147,15 +149,15 @@ static void load_contacts(RegionSolver *part, const Region *region, IndexRange r
             constraints[count++] =
                 (ColorItem){a, slot_of_body(part, link->bodies[1]), item, link->point_count, 0, link->flags};
     }
-    colors_assign(arena, constraints, count, reach, true, &part->contacts);
+    colors_assign(arena, constraints, count, reach, true, part->kernels.lanes, &part->contacts);
     part->solver.contact_batches = part->contacts.batches;
     size_t bytes = 0;
     for (uint32_t i = 0; i < part->contacts.batch_count; i++) {
         part->contacts.batches[i].lanes = bytes;
-        bytes += physics->kernels.contacts->lanes_size(&part->contacts.batches[i]);
+        bytes += part->kernels.contacts->lanes_size(&part->contacts.batches[i]);
     }
     part->solver.contact_lanes = arena_take(arena, bytes, 1);
-    over_batches(part, physics->kernels.contacts->load, part->contacts.batch_count);
+    over_batches(part, part->kernels.contacts->load, part->contacts.batch_count);
 }
 
 static uint32_t add_joint_dummy(const RegionSolver *part, uint32_t body, uint32_t *next_slot) {
@@ -180,14 +182,15 @@ static void load_joints(TaskRun *run, Arena *arena) {
         constraints[i] = (ColorItem){slots[0], slots[1], item, joint->kind, 0, joint->features};
     }
     while (next_slot < turning_slots) add_dummy(part, GROUND, &next_slot);
-    colors_assign(arena, constraints, joints.count, (IndexRange){0, turning_slots}, false, &run->joints);
+    colors_assign(arena, constraints, joints.count, (IndexRange){0, turning_slots}, false, part->kernels.lanes,
+                  &run->joints);
     part->solver.joint_batches = run->joints.batches;
-    part->solver.joint_lanes = arena_take(arena, run->joints.batch_count, physics->kernels.joints->lanes_size);
-    over_batches(part, physics->kernels.joints->load, run->joints.batch_count);
+    part->solver.joint_lanes = arena_take(arena, run->joints.batch_count, part->kernels.joints->lanes_size);
+    over_batches(part, part->kernels.joints->load, run->joints.batch_count);
 }
 
 static void work_in_region(const TaskRun *run, RegionSolver *part, const Region *region, Arena *arena) {
-    Kernels kernels = part->physics->kernels;
+    Kernels kernels = part->kernels;
     IndexRange inner_slots = {part->slots.first + region->border, part->slots.count - region->border};
     part->solver.cold = true; /* the other regions have had the cache since its last turn */
     if (run->phase != PHASE_BEGIN)
@@ -237,8 +240,8 @@ static void advance_some_borders(void *context, uint32_t begin, uint32_t end, ui
     const TaskRun *run = context;
     const Region *regions = run->common.plan->regions + run->task->regions.first;
     for (const Region *region = regions + begin; region < regions + end; region++)
-        run->common.physics->kernels.bodies->integrate_positions(&run->common.solver, region->first_slot,
-                                                                 region->first_slot + region->border);
+        run->common.kernels.bodies->integrate_positions(&run->common.solver, region->first_slot,
+                                                        region->first_slot + region->border);
 }
 
 /* The regions move their other bodies when they next have a turn, which saves the threads a meeting. */
@@ -250,7 +253,7 @@ static void advance_borders(TaskRun *run) {
 static void joint_passes(const TaskRun *run, Kernel *first, Kernel *second) {
     if (!run->joints.batch_count) return;
     const RegionSolver *part = &run->common;
-    const BodyKernels *bodies = part->physics->kernels.bodies;
+    const BodyKernels *bodies = part->kernels.bodies;
     IndexRange turning = {0, part->solver.has_contacts ? run->task->common.first_slot : 0};
     over_slots(part, bodies->before_joints, turning);
     if (first) over_colors(part, first, &run->joints);
@@ -260,7 +263,7 @@ static void joint_passes(const TaskRun *run, Kernel *first, Kernel *second) {
 
 static void take_substeps(TaskRun *run) {
     const RegionSolver *part = &run->common;
-    Kernels kernels = part->physics->kernels;
+    Kernels kernels = part->kernels;
     for (uint32_t substep = 0; substep < part->solver.substeps; substep++) {
         over_slots(part, kernels.bodies->integrate_velocities, part->slots);
         if (!substep) {
@@ -271,7 +274,7 @@ static void take_substeps(TaskRun *run) {
         over_colors(part, kernels.contacts->solve, &part->contacts);
         advance_borders(run);
         over_slots(part, kernels.bodies->integrate_positions, part->slots);
-        over_batches(part, kernels.bodies->turn, run->task->common.first_slot / LANES);
+        over_batches(part, kernels.bodies->turn, run->task->common.first_slot / kernels.lanes);
         joint_passes(run, NULL, kernels.joints->relax);
         over_colors(part, kernels.contacts->relax, &part->contacts);
         in_regions(run, substep + 1 < part->solver.substeps ? PHASE_RELAX_AND_SOLVE : PHASE_LAST_RELAX);
@@ -291,8 +294,8 @@ static void begin(TaskRun *run, Arena *arena) {
     run->regions = arena_take(arena, task->regions.count, sizeof(RegionSolver));
     for (uint32_t i = 0; i < task->regions.count; i++) {
         const Region *region = &part->plan->regions[task->regions.first + i];
-        run->regions[i] =
-            (RegionSolver){part->physics, part->plan, NULL, *solver, {region->first_slot, region->bodies.count}};
+        run->regions[i] = (RegionSolver){part->physics, part->plan,    NULL,
+                                         *solver,       part->kernels, {region->first_slot, region->bodies.count}};
     }
     in_regions(run, PHASE_BEGIN);
     over_members(part, enter_bodies, task->turning, 0, true);
@@ -305,7 +308,7 @@ static void begin(TaskRun *run, Arena *arena) {
 static void rebound(TaskRun *run, Arena *arena) {
     const Task *task = run->task;
     const RegionSolver *part = &run->common;
-    Kernels kernels = part->physics->kernels;
+    Kernels kernels = part->kernels;
     Spatial *before = arena_take(arena, task->common.bodies.count, sizeof *before);
     for (uint32_t i = 0; i < task->common.bodies.count; i++)
         before[i] = part->solver.bodies[task->common.first_slot + i].velocity;
@@ -320,7 +323,7 @@ static void rebound(TaskRun *run, Arena *arena) {
 static void end(TaskRun *run, Arena *arena) {
     const Task *task = run->task;
     RegionSolver *part = &run->common;
-    Kernels kernels = part->physics->kernels;
+    Kernels kernels = part->kernels;
     over_slots(part, kernels.bodies->finish, (IndexRange){task->common.first_slot, task->common.bodies.count});
     over_batches(part, kernels.contacts->store, part->contacts.batch_count);
     over_batches(part, kernels.joints->store, run->joints.batch_count);
@@ -352,7 +355,7 @@ static void run_task(PhysWorld *physics, const StepPlan *plan, const Task *task,
                      .joints = physics->joint_records.items,
                      .has_contacts = task->has_contacts,
                      .cold = task->regions.count};
-    TaskRun run = {task, {physics, plan, jobs, solver}, .worker = worker};
+    TaskRun run = {task, {physics, plan, jobs, solver, *task->kernels}, .worker = worker};
     for (uint32_t i = 0; i < jobs_threads(jobs); i++) arena_reset(&physics->scratches[worker + i].arena);
     Arena *arena = &physics->scratches[worker].arena;
     if (task->direct) {

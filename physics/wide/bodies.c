@@ -1,13 +1,18 @@
 /* What happens to bodies in each sub-step. A body's six velocities are one vector, so most of this needs no gather. */
 #include "physics/wide/spatial.h"
 
-WIDE_INLINE Wide read_slot(const Spatial *slot) {
-    Wide values;
+typedef float Slot __attribute__((vector_size(sizeof(Spatial))));
+typedef int32_t SlotBits __attribute__((vector_size(sizeof(Spatial))));
+
+WIDE_INLINE Slot slot_abs(Slot a) { return (Slot)((SlotBits)a & INT32_MAX); }
+
+WIDE_INLINE Slot read_slot(const Spatial *slot) {
+    Slot values;
     memcpy(&values, slot, sizeof values);
     return values;
 }
 
-WIDE_INLINE void write_slot(Spatial *slot, Wide values) { memcpy(slot, &values, sizeof values); }
+WIDE_INLINE void write_slot(Spatial *slot, Slot values) { memcpy(slot, &values, sizeof values); }
 
 /* Contacts keep their directions for the whole step, so starting them from their last impulses is the same as
  * adding again what they last added to each body. That saves a pass over all contacts in every sub-step. */
@@ -16,9 +21,9 @@ static void integrate_velocities(const Solver *solver, uint32_t begin, uint32_t 
     SolverForces *forces = solver->forces;
     bool has_contacts = solver->has_contacts;
     for (uint32_t i = begin; i < end; i++) {
-        Wide velocity = read_slot(&bodies[i].velocity), base = velocity + read_slot(&forces[i].gain);
-        Wide added = has_contacts ? velocity - read_slot(&forces[i].base) : wide(0);
-        if (has_contacts) write_slot(&forces[i].contact_sum, read_slot(&forces[i].contact_sum) + wide_abs(added));
+        Slot velocity = read_slot(&bodies[i].velocity), base = velocity + read_slot(&forces[i].gain);
+        Slot added = has_contacts ? velocity - read_slot(&forces[i].base) : (Slot){0};
+        if (has_contacts) write_slot(&forces[i].contact_sum, read_slot(&forces[i].contact_sum) + slot_abs(added));
         write_slot(&forces[i].base, base);
         write_slot(&bodies[i].velocity, base + added);
     }
@@ -39,19 +44,19 @@ static void after_joints(const Solver *solver, uint32_t begin, uint32_t end) {
 
 static void integrate_positions(const Solver *solver, uint32_t begin, uint32_t end) {
     SolverBody *bodies = solver->bodies;
-    Wide h = wide(solver->h);
+    float h = solver->h;
     for (uint32_t i = begin; i < end; i++)
         write_slot(&bodies[i].travel, read_slot(&bodies[i].travel) + h * read_slot(&bodies[i].velocity));
 }
 
 /* A body that no contact pushed is put on the exact parabola, as if it had flown alone. */
 static void finish(const Solver *solver, uint32_t begin, uint32_t end) {
-    Wide overshoot = wide(0.5f * solver->h * (float)solver->substeps);
+    float overshoot = 0.5f * solver->h * (float)solver->substeps;
     for (uint32_t i = begin; i < end; i++) {
         SolverBody *body = &solver->bodies[i];
         SolverForces *forces = &solver->forces[i];
         write_slot(&forces->contact_sum,
-                   read_slot(&forces->contact_sum) + wide_abs(read_slot(&body->velocity) - read_slot(&forces->base)));
+                   read_slot(&forces->contact_sum) + slot_abs(read_slot(&body->velocity) - read_slot(&forces->base)));
         if (vec3_is_zero(forces->contact_sum.linear) && vec3_is_zero(forces->contact_sum.angular))
             write_slot(&body->travel, read_slot(&body->travel) - overshoot * read_slot(&forces->gain));
     }
@@ -77,7 +82,7 @@ WIDE_INLINE Wide3 gyroscopic_change(Wide3 spin, Wide3 inertia, Wide3 inverse, Wi
     return sub(add_scaled(next, next, share), spin);
 }
 
-static const uint32_t CONSECUTIVE[LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+static const uint32_t CONSECUTIVE[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 static void turn_axes(const Solver *solver, uint32_t begin, uint32_t end) {
     Wide h = wide(solver->h);
@@ -85,8 +90,8 @@ static void turn_axes(const Solver *solver, uint32_t begin, uint32_t end) {
         Addresses bodies = addresses_of(solver->bodies + first, sizeof(SolverBody), CONSECUTIVE);
         Addresses masses = addresses_of(solver->masses + first, sizeof(SolverMass), CONSECUTIVE);
         Wide3 spin = xyz(gather(&bodies, VELOCITY + offsetof(Spatial, angular)));
-        scatter(&masses, offsetof(SolverMass, axes),
-                turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h)));
+        scatter_result(&masses, offsetof(SolverMass, axes),
+                       turned_by(gather(&masses, offsetof(SolverMass, axes)), scale(spin, h)));
     }
 }
 

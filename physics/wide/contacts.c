@@ -307,7 +307,7 @@ WIDE_INLINE void solve_points(const Batch *batch, ContactLanes *c, Velocities *v
         speeds[i] -= least_speeds[i];
         impulses[i] = c->points[i].impulse;
     }
-    if (form.points > 1 && (batch->features & LINK_BLOCK_SOLVED)) {
+    if (batch->features & LINK_BLOCK_SOLVED) {
         /* Copies, so that the usual way keeps its values in registers. */
         Wide block_speeds[CONTACT_POINTS], block_impulses[CONTACT_POINTS];
         EACH_POINT(i) block_speeds[i] = speeds[i], block_impulses[i] = impulses[i];
@@ -448,29 +448,30 @@ WIDE_INLINE void store(const Solver *solver, const Batch *batch, ContactLanes *c
     }
     EACH_POINT(i) {
         PointLanes *point = &c->points[i];
-        scatter(&records, point_offset(i), with_w(point->anchor, point->separation));
-        scatter(&records, point_offset(i) + offsetof(ContactPoint, force),
-                (Wide4){point->impulse * to_force, point->total, wide(0), wide(0)});
+        scatter_result(&records, point_offset(i), with_w(point->anchor, point->separation));
+        scatter_result(&records, point_offset(i) + offsetof(ContactPoint, force),
+                       (Wide4){point->impulse * to_force, point->total, wide(0), wide(0)});
         closest = wide_min(closest, only_if(~positive(point->total), point->separation));
         force += point->impulse * to_force;
         /* From here on this is the speed that a rebound pass aims at. */
         point->first_separation = choose(positive(rebounds[i]), rebounds[i], closing_speed(solver, point->separation));
     }
-    scatter(&records, offsetof(Contact, friction_force),
-            with_w(in_tangents(f, f->impulses[0] * to_force, f->impulses[1] * to_force), f->twist * to_force));
-    scatter(&records, offsetof(Contact, friction_impulse),
-            with_w(in_tangents(f, f->totals[0], f->totals[1]), f->twist_total));
+    scatter_result(&records, offsetof(Contact, friction_force),
+                   with_w(in_tangents(f, f->impulses[0] * to_force, f->impulses[1] * to_force), f->twist * to_force));
+    scatter_result(&records, offsetof(Contact, friction_impulse),
+                   with_w(in_tangents(f, f->totals[0], f->totals[1]), f->twist_total));
     Wide strain = force * c->mobility;
     for (int lane = 0; lane < LANES; lane++) {
         ContactLink *link = &solver->links[batch->items[lane]];
-        link->closest = closest[lane];
-        link->force = force[lane];
-        link->strain = strain[lane];
+        link->closest = closest[lane] + 0.0f;
+        link->force = force[lane] + 0.0f;
+        link->strain = strain[lane] + 0.0f;
     }
     if (!(batch->features & LINK_EXTENDED)) return;
     Wide3 rolling = in_tangents(f, c->extended.rolling[0] * to_force, c->extended.rolling[1] * to_force);
     for (int lane = 0; lane < LANES; lane++)
-        ((Contact *)records.at[lane])->rolling_torque = vec3(rolling.x[lane], rolling.y[lane], rolling.z[lane]);
+        ((Contact *)records.at[lane])->rolling_torque =
+            vec3_add(vec3(rolling.x[lane], rolling.y[lane], rolling.z[lane]), VEC3_ZERO);
 }
 
 WIDE_INLINE void rebound(const Solver *solver, const Batch *batch, ContactLanes *c, Velocities *v, Form form) {
@@ -485,7 +486,7 @@ WIDE_INLINE void rebound(const Solver *solver, const Batch *batch, ContactLanes 
     EACH_POINT(i) {
         c->points[i].total += c->points[i].impulse;
         for (int lane = 0; lane < LANES; lane++)
-            ((Contact *)records.at[lane])->points[i].impulse = c->points[i].total[lane];
+            ((Contact *)records.at[lane])->points[i].impulse = c->points[i].total[lane] + 0.0f;
     }
 }
 

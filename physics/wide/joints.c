@@ -405,20 +405,22 @@ static void store(const Solver *solver, const Batch *batch, JointLanes *j, Joint
         Wide gap = (value - wide_clamp(value, c->lower, c->upper)) *
                    (layout.coordinates[i] == COORDINATE_SLIDE ? 1 : solver->stud);
         error += gap * gap;
-        scatter(&records, coordinate_offset(layout.coordinates[i]) + offsetof(JointCoordinate, power_force),
-                (Wide4){c->power * to_force, c->limit * to_force, c->spring * to_force, c->rest});
+        scatter_result(&records, coordinate_offset(layout.coordinates[i]) + offsetof(JointCoordinate, power_force),
+                       (Wide4){c->power * to_force, c->limit * to_force, c->spring * to_force, c->rest});
     }
     if (rubs(batch, layout))
-        scatter(&records, offsetof(JointRecord, friction_torque),
-                with_w(scale(j->friction, to_force), gather(&records, offsetof(JointRecord, friction_torque)).w));
+        scatter_result(
+            &records, offsetof(JointRecord, friction_torque),
+            with_w(scale(j->friction, to_force), gather(&records, offsetof(JointRecord, friction_torque)).w));
     Wide3 turned =
         sub(gather_motion(solver, batch->b, TRAVEL).angular, gather_motion(solver, batch->a, TRAVEL).angular);
     Wide angle = counted_angle(&f, gather(&records, offsetof(JointRecord, held_force)).w + dot(turned, z_axis(f.a)));
     Wide span = layout.kind == PHYS_DISTANCE ? length(f.gap) : dot(f.gap, slide_axis(&f, layout));
-    scatter(&records, offsetof(JointRecord, held_force), with_w(scale(j->held.linear, to_force), angle));
-    scatter(&records, offsetof(JointRecord, held_torque), with_w(scale(j->held.angular, to_force), wide_sqrt(error)));
-    scatter(&records, offsetof(JointRecord, force), with_w(scale(j->total.linear, to_mean), span));
-    scatter(&records, offsetof(JointRecord, torque), with_w(scale(j->total.angular, to_mean), wide(0)));
+    scatter_result(&records, offsetof(JointRecord, held_force), with_w(scale(j->held.linear, to_force), angle));
+    scatter_result(&records, offsetof(JointRecord, held_torque),
+                   with_w(scale(j->held.angular, to_force), wide_sqrt(error)));
+    scatter_result(&records, offsetof(JointRecord, force), with_w(scale(j->total.linear, to_mean), span));
+    scatter_result(&records, offsetof(JointRecord, torque), with_w(scale(j->total.angular, to_mean), wide(0)));
 }
 
 typedef void BatchPass(const Solver *solver, const Batch *batch, JointLanes *j);

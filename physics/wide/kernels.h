@@ -1,4 +1,4 @@
-/* The solver's inner loops, eight lanes wide. A lane's result does not depend on its neighbours. */
+/* The solver's inner loops, eight or sixteen lanes wide. A lane's result does not depend on its neighbours. */
 #pragma once
 
 #include "physics/wide/records.h"
@@ -33,7 +33,7 @@ typedef struct Solver {
 
 typedef void Kernel(const Solver *solver, uint32_t begin, uint32_t end);
 
-/* Over slots of bodies; `turn` over groups of eight. */
+/* Over slots of bodies; `turn` over groups of as many as there are lanes. */
 typedef struct BodyKernels {
     Kernel *integrate_velocities, *integrate_positions, *turn;
     Kernel *before_joints, *after_joints;
@@ -55,10 +55,16 @@ typedef struct Kernels {
     const BodyKernels *bodies;
     const ContactKernels *contacts;
     const JointKernels *joints;
+    uint32_t lanes;
 } Kernels;
 
-Kernels kernels_choose(bool portable);
+/* The best that this processor has, for a task too small to fill sixteen lanes, and for any other. */
+typedef struct KernelChoice {
+    Kernels narrow, wide;
+} KernelChoice;
 
-extern const BodyKernels body_kernels_portable, body_kernels_avx2;
-extern const ContactKernels contact_kernels_portable, contact_kernels_avx2;
-extern const JointKernels joint_kernels_portable, joint_kernels_avx2;
+KernelChoice kernels_choose(bool portable);
+
+extern const BodyKernels body_kernels_portable, body_kernels_avx2, body_kernels_avx512;
+extern const ContactKernels contact_kernels_portable, contact_kernels_avx2, contact_kernels_avx512;
+extern const JointKernels joint_kernels_portable, joint_kernels_avx2, joint_kernels_avx512;

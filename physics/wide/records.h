@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { LANES = 8, CONTACT_POINTS = 4 };
+enum { USUAL_LANES = 8, MAX_LANES = 16, CONTACT_POINTS = 4 };
 
 /* Six numbers of a body, padded to one vector. */
 typedef struct Spatial {
@@ -149,12 +149,12 @@ typedef struct JointRecord {
     float max_friction_torque;
 } JointRecord;
 
-/* Eight constraints that share no body. Spare lanes repeat the first, and so write what it writes. */
+/* A constraint for each lane, and no two share a body. Spare lanes repeat the first, and so write what it writes. */
 typedef struct Batch {
-    uint32_t a[LANES], b[LANES]; /* slots of bodies, times SLOT_BYTES */
-    uint32_t items[LANES];       /* links or joints */
-    size_t lanes;                /* of contacts: where its own begin in `contact_lanes` */
-    uint8_t variant;             /* the most points of a contact, or the joints' kind */
+    uint32_t a[MAX_LANES], b[MAX_LANES]; /* slots of bodies, times SLOT_BYTES */
+    uint32_t items[MAX_LANES];           /* links or joints */
+    size_t lanes;                        /* of contacts: where its own begin in `contact_lanes` */
+    uint8_t variant;                     /* the most points of a contact, or the joints' kind */
     uint8_t filled;
     bool fixed;        /* every A is the ground, and has no slot */
     uint16_t features; /* LINK_ flags, or ACTS_ flags for each coordinate, of any lane */

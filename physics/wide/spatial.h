@@ -1,4 +1,4 @@
-/* Vectors, rotations and bodies, eight at once. */
+/* Vectors, rotations and bodies, one in each lane. */
 #pragma once
 
 #include "physics/wide/lanes.h"
@@ -84,17 +84,18 @@ enum { VELOCITY = offsetof(SolverBody, velocity), TRAVEL = offsetof(SolverBody, 
 
 WIDE_INLINE WideMotion gather_motion(const Solver *solver, const uint32_t slots[LANES], size_t member) {
     Addresses bodies = slots_at(solver->bodies, slots);
-    return (WideMotion){xyz(gather(&bodies, member)), xyz(gather(&bodies, member + offsetof(Spatial, angular)))};
+    Wide8 both = gather_two(&bodies, member);
+    return (WideMotion){xyz(both.first), xyz(both.second)};
 }
 
 WIDE_INLINE void scatter_velocity(const Solver *solver, const uint32_t slots[LANES], WideMotion velocity) {
     Addresses bodies = slots_at(solver->bodies, slots);
-    scatter(&bodies, VELOCITY, with_w(velocity.linear, wide(0)));
-    scatter(&bodies, VELOCITY + offsetof(Spatial, angular), with_w(velocity.angular, wide(0)));
+    scatter_two(&bodies, VELOCITY, (Wide8){with_w(velocity.linear, wide(0)), with_w(velocity.angular, wide(0))});
 }
 
 WIDE_INLINE void gather_inertia(const Addresses *masses, WideMass *m) {
-    Wide4 first = gather(masses, offsetof(SolverMass, xx)), second = gather(masses, offsetof(SolverMass, xz));
+    Wide8 both = gather_two(masses, offsetof(SolverMass, xx));
+    Wide4 first = both.first, second = both.second;
     m->xx = first.x, m->yy = first.y, m->zz = first.z, m->xy = first.w, m->xz = second.x, m->yz = second.y;
 }
 
