@@ -79,7 +79,7 @@ bool replay_serve(Footage *footage, const char *path, const ReplayServerDef *def
                     "allow that",
                     def->listen);
     Admission *admission = listener_admission(&settings);
-    Transport *udp = listener_open(&settings, admission, err);
+    Transport *udp = listener_open(&settings, admission, NULL, err);
     if (udp) {
         char address[NET_ADDRESS_TEXT_BYTES];
         log_write(&settings.log, LOG_INFO, "serving %s on udp://%s, from tick %" PRIu64 " once someone joins", path,

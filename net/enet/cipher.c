@@ -16,10 +16,11 @@ Cipher cipher_start(const uint8_t secret[TOKEN_SECRET_BYTES], const uint8_t *sal
     return cipher;
 }
 
-size_t cipher_seal(Cipher *cipher, uint8_t *datagram, size_t prefix_bytes, size_t body_bytes) {
+size_t cipher_seal_as(const Cipher *cipher, uint64_t sequence, uint8_t *datagram, size_t prefix_bytes,
+                      size_t body_bytes) {
     /* The nonce has the whole count. Should that outgrow its bytes on the wire, the other end stops understanding. */
     uint8_t nonce[NONCE_BYTES] = {0}, *body = datagram + prefix_bytes + CIPHER_SEQUENCE_BYTES;
-    put_little(nonce, cipher->sent++, 8);
+    put_little(nonce, sequence, 8);
     memcpy(datagram + prefix_bytes, nonce, CIPHER_SEQUENCE_BYTES);
     crypto_aead_chacha20poly1305_ietf_encrypt(body, NULL, body, body_bytes, datagram, (size_t)(body - datagram), NULL,
                                               nonce, cipher->send_key);

@@ -60,6 +60,7 @@ typedef struct Datagram {
     uint32_t index; /* of the peer */
     uint32_t count; /* of ENet's commands, which lie behind room for the headers; 0 once they have left */
     NetAddress to;
+    uint64_t sequence; /* of the cipher */
     uint8_t bytes[NET_MAX_DATAGRAM_BYTES];
 } Datagram;
 
@@ -98,6 +99,7 @@ typedef struct UdpHost {
     Admission *admission; /* a server has these two, */
     struct ServerHandshake *server;
     ClientHandshake *client; /* and a client this */
+    Jobs *jobs;
     Gateway gateway;
     NetAddress sender; /* of the datagram that has just arrived */
 
@@ -190,7 +192,8 @@ void outbox_flush(UdpHost *host);
 /* Sends a disconnect that needs no answer, a few times over. */
 void outbox_send_farewell(UdpHost *host, uint32_t index, uint32_t reason);
 
-/* ---- batch.c: sends datagrams whose `count` has become their whole length, in as few system calls as it can ---- */
+/* ---- batch.c: sends datagrams whose `count` has become their whole length and is not 0, in as few system calls as it
+ * can ---- */
 
 void batch_send(const UdpHost *host, Datagram *datagrams, uint32_t count);
 

@@ -1,7 +1,7 @@
 /* The datagrams that are sent past ENet: unreliable messages, handshakes and farewells. */
 #include "net/enet/host.h"
 
-enum { FAREWELL_COPIES = 3 };
+enum { FAREWELL_COPIES = 3, DATAGRAMS_PER_JOB = 32 };
 
 static uint8_t *commands_of(const UdpHost *host, Datagram *datagram) {
     return datagram->bytes + body_offset(&host->peers[datagram->index]) + SHORT_HEADER_BYTES;
@@ -50,30 +50,48 @@ void outbox_discard(UdpHost *host, uint32_t index) {
     state->first_datagram = state->last_datagram = 0;
 }
 
-static void finish_datagram(UdpHost *host, Datagram *datagram) {
+/* All but the encrypting, which may be done on any thread. */
+static void address_datagram(UdpHost *host, Datagram *datagram) {
     const ENetPeer *peer = &host->enet->peers[datagram->index];
-    put_big_16(datagram->bytes + body_offset(&host->peers[datagram->index]),
-               peer_remote_id(peer) | peer_remote_session(peer) << ENET_PROTOCOL_HEADER_SESSION_SHIFT);
-    datagram->count =
-        (uint32_t)outbox_seal(host, datagram->index, datagram->bytes, SHORT_HEADER_BYTES + datagram->count);
-    datagram->to = host->peers[datagram->index].address;
+    Peer *state = &host->peers[datagram->index];
+    if (state->sealed) put_big_16(datagram->bytes, KIND_SEALED << 8 | peer_remote_id(peer));
+    put_big_16(datagram->bytes + body_offset(state), peer_remote_id(peer) | peer_remote_session(peer)
+                                                                                << ENET_PROTOCOL_HEADER_SESSION_SHIFT);
+    datagram->count += SHORT_HEADER_BYTES + (state->sealed ? SEALED_OVERHEAD : 0);
+    datagram->sequence = state->cipher.sent++;
+    datagram->to = state->address;
     count_sent(host, datagram->count);
 }
 
+/* It skips those that have left. */
+static void seal_and_send(const UdpHost *host, Datagram *first, Datagram *end) {
+    for (Datagram *datagram = first; datagram < end; datagram++) {
+        const Peer *state = &host->peers[datagram->index];
+        if (datagram->count && state->sealed)
+            cipher_seal_as(&state->cipher, datagram->sequence, datagram->bytes, SEALED_PREFIX_BYTES,
+                           datagram->count - SEALED_OVERHEAD);
+    }
+    batch_send(host, first, (uint32_t)(end - first));
+}
+
+/* One peer's stay together, and so in order. */
+static Datagram *start_of_share(const UdpHost *host, uint32_t place) {
+    Datagram *all = host->outbox.items;
+    while (place && place < host->outbox.count && all[place].index == all[place - 1].index) place++;
+    return all + place;
+}
+
+static void send_share(void *host, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    seal_and_send(host, start_of_share(host, begin), start_of_share(host, end));
+}
+
 void outbox_flush(UdpHost *host) {
-    Datagram *run = host->outbox.items;
-    uint32_t length = 0;
     array_each(Datagram, datagram, &host->outbox) {
         host->peers[datagram->index].first_datagram = host->peers[datagram->index].last_datagram = 0;
-        if (datagram->count) {
-            finish_datagram(host, datagram);
-            length++;
-        } else {
-            batch_send(host, run, length);
-            run = datagram + 1, length = 0;
-        }
+        if (datagram->count) address_datagram(host, datagram);
     }
-    batch_send(host, run, length);
+    jobs_run(host->jobs, send_share, host, host->outbox.count, DATAGRAMS_PER_JOB);
     host->outbox.count = 0;
 }
 
@@ -84,7 +102,7 @@ void outbox_send_farewell(UdpHost *host, uint32_t index, uint32_t reason) {
     for (int i = 0; i < FAREWELL_COPIES; i++) {
         Datagram datagram = {index, sizeof command};
         memcpy(commands_of(host, &datagram), &command, sizeof command);
-        finish_datagram(host, &datagram);
-        batch_send(host, &datagram, 1);
+        address_datagram(host, &datagram);
+        seal_and_send(host, &datagram, &datagram + 1);
     }
 }

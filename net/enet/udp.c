@@ -250,6 +250,7 @@ Transport *udp_listen(const UdpServerDef *def, Error *err) {
                            admission_has_key(def->admission), err);
     if (!host) return NULL;
     host->admission = def->admission;
+    host->jobs = def->jobs;
     host->server = server_handshake_create(def);
     widen_buffers(host->enet->socket);
     if (host->gateway.outer != ENET_SOCKET_NULL) widen_buffers(host->gateway.outer);

@@ -1,6 +1,7 @@
 /* The transport over ENet: UDP, with proof of a client's address and a cipher. See docs/transport.md. */
 #pragma once
 
+#include "base/jobs.h"
 #include "net/admission/admission.h"
 #include "net/transport.h"
 
@@ -16,6 +17,7 @@ typedef struct UdpServerDef {
     NetLimits limits;
     Admission *admission;
     uint32_t token_reason; /* the disconnect data for a stock ENet client, where a token is needed */
+    Jobs *jobs;            /* that encrypt and send; may be NULL */
 } UdpServerDef;
 
 typedef struct UdpClientDef {

@@ -5,6 +5,7 @@
 #include "base/job_pool.h"
 #include "server/daemon/admin/admin.h"
 #include "server/daemon/listener.h"
+#include "server/daemon/overload.h"
 
 #include <errno.h>
 #include <string.h>
@@ -85,6 +86,8 @@ static void on_timer(uv_poll_t *ticker, int status, int events) {
     uint64_t began = clock_now_ns(), ended = tick(daemon, began);
     profile_end_tick(&daemon->profile, sim_world(daemon->sim)->tick, pacer_deadline(&daemon->pacer), began,
                      &daemon->settings->log);
+    daemon->detail = overload_next_detail(daemon->detail, &daemon->profile.previous);
+    replicator_set_detail(daemon->match->replicator, daemon->detail);
     uint64_t skipped = pacer_note_tick(&daemon->pacer, began, ended);
     if (skipped)
         log_write(&daemon->settings->log, LOG_WARNING, "fell %.1f s behind, and gave that time up",
@@ -126,6 +129,7 @@ static bool start_world(Daemon *daemon, Error *err) {
                   "the working folder is read-only, so no players' data or bans can be stored; give --data a place");
     MatchDef def = listener_match_def(settings);
     def.sim = daemon->sim;
+    def.replication.jobs = daemon->jobs;
     def.store = daemon->store;
     daemon->gateway.match = daemon->match = match_create(&def);
     daemon->level_watch = level_watch_create(daemon->sim, settings->world, &settings->log,
@@ -166,7 +170,7 @@ static bool start(Daemon *daemon, Error *err) {
     }
     if (!start_world(daemon, err)) return false;
     daemon->admission = listener_admission(daemon->settings);
-    Transport *udp = listener_open(daemon->settings, daemon->admission, err);
+    Transport *udp = listener_open(daemon->settings, daemon->admission, daemon->jobs, err);
     if (!udp) return false;
     gateway_add(&daemon->gateway, udp);
     NetAddress page = {0};
@@ -225,7 +229,7 @@ static bool stop(Daemon *daemon) {
 }
 
 int daemon_run(const Settings *settings) {
-    Daemon daemon = {settings, .timer = -1};
+    Daemon daemon = {settings, .timer = -1, .detail = 1};
     int fault = uv_loop_init(&daemon.loop);
     if (fault) {
         fprintf(stderr, "tumbled: cannot start: %s\n", uv_strerror(fault));

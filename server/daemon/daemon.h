@@ -48,6 +48,7 @@ struct Daemon {
     Profile profile;
     Drain drain;
     uint64_t idle_since; /* when it last had a player, or was waiting to be allocated */
+    float detail;        /* see overload.h */
     uint64_t late_updates, next_late_warning;
     bool signalled;
     Census census;

@@ -65,9 +65,9 @@ Admission *listener_admission(const Settings *settings) {
                                             settings->guests});
 }
 
-Transport *listener_open(const Settings *settings, Admission *admission, Error *err) {
-    UdpServerDef def = {settings->game_address, listener_peer_count(settings), listener_limits(settings), admission,
-                        CLOSE_TOKEN};
+Transport *listener_open(const Settings *settings, Admission *admission, Jobs *jobs, Error *err) {
+    UdpServerDef def = {
+        settings->game_address, listener_peer_count(settings), listener_limits(settings), admission, CLOSE_TOKEN, jobs};
     /* Without an id, a token names the address that the server is reached at. */
     Addresses own = {0};
     if (settings->token_key && !settings->server_id && !find_own_addresses(def.address, &own, err)) return NULL;

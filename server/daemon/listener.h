@@ -12,7 +12,7 @@ Admission *listener_admission(const Settings *settings);
 /* Connections that a transport needs room for. */
 uint32_t listener_peer_count(const Settings *settings);
 /* It also gives the admission the ids that tokens may name. NULL with a reason. */
-Transport *listener_open(const Settings *settings, Admission *admission, Error *err);
+Transport *listener_open(const Settings *settings, Admission *admission, Jobs *jobs, Error *err);
 /* The same for --web. `bound` gets its address. */
 Transport *listener_open_web(const Settings *settings, Admission *admission, const Sim *sim, NetAddress *bound,
                              Error *err);

@@ -20,6 +20,7 @@ daemon_library = static_library('daemon', files(
   'level_watch.c',
   'listener.c',
   'older_saves.c',
+  'overload.c',
   'pacer.c',
   'profile.c',
   'reloader.c',

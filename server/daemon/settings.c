@@ -289,7 +289,7 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
          .help = "as --resume-grace, for browsers, whose hidden tabs may be frozen (90)"},
         {"--no-webrtc", .type = FLAG_SWITCH, .value = &s->no_webrtc, .help = "serve browsers only by WebSocket"},
         {"--threads", "N", FLAG_INTEGER, &s->threads, 1, JOB_POOL_MAX_THREADS,
-         .help = "threads to step on (the processors, at most 4)"},
+         .help = "threads to step and serve clients on (the processors, at most 4)"},
         {"--seed", "S", FLAG_INTEGER, &s->seed, 0, 9e15, .help = "the seed of scripts' random numbers (0)"},
         {"--max-players", "N", FLAG_INTEGER, &s->max_players, 0, 3500, .help = "players at once (64)"},
         {"--max-spectators", "N", FLAG_INTEGER, &s->max_spectators, 0, 500, .help = "spectators at once (16)"},

@@ -5,7 +5,9 @@
 
 enum { MESSAGE_OVERHEAD_BYTES = 8 }; /* of one that shares a datagram */
 
-static uint32_t send_own_state(void *session) { return MESSAGE_OVERHEAD_BYTES + own_state_send(session); }
+static uint32_t send_own_state(void *session, Bytes *scratch) {
+    return MESSAGE_OVERHEAD_BYTES + own_state_send(session, scratch);
+}
 
 /* What belongs to one connection, and begins anew with another. */
 static void start_streams(Session *session) {

@@ -36,7 +36,6 @@ void match_destroy(Match *match) {
     array_free(&match->players);
     ids_free(&match->session_ids);
     ids_free(&match->player_numbers);
-    array_free(&match->with_mail);
     array_free(&match->message);
     array_free(&match->remote_text);
     array_free(&match->remote_values);
@@ -276,8 +275,8 @@ uint64_t match_least_backlog(const Match *match) {
 bool match_take_outbox(Match *match, Outbox *outbox) {
     session_free(match->spent);
     match->spent = NULL;
-    while (match->mail_taken < match->with_mail.count) {
-        Session *session = match->sessions.items[match->with_mail.items[match->mail_taken++]];
+    while (match->mail_taken < match->sessions.count) {
+        Session *session = match->sessions.items[match->mail_taken++];
         if (!session || !session->has_mail) continue;
         *outbox = (Outbox){session->id, wire_reader(session->outbox.items, session->outbox.count),
                            session->state == SESSION_CLOSED, session->close_reason};
@@ -289,7 +288,7 @@ bool match_take_outbox(Match *match, Outbox *outbox) {
         }
         return true;
     }
-    match->mail_taken = match->with_mail.count = 0;
+    match->mail_taken = 0;
     return false;
 }
 

@@ -61,9 +61,8 @@ typedef struct Match {
     IdPool session_ids;
     Array(Session *) players; /* by the number that the simulation knows them by */
     IdPool player_numbers;
-    IndexArray with_mail; /* sessions whose outboxes have something, */
-    uint32_t mail_taken;  /* and how many of those were taken */
-    Session *spent;       /* the one whose last outbox is being read */
+    uint32_t mail_taken; /* the id up to which outboxes have been taken */
+    Session *spent;      /* the one whose last outbox is being read */
     uint64_t steps, last_anonymous_id;
     uint32_t spawn_turn;
     bool inputs_cached;         /* the players' buffers have been read since the last step */

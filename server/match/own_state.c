@@ -35,15 +35,15 @@ static void add_forces(Wire *w, OwnState *own, const Viewer *viewer) {
     wire_close_block(w, block);
 }
 
-uint32_t own_state_send(Session *session) {
-    Match *match = session->match;
+uint32_t own_state_send(Session *session, Bytes *scratch) {
+    const Match *match = session->match;
     const World *world = sim_world(match->def.sim);
     const Player *player = players_find(sim_players(match->def.sim), world, session->number);
     OwnState own = own_state_of(session->inputs, world, player ? player->character : NO_INSTANCE);
     own.user_id = player ? player->user_id : session->user_id;
     if (!viewer_may_see(session->viewer, own.state.ground)) own.state.ground = own.base.root = NO_INSTANCE;
     if (!viewer_may_see(session->viewer, own.base.root)) own.base = (MovingBase){0};
-    Wire w = message_begin(&match->message, MESSAGE_OWN_STATE);
+    Wire w = message_begin(scratch, MESSAGE_OWN_STATE);
     wire_own_state(&w, &own);
     Sender sender = session_sender(session);
     uint32_t bytes = 0;
@@ -52,7 +52,7 @@ uint32_t own_state_send(Session *session) {
         add_forces(&w, &own, session->viewer);
         bytes = owned_feed_send(session->owned, world, player, session->viewer, sender, &w);
     }
-    message_send(sender, false, &match->message);
-    session->own_state_bytes += bytes + match->message.count;
-    return bytes + match->message.count;
+    message_send(sender, false, scratch);
+    session->own_state_bytes += bytes + scratch->count;
+    return bytes + scratch->count;
 }

@@ -19,7 +19,6 @@ static bool add_to_outbox(void *context, bool reliable, const uint8_t *bytes, si
     Session *session = context;
     /* Only its goodbye follows a gap. */
     if (session->send_failed && bytes[0] != MESSAGE_GOODBYE) return false;
-    if (!session->has_mail) array_push(&session->match->with_mail, session->id);
     session->has_mail = true;
     Wire w = wire_writer(&session->outbox);
     wire_put(&w, 2 * count + reliable);

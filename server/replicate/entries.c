@@ -7,6 +7,8 @@ InstanceEdit *entries_note_edit(Replicator *replicator, uint32_t index, uint32_t
     }
     Entry *entry = &replicator->entries.items[index];
     if (!entry->edit) {
+        free(entry->description);
+        entry->description = NULL;
         array_push(&replicator->edits, (InstanceEdit){index});
         entry->edit = replicator->edits.count;
     }

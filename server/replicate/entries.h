@@ -23,6 +23,9 @@ typedef struct Entry {
     bool always; /* it or an ancestor ignores the streaming radius */
     Place place;
     struct Stamps *stamps; /* when its values were last written; may be NULL */
+    /* Its properties and attributes as a joining viewer is sent them, or NULL. Any thread may set it, and an edit drops
+     * it. */
+    struct Description *description;
 } Entry;
 
 enum {

@@ -9,6 +9,7 @@
 
 /* A viewer's frames begin just below their wrap, which every session then shows to work. */
 enum { FIRST_FRAME = UINT16_MAX - 20 };
+enum { VIEWERS_PER_JOB = 16 };
 
 Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     Replicator *replicator = memory_new(1, sizeof *replicator);
@@ -16,14 +17,16 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     replicator->def = *def;
     replicator->steps_per_unit = motion_steps_per_unit(world->def.metric);
     replicator->replication = class_find_property(world->workspace->class, "replication", NULL);
-    deltas_init(&replicator->deltas);
+    replicator->detail = 1;
+    while (replicator->workers.count < jobs_threads(def->jobs)) array_push(&replicator->workers, (Worker){0});
+    codebook_init(&replicator->codebook);
     classes_init(replicator);
 
     replicator->preamble = chunk_create(world->tick);
     Wire w = wire_writer(&replicator->preamble->bytes);
     for (uint32_t set = 0; set < CODE_SETS; set++) {
         uint32_t record = wire_open_block(&w, RECORD_CODES);
-        wire_delta_codes(&w, &replicator->deltas.codes[set]);
+        wire_delta_codes(&w, &replicator->codebook.sets[set]);
         wire_close_block(&w, record);
     }
     classes_describe(replicator, &w);
@@ -44,8 +47,14 @@ void replicator_destroy(Replicator *replicator) {
     classes_free(replicator);
     interest_free(&replicator->interest);
     bodies_free(&replicator->bodies);
-    deltas_free(&replicator->deltas);
-    shortlist_free(&replicator->shortlist);
+    array_each(Worker, worker, &replicator->workers) {
+        deltas_free(&worker->deltas);
+        shortlist_free(&worker->shortlist);
+        array_free(&worker->hidden);
+        array_free(&worker->indices);
+        array_free(&worker->message);
+    }
+    array_free(&replicator->workers);
     array_free(&replicator->posts);
     array_free(&replicator->viewers);
     array_free(&replicator->due);
@@ -56,7 +65,22 @@ void replicator_destroy(Replicator *replicator) {
 }
 
 WorldObserver replicator_observer(Replicator *replicator) { return (WorldObserver){edits_observe, replicator}; }
-ReplicatorTotals replicator_totals(const Replicator *replicator) { return replicator->totals; }
+void replicator_set_detail(Replicator *replicator, float detail) { replicator->detail = detail; }
+
+ReplicatorTotals replicator_totals(const Replicator *replicator) {
+    ReplicatorTotals sum = {0};
+    array_each(const Worker, worker, &replicator->workers) {
+        sum.tree_bytes += worker->totals.tree_bytes;
+        sum.snapshot_bytes += worker->totals.snapshot_bytes;
+        sum.motion_records += worker->totals.motion_records;
+        sum.motion_bits += worker->totals.motion_bits;
+        sum.deferred_writes += worker->totals.deferred_writes;
+        sum.late_updates += worker->totals.late_updates;
+        sum.packets_acknowledged += worker->totals.packets_acknowledged;
+        sum.packets_lost += worker->totals.packets_lost;
+    }
+    return sum;
+}
 
 static uint32_t emptiest_phase(const Replicator *replicator) {
     uint32_t counts[PROTOCOL_MAX_SNAPSHOT_TICKS] = {0}, emptiest = 0;
@@ -71,6 +95,7 @@ Viewer *viewer_create(Replicator *replicator, Sender sender, uint32_t max_payloa
     Viewer *viewer = memory_new(1, sizeof *viewer);
     *viewer = (Viewer){
         .replicator = replicator,
+        .worker = replicator->workers.items,
         .sender = sender,
         .max_payload = max_payload < MAX_PACKET_BYTES ? max_payload : MAX_PACKET_BYTES,
         .phase = emptiest_phase(replicator),
@@ -169,10 +194,13 @@ void viewer_flush(Viewer *viewer) { backlog_send(viewer, LAST_WORDS_BYTES); }
 bool viewer_is_too_slow(const Viewer *viewer) { return viewer->too_slow; }
 
 static void send_state(Viewer *viewer) {
-    uint32_t preface = viewer->preface.send ? viewer->preface.send(viewer->preface.context) : 0;
+    uint32_t preface =
+        viewer->preface.send ? viewer->preface.send(viewer->preface.context, &viewer->worker->message) : 0;
     viewer->preface_bytes = lesser(preface, viewer->preface_bytes + LEAST_SNAPSHOT_BYTES);
     viewer->credit -= (float)preface;
-    uint32_t snapshot = snapshot_send(viewer, (uint32_t)max_f(0, viewer->credit));
+    /* Only what pays for records is cut, and not what pays for the packet. */
+    float whole = max_f(0, viewer->credit), least = min_f(whole, LEAST_SNAPSHOT_BYTES);
+    uint32_t snapshot = snapshot_send(viewer, (uint32_t)(whole - (1 - viewer->replicator->detail) * (whole - least)));
     viewer->credit -= (float)snapshot;
     viewer->state_bytes = preface + snapshot;
     /* A long preface is not paid off for ever. */
@@ -183,7 +211,7 @@ static void send_state(Viewer *viewer) {
 #define SHARE_IN_USE 0.9f
 
 /* The tree may take half of the budget, and beyond that what the burst rate adds. Motion has the rest. */
-static void serve(Viewer *viewer, uint32_t joining_count) {
+static void serve(Viewer *viewer) {
     const ReplicatorDef *def = &viewer->replicator->def;
     float seconds = viewer->congestion.share * (float)def->snapshot_ticks * TICK_SECONDS;
     float budget = (float)def->budget * seconds, extra = max_f(0, (float)def->burst * seconds - budget);
@@ -194,7 +222,7 @@ static void serve(Viewer *viewer, uint32_t joining_count) {
     uint32_t tree_bytes = (uint32_t)(tree_share + extra);
     uint64_t waiting = backlog_waiting_bytes(viewer, tree_bytes);
     if (waiting < tree_bytes && join_has_work(viewer))
-        join_advance(viewer, tree_bytes - (uint32_t)waiting, joining_count);
+        join_advance(viewer, tree_bytes - (uint32_t)waiting, greater(viewer->replicator->joining_count, 1));
     meshes_send(viewer, tree_bytes);
     float overhead = PACKET_OVERHEAD_BYTES * (1 + tree_share / (float)viewer->max_payload);
     deferred_send(viewer, max_f(tree_share - overhead, tree_share / 2),
@@ -222,20 +250,31 @@ static void prefetch_viewer(const Viewer *viewer) {
 }
 
 /* A crowd's viewers do not stay in the cache from one snapshot to the next, so each is prefetched. */
+static void serve_some(void *context, uint32_t begin, uint32_t end, uint32_t thread) {
+    Viewer *const *due = context;
+    Worker *worker = &due[begin]->replicator->workers.items[thread];
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + 2 < end) prefetch_bytes(due[i + 2], sizeof(Viewer));
+        worker->next_due = i + 1 < end ? due[i + 1] : NULL;
+        if (worker->next_due) prefetch_viewer(worker->next_due);
+        due[i]->worker = worker;
+        serve(due[i]);
+    }
+    worker->next_due = NULL;
+}
+
 static void serve_phase(Replicator *replicator, uint32_t phase) {
-    uint32_t joining_count = 0;
-    replicator->due.count = 0;
+    replicator->due.count = replicator->joining_count = 0;
     array_each(Viewer *, viewer, &replicator->viewers) {
         if ((*viewer)->phase != phase) continue;
-        joining_count += (*viewer)->join.queue.count || !viewer_is_up_to_date(*viewer);
+        replicator->joining_count += (*viewer)->join.queue.count || !viewer_is_up_to_date(*viewer);
         if (!(*viewer)->too_slow) array_push(&replicator->due, *viewer);
     }
-    for (uint32_t i = 0; i < replicator->due.count; i++) {
-        if (i + 2 < replicator->due.count) prefetch_bytes(replicator->due.items[i + 2], sizeof(Viewer));
-        replicator->next_due = i + 1 < replicator->due.count ? replicator->due.items[i + 1] : NULL;
-        if (replicator->next_due) prefetch_viewer(replicator->next_due);
-        serve(replicator->due.items[i], joining_count ? joining_count : 1);
-    }
+    if (!replicator->due.count) return;
+    /* The first chooses the codes for all. */
+    serve_some(replicator->due.items, 0, 1, 0);
+    replicator->codebook.is_open = false;
+    jobs_run(replicator->def.jobs, serve_some, replicator->due.items + 1, replicator->due.count - 1, VIEWERS_PER_JOB);
 }
 
 static void serve_without_limits(Viewer *viewer, uint32_t phase) {
@@ -270,5 +309,6 @@ void replicator_publish(Replicator *replicator) {
     } else {
         serve_phase(replicator, phase);
     }
+    references_gather(replicator);
     replicator->bodies.changed[phase].count = replicator->bodies.taken[phase].count = 0;
 }

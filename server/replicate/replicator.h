@@ -1,6 +1,7 @@
 /* Keeps clients' copies of a world up to date. It has no sockets, and its only clock is the world's tick. */
 #pragma once
 
+#include "base/jobs.h"
 #include "proto/delta.h"
 #include "proto/messages.h"
 #include "world/remote.h"
@@ -20,6 +21,7 @@ typedef struct ReplicatorDef {
     /* For a recording. The three limits above do not apply: a viewer is sent its whole join at once, each change to the
      * tree and each event in its own tick, and every body that moved in each snapshot. */
     bool unlimited;
+    Jobs *jobs; /* may be NULL. With it, senders and prefaces of different viewers are called side by side */
 } ReplicatorDef;
 
 /* Over all viewers, since the start. */
@@ -40,6 +42,9 @@ WorldObserver replicator_observer(Replicator *replicator);
 /* Call after every tick, with the world flushed. Sends to the viewers whose turn it is. */
 void replicator_publish(Replicator *replicator);
 ReplicatorTotals replicator_totals(const Replicator *replicator);
+/* For an overloaded server. Below 1, snapshots hold only this share of the motion that they could, and it is distant
+ * things that wait. Joins and checks slow down alike. */
+void replicator_set_detail(Replicator *replicator, float detail);
 
 /* Whether clients may know of it, as of the last publication. */
 bool replicator_shows(const Replicator *replicator, InstanceId id);
@@ -53,7 +58,7 @@ void viewer_destroy(Viewer *viewer);
 bool viewer_receive(Viewer *viewer, uint32_t section, Wire *body);
 /* Sends what goes ahead of each snapshot, and returns its bytes, which count against the budget. */
 typedef struct Preface {
-    uint32_t (*send)(void *context);
+    uint32_t (*send)(void *context, Bytes *scratch);
     void *context;
 } Preface;
 

@@ -15,11 +15,12 @@
 #include "server/replicate/tree/meshes.h"
 #include "server/replicate/tree/references.h"
 #include "server/replicate/tree/remotes.h"
+#include "server/replicate/worker.h"
 
 struct Replicator {
     const World *world;
     ReplicatorDef def;
-    ReplicatorTotals totals;
+    float detail; /* see replicator_set_detail */
     float steps_per_unit;
     Array(WireClass) classes;
     const Property *replication;
@@ -32,13 +33,13 @@ struct Replicator {
     HiddenReferences hidden;
     Array(Post) posts;
     Bodies bodies;
-    DeltaCache deltas;
+    Codebook codebook;
+    Array(Worker) workers; /* one for each thread */
 
     Array(Viewer *) viewers;
     bool viewers_cached;    /* they have been read since the last publication */
+    uint32_t joining_count; /* among those that are due */
     Array(Viewer *) due;    /* scratch, as is all that follows */
-    const Viewer *next_due; /* after the one that is being served; may be NULL */
-    Shortlist shortlist;
     IndexArray indices;
     RemoteValues remote_values;
     Bytes message;
@@ -46,6 +47,7 @@ struct Replicator {
 
 struct Viewer {
     Replicator *replicator;
+    Worker *worker; /* the one that last served it; between publications any may be used */
     Sender sender;
     Preface preface;
     uint32_t preface_bytes; /* what it usually takes: one long one does not count */

@@ -15,7 +15,7 @@ Test(listener, says_so_when_it_cannot_learn_the_addresses_that_tokens_name) {
     settings.token_key = "game.key";
     cr_assert(net_address_parse("0.0.0.0:0", &settings.game_address, NULL));
     Error err;
-    cr_assert(!listener_open(&settings, NULL, &err));
+    cr_assert(!listener_open(&settings, NULL, NULL, &err));
     cr_assert(strstr(err.text, "cannot learn this machine's addresses (address family not supported)"), "%s", err.text);
     cr_assert(strstr(err.text, "--server-id"));
 }

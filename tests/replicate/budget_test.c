@@ -44,7 +44,9 @@ Test(budget, holds_and_none_of_3000_parts_starves) {
     rig_destroy(rig);
 }
 
-static uint32_t send_large_preface(void *bytes) { return *(uint64_t *)bytes += 150, 150; }
+static uint32_t send_large_preface(void *bytes, Bytes *scratch) {
+    return (void)scratch, *(uint64_t *)bytes += 150, 150;
+}
 
 Test(budget, one_that_headers_would_use_up_holds_with_fewer_snapshots) {
     for (int with_preface = 0; with_preface < 2; with_preface++) {

@@ -1,4 +1,4 @@
-"""Measures a server on one thread under walking bots, over loopback. docs/scale.md has the results."""
+"""Measures a server under walking bots, over loopback. docs/scale.md has the results."""
 import argparse
 import json
 import math
@@ -77,6 +77,8 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
         "cpu": f"{cpu:.2f}",
         "late": status["lateTicks"] - late,
         **{phase: f"{spent / sum(seconds):.0%}" for phase, spent in zip(PHASES, seconds)},
+        "detail": re.findall(r"\ntumble_detail_ratio (\S+)", metrics)[0],
+        "joins": f"{report['joined']} in {report['joinMs']['max'] / 1000:.1f} s",
         "MB": f"{busy_kb / 1000:.0f}",
         "kB/player": (busy_kb - idle_kb) // players,
         "Hz": f"{report['snapshotHz']:.1f}",
@@ -94,9 +96,10 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
         top = {"workspace": {"streamingRadius": args.radius}, "starterPlayer": {"rigged": args.rigged}}
         world.write_text(json.dumps({"version": 1, **top, "objects": objects}))
         if args.offline:
-            costs = subprocess.check_output([args.build / "replication-costs", world, players], text=True)
+            command = [args.build / "replication-costs", world, players, str(args.threads)]
+            costs = subprocess.check_output(command, text=True)
             return {"case": case, "offline": costs.strip()}
-        command = [args.build / "tumbled", "--world", world, "--threads", "1", "--max-players", players]
+        command = [args.build / "tumbled", "--world", world, "--threads", str(args.threads), "--max-players", players]
         command += [] if args.transport == "udp" else ["--web", "127.0.0.1:0"]
         with log.open("w") as errors:
             server = subprocess.Popen([*command, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"], stderr=errors)
@@ -118,6 +121,7 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, or PLAYERSxtown")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
+    parser.add_argument("--threads", type=int, default=1, help="of the server")
     parser.add_argument("--radius", type=float, default=0, help="of streaming")
     parser.add_argument("--transport", choices=["udp", "ws", "rtc"], default="udp")
     parser.add_argument("--latency", type=float, default=0, help="in ms, each way")

@@ -1,13 +1,14 @@
-/* replication-costs WORLD PLAYERS: the processor time of a tick with walking players, without sockets.
+/* replication-costs WORLD PLAYERS THREADS: the time of a tick with walking players, without sockets.
  * Clients acknowledge all, a snapshot late. tools/bench/players.py runs it with --offline. */
+#include "base/clock.h"
 #include "base/flags.h"
+#include "base/job_pool.h"
 #include "base/random.h"
 #include "base/sort.h"
 #include "server/replicate/replicator.h"
 #include "server/sim/sim.h"
 
 #include <sys/resource.h>
-#include <time.h>
 
 enum { TICKS = 600, MEASURED_TICKS = 300, SNAPSHOT_TICKS = 3 };
 
@@ -16,12 +17,6 @@ typedef struct Client {
     Ack got, told;
     PlayerInput input;
 } Client;
-
-static uint64_t cpu_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static bool receive(void *context, bool reliable, const uint8_t *bytes, size_t count) {
     (void)reliable;
@@ -68,13 +63,13 @@ static void run(Sim *sim, Replicator *replicator, Client *clients, uint32_t coun
     }
     for (int tick = 0; tick < TICKS; tick++) {
         for (uint32_t i = 0; i < count; i++) walk(&clients[i], i, &input, &random);
-        uint64_t began = cpu_ns();
+        uint64_t began = clock_now_ns();
         sim_tick(sim, &input);
         sim_input_clear(&input);
-        uint64_t stepped = cpu_ns();
+        uint64_t stepped = clock_now_ns();
         for (uint32_t i = 0; i < count; i++) serve(sim, &clients[i], i, &scratch);
         replicator_publish(replicator);
-        simulating[tick] = stepped - began, replicating[tick] = cpu_ns() - stepped;
+        simulating[tick] = stepped - began, replicating[tick] = clock_now_ns() - stepped;
         if (replicating[tick] > worst) worst = replicating[tick];
     }
     struct rusage usage;
@@ -86,22 +81,24 @@ static void run(Sim *sim, Replicator *replicator, Client *clients, uint32_t coun
 }
 
 int main(int argc, char **argv) {
-    Error err = {"usage: replication-costs WORLD PLAYERS"};
-    long count = argc == 3 ? strtol(argv[2], NULL, 10) : 0;
-    Sim *sim = count > 0 && count <= 10000 ? sim_create(&(SimDef){.world_path = argv[1]}, &err) : NULL;
+    Error err = {"usage: replication-costs WORLD PLAYERS THREADS"};
+    long count = argc == 4 ? strtol(argv[2], NULL, 10) : 0;
+    Jobs *jobs = job_pool_create(count ? (uint32_t)strtol(argv[3], NULL, 10) : 1);
+    Sim *sim = count > 0 && count <= 10000 ? sim_create(&(SimDef){.world_path = argv[1], .jobs = jobs}, &err) : NULL;
     if (!sim) {
         fprintf(stderr, "%s\n", err.text);
         return EXIT_REFUSED;
     }
     for (int tick = 0; tick < 90; tick++) sim_tick(sim, NULL); /* what is going to sleep does so first */
     Replicator *replicator =
-        replicator_create(sim_world(sim), &(ReplicatorDef){SNAPSHOT_TICKS, 24000, 256000, 8 << 20});
+        replicator_create(sim_world(sim), &(ReplicatorDef){SNAPSHOT_TICKS, 24000, 256000, 8 << 20, .jobs = jobs});
     sim_observe(sim, replicator_observer(replicator));
     Client *clients = memory_new((size_t)count, sizeof *clients);
     run(sim, replicator, clients, (uint32_t)count);
     sim_unobserve(sim, replicator);
     replicator_destroy(replicator);
     sim_destroy(sim);
+    job_pool_destroy(jobs);
     free(clients);
     return EXIT_SUCCESS;
 }

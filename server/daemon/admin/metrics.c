@@ -28,6 +28,9 @@ static void write_tick_metrics(const Daemon *daemon, FILE *body) {
                 (double)daemon->profile.total_ns[phase] * 1e-9);
     single(body, "late_ticks_total", "counter", pacer->late_ticks, "Ticks that began more than a period late.");
     single(body, "skipped_ticks_total", "counter", pacer->skipped_ticks, "Periods given up after stalls.");
+    describe(body, "detail_ratio", "gauge",
+             "Of the motion that budgets allow, the share sent. It is under 1 in overload.");
+    fprintf(body, "tumble_detail_ratio %.3f\n", daemon->detail);
 }
 
 static void write_network_metrics(const Daemon *daemon, FILE *body) {

@@ -40,7 +40,7 @@ static void settle(Viewer *viewer, SentPacket *packet, const uint32_t *slots) {
 }
 
 static void note_fate(Viewer *viewer, SentPacket *packet, Fate fate) {
-    ReplicatorTotals *totals = &viewer->replicator->totals;
+    ReplicatorTotals *totals = &viewer->worker->totals;
     ++*(fate == FATE_LOST ? &totals->packets_lost : &totals->packets_acknowledged);
     packet->fate = fate;
 }

@@ -12,26 +12,29 @@ static const char lengths[CODE_SETS * DELTA_TABLES][PREFIX_SYMBOLS + 1] = {
 #include "server/replicate/motion/code_lengths.inc"
 };
 
-void deltas_init(DeltaCache *cache) {
+void codebook_init(Codebook *codebook) {
     for (int table = 0; table < CODE_SETS * DELTA_TABLES; table++) {
         uint8_t property[PREFIX_SYMBOLS];
         for (int symbol = 0; symbol < PREFIX_SYMBOLS; symbol++) {
             char digit = lengths[table][symbol];
             property[symbol] = (uint8_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
         }
-        prefix_code_init(&cache->codes[table / DELTA_TABLES].tables[table % DELTA_TABLES], property);
+        prefix_code_init(&codebook->sets[table / DELTA_TABLES].tables[table % DELTA_TABLES], property);
     }
 }
 
 /* A delta whose bucket another has taken is merely coded twice. */
 void deltas_begin_tick(Replicator *replicator) {
-    replicator->deltas.code_set = NO_INDEX;
-    uint32_t count = LEAST_BUCKETS;
-    while (count < BUCKETS_PER_DELTA * (replicator->deltas.coded.count + replicator->bodies.active.count)) count *= 2;
-    array_resize(&replicator->deltas.buckets, count);
-    memset(replicator->deltas.buckets.items, 0, count * sizeof(uint32_t));
-    replicator->deltas.coded.count = 0;
-    array_push(&replicator->deltas.coded, (Coded){NO_INDEX}); /* what the unused buckets name */
+    replicator->codebook.is_open = true;
+    array_each(Worker, worker, &replicator->workers) {
+        DeltaCache *cache = &worker->deltas;
+        uint32_t count = LEAST_BUCKETS;
+        while (count < BUCKETS_PER_DELTA * (cache->coded.count + replicator->bodies.active.count)) count *= 2;
+        array_resize(&cache->buckets, count);
+        memset(cache->buckets.items, 0, count * sizeof(uint32_t));
+        cache->coded.count = 0;
+        array_push(&cache->coded, (Coded){NO_INDEX}); /* what the unused buckets name */
+    }
 }
 
 /* As bodies_past, for whole snapshots and without a division. */
@@ -58,20 +61,20 @@ static Delta delta_of(const Replicator *replicator, uint32_t slot, uint32_t ages
     return delta_relative(current, &baselines);
 }
 
-void deltas_choose_codes(Replicator *replicator) {
-    uint32_t bits[CODE_SETS] = {0}, count = replicator->shortlist.candidates.count;
+void deltas_choose_codes(Replicator *replicator, const Shortlist *shortlist) {
+    replicator->codebook.is_open = false;
+    uint32_t bits[CODE_SETS] = {0}, count = shortlist->candidates.count;
     for (uint32_t i = 0; i < count; i += 1 + count / WEIGHED_BODIES) {
-        Delta delta = delta_of(replicator, replicator->shortlist.candidates.items[i].slot,
-                               replicator->shortlist.candidates.items[i].ages);
-        delta_weigh(&delta, replicator->deltas.codes, CODE_SETS, bits);
+        Delta delta = delta_of(replicator, shortlist->candidates.items[i].slot, shortlist->candidates.items[i].ages);
+        delta_weigh(&delta, replicator->codebook.sets, CODE_SETS, bits);
     }
-    replicator->deltas.code_set = 0;
+    replicator->codebook.chosen = 0;
     for (uint32_t set = 1; set < CODE_SETS; set++)
-        if (bits[set] < bits[replicator->deltas.code_set]) replicator->deltas.code_set = set;
+        if (bits[set] < bits[replicator->codebook.chosen]) replicator->codebook.chosen = set;
 }
 
-static uint32_t *bucket_of(const Replicator *replicator, uint32_t slot, uint32_t ages) {
-    return deltas_buckets(&replicator->deltas, slot) + (ages * 0x9e3779b9u >> 16) * BUCKETS_PER_SLOT / 0x10000;
+static uint32_t *bucket_of(const DeltaCache *cache, uint32_t slot, uint32_t ages) {
+    return deltas_buckets(cache, slot) + (ages * 0x9e3779b9u >> 16) * BUCKETS_PER_SLOT / 0x10000;
 }
 
 static void prefetch_baselines(const Replicator *replicator, const Candidate *candidate) {
@@ -82,14 +85,14 @@ static void prefetch_baselines(const Replicator *replicator, const Candidate *ca
 }
 
 /* In passes without branches, so that the loads of each wait side by side. */
-void deltas_find(const Replicator *replicator, Candidate *const *candidates, uint32_t count) {
+void deltas_find(const Replicator *replicator, const DeltaCache *cache, Candidate *const *candidates, uint32_t count) {
     const Candidate *missing[DELTAS_AT_ONCE];
     uint32_t missing_count = 0;
     for (uint32_t i = 0; i < count; i++)
-        candidates[i]->coded = *bucket_of(replicator, candidates[i]->slot, candidates[i]->ages);
+        candidates[i]->coded = *bucket_of(cache, candidates[i]->slot, candidates[i]->ages);
     for (uint32_t i = 0; i < count; i++) {
         Candidate *candidate = candidates[i];
-        const Coded *coded = &replicator->deltas.coded.items[candidate->coded];
+        const Coded *coded = &cache->coded.items[candidate->coded];
         bool found = (coded->slot == candidate->slot) & (coded->ages == candidate->ages);
         candidate->coded = bits_choose(found, candidate->coded, NO_INDEX);
         missing[missing_count] = candidate;
@@ -99,16 +102,16 @@ void deltas_find(const Replicator *replicator, Candidate *const *candidates, uin
     for (uint32_t i = 0; i < missing_count; i++) prefetch_baselines(replicator, missing[i]);
 }
 
-uint32_t deltas_make(Replicator *replicator, uint32_t slot, uint32_t ages) {
-    uint32_t place = replicator->deltas.coded.count;
-    *bucket_of(replicator, slot, ages) = place;
-    array_push(&replicator->deltas.coded, (Coded){slot, (uint16_t)ages});
-    Coded *coded = &array_last(&replicator->deltas.coded);
+uint32_t deltas_make(const Replicator *replicator, DeltaCache *cache, uint32_t slot, uint32_t ages) {
+    uint32_t place = cache->coded.count;
+    *bucket_of(cache, slot, ages) = place;
+    array_push(&cache->coded, (Coded){slot, (uint16_t)ages});
+    Coded *coded = &array_last(&cache->coded);
     Delta delta = delta_of(replicator, slot, ages);
     delta.fresh = ages & AGES_FRESH;
     if (delta.kind == DELTA_RELATIVE) coded->ages_used = delta_needs_older(&delta) ? UINT8_MAX : MOTION_HISTORY - 1;
     BitWriter w = {coded->bytes};
-    delta_write(&w, &replicator->deltas.codes[replicator->deltas.code_set], &delta);
+    delta_write(&w, &replicator->codebook.sets[replicator->codebook.chosen], &delta);
     coded->bit_count = (uint16_t)w.count;
     if (replicator->def.symbols) delta_count(replicator->def.symbols, &delta);
     return place;

@@ -14,10 +14,14 @@ typedef struct Coded {
     uint8_t bytes[DELTA_MAX_BYTES + BITS_SLACK_BYTES];
 } Coded;
 
+typedef struct Codebook {
+    DeltaCodes sets[CODE_SETS];
+    uint32_t chosen;
+    bool is_open; /* the viewer that is being served may choose another set, since no delta of this tick is made yet */
+} Codebook;
+
 /* It is emptied in every tick. */
 typedef struct DeltaCache {
-    DeltaCodes codes[CODE_SETS];
-    uint32_t code_set; /* of this tick; NO_INDEX until its first delta */
     Array(Coded) coded;
     IndexArray buckets; /* places in `coded`, by slot and a hash of ages; a power of two of them */
 } DeltaCache;
@@ -26,12 +30,12 @@ static inline uint32_t *deltas_buckets(const DeltaCache *cache, uint32_t slot) {
     return &cache->buckets.items[slot * BUCKETS_PER_SLOT & (cache->buckets.count - 1)];
 }
 
-void deltas_init(DeltaCache *cache);
+void codebook_init(Codebook *codebook);
 void deltas_begin_tick(Replicator *replicator);
 /* Flight, a crash and a settling pile each have their own codes. A sample of the candidates picks this tick's. */
-void deltas_choose_codes(Replicator *replicator);
+void deltas_choose_codes(Replicator *replicator, const Shortlist *shortlist);
 /* Sets `coded` in up to DELTAS_AT_ONCE candidates: to NO_INDEX where this tick has not yet made their delta. */
-void deltas_find(const Replicator *replicator, Candidate *const *candidates, uint32_t count);
+void deltas_find(const Replicator *replicator, const DeltaCache *cache, Candidate *const *candidates, uint32_t count);
 /* Makes the body's delta against baselines of these ages, and returns its place in `coded`. */
-uint32_t deltas_make(Replicator *replicator, uint32_t slot, uint32_t ages);
+uint32_t deltas_make(const Replicator *replicator, DeltaCache *cache, uint32_t slot, uint32_t ages);
 void deltas_free(DeltaCache *cache);

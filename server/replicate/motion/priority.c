@@ -6,7 +6,8 @@
 /* One snapshot's choice. Ticks count from the viewer's epoch. */
 typedef struct Picking {
     Viewer *viewer;
-    Replicator *replicator;
+    const Replicator *replicator;
+    Worker *worker;
     uint32_t now, confirmed;
     uint32_t history;  /* ticks */
     uint32_t long_ago; /* a tree record from before this makes no difference */
@@ -31,21 +32,22 @@ static void look_up(const Picking *p, const uint32_t *places, uint32_t count) {
     Candidate *batch[DELTAS_AT_ONCE];
     count = lesser(count, DELTAS_AT_ONCE);
     for (uint32_t i = 0; i < count; i++) {
-        batch[i] = &p->replicator->shortlist.candidates.items[places[i]];
+        batch[i] = &p->worker->shortlist.candidates.items[places[i]];
         batch[i]->ages = ages_of(p, batch[i]->slot);
     }
-    deltas_find(p->replicator, batch, count);
+    deltas_find(p->replicator, &p->worker->deltas, batch, count);
 }
 
 /* In bits. */
 static float cost_of(const Picking *p, Candidate *candidate) {
-    if (candidate->coded == NO_INDEX) candidate->coded = deltas_make(p->replicator, candidate->slot, candidate->ages);
-    return (float)p->replicator->deltas.coded.items[candidate->coded].bit_count + p->viewer->priority.head_bits;
+    if (candidate->coded == NO_INDEX)
+        candidate->coded = deltas_make(p->replicator, &p->worker->deltas, candidate->slot, candidate->ages);
+    return (float)p->worker->deltas.coded.items[candidate->coded].bit_count + p->viewer->priority.head_bits;
 }
 
 /* Of the candidates at these places. Returns the bits that it spent, and the rank that they ran out at, or 0. */
 static float pick_in_order(const Picking *p, const IndexArray *order, float bits, uint32_t *cut_rank) {
-    Candidate *candidates = p->replicator->shortlist.candidates.items;
+    Candidate *candidates = p->worker->shortlist.candidates.items;
     float spent = 0;
     *cut_rank = 0;
     for (uint32_t i = 0; i < order->count; i++) {
@@ -73,73 +75,77 @@ static uint32_t own_slot(const Viewer *viewer) {
 /* It goes whatever the budget. Returns the bits. */
 static float pick_own(const Picking *p, uint32_t slot) {
     /* A binary search: the candidates are in the order of their slots. */
-    Candidate *own = p->replicator->shortlist.candidates.items;
-    for (uint32_t count = p->replicator->shortlist.candidates.count; count > 1; count -= count / 2)
+    Candidate *own = p->worker->shortlist.candidates.items;
+    for (uint32_t count = p->worker->shortlist.candidates.count; count > 1; count -= count / 2)
         own += own[count / 2].slot <= slot ? count / 2 : 0;
     if (own->slot != slot) return 0;
     own->picked = true;
-    look_up(p, &(uint32_t){(uint32_t)(own - p->replicator->shortlist.candidates.items)}, 1);
+    look_up(p, &(uint32_t){(uint32_t)(own - p->worker->shortlist.candidates.items)}, 1);
     return cost_of(p, own);
 }
 
 /* Fills `order`, the highest rank first. It is a counting sort, so equals stay in the order of their slots. */
-static void sort_by_rank(Replicator *replicator) {
-    const Candidate *candidates = replicator->shortlist.candidates.items;
-    uint32_t count = replicator->shortlist.candidates.count, starts[RANKS] = {0};
+static void sort_by_rank(Worker *worker) {
+    const Candidate *candidates = worker->shortlist.candidates.items;
+    uint32_t count = worker->shortlist.candidates.count, starts[RANKS] = {0};
     for (uint32_t i = 0; i < count; i++) starts[candidates[i].rank]++;
     for (uint32_t rank = 0, end = count; end; rank++) starts[rank] = end -= starts[rank];
-    array_resize(&replicator->shortlist.order, count);
-    uint32_t *order = replicator->shortlist.order.items;
+    array_resize(&worker->shortlist.order, count);
+    uint32_t *order = worker->shortlist.order.items;
     for (uint32_t i = 0; i < count; i++) order[starts[candidates[i].rank]++] = i;
 }
 
 /* Of `order`, those that are not yet picked; perhaps only the prominent ones. */
-static const IndexArray *queue_up(Replicator *replicator, bool only_prominent) {
-    const Candidate *candidates = replicator->shortlist.candidates.items;
-    const uint32_t *order = replicator->shortlist.order.items;
-    array_reserve(&replicator->shortlist.queue, replicator->shortlist.order.count);
-    uint32_t *queue = replicator->shortlist.queue.items, queued = 0;
-    for (uint32_t i = 0, count = replicator->shortlist.order.count; i < count; i++) {
+static const IndexArray *queue_up(Worker *worker, bool only_prominent) {
+    const Candidate *candidates = worker->shortlist.candidates.items;
+    const uint32_t *order = worker->shortlist.order.items;
+    array_reserve(&worker->shortlist.queue, worker->shortlist.order.count);
+    uint32_t *queue = worker->shortlist.queue.items, queued = 0;
+    for (uint32_t i = 0, count = worker->shortlist.order.count; i < count; i++) {
         /* Each is written, and kept only by counting it, since a branch here would be mispredicted half the time. */
         const Candidate *candidate = &candidates[order[i]];
         queue[queued] = order[i];
         queued += (candidate->prominent | !only_prominent) & !candidate->picked;
     }
-    replicator->shortlist.queue.count = queued;
-    return &replicator->shortlist.queue;
+    worker->shortlist.queue.count = queued;
+    return &worker->shortlist.queue;
 }
 
-static void drop_unpicked(Replicator *replicator) {
-    Candidate *candidates = replicator->shortlist.candidates.items;
+static void drop_unpicked(Worker *worker) {
+    Candidate *candidates = worker->shortlist.candidates.items;
     uint32_t kept = 0;
-    for (uint32_t i = 0, count = replicator->shortlist.candidates.count; i < count; i++) {
+    for (uint32_t i = 0, count = worker->shortlist.candidates.count; i < count; i++) {
         Candidate candidate = candidates[i];
         candidates[kept] = candidate;
         kept += candidate.picked;
     }
-    replicator->shortlist.candidates.count = kept;
+    worker->shortlist.candidates.count = kept;
 }
 
 void priority_pick(Viewer *viewer, float bits) {
     Replicator *replicator = viewer->replicator;
+    Worker *worker = viewer->worker;
     uint32_t own = own_slot(viewer);
     ranks_shortlist(viewer, clamp_f(SHORTLIST_FACTOR * bits / viewer->priority.record_bits, 0, 1e6f), own);
     viewer->priority.cut_rank = 0;
-    if (!replicator->shortlist.candidates.count) return;
-    Picking p = {viewer, replicator, viewer_tick(viewer, replicator->world->tick),
-                 viewer_tick(viewer, backlog_confirmed_tick(viewer)), MOTION_HISTORY * replicator->def.snapshot_ticks};
+    if (!worker->shortlist.candidates.count) return;
+    Picking p = {viewer,
+                 replicator,
+                 worker,
+                 viewer_tick(viewer, replicator->world->tick),
+                 viewer_tick(viewer, backlog_confirmed_tick(viewer)),
+                 MOTION_HISTORY * replicator->def.snapshot_ticks};
     p.long_ago = lesser(p.confirmed, p.now - lesser(p.now, p.history));
-    if (replicator->deltas.code_set == NO_INDEX) {
-        array_each(Candidate, candidate, &replicator->shortlist.candidates)
-            candidate->ages = ages_of(&p, candidate->slot);
-        deltas_choose_codes(replicator);
+    if (replicator->codebook.is_open) {
+        array_each(Candidate, candidate, &worker->shortlist.candidates) candidate->ages = ages_of(&p, candidate->slot);
+        deltas_choose_codes(replicator, &worker->shortlist);
     }
-    sort_by_rank(replicator);
+    sort_by_rank(worker);
     float spent = pick_own(&p, own);
-    spent += pick_in_order(&p, queue_up(replicator, true), PROMINENT_SHARE * (bits - spent),
-                           &viewer->priority.prominent_cut);
-    spent += pick_in_order(&p, queue_up(replicator, false), bits - spent, &viewer->priority.cut_rank);
-    drop_unpicked(replicator);
-    if (replicator->shortlist.candidates.count)
-        viewer->priority.record_bits = spent / (float)replicator->shortlist.candidates.count;
+    spent +=
+        pick_in_order(&p, queue_up(worker, true), PROMINENT_SHARE * (bits - spent), &viewer->priority.prominent_cut);
+    spent += pick_in_order(&p, queue_up(worker, false), bits - spent, &viewer->priority.cut_rank);
+    drop_unpicked(worker);
+    if (worker->shortlist.candidates.count)
+        viewer->priority.record_bits = spent / (float)worker->shortlist.candidates.count;
 }

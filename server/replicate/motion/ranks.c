@@ -46,10 +46,15 @@ static uint64_t untold(const Viewer *viewer, uint32_t word, uint64_t slots, uint
     return found;
 }
 
-/* A lighter body would have waited for LOW_WEIGHT_TURNS snapshots to get into the last one, by either share. */
-static float low_weight_limit(const Viewer *viewer) {
-    float prominent = max_f((float)(viewer->priority.prominent_cut + 1) / LOW_WEIGHT_TURNS, PROMINENT_WEIGHT);
-    return min_f((float)(viewer->priority.cut_rank + 1) / LOW_WEIGHT_TURNS, prominent);
+/* A wait in snapshots, as much longer as there is less detail. */
+static uint32_t stretched(const Replicator *replicator, uint32_t snapshots) {
+    return lesser((uint32_t)((float)snapshots / replicator->detail), OVERDUE_RANK - 1);
+}
+
+/* A lighter body would have waited for so many snapshots to get into the last one, by either share. */
+static float low_weight_limit(const Viewer *viewer, float turns) {
+    float prominent = max_f((float)(viewer->priority.prominent_cut + 1) / turns, PROMINENT_WEIGHT);
+    return min_f((float)(viewer->priority.cut_rank + 1) / turns, prominent);
 }
 
 /* With a streaming radius a viewer holds too few of the slots for this to pay. */
@@ -63,30 +68,31 @@ static void prefetch_seen(const Viewer *viewer, uint32_t word) {
  * A body of so low a weight that it waits for several snapshots anyway is ranked only in its
  * turn, which is the same for all viewers of a tick, so that they share more of their deltas. */
 static uint32_t rank_pending(Viewer *viewer, uint32_t own) {
-    Replicator *replicator = viewer->replicator;
+    const Replicator *replicator = viewer->replicator;
+    Worker *worker = viewer->worker;
     uint32_t now = viewer_tick(viewer, replicator->world->tick), told = viewer_tick(viewer, backlog_sent_tick(viewer));
-    uint32_t overdue = OVERDUE_TICKS / replicator->def.snapshot_ticks;
-    uint32_t turn = (uint32_t)(replicator->world->tick / replicator->def.snapshot_ticks % LOW_WEIGHT_TURNS);
-    array_reserve(&replicator->shortlist.ranked, replicator->bodies.rank_inputs.count);
+    uint32_t overdue = stretched(replicator, OVERDUE_TICKS / replicator->def.snapshot_ticks);
+    uint32_t turns = stretched(replicator, LOW_WEIGHT_TURNS);
+    uint32_t turn = (uint32_t)(replicator->world->tick / replicator->def.snapshot_ticks % turns);
+    array_reserve(&worker->shortlist.ranked, replicator->bodies.rank_inputs.count);
     bitset_grow(&viewer->priority.low_weight, viewer->seen.pending.count);
     viewer->priority.low_weight.count = viewer->seen.pending.count;
     if (own != NO_INDEX) bitset_remove(&viewer->priority.low_weight, own);
     /* Copies, which the compiler knows that no store below can change. */
-    Ranked *next = replicator->shortlist.ranked.items;
+    Ranked *next = worker->shortlist.ranked.items;
     const RankInputs *inputs = replicator->bodies.rank_inputs.items;
     const Seen *seen = viewer->seen.slots.items;
     const Vec3 focus = viewer->focus;
     const uint32_t frame = viewer->seen.frame;
-    const float zoom = viewer->has_focus ? ZOOM : 0, low_below = low_weight_limit(viewer);
+    const float zoom = viewer->has_focus ? ZOOM : 0, low_below = low_weight_limit(viewer, (float)turns);
     Four top = {0};
     for (uint32_t word = 0; word < viewer->seen.pending.count; word++) {
         uint64_t due = viewer->seen.pending.items[word];
         /* A little at a time, behind this work. The next viewer lacks much the same. */
-        if (due && replicator->next_due) prefetch_seen(replicator->next_due, word);
+        if (due && worker->next_due) prefetch_seen(worker->next_due, word);
         due &= ~untold(viewer, word, due, lesser(told + 1, now));
-        uint64_t resting = word % LOW_WEIGHT_TURNS == turn || !viewer->priority.cut_rank
-                               ? 0
-                               : viewer->priority.low_weight.items[word] & due;
+        uint64_t resting =
+            word % turns == turn || !viewer->priority.cut_rank ? 0 : viewer->priority.low_weight.items[word] & due;
         uint64_t light = 0;
         due &= ~resting;
         /* The lowest bit of each group of four says whether any of the group is due. */
@@ -103,15 +109,15 @@ static uint32_t rank_pending(Viewer *viewer, uint32_t own) {
         }
         viewer->priority.low_weight.items[word] = resting | (light & due);
     }
-    replicator->shortlist.ranked.count = (uint32_t)(next - replicator->shortlist.ranked.items);
+    worker->shortlist.ranked.count = (uint32_t)(next - worker->shortlist.ranked.items);
     return (uint32_t)four_greatest(top);
 }
 
 /* The ranks from which there are `wanted` bodies: among all, and for their share among the prominent ones. */
-static void find_least_ranks(const Replicator *replicator, uint32_t top, float wanted, uint32_t least[2]) {
+static void find_least_ranks(const Worker *worker, uint32_t top, float wanted, uint32_t least[2]) {
     /* Neighbours often share a rank, and would wait for each other at one counter. */
     uint32_t counts[UNRANKED + 1][2] = {{0}};
-    array_each(const Ranked, four, &replicator->shortlist.ranked)
+    array_each(const Ranked, four, &worker->shortlist.ranked)
         for (int i = 0; i < 4; i++) counts[four->ranks[i]][i % 2]++;
     uint32_t all = 0, prominent = 0, wanted_all = (uint32_t)wanted + 1;
     uint32_t wanted_prominent = (uint32_t)(PROMINENT_SHARE * wanted) + 1;
@@ -131,25 +137,25 @@ static FourFlags has_chance(const Ranked *four, const uint32_t least[2], uint32_
 }
 
 void ranks_shortlist(Viewer *viewer, float wanted, uint32_t own) {
-    Replicator *replicator = viewer->replicator;
+    Worker *worker = viewer->worker;
     uint32_t least[2] = {0};
-    find_least_ranks(replicator, rank_pending(viewer, own), wanted, least);
-    array_reserve(&replicator->shortlist.candidates, 4 * replicator->shortlist.ranked.count);
-    Candidate *next = replicator->shortlist.candidates.items;
+    find_least_ranks(worker, rank_pending(viewer, own), wanted, least);
+    array_reserve(&worker->shortlist.candidates, 4 * worker->shortlist.ranked.count);
+    Candidate *next = worker->shortlist.candidates.items;
     /* Sixty-four at a time, since the end of each loop over bits is mispredicted. */
-    for (uint32_t first = 0; first < replicator->shortlist.ranked.count; first += 16) {
-        const Ranked *fours = &replicator->shortlist.ranked.items[first];
+    for (uint32_t first = 0; first < worker->shortlist.ranked.count; first += 16) {
+        const Ranked *fours = &worker->shortlist.ranked.items[first];
         uint64_t listed = 0;
-        for (uint32_t i = lesser(16, replicator->shortlist.ranked.count - first); i--;)
+        for (uint32_t i = lesser(16, worker->shortlist.ranked.count - first); i--;)
             listed = listed << 4 | four_bits(has_chance(&fours[i], least, own));
         for (; listed; listed &= listed - 1) {
             const Ranked *four = &fours[bits_lowest(listed) / 4];
             uint32_t lane = bits_lowest(listed) % 4, rank = (uint32_t)four->ranks[lane];
-            prefetch(deltas_buckets(&replicator->deltas, four->slot + lane) + BUCKETS_PER_SLOT / 2);
+            prefetch(deltas_buckets(&worker->deltas, four->slot + lane) + BUCKETS_PER_SLOT / 2);
             *next++ = (Candidate){four->slot + lane, NO_INDEX, 0, (uint8_t)rank, rank >= RANK_PROMINENT};
         }
     }
-    replicator->shortlist.candidates.count = (uint32_t)(next - replicator->shortlist.candidates.items);
+    worker->shortlist.candidates.count = (uint32_t)(next - worker->shortlist.candidates.items);
 }
 
 void shortlist_free(Shortlist *shortlist) {

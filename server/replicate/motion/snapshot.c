@@ -16,23 +16,25 @@ static float affordable_bits(const Viewer *viewer, uint32_t budget_bytes) {
 }
 
 static uint32_t send_packet(Viewer *viewer, BitWriter records, uint32_t count, bool last) {
-    Replicator *replicator = viewer->replicator;
+    const Replicator *replicator = viewer->replicator;
+    Worker *worker = viewer->worker;
     uint64_t tick = replicator->world->tick;
-    Wire w = message_begin(&replicator->message, MESSAGE_SNAPSHOT);
+    Wire w = message_begin(&worker->message, MESSAGE_SNAPSHOT);
     wire_snapshot_header(&w, &(SnapshotHeader){viewer->sent.next_sequence++, tick, viewer->backlog.sent_bytes, last});
     if (count) {
         uint32_t section = wire_open_block(&w, SECTION_MOTION);
-        wire_gravity(&w, replicator->bodies.gravity);
-        wire_put(&w, replicator->deltas.code_set);
+        const int32_t *gravity = replicator->bodies.gravity;
+        wire_gravity(&w, (int32_t[]){gravity[0], gravity[1], gravity[2]});
+        wire_put(&w, replicator->codebook.chosen);
         wire_put(&w, count);
         bytes_append(w.out, records.bytes, (records.count + 7) / 8);
         wire_close_block(&w, section);
     }
     message_send(viewer->sender, false, w.out);
     array_push(&viewer->sent.packets, (SentPacket){tick, backlog_confirmed_tick(viewer), viewer->seen.frame, count});
-    replicator->totals.snapshot_bytes += w.out->count;
-    replicator->totals.motion_records += count;
-    replicator->totals.motion_bits += records.count;
+    worker->totals.snapshot_bytes += w.out->count;
+    worker->totals.motion_records += count;
+    worker->totals.motion_bits += records.count;
     return w.out->count + PACKET_OVERHEAD_BYTES;
 }
 
@@ -59,9 +61,9 @@ static uint32_t run_length(const Coded *deltas, const Candidate *first, uint32_t
 
 static uint32_t send_picked(Viewer *viewer) {
     /* Copies, which the compiler knows that no byte written can change. */
-    const Candidate *picked = viewer->replicator->shortlist.candidates.items;
-    const Coded *deltas = viewer->replicator->deltas.coded.items;
-    const uint32_t picked_count = viewer->replicator->shortlist.candidates.count;
+    const Candidate *picked = viewer->worker->shortlist.candidates.items;
+    const Coded *deltas = viewer->worker->deltas.coded.items;
+    const uint32_t picked_count = viewer->worker->shortlist.candidates.count;
     uint8_t bytes[MAX_PACKET_BYTES + BITS_SLACK_BYTES];
     BitWriter records = {bytes};
     DeltaHead head = DELTA_HEAD_START;
@@ -89,8 +91,8 @@ static uint32_t send_picked(Viewer *viewer) {
 }
 
 static void note_sent(Viewer *viewer) {
-    const Candidate *candidates = viewer->replicator->shortlist.candidates.items;
-    uint32_t count = viewer->replicator->shortlist.candidates.count, first = viewer->sent.slots.count,
+    const Candidate *candidates = viewer->worker->shortlist.candidates.items;
+    uint32_t count = viewer->worker->shortlist.candidates.count, first = viewer->sent.slots.count,
              frame = viewer->seen.frame;
     array_resize(&viewer->sent.slots, first + count);
     for (uint32_t i = 0; i < count; i++) {

@@ -66,7 +66,7 @@ static bool window_is_open(const Viewer *viewer) {
 
 uint32_t backlog_send(Viewer *viewer, uint32_t budget_bytes) {
     Backlog *backlog = &viewer->backlog;
-    Bytes *message = &viewer->replicator->message;
+    Bytes *message = &viewer->worker->message;
     uint64_t tick_before = backlog_sent_tick(viewer);
     uint32_t spent = 0;
     while (!is_empty(backlog) && spent + PACKET_OVERHEAD_BYTES + 1 < budget_bytes && window_is_open(viewer)) {
@@ -74,7 +74,7 @@ uint32_t backlog_send(Viewer *viewer, uint32_t budget_bytes) {
         message_begin(message, MESSAGE_TREE);
         fill(viewer, message, room < viewer->max_payload ? room : viewer->max_payload);
         message_send(viewer->sender, true, message);
-        viewer->replicator->totals.tree_bytes += message->count;
+        viewer->worker->totals.tree_bytes += message->count;
         spent += message->count + PACKET_OVERHEAD_BYTES;
     }
     if (spent) array_push(&backlog->marks, (TreeMark){backlog->sent_bytes, tick_before});

@@ -5,7 +5,7 @@
 
 /* Records that many viewers may wait for. */
 typedef struct Chunk {
-    uint32_t references;
+    _Atomic uint32_t references;
     uint64_t tick;
     Bytes bytes;
 } Chunk;

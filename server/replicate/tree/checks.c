@@ -78,6 +78,8 @@ void checks_send(Viewer *viewer) {
     backlog_push(viewer, own);
     chunk_release(own);
     viewer->checks.cursor = end < count && end > first ? end : 0;
-    viewer->checks.next_tick = tick + LEAST_CHECK_TICKS + work * replicator->viewers.count / CHECK_WORK;
+    viewer->checks.next_tick =
+        tick + LEAST_CHECK_TICKS +
+        (uint64_t)((float)(work * replicator->viewers.count) / (CHECK_WORK * replicator->detail));
     viewer->checks.wanted = false;
 }

@@ -38,7 +38,7 @@ bool deferred_take(Viewer *viewer, const RecordSpan *span) {
         return true;
     }
     deferred->load += (float)bytes / LOAD_SNAPSHOTS;
-    viewer->replicator->totals.deferred_writes++;
+    viewer->worker->totals.deferred_writes++;
     if (bitset_has(&deferred->stale, span->index)) return false;
     bitset_add(&deferred->stale, span->index);
     map_put(&deferred->since, span->index, viewer_tick(viewer, viewer->replicator->world->tick));
@@ -56,7 +56,7 @@ bool deferred_catch_up(Viewer *viewer, Wire *w, uint32_t index) {
     Replicator *replicator = viewer->replicator;
     const Entry *entry = &replicator->entries.items[index];
     uint64_t since = viewer->epoch + map_get(&viewer->deferred.since, index);
-    replicator->totals.late_updates += replicator->world->tick - since > LATE_TICKS;
+    viewer->worker->totals.late_updates += replicator->world->tick - since > LATE_TICKS;
     InstanceEdit edit = stamps_since(entry, index, since);
     describe_edit(replicator, viewer, w, &edit, entry, false);
     array_free(&edit.attributes);

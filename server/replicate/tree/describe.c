@@ -59,8 +59,8 @@ static void write_parent(Wire *w, const Entry *entry) {
     wire_close_block(w, field);
 }
 
-static void write_place(const Replicator *replicator, Wire *w, const Instance *instance) {
-    Place place = replicator->entries.items[instance->id.index].place;
+static void write_place(const Replicator *replicator, Wire *w, uint32_t index) {
+    Place place = replicator->entries.items[index].place;
     if (place.kind == PLACE_NONE) return;
     if (place.kind == PLACE_BODY) {
         const Motion *current = &replicator->bodies.frames.items[place.slot].current;
@@ -77,9 +77,11 @@ typedef struct Subject {
     Replicator *replicator;
     const Viewer *viewer;
     const Instance *instance;
+    bool *refers; /* if given, is set on meeting a reference */
 } Subject;
 
 static Value visible_value(Subject subject, Value value) {
+    if (subject.refers && value.type == TYPE_REFERENCE && value.reference.generation) *subject.refers = true;
     return references_filter(subject.replicator, subject.viewer, subject.instance, value);
 }
 
@@ -112,21 +114,48 @@ static void write_patch(Wire *w, Patch patch, NumberList numbers) {
     wire_close_block(w, field);
 }
 
-void describe_whole(Replicator *replicator, const Viewer *viewer, Wire *w, uint32_t index) {
-    const Instance *instance = world_at(replicator->world, index);
-    Subject subject = {replicator, viewer, instance};
-    const Entry *entry = &replicator->entries.items[index];
+typedef struct Description {
+    uint32_t count;
+    uint8_t bytes[];
+} Description;
+
+/* Longer ones, such as a terrain's, cost little beside their bytes. */
+enum { MAX_DESCRIPTION_BYTES = 1024 };
+
+/* What a reference reads as depends on the viewer, so values that hold one are written for each. */
+static void write_values(Replicator *replicator, const Viewer *viewer, Wire *w, uint32_t index) {
+    Entry *entry = &replicator->entries.items[index];
+    Description *kept = __atomic_load_n(&entry->description, __ATOMIC_ACQUIRE);
+    if (kept) {
+        bytes_append(w->out, kept->bytes, kept->count);
+        return;
+    }
+    bool refers = false;
+    Subject subject = {replicator, viewer, world_at(replicator->world, index), &refers};
     const WireClass *class = &replicator->classes.items[entry->wire_class];
-    uint32_t record = wire_open_block(w, RECORD_CREATE);
-    wire_id(w, &(InstanceId){index, entry->generation});
-    wire_put(w, entry->wire_class);
-    write_parent(w, entry);
-    write_place(replicator, w, instance);
+    uint32_t start = w->out->count;
     for (uint32_t i = 0; i < class->properties.count; i++) {
         Value value = visible_property(subject, class->properties.items[i]);
         if (!value_equal(value, class->defaults.items[i])) write_property(w, i, value);
     }
     write_attributes(w, subject);
+    uint32_t count = w->out->count - start;
+    if (refers || entry->edit || count > MAX_DESCRIPTION_BYTES || replicator->joining_count < 2) return;
+    Description *made = memory_resize(NULL, sizeof *made + count, 1);
+    made->count = count;
+    memcpy(made->bytes, w->out->items + start, count);
+    if (!__atomic_compare_exchange_n(&entry->description, &kept, made, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        free(made);
+}
+
+void describe_whole(Replicator *replicator, const Viewer *viewer, Wire *w, uint32_t index) {
+    const Entry *entry = &replicator->entries.items[index];
+    uint32_t record = wire_open_block(w, RECORD_CREATE);
+    wire_id(w, &(InstanceId){index, entry->generation});
+    wire_put(w, entry->wire_class);
+    write_parent(w, entry);
+    write_place(replicator, w, index);
+    write_values(replicator, viewer, w, index);
     wire_close_block(w, record);
 }
 
@@ -146,7 +175,7 @@ void describe_edit(Replicator *replicator, const Viewer *viewer, Wire *w, const 
     wire_put(w, edit->index);
     uint32_t fields = w->out->count;
     if (entry->parent != before->parent || entry->ordinal != before->ordinal) write_parent(w, entry);
-    if (placed) write_place(replicator, w, instance);
+    if (placed) write_place(replicator, w, edit->index);
     for (uint64_t left = edit->properties; left; left &= left - 1)
         write_property(w, bits_lowest(left), visible_property(subject, properties[bits_lowest(left)]));
     array_each(const Patch, patch, &edit->patches)

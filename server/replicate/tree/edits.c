@@ -243,7 +243,7 @@ void edits_collect(Replicator *replicator, Wire *w) {
 
 void edits_free(Replicator *replicator) {
     edits_clear(replicator);
-    array_each(Entry, entry, &replicator->entries) stamps_free(entry);
+    array_each(Entry, entry, &replicator->entries) stamps_free(entry), free(entry->description);
     array_free(&replicator->entries);
     array_free(&replicator->edits);
     array_free(&replicator->records.spans);

@@ -3,7 +3,7 @@
 #include "server/replicate/viewer.h"
 
 enum {
-    MAX_BYTES_PER_TICK = 96 << 10, /* for all joins together, so that a crowd at the door makes no tick late */
+    MAX_BYTES_PER_TICK = 384 << 10, /* for all joins together, so that a crowd at the door makes no tick late */
     MAX_QUEUED = 4096,
     SEARCH_TICKS = TICKS_PER_SECOND / 3,
     VISITS_PER_TICK = 200000, /* by all searches together; beyond it they come less often */
@@ -66,7 +66,7 @@ static uint32_t list_near(const Viewer *viewer, IndexArray *found) {
 /* Queues the nearest of them, from the back. */
 static void queue_nearest(Viewer *viewer, const IndexArray *found) {
     Join *join = &viewer->join;
-    Bytes *bands = &viewer->replicator->message;
+    Bytes *bands = &viewer->worker->message;
     uint32_t starts[BANDS + 1] = {0}, queued = viewer->replicator->def.unlimited ? found->count
                                                                                  : lesser(found->count, MAX_QUEUED);
     array_resize(bands, found->count);
@@ -115,8 +115,8 @@ static void withdraw_far(Viewer *viewer, Wire *w) {
             const Spot *spot = &replicator->interest.grid.spots.items[index];
             if (!spot->cell || spot_distance(spot, viewer->center) <= LEAVE_FACTOR * replicator->interest.radius)
                 continue;
-            if (!list_leavers(viewer, index, &replicator->indices)) continue;
-            while (replicator->indices.count) known_withdraw(viewer, w, array_pop(&replicator->indices));
+            if (!list_leavers(viewer, index, &viewer->worker->indices)) continue;
+            while (viewer->worker->indices.count) known_withdraw(viewer, w, array_pop(&viewer->worker->indices));
         }
     }
 }
@@ -125,7 +125,7 @@ static void search(Viewer *viewer, Wire *w) {
     Replicator *replicator = viewer->replicator;
     Join *join = &viewer->join;
     if (join->streaming) withdraw_far(viewer, w);
-    IndexArray *found = &replicator->indices;
+    IndexArray *found = &viewer->worker->indices;
     found->count = 0;
     uint64_t visits = join->streaming ? list_near(viewer, found) : 0;
     if (join->behind)
@@ -196,7 +196,7 @@ bool join_has_work(const Viewer *viewer) {
 
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals) {
     Join *join = &viewer->join;
-    if (bytes > MAX_BYTES_PER_TICK / rivals) bytes = MAX_BYTES_PER_TICK / rivals;
+    bytes = lesser(bytes, (uint32_t)(MAX_BYTES_PER_TICK * viewer->replicator->detail) / rivals);
     Chunk *own = chunk_create(viewer->replicator->world->tick);
     Wire w = wire_writer(&own->bytes);
     uint32_t sent_before = join->sent_count;

@@ -24,9 +24,19 @@ Value references_filter(Replicator *replicator, const Viewer *viewer, const Inst
     if (shown && (!guard || world_is_within(world, holder, world_at(world, guard - 1)))) return value;
     if (viewer && viewer_may_see(viewer, value.reference)) return value;
     HiddenReference reference = {holder->id, value.reference};
-    list_reference(&replicator->hidden, reference);
+    if (viewer)
+        array_push(&viewer->worker->hidden, reference);
+    else
+        list_reference(&replicator->hidden, reference);
     if (shown && !viewer) array_push(&replicator->hidden.to_reveal, reference);
     return VALUE_NIL;
+}
+
+void references_gather(Replicator *replicator) {
+    array_each(Worker, worker, &replicator->workers) {
+        array_each(const HiddenReference, reference, &worker->hidden) list_reference(&replicator->hidden, *reference);
+        worker->hidden.count = 0;
+    }
 }
 
 static bool names(Value value, InstanceId target) {

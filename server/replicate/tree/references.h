@@ -19,6 +19,8 @@ typedef struct HiddenReferences {
 
 /* The value as that viewer may have it; or without one, as all may who see the holder. */
 Value references_filter(Replicator *replicator, const Viewer *viewer, const Instance *holder, Value value);
+/* Lists those that were hidden from viewers in this publication. */
+void references_gather(Replicator *replicator);
 /* After the entries of this tick's edits are up to date, and before the edits are cleared. */
 void references_review(Replicator *replicator);
 /* An edit of the holder's values that name the target. It borrows the attributes' names. */
