@@ -173,7 +173,7 @@ TumbleClient *tumble_connect(const char *address, const TumbleOptions *options);
 /* Writes a random secret of 32 characters and a zero, for the game to keep and give as `guest_secret`. Whoever has it
  * is that guest. Returns 0 if `size` is under 33. */
 int32_t tumble_new_guest_secret(char *secret, uint32_t size);
-/* Leaves, and frees the client. Accepts NULL. */
+/* Leaves, and frees the client. What was just sent goes out, but is not repeated if lost. Accepts NULL. */
 void tumble_destroy(TumbleClient *client);
 /* Call until it returns 0, once a frame. `now` is in seconds on any steady clock. It never blocks. */
 int32_t tumble_poll(TumbleClient *client, double now, TumbleEvent *event);

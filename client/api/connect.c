@@ -9,6 +9,8 @@
 /* The second is a server's usual timeout and grace together. */
 enum { DEFAULT_HANDSHAKE_MS = 10000, DEFAULT_TIMEOUT_MS = 30000 };
 
+#define BLANKS " \t\r\n"
+
 /* ENet aborts when memory runs out, unless it is given this. */
 static void keep_enet_from_aborting(void) {
     if (enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.no_memory = memory_report_failure}) == 0)
@@ -33,11 +35,16 @@ static void start(TumbleClient *client, const char *address, const TumbleOptions
                         .timeout_ms = known.timeout_ms ? known.timeout_ms : DEFAULT_TIMEOUT_MS,
                         .token = known.token ? &token : NULL,
                         .ping_ms = known.ping_ms};
+    char trimmed[ADDRESS_BYTES]; /* a pasted address often has a space or a line's end */
+    const char *first = address + strspn(address, BLANKS);
+    int length = (int)strnlen(first, sizeof trimmed - 1);
+    while (length && strchr(BLANKS, first[length - 1])) length--;
+    snprintf(trimmed, sizeof trimmed, "%.*s", length, first);
     bool is_name;
-    if (!net_address_parse_numeric(address, &def.server, &is_name, &err))
+    if (!net_address_parse_numeric(trimmed, &def.server, &is_name, &err))
         core_close(client, TUMBLE_CLOSE_UNUSABLE, err.text);
     else if (is_name)
-        lookup_start(client, address, &def);
+        lookup_start(client, trimmed, &def);
     else
         lookup_connect(client, &def);
 }

@@ -18,6 +18,7 @@ void core_attach(TumbleClient *client, Transport *transport) {
 
 static void hang_up(TumbleClient *client) {
     GUARD_VOID(client, hang_up(client));
+    if (client->transport) net_flush(client->transport);
     net_destroy(client->transport);
     client->transport = NULL;
 }
@@ -58,7 +59,7 @@ static void handle(TumbleClient *client, double now, const NetEvent *event) {
 }
 
 static void end_poll(TumbleClient *client) {
-    if (core_report(client) || client->state == TUMBLE_CLOSED) net_flush(client->transport);
+    if (core_report(client)) net_flush(client->transport);
     NetTraffic traffic = client->transport->traffic;
     NetPeer server = net_peer(client->transport, 0);
     client->bytes_received = traffic.bytes_received;

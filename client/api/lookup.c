@@ -22,7 +22,7 @@ typedef struct Lookup {
     uint64_t deadline_ns;
     UdpClientDef def;
     Token token;
-    char address[300];
+    char address[ADDRESS_BYTES];
     bool found;
     Error err;
 } Lookup;

@@ -4,6 +4,8 @@
 #include "client/client.h"
 #include "net/enet/udp.h"
 
+enum { ADDRESS_BYTES = 300 }; /* more than any valid one takes */
+
 /* Gives the client a transport that sends nothing. The first poll after the name is found replaces that by the real
  * one. `def` lacks only its address. */
 void lookup_start(TumbleClient *client, const char *address, const UdpClientDef *def);

@@ -23,6 +23,7 @@ enum {
     CHANNEL_COUNT = 2,
     NO_PEER_ID = ENET_PROTOCOL_MAXIMUM_PEER_ID,
     UNSEQUENCED_COMMAND = ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
+    FAREWELL_COMMAND = ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
     SHORT_HEADER_BYTES = 2, /* ENet's, without a time */
     CHECKSUM_BYTES = 4,     /* ENet leaves room for it after its header; it does not travel */
     FIRST_RESEND_MS = 250,  /* stands in for a client's round trip until one is measured */
@@ -48,6 +49,7 @@ typedef struct Peer {
     uint32_t connect_id; /* the client's: ENet was given the peer's index in its place */
     bool stock;          /* it came by ENet's handshake alone, so it has no secret nonce */
     bool sealed;         /* it came with a token, so its datagrams are encrypted */
+    bool has_left;       /* it is forgotten once all that it sent has been read */
     bool displaced;      /* a new client has its address, so nothing may be sent there */
     Window unsequenced;
     uint8_t nonce[NONCE_BYTES];

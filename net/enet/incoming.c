@@ -78,6 +78,12 @@ static void take_first_round_trip(const UdpHost *host, ENetPeer *peer, const ENe
     if (!peer_round_trip_ms(peer) && ms < host->limits.timeout_ms) peer_set_round_trip(peer, ms ? ms : 1, false);
 }
 
+/* ENet would throw away the messages that came just before it. */
+static void note_farewell(Peer *state, const ENetProtocolDisconnect *command) {
+    state->has_left = true;
+    state->close_reason = ENET_NET_TO_HOST_32(command->data);
+}
+
 static NetDrop screen(UdpHost *host, uint32_t index, const uint8_t *bytes, size_t count) {
     if (count < SHORT_HEADER_BYTES || count < header_bytes_of(bytes) || bytes[0] & KIND_NOT_ENET ||
         peer_id_of(bytes) != index)
@@ -114,6 +120,8 @@ static NetDrop screen(UdpHost *host, uint32_t index, const uint8_t *bytes, size_
         /* The inbox is read after ENet's events. A client's snapshots keep their order with the tree instead. */
         if (unsequenced && host->server)
             put_in_inbox(host, index, &command.sendUnsequenced, at + size - payload.bytes);
+        else if (*at == FAREWELL_COMMAND && host->server)
+            note_farewell(&host->peers[index], &command.disconnect);
         else if (payload.acceptable)
             memcpy(kept + kept_bytes, at, size), kept_bytes += size;
         at += size;

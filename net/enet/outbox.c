@@ -97,8 +97,7 @@ void outbox_flush(UdpHost *host) {
 
 void outbox_send_farewell(UdpHost *host, uint32_t index, uint32_t reason) {
     if (peer_remote_id(&host->enet->peers[index]) == NO_PEER_ID || host->peers[index].displaced) return;
-    ENetProtocolDisconnect command = {{ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED, 0xff},
-                                      ENET_HOST_TO_NET_32(reason)};
+    ENetProtocolDisconnect command = {{FAREWELL_COMMAND, 0xff}, ENET_HOST_TO_NET_32(reason)};
     for (int i = 0; i < FAREWELL_COPIES; i++) {
         Datagram datagram = {index, sizeof command};
         memcpy(commands_of(host, &datagram), &command, sizeof command);

@@ -43,6 +43,10 @@ static void tend(UdpHost *host, uint32_t index) {
     ENetPeer *peer = &host->enet->peers[index];
     Peer *state = &host->peers[index];
     uint64_t waited = host->now_ms - state->since_ms;
+    if (state->has_left) {
+        peer_lose(host, index, 0, state->close_reason);
+        return;
+    }
     if (peer->state == ENET_PEER_STATE_DISCONNECTED || waited > patience_ms(&host->limits, state->state)) {
         host->transport.traffic.drops[NET_DROP_HANDSHAKE_TIMEOUT] += state->state == PEER_CONNECTING;
         if (state->state == PEER_CLOSING) outbox_send_farewell(host, index, state->close_reason);

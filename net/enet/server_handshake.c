@@ -292,8 +292,7 @@ static NetDrop read_stock_echo(UdpHost *host, const uint8_t *commands, Proof *pr
 }
 
 static NetDrop refuse_stock(UdpHost *host, const ENetProtocolConnect *connect) {
-    ENetProtocolDisconnect command = {{ENET_PROTOCOL_COMMAND_DISCONNECT | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED, 0xff},
-                                      ENET_HOST_TO_NET_32(host->server->token_reason)};
+    ENetProtocolDisconnect command = {{FAREWELL_COMMAND, 0xff}, ENET_HOST_TO_NET_32(host->server->token_reason)};
     uint8_t refusal[SHORT_HEADER_BYTES + sizeof command];
     put_big_16(refusal, ENET_NET_TO_HOST_16(connect->outgoingPeerID));
     memcpy(refusal + SHORT_HEADER_BYTES, &command, sizeof command);

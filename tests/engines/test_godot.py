@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from harness import ROOT
+from operating_harness import logged, serve_game
 
 # Headless, Godot keeps no buffers to read back, so this counts the instances of each batch.
 COUNT = """extends SceneTree
@@ -36,3 +37,37 @@ def test_every_visible_part_is_in_a_batch_and_the_player_has_a_figure(serve, tmp
     (tmp_path / "game/count.gd").write_text(COUNT)
     done = subprocess.run([*godot, "--script", "count.gd", "--", server.game], capture_output=True, text=True, timeout=90)
     assert (done.stdout.splitlines()[-1], done.stderr) == (f'["MultiMeshInstance{kind}"] true true', "")
+
+
+SESSION = """extends SceneTree
+func _initialize():
+    var client = TumbleClient.new()
+    client.address = OS.get_cmdline_user_args()[0]
+    root.add_child(client)
+    await client.joined
+    print(await client.find("News").received)
+    if not client.character: await client.character_added
+    var holder = Node.new()
+    root.add_child(holder)
+    client.reparent(holder)
+    paused = true
+    var echo = client.find("Echo")
+    print((await echo.invoke(["a b".split(" "), PackedByteArray([0, 255]), Vector3i(1, 2, 3)])).values)
+    print((await echo.invoke([holder])).error != "")
+    client.find("News").send(["bye"])
+    client.leave()
+    quit()
+"""
+
+
+def test_it_hears_the_first_message_plays_on_when_moved_or_paused_and_sends_the_last(serve, tmp_path, godot):
+    remotes = [{"class": "RemoteEvent", "name": "News"}, {"class": "RemoteFunction", "name": "Echo"}]
+    server = serve_game(serve, tmp_path, objects=remotes, lua="""local news = workspace:find("News")
+        Players.playerAdded:connect(function(player) news:send(player, "welcome") end)
+        news.received:connect(function(_, text) print("heard " .. text) end)
+        workspace:find("Echo"):handle(function(_, ...) return ... end)""")
+    (tmp_path / "game/session.gd").write_text(SESSION)
+    done = subprocess.run([*godot, "--script", "session.gd", "--", server.game], capture_output=True, text=True, timeout=90)
+    assert done.stdout.splitlines()[-3:] == ['["welcome"]', '[["a", "b"], [0, 255], (1.0, 2.0, 3.0)]', "true"]
+    assert "ERROR" not in done.stderr
+    logged(server, "heard bye")

@@ -114,3 +114,26 @@ go.send()
 client.wait_until(lambda: client.workspace.find("Chat"), 50)
 assert not go.exists
 assert pytest.raises(CloseError, Client("nowhere").wait_until, bool).value.reason == CloseReason.UNUSABLE""")
+
+
+@needs_a_plain_library
+def test_the_first_and_last_messages_are_heard_and_a_failing_handler_stops_nothing(serve, tmp_path):
+    server = serve_game(serve, tmp_path, objects=[ECHO], lua="""local chat = workspace:find("Chat")
+        Players.playerAdded:connect(function(player) chat:send(player, "welcome") end)
+        chat.received:connect(function(_, text) print("heard " .. text) end)""")
+    python("""import asyncio, sys, pytest, tumble_client
+async def main():
+    asyncio.get_running_loop().set_exception_handler(lambda *_: None)
+    async with await tumble_client.connect(f" {sys.argv[1]}\\n") as client:
+        heard = []
+        @client.received.connect
+        async def hear(remote, values):
+            heard.extend(values)
+        client.received.connect(lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            await client.until(lambda: False, 50)
+        tick = client.tick
+        await client.until(lambda: client.tick > tick and "Chat" in client, 50)
+        client["Chat"].send(f"bye after {heard[0]}")
+asyncio.run(main())""", server.game)
+    logged(server, "heard bye after welcome")

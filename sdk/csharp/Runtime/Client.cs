@@ -78,6 +78,19 @@ namespace Tumble
         /// <summary>For a program without frames: sleeps until there may be something to poll.</summary>
         public void Wait(int milliseconds) => Native.tumble_wait(Handle, (uint)Math.Max(0, milliseconds));
 
+        /// <summary>For a program without frames: polls until the task has ended, and gives its result.</summary>
+        public T Wait<T>(Task<T> task)
+        {
+            Wait((Task)task);
+            return task.Result;
+        }
+
+        public void Wait(Task task)
+        {
+            for (; !task.IsCompleted; Poll()) Wait(16);
+            task.GetAwaiter().GetResult();
+        }
+
         /// <summary>Once a frame. It never blocks.</summary>
         public void Poll()
         {
@@ -90,7 +103,8 @@ namespace Tumble
         internal Task<object[]> Expect(uint number)
         {
             var answer = new TaskCompletionSource<object[]>();
-            if (number == 0) answer.SetException(new CallException("only a joined player calls, and only a RemoteFunction"));
+            if (number == 0) answer.SetException(new CallException(
+                "a call takes a joined player, a RemoteFunction, and at most 4,096 bytes of finite values that a message can hold"));
             else calls[number] = answer;
             return answer.Task;
         }

@@ -23,9 +23,9 @@ namespace Tumble
         public ulong Id => client != null && copy == client.Copy ? id : 0;
         ClientHandle Handle => client?.Handle ?? throw new InvalidOperationException("this Instance has no client");
 
-        public bool Exists => Id != 0 && Native.tumble_class(Handle, Id) != null;
-        public string Name => client.Text.DecodeName(Native.tumble_name(Handle, Id));
-        public string Class => client.Text.DecodeName(Native.tumble_class(Handle, Id));
+        public bool Exists => Id != 0 && !Handle.IsClosed && Native.tumble_class(Handle, Id) != null;
+        public string Name => client?.Text.DecodeName(Native.tumble_name(Handle, Id));
+        public string Class => client?.Text.DecodeName(Native.tumble_class(Handle, Id));
         public Instance Parent => new Instance(client, Native.tumble_parent(Handle, Id));
         /// <summary>These two go through the children, in no particular order, without allocating.</summary>
         public Instance FirstChild => new Instance(client, Native.tumble_first_child(Handle, Id));

@@ -14,6 +14,8 @@ namespace Tumble
             Position = position;
             Orientation = orientation;
         }
+
+        public override string ToString() => $"{Position} {Orientation}";
     }
 
     /// <summary>For an engine whose +Z is ahead, such as Unity. Each mirrors Z, and so is its own inverse.</summary>
@@ -30,6 +32,7 @@ namespace Tumble
         public readonly int Hex;
 
         public Color(int hex) { Hex = hex; }
+        public override string ToString() => $"#{Hex:x6}";
     }
 
     public sealed class Options

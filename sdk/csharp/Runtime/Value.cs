@@ -19,7 +19,7 @@ namespace Tumble
             client = owner;
             raw = given;
             copied = null;
-            if (given.type == Native.STRING) copied = Encoding.UTF8.GetString(given.text, (int)given.count);
+            if (given.type == Native.STRING) copied = TextOrBytes(new ReadOnlySpan<byte>(given.text, (int)given.count).ToArray());
             if (given.type == Native.NUMBERS) copied = new ReadOnlySpan<float>(given.numbers, (int)given.count).ToArray();
             if (given.type != Native.STRINGS) return;
             var texts = new string[given.count];
@@ -27,6 +27,15 @@ namespace Tumble
             copied = texts;
         }
 
+        static readonly Encoding Strict = new UTF8Encoding(false, true);
+
+        static object TextOrBytes(byte[] bytes)
+        {
+            try { return Strict.GetString(bytes); }
+            catch (DecoderFallbackException) { return bytes; }
+        }
+
+        public override string ToString() => Boxed?.ToString() ?? "nil";
         public bool IsNil => raw.type == Native.NIL;
         public bool Bool => raw.integer != 0;
         public long Integer => raw.type == Native.NUMBER ? (long)raw.number : raw.integer;
@@ -47,7 +56,7 @@ namespace Tumble
             }
         }
 
-        /// <summary>Null, a bool, long, double, string, Vector3, Quaternion, Pose, Color, Instance or array.</summary>
+        /// <summary>Null, a bool, long, double, string, Vector3, Quaternion, Pose, Color, Instance or array. A string that is not UTF-8 is a byte[].</summary>
         public object Boxed
         {
             get
@@ -78,7 +87,9 @@ namespace Tumble
 
         public TumbleValue[] Write(object[] given)
         {
-            foreach (object value in given ?? new object[1]) Add(value, 0);
+            // C# passes a string[] as the arguments themselves, where it would pass an int[] as one.
+            if (given == null || given.GetType() != typeof(object[])) given = new object[] { given };
+            foreach (object value in given) Add(value, 0);
             return values.ToArray();
         }
 
@@ -111,17 +122,16 @@ namespace Tumble
         {
             var raw = new TumbleValue();
             if (value is bool flag) return new TumbleValue { type = Native.BOOL, integer = flag ? 1 : 0 };
-            if (value is float || value is double) return new TumbleValue { type = Native.NUMBER, number = Convert.ToDouble(value) };
+            if (value is float || value is double || value is decimal) return new TumbleValue { type = Native.NUMBER, number = Convert.ToDouble(value) };
             if (value is Color color) return new TumbleValue { type = Native.COLOR, integer = color.Hex };
             if (value is Instance instance) return instance.Id == 0 ? raw : new TumbleValue { type = Native.REFERENCE, instance = instance.Id };
-            if (value is string text) return Pinned(Encoding.UTF8.GetBytes(text));
+            if (value is string || value is char) return Pinned(Encoding.UTF8.GetBytes(value.ToString()));
             if (value is byte[] bytes) return Pinned(bytes);
             if (value is IConvertible) return new TumbleValue { type = Native.INTEGER, integer = Convert.ToInt64(value) };
             if (value is Vector3 vector) *(Vector3*)raw.floats = vector;
-            else if (value is Quaternion turn) *(Quaternion*)raw.floats = turn;
             else if (value is Pose pose) *(Pose*)raw.floats = pose;
             else if (value != null) throw new ArgumentException($"a {value.GetType()} cannot be sent");
-            raw.type = value == null ? Native.NIL : value is Vector3 ? Native.VECTOR : value is Pose ? Native.POSE : Native.QUATERNION;
+            raw.type = value == null ? Native.NIL : value is Vector3 ? Native.VECTOR : Native.POSE;
             return raw;
         }
 

@@ -1,5 +1,7 @@
 #include "sdk/godot/extension/variants.h"
 
+#include "base/utf8.h"
+
 #include "base/rotation.h"
 
 #define TYPE(name) GDEXTENSION_VARIANT_TYPE_##name
@@ -20,6 +22,7 @@ static struct {
     GDExtensionInterfaceStringToUtf8Chars write_string;
     GDExtensionInterfaceStringNameNewWithLatin1Chars new_name;
     GDExtensionInterfacePackedFloat32ArrayOperatorIndex float_at;
+    GDExtensionInterfacePackedByteArrayOperatorIndex byte_at;
     void *append, *resize, *size, *keys;
 } godot;
 
@@ -45,6 +48,7 @@ void variants_start(GDExtensionInterfaceGetProcAddress find) {
     FIND(write_string, "string_to_utf8_chars");
     FIND(new_name, "string_name_new_with_latin1_chars");
     FIND(float_at, "packed_float32_array_operator_index");
+    FIND(byte_at, "packed_byte_array_operator_index");
     godot.append = variant_name("append"), godot.resize = variant_name("resize");
     godot.size = variant_name("size"), godot.keys = variant_name("keys");
 }
@@ -118,6 +122,15 @@ Variant variant_of_floats(const float *floats, uint32_t count) {
     return array;
 }
 
+/* A String holds neither a zero nor what is not UTF-8. */
+static Variant variant_of_string(const char *text, uint32_t count) {
+    if (strlen(text) == count && utf8_is_valid(text)) return variant_of_text(text);
+    Variant array = variant_new(TYPE(PACKED_BYTE_ARRAY)), size = variant_of_integer(count);
+    call_method(&array, godot.resize, &size);
+    memcpy(godot.byte_at(contents_of(&array), 0), text, count);
+    return array;
+}
+
 Variant variant_of_any(const TumbleValue *value) {
     uint32_t rgb = (uint32_t)value->integer;
     TumblePose pose;
@@ -125,7 +138,7 @@ Variant variant_of_any(const TumbleValue *value) {
     case TUMBLE_BOOL: return wrap(TYPE(BOOL), &(GDExtensionBool){value->integer != 0});
     case TUMBLE_INTEGER: return variant_of_integer(value->integer);
     case TUMBLE_NUMBER: return variant_of_number(value->number);
-    case TUMBLE_STRING: return variant_of_text(value->text);
+    case TUMBLE_STRING: return variant_of_string(value->text, value->count);
     case TUMBLE_VECTOR: return variant_of_vector(value->floats);
     case TUMBLE_QUATERNION: return wrap(TYPE(QUATERNION), value->floats);
     case TUMBLE_POSE: return memcpy(&pose, value->floats, sizeof pose), variant_of_pose(&pose);
@@ -254,6 +267,12 @@ TumbleValue read_any(Call *call, const Variant *given) {
         for (int i = 0; i < 3; i++)
             value.integer = value.integer << 8 | lroundf(255 * clamp_f(((const float *)contents_of(given))[i], 0, 1));
         return value.type = TUMBLE_COLOR, value;
+    case TYPE(PACKED_BYTE_ARRAY): {
+        value.count = (uint32_t)read_integer(call, hold(call, call_method(given, godot.size, NULL)));
+        char *bytes = call_take(call, value.count, 1);
+        if (value.count) memcpy(bytes, godot.byte_at(contents_of(given), 0), value.count);
+        return value.type = TUMBLE_STRING, value.text = bytes, value;
+    }
     default: return (TumbleValue){TUMBLE_STRING, .text = read_text(call, given)};
     }
 }

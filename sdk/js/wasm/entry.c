@@ -55,6 +55,7 @@ void web_lose(TumbleClient *client) {
 
 void web_leave(TumbleClient *client) {
     core_close(client, TUMBLE_CLOSE_LOST, "the client left");
+    if (client->transport) net_flush(client->transport);
     net_destroy(client->transport);
     client->transport = NULL;
 }

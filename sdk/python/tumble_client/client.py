@@ -17,6 +17,7 @@ from .signals import Signal
 from .values import read_value
 
 POLL_SECONDS = 1 / 60
+MAX_UNHEARD = 256
 
 
 class State(enum.IntEnum):
@@ -89,6 +90,8 @@ class Client(Play, Queries):
         self._calls: dict[int, Call] = {}
         self._follows, self._polling = follow, False
         self._pump: asyncio.Task[None] | None = None
+        self._failure: Exception | None = None
+        self._unheard: list[tuple[Instance, list[Any]]] = []
         options = sized(abi.TumbleOptions, role=abi.SPECTATOR if spectator else abi.PLAYER, name=encode(name),
                         timeout_ms=round(1000 * timeout), token=encode(token.strip()) if token else None,
                         guest_secret=encode(guest_secret) if guest_secret else None)
@@ -120,6 +123,12 @@ class Client(Play, Queries):
         return self
 
     def __exit__(self, *failure: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> "Client":
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
         self.close()
 
     # ---- Events ----
@@ -155,6 +164,8 @@ class Client(Play, Queries):
             self.mesh_arrived.fire(name)
         elif kind == abi.EVENT_REMOTE and self.received:
             self.received.fire(instance, self._message())
+        elif kind == abi.EVENT_REMOTE and len(self._unheard) < MAX_UNHEARD:
+            self._unheard.append((instance, self._message()))
         elif kind in (abi.EVENT_ANSWER, abi.EVENT_CALL_FAILED) and (call := self._calls.pop(event.other, None)):
             call._end(*((self._message(), None) if kind == abi.EVENT_ANSWER else ([], name)))
 
@@ -182,6 +193,8 @@ class Client(Play, Queries):
         event, now = abi.TumbleEvent(), time.monotonic()
         self._polling = True
         try:
+            while self.received and self._unheard:
+                self.received.fire(*self._unheard.pop(0))
             while self._destroy.alive and lib.tumble_poll(self._handle, now, event):
                 self._dispatch(event)
             if not self.error and self.state == State.CLOSED:
@@ -211,15 +224,20 @@ class Client(Play, Queries):
         began = time.monotonic()
         self._pump = self._pump or asyncio.create_task(self._keep_polling())
         while not (found := condition()):
-            if self._pump.done():
-                self._pump.result()
+            if failure := self._failure:
+                self._failure = None
+                raise failure
             self._check(began, timeout)
             await asyncio.sleep(POLL_SECONDS)
         return found
 
     async def _keep_polling(self) -> None:
         while not self.error:
-            self.poll()
+            try:
+                self.poll()
+            except Exception as failure:
+                self._failure = failure
+                asyncio.get_running_loop().call_exception_handler({"message": "a handler failed", "exception": failure})
             await asyncio.sleep(POLL_SECONDS)
 
 

@@ -48,7 +48,10 @@ class Instance(Reference):
         return hash(self.id)
 
     def __repr__(self) -> str:
-        return f"<{self.class_name} {self.name}>"
+        try:
+            return f"<{self.class_name} {self.name}>"
+        except ConnectionError:
+            return "<an instance of a closed client>"
 
     def _ask(self, function: str, *arguments: Any) -> Any:
         """After a transfer the id would name something of another server, so it is taken as nothing."""
@@ -184,7 +187,8 @@ class Instance(Reference):
 
     def call(self, *values: Any) -> Call:
         if not (number := self._ask("tumble_call", *write_message(values))):
-            raise CallError(f"{self!r} cannot be called: only a joined player calls, and only a RemoteFunction")
+            raise CallError(f"{self!r} cannot be called: that takes a joined player, a RemoteFunction, and at most "
+                            "4,096 bytes of finite values that a message can hold")
         return Call(self._connection, number)
 
     # ---- These change only this client's copy, of a part that it added or of what the player owns ----

@@ -38,6 +38,8 @@ class Play(Tree):
     def set_input(self, move: Sequence[float] = (0, 0), look: Sequence[float] = (0, 0, 0), *, jump: bool = False,
                   sprint: bool = False, sneak: bool = False, throttle: float = 0, steer: float = 0) -> None:
         """It holds until the next. `move` is along the world's X and Z."""
+        if len(move) != 2:
+            raise ValueError("move is two numbers, along X and Z")
         buttons = abi.JUMP * bool(jump) | abi.SPRINT * bool(sprint) | abi.SNEAK * bool(sneak)
         lib.tumble_set_input(self.handle, sized(abi.TumbleInput, move=tuple(move), look=tuple(look), buttons=buttons,
                                                 throttle=throttle, steer=steer))

@@ -1,6 +1,7 @@
 """Handlers of a client's events."""
+import asyncio
 from collections.abc import Callable
-from typing import Generic, ParamSpec
+from typing import Any, Generic, ParamSpec
 
 Arguments = ParamSpec("Arguments")
 
@@ -8,12 +9,13 @@ Arguments = ParamSpec("Arguments")
 class Signal(Generic[Arguments]):
     def __init__(self) -> None:
         self._handlers: list[Callable[Arguments, object]] = []
+        self._tasks: set[asyncio.Task[Any]] = set()  # the loop holds them only weakly
 
     def __bool__(self) -> bool:
         return bool(self._handlers)
 
     def connect(self, handler: Callable[Arguments, object]) -> Callable[Arguments, object]:
-        """Returns the handler, so it serves as a decorator too."""
+        """Returns the handler, so it serves as a decorator too. An `async` one runs as a task."""
         self._handlers.append(handler)
         return handler
 
@@ -22,4 +24,6 @@ class Signal(Generic[Arguments]):
 
     def fire(self, *arguments: Arguments.args, **named: Arguments.kwargs) -> None:
         for handler in list(self._handlers):
-            handler(*arguments, **named)
+            if asyncio.iscoroutine(result := handler(*arguments, **named)):
+                self._tasks.add(task := asyncio.create_task(result))
+                task.add_done_callback(self._tasks.discard)

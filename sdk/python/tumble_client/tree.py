@@ -61,6 +61,9 @@ class Tree(Connection):
             raise KeyError(f"the workspace has no {path!r}")
         return found
 
+    def __contains__(self, path: str) -> bool:
+        return self.workspace.find(path) is not None
+
     def instances(self) -> Iterator[Instance]:
         number = 0
         while number := lib.tumble_next(self.handle, number):

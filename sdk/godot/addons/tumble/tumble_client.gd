@@ -2,10 +2,12 @@ class_name TumbleClient
 extends Node
 ## Joins a Tumble server, shows its world as nodes, and steers the player with Godot's input.
 
-## The whole world has come.
+## The whole world has come. Messages that came sooner follow it.
 signal joined
 ## [param reason] is one of TumbleConnection's CLOSE_ constants.
 signal closed(reason: int, text: String)
+## The player has a new character, as on joining and after each respawn.
+signal character_added(character: TumbleInstance)
 signal instance_added(instance: TumbleInstance)
 signal instance_removed(instance: TumbleInstance)
 signal property_changed(instance: TumbleInstance, property: String)
@@ -13,7 +15,7 @@ signal property_changed(instance: TumbleInstance, property: String)
 signal attribute_changed(instance: TumbleInstance, attribute: String)
 ## A script sent this through a RemoteEvent.
 signal received(remote: TumbleInstance, values: Array)
-## The player's own character is now "idle", "walking", "falling" or the like.
+## The player's own character is now "standing", "running", "falling" or the like.
 signal character_state_changed(state: String)
 
 ## HOST:PORT. It is joined when the node is ready, unless it is empty.
@@ -27,7 +29,7 @@ signal character_state_changed(state: String)
 @export var draw_world: bool = true
 ## Adds a camera that follows the player, and in 3D a sun and a sky.
 @export var add_camera: bool = true
-## Scenes to show in place of parts, characters and models: by their name, one of their tags, or their mesh.
+## Scenes to show in place of parts, characters and models: by their name, one of their tags, their mesh or their class.
 @export var scenes: Dictionary[String, PackedScene] = {}
 ## For a flat world, which is shown in 2D unless this is 0.
 @export var pixels_per_unit: float = 16.0
@@ -56,8 +58,16 @@ var character: TumbleInstance:
 var _instances: Dictionary[int, TumbleInstance] = {}
 var _answers: Dictionary[int, TumbleAnswer] = {}
 var _is_open: bool = false
+var _has_joined: bool = false
+var _early_messages: Array[Array] = []
+var _character_id: int = 0
 var _character_state: String = ""
 var _controls: TumbleControls = TumbleControls.new(connection)
+
+
+# A paused game must still answer the server.
+func _init() -> void:
+	process_mode = PROCESS_MODE_ALWAYS
 
 
 func _ready() -> void:
@@ -66,7 +76,17 @@ func _ready() -> void:
 
 
 func _exit_tree() -> void:
-	leave()
+	_leave_unless_moved.call_deferred()
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE:
+		leave()
+
+
+func _leave_unless_moved() -> void:
+	if not is_inside_tree():
+		leave()
 
 
 ## Leaves any server that it is on, and joins [member address].
@@ -154,7 +174,7 @@ func _process(_delta: float) -> void:
 	if not _is_open:
 		return
 	if use_input:
-		_controls.take_input_map(get_viewport().gui_get_focus_owner())
+		_controls.take_input_map(get_viewport().gui_get_focus_owner(), get_tree().paused)
 		_controls.take_camera(get_viewport())
 	var now: float = Time.get_ticks_usec() * 1e-6
 	var event: Variant = connection.tumble_poll(now)
@@ -166,8 +186,20 @@ func _process(_delta: float) -> void:
 	if connection.tumble_state() == TumbleConnection.CLOSED:
 		_end_connection()
 		return
+	var is_new: bool = not _has_joined and connection.tumble_state() == TumbleConnection.JOINED
+	if is_new:
+		_show_world()
 	if view:
 		view.update()
+	if is_new:
+		_has_joined = true
+		joined.emit()
+	while _has_joined and _early_messages:
+		_receive.callv(_early_messages.pop_front())
+	if _has_joined and connection.tumble_character() != _character_id:
+		_character_id = connection.tumble_character()
+		if _character_id:
+			character_added.emit(character)
 	var own: Variant = connection.tumble_own_character()
 	if own and own.state != _character_state:
 		_character_state = own.state
@@ -178,10 +210,6 @@ func _dispatch(kind: int, id: int, text: String, other: int) -> void:
 	if view:
 		view.notice(kind, id, text)
 	match kind:
-		TumbleConnection.EVENT_STATE:
-			if connection.tumble_state() == TumbleConnection.JOINED:
-				_show_world()
-				joined.emit()
 		TumbleConnection.EVENT_ADDED:
 			if instance_added.has_connections():
 				instance_added.emit(instance_of(id))
@@ -197,9 +225,10 @@ func _dispatch(kind: int, id: int, text: String, other: int) -> void:
 			instance_of(id).attribute_changed.emit(text)
 			attribute_changed.emit(instance_of(id), text)
 		TumbleConnection.EVENT_REMOTE:
-			var values: Array = import_value(connection.message())
-			instance_of(id).received.emit(values)
-			received.emit(instance_of(id), values)
+			if _has_joined:
+				_receive(instance_of(id), import_value(connection.message()))
+			else:
+				_early_messages.append([instance_of(id), import_value(connection.message())])
 		TumbleConnection.EVENT_ANSWER:
 			_end_call(other, import_value(connection.message()), "")
 		TumbleConnection.EVENT_CALL_FAILED:
@@ -210,6 +239,11 @@ func _dispatch(kind: int, id: int, text: String, other: int) -> void:
 			push_warning(text)
 		TumbleConnection.EVENT_ERROR:
 			push_error(text)
+
+
+func _receive(remote: TumbleInstance, values: Array) -> void:
+	remote.received.emit(values)
+	received.emit(remote, values)
 
 
 func _end_call(number: int, values: Array, error: String) -> void:
@@ -237,6 +271,9 @@ func _forget_world() -> void:
 	for instance: TumbleInstance in _instances.values():
 		instance.id = 0
 	_instances.clear()
+	_has_joined = false
+	_early_messages.clear()
+	_character_id = 0
 	if view:
 		view.queue_free()
 	view = null

@@ -44,8 +44,8 @@ func take(event: InputEvent) -> void:
 
 
 ## Once a frame. [param focus] may be null.
-func take_input_map(focus: Control) -> void:
-	_connection.tumble_set_typing(focus is LineEdit or focus is TextEdit)
+func take_input_map(focus: Control, is_paused: bool) -> void:
+	_connection.tumble_set_typing(is_paused or focus is LineEdit or focus is TextEdit)
 	_replaced_keys.clear()
 	for action: Dictionary in _connection.tumble_actions():
 		if InputMap.has_action(action.name):

@@ -32,6 +32,7 @@ func move(pose: Transform3D) -> void:
 		if _pixels:
 			var up: Vector2 = Vector2(at.basis.y.x, -at.basis.y.y).normalized()
 			var origin: Vector2 = Vector2(at.origin.x, -at.origin.y)
+			get_child(i).z_index = TumbleShapes.layer_of(pose.origin.z) + 1
 			get_child(i).transform = Transform2D(up.orthogonal() * size.x * _pixels, up * size.y * _pixels, origin * _pixels)
 		else:
 			get_child(i).transform = at.scaled_local(size)

@@ -8,7 +8,14 @@ signal attribute_changed(attribute: String)
 ## Of a RemoteEvent.
 signal received(values: Array)
 
-const _MAX_DEPTH: int = 64
+const _MAX_DEPTH: int = 32
+const _REFUSAL: String = (
+	"a call takes a joined player, a RemoteFunction, and at most 4,096 bytes of finite values that a message can hold"
+)
+const _SENT_AS_THEY_ARE: Array[Variant.Type] = [
+	TYPE_NIL, TYPE_BOOL, TYPE_INT, TYPE_FLOAT, TYPE_STRING, TYPE_STRING_NAME, TYPE_VECTOR3, TYPE_TRANSFORM3D, TYPE_COLOR,
+	TYPE_PACKED_BYTE_ARRAY,
+]
 
 var id: int
 
@@ -86,23 +93,26 @@ func invoke(values: Array = []) -> TumbleAnswer:
 	var number: Variant = _connection.tumble_call(id, _export_value(values, 0))
 	if not number:
 		var refusal: TumbleAnswer = TumbleAnswer.new()
-		refusal.error = "the call cannot be sent: only a joined player calls, and only a RemoteFunction"
+		refusal.error = _REFUSAL
 		return refusal
 	var answer: TumbleAnswer = _client.expect_answer(number)
 	await answer.ended
 	return answer
 
 
-# The connection refuses what is left too deep. A game's own Vector2i would pass for a reference.
+# What cannot be sent becomes NAN, which the connection refuses. A game's own Vector2i would pass for a reference.
 static func _export_value(value: Variant, depth: int) -> Variant:
+	if typeof(value) in _SENT_AS_THEY_ARE:
+		return value
 	if value is TumbleInstance:
 		return Vector2i(value.id << 32 >> 32, value.id >> 32)
-	if value is Vector2 or value is Vector2i:
-		return Vector3(value.x, value.y, 0)
-	if value is Array and depth < _MAX_DEPTH:
+	if value is Vector2 or value is Vector2i or value is Vector3i:
+		return Vector3(value.x, value.y, value.z if value is Vector3i else 0)
+	if typeof(value) >= TYPE_ARRAY and depth < _MAX_DEPTH:  # The packed arrays follow it.
 		return Array(value).map(func(item: Variant) -> Variant: return _export_value(item, depth + 1))
 	if value is not Dictionary or depth >= _MAX_DEPTH:
-		return value
+		push_warning("Tumble: this %s cannot be sent" % type_string(typeof(value)))
+		return NAN
 	var all: Dictionary = {}
 	for key: Variant in value:
 		all[_export_value(key, depth + 1)] = _export_value(value[key], depth + 1)

@@ -16,6 +16,11 @@ static func fit(shape: String, size: Vector3) -> Vector3:
 	return size
 
 
+## In 2D, the first of three z_index values for that depth: for solid parts, for nodes, and for clear parts such as water.
+static func layer_of(z: float) -> int:
+	return 3 * clampi(roundi(10 * z), -1300, 1300)
+
+
 ## [param slenderness] is a capsule's height over its width.
 static func solid(shape: String, slenderness: float = 1.0) -> Mesh:
 	var made: PrimitiveMesh

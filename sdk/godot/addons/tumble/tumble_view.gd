@@ -26,6 +26,7 @@ var _waiting_for_meshes: Dictionary[int, bool] = {}
 
 func _init(client: TumbleClient) -> void:
 	name = "World"
+	process_mode = PROCESS_MODE_PAUSABLE
 	_client = client
 	_connection = client.connection
 	pixels = client.pixels_per_unit if client.workspace.get_property("dimensions") == 2 else 0.0
@@ -80,9 +81,11 @@ func _note_subtree(id: int) -> void:
 func _scene_of(id: int) -> PackedScene:
 	if _client.scenes.is_empty():
 		return null
-	var keys: Array = [_connection.tumble_name(id), _connection.tumble_property(id, "mesh")]
+	var type: String = _connection.tumble_class(id)
+	# A character has the name that its player chose.
+	var keys: Array = [null if type == "Character" else _connection.tumble_name(id), _connection.tumble_property(id, "mesh")]
 	var tags: Variant = _connection.tumble_property(id, "tags")
-	for key: Variant in keys + Array(tags if tags else []):
+	for key: Variant in keys + Array(tags if tags else []) + [type]:
 		if key and key in _client.scenes:
 			return _client.scenes[key]
 	return null
@@ -103,6 +106,9 @@ func _anchor_of(id: int) -> int:
 	if not _connection.tumble_is_a(id, "Model") or _connection.tumble_pose(id) != null:
 		return id if _connection.tumble_pose(id) != null else 0
 	var primary: Variant = _client.instance_of(id).get_property("primaryPart")
+	if not primary and _connection.tumble_is_a(id, "Tool"):
+		primary = _client.instance_of(id).get_property("handle")
+		primary = primary if primary else _client.instance_of(id).find("Handle")
 	return primary.id if primary else 0
 
 
@@ -144,6 +150,7 @@ func _move(id: int, node: Node) -> void:
 		node.transform = (pose as Transform3D).scaled_local(node.scale)
 	elif node is Node2D:
 		node.position = Vector2(pose.origin.x, -pose.origin.y) * pixels
+		node.z_index = TumbleShapes.layer_of(pose.origin.z) + 1
 		node.rotation = 0.0 if _connection.tumble_is_a(id, "Character") else atan2(-pose.basis.x.y, pose.basis.x.x)
 
 
@@ -182,7 +189,7 @@ func _add_part(id: int) -> void:
 		fitted = size
 	var is_stale: bool = key.begins_with("terrain")
 	if not _has_batch(key, id, color):
-		_batch_numbers[_batch_key(key, id, color)] = _add_batch(color.a < 1)
+		_batch_numbers[_batch_key(key, id, color)] = _add_batch(color.a < 1, _layer_of(id))
 		is_stale = true
 	var number: int = _batch_numbers[_batch_key(key, id, color)]
 	if is_stale:
@@ -198,21 +205,25 @@ func _ground_of(id: int, depth: float) -> Mesh:
 
 # Anchored parts are kept apart, so that they are not sent to the GPU again whenever a loose one moves.
 func _batch_key(key: String, id: int, color: Color) -> String:
-	return "%s %s %s" % [key, _connection.tumble_property(id, "anchored"), color.a < 1]
+	return "%s %s %s %d" % [key, _connection.tumble_property(id, "anchored"), color.a < 1, _layer_of(id)]
+
+
+func _layer_of(id: int) -> int:
+	return TumbleShapes.layer_of(_connection.tumble_pose(id).origin.z) if pixels else 0
 
 
 func _has_batch(key: String, id: int, color: Color) -> bool:
 	return _batch_key(key, id, color) in _batch_numbers
 
 
-func _add_batch(is_clear: bool) -> int:
+func _add_batch(is_clear: bool, layer: int) -> int:
 	var batch: MultiMesh = MultiMesh.new()
 	batch.transform_format = MultiMesh.TRANSFORM_2D if pixels else MultiMesh.TRANSFORM_3D
 	batch.use_colors = true
 	var node: Node = MultiMeshInstance2D.new() if pixels else MultiMeshInstance3D.new()
 	node.multimesh = batch
 	if pixels:
-		node.z_index = 1 if is_clear else -1  # Characters and scenes lie between solid parts and water.
+		node.z_index = layer + (2 if is_clear else 0)
 	else:
 		var material: StandardMaterial3D = StandardMaterial3D.new()
 		material.vertex_color_use_as_albedo = true
