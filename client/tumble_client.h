@@ -335,7 +335,9 @@ enum {
     TUMBLE_QUERY_CHARACTERS = 1,
     TUMBLE_QUERY_NON_COLLIDING = 2,
     TUMBLE_QUERY_IGNORE_WATER = 4,
-    TUMBLE_QUERY_OWN_CHARACTER = 8
+    TUMBLE_QUERY_OWN_CHARACTER = 8,
+    /* Only anchored parts that stand still, as for a camera. Any other query first poses all that moves. */
+    TUMBLE_QUERY_STILL = 16
 };
 
 /* A ray, a ball or a box, and what it may find. The options are those of docs/queries.md; all zero finds solid parts.

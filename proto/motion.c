@@ -56,13 +56,17 @@ Motion motion_from_pose(Pose pose, float steps_per_unit) {
     return motion;
 }
 
+Vec3 motion_position(const Motion *motion, float steps_per_unit) {
+    Vec3 scaled = {from_steps(motion->position[0]), from_steps(motion->position[1]), from_steps(motion->position[2])};
+    return vec3_scale(scaled, 1 / steps_per_unit);
+}
+
 Pose motion_to_pose(const Motion *motion, float steps_per_unit) {
     float q[4];
     for (int i = 0; i < 4; i++)
         q[i] =
             (i == motion->implied ? sqrtf((float)implied_square(motion)) : (float)motion->turn[i]) / MOTION_UNIT_TURN;
-    Vec3 scaled = {from_steps(motion->position[0]), from_steps(motion->position[1]), from_steps(motion->position[2])};
-    return (Pose){vec3_scale(scaled, 1 / steps_per_unit), {q[0], q[1], q[2], q[3]}};
+    return (Pose){motion_position(motion, steps_per_unit), {q[0], q[1], q[2], q[3]}};
 }
 
 bool motion_same_pose(const Motion *a, const Motion *b) {

@@ -39,6 +39,7 @@ typedef enum PositionPredictor {
 static inline float motion_steps_per_unit(bool metric) { return metric ? 512 : 128; }
 
 Motion motion_from_pose(Pose pose, float steps_per_unit);
+Vec3 motion_position(const Motion *motion, float steps_per_unit);
 Pose motion_to_pose(const Motion *motion, float steps_per_unit);
 bool motion_same_pose(const Motion *a, const Motion *b);
 /* Works out the implied component. False if the others are too large for that. */

@@ -1,6 +1,8 @@
 /* The public functions that give poses. */
 #include "client/api/guard.h"
 
+#include "base/prefetch.h"
+
 #include <string.h>
 
 _Static_assert(sizeof(Pose) == sizeof(TumblePose), "both are seven floats");
@@ -79,7 +81,11 @@ uint32_t tumble_poses(const TumbleClient *client, int32_t which, TumbleId *parts
                       uint32_t capacity) {
     uint32_t count = 0;
     const Replica *replica = &client->replica;
+    double tick = client->timeline.render_time * client->ticks_per_second - (double)replica->epoch;
     for (const Node *node = replica_next(replica, 0); node; node = replica_next(replica, node->id.index + 1)) {
+        const Node *later = replica_at(replica, node->id.index + 2 * NODES_AHEAD);
+        if (later) prefetch_bytes(later, sizeof *later);
+        track_prefetch(replica, replica_at(replica, node->id.index + NODES_AHEAD), tick);
         TumblePose pose;
         if ((which == TUMBLE_POSES_MOVING && has_never_moved(client, node)) || !drawn_pose(client, node, &pose))
             continue;

@@ -102,6 +102,7 @@ static bool is_wanted(void *context, const Instance *collider) {
     const TumbleQuery *query = &asking->query;
     const Node *node = replica_node(&client->replica, node_found(asking, collider->id));
     if (asking->world != client->overrides.world && has_proxy(client, node)) return false;
+    if (query->flags & TUMBLE_QUERY_STILL && (!node || node->place.kind != PLACE_FIXED)) return false;
     TumbleId own = tumble_character(client);
     if (!(query->flags & TUMBLE_QUERY_OWN_CHARACTER) && is_under(node, &own, 1)) return false;
     return !is_under(node, query->ignore, query->ignore_count) &&
@@ -116,7 +117,7 @@ static bool begin(Asking *asking, TumbleClient *client, const TumbleQuery *given
     sized_read(query, sizeof *query, given);
     if (!colliders_sync(colliders, &client->replica)) return false;
     double tick = client->timeline.render_time * client->ticks_per_second;
-    colliders_pose(colliders, &client->replica, tick);
+    if (!(query->flags & TUMBLE_QUERY_STILL)) colliders_pose(colliders, &client->replica, tick);
     sync_proxies(client);
     client->motors.wanted |= colliders->world->crowd->has_other_shapes;
     memcpy(&asking->pose, &query->pose, sizeof asking->pose);

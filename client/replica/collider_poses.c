@@ -38,10 +38,20 @@ static bool is_carried(const Colliders *colliders, const Node *root) {
     return copy && copy->class == &character_class;
 }
 
-void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
+static bool is_beyond(const Colliders *colliders, const Part *part, Vec3 position, Vec3 center, float radius) {
+    return vec3_length(world_flatten(colliders->world, vec3_sub(position, center))) >
+           radius + vec3_length(part->size) / 2;
+}
+
+/* A loose part is left where it is if both that and its new place are beyond `radius`. */
+static void pose_around(Colliders *colliders, const Replica *replica, double tick, Vec3 center, float radius) {
     if (tick == colliders->posed_tick) return;
     uint32_t kept = 0;
+    bool whole = true;
+    double own_tick = fmax(0, tick - (double)replica->epoch);
     array_each(const uint32_t, index, &colliders->moving) {
+        if (index + NODES_AHEAD < colliders->moving.items + colliders->moving.count)
+            track_prefetch(replica, replica_at(replica, index[NODES_AHEAD]), own_tick);
         const Node *node = replica_at(replica, *index);
         Instance *instance = node && node->place.kind != PLACE_FIXED ? colliders_local(colliders, node->id) : NULL;
         if (instance && (colliders->links.items[*index].simulated ||
@@ -51,17 +61,25 @@ void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
         if (!instance) continue;
         colliders->moving.items[kept++] = *index;
         Pose pose;
-        if (track_pose(replica, node, fmax(0, tick - (double)replica->epoch), &pose))
-            colliders_put(colliders->world, instance, pose);
-        if (instance->class == &character_class) continue;
+        bool found = track_pose(replica, node, own_tick, &pose);
+        const Part *part = instance->class == &character_class ? NULL : (const Part *)instance;
+        bool left = found && part && part->mirrors_loose && is_beyond(colliders, part, pose.position, center, radius) &&
+                    is_beyond(colliders, part, part->pose.position, center, radius);
+        whole &= !left;
+        if (found && !left) colliders_put(colliders->world, instance, pose);
+        if (!part) continue;
         ((Part *)instance)->mirrors_loose = !is_anchored(colliders, root_of(replica, node));
         colliders_set_carried(colliders->world, (Part *)instance, is_carried(colliders, root_of(replica, node)));
     }
     colliders->moving.count = kept;
-    colliders->posed_tick = tick;
+    colliders->posed_tick = whole ? tick : NAN;
     colliders->prepared = false;
     world_flush(colliders->world);
     crowd_refresh(colliders->world);
+}
+
+void colliders_pose(Colliders *colliders, const Replica *replica, double tick) {
+    pose_around(colliders, replica, tick, VEC3_ZERO, INFINITY);
 }
 
 /* False if it has not just moved, or has jumped. */
@@ -80,19 +98,22 @@ static bool measure(const World *world, const Replica *replica, const Node *root
 
 void colliders_begin_prediction(Colliders *colliders, const Replica *replica, double newest, const OwnState *own,
                                 float reach) {
-    colliders_pose(colliders, replica, newest);
+    /* A character alone meets only what it can get to in the second that may be predicted. */
+    bool alone = !colliders->simulating && !colliders->has_modules;
+    float range = 2 * reach + vec3_length(mover_velocity(&own->state)) + vec3_length(own->base.velocity.linear);
+    pose_around(colliders, replica, newest, own->state.position, alone ? range : INFINITY);
     colliders->extrapolated.count = 0;
     colliders->prepared = true;
     array_each(const uint32_t, index, &colliders->moving) {
         const Node *node = replica_at(replica, *index), *root = root_of(replica, node);
         Part *part = world_part(colliders->world, colliders->links.items[*index].local);
-        if (!part) continue;
+        if (!part || (part->mirrors_loose && !colliders->simulating && !instance_id_equal(root->id, own->base.root)))
+            continue;
         Extrapolated moving = {part, node == root ? POSE_IDENTITY : node->offset, own->base, (double)own->tick};
         if (!instance_id_equal(root->id, own->base.root)) {
             Vec3 way = world_flatten(colliders->world, vec3_sub(part->pose.position, own->state.position));
             moving.tick = newest;
-            if (root->place.kind != PLACE_BODY || (part->mirrors_loose && !colliders->simulating) ||
-                vec3_length(way) > reach + vec3_length(part->size) / 2 ||
+            if (root->place.kind != PLACE_BODY || vec3_length(way) > reach + vec3_length(part->size) / 2 ||
                 !measure(colliders->world, replica, root, newest, &moving.base))
                 continue;
         }

@@ -138,3 +138,6 @@ void track_release(Replica *replica, Node *node);
 Track *track_of(Replica *replica, Node *node);
 /* `tick` counts from the welcome. False if it is no part, or its root has yet to come. */
 bool track_pose(const Replica *replica, const Node *node, double tick, Pose *pose);
+/* A loop over nodes prefetches this far ahead. */
+enum { NODES_AHEAD = 6 };
+void track_prefetch(const Replica *replica, const Node *node, double tick); /* accepts NULL */

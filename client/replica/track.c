@@ -1,6 +1,7 @@
 /* Where a part was at any moment, from its places in the tree stream and its samples in the motion stream. */
 #include "client/replica/replica.h"
 
+#include "base/prefetch.h"
 #include "base/rotation.h"
 
 #include <string.h>
@@ -86,8 +87,32 @@ static void offer_samples(const Replica *replica, const Node *node, double tick,
     }
 }
 
+/* The usual case: the four snapshots around the moment all had it, so their places in the ring are known. */
+static bool find_steady(const Replica *replica, const Node *node, double tick, Neighbours *near) {
+    uint32_t period = replica->snapshot_ticks, place = (uint32_t)tick / period;
+    const Sample *samples = node->track->samples;
+    place += samples[place % MOTION_HISTORY].tick <= tick;
+    uint32_t next = samples[place % MOTION_HISTORY].tick;
+    if (next <= tick || next > tick + period || next <= (uint64_t)node->placed + (CURVE_KEYS - 1) * period)
+        return false;
+    for (uint32_t age = 1; age < CURVE_KEYS; age++)
+        if (samples[(place - age) % MOTION_HISTORY].tick != next - age * period) return false;
+    for (uint32_t age = 0; age < CURVE_KEYS; age++) {
+        const Motion *motion = &samples[(place - age) % MOTION_HISTORY].motion;
+        /* The older two only bend the path. */
+        Pose pose = age < 2 ? motion_to_pose(motion, replica->steps_per_unit)
+                            : (Pose){motion_position(motion, replica->steps_per_unit)};
+        *(age ? &near->before[age - 1] : &near->after) =
+            (Key){next - age * period, pose, motion->jumps, motion->resting};
+    }
+    near->before_count = CURVE_KEYS - 1;
+    return near->has_after = true;
+}
+
 static Neighbours neighbours_of(const Replica *replica, const Node *node, double tick) {
-    Neighbours near = {0};
+    Neighbours near;
+    if (node->track && tick >= 0 && tick < UINT32_MAX && find_steady(replica, node, tick, &near)) return near;
+    near = (Neighbours){0};
     const Place *place = &node->place, *former = node->track ? &node->track->former : NULL;
     if (place->kind != PLACE_WELDED) offer(&near, tick, (Key){node->placed, place->pose, place->jumps, true});
     if (!former) return near;
@@ -109,6 +134,24 @@ static Vec3 curvature(const Key *a, const Key *b, const Key *c) {
 /* The smaller of two that agree in sign: a steady arc keeps its curve, and a blow adds none. */
 static float agreed(float a, float b) { return a * b <= 0 ? 0 : fabsf(a) < fabsf(b) ? a : b; }
 
+/* sin(t θ) / sin θ as a series in cos θ − 1, after Eberly, "A Fast and Accurate Algorithm for Computing SLERP" (2011).
+ */
+static float slerp_weight(float t, float cosine) {
+    float weight = 1;
+    for (int i = 4; i; i--)
+        weight = 1 + weight * (t * t - (float)(i * i)) * (1.0f / (float)(i * (2 * i + 1))) * (cosine - 1);
+    return t * weight;
+}
+
+/* Between two snapshots most things turn by under 50°, where the series is good to 1e-6. */
+static Quat turn_between(Quat from, Quat to, float t) {
+    float dot = quat_dot(from, to), cosine = fabsf(dot);
+    if (cosine < 0.9f) return quat_slerp(from, to, t);
+    float a = slerp_weight(1 - t, cosine), b = copysignf(slerp_weight(t, cosine), dot);
+    return quat_unit(
+        (Quat){a * from.x + b * to.x, a * from.y + b * to.y, a * from.z + b * to.z, a * from.w + b * to.w});
+}
+
 static Pose between(const Replica *replica, const Neighbours *near, double tick) {
     const Key *from = &near->before[0], *to = &near->after;
     if (from->jumps != to->jumps) return from->pose;
@@ -117,7 +160,7 @@ static Pose between(const Replica *replica, const Neighbours *near, double tick)
     if (tick <= start) return from->pose;
     float t = (float)((tick - start) / (to->tick - start));
     Pose pose = {vec3_lerp(from->pose.position, to->pose.position, t),
-                 quat_slerp(from->pose.orientation, to->pose.orientation, t)};
+                 turn_between(from->pose.orientation, to->pose.orientation, t)};
     if (near->before_count < COUNT_OF(near->before) || from->resting || near->before[2].jumps != to->jumps) return pose;
     Vec3 early = curvature(&near->before[2], &near->before[1], from), late = curvature(&near->before[1], from, to);
     Vec3 bend = vec3(agreed(early.x, late.x), agreed(early.y, late.y), agreed(early.z, late.z));
@@ -151,4 +194,11 @@ static bool pose_through(const Replica *replica, const Node *node, double tick, 
 
 bool track_pose(const Replica *replica, const Node *node, double tick, Pose *pose) {
     return pose_through(replica, node, tick, MAX_ROOTS, pose);
+}
+
+void track_prefetch(const Replica *replica, const Node *node, double tick) {
+    if (!node || !node->track || !(tick >= 0 && tick < UINT32_MAX)) return;
+    uint32_t place = (uint32_t)tick / replica->snapshot_ticks + 1;
+    for (uint32_t age = 0; age <= CURVE_KEYS; age += 2)
+        prefetch_bytes(&node->track->samples[(place - age) % MOTION_HISTORY], sizeof(Sample));
 }

@@ -29,7 +29,8 @@ func _initialize():
             if child is TumbleCamera: child._process(0)
         times.append((Time.get_ticks_usec() - began) / 1000.0)
     times.sort()
-    print("the addon's part of a frame: median %.2f ms, 99th percentile %.2f ms" % [times[300], times[594]])
+    var mean = times.reduce(func(sum, ms): return sum + ms) / 600
+    print("the addon's part of a frame: mean %.2f ms, median %.2f, 99th percentile %.2f" % [mean, times[300], times[594]])
     quit()
 """
 

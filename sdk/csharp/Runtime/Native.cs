@@ -235,6 +235,7 @@ namespace Tumble
         public const int QUERY_NON_COLLIDING = 2;
         public const int QUERY_IGNORE_WATER = 4;
         public const int QUERY_OWN_CHARACTER = 8;
+        public const int QUERY_STILL = 16;
         [DllImport("tumble-client", CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* tumble_version();
         [DllImport("tumble-client", CallingConvention = CallingConvention.Cdecl)]

@@ -32,6 +32,7 @@ class Query:
     non_colliding: bool = False
     ignore_water: bool = False
     own_character: bool = False
+    still: bool = False
     ignore: Sequence[Instance] = ()
     include: Sequence[Instance] = ()
     collision_mask: int = 0
@@ -40,7 +41,8 @@ class Query:
 
 def raw_query(query: Query) -> Any:
     flags = (abi.QUERY_CHARACTERS * query.characters | abi.QUERY_NON_COLLIDING * query.non_colliding |
-             abi.QUERY_IGNORE_WATER * query.ignore_water | abi.QUERY_OWN_CHARACTER * query.own_character)
+             abi.QUERY_IGNORE_WATER * query.ignore_water | abi.QUERY_OWN_CHARACTER * query.own_character |
+             abi.QUERY_STILL * query.still)
     ignore, include = ((ctypes.c_uint64 * len(some))(*(each.id for each in some)) if some else None
                        for some in (query.ignore, query.include))
     return sized(abi.TumbleQuery, flags=flags, pose=raw_pose(query.pose), box=tuple(query.box), radius=query.radius,

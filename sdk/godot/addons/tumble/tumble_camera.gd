@@ -56,5 +56,7 @@ func _process(_delta: float) -> void:
 	var turn: Basis = Basis.from_euler(Vector3(pitch, yaw, 0))
 	target.y += 2 * _stud
 	var back: Vector3 = turn.z * studs_away * _stud
-	var hit: Variant = _client.raycast(target, back)
+	var hit: Variant = _client.connection.tumble_cast(
+		{"pose": Transform3D(Basis.IDENTITY, target), "flags": TumbleConnection.QUERY_STILL}, back
+	)
 	_camera.transform = Transform3D(turn, target + (turn.z * 0.9 * hit.distance if hit else back))
