@@ -38,6 +38,9 @@ struct TumbleClient {
     Bytes remote_text;
     Calls calls;
 
+    /* For a bot that only makes load. It reads and acknowledges all that comes, but holds no instance and decodes no
+     * pose. */
+    bool without_copy;
     bool checking;
     uint64_t check_count, failed_checks;
 

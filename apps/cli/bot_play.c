@@ -2,23 +2,24 @@
 #include "apps/cli/bots.h"
 
 #include "base/maths.h"
+#include "client/client.h"
 
 #include <math.h>
 
 #define ROAM_STUDS 60.0f
 
 static void choose_way(Bot *bot, Random *random, double now) {
-    TumbleCharacter own = {sizeof own};
-    TumbleValue units;
-    if (!tumble_own_character(bot->client, &own)) return;
-    if (tumble_character(bot->client) != bot->character) {
-        bot->character = tumble_character(bot->client);
-        for (int i = 0; i < 2; i++) bot->home[i] = own.pose.position[2 * i];
+    /* The server's word on it, which even a bot without a copy has. */
+    const OwnState *own = &bot->client->play.own;
+    if (!own->character.generation) return;
+    const float place[2] = {own->state.position.x, own->state.position.z};
+    if (instance_id_pack(own->character) != bot->character) {
+        bot->character = instance_id_pack(own->character);
+        for (int i = 0; i < 2; i++) bot->home[i] = place[i];
     }
-    bool metric = tumble_property(bot->client, tumble_workspace(bot->client), "units", &units) == TUMBLE_STRING &&
-                  units.text[0] == 'm';
+    bool metric = bot->client->replica.steps_per_unit == motion_steps_per_unit(true);
     float roam = ROAM_STUDS * (metric ? 0.28f : 1), way[2];
-    for (int i = 0; i < 2; i++) way[i] = bot->home[i] + random_between(random, -roam, roam) - own.pose.position[2 * i];
+    for (int i = 0; i < 2; i++) way[i] = bot->home[i] + random_between(random, -roam, roam) - place[i];
     float length = max_f(sqrtf(way[0] * way[0] + way[1] * way[1]), 1e-6f);
     bot->input = (TumbleInput){sizeof(TumbleInput), {way[0] / length, way[1] / length}, {way[0], 0, way[1]}};
     bot->input.buttons = random_below(random, 5) ? 0 : TUMBLE_SPRINT;

@@ -7,11 +7,13 @@
 #include "base/clock.h"
 #include "base/flags.h"
 #include "base/open_files.h"
+#include "client/client.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,6 +22,8 @@
 #define IMPAIRED_FRAME_SECONDS 0.004
 /* Unless --ramp says otherwise. All at once, they would overflow the server's spare places for handshakes. */
 #define JOINS_PER_SECOND 500
+/* A server on the same machine goes first, as it would if the bots were elsewhere. */
+#define NICENESS 10
 
 typedef struct Swarm {
     DialKind dial;
@@ -28,6 +32,7 @@ typedef struct Swarm {
     LinkFaults faults;
     double seconds, stay; /* `stay` is 0 for the whole run */
     bool impaired, predict, idle;
+    int64_t copies;
     Random random;
     uint64_t start_ns;
     Array(Bot) bots;
@@ -40,6 +45,14 @@ typedef struct Thresholds {
 } Thresholds;
 
 static double now_of(const Swarm *swarm) { return (double)(clock_now_ns() - swarm->start_ns) * 1e-9; }
+
+/* A thousand copies of a large world would fill the memory, and decoding them a core. The server cannot tell. */
+static void choose_copy(const Swarm *swarm, Bot *bot) {
+    if (swarm->predict || bot - swarm->bots.items < swarm->copies)
+        tumble_set_checking(bot->client, true);
+    else if (tumble_state(bot->client) != TUMBLE_CLOSED)
+        bot->client->without_copy = true;
+}
 
 static void arrive(Swarm *swarm, Bot *bot, double now) {
     *bot = (Bot){.start_time = now, .leave_time = INFINITY, .has_joined = bot->has_joined};
@@ -61,7 +74,7 @@ static void arrive(Swarm *swarm, Bot *bot, double now) {
     TumbleOptions options = {sizeof options, TUMBLE_PLAYER, name, .token = token};
     bot->client =
         swarm->dial ? web_dial(swarm->dial, swarm->server, &options, swarm->faults) : tumble_connect(address, &options);
-    tumble_set_checking(bot->client, true);
+    choose_copy(swarm, bot);
     if (swarm->predict) tumble_predict(bot->client);
 }
 
@@ -130,7 +143,7 @@ static void step(Swarm *swarm, Bot *bot) {
     if (bot->relay) relay_pump(bot->relay, now);
     /* A relay or a web pipe leads to one server only. */
     TumbleClient *next = swarm->dial || bot->relay ? NULL : tumble_follow(bot->client);
-    if (next) tumble_destroy(bot->client), bot->client = next, bot->snapshots = 0;
+    if (next) tumble_destroy(bot->client), bot->client = next, bot->snapshots = 0, choose_copy(swarm, bot);
     if (tumble_state(bot->client) == TUMBLE_JOINED && bot->snapshots)
         histogram_add(&swarm->totals.staleness,
                       tumble_server_time(bot->client) -
@@ -227,7 +240,7 @@ int command_bots(int count, char **words) {
     double loss = 0, latency = 0, jitter = 0, ramp = -1;
     Thresholds limits = {0, INFINITY, INFINITY, INFINITY};
     bool json = false;
-    Swarm swarm = {.seconds = 10};
+    Swarm swarm = {.seconds = 10, .copies = 32};
     const Flag flags[] = {
         {"HOST:PORT", .type = FLAG_TEXT, .value = &address, .required = true,
          .help = "the game's address; or its web address, after ws:// or rtc://"},
@@ -238,6 +251,8 @@ int command_bots(int count, char **words) {
         {"--churn", "S", FLAG_NUMBER, &swarm.stay, 0.1, 1e9, .help = "each leaves after about this long, and returns"},
         {"--predict", .type = FLAG_SWITCH, .value = &swarm.predict,
          .help = "predict their characters, and count corrections"},
+        {"--copies", "N", FLAG_INTEGER, &swarm.copies, 0, 10000,
+         .help = "bots that keep and check a copy of the world (32)"},
         {"--idle", .type = FLAG_SWITCH, .value = &swarm.idle, .help = "do not walk, jump or press \"fire\""},
         {"--loss", "PERCENT", FLAG_NUMBER, &loss, 0, 100, .help = "of datagrams, each way"},
         {"--latency", "MS", FLAG_NUMBER, &latency, 0, 10000, .help = "delay, each way"},
@@ -274,6 +289,7 @@ int command_bots(int count, char **words) {
     for (int64_t i = 0; i < bot_count; i++)
         array_push(&swarm.bots, (Bot){.start_time = ramp * (double)i / (double)bot_count});
     allow_many_open_files();
+    setpriority(PRIO_PROCESS, 0, NICENESS);
     run(&swarm);
     if (json) {
         totals_print_json(&swarm.totals);

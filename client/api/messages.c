@@ -103,6 +103,7 @@ static void read_join(TumbleClient *client, Wire *record) {
 }
 
 static void read_record(TumbleClient *client, uint32_t kind, Wire *record) {
+    if (client->without_copy && kind != RECORD_TICK && kind != RECORD_JOIN) return;
     switch (kind) {
     case RECORD_TICK: wire_u64(record, &client->replica.tick, PROTOCOL_MAX_COUNTER); break;
     case RECORD_CODES: read_codes(client, record); break;
@@ -123,7 +124,7 @@ static bool read_records(TumbleClient *client) {
     for (uint32_t kind; !client->paused && wire_next_block(&stream, &kind, &record); left = stream.left) {
         read_record(client, kind, &record);
         if (record.failed) return false;
-        client->paused = kind == RECORD_REMOTE;
+        client->paused = kind == RECORD_REMOTE && !client->without_copy;
     }
     if (left < unread->count) memmove(unread->items, unread->items + unread->count - left, left);
     unread->count = (uint32_t)left;

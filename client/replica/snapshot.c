@@ -105,7 +105,7 @@ void core_read_snapshot(TumbleClient *client, double now, Wire *w) {
                        .early = header.tree_bytes > client->ack.tree_bytes};
     Wire section;
     for (uint32_t kind; wire_next_block(w, &kind, &section); w->failed |= section.failed)
-        if (kind == SECTION_MOTION) read_motion(client, &reading, &section);
+        if (kind == SECTION_MOTION && !client->without_copy) read_motion(client, &reading, &section);
     if (w->failed) return;
     if (!reading.spoiled) client->ack.missing &= ~bit;
     if (reading.early) client->ack.early |= bit;
