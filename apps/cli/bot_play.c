@@ -40,5 +40,7 @@ void bot_play(Bot *bot, Random *random, double now) {
         }
         bot->press_time = now + random_between(random, 0.5f, 2.5f);
     }
-    tumble_set_input(bot->client, &input);
+    if (memcmp(&input, &bot->given, sizeof input) != 0 || !bot->client->play.active)
+        tumble_set_input(bot->client, &input);
+    bot->given = input;
 }

@@ -26,7 +26,7 @@ typedef struct Bot {
     bool in_world;   /* in this visit, which goes on when a script sends it to another server */
     TumbleId character;
     float home[2];
-    TumbleInput input;
+    TumbleInput input, given;
     double turn_time, press_time;
 } Bot;
 

@@ -9,18 +9,29 @@
 
 static Trail *trail_of(const Rewind *rewind, InstanceId id) {
     uint32_t place = id.index < rewind->places.count ? rewind->places.items[id.index] : 0;
-    return place && instance_id_equal(rewind->trails.items[place - 1]->id, id) ? rewind->trails.items[place - 1] : NULL;
+    return place && place <= rewind->trails.count && instance_id_equal(rewind->trails.items[place - 1].id, id)
+               ? &rewind->trails.items[place - 1]
+               : NULL;
 }
 
 /* It has been at `pose` for as long as anyone can ask. */
-static Trail *begin_trail(Rewind *rewind, InstanceId id, Pose pose, uint8_t jumps) {
-    Trail *trail = memory_new(1, sizeof *trail);
-    trail->id = id;
-    for (int i = 0; i < REWIND_TICKS; i++) trail->poses[i] = pose, trail->jumps[i] = jumps;
-    array_push(&rewind->trails, trail);
+static Trail *begin_trail(Rewind *rewind, const World *world, InstanceId id, Pose pose, uint8_t jumps) {
+    if (!rewind->vacant.count) {
+        array_push(&rewind->vacant, rewind->trails.count);
+        array_resize(&rewind->trails, rewind->trails.count + 1);
+    }
+    uint32_t place = array_pop(&rewind->vacant);
+    rewind->trails.items[place] = (Trail){id, 0, world->tick, {pose, jumps}};
     while (rewind->places.count <= id.index) array_push(&rewind->places, 0);
-    rewind->places.items[id.index] = rewind->trails.count;
-    return trail;
+    rewind->places.items[id.index] = place + 1;
+    return &rewind->trails.items[place];
+}
+
+/* Of a tick that has been recorded, or else of the last that has. */
+static TrailPoint point_at(const Rewind *rewind, const Trail *trail, uint64_t tick) {
+    if (tick > rewind->tick) tick = rewind->tick;
+    return tick < trail->first_tick ? trail->before
+                                    : rewind->points[tick % REWIND_TICKS].items[trail - rewind->trails.items];
 }
 
 /* Only limbs depend on which way it faces. */
@@ -30,30 +41,22 @@ static Pose pose_of(const Character *character) {
 }
 
 /* False once it is of no more use. */
-static bool extend(Trail *trail, const World *world) {
+static bool extend(const Trail *trail, const World *world, TrailPoint *point) {
     const Instance *instance = world_instance(world, trail->id);
-    uint32_t now = world->tick % REWIND_TICKS;
     if (!instance || !instance->active) return false;
     if (instance->class == &character_class) {
-        trail->poses[now] = pose_of((const Character *)instance);
-        trail->jumps[now] = ((const Character *)instance)->jumps;
+        *point = (TrailPoint){pose_of((const Character *)instance), ((const Character *)instance)->jumps};
         return true;
     }
     const Part *part = (const Part *)instance;
-    trail->poses[now] = world_flatten_pose(world, world_part_pose(world, part));
-    trail->jumps[now] = part->jumps;
+    *point = (TrailPoint){world_flatten_pose(world, world_part_pose(world, part)), part->jumps};
     return world->tick - trail->moved_tick < REWIND_TICKS &&
            (world_part_root(world, part) == part || part_is_driven(part));
 }
 
-static void prefetch_trails(const Rewind *rewind, const World *world) {
-    array_each(Trail *, trail, &rewind->trails) {
-        preload_bytes(&(*trail)->id, 1);
-        preload_bytes(&(*trail)->poses[world->tick % REWIND_TICKS], sizeof(Pose));
-        preload_bytes(&(*trail)->jumps[world->tick % REWIND_TICKS], 1);
-    }
-    array_each(Trail *, trail, &rewind->trails) {
-        const Part *part = world_part(world, (*trail)->id);
+static void prefetch_parts(const Rewind *rewind, const World *world) {
+    array_each(const Trail, trail, &rewind->trails) {
+        const Part *part = world_part(world, trail->id);
         if (part && part->assembly) preload_bytes(part->assembly, 1);
     }
 }
@@ -65,47 +68,46 @@ static void follow_driven(Rewind *rewind, const World *world) {
         if (!part || !part_is_driven(part) || world_part_root(world, part)->is_character) continue;
         Trail *trail = trail_of(rewind, *id);
         if (!trail)
-            trail = begin_trail(rewind, *id, world_flatten_pose(world, world_part_pose(world, part)), part->jumps);
+            trail =
+                begin_trail(rewind, world, *id, world_flatten_pose(world, world_part_pose(world, part)), part->jumps);
         trail->moved_tick = world->tick;
     }
 }
 
 void rewind_record(Rewind *rewind, const World *world) {
-    prefetch_trails(rewind, world);
+    prefetch_parts(rewind, world);
     PhysEvents events = phys_world_events(world->physics);
     for (uint32_t i = 0; i < events.move_count; i++) {
         InstanceId id = instance_id_unpack(events.moves[i].body);
         Trail *trail = trail_of(rewind, id);
         const Part *root = trail ? NULL : world_part(world, id);
         if (root && root->body.generation)
-            trail = begin_trail(rewind, id, phys_body_previous_pose(world->physics, root->body), root->jumps);
+            trail = begin_trail(rewind, world, id, phys_body_previous_pose(world->physics, root->body), root->jumps);
         if (trail) trail->moved_tick = world->tick;
     }
     array_each(Character *, member, &world->crowd->members)
         if (!trail_of(rewind, (*member)->settings.instance.id))
-            begin_trail(rewind, (*member)->settings.instance.id, pose_of(*member), (*member)->jumps);
+            begin_trail(rewind, world, (*member)->settings.instance.id, pose_of(*member), (*member)->jumps);
     follow_driven(rewind, world);
-    uint32_t kept = 0;
-    array_each(Trail *, trail, &rewind->trails) {
-        uint32_t *place = &rewind->places.items[(*trail)->id.index];
-        if (extend(*trail, world)) {
-            rewind->trails.items[kept++] = *trail;
-            *place = kept;
-            continue;
-        }
-        /* A successor with the same index comes later in the list, and takes the place back. */
-        *place = 0;
-        free(*trail);
+    rewind->tick = world->tick;
+    array_resize(&rewind->points[world->tick % REWIND_TICKS], rewind->trails.count);
+    TrailPoint *points = rewind->points[world->tick % REWIND_TICKS].items;
+    for (uint32_t place = 0; place < rewind->trails.count; place++) {
+        Trail *trail = &rewind->trails.items[place];
+        if (!trail->id.generation || extend(trail, world, &points[place])) continue;
+        trail->id = NO_INSTANCE;
+        array_push(&rewind->vacant, place);
     }
-    rewind->trails.count = kept;
+    /* Once all is still, a tick costs nothing again. */
+    if (rewind->vacant.count == rewind->trails.count) rewind->vacant.count = rewind->trails.count = 0;
 }
 
-static Pose pose_at(const Trail *trail, double tick) {
+static Pose pose_at(const Rewind *rewind, const Trail *trail, double tick) {
     uint64_t whole = (uint64_t)tick;
-    uint32_t from = whole % REWIND_TICKS, to = (whole + 1) % REWIND_TICKS;
+    TrailPoint from = point_at(rewind, trail, whole), to = point_at(rewind, trail, whole + 1);
     float share = (float)(tick - (double)whole);
-    Pose a = trail->poses[from], b = trail->poses[to];
-    if (share == 0 || trail->jumps[from] != trail->jumps[to]) return a;
+    Pose a = from.pose, b = to.pose;
+    if (share == 0 || from.jumps != to.jumps) return a;
     return (Pose){vec3_lerp(a.position, b.position, share), quat_equal(a.orientation, b.orientation)
                                                                 ? a.orientation
                                                                 : quat_slerp(a.orientation, b.orientation, share)};
@@ -120,8 +122,8 @@ bool rewind_part(const Rewind *rewind, const World *world, const Part *part, dou
     Pose then = world_flatten_pose(world, world_part_pose(world, root));
     if (tick < now) {
         tick = fmin(tick, now - 1);
-        if (trail->jumps[(uint64_t)tick % REWIND_TICKS] != root->jumps) return false;
-        then = pose_at(trail, tick);
+        if (point_at(rewind, trail, (uint64_t)tick).jumps != root->jumps) return false;
+        then = pose_at(rewind, trail, tick);
     }
     *pose = root == part ? then : world_flatten_pose(world, pose_mul(then, world_part_offset(world, part)));
     return true;
@@ -156,19 +158,20 @@ void rewind_query(Rewind *rewind, World *world, double tick, InstanceId viewer, 
         InstanceId id = instance_id_unpack(placed->user);
         const Trail *trail = instance_id_equal(id, viewer) ? NULL : trail_of(rewind, id);
         array_push(&rewind->past, *placed);
-        if (trail) array_last(&rewind->past).pose = pose_at(trail, tick);
+        if (trail) array_last(&rewind->past).pose = pose_at(rewind, trail, tick);
     }
-    array_each(Trail *, trail, &rewind->trails) {
-        const Part *root = world_part(world, (*trail)->id);
+    array_each(const Trail, trail, &rewind->trails) {
+        const Part *root = world_part(world, trail->id);
         if (root && root->instance.active && (world_part_root(world, root) == root || part_is_driven(root)))
-            place_assembly(rewind, world, root, pose_at(*trail, tick));
+            place_assembly(rewind, world, root, pose_at(rewind, trail, tick));
     }
     options->tick = tick;
     options->stand_ins = (PhysStandIns){rewind->past.items, rewind->past.count, is_rewound, rewind};
 }
 
 void rewind_free(Rewind *rewind) {
-    array_each(Trail *, trail, &rewind->trails) free(*trail);
+    for (int i = 0; i < REWIND_TICKS; i++) array_free(&rewind->points[i]);
+    array_free(&rewind->vacant);
     array_free(&rewind->trails);
     array_free(&rewind->places);
     array_free(&rewind->past);

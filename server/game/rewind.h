@@ -5,17 +5,25 @@
 
 enum { REWIND_TICKS = 64 };
 
-/* Of a character, the root of an assembly, or a part that a motor drives. By tick, around a ring. */
+typedef struct TrailPoint {
+    Pose pose;
+    uint8_t jumps;
+} TrailPoint;
+
+/* Of a character, the root of an assembly, or a part that a motor drives. */
 typedef struct Trail {
-    InstanceId id;
-    uint64_t moved_tick;
-    uint8_t jumps[REWIND_TICKS];
-    Pose poses[REWIND_TICKS];
+    InstanceId id; /* none in a vacant place */
+    uint64_t moved_tick, first_tick;
+    TrailPoint before; /* its first tick */
 } Trail;
 
 /* All zero is empty. */
 typedef struct Rewind {
-    Array(Trail *) trails;
+    Array(Trail) trails;
+    IndexArray vacant;
+    /* By tick around a ring, and then as `trails`, so that recording a tick writes one stretch of memory. */
+    Array(TrailPoint) points[REWIND_TICKS];
+    uint64_t tick;     /* the last that was recorded */
     IndexArray places; /* by instance index: 1 + its place in `trails`, or 0 */
     Array(PhysPlaced) past;
     const World *world;

@@ -43,7 +43,7 @@ WorldObserver replicator_observer(Replicator *replicator);
 void replicator_publish(Replicator *replicator);
 ReplicatorTotals replicator_totals(const Replicator *replicator);
 /* For an overloaded server. Below 1, snapshots hold only this share of the motion that they could, and it is distant
- * things that wait. Joins and checks slow down alike. */
+ * things that wait. Checks slow down alike, and joins a little. */
 void replicator_set_detail(Replicator *replicator, float detail);
 
 /* Whether clients may know of it, as of the last publication. */

@@ -10,6 +10,7 @@ enum {
     UNRANKED = 2 * RANKS,     /* a slot that is not due, beside some that are */
     OVERDUE_TICKS = 3 * TICKS_PER_SECOND / 2,
     LOW_WEIGHT_TURNS = 3,
+    MOST_TURNS = 8, /* in overload */
 };
 
 #define PROMINENT_WEIGHT 8.0f
@@ -72,7 +73,7 @@ static uint32_t rank_pending(Viewer *viewer, uint32_t own) {
     Worker *worker = viewer->worker;
     uint32_t now = viewer_tick(viewer, replicator->world->tick), told = viewer_tick(viewer, backlog_sent_tick(viewer));
     uint32_t overdue = stretched(replicator, OVERDUE_TICKS / replicator->def.snapshot_ticks);
-    uint32_t turns = stretched(replicator, LOW_WEIGHT_TURNS);
+    uint32_t turns = lesser(stretched(replicator, LOW_WEIGHT_TURNS), MOST_TURNS);
     uint32_t turn = (uint32_t)(replicator->world->tick / replicator->def.snapshot_ticks % turns);
     array_reserve(&worker->shortlist.ranked, replicator->bodies.rank_inputs.count);
     bitset_grow(&viewer->priority.low_weight, viewer->seen.pending.count);
@@ -88,13 +89,13 @@ static uint32_t rank_pending(Viewer *viewer, uint32_t own) {
     Four top = {0};
     for (uint32_t word = 0; word < viewer->seen.pending.count; word++) {
         uint64_t due = viewer->seen.pending.items[word];
-        /* A little at a time, behind this work. The next viewer lacks much the same. */
-        if (due && worker->next_due) prefetch_seen(worker->next_due, word);
         due &= ~untold(viewer, word, due, lesser(told + 1, now));
         uint64_t resting =
             word % turns == turn || !viewer->priority.cut_rank ? 0 : viewer->priority.low_weight.items[word] & due;
         uint64_t light = 0;
         due &= ~resting;
+        /* A little at a time, behind this work. The next viewer lacks much the same. */
+        if (due && worker->next_due) prefetch_seen(worker->next_due, word);
         /* The lowest bit of each group of four says whether any of the group is due. */
         for (uint64_t fours = (due | due >> 1 | due >> 2 | due >> 3) & 0x1111111111111111; fours; fours &= fours - 1) {
             uint32_t bit = bits_lowest(fours), slot = 64 * word + bit;

@@ -10,7 +10,8 @@ enum {
     BANDS = 256,
 };
 
-#define LEAVE_FACTOR 1.25f /* of the streaming radius */
+#define LEAVE_FACTOR 1.25f    /* of the streaming radius */
+#define LEAST_JOIN_SHARE 0.7f /* in overload: a join that drags on costs more in the end */
 #define SURROUNDINGS_STUDS 32
 
 /* Eight bands to each doubling of the distance in studs. */
@@ -130,6 +131,7 @@ static void search(Viewer *viewer, Wire *w) {
     uint64_t visits = join->streaming ? list_near(viewer, found) : 0;
     if (join->behind)
         list_unknown(viewer, join->streaming ? &replicator->interest.global : &replicator->interest.shown, found);
+    visits += found->count;
     queue_nearest(viewer, found);
     join->searched_from = viewer->center;
     join->must_search = false;
@@ -196,7 +198,8 @@ bool join_has_work(const Viewer *viewer) {
 
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals) {
     Join *join = &viewer->join;
-    bytes = lesser(bytes, (uint32_t)(MAX_BYTES_PER_TICK * viewer->replicator->detail) / rivals);
+    bytes =
+        lesser(bytes, (uint32_t)(MAX_BYTES_PER_TICK * max_f(viewer->replicator->detail, LEAST_JOIN_SHARE)) / rivals);
     Chunk *own = chunk_create(viewer->replicator->world->tick);
     Wire w = wire_writer(&own->bytes);
     uint32_t sent_before = join->sent_count;
