@@ -30,6 +30,8 @@ subdir('script')
 subdir('client')
 if host_machine.system() == 'emscripten'
   subdir('sdk/js/wasm')
+endif
+if host_machine.system() == 'emscripten' or get_option('world_hash')
   foreach folder : ['server/game', 'server/worldfile', 'server/data', 'server/script', 'server/sim', 'tests/wasm']
     subdir(folder)
   endforeach

@@ -6,10 +6,8 @@ wide_arguments = get_option('fuzz') ? ['-fno-sanitize=all', '-g0', '-DWIDE_OUTLI
 wide_arguments += host_machine.system() == 'emscripten' ? ['-DWIDE_OUTLINED'] : []
 # GCC does not align Windows' stack for AVX.
 with_avx2 = host_machine.cpu_family() == 'x86_64' and host_machine.system() != 'windows' and not get_option('fuzz')
-# Where they are only a fallback, the portable ones are not worth the minute and more that -O3 spends on them.
-fallback_options = with_avx2 and get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
 wide_libraries = [static_library('wide-portable', wide_sources, dependencies: base_dep,
-  c_args: ['-Wno-psabi', wide_arguments], override_options: fallback_options)]
+  c_args: ['-Wno-psabi', wide_arguments])]
 physics_arguments = ['-DVALIDATE_STEPS=' + (get_option('b_sanitize') == 'none' ? 'false' : 'true')]
 if with_avx2
   wide_libraries += static_library('wide-avx2', wide_sources, dependencies: base_dep, c_args: ['-mavx2', '-DWIDE_AVX2', '-g1'])

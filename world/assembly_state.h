@@ -32,6 +32,7 @@ typedef struct Cluster {
 
 typedef struct Assemblies {
     Array(InstanceId) unsettled; /* parts whose cluster may have changed */
+    bool more_than_cuts;         /* something else has happened than that welds between unanchored parts have gone */
     uint64_t settled_age;        /* parts this young have not been through a step, so a move is their placement */
     bool has_auto_owned;         /* some part's `networkOwnership` has been auto */
     Array(InstanceId) always_predicted; /* parts whose `predictionMode` is on; some may be gone */
@@ -58,6 +59,8 @@ void assemblies_unsettle(World *world, Part *part);
 /* Fills `found` with an unanchored part's cluster, breadth first, and sets their `visited`, for the caller to clear.
  * Fills `anchors` with the anchored end of each weld that holds it. */
 void cluster_find(Assemblies *assemblies, Part *start);
+/* Whether a short search from this one reaches every unsettled part that is left. */
+bool cuts_are_bridged(World *world, Part *start);
 
 /* ---- regroup.c ---- */
 

@@ -2,9 +2,17 @@
 #include "world/assembly_state.h"
 #include "world/constraint.h"
 
-void assemblies_unsettle(World *world, Part *part) {
+enum { MOST_BRIDGING_PARTS = 256 };
+
+static void note_cut(World *world, Part *part) {
     array_push(&world->assemblies->unsettled, part->instance.id);
+    world->assemblies->more_than_cuts |= part->anchored;
     world->marked |= EFFECT_JOINING;
+}
+
+void assemblies_unsettle(World *world, Part *part) {
+    note_cut(world, part);
+    world->assemblies->more_than_cuts = true;
 }
 
 void cluster_find(Assemblies *assemblies, Part *start) {
@@ -21,6 +29,32 @@ void cluster_find(Assemblies *assemblies, Part *start) {
     }
 }
 
+static bool all_cuts_are_visited(const World *world) {
+    array_each(const InstanceId, id, &world->assemblies->unsettled) {
+        const Part *part = world_part(world, *id);
+        if (part && part->instance.active && !part->visited) return false;
+    }
+    return true;
+}
+
+bool cuts_are_bridged(World *world, Part *start) {
+    PartArray *found = &world->assemblies->found;
+    found->count = 0;
+    array_push(found, start);
+    start->visited = true;
+    for (uint32_t i = 0; i < found->count && found->count < MOST_BRIDGING_PARTS; i++) {
+        for (const ConstraintLink *link = found->items[i]->links; link; link = link->next) {
+            Part *other = link_welded_part(link);
+            if (!other || other->visited || other->anchored) continue;
+            other->visited = true;
+            array_push(found, other);
+        }
+    }
+    bool bridged = all_cuts_are_visited(world);
+    array_each(Part *, part, found) (*part)->visited = false;
+    return bridged;
+}
+
 void link_remove(ConstraintLink *link) {
     if (!link->back) return;
     *link->back = link->next;
@@ -32,8 +66,8 @@ void constraint_stop(World *world, Constraint *constraint) {
     Part **ends = constraint->ends;
     if (!ends[0]) return;
     if (constraint_kind(constraint)->welds) {
-        assemblies_unsettle(world, ends[0]);
-        assemblies_unsettle(world, ends[1]);
+        note_cut(world, ends[0]);
+        note_cut(world, ends[1]);
     }
     if (constraint->excludes) phys_colliders_include(world->physics, ends[0]->collider, ends[1]->collider);
     Jointed *jointed = constraint_kind(constraint)->describe ? (Jointed *)constraint : NULL;

@@ -180,8 +180,29 @@ static void free_scratch(Assemblies *all) {
     array_free(&all->clusters);
 }
 
+/* A brick that is taken out of a wall leaves its neighbours joined around the gap, so the rest need not be walked. The
+ * other conditions make sure that the cluster keeps its root, its mass and the reason that it is watched. */
+static bool settle_nearby(World *world) {
+    Part *near = NULL;
+    if (world->assemblies->more_than_cuts || world->rigs->has_had_motors) return false;
+    array_each(const InstanceId, id, &world->assemblies->unsettled) {
+        Part *part = world_part(world, *id);
+        if (!part || !part->instance.active) continue;
+        if (near && near->assembly != part->assembly) return false;
+        near = part;
+    }
+    const Part *root = near && near->assembly ? near->assembly->root : NULL;
+    if (!root || root->is_character || near->massless || near->reports_loads != weld_loads_wanted(near) ||
+        !cuts_are_bridged(world, near))
+        return false;
+    if (near->reports_loads) weld_loads_review(world, near);
+    return true;
+}
+
 void assemblies_flush(World *world) {
     Assemblies *all = world->assemblies;
+    if (settle_nearby(world)) all->unsettled.count = 0;
+    all->more_than_cuts = false;
     array_each(InstanceId, id, &all->unsettled) {
         Part *part = world_part(world, *id);
         if (part && part->instance.active && !part->anchored && !part->visited) note_cluster(world, part);

@@ -37,7 +37,8 @@ static void attach(PhysWorld *physics, uint32_t index, uint32_t body, Pose pose)
 static void detach(PhysWorld *physics, uint32_t index) {
     Collider *colliders = physics->colliders.items, *collider = &colliders[index];
     if (collider->body == GROUND) return;
-    collider_edit(physics, index);
+    physics->bodies.items[collider->body].mass_dirty = true;
+    body_edit(physics, collider->body, CHANGED_BY_LOSS);
     if (collider->next_in_body != NO_INDEX)
         colliders[collider->next_in_body].previous_in_body = collider->previous_in_body;
     if (collider->previous_in_body != NO_INDEX)

@@ -82,7 +82,7 @@ static void refresh_edges(PhysWorld *physics, uint32_t index) {
 
 static void refresh_body(PhysWorld *physics, uint32_t index) {
     Body *body = &physics->bodies.items[index];
-    bool reshaped = body->edit == CHANGED_SHAPE;
+    bool reshaped = body->edit >= CHANGED_BY_LOSS, anew = body->edit == CHANGED_SHAPE;
     body->edit = CHANGED_NOTHING;
     if (reshaped) {
         body_update_mass(physics, index);
@@ -98,7 +98,7 @@ static void refresh_body(PhysWorld *physics, uint32_t index) {
         }
     }
     motion_predict(physics, index);
-    if (fit(physics, index, false, reshaped)) boxes_submit(physics, &index, 1);
+    if (fit(physics, index, false, anew)) boxes_submit(physics, &index, 1);
 }
 
 static void refresh_fixed(PhysWorld *physics, uint32_t index) {
@@ -202,8 +202,10 @@ static void search_moved(void *context, uint32_t begin, uint32_t end, uint32_t w
         search(physics, MOVING_TREE, index, &scratch->found);
         if (body_is_loose(physics, collider->body) || (collider->def.filter.flags & PHYS_ROAMS))
             search(physics, FIXED_TREE, index, &scratch->found);
+        bool has_siblings =
+            collider->body != GROUND && (collider->next_in_body != NO_INDEX || collider->previous_in_body != NO_INDEX);
         array_each(uint32_t, other, &scratch->found) {
-            if (*other == index) continue;
+            if (*other == index || (has_siblings && physics->colliders.items[*other].body == collider->body)) continue;
             array_push(&scratch->new_pairs, map_key_unordered(index, *other));
             map_prefetch(&physics->pair_index.by_colliders, array_last(&scratch->new_pairs));
         }

@@ -9,7 +9,8 @@ enum { GROUND = 0 };
 typedef enum Symmetry { SYMMETRY_NONE, SYMMETRY_AXIS, SYMMETRY_BALL } Symmetry;
 
 /* What waits for boxes_refresh. */
-typedef enum BodyChange { CHANGED_NOTHING, CHANGED_VELOCITY, CHANGED_SHAPE } BodyChange;
+/* Each includes those before it. After losing a collider, the others meet nothing that they did not meet before. */
+typedef enum BodyChange { CHANGED_NOTHING, CHANGED_VELOCITY, CHANGED_BY_LOSS, CHANGED_SHAPE } BodyChange;
 
 typedef struct Body {
     Pose pose;

@@ -12,6 +12,10 @@ enum {
     SLOTS_PER_JOB = 2048,
     CONSTRAINTS_PER_JOB = 384,
     BORDERS_PER_JOB = 4,
+    /* With less work than this, in constraints times sub-steps, and fewer tasks, waking a thread costs more than it
+       saves. */
+    SHARED_WORK = 4000,
+    SHARED_TASKS = 12,
     SHARED_TASK_SIZE = 1200, /* constraints from which several threads repay their meetings */
 };
 
@@ -405,7 +409,7 @@ void tasks_run(PhysWorld *physics, const StepPlan *plan) {
             own[own_count++] = i;
     }
     TaskList list = {physics, plan, own};
-    jobs_run(jobs, run_own_tasks, &list, own_count, 1);
+    jobs_run(work < SHARED_WORK && own_count < SHARED_TASKS ? NULL : jobs, run_own_tasks, &list, own_count, 1);
     /* Last, since tasks read where moved bodies started from. */
     jobs_run(jobs, step_alone, &list, plan->alone.count, BODIES_PER_JOB);
 }

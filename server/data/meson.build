@@ -1,6 +1,6 @@
 data_values_library = static_library('data-values', files('bans.c', 'value.c'), dependencies: [world_dep, posix_dep])
 data_values_dep = declare_dependency(link_with: data_values_library, dependencies: [world_dep, posix_dep])
-if host_machine.system() == 'emscripten'
+if not get_option('server')
   subdir_done()
 endif
 

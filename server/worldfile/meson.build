@@ -1,5 +1,4 @@
-is_wasm = host_machine.system() == 'emscripten'
-worldfile_uses = [world_dep, posix_dep, is_wasm ? [] : dependency('libpng')]
+worldfile_uses = [world_dep, posix_dep, get_option('server') ? dependency('libpng') : []]
 worldfile_library = static_library('worldfile', files(
   'gltf.c',
   'image.c',
@@ -11,7 +10,7 @@ worldfile_library = static_library('worldfile', files(
   'load.c',
   'obj.c',
   'objects.c',
-  is_wasm ? 'no_png.c' : 'png.c',
+  get_option('server') ? 'png.c' : 'no_png.c',
   'project.c',
   'project_files.c',
   'references.c',

@@ -3,7 +3,9 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -11,6 +13,9 @@ from conftest import program
 from harness import ROOT, TUMBLE
 from operating_harness import serve_game
 from test_network import run
+
+sys.path.insert(0, str(ROOT / "tools/bench"))
+import worlds as benchmark_worlds  # noqa: E402
 
 # zig's target, and what runs its programs here.
 PLATFORMS = {
@@ -43,3 +48,20 @@ def test_a_player_is_predicted_without_corrections(serve, tmp_path, platform):
         timeout=300, env={**os.environ, "LD_LIBRARY_PATH": tmp_path, "WINEPREFIX": tmp_path / "wine", "WINEDEBUG": "-all"})
     report = json.loads(played.stdout)
     assert (report["closed"], report["corrections"]) == ("", 0) and report["x"] > 10
+
+
+def test_arm_gives_the_same_hashes(tmp_path):
+    program("ZIG", "zig"), program("QEMU", "qemu-aarch64")
+    subprocess.run([ROOT / "tools/pack-sdks", tmp_path], check=True, env={**os.environ, "PLATFORMS": "linux-arm64"})
+    build = ROOT / "build-sdk/hash-arm64"
+    subprocess.run(["meson", "setup", "--reconfigure", build, ROOT, "--cross-file", ROOT / "build-sdk/linux-arm64/cross.ini",
+                    "--wrap-mode=forcefallback", "-Dserver=false", "-Dworld_hash=true", "-Ddebug=false"], check=True)
+    subprocess.run(["ninja", "-C", build, "tests/wasm/hash"], check=True)
+    worlds = [ROOT / "configs/demo.json", ROOT / "configs/course/course.json", *ROOT.glob("configs/examples/*.json")]
+    for make in benchmark_worlds.WORLDS:
+        worlds.append(tmp_path / f"{make.__name__}.json")
+        worlds[-1].write_text(json.dumps({"version": 1, "objects": make(0.1, Random(1))}))
+    native = [json.loads(run(TUMBLE, "sim", world, "--ticks", 120, "--quiet").stdout.splitlines()[-1])["summary"]["hash"]
+              for world in worlds]
+    foreign = subprocess.check_output([*PLATFORMS["linux-arm64"][1], build / "tests/wasm/hash", "120", *worlds], text=True)
+    assert foreign.split() == native

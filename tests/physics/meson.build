@@ -4,6 +4,7 @@ test_programs += {'physics': {
   'dependencies': [physics_dep, posix_dep, declare_dependency(link_args: '-Wl,--wrap=calloc,--wrap=realloc')],
 }}
 
-executable('races', 'busy.c', 'races.c', 'scene.c', dependencies: [physics_dep, posix_dep], build_by_default: false)
+executable('races', 'busy.c', 'races.c', 'scene.c', '../replicate/crowd.c', dependencies: [replicate_dep, posix_dep],
+  build_by_default: false)
 executable('passive', 'passive.c', 'passive_main.c', 'scene.c', dependencies: [physics_dep, posix_dep],
   build_by_default: false)

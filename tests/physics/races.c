@@ -1,6 +1,8 @@
-/* Work for ThreadSanitizer, under which Criterion cannot start: the job pool alone, and under a physics step. */
+/* Work for ThreadSanitizer, under which Criterion cannot start: the job pool alone, under a physics step, and under
+ * replication. */
 #include "tests/base/visits.h"
 #include "tests/physics/busy.h"
+#include "tests/replicate/crowd.h"
 
 #include <stdio.h>
 
@@ -13,5 +15,8 @@ int main(void) {
                same ? "the same" : "OTHER");
         failures += !once + !same;
     }
+    bool alike = crowd_outcome(3) == crowd_outcome(1);
+    printf("a crowd was sent %s bytes on 3 threads\n", alike ? "the same" : "OTHER");
+    failures += !alike;
     return failures > 0;
 }

@@ -91,6 +91,7 @@ assert len(client.wait_until(tub.get_mesh, 50).triangles) == 60
 assert client.raycast((40, 9, 0), (0, -20, 0)).position.y == pytest.approx(0.5)
 ball = Query(Pose(Vector3(20, 9, 0)), radius=1)
 assert client.cast(ball, (0, -20, 0)).instance == crate
+assert client.cast(Query(ball.pose, still=True), (0, -20, 0)).instance == client["Floor"]
 ball.pose, ball.ignore = Pose(Vector3(20, 0.5, 0)), [client["Floor"]]
 assert client.overlap(ball) == [crate]
 own = client.add_part()

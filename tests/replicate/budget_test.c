@@ -1,4 +1,5 @@
 /* What is sent, how much of it, and in what order. */
+#include "tests/replicate/crowd.h"
 #include "tests/replicate/rig.h"
 
 #include "world/classes/terrain.h"
@@ -259,5 +260,26 @@ Test(terrain, a_large_one_arrives_and_an_edit_sends_only_its_patch) {
     rig_run(rig, 90);
     expect_same_world(guest);
     cr_assert(replicator_totals(rig->replicator).tree_bytes - before < 3 * 11 * 11 * 4 + 100);
+    rig_destroy(rig);
+}
+
+Test(budget, a_crowd_is_sent_the_same_bytes_on_any_threads) { cr_assert_eq(crowd_outcome(3), crowd_outcome(1)); }
+
+Test(budget, with_less_detail_it_is_distant_parts_that_wait) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
+    Part **parts = add_drifters(rig, 1000);
+    rig_set(rig, parts[0], "velocity", value_vector(vec3(0, 1, 0)));
+    Guest *guest = rig_join(rig, (LinkFaults){0});
+    tumble_set_focus(guest->client, 0, 5, 0);
+    rig_run(rig, 120);
+    replicator_set_detail(rig->replicator, 0.2f);
+    rig_run(rig, 60);
+    /* A fifth of the budget, and the headers that are not cut. */
+    expect_near(bytes_per_second(guest, 120), 0.2 * 24000 + 1000, 1500);
+    double near = 0, far = 0;
+    for (int i = 0; i < 60; i++, rig_run(rig, 1))
+        near += staleness(guest, parts[0]) / 60, far += staleness(guest, parts[999]) / 60;
+    cr_assert(near < 0.15 && far > 3 * near && far < 5, "%g %g", near, far);
+    free(parts);
     rig_destroy(rig);
 }

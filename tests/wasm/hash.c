@@ -1,4 +1,5 @@
-/* Runs world files under WebAssembly and prints each one's hash, as `tumble sim` would: hash TICKS WORLD... */
+/* Runs world files under WebAssembly or on another processor, and prints each one's hash, as `tumble sim` would: hash
+ * TICKS WORLD... */
 #include "server/script/watchdog.h"
 #include "server/sim/sim.h"
 
