@@ -32,8 +32,8 @@ udp_library = static_library('udp', files(
   'enet/server_handshake.c',
   'enet/socket.c',
   'enet/udp.c',
-), dependencies: [admission_dep, enet_dep])
-udp_dep = declare_dependency(link_with: udp_library, dependencies: [admission_dep, enet_dep])
+), dependencies: [admission_dep, enet_dep, threads_dep])
+udp_dep = declare_dependency(link_with: udp_library, dependencies: [admission_dep, enet_dep, threads_dep])
 
 web_option = get_option('server') ? get_option('web') : false
 web_uses = [dependency('gnutls', required: web_option), dependency('usrsctp', required: web_option),

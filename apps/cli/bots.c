@@ -22,8 +22,8 @@
 #define IMPAIRED_FRAME_SECONDS 0.004
 /* Unless --ramp says otherwise. All at once, they would overflow the server's spare places for handshakes. */
 #define JOINS_PER_SECOND 500
-/* A server on the same machine goes first, as it would if the bots were elsewhere. */
-#define NICENESS 10
+/* So many take much of a core. A server on the same machine then goes first, as it would if they were elsewhere. */
+enum { LARGE_SWARM = 300, NICENESS = 10 };
 
 typedef struct Swarm {
     DialKind dial;
@@ -289,7 +289,7 @@ int command_bots(int count, char **words) {
     for (int64_t i = 0; i < bot_count; i++)
         array_push(&swarm.bots, (Bot){.start_time = ramp * (double)i / (double)bot_count});
     allow_many_open_files();
-    setpriority(PRIO_PROCESS, 0, NICENESS);
+    if (bot_count >= LARGE_SWARM) setpriority(PRIO_PROCESS, 0, NICENESS);
     run(&swarm);
     if (json) {
         totals_print_json(&swarm.totals);

@@ -2,20 +2,12 @@
 #include "client/api/guard.h"
 #include "client/api/lookup.h"
 
-#include <enet/enet.h>
-#include <pthread.h>
 #include <stdio.h>
 
 /* The second is a server's usual timeout and grace together. */
 enum { DEFAULT_HANDSHAKE_MS = 10000, DEFAULT_TIMEOUT_MS = 30000 };
 
 #define BLANKS " \t\r\n"
-
-/* ENet aborts when memory runs out, unless it is given this. */
-static void keep_enet_from_aborting(void) {
-    if (enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.no_memory = memory_report_failure}) == 0)
-        enet_deinitialize();
-}
 
 static void start(TumbleClient *client, const char *address, const TumbleOptions *options) {
     GUARD_VOID(client, start(client, address, options));
@@ -50,8 +42,6 @@ static void start(TumbleClient *client, const char *address, const TumbleOptions
 }
 
 TumbleClient *tumble_connect(const char *address, const TumbleOptions *options) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, keep_enet_from_aborting);
     TumbleClient *client = calloc(1, sizeof *client);
     if (!client) return guard_stand_in();
     client->guarded = true;

@@ -2,6 +2,7 @@
 #include "net/socket_address.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -206,6 +207,12 @@ static uint32_t count_peers(const Transport *transport) {
     return count;
 }
 
+/* ENet aborts when memory runs out, unless it is given this. */
+static void keep_enet_from_aborting(void) {
+    if (enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){.no_memory = memory_report_failure}) == 0)
+        enet_deinitialize();
+}
+
 /* With IPv6 alone, ENet's own socket is on loopback. */
 static UdpHost *create(NetAddress local, bool dual_stack, uint32_t peer_count, NetLimits limits, bool sealed,
                        Error *err) {
@@ -214,6 +221,8 @@ static UdpHost *create(NetAddress local, bool dual_stack, uint32_t peer_count, N
     ENetAddress address = net_address_is_ipv4(local) ? enet_address_of(local)
                           : dual_stack               ? (ENetAddress){ENET_HOST_ANY, local.port}
                                                      : enet_address_of(loopback_address());
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, keep_enet_from_aborting);
     /* These come first, so that no socket is left open if memory runs out. */
     UdpHost *host = memory_new(1, sizeof *host);
     Peer *peers = memory_new(peer_count, sizeof *peers);

@@ -1,8 +1,8 @@
 #include "server/daemon/overload.h"
 
 /* As shares of a period. Ticks vary, so their mean must stay well under it. */
-#define CROWDED 0.72f
-#define EASY 0.62f
+#define CROWDED 0.78f
+#define EASY 0.68f
 /* If serving clients takes less than this, less detail would not help. */
 #define WORTH_CUTTING 0.15f
 

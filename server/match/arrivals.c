@@ -23,10 +23,13 @@ void arrival_end(Session *session) {
     gate_join(&session->match->gate, session->entrant, session->number);
     array_last(&session->match->input.events).spawn = session->spawn;
     session->arriving = false;
+    session->match->arrivals++;
 }
 
 void arrival_try_to_end(Session *session) {
-    if (viewer_has_surroundings(session->viewer) || session->remotes.count >= MAX_HELD_EVENTS) arrival_end(session);
+    bool has_room = session->match->arrivals < ARRIVALS_PER_TICK;
+    if ((has_room && viewer_has_surroundings(session->viewer)) || session->remotes.count >= MAX_HELD_EVENTS)
+        arrival_end(session);
 }
 
 void arrivals_tell_viewers(const Match *match) {

@@ -200,6 +200,7 @@ static bool step_footage(Match *match) {
 
 bool match_step(Match *match) {
     match->steps++;
+    match->arrivals = 0;
     if (match->def.footage) return step_footage(match);
     gate_receive(&match->gate, match->now);
     admit_take_notices(match);

@@ -65,6 +65,7 @@ typedef struct Match {
     Session *spent;      /* the one whose last outbox is being read */
     uint64_t steps, last_anonymous_id;
     uint32_t spawn_turn;
+    uint32_t arrivals;          /* for the next step */
     bool inputs_cached;         /* the players' buffers have been read since the last step */
     Bytes message, remote_text; /* scratch, as is the next */
     RemoteValues remote_values;

@@ -13,7 +13,7 @@ static float settle(float detail, float fixed_ms, float serving_ms, int ticks) {
 
 Test(overload, detail_falls_until_ticks_fit_and_comes_back) {
     float detail = settle(1, 5, 20, 60);
-    cr_assert(5 + 20 * detail < 0.75f * 1000 / 60 && detail > 0.25f);
+    cr_assert(5 + 20 * detail < 0.8f * 1000 / 60 && detail > 0.25f);
     cr_assert_eq(settle(detail, 5, 3, 600), 1);
     cr_assert_eq(settle(1, 5, 500, 600), LEAST_DETAIL);
 }

@@ -44,7 +44,7 @@ CONFINED = {
     r"assimp": ("apps/cli/import/",),
     r"zstd": ("server/recording/",),
     r"uv\.h|curl/": ("server/daemon/", "apps/"),
-    r"net/enet/": ("net/enet/", "server/daemon/", "client/api/connect.c", "apps/"),
+    r"net/enet/": ("net/enet/", "server/daemon/", "client/api/lookup.", "apps/"),
 }
 INCLUDE = r'^\s*#\s*include\s*["<](.*?)[">]'
 

@@ -3,6 +3,7 @@ import argparse
 import json
 import math
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from typing import Any
 
 from worlds import Object, loose, part, town
 
+ROOT = Path(__file__).resolve().parents[2]
 PHASES = ["receive", "scripts", "physics", "characters", "encode", "send"]
 GROWTH = ["50x1000", "100x1000", "250x1000", "500x1000", "1000x1000", "100x3000", "100x10000"]
 
@@ -27,6 +29,20 @@ def bouncing(count: int) -> list[Object]:
         for n, spot in enumerate(spots)
     ]
     return [part("Floor", [3000, 2, 3000], [0, -1, 0], restitution=1), *balls]
+
+
+def battle() -> dict[str, Any]:
+    """battle.lua, with the sword of the sample duel and 20 cars that drive in circles."""
+    duel = json.loads((ROOT / "configs/examples/duel.json").read_text())
+    animations, pack = duel["storage"]
+    sword = {**pack["children"][0], "children": pack["children"][0]["children"][:2]}
+    cars = [{"class": "Include", "file": "sprung_car.json", "position": [70 * (n % 5) - 140, 0, 150 + 70 * (n // 5)]}
+            for n in range(20)]
+    drive = """for _, seat in ipairs(workspace:getDescendants()) do
+        if seat:isA("VehicleSeat") then seat.throttle, seat.steer = 0.5, 1 end end"""
+    scripts = [{"class": "Script", "source": source} for source in (drive, (ROOT / "tools/bench/battle.lua").read_text())]
+    return {"starterPlayer": {"rigged": True, "respawnTime": 3}, "storage": [animations, sword],
+            "objects": [part("Floor", [1000, 2, 1000], [0, -1, 0]), *cars, *scripts]}
 
 
 def get(address: str, route: str) -> str:
@@ -60,7 +76,7 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
     time.sleep(1.5)
     idle_kb, late = resident_kb(pid), json.loads(get(admin, "status"))["lateTicks"]
     command = [args.build / "tumble", "bots", game, "--count", players, "--seconds", args.seconds + 1, "--json"]
-    command += ["--latency", args.latency, "--loss", args.loss]
+    command += ["--latency", args.latency, "--loss", args.loss, *(["--ramp", 0] if args.at_once else [])]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
         time.sleep(args.seconds / 2)
         tick_before, cpu_before = json.loads(get(admin, "status"))["tick"], cpu_ms(pid)
@@ -69,6 +85,7 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
         cpu = (cpu_ms(pid) - cpu_before) / (status["tick"] - tick_before)
         printed, logged = bots.communicate()
     report = json.loads(printed)
+    sys.stderr.writelines(line for line in log.read_text().splitlines(True) if "error" in line.lower())
     sys.stderr.writelines(line for line in logged.decode().splitlines(True) if " closed: " in line)
     seconds = [float(re.findall(rf'phase="{phase}"}} (\S+)', metrics)[0]) for phase in PHASES]
     return {
@@ -90,11 +107,12 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
 
 def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
     players, size = case.split("x")
-    objects = town(1, Random(1)) if size == "town" else bouncing(int(size))
+    content = battle() if size == "battle" else {"objects": town(1, Random(1)) if size == "town" else bouncing(int(size))}
     with tempfile.TemporaryDirectory() as folder:
         world, log = Path(folder, "world.json"), Path(folder, "log")
         top = {"workspace": {"streamingRadius": args.radius}, "starterPlayer": {"rigged": args.rigged}}
-        world.write_text(json.dumps({"version": 1, **top, "objects": objects}))
+        world.write_text(json.dumps({"version": 1, **top, **content}))
+        shutil.copy(ROOT / "configs/players/sprung_car.json", folder)
         if args.offline:
             command = [args.build / "replication-costs", world, players, str(args.threads)]
             costs = subprocess.check_output(command, text=True)
@@ -111,14 +129,14 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
 
 
 def case_of(text: str) -> str:
-    if not re.fullmatch(r"[1-9]\d*x([1-9]\d*|town)", text):
+    if not re.fullmatch(r"[1-9]\d*x([1-9]\d*|town|battle)", text):
         raise argparse.ArgumentTypeError(f"expected PLAYERSxBALLS, such as 500x1000, not {text!r}")
     return text
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, or PLAYERSxtown")
+    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, xtown or xbattle")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
     parser.add_argument("--threads", type=int, default=1, help="of the server")
@@ -126,6 +144,7 @@ def main() -> None:
     parser.add_argument("--transport", choices=["udp", "ws", "rtc"], default="udp")
     parser.add_argument("--latency", type=float, default=0, help="in ms, each way")
     parser.add_argument("--loss", type=float, default=0, help="in percent, each way")
+    parser.add_argument("--at-once", action="store_true", help="all join at the same moment")
     parser.add_argument("--rigged", action="store_true", help="players have the default rig")
     parser.add_argument("--offline", action="store_true", help="without sockets")
     args = parser.parse_args()

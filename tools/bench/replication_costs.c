@@ -5,12 +5,13 @@
 #include "base/job_pool.h"
 #include "base/random.h"
 #include "base/sort.h"
+#include "server/match/arrivals.h"
 #include "server/replicate/replicator.h"
 #include "server/sim/sim.h"
 
 #include <sys/resource.h>
 
-enum { TICKS = 600, MEASURED_TICKS = 300, SNAPSHOT_TICKS = 3 };
+enum { TICKS = 900, MEASURED_TICKS = 300, SNAPSHOT_TICKS = 3 };
 
 typedef struct Client {
     Viewer *viewer;
@@ -57,12 +58,14 @@ static void run(Sim *sim, Replicator *replicator, Client *clients, uint32_t coun
     SimInput input = {0};
     Bytes scratch = {0};
     Random random = {1};
+    uint32_t joined = 0;
     for (uint32_t i = 0; i < count; i++) {
         clients[i].viewer = viewer_create(replicator, (Sender){receive, &clients[i]}, 1172);
-        sim_input_join(&input, i, i + 1, "Bot");
     }
     for (int tick = 0; tick < TICKS; tick++) {
-        for (uint32_t i = 0; i < count; i++) walk(&clients[i], i, &input, &random);
+        for (uint32_t last = joined + ARRIVALS_PER_TICK; joined < count && joined < last; joined++)
+            sim_input_join(&input, joined, joined + 1, "Bot");
+        for (uint32_t i = 0; i < joined; i++) walk(&clients[i], i, &input, &random);
         uint64_t began = clock_now_ns();
         sim_tick(sim, &input);
         sim_input_clear(&input);

@@ -131,15 +131,30 @@ static void reveal_references(Viewer *viewer) {
     chunk_release(own);
 }
 
-void known_follow(Replicator *replicator, Chunk *edits) {
-    if (!replicator->records.spans.count && !replicator->records.reviews.count) return;
-    bool for_everyone = list_turnover(replicator);
-    array_each(Viewer *, viewer, &replicator->viewers) {
-        if ((*viewer)->too_slow) continue;
-        if (for_everyone && viewer_is_up_to_date(*viewer) && !(*viewer)->join.streaming && deferred_take_all(*viewer))
-            follow_all(*viewer, edits);
+typedef struct Following {
+    Replicator *replicator;
+    Chunk *edits;
+    bool for_everyone;
+} Following;
+
+static void follow_some(void *context, uint32_t begin, uint32_t end, uint32_t thread) {
+    const Following *following = context;
+    for (uint32_t i = begin; i < end; i++) {
+        Viewer *viewer = following->replicator->viewers.items[i];
+        if (viewer->too_slow) continue;
+        viewer->worker = &following->replicator->workers.items[thread];
+        if (following->for_everyone && viewer_is_up_to_date(viewer) && !viewer->join.streaming &&
+            deferred_take_all(viewer))
+            follow_all(viewer, following->edits);
         else
-            follow_selectively(*viewer, edits);
-        reveal_references(*viewer);
+            follow_selectively(viewer, following->edits);
+        reveal_references(viewer);
     }
+}
+
+void known_follow(Replicator *replicator, Chunk *edits) {
+    enum { VIEWERS_PER_JOB = 64 };
+    if (!replicator->records.spans.count && !replicator->records.reviews.count) return;
+    jobs_run(replicator->def.jobs, follow_some, &(Following){replicator, edits, list_turnover(replicator)},
+             replicator->viewers.count, VIEWERS_PER_JOB);
 }
