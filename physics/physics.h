@@ -124,7 +124,7 @@ typedef struct PhysWorldDef {
     float step_seconds;
     bool flat; /* nothing moves along Z, so overlaps are never undone that way */
     bool never_sleep;
-    bool portable;              /* leave the AVX2 kernels unused */
+    bool portable;              /* leave the AVX2 and AVX-512 kernels unused */
     Jobs *jobs;                 /* may be NULL */
     uint64_t (*clock_ns)(void); /* times the phases; may be NULL */
 } PhysWorldDef;

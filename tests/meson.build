@@ -29,3 +29,5 @@ endforeach
 
 executable('starved-client', 'programs/starved_client.c', dependencies: client_dep, build_by_default: false,
   link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free')
+# For the linter: tests/engines builds it for each system.
+executable('walker', 'engines/walker.c', include_directories: '../client', link_with: client_shared, build_by_default: false)

@@ -29,7 +29,8 @@ static void choose_way(Bot *bot, Random *random, double now) {
 }
 
 void bot_play(Bot *bot, Random *random, double now) {
-    if (now >= bot->turn_time) choose_way(bot, random, now);
+    bool turns = now >= bot->turn_time;
+    if (turns) choose_way(bot, random, now);
     TumbleInput input = bot->input;
     if (now >= bot->press_time) {
         if (random_below(random, 2)) {
@@ -40,7 +41,6 @@ void bot_play(Bot *bot, Random *random, double now) {
         }
         bot->press_time = now + random_between(random, 0.5f, 2.5f);
     }
-    if (memcmp(&input, &bot->given, sizeof input) != 0 || !bot->client->play.active)
-        tumble_set_input(bot->client, &input);
-    bot->given = input;
+    if (turns || input.buttons != bot->buttons || !bot->client->play.active) tumble_set_input(bot->client, &input);
+    bot->buttons = input.buttons;
 }

@@ -26,7 +26,8 @@ typedef struct Bot {
     bool in_world;   /* in this visit, which goes on when a script sends it to another server */
     TumbleId character;
     float home[2];
-    TumbleInput input, given;
+    TumbleInput input;
+    uint32_t buttons; /* as last given */
     double turn_time, press_time;
 } Bot;
 

@@ -32,7 +32,7 @@ typedef struct SimReport {
     uint32_t kick_count;
 } SimReport;
 
-/* NULL if the world is refused. TUMBLE_SIMD=baseline in the environment turns the AVX2 kernels off. */
+/* NULL if the world is refused. TUMBLE_SIMD=baseline in the environment turns the AVX2 and AVX-512 kernels off. */
 Sim *sim_create(const SimDef *def, Error *err);
 void sim_destroy(Sim *sim);
 /* `input` may be NULL. Afterwards the world is flushed. */

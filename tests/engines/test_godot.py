@@ -26,7 +26,8 @@ func _initialize():
     for instance in waiting:
         waiting.append_array(instance.get_children())
         parts += int(instance.is_a("Part") and instance.get_property("transparency") < 1)
-    print(kinds.keys(), " ", drawn == parts and parts > 5, " ", client.view.node_of(client.character).get_child_count() > 0)
+    var figure = client.view.node_of(client.character)
+    print(kinds.keys(), " ", drawn == parts and parts > 5, " ", figure.get_child_count() > 0)
     quit()
 """
 
@@ -35,7 +36,8 @@ func _initialize():
 def test_every_visible_part_is_in_a_batch_and_the_player_has_a_figure(serve, tmp_path, godot, world, kind):
     server = serve("--world", ROOT / "configs" / world, "--data", tmp_path / "data.db")
     (tmp_path / "game/count.gd").write_text(COUNT)
-    done = subprocess.run([*godot, "--script", "count.gd", "--", server.game], capture_output=True, text=True, timeout=90)
+    done = subprocess.run([*godot, "--script", "count.gd", "--", server.game], capture_output=True, text=True,
+                          timeout=90)
     assert (done.stdout.splitlines()[-1], done.stderr) == (f'["MultiMeshInstance{kind}"] true true', "")
 
 
@@ -67,7 +69,8 @@ def test_it_hears_the_first_message_plays_on_when_moved_or_paused_and_sends_the_
         news.received:connect(function(_, text) print("heard " .. text) end)
         workspace:find("Echo"):handle(function(_, ...) return ... end)""")
     (tmp_path / "game/session.gd").write_text(SESSION)
-    done = subprocess.run([*godot, "--script", "session.gd", "--", server.game], capture_output=True, text=True, timeout=90)
+    done = subprocess.run([*godot, "--script", "session.gd", "--", server.game], capture_output=True, text=True,
+                          timeout=90)
     assert done.stdout.splitlines()[-3:] == ['["welcome"]', '[["a", "b"], [0, 255], (1.0, 2.0, 3.0)]', "true"]
     assert "ERROR" not in done.stderr
     logged(server, "heard bye")

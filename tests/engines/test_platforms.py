@@ -1,4 +1,4 @@
-"""The libraries for other systems. Each has only the system's own libraries to load, and those that can run here play."""
+"""The libraries for other systems. Each is linked with a program, which plays if it can run here."""
 import json
 import os
 import shutil
@@ -43,9 +43,9 @@ def test_a_player_is_predicted_without_corrections(serve, tmp_path, platform):
     flags = "--token-key", tmp_path / "key", "--server-id", "s"
     server = serve_game(serve, tmp_path, *flags, lua="")
     token = run(TUMBLE, "token", *flags, "--user-id", 1, "--name", "Far").stdout.strip()
-    played = subprocess.run(
-        [*runner, tmp_path / "walker.exe", server.game.replace("127.0.0.1", "localhost"), token], stdout=subprocess.PIPE,
-        timeout=300, env={**os.environ, "LD_LIBRARY_PATH": tmp_path, "WINEPREFIX": tmp_path / "wine", "WINEDEBUG": "-all"})
+    settings = {"LD_LIBRARY_PATH": tmp_path, "WINEPREFIX": tmp_path / "wine", "WINEDEBUG": "-all"}
+    played = subprocess.run([*runner, tmp_path / "walker.exe", server.game.replace("127.0.0.1", "localhost"), token],
+                            stdout=subprocess.PIPE, timeout=300, env={**os.environ, **settings})
     report = json.loads(played.stdout)
     assert (report["closed"], report["corrections"]) == ("", 0) and report["x"] > 10
 
@@ -53,15 +53,14 @@ def test_a_player_is_predicted_without_corrections(serve, tmp_path, platform):
 def test_arm_gives_the_same_hashes(tmp_path):
     program("ZIG", "zig"), program("QEMU", "qemu-aarch64")
     subprocess.run([ROOT / "tools/pack-sdks", tmp_path], check=True, env={**os.environ, "PLATFORMS": "linux-arm64"})
-    build = ROOT / "build-sdk/hash-arm64"
-    subprocess.run(["meson", "setup", "--reconfigure", build, ROOT, "--cross-file", ROOT / "build-sdk/linux-arm64/cross.ini",
-                    "--wrap-mode=forcefallback", "-Dserver=false", "-Dworld_hash=true", "-Ddebug=false"], check=True)
+    build, cross = ROOT / "build-sdk/hash-arm64", ROOT / "build-sdk/linux-arm64/cross.ini"
+    subprocess.run(["meson", "setup", "--reconfigure", build, ROOT, "--cross-file", cross, "--wrap-mode=forcefallback",
+                    "-Dserver=false", "-Dworld_hash=true", "-Ddebug=false"], check=True)
     subprocess.run(["ninja", "-C", build, "tests/wasm/hash"], check=True)
     worlds = [ROOT / "configs/demo.json", ROOT / "configs/course/course.json", *ROOT.glob("configs/examples/*.json")]
     for make in benchmark_worlds.WORLDS:
         worlds.append(tmp_path / f"{make.__name__}.json")
         worlds[-1].write_text(json.dumps({"version": 1, "objects": make(0.1, Random(1))}))
-    native = [json.loads(run(TUMBLE, "sim", world, "--ticks", 120, "--quiet").stdout.splitlines()[-1])["summary"]["hash"]
-              for world in worlds]
-    foreign = subprocess.check_output([*PLATFORMS["linux-arm64"][1], build / "tests/wasm/hash", "120", *worlds], text=True)
-    assert foreign.split() == native
+    native = [run(TUMBLE, "sim", world, "--ticks", 120, "--quiet").stdout.splitlines()[-1] for world in worlds]
+    foreign = subprocess.check_output([*PLATFORMS["linux-arm64"][1], build / "tests/wasm/hash", "120", *worlds])
+    assert foreign.decode().split() == [json.loads(line)["summary"]["hash"] for line in native]

@@ -73,8 +73,9 @@ def test_godot(serve, tmp_path, godot):
 
 
 def test_mono(serve, tmp_path, packed, mcs):
-    subprocess.run([mcs, "-unsafe", "-langversion:latest", "-warnaserror", "-r:System.Numerics", f"-out:{tmp_path}/player.exe",
-                    HERE / "Scenario.cs", *(packed / "csharp/Runtime").glob("*.cs")], check=True)
+    subprocess.run([mcs, "-unsafe", "-langversion:latest", "-warnaserror", "-r:System.Numerics",
+                    f"-out:{tmp_path}/player.exe", HERE / "Scenario.cs", *(packed / "csharp/Runtime").glob("*.cs")],
+                   check=True)
     shutil.copy(next(packed.glob("csharp/Plugins/*/*")), tmp_path)
     play(serve, tmp_path, ["mono", "player.exe"], LC_ALL="C.UTF-8")
 

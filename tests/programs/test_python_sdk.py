@@ -32,7 +32,8 @@ client.wait_until(lambda: client.own and client.own.grounded, 50)
 @pytest.mark.parametrize("language, path", [("python", "sdk/python/tumble_client/abi.py"),
                                             ("csharp", "sdk/csharp/Runtime/Native.cs")])
 def test_the_bindings_are_those_of_the_header(language, path):
-    assert (ROOT / path).read_text() == subprocess.check_output([ROOT / "tools/client_bindings.py", language], text=True)
+    generated = subprocess.check_output([ROOT / "tools/client_bindings.py", language], text=True)
+    assert (ROOT / path).read_text() == generated
 
 
 def test_the_package_uses_every_function_and_godots_generator_knows_them():

@@ -27,7 +27,8 @@ end)
 
 for number = 1, GUARDS do
     task.spawn(function()
-        local guard = workspace:add("Character", { position = V(4 * (number % 25) - 50, 3, 30 + 4 * (number // 25)), rigged = true })
+        local post = V(4 * (number % 25) - 50, 3, 30 + 4 * (number // 25))
+        local guard = workspace:add("Character", { position = post, rigged = true })
         while true do
             guard.health = guard.maxHealth
             guard:walkTo(V(math.random(-90, 90), 0, math.random(-90, 90)))
@@ -41,7 +42,8 @@ local function build_fort()
     for y = 0, 9 do
         local left
         for x = 0, 39 do
-            local brick = fort:add("Part", { size = V(2, 1, 2), position = V(2 * x - 40, y + 0.5, -70), anchored = false })
+            local place = V(2 * x - 40, y + 0.5, -70)
+            local brick = fort:add("Part", { size = V(2, 1, 2), position = place, anchored = false })
             for _, other in ipairs({ below[x] or workspace:find("Floor"), left }) do
                 fort:add("WeldConstraint", { part0 = brick, part1 = other, breakForce = 100000 })
             end

@@ -30,7 +30,7 @@ func _initialize():
         times.append((Time.get_ticks_usec() - began) / 1000.0)
     times.sort()
     var mean = times.reduce(func(sum, ms): return sum + ms) / 600
-    print("the addon's part of a frame: mean %.2f ms, median %.2f, 99th percentile %.2f" % [mean, times[300], times[594]])
+    print("the addon in a frame: mean %.2f ms, median %.2f, 99th percentile %.2f" % [mean, times[300], times[594]])
     quit()
 """
 

@@ -40,7 +40,8 @@ def battle() -> dict[str, Any]:
             for n in range(20)]
     drive = """for _, seat in ipairs(workspace:getDescendants()) do
         if seat:isA("VehicleSeat") then seat.throttle, seat.steer = 0.5, 1 end end"""
-    scripts = [{"class": "Script", "source": source} for source in (drive, (ROOT / "tools/bench/battle.lua").read_text())]
+    rules = (ROOT / "tools/bench/battle.lua").read_text()
+    scripts = [{"class": "Script", "source": source} for source in (drive, rules)]
     return {"starterPlayer": {"rigged": True, "respawnTime": 3}, "storage": [animations, sword],
             "objects": [part("Floor", [1000, 2, 1000], [0, -1, 0]), *cars, *scripts]}
 
@@ -107,7 +108,8 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
 
 def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
     players, size = case.split("x")
-    content = battle() if size == "battle" else {"objects": town(1, Random(1)) if size == "town" else bouncing(int(size))}
+    objects = town(1, Random(1)) if size == "town" else bouncing(int(size)) if size.isdigit() else []
+    content = battle() if size == "battle" else {"objects": objects}
     with tempfile.TemporaryDirectory() as folder:
         world, log = Path(folder, "world.json"), Path(folder, "log")
         top = {"workspace": {"streamingRadius": args.radius}, "starterPlayer": {"rigged": args.rigged}}

@@ -24,8 +24,8 @@ void batches_put(Batches *batches, const TumbleClient *client, uint32_t place, B
 
 void batches_move(Batches *batches, const TumbleClient *client) {
     uint32_t count;
-    while ((count = tumble_poses(client, TUMBLE_POSES_MOVING, batches->parts.items, batches->poses.items, batches->parts.count)) >
-           batches->parts.count) {
+    while ((count = tumble_poses(client, TUMBLE_POSES_MOVING, batches->parts.items, batches->poses.items,
+                                 batches->parts.count)) > batches->parts.count) {
         array_resize(&batches->parts, count);
         array_resize(&batches->poses, count);
     }
@@ -53,9 +53,11 @@ bool batches_write(Batches *batches, uint32_t place, float pixels) {
         const float *p = row->pose.position, *q = row->pose.orientation, k = pixels;
         Mat3 m = mat3_mul(mat3_from_quat((Quat){q[0], q[1], q[2], q[3]}), mat3_diagonal(row->size));
         if (pixels)
-            memcpy(to, (float[]){k * m.x.x, k * m.y.x, 0, k * p[0], -k * m.x.y, -k * m.y.y, 0, -k * p[1]}, sizeof(float[8]));
+            memcpy(to, (float[]){k * m.x.x, k * m.y.x, 0, k * p[0], -k * m.x.y, -k * m.y.y, 0, -k * p[1]},
+                   sizeof(float[8]));
         else
-            memcpy(to, (float[]){m.x.x, m.y.x, m.z.x, p[0], m.x.y, m.y.y, m.z.y, p[1], m.x.z, m.y.z, m.z.z, p[2]}, sizeof(float[12]));
+            memcpy(to, (float[]){m.x.x, m.y.x, m.z.x, p[0], m.x.y, m.y.y, m.z.y, p[1], m.x.z, m.y.z, m.z.z, p[2]},
+                   sizeof(float[12]));
         memcpy(to + transform, row->color, sizeof row->color);
         to += transform + 4;
     }

@@ -75,7 +75,7 @@ static void deinitialize(void *unused, GDExtensionInitializationLevel level) {
     (void)unused;
     if (level == GDEXTENSION_INITIALIZATION_SCENE)
         GODOT(ClassdbUnregisterExtensionClass, "classdb_unregister_extension_class")
-        (extension.library, NAME(extension.name));
+    (extension.library, NAME(extension.name));
 }
 
 #ifdef _WIN32
