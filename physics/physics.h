@@ -396,6 +396,9 @@ typedef struct PhysEvents {
 /* The arrays last until the next call that changes the world. */
 PhysEvents phys_world_events(const PhysWorld *physics);
 void phys_world_clear_touches(PhysWorld *physics);
+/* Takes in the edits so far, as any query would. Until the next edit or step, several threads may then gather at once.
+ */
+void phys_world_settle(PhysWorld *physics);
 
 /* ---- Queries: they see every edit made so far ---- */
 

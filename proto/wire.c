@@ -57,13 +57,13 @@ void wire_u32(Wire *w, uint32_t *value, uint32_t most) {
 void wire_i64(Wire *w, int64_t *value) {
     uint64_t folded = *value < 0 ? ~((uint64_t)*value << 1) : (uint64_t)*value << 1;
     wire_u64(w, &folded, UINT64_MAX);
-    *value = (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
+    if (!w->out) *value = (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
 }
 
 void wire_bool(Wire *w, bool *value) {
     uint32_t bit = *value;
     wire_u32(w, &bit, 1);
-    *value = bit;
+    if (!w->out) *value = bit;
 }
 
 static uint64_t wire_little_endian(Wire *w, uint64_t bits, uint32_t count) {
@@ -85,7 +85,7 @@ void wire_float(Wire *w, float *value) {
     } both = {*value};
     both.bits = (uint32_t)wire_little_endian(w, both.bits, 4);
     w->failed |= !isfinite(both.number);
-    *value = isfinite(both.number) ? both.number : 0;
+    if (!w->out) *value = isfinite(both.number) ? both.number : 0;
 }
 
 void wire_double(Wire *w, double *value) {
@@ -95,7 +95,7 @@ void wire_double(Wire *w, double *value) {
     } both = {*value};
     both.bits = wire_little_endian(w, both.bits, 8);
     w->failed |= !isfinite(both.number);
-    *value = isfinite(both.number) ? both.number : 0;
+    if (!w->out) *value = isfinite(both.number) ? both.number : 0;
 }
 
 void wire_vec3(Wire *w, Vec3 *value) {

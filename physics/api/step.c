@@ -56,6 +56,8 @@ static void follow_bodies(PhysWorld *physics, const StepPlan *plan) {
     continuous_collide(physics, deviated, deviated_count);
 }
 
+void phys_world_settle(PhysWorld *physics) { boxes_refresh(physics); }
+
 void phys_world_step(PhysWorld *physics) {
     memset(physics->phase_ns, 0, sizeof physics->phase_ns);
     physics->phase_began_ns = now_ns(physics);

@@ -126,8 +126,10 @@ void boxes_refresh(PhysWorld *physics) {
     array_each(uint32_t, body, &physics->broadphase.edited_bodies)
         if (physics->bodies.items[*body].edit != CHANGED_NOTHING) refresh_body(physics, *body);
     array_each(uint32_t, collider, &physics->broadphase.edited_colliders) refresh_fixed(physics, *collider);
-    physics->broadphase.edited_bodies.count = physics->broadphase.edited_colliders.count = 0;
-    drop_repeated_moves(physics);
+    if (physics->broadphase.edited_bodies.count || physics->broadphase.edited_colliders.count) {
+        physics->broadphase.edited_bodies.count = physics->broadphase.edited_colliders.count = 0;
+        drop_repeated_moves(physics);
+    }
     for (int tree = 0; tree < TREE_COUNT; tree++) tree_settle(&physics->broadphase.trees[tree]);
 }
 

@@ -196,6 +196,7 @@ void tree_settle(Tree *tree) {
     if (!t) return;
     if (t->nodes[TREE_ROOT].dirty) refit(t, TREE_ROOT, 0);
     uint32_t inserted = t->waiting.count;
+    if (!inserted && !t->reinserts.count) return;
     if (inserted + t->reinserts.count > t->item_count / 4) {
         tree_rebuild_all(t);
     } else {

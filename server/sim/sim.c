@@ -212,6 +212,8 @@ void sim_tick(Sim *sim, const SimInput *input) {
     uint64_t walked = clock_now_ns();
     scripts_after_step(sim->scripts, &sim->events);
     world_flush(sim->world);
+    /* So that serving clients, on any thread or not at all, only reads the world. */
+    phys_world_settle(sim->world->physics);
     sim->report = (SimReport){.step_ns = step_ended - step_began,
                               .script_ns = flushed - began + clock_now_ns() - walked,
                               .character_ns = step_began - flushed + walked - gathered,

@@ -10,6 +10,7 @@ enum { VIEWERS = 200, PARTS = 400, TICKS = 60 };
 
 typedef struct Listener {
     Viewer *viewer;
+    PhysWorld *physics;
     Ack ack;
     uint64_t hash;
 } Listener;
@@ -21,6 +22,17 @@ static bool hear(void *context, bool reliable, const uint8_t *bytes, size_t coun
     listener->ack.tree_bytes += bytes[0] == MESSAGE_TREE ? count - 1 : 0;
     listener->hash = hash_bytes(listener->hash, bytes, count);
     return true;
+}
+
+static void count_collider(void *count, const PhysPlaced *placed) { (void)placed, ++*(uint64_t *)count; }
+
+/* As for a client that predicts. */
+static uint32_t look_around(void *context, Bytes *scratch) {
+    (void)scratch;
+    Listener *listener = context;
+    phys_gather(listener->physics, aabb_around(VEC3_ZERO, vec3_splat(50)), (PhysFilter){UINT32_MAX, UINT32_MAX},
+                count_collider, &listener->hash);
+    return 0;
 }
 
 static void report(Listener *listener) {
@@ -55,12 +67,15 @@ uint64_t crowd_outcome(uint32_t threads) {
     Listener *listeners = memory_new(VIEWERS, sizeof *listeners);
     for (uint32_t i = 0; i < VIEWERS; i++) {
         listeners[i].viewer = viewer_create(replicator, (Sender){hear, &listeners[i]}, 1172);
+        listeners[i].physics = world->physics;
+        viewer_set_preface(listeners[i].viewer, (Preface){look_around, &listeners[i]});
         viewer_set_focus(listeners[i].viewer, vec3(20.0f * (float)i, 0, 0));
     }
     for (uint32_t tick = 0; tick < TICKS; tick++) {
         add_drifter(world, PARTS + tick, hidden);
         world_step(world);
         world_flush(world);
+        phys_world_settle(world->physics);
         replicator_publish(replicator);
         world_collect(world);
         for (uint32_t i = tick % 4; i < VIEWERS; i += 4) report(&listeners[i]);
