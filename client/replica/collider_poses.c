@@ -111,9 +111,9 @@ void colliders_begin_prediction(Colliders *colliders, const Replica *replica, do
             continue;
         Extrapolated moving = {part, node == root ? POSE_IDENTITY : node->offset, own->base, (double)own->tick};
         if (!instance_id_equal(root->id, own->base.root)) {
-            Vec3 way = world_flatten(colliders->world, vec3_sub(part->pose.position, own->state.position));
             moving.tick = newest;
-            if (root->place.kind != PLACE_BODY || vec3_length(way) > reach + vec3_length(part->size) / 2 ||
+            if (root->place.kind != PLACE_BODY ||
+                is_beyond(colliders, part, part->pose.position, own->state.position, reach) ||
                 !measure(colliders->world, replica, root, newest, &moving.base))
                 continue;
         }

@@ -86,12 +86,12 @@ typedef struct ClientHandshake {
     uint64_t knocked_ms;
 } ClientHandshake;
 
-/* See gateway.c. Both sockets are ENET_SOCKET_NULL in a host without IPv6. */
-typedef struct Gateway {
+/* See ipv6.c. Both sockets are ENET_SOCKET_NULL in a host without IPv6. */
+typedef struct Ipv6Sockets {
     ENetSocket outer, inner;
     ENetAddress route; /* the inner socket's address */
     NetAddress enet;
-} Gateway;
+} Ipv6Sockets;
 
 typedef struct UdpHost {
     Transport transport;
@@ -102,7 +102,7 @@ typedef struct UdpHost {
     struct ServerHandshake *server;
     ClientHandshake *client; /* and a client this */
     Jobs *jobs;
-    Gateway gateway;
+    Ipv6Sockets ipv6;
     NetAddress sender; /* of the datagram that has just arrived */
 
     uint64_t now_ms; /* steady, and stands still in a stall */
@@ -131,7 +131,7 @@ static inline ENetAddress enet_address_of(NetAddress address) {
     return (ENetAddress){net_address_ipv4(address), address.port};
 }
 static inline ENetSocket socket_towards(const UdpHost *host, NetAddress to) {
-    return net_address_is_ipv4(to) ? host->enet->socket : host->gateway.outer;
+    return net_address_is_ipv4(to) ? host->enet->socket : host->ipv6.outer;
 }
 /* The longest of ENet's datagrams. */
 static inline uint32_t longest_body(bool sealed) { return NET_MAX_DATAGRAM_BYTES - (sealed ? SEALED_OVERHEAD : 0); }
@@ -161,15 +161,15 @@ void peer_lose(UdpHost *host, uint32_t index, uint32_t refusal, uint32_t reason)
 /* Once a poll, after all that arrived has been read. */
 void peers_tend(UdpHost *host);
 
-/* ---- gateway.c ---- */
+/* ---- ipv6.c ---- */
 
 /* False with errno set. It is to be closed all the same. */
-bool gateway_open(UdpHost *host, NetAddress local);
-void gateway_close(Gateway *gateway);
+bool ipv6_open(UdpHost *host, NetAddress local);
+void ipv6_close(Ipv6Sockets *ipv6);
 /* Before ENet reads its socket. */
-void gateway_forward(UdpHost *host);
+void ipv6_forward(UdpHost *host);
 /* The datagram that ENet has just received, as it was sent. Sets the host's `sender`. */
-ENetBuffer gateway_unwrap(UdpHost *host);
+ENetBuffer ipv6_unwrap(UdpHost *host);
 
 /* ---- incoming.c ---- */
 

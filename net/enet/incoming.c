@@ -166,7 +166,7 @@ static NetDrop receive(UdpHost *host, const uint8_t *bytes, size_t count) {
 int ENET_CALLBACK incoming_intercept(ENetHost *enet, ENetEvent *event) {
     (void)event;
     UdpHost *host = host_context(enet);
-    ENetBuffer received = gateway_unwrap(host);
+    ENetBuffer received = ipv6_unwrap(host);
     host->datagrams++;
     host->transport.traffic.datagrams_received++;
     host->transport.traffic.bytes_received += received.dataLength;

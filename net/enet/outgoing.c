@@ -32,7 +32,7 @@ enet_uint32 ENET_CALLBACK outgoing_intercept(const ENetBuffer *buffers, size_t c
     }
     count_sent(host, length);
     NetAddress to = host->peers[index].address;
-    if (length && !net_address_is_ipv4(to)) socket_send(host->gateway.outer, to, host->outgoing, length);
+    if (length && !net_address_is_ipv4(to)) socket_send(host->ipv6.outer, to, host->outgoing, length);
     host_replace_sent(enet, host->outgoing, net_address_is_ipv4(to) ? length : 0);
     return 0;
 }

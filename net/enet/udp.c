@@ -29,7 +29,7 @@ static void destroy(Transport *transport) {
     }
     enet_packet_destroy(host->delivered);
     enet_host_destroy(host->enet);
-    gateway_close(&host->gateway);
+    ipv6_close(&host->ipv6);
     enet_deinitialize();
     server_handshake_destroy(host->server);
     array_free(&host->notices);
@@ -41,7 +41,7 @@ static void destroy(Transport *transport) {
 }
 
 static bool wait_readable(const UdpHost *host, uint32_t milliseconds) {
-    return socket_wait(host->enet->socket, host->gateway.outer, milliseconds);
+    return socket_wait(host->enet->socket, host->ipv6.outer, milliseconds);
 }
 
 static void wait_for_datagram(Transport *transport, uint32_t milliseconds) {
@@ -66,13 +66,13 @@ static void begin_poll(UdpHost *host) {
 static bool read_more(UdpHost *host, ENetEvent *event) {
     if (!host->reads++) begin_poll(host);
     host_keep_bandwidth_limits(host->enet);
-    gateway_forward(host);
+    ipv6_forward(host);
     errno = 0;
     int found = enet_host_service(host->enet, event, 0), fault = errno;
     host->transport.traffic.drops[NET_DROP_OVERSIZED] += found < 0 && !fault;
     bool spent = host->reads >= MAX_READS_PER_POLL + host->enet->peerCount / 8 ||
                  host->datagrams >= 1024 + 4 * host->enet->peerCount;
-    host->read_all = spent || (fault == EAGAIN && host->gateway.outer == ENET_SOCKET_NULL) || !wait_readable(host, 0);
+    host->read_all = spent || (fault == EAGAIN && host->ipv6.outer == ENET_SOCKET_NULL) || !wait_readable(host, 0);
     return found > 0;
 }
 
@@ -236,14 +236,14 @@ static UdpHost *create(NetAddress local, bool dual_stack, uint32_t peer_count, N
     }
     if (!limits.max_message_bytes) limits.max_message_bytes = NET_MAX_MESSAGE_BYTES;
     *host = (UdpHost){
-        {&methods}, enet, peers, limits, .gateway = {ENET_SOCKET_NULL, ENET_SOCKET_NULL}, .enet_ms = enet_time_get()};
+        {&methods}, enet, peers, limits, .ipv6 = {ENET_SOCKET_NULL, ENET_SOCKET_NULL}, .enet_ms = enet_time_get()};
     host_prepare(enet, host, longest_body(sealed));
     enet->maximumPacketSize = NET_MAX_MESSAGE_BYTES;
     enet->maximumWaitingData = MAX_WAITING_BYTES + 2 * NET_MAX_MESSAGE_BYTES; /* see incoming.c */
     enet->intercept = incoming_intercept;
     enet->checksum = outgoing_intercept;
     if (dual_stack) local.port = socket_local_address(enet->socket).port;
-    if (net_address_is_ipv4(local) || gateway_open(host, local)) return host;
+    if (net_address_is_ipv4(local) || ipv6_open(host, local)) return host;
     error_set(err, "%s", strerror(errno));
     destroy(&host->transport);
     return NULL;
@@ -262,7 +262,7 @@ Transport *udp_listen(const UdpServerDef *def, Error *err) {
     host->jobs = def->jobs;
     host->server = server_handshake_create(def);
     widen_buffers(host->enet->socket);
-    if (host->gateway.outer != ENET_SOCKET_NULL) widen_buffers(host->gateway.outer);
+    if (host->ipv6.outer != ENET_SOCKET_NULL) widen_buffers(host->ipv6.outer);
     enet_socket_set_option(host->enet->socket, ENET_SOCKOPT_BROADCAST, 0);
     return &host->transport;
 }
@@ -280,7 +280,7 @@ Transport *udp_connect(const UdpClientDef *def, Error *err) {
     host->peers->address = def->server;
     host->peers->sealed = def->token;
     secure_random(host->peers->nonce, NONCE_BYTES);
-    ENetAddress server = net_address_is_ipv4(def->server) ? enet_address_of(def->server) : host->gateway.route;
+    ENetAddress server = net_address_is_ipv4(def->server) ? enet_address_of(def->server) : host->ipv6.route;
     ENetPeer *peer = enet_host_connect(host->enet, &server, CHANNEL_COUNT, 0);
     if (!peer) {
         error_set(err, "out of memory");
@@ -298,7 +298,7 @@ Transport *udp_connect(const UdpClientDef *def, Error *err) {
 
 NetAddress udp_local_address(const Transport *transport) {
     const UdpHost *host = (const UdpHost *)transport;
-    return socket_local_address(host->gateway.outer != ENET_SOCKET_NULL ? host->gateway.outer : host->enet->socket);
+    return socket_local_address(host->ipv6.outer != ENET_SOCKET_NULL ? host->ipv6.outer : host->enet->socket);
 }
 
 uint32_t udp_receive_buffer_bytes(const Transport *transport) {

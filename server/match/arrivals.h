@@ -3,10 +3,10 @@
 
 #include "server/match/session.h"
 
-/* Chooses where a player who has just been admitted will appear, and has that sent first. */
 /* Each new player is told to every client, so a crowd that arrives together enters a few at a time. */
 enum { ARRIVALS_PER_TICK = 8 };
 
+/* Chooses where a player who has just been admitted will appear, and has that sent first. */
 void arrival_begin(Session *session);
 /* Adds the join to the next tick's input if the ground has arrived, or if too much waits for that. */
 void arrival_try_to_end(Session *session);
