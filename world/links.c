@@ -1,4 +1,5 @@
 /* The lists of constraints on parts: following welds through them, and stopping what is on them. */
+#include "base/prefetch.h"
 #include "world/assembly_state.h"
 #include "world/constraint.h"
 
@@ -15,11 +16,25 @@ void assemblies_unsettle(World *world, Part *part) {
     world->assemblies->more_than_cuts = true;
 }
 
+/* A part's welds are a list through their own memory, so each step along it is fetched some parts before it is read. */
+static void prefetch_welds(const PartArray *parts, uint32_t at) {
+    enum { DEPTH = 4, PARTS_PER_STEP = 3 };
+    for (uint32_t depth = 0; depth < DEPTH; depth++) {
+        uint32_t ahead = at + (DEPTH - depth) * PARTS_PER_STEP;
+        const ConstraintLink *link = ahead < parts->count ? parts->items[ahead]->links : NULL;
+        for (uint32_t step = 0; link && step < depth; step++) link = link->next;
+        if (!link) continue;
+        prefetch(link);
+        prefetch((const char *)link - offsetof(Constraint, links));
+    }
+}
+
 void cluster_find(Assemblies *assemblies, Part *start) {
     assemblies->found.count = assemblies->anchors.count = 0;
     array_push(&assemblies->found, start);
     start->visited = true;
     for (uint32_t i = 0; i < assemblies->found.count; i++) {
+        prefetch_welds(&assemblies->found, i);
         for (const ConstraintLink *link = assemblies->found.items[i]->links; link; link = link->next) {
             Part *other = link_welded_part(link);
             if (!other || other->visited) continue;

@@ -1,4 +1,4 @@
-"""Measures a server under walking bots, over loopback. docs/scale.md has the results."""
+"""Measures a server under walking bots, over loopback. docs/performance.md has the results."""
 import argparse
 import json
 import math
@@ -44,6 +44,15 @@ def battle() -> dict[str, Any]:
     scripts = [{"class": "Script", "source": source} for source in (drive, rules)]
     return {"starterPlayer": {"rigged": True, "respawnTime": 3}, "storage": [animations, sword],
             "objects": [part("Floor", [1000, 2, 1000], [0, -1, 0]), *cars, *scripts]}
+
+
+def content_of(size: str) -> dict[str, Any]:
+    if size == "battle":
+        return battle()
+    if size == "blast":
+        keep = {"class": "Script", "source": (ROOT / "tools/bench/blast.lua").read_text()}
+        return {"objects": [part("Floor", [1000, 2, 1000], [0, -1, 0]), keep]}
+    return {"objects": town(1, Random(1)) if size == "town" else bouncing(int(size))}
 
 
 def get(address: str, route: str) -> str:
@@ -108,12 +117,10 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
 
 def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
     players, size = case.split("x")
-    objects = town(1, Random(1)) if size == "town" else bouncing(int(size)) if size.isdigit() else []
-    content = battle() if size == "battle" else {"objects": objects}
     with tempfile.TemporaryDirectory() as folder:
         world, log = Path(folder, "world.json"), Path(folder, "log")
         top = {"workspace": {"streamingRadius": args.radius}, "starterPlayer": {"rigged": args.rigged}}
-        world.write_text(json.dumps({"version": 1, **top, **content}))
+        world.write_text(json.dumps({"version": 1, **top, **content_of(size)}))
         shutil.copy(ROOT / "configs/players/sprung_car.json", folder)
         if args.offline:
             command = [args.build / "replication-costs", world, players, str(args.threads)]
@@ -131,14 +138,14 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
 
 
 def case_of(text: str) -> str:
-    if not re.fullmatch(r"[1-9]\d*x([1-9]\d*|town|battle)", text):
+    if not re.fullmatch(r"[1-9]\d*x([1-9]\d*|town|battle|blast)", text):
         raise argparse.ArgumentTypeError(f"expected PLAYERSxBALLS, such as 500x1000, not {text!r}")
     return text
 
 
-def main() -> None:
+def read_arguments(words: list[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, xtown or xbattle")
+    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, xtown, xbattle or xblast")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
     parser.add_argument("--threads", type=int, default=1, help="of the server")
@@ -149,7 +156,11 @@ def main() -> None:
     parser.add_argument("--at-once", action="store_true", help="all join at the same moment")
     parser.add_argument("--rigged", action="store_true", help="players have the default rig")
     parser.add_argument("--offline", action="store_true", help="without sockets")
-    args = parser.parse_args()
+    return parser.parse_args(words)
+
+
+def main() -> None:
+    args = read_arguments()
     targets = ["replication-costs"] if args.offline else ["tumble", "tumbled"]
     if subprocess.run(["ninja", "-C", args.build, *targets], stdout=sys.stderr).returncode:
         raise SystemExit(f"cannot build in {args.build}; tools/run or `meson setup {args.build}` makes that folder")
