@@ -1,7 +1,8 @@
-"""Measures what scripts cost: scripts.py [PATH_TO_TUMBLE]. docs/scripting.md has the results."""
+"""Measures what scripts cost: scripts.py [PATH_TO_TUMBLE]. docs/performance.md has the results."""
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -55,6 +56,12 @@ while true do
     for _, part in ipairs(parts) do part:destroy() end
 end
 """
+PLAIN_LUA = {
+    "a tight loop": "local sum = 0 for i = 1, 500000 do sum = sum + i % 7 end",
+    "table work": """local list = {}
+        for i = 1, 20000 do list[i] = { id = i, name = "n" .. i % 50 } end
+        for _, item in ipairs(list) do item.id = item.id + #item.name end""",
+}
 
 
 @dataclass
@@ -89,8 +96,22 @@ def run(tumble: str, source: str, ticks: int, quiet: bool = True) -> Result:
     return Result(json.loads(lines[-1])["summary"], touches, usage.ru_utime + usage.ru_stime, peak)
 
 
+def compare_with_stock_lua(tumble: str, stock: str) -> None:
+    """The stock interpreter runs it as it is, and with a count hook that is never due, which is the price of counting."""
+    for name, source in PLAIN_LUA.items():
+        loop = f"for _ = 1, 100 do {source} if task then task.wait() end end"
+        ours = min(run(tumble, loop, 101).cpu_seconds for _ in range(RUNS))
+        plain, counted = (
+            min(float(subprocess.check_output([stock, "-e", f"{hook} {loop} print(os.clock())"])) for _ in range(RUNS))
+            for hook in ("", 'debug.sethook(function() end, "", 1e9)')
+        )
+        print(f"{name}: {ours / plain:.1f} times stock Lua's time; stock Lua with a count hook, {counted / plain:.1f}")
+
+
 def main() -> None:
     tumble = sys.argv[1] if len(sys.argv) > 1 else "build/tumble"
+    if stock := shutil.which("lua5.4"):
+        compare_with_stock_lua(tumble, stock)
     for name, source in MOVES.items():
         results = [run(tumble, GRID + source, TICKS) for _ in range(RUNS)]
         whole = min(result.cpu_seconds for result in results) * 1000 / TICKS

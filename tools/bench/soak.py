@@ -1,11 +1,13 @@
-"""Runs churning bots against a recording server, with a key and over a lossy link on loopback.
+"""Runs churning bots over every transport, with a key and a lossy link, against a server that saves and records.
 
-It passes if the daemon's memory stays flat, no bot is dropped or has a wrong copy, and the recording replays to the
-daemon's hash. See docs/load-testing.md.
+It passes if the daemon's memory stays flat, no bot is dropped or has a wrong copy, every visit is in the database, the
+save opens, and the recording replays to the daemon's hash. See docs/load-testing.md.
 """
 import argparse
 import json
 import re
+import shutil
+import sqlite3
 import statistics
 import subprocess
 import tempfile
@@ -18,18 +20,23 @@ from players import addresses, get, resident_kb
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = 120
 LINES = 20
+TRANSPORTS = ["udp", "ws", "rtc"]
+COUNT_VISITS = """Players.playerAdded:connect(function(player)
+    player.data.visits = (player.data.visits or 0) + 1
+    workspace:setAttribute("visits", (workspace:getAttribute("visits") or 0) + 1)
+end)"""
 Verdict = tuple[bool, str]
 
 
 def watch_memory(
-    args: argparse.Namespace, server: subprocess.Popen[bytes], bots: subprocess.Popen[bytes], admin: str
+    args: argparse.Namespace, server: subprocess.Popen[bytes], bots: list[subprocess.Popen[bytes]], admin: str
 ) -> list[int]:
     """Resident kilobytes at even steps, for as long as both run."""
     samples: list[int] = []
     began = time.monotonic()
     for step in range(1, SAMPLES):
         time.sleep(max(0, began + 60 * args.minutes * step / SAMPLES - time.monotonic()))
-        if server.poll() is not None or bots.poll() is not None:
+        if any(process.poll() is not None for process in (server, *bots)):
             break
         samples.append(resident_kb(server.pid))
         if step % (SAMPLES // LINES) == 0:
@@ -65,26 +72,58 @@ def judge_replay(args: argparse.Namespace, recording: Path, log: str) -> Verdict
     return True, f"{ended[1]} ticks in {recording.stat().st_size / 1e6:.1f} MB replay to the hash {ended[2]}"
 
 
+def judge_storage(args: argparse.Namespace, save: Path, data: Path) -> Verdict:
+    """The world counted the visits in an attribute, and each player counted their own."""
+    opened = subprocess.run([args.build / "tumble", "check", save], capture_output=True, text=True)
+    if opened.returncode:
+        return False, f"the save does not open: {opened.stderr[-300:]}"
+    counted = json.loads(save.read_text())["workspace"]["attributes"]["visits"]
+    rows = sqlite3.connect(data).execute("SELECT data FROM tumble_players WHERE data IS NOT NULL")
+    stored = sum(json.loads(text)["visits"] for text, in rows)
+    return stored == counted, f"the save counts {counted} visits, and the players' data {stored}"
+
+
 def run_bots(
     args: argparse.Namespace, server: subprocess.Popen[bytes], log: Path, key: Path
 ) -> tuple[list[int], dict[str, Any]]:
-    game, admin = addresses(log)
-    flags = {name: getattr(args, name) for name in ("count", "churn", "loss", "latency", "jitter")}
-    flags |= {"seconds": 60 * args.minutes, "ramp": args.count / 50, "token-key": key}
-    command = [args.build / "tumble", "bots", game, "--json", *(f"--{name}={value}" for name, value in flags.items())]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as bots:
-        try:
-            samples = watch_memory(args, server, bots, admin)
-        finally:
-            bots.terminate()
-        return samples, json.loads(bots.communicate()[0])
+    """The counts of the report are summed over the transports."""
+    flags = {name: getattr(args, name) for name in ("churn", "loss", "latency", "jitter")}
+    flags |= {"count": args.count // len(TRANSPORTS), "seconds": 60 * args.minutes, "ramp": args.count / 50}
+    words = ["--json", "--token-key", key, *(f"--{name}={value}" for name, value in flags.items())]
+    bots = [
+        subprocess.Popen(
+            [args.build / "tumble", "bots", addresses(log, transport)[0], *words],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        for transport in TRANSPORTS
+    ]
+    try:
+        samples = watch_memory(args, server, bots, addresses(log)[1])
+    finally:
+        for process in bots:
+            process.terminate()
+    reports = [json.loads(process.communicate()[0]) for process in bots]
+    counts = "connected", "refused", "dropped", "checks", "failedChecks"
+    return samples, {name: sum(report[name] for report in reports) for name in counts}
+
+
+def counting_copy(world: Path, folder: Path) -> Path:
+    copy = shutil.copytree(world.parent, folder) / world.name
+    top = re.search(r'"objects": \[', text := copy.read_text())
+    assert top, "the world has no objects"
+    copy.write_text(text[:top.end()] + json.dumps({"class": "Script", "source": COUNT_VISITS}) + "," + text[top.end():])
+    return Path(copy)
 
 
 def soak(args: argparse.Namespace, folder: Path) -> dict[str, Verdict]:
-    key, log, recording = folder / "key", folder / "log", folder / "soak.rec"
+    key, log, recording, data = folder / "key", folder / "log", folder / "soak.rec", folder / "data.sqlite"
+    world = counting_copy(args.world, folder / "game")
+    save = world.with_name("soak.save.json")
     subprocess.run([args.build / "tumble", "token", "--new-key", key], check=True)
-    command = [args.build / "tumbled", "--world", args.world, "--max-players", str(args.count), "--threads", "1"]
-    command += ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--token-key", key, "--record", recording]
+    command = [args.build / "tumbled", "--world", world, "--max-players", str(2 * args.count), "--threads", "2"]
+    command += ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--web", "127.0.0.1:0", "--token-key", key]
+    command += ["--record", recording, "--save", save, "--save-interval", "30", "--data", data]
     with log.open("w") as errors, subprocess.Popen(command, stderr=errors) as server:
         try:
             samples, bots = run_bots(args, server, log, key)
@@ -101,6 +140,7 @@ def soak(args: argparse.Namespace, folder: Path) -> dict[str, Verdict]:
             bots["checks"] > 0 and not bots["failedChecks"],
             f"{bots['failedChecks']} of {bots['checks']} checksums differed",
         ),
+        "storage": judge_storage(args, save, data),
         "recording": judge_replay(args, recording, log.read_text()),
     }
 
@@ -109,8 +149,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="where the programs are")
     parser.add_argument("--world", type=Path, default=ROOT / "configs/course/course.json", help="to serve")
-    parser.add_argument("--minutes", type=float, default=30, help="of play; the replay comes on top")
-    parser.add_argument("--count", type=int, default=200, help="bots")
+    parser.add_argument("--minutes", type=float, default=60, help="of play; the replay comes on top")
+    parser.add_argument("--count", type=int, default=150, help="bots, a third for each transport")
     parser.add_argument("--churn", type=float, default=20, help="seconds that a bot stays, on average")
     parser.add_argument("--loss", type=float, default=5, help="percent, each way")
     parser.add_argument("--latency", type=float, default=40, help="milliseconds, each way")
