@@ -39,7 +39,12 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
     level_watch_poll(daemon->level_watch, reloads, &daemon->match->input);
     decomposer_poll(&daemon->decomposer, daemon->sim, &daemon->match->input);
     script_http_receive(&daemon->http, &daemon->match->input);
+    pause_update(&daemon->pause, daemon->match, admin_is_awaited(daemon->admin));
     now = end_phase(daemon, PHASE_RECEIVE, now);
+    if (pause_holds(&daemon->pause)) {
+        gateway_send(&daemon->gateway);
+        return end_phase(daemon, PHASE_SEND, now);
+    }
     daemon->match->recorder = daemon->storage.recorder;
     match_step(daemon->match);
     now = end_phase(daemon, PHASE_PHYSICS, now);
@@ -229,7 +234,7 @@ static bool stop(Daemon *daemon) {
 }
 
 int daemon_run(const Settings *settings) {
-    Daemon daemon = {settings, .timer = -1, .detail = 1};
+    Daemon daemon = {settings, .timer = -1, .pause = {settings->pause_when_empty}, .detail = 1};
     int fault = uv_loop_init(&daemon.loop);
     if (fault) {
         fprintf(stderr, "tumbled: cannot start: %s\n", uv_strerror(fault));

@@ -8,6 +8,7 @@
 #include "server/daemon/drain.h"
 #include "server/daemon/level_watch.h"
 #include "server/daemon/pacer.h"
+#include "server/daemon/pause.h"
 #include "server/daemon/profile.h"
 #include "server/daemon/reloader.h"
 #include "server/daemon/script_http.h"
@@ -45,6 +46,7 @@ struct Daemon {
     uv_signal_t signals[3];
     int timer; /* a timerfd: libuv's timers are a millisecond coarse */
     Pacer pacer;
+    Pause pause;
     Profile profile;
     Drain drain;
     uint64_t idle_since; /* when it last had a player, or was waiting to be allocated */

@@ -22,6 +22,7 @@ daemon_library = static_library('daemon', files(
   'older_saves.c',
   'overload.c',
   'pacer.c',
+  'pause.c',
   'profile.c',
   'reloader.c',
   'saver.c',

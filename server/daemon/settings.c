@@ -337,6 +337,8 @@ bool settings_read(Settings *s, int count, char **words, int *status) {
         {"--drain", "SECONDS", FLAG_NUMBER, &s->drain, 0, 3600, .help = "the longest wait to shut down (10)"},
         {"--idle-shutdown", "SECONDS", FLAG_NUMBER, &s->idle_shutdown, 0, 1e9,
          .help = "shut down after so long without a player; 0 for never (0, or 300 under Agones)"},
+        {"--pause-when-empty", "SECONDS", FLAG_NUMBER, &s->pause_when_empty, 0, 1e9,
+         .help = "hold the world still after so long without a client; 0 for never (0)"},
         {"--log-level", "LEVEL", FLAG_TEXT, &s->log_level, .help = "debug, info, warning or error (info)"},
         {"--log-format", "FORMAT", FLAG_TEXT, &s->log_format, .help = "text or json (text)"},
     };

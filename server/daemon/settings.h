@@ -15,7 +15,8 @@ typedef struct Settings {
     int64_t record_limit; /* MiB */
     double save_interval; /* seconds */
     int64_t save_keep;
-    double idle_shutdown; /* seconds; negative if it was not set */
+    double idle_shutdown;    /* seconds; negative if it was not set */
+    double pause_when_empty; /* seconds; 0 for never */
     bool open, reload;
     int64_t threads, seed, snapshot_rate;
     int64_t max_players, max_spectators, max_per_address;

@@ -155,3 +155,21 @@ def test_reload_takes_all_changed_files_or_none(serve, tmp_path):
 def test_a_wrong_command_line_exits_2(words, why):
     done = run(TUMBLE, "ctl", *words, TUMBLE_ADMIN_TOKEN_FILE="")
     assert done.returncode == 2 and why in done.stderr
+
+
+def test_an_empty_server_pauses_until_a_client_or_an_operator_comes(serve, tmp_path):
+    server = serve_game(serve, tmp_path, "--pause-when-empty", 0.1)
+
+    def tick_at_rest():
+        until(lambda: metric(server, "tumble_paused"))
+        turns, tick = metric(server, "tumble_tick_seconds_count"), server.status()["tick"]
+        until(lambda: metric(server, "tumble_tick_seconds_count") > turns + 10)
+        assert server.status()["tick"] == tick and metric(server, "tumble_healthy")
+        return tick
+
+    first = tick_at_rest()
+    assert lua(server, "task.wait(0.5) return 7") == "7"
+    second = tick_at_rest()
+    assert second >= first + 30
+    assert run(TUMBLE, "watch", server.game, "--seconds", 0.5, "--last").returncode == 0
+    assert tick_at_rest() > second

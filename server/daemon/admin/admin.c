@@ -296,4 +296,5 @@ void admin_destroy(Admin *admin) {
     free(admin);
 }
 
+bool admin_is_awaited(const Admin *admin) { return admin->waiting.count > 0; }
 NetAddress admin_address(const Admin *admin) { return admin->address; }

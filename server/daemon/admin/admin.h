@@ -11,4 +11,6 @@ Admin *admin_create(Daemon *daemon, Error *err);
 void admin_destroy(Admin *admin);
 /* Answers the calls that waited for this tick. */
 void admin_after_tick(Admin *admin);
+/* Whether any call waits. */
+bool admin_is_awaited(const Admin *admin);
 NetAddress admin_address(const Admin *admin);

@@ -100,6 +100,7 @@ static void write_process_metrics(const Daemon *daemon, FILE *body) {
     fputs("tumble_build_info{version=\"" TUMBLE_VERSION "\"} 1\n", body);
     single(body, "healthy", "gauge", pacer_is_healthy(&daemon->pacer, clock_now_ns()), "1 while /healthz says ok.");
     single(body, "draining", "gauge", daemon->match->draining, "1 once the server is shutting down.");
+    single(body, "paused", "gauge", pause_holds(&daemon->pause), "1 while --pause-when-empty holds the world still.");
     single(body, "unauthorized_requests_total", "counter", daemon->unauthorized_requests,
            "Calls of guarded admin routes without the right token.");
     single(body, "evicted_admin_connections_total", "counter", daemon->evicted_connections,
