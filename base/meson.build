@@ -11,6 +11,7 @@ base_library = static_library('base', files(
   'rotation.c',
   'sort.c',
   'suggest.c',
+  'tally.c',
 ), include_directories: root)
 base_dep = declare_dependency(link_with: base_library, include_directories: root,
   dependencies: cc.find_library('m', required: false))

@@ -19,6 +19,7 @@ client_core_library = static_library('client-core', files(
   'api/remotes.c',
   'predict/claims.c',
   'calls.c',
+  'predict/corrections.c',
   'predict/inputs.c',
   'predict/owned.c',
   'predict/prediction.c',

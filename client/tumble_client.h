@@ -270,6 +270,19 @@ typedef struct TumbleCharacter {
     const char *state;
 } TumbleCharacter;
 
+typedef struct TumbleCorrection {
+    uint32_t size;
+    float distance;
+    uint64_t tick;
+    TumbleId instance; /* the character, or the part that moved furthest */
+    /* The likeliest one. "input": the server lacked an input in time, or skipped one. "contact": `other`, which moves
+     * and is not predicted, was at hand. "server": neither; so a Script or a hidden part moved it, or rounding added
+     * up. */
+    const char *cause;
+    TumbleId other;
+    float position[3];
+} TumbleCorrection;
+
 /* Both hold until they are set again. A jump or action that is let go before the next tick still counts. */
 void tumble_set_input(TumbleClient *client, const TumbleInput *input);
 /* 1 for a button, -1 to 1 for an axis, 0 to let go. Returns 0 unless the name is 1 to 31 printable ASCII characters,
@@ -369,6 +382,8 @@ typedef struct TumbleMesh {
 void tumble_predict(TumbleClient *client);
 /* Whether the pose to draw of a part or character is a predicted one. */
 int32_t tumble_is_predicted(const TumbleClient *client, TumbleId part);
+/* One of the last 32 times that the server's state differed from what was predicted: the newest has an `age` of 0. */
+int32_t tumble_correction(const TumbleClient *client, uint32_t age, TumbleCorrection *correction);
 /* The last error that a shared module met in this client. */
 const char *tumble_script_error(const TumbleClient *client);
 /* Against the world as at the render time, but for the own character. The direction's length is the reach. */

@@ -91,6 +91,7 @@ physics_sources = files(
   'solver/bounces.c',
   'solver/colors.c',
   'solver/integrate.c',
+  'solver/island_costs.c',
   'solver/islands.c',
   'solver/motion.c',
   'solver/packing.c',

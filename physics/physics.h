@@ -150,6 +150,20 @@ typedef enum PhysPhase {
 /* Of the last step; 0 without a clock. */
 uint64_t phys_world_phase_ns(const PhysWorld *physics, PhysPhase phase);
 
+enum { PHYS_COSTLIEST_ISLANDS = 16 };
+
+typedef struct PhysIslandCost {
+    uint64_t user; /* the least of its bodies' */
+    uint64_t ns;   /* of solving it. Small islands are solved together, and share the time by their constraints */
+    uint32_t bodies, contacts, joints, substeps;
+    bool direct; /* iteration could not carry it */
+} PhysIslandCost;
+
+/* While it is on, each step lists its costliest islands. The world has a clock. */
+void phys_world_time_islands(PhysWorld *physics, bool on);
+/* Of the last step, the costliest first. Returns how many. */
+uint32_t phys_world_costliest_islands(const PhysWorld *physics, const PhysIslandCost **costs);
+
 /* ---- Bodies ---- */
 
 typedef enum PhysMotion {

@@ -20,6 +20,7 @@ sandbox_library = static_library('sandbox', files(
   'sandbox/cframe.c',
   'sandbox/collector.c',
   'sandbox/color.c',
+  'sandbox/costs.c',
   'sandbox/environment.c',
   'sandbox/heap.c',
   'sandbox/library.c',

@@ -7,16 +7,18 @@
 #include "base/json/writer.h"
 #include "base/suggest.h"
 #include "server/worldfile/text.h"
+
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
 
 enum { MAX_TARGET_BYTES = 8192, MAX_DATA_FILE_BYTES = 8 << 20 };
 
 typedef struct Action {
     const char *name, *method, *path;
-    void (*print)(const Json *answer);
-    const char *keys[2]; /* of its words, in the request */
-    const char *needed;  /* what its first word is, if it must have one */
+    void (*print)(const Json *answer); /* NULL if the answer goes to a file */
+    const char *keys[2];               /* of its words, in the request */
+    const char *needed;                /* what its first word is, if it must have one */
 } Action;
 
 static const Action actions[] = {
@@ -24,6 +26,8 @@ static const Action actions[] = {
     {"kick", "POST", "/kick", print_kicked, {"who", "reason"}, "a user id, name or address"},
     {"tree", "GET", "/tree", print_tree, {"path", "depth"}},
     {"lua", "POST", "/lua", print_result, {"source"}, "a line of Lua, in quotes"},
+    {"top", "GET", "/top", print_top, {"rows"}},
+    {"trace", "GET", "/trace", NULL, {"file"}, "the name of a file to write"},
     {"reload", "POST", "/reload", print_reloaded},
     {"save", "POST", "/save", print_saved},
     {"drain", "POST", "/drain", print_draining},
@@ -68,8 +72,12 @@ static bool add_data(Json *arguments, const char *word, Error *err) {
 }
 
 static bool gather(const Action *action, const char *const *words, double seconds, Json *arguments, Error *err) {
-    if (seconds && strcmp(action->name, "ban") != 0) return fail(err, "--seconds goes only with ban");
-    if (seconds) json_add(arguments, "seconds", json_new_number(seconds));
+    bool measures = strcmp(action->name, "top") == 0 || strcmp(action->name, "trace") == 0;
+    if (seconds && !measures && strcmp(action->name, "ban") != 0)
+        return fail(err, "--seconds goes only with ban, top and trace");
+    if (seconds)
+        json_add(arguments, "seconds", json_new_text(json_format_double(seconds, (char[JSON_NUMBER_BYTES]){0})));
+    if (!action->print) return true; /* its file is on this machine */
     for (int i = 0; i < 2 && action->keys[i]; i++) {
         if (strcmp(action->keys[i], "data") == 0) return add_data(arguments, words[i], err);
         if (words[i]) json_add(arguments, action->keys[i], json_new_text(words[i]));
@@ -101,12 +109,28 @@ static int report(const Action *action, const Json *answer, const char *raw) {
         puts(raw);
     } else {
         json_each(line, json_member(answer, "output")) put_line(stdout, text_of(line));
-        if (!error) action->print(answer);
+        if (!error && action->print) action->print(answer);
     }
     if (!error) return EXIT_SUCCESS;
     fflush(stdout);
     fputs("tumble ctl: ", stderr);
     put_line(stderr, text_of(error));
+    return EXIT_FAILURE;
+}
+
+/* A trace is too large to parse for nothing, and a refusal begins with its "error". */
+static bool is_trace(const Action *action, const char *raw) {
+    return !action->print && raw && strncmp(raw, "{\"displayTimeUnit\"", strlen("{\"displayTimeUnit\"")) == 0;
+}
+
+static int save_trace(const char *path, const char *raw) {
+    FILE *to = fopen(path, "w");
+    bool written = to && fputs(raw, to) >= 0;
+    if (to && fclose(to) == 0 && written) {
+        printf("wrote %s; open it at https://ui.perfetto.dev/\n", path);
+        return EXIT_SUCCESS;
+    }
+    fprintf(stderr, "tumble ctl: cannot write %s: %s\n", path, strerror(errno));
     return EXIT_FAILURE;
 }
 
@@ -125,7 +149,8 @@ int command_ctl(int count, char **words) {
         {"WORD", .type = FLAG_TEXT, .value = &given[1], .help = "the action's first argument"},
         {"WORD", .type = FLAG_TEXT, .value = &given[2], .help = "its second"},
         {"WORD", .type = FLAG_TEXT, .value = &given[3], .help = "its third"},
-        {"--seconds", "S", FLAG_NUMBER, &seconds, 1, 1e9, .help = "how long a ban lasts (for ever)"},
+        {"--seconds", "S", FLAG_NUMBER, &seconds, 0.01, 1e9,
+         .help = "how long a ban lasts (for ever), or top and trace measure (3)"},
         {"--admin", "HOST:PORT", FLAG_TEXT, &admin, .help = "the server's (TUMBLE_ADMIN, or 127.0.0.1:7778)"},
         {"--admin-token-file", "FILE", FLAG_TEXT, &token_file, .help = "the server's (TUMBLE_ADMIN_TOKEN_FILE)"},
         {"--json", .type = FLAG_SWITCH, .value = &json, .help = "print the server's answer as it came"},
@@ -138,6 +163,8 @@ int command_ctl(int count, char **words) {
         "  kick WHO [REASON]          disconnect one, by user id, name or address\n"
         "  tree [PATH [DEPTH]]        an instance's properties, and what is below it (workspace, 2)\n"
         "  lua SOURCE                 run Lua as a script, and print its output and result\n"
+        "  top [ROWS]                 the scripts, handlers and islands that take the time, and what takes the bytes\n"
+        "  trace FILE                 write the next ticks as a trace for Perfetto\n"
         "  reload                     apply the scripts, world files and meshes that have changed\n"
         "  save                       write the server's --save file now\n"
         "  drain                      shut down, as SIGTERM does\n"
@@ -168,6 +195,11 @@ int command_ctl(int count, char **words) {
     }
     char *raw = perform(&server, action, arguments, &err);
     json_free(arguments);
+    if (is_trace(action, raw)) {
+        status = save_trace(rest[0], raw);
+        free(raw);
+        return status;
+    }
     Json *answer = raw ? json_parse(raw, NULL) : NULL;
     status = json_is(answer, JSON_OBJECT) ? report(action, answer, json ? raw : NULL) : EXIT_FAILURE;
     if (!json_is(answer, JSON_OBJECT))

@@ -1,5 +1,6 @@
 #include "apps/cli/ctl_output.h"
 
+#include "base/array.h"
 #include "base/json/writer.h"
 
 #include <stdlib.h>
@@ -73,6 +74,43 @@ void print_tree(const Json *answer) { print_instance(answer, 0); }
 
 void print_result(const Json *answer) {
     if (text_of(json_member(answer, "result"))[0]) put_line(stdout, text_of(json_member(answer, "result")));
+}
+
+static void print_costs(const Json *rows, const char *heading, const char *counted) {
+    if (!json_count(rows)) return;
+    bool is_time = json_member(rows->child, "ms");
+    printf("\n%10s %10s %10s  %s\n", is_time ? "MS/TICK" : "KB/S", is_time ? "WORST-MS" : "", counted, heading);
+    json_each(row, rows) {
+        if (is_time)
+            printf("%10.3f %10.3f", json_number(json_member(row, "ms")), json_number(json_member(row, "worstMs")));
+        else
+            printf("%10.3f %10s", json_number(json_member(row, "bytesPerSecond")) / 1000, "");
+        if (counted[0])
+            printf(" %10.1f  ", json_number(json_member(row, "perSecond")));
+        else
+            printf("%13s", "");
+        put_safely(stdout, text_of(json_member(row, "name")), AS_WORDS);
+        if (json_member(row, "note")) printf(" (%s)", text_of(json_member(row, "note")));
+        putchar('\n');
+    }
+}
+
+void print_top(const Json *answer) {
+    static const char *const tables[][3] = {
+        {"phases", "PHASE", ""},
+        {"scripts", "SCRIPT", "RUNS/S"},
+        {"handlers", "HANDLER", "RUNS/S"},
+        {"islands", "ISLAND", ""},
+        {"classes", "CLASS", "SENT/S"},
+        {"properties", "PROPERTY", "SENT/S"},
+        {"attributes", "ATTRIBUTE", "SENT/S"},
+        {"remotes", "REMOTE", "SENT/S"},
+    };
+    printf("Over %.0f ticks. Bytes are those of all clients together.\n", json_number(json_member(answer, "ticks")));
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        print_costs(json_member(answer, tables[i][0]), tables[i][1], tables[i][2]);
+    const char *key = text_of(json_member(answer, "pageKey"));
+    if (key[0]) printf("\nTo watch this live, add to the web address: /tumble.html#costs=%s\n", key);
 }
 
 void print_reloaded(const Json *answer) {

@@ -13,6 +13,7 @@ void print_players(const Json *answer);
 void print_kicked(const Json *answer);
 void print_tree(const Json *answer);
 void print_result(const Json *answer);
+void print_top(const Json *answer);
 void print_reloaded(const Json *answer);
 void print_saved(const Json *answer);
 void print_draining(const Json *answer);

@@ -35,13 +35,28 @@ double tumble_stat(const TumbleClient *client, int32_t stat) {
     case TUMBLE_STAT_JOIN_PROGRESS: return client->join_progress;
     case TUMBLE_STAT_CHECKS: return (double)client->check_count;
     case TUMBLE_STAT_CHECKS_FAILED: return (double)client->failed_checks;
-    case TUMBLE_STAT_CORRECTIONS: return client->play.prediction ? (double)client->play.prediction->corrections : 0;
+    case TUMBLE_STAT_CORRECTIONS:
+        return client->play.prediction ? (double)client->play.prediction->corrections.count : 0;
     case TUMBLE_STAT_LARGEST_CORRECTION:
-        return client->play.prediction ? client->play.prediction->largest_correction : 0;
+        return client->play.prediction ? client->play.prediction->corrections.largest : 0;
     case TUMBLE_STAT_INPUT_DELAY: return client->play.input_delay;
     case TUMBLE_STAT_INSTANCES: return client->replica.node_count;
     default: return 0;
     }
+}
+
+int32_t tumble_correction(const TumbleClient *client, uint32_t age, TumbleCorrection *correction) {
+    const Corrections *all = client->play.prediction ? &client->play.prediction->corrections : NULL;
+    if (!all || age >= all->count || age >= CORRECTIONS_KEPT) return 0;
+    const Correction *own = &all->recent[(all->count - 1 - age) % CORRECTIONS_KEPT];
+    TumbleCorrection full = {.distance = own->distance,
+                             own->tick,
+                             instance_id_pack(own->instance),
+                             own->cause,
+                             instance_id_pack(own->other),
+                             {own->position.x, own->position.y, own->position.z}};
+    sized_write(correction, &full, sizeof full);
+    return 1;
 }
 
 uint64_t tumble_tick(const TumbleClient *client) { return client->tick; }

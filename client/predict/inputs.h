@@ -1,6 +1,7 @@
 /* A player's side of the client: the clock that makes inputs, and the prediction of their own character and scene. */
 #pragma once
 
+#include "client/predict/corrections.h"
 #include "client/predict/scene.h"
 
 enum { PREDICTION_TICKS = 128 }; /* inputs that may be on their way to the server and back */
@@ -14,8 +15,7 @@ typedef struct Prediction {
     InstanceId character; /* what they are of, and how often it had teleported */
     uint32_t jumps;
     Vec3 error; /* what is still to be eased away */
-    uint64_t corrections;
-    float largest_correction;
+    Corrections corrections;
     PredictedScene scene;
 } Prediction;
 

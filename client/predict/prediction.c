@@ -89,14 +89,14 @@ static MoverState localised(Play *play, const MoverParams *params) {
     return state;
 }
 
-static void count_correction(Play *play, const MoverState *predicted, const MoverState *truth) {
-    Prediction *prediction = play->prediction;
+static void count_correction(TumbleClient *client, const MoverState *predicted, const MoverState *truth) {
+    Play *play = &client->play;
     bool based = play->own.base.root.generation && instance_id_equal(predicted->ground, truth->ground);
     float size =
         based ? vec3_distance(predicted->anchor, truth->anchor) : vec3_distance(predicted->position, truth->position);
     if (size <= (based || play->colliders.simulating ? BASE_ROUNDING * world_stud(play->colliders.world) : 0)) return;
-    prediction->corrections++;
-    prediction->largest_correction = max_f(prediction->largest_correction, size);
+    corrections_add(&play->prediction->corrections, &play->colliders, &client->replica,
+                    (Correction){play->own.tick, play->own.character, .position = truth->position, size});
 }
 
 static void prepare_colliders(TumbleClient *client, uint64_t number) {
@@ -122,13 +122,14 @@ static void roll_back(TumbleClient *client) {
     bool continues = prediction->valid && instance_id_equal(prediction->character, play->own.character) &&
                      prediction->jumps == play->own.jumps && used >= prediction->first && used <= last;
     Vec3 before = continues ? drawn_head(client) : VEC3_ZERO;
+    corrections_note_state(&prediction->corrections, &play->own);
     scene_roll_back(client);
     prepare_colliders(client, used);
     scene_recall(client);
     Character *copy = moved_copy(play);
     MoverState truth = copy ? localised(play, &copy->settings.params) : (MoverState){0};
     /* Until the server takes the first input, the two are not in step. */
-    if (copy && continues && prediction->first) count_correction(play, state_after(prediction, used), &truth);
+    if (copy && continues && prediction->first) count_correction(client, state_after(prediction, used), &truth);
     *state_after(prediction, used) = truth;
     prediction->first = prediction->last = used;
     prediction->character = copy ? play->own.character : NO_INSTANCE;

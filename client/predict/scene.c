@@ -67,8 +67,9 @@ void scene_settle(TumbleClient *client) {
     if (!smoothing_settle(smoothing, &client->replica, moment) ||
         smoothing->correction < LEAST_CORRECTION * moment.stud)
         return;
-    prediction->corrections++;
-    prediction->largest_correction = max_f(prediction->largest_correction, smoothing->correction);
+    corrections_add(&prediction->corrections, &client->play.colliders, &client->replica,
+                    (Correction){client->play.own.tick, smoothing->corrected, .position = smoothing->corrected_to,
+                                 smoothing->correction});
 }
 
 void scene_stop(TumbleClient *client) {

@@ -175,7 +175,11 @@ static bool join_up(Smoothing *smoothing, SmoothedBody *body, const Replica *rep
     Vec3 shift = vec3_sub(was.position, now.position);
     bool same = instance_id_equal(old->local, body->local);
     if (same && old->jumps != body->jumps) return false;
-    smoothing->correction = max_f(smoothing->correction, vec3_length(shift));
+    if (vec3_length(shift) > smoothing->correction) {
+        smoothing->correction = vec3_length(shift);
+        smoothing->corrected = body->id;
+        smoothing->corrected_to = now.position;
+    }
     if (!may_ease(body, shift, moment)) return true;
     body->correction = offset_between(now, offset_apply(was, old->correction));
     body->handover = old->handover;

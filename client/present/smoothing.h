@@ -37,6 +37,8 @@ typedef struct Smoothing {
     Array(Rider) riders;
     uint64_t comparisons; /* rollbacks that had something to compare, */
     float correction;     /* and the furthest that the last of them moved a body */
+    InstanceId corrected; /* that body, and where it then was */
+    Vec3 corrected_to;
 } Smoothing;
 
 /* The moment that is drawn. */

@@ -74,7 +74,9 @@ void phys_world_step(PhysWorld *physics) {
     StepPlan plan = islands_plan(physics);
     if (VALIDATE_STEPS) step_validate(physics, &plan);
     end_phase(physics, PHYS_ISLANDS);
+    if (physics->times_islands) plan.task_ns = arena_take(&physics->arena, plan.task_count, sizeof *plan.task_ns);
     tasks_run(physics, &plan);
+    if (plan.task_ns) island_costs_note(physics, &plan);
     end_phase(physics, PHYS_SOLVING);
     events_from_links(physics, plan.links, plan.link_count, plan.sums);
     end_phase(physics, PHYS_EVENTS);

@@ -84,6 +84,10 @@ struct PhysWorld {
     IndexArray edge_candidates; /* the first links of pairs */
 
     Events events;
+
+    bool times_islands;
+    uint32_t costliest_count;
+    PhysIslandCost costliest[PHYS_COSTLIEST_ISLANDS];
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): declared names take no parentheses

@@ -89,6 +89,7 @@ typedef struct StepPlan {
     uint32_t link_count;
     PairImpulse *sums; /* of the direct solver's pairs */
     IndexRange alone;  /* in `bodies` */
+    uint64_t *task_ns; /* NULL unless islands are timed */
 } StepPlan;
 
 static inline uint32_t place_of(const PhysWorld *physics, uint32_t body) { return physics->statuses.items[body].place; }
@@ -111,6 +112,9 @@ StepPlan islands_plan(PhysWorld *physics);
 void islands_note_loads(const PhysWorld *physics, const StepPlan *plan, const Task *task);
 /* Puts those at rest to sleep, and sets the others' sub-steps for next time. */
 void islands_conclude(PhysWorld *physics, StepPlan *plan);
+
+/* island_costs.c: lists the costliest, from the tasks' times. */
+void island_costs_note(PhysWorld *physics, const StepPlan *plan);
 
 /* substeps.c: how many sub-steps an island takes. More make its constraints stiffer. Bodies carry it from step to step
  * as a level_score: the level × POINTS_PER_LEVEL, plus the easy steps that are left before it drops. */

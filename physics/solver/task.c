@@ -362,6 +362,7 @@ static void run_task(PhysWorld *physics, const StepPlan *plan, const Task *task,
     TaskRun run = {task, {physics, plan, jobs, solver, *task->kernels}, .worker = worker};
     for (uint32_t i = 0; i < jobs_threads(jobs); i++) arena_reset(&physics->scratches[worker + i].arena);
     Arena *arena = &physics->scratches[worker].arena;
+    uint64_t began = plan->task_ns ? physics->def.clock_ns() : 0;
     if (task->direct) {
         solve_directly(physics, plan, task, arena);
     } else {
@@ -369,6 +370,7 @@ static void run_task(PhysWorld *physics, const StepPlan *plan, const Task *task,
         take_substeps(&run);
         end(&run, arena);
     }
+    if (plan->task_ns) plan->task_ns[task - plan->tasks] = physics->def.clock_ns() - began;
 }
 
 typedef struct TaskList {

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/random.h"
+#include "script/sandbox/costs.h"
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -105,7 +106,8 @@ typedef struct Sandbox {
         uint32_t id;
         uint64_t ns;
         char name[SANDBOX_NAME_BYTES];
-    } slowest; /* the actor that has taken longest in this tick */
+    } slowest;          /* the actor that has taken longest in this tick */
+    ScriptCosts *costs; /* NULL unless someone looks; it changes only between ticks */
 
     Array(ScriptGroup *) groups; /* the first is the engine's own */
     Array(Actor *) actors;

@@ -143,11 +143,13 @@ void task_run(lua_State *lua, lua_State *thread, int count) {
     uint32_t ms_before = actor->group->ms;
     sandbox_switch_actor(sandbox, actor);
     actor->running++;
+    RunTimer timer = sandbox->costs ? script_costs_begin(sandbox->costs, thread, actor->name) : (RunTimer){0};
     int status = may_run(lua) ? resume(lua, thread, count, &results) : LUA_OK;
     if (status == LUA_OK || status == LUA_YIELD)
         lua_pop(thread, results);
     else if (actor->state == ACTOR_LIVE)
         report_error(lua, thread);
+    if (sandbox->costs) script_costs_end(sandbox->costs, timer, actor->name);
     sandbox_checkpoint(sandbox);
     sandbox_switch_actor(sandbox, caller);
     if (!--actor->running && actor->dismissed) sandbox_end_actor(sandbox, actor, ACTOR_ENDED);

@@ -4,6 +4,7 @@
 #include "base/flags.h"
 #include "base/job_pool.h"
 #include "server/daemon/admin/admin.h"
+#include "server/daemon/admin/control.h"
 #include "server/daemon/listener.h"
 #include "server/daemon/overload.h"
 
@@ -46,17 +47,20 @@ static uint64_t tick(Daemon *daemon, uint64_t now) {
         return end_phase(daemon, PHASE_SEND, now);
     }
     daemon->match->recorder = daemon->storage.recorder;
+    meter_begin_tick(&daemon->meter, daemon->match);
     match_step(daemon->match);
     now = end_phase(daemon, PHASE_PHYSICS, now);
     profile_split_simulation(&daemon->profile, sim_report(daemon->sim));
-    script_log_write(&daemon->script_log, daemon->sim, &daemon->settings->log);
+    script_log_write(&daemon->script_log, daemon->sim, &daemon->source_maps, &daemon->settings->log);
     match_publish(daemon->match);
     now = end_phase(daemon, PHASE_ENCODE, now);
     script_http_send(&daemon->http, &sim_report(daemon->sim)->scripts, &daemon->match->input);
     if (sim_report(daemon->sim)->scripts.shutdown) drain_begin(daemon, "game:shutdown()");
     drain_advance(daemon);
     gateway_send(&daemon->gateway);
-    return end_phase(daemon, PHASE_SEND, now);
+    now = end_phase(daemon, PHASE_SEND, now);
+    meter_end_tick(&daemon->meter, daemon->match, &daemon->profile.current);
+    return now;
 }
 
 static void tell_supervisors(Daemon *daemon, uint64_t now) {
@@ -125,6 +129,8 @@ static bool start_world(Daemon *daemon, Error *err) {
     if (!daemon->sim) return false;
     array_each(const SourceMessage, message, &sim_source(daemon->sim)->messages)
         log_write(&settings->log, LOG_WARNING, "%s", message->text);
+    daemon->source_maps.folder = sim_source(daemon->sim)->project.folder;
+    meter_init(&daemon->meter);
     daemon->reloader = reloader_create(daemon->sim, &settings->log);
     daemon->store =
         store_open(&(StoreDef){settings->data, settings->data_is_default, settings->data_lease, &settings->log}, err);
@@ -173,14 +179,16 @@ static bool start(Daemon *daemon, Error *err) {
         daemon->signals[i].data = daemon;
         uv_signal_start(&daemon->signals[i], on_signal, endings[i]);
     }
-    if (!start_world(daemon, err)) return false;
+    if (!start_world(daemon, err) || !admin_token_random(&daemon->costs_key, err)) return false;
     daemon->admission = listener_admission(daemon->settings);
     Transport *udp = listener_open(daemon->settings, daemon->admission, daemon->jobs, err);
     if (!udp) return false;
     gateway_add(&daemon->gateway, udp);
     NetAddress page = {0};
-    Transport *web =
-        daemon->settings->web ? listener_open_web(daemon->settings, daemon->admission, daemon->sim, &page, err) : NULL;
+    WebCosts costs = {control_costs_for_page, daemon};
+    Transport *web = daemon->settings->web
+                         ? listener_open_web(daemon->settings, daemon->admission, daemon->sim, costs, &page, err)
+                         : NULL;
     if (daemon->settings->web && !web) return false;
     if (web) gateway_add(&daemon->gateway, web);
     daemon->admin = admin_create(daemon, err);
@@ -228,6 +236,8 @@ static bool stop(Daemon *daemon) {
     gateway_free(&daemon->gateway);
     admission_destroy(daemon->admission);
     match_destroy(daemon->match);
+    meter_free(&daemon->meter);
+    source_maps_free(&daemon->source_maps);
     sim_destroy(daemon->sim);
     job_pool_destroy(daemon->jobs);
     return !unwritten;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "net/admission/admission.h"
+#include "server/daemon/admin/admin_token.h"
 #include "server/daemon/admin/census.h"
 #include "server/daemon/agones.h"
+#include "server/daemon/costs/meter.h"
 #include "server/daemon/decomposer.h"
 #include "server/daemon/drain.h"
 #include "server/daemon/level_watch.h"
@@ -31,6 +33,7 @@ struct Daemon {
     Admission *admission;
     Gateway gateway;
     ScriptLog script_log;
+    SourceMaps source_maps;
     ScriptHttp http;
     Reloader *reloader;
     LevelWatch *level_watch;
@@ -48,6 +51,8 @@ struct Daemon {
     Pacer pacer;
     Pause pause;
     Profile profile;
+    Meter meter;
+    AdminToken costs_key; /* lets a page read the meter, and nothing else; each run has another */
     Drain drain;
     uint64_t idle_since; /* when it last had a player, or was waiting to be allocated */
     float detail;        /* see overload.h */

@@ -1,8 +1,8 @@
 #include "server/daemon/level_watch.h"
 
 #include "base/thread.h"
-#include "server/daemon/file_stamp.h"
 #include "server/sim/level_reload.h"
+#include "server/worldfile/file_stamp.h"
 #include "world/classes/mesh_part.h"
 
 #include <stdatomic.h>

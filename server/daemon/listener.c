@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "net/socket_address.h"
-#include "server/web/web.h"
 
 #include <uv.h>
 
@@ -90,8 +89,8 @@ Transport *listener_open(const Settings *settings, Admission *admission, Jobs *j
     return host;
 }
 
-Transport *listener_open_web(const Settings *settings, Admission *admission, const Sim *sim, NetAddress *bound,
-                             Error *err) {
+Transport *listener_open_web(const Settings *settings, Admission *admission, const Sim *sim, WebCosts costs,
+                             NetAddress *bound, Error *err) {
     Array(const char *) private_files = {0};
     const char *named[] = {settings->world, settings->config, settings->token_key, settings->admin_token_file,
                            settings->save,  settings->record, settings->web_key,   settings->data};
@@ -111,7 +110,8 @@ Transport *listener_open_web(const Settings *settings, Admission *admission, con
                   settings->web_origins,
                   settings->web_proxies,
                   settings->web_public_address,
-                  sim_world(sim)};
+                  sim_world(sim),
+                  costs};
     def.hub.limits.grace_ms = (uint32_t)(1000 * settings->web_grace);
     Transport *web = web_listen(&def, err);
     array_free(&private_files);

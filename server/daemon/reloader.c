@@ -1,7 +1,7 @@
 #include "server/daemon/reloader.h"
 
-#include "server/daemon/file_stamp.h"
 #include "server/sim/script_files.h"
+#include "server/worldfile/file_stamp.h"
 #include "world/classes/containers.h"
 #include "world/classes/script.h"
 

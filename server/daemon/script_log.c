@@ -24,7 +24,7 @@ static uint32_t log_line(const Log *log, const ScriptLine *line) {
     return count;
 }
 
-void script_log_write(ScriptLog *state, const Sim *sim, const Log *log) {
+void script_log_write(ScriptLog *state, const Sim *sim, SourceMaps *maps, const Log *log) {
     const ScriptsReport *report = &sim_report(sim)->scripts;
     for (uint32_t i = 0; i < report->line_count; i++) {
         const ScriptLine *line = &report->lines[i];
@@ -35,7 +35,9 @@ void script_log_write(ScriptLog *state, const Sim *sim, const Log *log) {
             state->skipped_lines++;
             continue;
         }
-        state->recent_lines += log_line(log, line);
+        ScriptLine shown = *line;
+        if (line->kind != LINE_PRINT) shown.text = source_maps_apply(maps, line->text);
+        state->recent_lines += log_line(log, &shown);
     }
     if (sim_world(sim)->tick % TICKS_PER_SECOND) return;
     if (state->skipped_lines)

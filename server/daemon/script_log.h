@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "server/sim/sim.h"
+#include "server/worldfile/source_map.h"
 
 enum { SCRIPT_LOG_LINES_PER_SECOND = 500 };
 
@@ -13,4 +14,4 @@ typedef struct ScriptLog {
 } ScriptLog;
 
 /* After each tick. */
-void script_log_write(ScriptLog *state, const Sim *sim, const Log *log);
+void script_log_write(ScriptLog *state, const Sim *sim, SourceMaps *maps, const Log *log);

@@ -13,6 +13,7 @@ replicate_library = static_library('replicate', files(
   'owned/owned_feed.c',
   'replicator.c',
   'spatial.c',
+  'traffic.c',
   'tree/backlog.c',
   'tree/checks.c',
   'tree/deferred.c',

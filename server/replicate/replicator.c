@@ -48,6 +48,7 @@ void replicator_destroy(Replicator *replicator) {
     interest_free(&replicator->interest);
     bodies_free(&replicator->bodies);
     array_each(Worker, worker, &replicator->workers) {
+        traffic_log_free(&worker->traffic);
         deltas_free(&worker->deltas);
         shortlist_free(&worker->shortlist);
         array_free(&worker->hidden);
@@ -66,6 +67,7 @@ void replicator_destroy(Replicator *replicator) {
 
 WorldObserver replicator_observer(Replicator *replicator) { return (WorldObserver){edits_observe, replicator}; }
 void replicator_set_detail(Replicator *replicator, float detail) { replicator->detail = detail; }
+void replicator_measure(Replicator *replicator, const TrafficCosts *costs) { replicator->costs = costs; }
 
 ReplicatorTotals replicator_totals(const Replicator *replicator) {
     ReplicatorTotals sum = {0};
@@ -310,5 +312,6 @@ void replicator_publish(Replicator *replicator) {
         serve_phase(replicator, phase);
     }
     references_gather(replicator);
+    if (replicator->costs) traffic_sum(replicator);
     replicator->bodies.changed[phase].count = replicator->bodies.taken[phase].count = 0;
 }

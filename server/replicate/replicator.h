@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/jobs.h"
+#include "base/tally.h"
 #include "proto/delta.h"
 #include "proto/messages.h"
 #include "world/remote.h"
@@ -33,6 +34,11 @@ typedef struct ReplicatorTotals {
     uint64_t packets_acknowledged, packets_lost;
 } ReplicatorTotals;
 
+/* Amounts are bits, summed over all viewers, without the packets' headers. Counts are values or messages. */
+typedef struct TrafficCosts {
+    Tally *classes, *properties, *attributes, *remotes;
+} TrafficCosts;
+
 /* The world is flushed. The caller has it tell `replicator_observer` of its edits for as long as the replicator lives.
  */
 Replicator *replicator_create(const World *world, const ReplicatorDef *def);
@@ -45,6 +51,8 @@ ReplicatorTotals replicator_totals(const Replicator *replicator);
 /* For an overloaded server. Below 1, snapshots hold only this share of the motion that they could, and it is distant
  * things that wait. Checks slow down alike, and joins a little. */
 void replicator_set_detail(Replicator *replicator, float detail);
+/* Publications add what they send to these, until it is given NULL. */
+void replicator_measure(Replicator *replicator, const TrafficCosts *costs);
 
 /* Whether clients may know of it, as of the last publication. */
 bool replicator_shows(const Replicator *replicator, InstanceId id);

@@ -20,7 +20,8 @@
 struct Replicator {
     const World *world;
     ReplicatorDef def;
-    float detail; /* see replicator_set_detail */
+    float detail;              /* see replicator_set_detail */
+    const TrafficCosts *costs; /* NULL unless someone looks */
     float steps_per_unit;
     Array(WireClass) classes;
     const Property *replication;

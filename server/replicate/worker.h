@@ -2,10 +2,12 @@
 #pragma once
 
 #include "server/replicate/motion/deltas.h"
+#include "server/replicate/traffic.h"
 #include "server/replicate/tree/references.h"
 
 typedef struct Worker {
     ReplicatorTotals totals;
+    TrafficLog traffic;
     DeltaCache deltas;
     Array(HiddenReference) hidden; /* that it came upon; listed once all are served */
     const Viewer *next_due;        /* after the one that is being served; may be NULL */

@@ -93,6 +93,7 @@ void scripts_tell(Scripts *scripts, ScriptLineKind kind, const char *name, const
 }
 
 void scripts_settle(Scripts *scripts) { runtime_settle(scripts); }
+void scripts_measure(Scripts *scripts, ScriptCosts *costs) { scripts->sandbox->costs = costs; }
 
 void scripts_begin_tick(Scripts *scripts, uint32_t spent_remains, const uint64_t *time_stops) {
     scripts->server->posts.count = scripts->server->http_requests.count = scripts->server->console.lines.count = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "script/lines.h"
+#include "script/sandbox/costs.h"
 #include "server/data/request.h"
 #include "server/game/events.h"
 #include "server/game/players.h"
@@ -109,10 +110,10 @@ void scripts_reload(Scripts *scripts, const char *file, const char *text);
 void scripts_settle(Scripts *scripts);
 /* Sets what `game:now()` gives; with 0, to one tick later. */
 void scripts_advance_clock(Scripts *scripts, uint64_t clock_ms);
-/* A report has the verdict, within 15 s. */
 /* Adds a line to the report, as of a script of that name. */
 void scripts_tell(Scripts *scripts, ScriptLineKind kind, const char *name, const char *text);
 bool scripts_screen_joins(Scripts *scripts);
+/* A report has the verdict, within 15 s. */
 void scripts_joining(Scripts *scripts, const JoinRequest *join);
 /* First of all for each new Player. Saves are made under `lease`, and not at all with 0. */
 void scripts_player_loaded(Scripts *scripts, const Player *player, uint32_t lease, const char *json,
@@ -136,3 +137,5 @@ void scripts_before_step(Scripts *scripts);
 /* Delivers the step's events. */
 void scripts_after_step(Scripts *scripts, const GameEvents *events);
 ScriptsReport scripts_report(const Scripts *scripts);
+/* From the next tick on, until it is given NULL. */
+void scripts_measure(Scripts *scripts, ScriptCosts *costs);

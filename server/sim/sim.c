@@ -214,12 +214,19 @@ void sim_tick(Sim *sim, const SimInput *input) {
     world_flush(sim->world);
     /* So that serving clients, on any thread or not at all, only reads the world. */
     phys_world_settle(sim->world->physics);
+    uint64_t ended = clock_now_ns();
     sim->report = (SimReport){.step_ns = step_ended - step_began,
-                              .script_ns = flushed - began + clock_now_ns() - walked,
+                              .script_ns = flushed - began + ended - walked,
                               .character_ns = step_began - flushed + walked - gathered,
                               .scripts = scripts_report(sim->scripts),
                               .kicks = sim->players.kicks.items,
-                              .kick_count = sim->players.kicks.count};
+                              .kick_count = sim->players.kicks.count,
+                              .stage_began = {began, flushed, step_began, step_ended, gathered, walked, ended}};
+}
+
+void sim_measure(Sim *sim, ScriptCosts *costs) {
+    scripts_measure(sim->scripts, costs);
+    phys_world_time_islands(sim->world->physics, costs);
 }
 
 const World *sim_world(const Sim *sim) { return sim->world; }

@@ -22,6 +22,17 @@ typedef struct SimDef {
     bool caches_on_disk;
 } SimDef;
 
+/* The stages of a tick, in their order. */
+typedef enum SimStage {
+    STAGE_SCRIPTS_BEFORE,
+    STAGE_BLASTS, /* and what characters do to parts */
+    STAGE_STEP,
+    STAGE_EVENTS,
+    STAGE_CHARACTERS,
+    STAGE_SCRIPTS_AFTER,
+    SIM_STAGES
+} SimStage;
+
 /* What the last tick did. It lasts until the next. */
 typedef struct SimReport {
     uint64_t step_ns;      /* the physics step: collision, solving, finding touches */
@@ -30,6 +41,7 @@ typedef struct SimReport {
     ScriptsReport scripts;
     const Kick *kicks; /* the host ends these sessions, and then tells of their leaving */
     uint32_t kick_count;
+    uint64_t stage_began[SIM_STAGES + 1]; /* by clock_now_ns; the last is the tick's end */
 } SimReport;
 
 /* NULL if the world is refused. TUMBLE_SIMD=baseline in the environment turns the AVX2 and AVX-512 kernels off. */
@@ -48,6 +60,8 @@ const GameEvents *sim_events(const Sim *sim);
 const SimReport *sim_report(const Sim *sim);
 void sim_observe(Sim *sim, WorldObserver observer);
 void sim_unobserve(Sim *sim, const void *context);
+/* Times scripts and islands from the next tick on, until it is given NULL. */
+void sim_measure(Sim *sim, ScriptCosts *costs);
 /* The tap of its SimDef is told of no more reads. */
 void sim_untap(Sim *sim);
 /* Of the bits of every part's and character's pose and velocity. */

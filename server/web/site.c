@@ -3,6 +3,7 @@
 
 #include "base/json/writer.h"
 #include "base/open_files.h"
+#include "base/utf8.h"
 #include "net/server_socket.h"
 #include "net/webrtc/webrtc.h"
 #include "net/websocket/websocket.h"
@@ -51,6 +52,7 @@ typedef struct Site {
     WebGuard guard;
     WebFiles files;
     WebArt art;
+    WebCosts costs;
     TlsFront *tls; /* may be NULL */
     Array(Visit) visits;
     uint64_t now_ms;
@@ -171,6 +173,15 @@ static enum MHD_Result respond_text(struct MHD_Connection *connection, unsigned 
                    "text/plain; charset=utf-8");
 }
 
+/* It frees the JSON. */
+static enum MHD_Result respond_json(struct MHD_Connection *connection, Json *json) {
+    char *text = json_to_text(json);
+    json_free(json);
+    utf8_repair(text);
+    return respond(connection, MHD_HTTP_OK, MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE),
+                   "application/json");
+}
+
 static void release_socket(void *handle) { MHD_upgrade_action(handle, MHD_UPGRADE_ACTION_CLOSE); }
 
 static void take_socket(void *context, struct MHD_Connection *connection, void *kept, const char *early,
@@ -235,10 +246,14 @@ static enum MHD_Result describe_session(const Site *site, struct MHD_Connection 
         json_add(json, "password", json_new_text(ticket.password));
         json_add(json, "fingerprint", json_new_text(ticket.fingerprint));
     }
-    char *text = json_to_text(json);
-    json_free(json);
-    return respond(connection, MHD_HTTP_OK, MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE),
-                   "application/json");
+    return respond_json(connection, json);
+}
+
+static enum MHD_Result describe_costs(const Site *site, struct MHD_Connection *connection) {
+    const WebCosts *costs = &site->costs;
+    Json *json = costs->describe ? costs->describe(costs->context, header(connection, "Authorization")) : NULL;
+    return json ? respond_json(connection, json)
+                : respond_text(connection, MHD_HTTP_FORBIDDEN, "this needs the key that tumble ctl top prints");
 }
 
 static bool open_art(Site *site, struct MHD_Connection *connection, WebFile *file) {
@@ -282,6 +297,7 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
     if (objection) return respond_text(connection, MHD_HTTP_FORBIDDEN, objection);
     if (!reads) return respond_text(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are answered");
     if (strcmp(path, "/play") == 0) return upgrade(site, connection);
+    if (strcmp(path, "/costs") == 0) return describe_costs(site, connection);
     return strcmp(path, "/rtc") == 0 ? describe_session(site, connection) : serve_file(site, connection, path);
 }
 
@@ -349,7 +365,8 @@ static bool start(Site *site, const WebDef *def, Error *err) {
 Transport *web_listen(WebDef *def, Error *err) {
     PipeOwner *hub = hub_create(&def->hub);
     Site *site = memory_copy(
-        &(Site){{poll_site, flush, destroy}, hub, .listener = -1, def->address, .art = {def->world}}, sizeof *site);
+        &(Site){{poll_site, flush, destroy}, hub, .listener = -1, def->address, .art = {def->world}, def->costs},
+        sizeof *site);
     hub_add_carrier(hub, &site->carrier);
     if (!start(site, def, err)) return net_destroy(&hub->transport), NULL;
     def->address = site->address;

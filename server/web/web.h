@@ -1,8 +1,15 @@
 /* The web address: it serves the page, and is a transport for those who join by WebSocket or WebRTC. */
 #pragma once
 
+#include "base/json/tree.h"
 #include "net/web/hub.h"
 #include "world/world.h"
+
+/* Answers an operator's page. It gets the header Authorization or NULL, and gives NULL unless that has the key. */
+typedef struct WebCosts {
+    Json *(*describe)(void *context, const char *authorization); /* may be NULL */
+    void *context;
+} WebCosts;
 
 /* Texts are borrowed, and each may be NULL. */
 typedef struct WebDef {
@@ -16,6 +23,7 @@ typedef struct WebDef {
     const char *origins, *proxies;    /* lists with commas */
     const char *public_address;       /* at which the UDP port is reached, as HOST or HOST:PORT */
     const World *world;               /* whose art is served */
+    WebCosts costs;
 } WebDef;
 
 /* It fills in the port, if that is 0. NULL with a reason. */

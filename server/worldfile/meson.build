@@ -18,6 +18,7 @@ worldfile_library = static_library('worldfile', files(
   'save.c',
   'save_file.c',
   'source.c',
+  'source_map.c',
   'terrain_maps.c',
   'text.c',
   'values.c',

@@ -8,6 +8,7 @@ fuzz_targets = {
   'obj': [worldfile_dep],
   'pictures': [worldfile_dep],
   'recording': [recording_dep],
+  'source_map': [worldfile_dep],
   'world': [sim_dep],
 }
 if with_web

@@ -152,7 +152,7 @@ Test(riding, a_swing_on_a_rope_is_predicted) {
                         "workspace:add(`RopeConstraint`, {part0 = c, part1 = workspace:find(`Hook`), length = 20})"),
                     NULL, 1);
     Contestant *player = join_predicting(game, vec3(12, 14, 0), 60);
-    player->client->play.prediction->largest_correction = 0;
+    player->client->play.prediction->corrections.largest = 0;
     for (int tick = 0; tick < 240; tick++) {
         steer(player, 0, tick / 60 % 2 ? 0.3f : -0.3f, 0);
         game_run(game, 1);

@@ -3,7 +3,7 @@
 #include "apps/cli/import/importer.h"
 #include "base/clock.h"
 #include "base/flags.h"
-#include "server/daemon/file_stamp.h"
+#include "server/worldfile/file_stamp.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -74,6 +74,17 @@ namespace Tumble
         public byte* state;
     }
 
+    internal unsafe struct TumbleCorrection
+    {
+        public uint size;
+        public float distance;
+        public ulong tick;
+        public ulong instance;
+        public byte* cause;
+        public ulong other;
+        public fixed float position[3];
+    }
+
     internal unsafe struct TumbleAction
     {
         public ulong instance;
@@ -348,6 +359,8 @@ namespace Tumble
         public static extern void tumble_predict(ClientHandle a0);
         [DllImport("tumble-client", CallingConvention = CallingConvention.Cdecl)]
         public static extern int tumble_is_predicted(ClientHandle a0, ulong a1);
+        [DllImport("tumble-client", CallingConvention = CallingConvention.Cdecl)]
+        public static extern int tumble_correction(ClientHandle a0, uint a1, TumbleCorrection* a2);
         [DllImport("tumble-client", CallingConvention = CallingConvention.Cdecl)]
         public static extern byte* tumble_script_error(ClientHandle a0);
         [DllImport("tumble-client", CallingConvention = CallingConvention.Cdecl)]

@@ -30,6 +30,16 @@ export interface OwnCharacter {
     state: string;
 }
 
+/** A time that the server's state differed from what was predicted. TumbleCorrection explains the causes. */
+export interface Correction {
+    tick: number;
+    instance: Instance | null;
+    position: Float32Array;
+    distance: number;
+    cause: "input" | "contact" | "server";
+    other: Instance | null;
+}
+
 /** Each way. Times are in seconds, and the loss is from 0 to 1. */
 export interface Impairment {
     latency?: number;
@@ -129,6 +139,27 @@ export class Client extends Connection {
                 this.call((c, client) => c.tumble_stat(client, stat)) ?? 0,
             ]),
         ) as Stats;
+    }
+
+    /** The last 32, the newest first. */
+    get corrections(): Correction[] {
+        const { tree } = this,
+            K = C.TumbleCorrection,
+            found: Correction[] = [];
+        while (tree?.core.c.tumble_correction(tree.core.client, found.length, tree.core.sized(K))) {
+            const { core } = tree,
+                at = core.scratch,
+                ids = [core.id(at + K.instance), core.id(at + K.other)];
+            found.push({
+                tick: Number(core.view.getBigUint64(at + K.tick, true)),
+                position: core.floats(at + K.position, 3).slice(),
+                distance: core.view.getFloat32(at + K.distance, true),
+                cause: core.text(core.word(at + K.cause)) as Correction["cause"],
+                instance: tree.wrap(ids[0]),
+                other: tree.wrap(ids[1]),
+            });
+        }
+        return found;
     }
 
     /** The last error that a shared module met here. */

@@ -1,4 +1,12 @@
-export { Client, type Impairment, type Input, type OwnCharacter, type Stats, connect } from "./client.js";
+export {
+    Client,
+    type Correction,
+    type Impairment,
+    type Input,
+    type OwnCharacter,
+    type Stats,
+    connect,
+} from "./client.js";
 export { type ClientEvents, CloseError, type CloseReason, type Destination, type State } from "./connection.js";
 export { CallError, Instance, type InstanceEvents, type Mesh, type Named } from "./instance.js";
 export type { Options } from "./options.js";

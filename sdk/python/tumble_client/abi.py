@@ -163,6 +163,18 @@ class TumbleCharacter(c.Structure):
     ]
 
 
+class TumbleCorrection(c.Structure):
+    _fields_ = [
+        ("size", c.c_uint32),
+        ("distance", c.c_float),
+        ("tick", c.c_uint64),
+        ("instance", c.c_uint64),
+        ("cause", c.c_char_p),
+        ("other", c.c_uint64),
+        ("position", c.c_float * 3),
+    ]
+
+
 class TumbleAction(c.Structure):
     _fields_ = [
         ("instance", c.c_uint64),
@@ -306,6 +318,7 @@ FUNCTIONS: dict[str, list[Any]] = {
     "tumble_set_pose": [c.c_int32, c.c_void_p, c.c_uint64, c.POINTER(TumblePose)],
     "tumble_predict": [None, c.c_void_p],
     "tumble_is_predicted": [c.c_int32, c.c_void_p, c.c_uint64],
+    "tumble_correction": [c.c_int32, c.c_void_p, c.c_uint32, c.POINTER(TumbleCorrection)],
     "tumble_script_error": [c.c_char_p, c.c_void_p],
     "tumble_raycast": [c.c_int32, c.c_void_p, c.POINTER(c.c_float), c.POINTER(c.c_float), c.POINTER(TumbleHit)],
     "tumble_cast": [c.c_int32, c.c_void_p, c.POINTER(TumbleQuery), c.POINTER(c.c_float), c.POINTER(TumbleHit)],

@@ -26,8 +26,6 @@ typedef struct Exchange {
     Call call;
     Array(char) body;
     bool too_large;
-    char *text; /* of `call.text` */
-    size_t size;
 } Exchange;
 
 struct Admin {
@@ -86,11 +84,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     (void)context, (void)connection, (void)why;
     Exchange *exchange = *request;
     if (!exchange) return;
-    if (exchange->call.text) fclose(exchange->call.text);
-    json_free(exchange->call.arguments);
-    json_free(exchange->call.answer);
+    call_free(&exchange->call);
     array_free(&exchange->body);
-    free(exchange->text);
     free(exchange);
     *request = NULL;
 }
@@ -110,7 +105,8 @@ static unsigned screen(Admin *admin, Exchange *exchange, const char *path, const
     exchange->route = route;
     if (!route->path) return refuse_path(call);
     const char *authorization = MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, "Authorization");
-    if (!route->open_type && !admin_token_matches(&admin->token, authorization)) {
+    call->has_token = admin_token_matches(&admin->token, authorization);
+    if (!route->open_type && !call->has_token) {
         admin->daemon->unauthorized_requests++;
         return call_fail(call, MHD_HTTP_UNAUTHORIZED, "%s",
                          !admin->token.text[0] ? "this route is closed, since the server has no --admin-token-file"
@@ -152,31 +148,30 @@ static unsigned begin(Admin *admin, Exchange *exchange) {
         call->arguments = json_new(JSON_OBJECT);
         MHD_get_connection_values(exchange->connection, MHD_GET_ARGUMENT_KIND, add_argument, call->arguments);
     }
-    if (exchange->route->open_type && !(call->text = open_memstream(&exchange->text, &exchange->size)))
-        return call_fail(call, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory");
+    if (exchange->route->open_type && !call_open_text(call)) return MHD_HTTP_SERVICE_UNAVAILABLE;
     call->began = clock_now_ns();
     return exchange->route->begin(admin->daemon, call);
 }
 
-static void write_json(Exchange *exchange) {
-    char *text = json_to_text(exchange->call.answer);
-    exchange->size = text ? strlen(text) + 1 : 0;
-    exchange->text = text;
-    if (!text) return;
-    utf8_repair(text);
-    text[exchange->size - 1] = '\n';
+static void write_json(Call *call) {
+    call->body = json_to_text(call->answer);
+    call->size = call->body ? strlen(call->body) + 1 : 0;
+    if (!call->body) return;
+    utf8_repair(call->body);
+    call->body[call->size - 1] = '\n';
 }
 
 static enum MHD_Result answer(Exchange *exchange) {
     if (exchange->call.text)
         fflush(exchange->call.text);
     else
-        write_json(exchange);
+        write_json(&exchange->call);
     struct MHD_Response *response =
-        MHD_create_response_from_buffer(exchange->size, exchange->text, MHD_RESPMEM_MUST_COPY);
+        MHD_create_response_from_buffer(exchange->call.size, exchange->call.body, MHD_RESPMEM_MUST_COPY);
     if (!response) return MHD_NO;
     const Route *route = exchange->route;
-    MHD_add_response_header(response, "Content-Type", exchange->call.text ? route->open_type : "application/json");
+    MHD_add_response_header(response, "Content-Type",
+                            exchange->call.text && route->open_type ? route->open_type : "application/json");
     MHD_add_response_header(response, "Cache-Control", "no-store");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     if (exchange->status == MHD_HTTP_UNAUTHORIZED) MHD_add_response_header(response, "WWW-Authenticate", "Bearer");

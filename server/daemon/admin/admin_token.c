@@ -26,16 +26,21 @@ bool admin_token_read(const char *path, AdminToken *token, Error *err) {
                         ADMIN_TOKEN_MIN_BYTES, ADMIN_TOKEN_MAX_BYTES);
 }
 
-bool admin_token_make(const char *path, const Log *log, Error *err) {
-    if (access(path, F_OK) == 0) return true;
+bool admin_token_random(AdminToken *token, Error *err) {
     unsigned char bytes[RANDOM_BYTES];
     if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes) return fail(err, "no random bytes: %s", strerror(errno));
-    char line[2 * RANDOM_BYTES + 1];
-    for (size_t i = 0; i < RANDOM_BYTES; i++) snprintf(line + 2 * i, 3, "%02x", bytes[i]);
-    line[sizeof line - 1] = '\n';
+    *token = (AdminToken){0};
+    for (size_t i = 0; i < RANDOM_BYTES; i++) snprintf(token->text + 2 * i, 3, "%02x", bytes[i]);
+    return true;
+}
+
+bool admin_token_make(const char *path, const Log *log, Error *err) {
+    if (access(path, F_OK) == 0) return true;
+    AdminToken token;
+    if (!admin_token_random(&token, err)) return false;
     int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0) return fail(err, "%s: cannot make it: %s", path, strerror(errno));
-    bool written = (write(file, line, sizeof line) == sizeof line && fsync(file) == 0) ||
+    bool written = (dprintf(file, "%s\n", token.text) == 2 * RANDOM_BYTES + 1 && fsync(file) == 0) ||
                    fail(err, "%s: cannot write it: %s", path, strerror(errno));
     close(file);
     if (written)

@@ -11,6 +11,7 @@ typedef struct AdminToken {
 } AdminToken;
 
 bool admin_token_read(const char *path, AdminToken *token, Error *err);
+bool admin_token_random(AdminToken *token, Error *err);
 /* Writes a random one that only this user can read, unless the file exists. */
 bool admin_token_make(const char *path, const Log *log, Error *err);
 /* `authorization` is that header, or NULL. The time taken tells nothing of the token. */

@@ -21,6 +21,12 @@ unsigned control_ban(Daemon *daemon, Call *call);
 unsigned control_unban(Daemon *daemon, Call *call);
 unsigned control_list_bans(Daemon *daemon, Call *call);
 unsigned control_back_up(Daemon *daemon, Call *call);
+unsigned control_top(Daemon *daemon, Call *call);
+unsigned control_await_top(Daemon *daemon, Call *call);
+unsigned control_trace(Daemon *daemon, Call *call);
+unsigned control_await_trace(Daemon *daemon, Call *call);
+/* As a WebCosts. */
+Json *control_costs_for_page(void *daemon, const char *authorization);
 unsigned control_await_data(Daemon *daemon, Call *call);
 unsigned control_await_write(Daemon *daemon, Call *call);
 unsigned control_await_erasure(Daemon *daemon, Call *call);

@@ -2,8 +2,11 @@
 
 #include "base/clock.h"
 #include "base/log_queue.h"
+#include "base/utf8.h"
 
 #include <inttypes.h>
+
+enum { COST_SERIES = 10, COST_PATIENCE_SECONDS = 300 };
 
 static void describe(FILE *body, const char *name, const char *type, const char *help) {
     fprintf(body, "# HELP tumble_%s %s\n# TYPE tumble_%s %s\n", name, help, name, type);
@@ -139,12 +142,64 @@ static void write_data_metrics(Store *store, FILE *body) {
     single(body, "data_failures_total", "counter", status.failures, "Transactions that failed, and were tried again.");
 }
 
-void metrics_write(Daemon *daemon, FILE *body) {
+static void write_label(FILE *body, const char *text) {
+    for (; *text; text++) {
+        if (strchr("\\\"\n", *text)) fputc('\\', body);
+        fputc(*text == '\n' ? 'n' : *text, body);
+    }
+}
+
+/* Mending and mapping can make two names one, and a series must not be given twice. */
+static void write_costliest(Daemon *daemon, const Costs *costs, CostKind kind, const char *name, const char *label,
+                            FILE *body) {
+    const TallyRow *rows[COST_SERIES];
+    Tally shown = {0};
+    for (uint32_t i = 0, count = tally_greatest(&costs->tallies[kind], rows, COST_SERIES); i < count; i++) {
+        char text[TALLY_NAME_BYTES];
+        snprintf(text, sizeof text, "%s",
+                 kind == COST_HANDLERS ? source_maps_apply(&daemon->source_maps, rows[i]->name) : rows[i]->name);
+        utf8_repair(text);
+        tally_add_named(&shown, text, rows[i]->amount, 1);
+    }
+    array_each(const TallyRow, row, &shown.rows) {
+        fprintf(body, "tumble_%s{%s=\"", name, label);
+        write_label(body, row->name);
+        fprintf(body, "\"} %.6g\n", costs_rate(costs, kind, row));
+    }
+    tally_free(&shown);
+}
+
+static void write_cost_metrics(Daemon *daemon, bool has_token, FILE *body) {
+    static const struct {
+        CostKind kind;
+        bool is_private;
+        const char *name, *label;
+    } families[] = {
+        {COST_SCRIPTS, true, "script_load_ratio", "script"},
+        {COST_HANDLERS, true, "handler_load_ratio", "handler"},
+        {COST_ISLANDS, true, "island_load_ratio", "island"},
+        {COST_CLASSES, false, "class_bytes_per_second", "class"},
+        {COST_PROPERTIES, false, "property_bytes_per_second", "property"},
+        {COST_ATTRIBUTES, true, "attribute_bytes_per_second", "attribute"},
+        {COST_REMOTES, true, "remote_bytes_per_second", "remote"},
+    };
+    const Costs *costs = meter_look(&daemon->meter.metrics, COST_PATIENCE_SECONDS);
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        if (families[i].is_private && !has_token) continue;
+        describe(body, families[i].name, "gauge",
+                 cost_is_time(families[i].kind) ? "The share of a core that each of the costliest ten takes."
+                                                : "What each of the costliest ten sends to all clients together.");
+        write_costliest(daemon, costs, families[i].kind, families[i].name, families[i].label, body);
+    }
+}
+
+void metrics_write(Daemon *daemon, bool has_token, FILE *body) {
     write_process_metrics(daemon, body);
     write_tick_metrics(daemon, body);
     write_world_metrics(daemon, body);
     write_network_metrics(daemon, body);
     write_script_metrics(daemon, body);
+    write_cost_metrics(daemon, has_token, body);
     write_storage_metrics(&daemon->storage, body);
     write_data_metrics(daemon->store, body);
 }

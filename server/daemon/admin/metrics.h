@@ -3,4 +3,5 @@
 
 #include "server/daemon/daemon.h"
 
-void metrics_write(Daemon *daemon, FILE *body);
+/* Labels that the game has chosen may name its players, so they are only for one who has the token. */
+void metrics_write(Daemon *daemon, bool has_token, FILE *body);

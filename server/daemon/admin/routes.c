@@ -32,7 +32,7 @@ static unsigned write_status(Daemon *daemon, Call *call) {
 }
 
 static unsigned write_metrics(Daemon *daemon, Call *call) {
-    metrics_write(daemon, call->text);
+    metrics_write(daemon, call->has_token, call->text);
     return MHD_HTTP_OK;
 }
 
@@ -43,6 +43,8 @@ const Route routes[] = {
     {"GET", "/metrics", "text/plain; version=0.0.4", write_metrics},
     {"GET", "/players", NULL, control_list},
     {"GET", "/tree", NULL, control_tree},
+    {"GET", "/top", NULL, control_top, control_await_top},
+    {"GET", "/trace", NULL, control_trace, control_await_trace},
     {"POST", "/kick", NULL, control_kick},
     {"POST", "/lua", NULL, control_evaluate, control_await_result},
     {"POST", "/reload", NULL, control_reload, control_await_reload},

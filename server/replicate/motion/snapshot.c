@@ -106,5 +106,6 @@ uint32_t snapshot_send(Viewer *viewer, uint32_t budget_bytes) {
     seen_begin_frame(viewer);
     priority_pick(viewer, affordable_bits(viewer, budget_bytes));
     note_sent(viewer);
+    if (viewer->replicator->costs) traffic_note_poses(viewer);
     return send_picked(viewer);
 }

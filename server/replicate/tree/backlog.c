@@ -33,6 +33,10 @@ void backlog_push(Viewer *viewer, Chunk *chunk) {
     if (holds_only_its_tick(chunk)) return;
     chunk->references++;
     array_push(&viewer->backlog.chunks, chunk);
+    if (viewer->replicator->costs) {
+        chunk->references++;
+        array_push(&viewer->worker->traffic.chunks, chunk);
+    }
     viewer->backlog.weight += weight_of(viewer, chunk);
     const ReplicatorDef *def = &viewer->replicator->def;
     viewer->too_slow |= !def->unlimited && viewer->backlog.weight > def->max_backlog_bytes;

@@ -109,6 +109,7 @@ static void send_post(Replicator *replicator, const Post *post, bool early, bool
             continue;
         if (chunk && !alike) chunk_release(chunk);
         if (!chunk || !alike) chunk = encode(viewer, sees, &post->message);
+        if (replicator->costs) traffic_note_remote(replicator, post->message.remote, replicator->message.count);
         if (!post->reliable && replicator->message.count <= viewer->max_payload) {
             send_unreliably(viewer, &replicator->message);
             continue;
