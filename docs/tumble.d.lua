@@ -1,74 +1,290 @@
 ---@meta
--- Tumble's script interface. Written by `tumble schema --write docs`.
+-- Tumble's script interface. Written by `tumble schema --write`.
+
+---@alias ClassName
+---| "Instance"
+---| "Workspace"
+---| "Storage"
+---| "Folder"
+---| "Model"
+---| "Part"
+---| "MeshPart"
+---| "Terrain"
+---| "CollisionGroup"
+---| "Attachment"
+---| "Constraint"
+---| "PivotConstraint"
+---| "JointConstraint"
+---| "WeldConstraint"
+---| "NoCollisionConstraint"
+---| "HingeConstraint"
+---| "SpringConstraint"
+---| "RopeConstraint"
+---| "RodConstraint"
+---| "BallSocketConstraint"
+---| "PrismaticConstraint"
+---| "CylindricalConstraint"
+---| "UniversalConstraint"
+---| "RigidConstraint"
+---| "LinearVelocity"
+---| "AngularVelocity"
+---| "AlignPosition"
+---| "AlignOrientation"
+---| "VectorForce"
+---| "LineForce"
+---| "Torque"
+---| "LuaSource"
+---| "Script"
+---| "ModuleScript"
+---| "RemoteEvent"
+---| "Players"
+---| "Player"
+---| "CharacterSettings"
+---| "StarterPlayer"
+---| "Character"
+---| "ForceField"
+---| "Ragdoll"
+---| "Seat"
+---| "VehicleSeat"
+---| "SpawnLocation"
+---| "Explosion"
+---| "Motor6D"
+---| "Animation"
+---| "AnimationChannel"
+---| "AnimationMarker"
+---| "Animator"
+---| "AnimationTrack"
+---| "Tool"
+---| "Backpack"
+---| "LocalScript"
+---| "InputAction"
+---| "InputContext"
+---| "Camera"
+---| "Team"
+---| "RemoteFunction"
+
+---@class PartOrCharacter: Part, Character, Seat
+
+---An instance whose class the editor does not know. It offers the members of all, and passes for any.
+---@alias AnyInstance EveryClass|any
+---@class EveryClass: Part, Instance, Workspace, Storage, Folder, Model, MeshPart, Terrain, CollisionGroup, Attachment, Constraint, PivotConstraint, JointConstraint, WeldConstraint, NoCollisionConstraint, HingeConstraint, SpringConstraint, RopeConstraint, RodConstraint, BallSocketConstraint, PrismaticConstraint, CylindricalConstraint, UniversalConstraint, RigidConstraint, LinearVelocity, AngularVelocity, AlignPosition, AlignOrientation, VectorForce, LineForce, Torque, LuaSource, Script, ModuleScript, RemoteEvent, Players, Player, CharacterSettings, StarterPlayer, Character, ForceField, Ragdoll, Seat, VehicleSeat, SpawnLocation, Explosion, Motor6D, Animation, AnimationChannel, AnimationMarker, Animator, AnimationTrack, Tool, Backpack, LocalScript, InputAction, InputContext, Camera, Team, RemoteFunction
 
 ---Anything in the tree.
 ---@class Instance
----@field name string At first the name of its class. It holds no / or #; siblings may share it.
----@field shared boolean On a child of `storage` or of a Player: clients get it and all that it holds, but for scripts. On a Player or `Players`: they get all its attributes. On a ModuleScript: they get and run its source.
----@field replication "auto"|"always"|"chosen"|"never" Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
----@field saved boolean Off, saves leave out it and all that it holds.
----@field ownerId integer The `userId` of the player given to `setOwner`, or 0.
----@field predictionKey integer Tells a client which of the instances that it predicted this is. 0 unless a function bound to the simulation made it.
----@field tags string[] Up to 32 words that mark it, for `workspace:getTagged`.
----@field className string The name of its class.
----@field parent Instance? What holds it. It acts only while under `workspace`.
----@field destroyed boolean Once true, it cannot be changed. Its `name` stays readable.
----@field changed Signal Fires with (property: string). A script or tween wrote a new value. What the physics moves does not count.
----@field messaged Signal Fires with (topic: string, ...: any). A script called its `sendMessage`.
----@field attributeChanged Signal Fires with (name: string). An attribute was set or removed.
+---@field name string # At first the name of its class. It holds no / or #; siblings may share it.
+---@field shared boolean # On a child of `storage` or of a Player: clients get it and all that it holds, but for scripts. On a Player or `Players`: they get all its attributes. On a ModuleScript: they get and run its source.
+---@field replication "auto"|"always"|"chosen"|"never" # Who gets it and all that it holds: `always` ignores the streaming radius, `chosen` is only for the players given to `showTo`, and `never` keeps it on the server.
+---@field saved boolean # Off, saves leave out it and all that it holds.
+---@field ownerId integer # The `userId` of the player given to `setOwner`, or 0.
+---@field predictionKey integer # Tells a client which of the instances that it predicted this is. 0 unless a function bound to the simulation made it.
+---@field tags string[] # Up to 32 words that mark it, for `workspace:getTagged`.
+---@field className string # The name of its class.
+---@field parent AnyInstance # What holds it. It acts only while under `workspace`.
+---@field destroyed boolean # Once true, it cannot be changed. Its `name` stays readable.
+---@field changed Signal.Instance.changed # A script or tween wrote a new value. What the physics moves does not count.
+---@field messaged Signal.Instance.messaged # A script called its `sendMessage`.
+---@field attributeChanged Signal.Instance.attributeChanged # An attribute was set or removed.
 Instance = {}
 
 ---Makes one without a parent. It is freed if it has none and nothing refers to it.
----@generic T
----@param className `T`
+---@param className ClassName
 ---@param properties? table
----@return T
+---@overload fun(className: "Folder", properties?: FolderProperties): Folder
+---@overload fun(className: "Model", properties?: ModelProperties): Model
+---@overload fun(className: "Part", properties?: PartProperties): Part
+---@overload fun(className: "MeshPart", properties?: MeshPartProperties): MeshPart
+---@overload fun(className: "Terrain", properties?: TerrainProperties): Terrain
+---@overload fun(className: "CollisionGroup", properties?: CollisionGroupProperties): CollisionGroup
+---@overload fun(className: "Attachment", properties?: AttachmentProperties): Attachment
+---@overload fun(className: "WeldConstraint", properties?: WeldConstraintProperties): WeldConstraint
+---@overload fun(className: "NoCollisionConstraint", properties?: NoCollisionConstraintProperties): NoCollisionConstraint
+---@overload fun(className: "HingeConstraint", properties?: HingeConstraintProperties): HingeConstraint
+---@overload fun(className: "SpringConstraint", properties?: SpringConstraintProperties): SpringConstraint
+---@overload fun(className: "RopeConstraint", properties?: RopeConstraintProperties): RopeConstraint
+---@overload fun(className: "RodConstraint", properties?: RodConstraintProperties): RodConstraint
+---@overload fun(className: "BallSocketConstraint", properties?: BallSocketConstraintProperties): BallSocketConstraint
+---@overload fun(className: "PrismaticConstraint", properties?: PrismaticConstraintProperties): PrismaticConstraint
+---@overload fun(className: "CylindricalConstraint", properties?: CylindricalConstraintProperties): CylindricalConstraint
+---@overload fun(className: "UniversalConstraint", properties?: UniversalConstraintProperties): UniversalConstraint
+---@overload fun(className: "RigidConstraint", properties?: RigidConstraintProperties): RigidConstraint
+---@overload fun(className: "LinearVelocity", properties?: LinearVelocityProperties): LinearVelocity
+---@overload fun(className: "AngularVelocity", properties?: AngularVelocityProperties): AngularVelocity
+---@overload fun(className: "AlignPosition", properties?: AlignPositionProperties): AlignPosition
+---@overload fun(className: "AlignOrientation", properties?: AlignOrientationProperties): AlignOrientation
+---@overload fun(className: "VectorForce", properties?: VectorForceProperties): VectorForce
+---@overload fun(className: "LineForce", properties?: LineForceProperties): LineForce
+---@overload fun(className: "Torque", properties?: TorqueProperties): Torque
+---@overload fun(className: "Script", properties?: ScriptProperties): Script
+---@overload fun(className: "ModuleScript", properties?: ModuleScriptProperties): ModuleScript
+---@overload fun(className: "RemoteEvent", properties?: RemoteEventProperties): RemoteEvent
+---@overload fun(className: "Character", properties?: CharacterProperties): Character
+---@overload fun(className: "ForceField", properties?: ForceFieldProperties): ForceField
+---@overload fun(className: "Seat", properties?: SeatProperties): Seat
+---@overload fun(className: "VehicleSeat", properties?: VehicleSeatProperties): VehicleSeat
+---@overload fun(className: "SpawnLocation", properties?: SpawnLocationProperties): SpawnLocation
+---@overload fun(className: "Explosion", properties?: ExplosionProperties): Explosion
+---@overload fun(className: "Motor6D", properties?: Motor6DProperties): Motor6D
+---@overload fun(className: "Animation", properties?: AnimationProperties): Animation
+---@overload fun(className: "AnimationChannel", properties?: AnimationChannelProperties): AnimationChannel
+---@overload fun(className: "AnimationMarker", properties?: AnimationMarkerProperties): AnimationMarker
+---@overload fun(className: "Animator", properties?: AnimatorProperties): Animator
+---@overload fun(className: "AnimationTrack", properties?: AnimationTrackProperties): AnimationTrack
+---@overload fun(className: "Tool", properties?: ToolProperties): Tool
+---@overload fun(className: "LocalScript", properties?: LocalScriptProperties): LocalScript
+---@overload fun(className: "InputAction", properties?: InputActionProperties): InputAction
+---@overload fun(className: "InputContext", properties?: InputContextProperties): InputContext
+---@overload fun(className: "Team", properties?: TeamProperties): Team
+---@overload fun(className: "RemoteFunction", properties?: RemoteFunctionProperties): RemoteFunction
 function Instance.new(className, properties) end
 
 ---Makes a child. `properties` may also hold a table of `attributes`.
----@generic T
----@param className `T`
+---@param className ClassName
 ---@param properties? table
----@return T
+---@overload fun(self: Instance, className: "Folder", properties?: FolderProperties): Folder
+---@overload fun(self: Instance, className: "Model", properties?: ModelProperties): Model
+---@overload fun(self: Instance, className: "Part", properties?: PartProperties): Part
+---@overload fun(self: Instance, className: "MeshPart", properties?: MeshPartProperties): MeshPart
+---@overload fun(self: Instance, className: "Terrain", properties?: TerrainProperties): Terrain
+---@overload fun(self: Instance, className: "CollisionGroup", properties?: CollisionGroupProperties): CollisionGroup
+---@overload fun(self: Instance, className: "Attachment", properties?: AttachmentProperties): Attachment
+---@overload fun(self: Instance, className: "WeldConstraint", properties?: WeldConstraintProperties): WeldConstraint
+---@overload fun(self: Instance, className: "NoCollisionConstraint", properties?: NoCollisionConstraintProperties): NoCollisionConstraint
+---@overload fun(self: Instance, className: "HingeConstraint", properties?: HingeConstraintProperties): HingeConstraint
+---@overload fun(self: Instance, className: "SpringConstraint", properties?: SpringConstraintProperties): SpringConstraint
+---@overload fun(self: Instance, className: "RopeConstraint", properties?: RopeConstraintProperties): RopeConstraint
+---@overload fun(self: Instance, className: "RodConstraint", properties?: RodConstraintProperties): RodConstraint
+---@overload fun(self: Instance, className: "BallSocketConstraint", properties?: BallSocketConstraintProperties): BallSocketConstraint
+---@overload fun(self: Instance, className: "PrismaticConstraint", properties?: PrismaticConstraintProperties): PrismaticConstraint
+---@overload fun(self: Instance, className: "CylindricalConstraint", properties?: CylindricalConstraintProperties): CylindricalConstraint
+---@overload fun(self: Instance, className: "UniversalConstraint", properties?: UniversalConstraintProperties): UniversalConstraint
+---@overload fun(self: Instance, className: "RigidConstraint", properties?: RigidConstraintProperties): RigidConstraint
+---@overload fun(self: Instance, className: "LinearVelocity", properties?: LinearVelocityProperties): LinearVelocity
+---@overload fun(self: Instance, className: "AngularVelocity", properties?: AngularVelocityProperties): AngularVelocity
+---@overload fun(self: Instance, className: "AlignPosition", properties?: AlignPositionProperties): AlignPosition
+---@overload fun(self: Instance, className: "AlignOrientation", properties?: AlignOrientationProperties): AlignOrientation
+---@overload fun(self: Instance, className: "VectorForce", properties?: VectorForceProperties): VectorForce
+---@overload fun(self: Instance, className: "LineForce", properties?: LineForceProperties): LineForce
+---@overload fun(self: Instance, className: "Torque", properties?: TorqueProperties): Torque
+---@overload fun(self: Instance, className: "Script", properties?: ScriptProperties): Script
+---@overload fun(self: Instance, className: "ModuleScript", properties?: ModuleScriptProperties): ModuleScript
+---@overload fun(self: Instance, className: "RemoteEvent", properties?: RemoteEventProperties): RemoteEvent
+---@overload fun(self: Instance, className: "Character", properties?: CharacterProperties): Character
+---@overload fun(self: Instance, className: "ForceField", properties?: ForceFieldProperties): ForceField
+---@overload fun(self: Instance, className: "Seat", properties?: SeatProperties): Seat
+---@overload fun(self: Instance, className: "VehicleSeat", properties?: VehicleSeatProperties): VehicleSeat
+---@overload fun(self: Instance, className: "SpawnLocation", properties?: SpawnLocationProperties): SpawnLocation
+---@overload fun(self: Instance, className: "Explosion", properties?: ExplosionProperties): Explosion
+---@overload fun(self: Instance, className: "Motor6D", properties?: Motor6DProperties): Motor6D
+---@overload fun(self: Instance, className: "Animation", properties?: AnimationProperties): Animation
+---@overload fun(self: Instance, className: "AnimationChannel", properties?: AnimationChannelProperties): AnimationChannel
+---@overload fun(self: Instance, className: "AnimationMarker", properties?: AnimationMarkerProperties): AnimationMarker
+---@overload fun(self: Instance, className: "Animator", properties?: AnimatorProperties): Animator
+---@overload fun(self: Instance, className: "AnimationTrack", properties?: AnimationTrackProperties): AnimationTrack
+---@overload fun(self: Instance, className: "Tool", properties?: ToolProperties): Tool
+---@overload fun(self: Instance, className: "LocalScript", properties?: LocalScriptProperties): LocalScript
+---@overload fun(self: Instance, className: "InputAction", properties?: InputActionProperties): InputAction
+---@overload fun(self: Instance, className: "InputContext", properties?: InputContextProperties): InputContext
+---@overload fun(self: Instance, className: "Team", properties?: TeamProperties): Team
+---@overload fun(self: Instance, className: "RemoteFunction", properties?: RemoteFunctionProperties): RemoteFunction
 function Instance:add(className, properties) end
 
 ---Follows names joined by `/`, such as `Mill/Crate#2`.
 ---@param path string
----@return Instance?
+---@return AnyInstance
 function Instance:find(path) end
 
 ---As `find`, but waits until it is there. Nil once the seconds are up, or this is destroyed.
 ---@param path string
 ---@param seconds? number
----@return Instance?
+---@return AnyInstance
 function Instance:waitFor(path, seconds) end
 
 ---The first of that name at any depth.
 ---@param name string
----@return Instance?
+---@return AnyInstance
 function Instance:findDescendant(name) end
 
 ---In the order that they were added in.
----@return Instance[]
+---@return AnyInstance[]
 function Instance:getChildren() end
 
 ---Depth first.
----@return Instance[]
+---@return AnyInstance[]
 function Instance:getDescendants() end
 
 ---The nearest one of that class.
----@generic T
----@param className `T`
----@return T?
+---@param className ClassName
+---@overload fun(self: Instance, className: "Instance"): Instance?
+---@overload fun(self: Instance, className: "Workspace"): Workspace?
+---@overload fun(self: Instance, className: "Storage"): Storage?
+---@overload fun(self: Instance, className: "Folder"): Folder?
+---@overload fun(self: Instance, className: "Model"): Model?
+---@overload fun(self: Instance, className: "Part"): Part?
+---@overload fun(self: Instance, className: "MeshPart"): MeshPart?
+---@overload fun(self: Instance, className: "Terrain"): Terrain?
+---@overload fun(self: Instance, className: "CollisionGroup"): CollisionGroup?
+---@overload fun(self: Instance, className: "Attachment"): Attachment?
+---@overload fun(self: Instance, className: "Constraint"): Constraint?
+---@overload fun(self: Instance, className: "PivotConstraint"): PivotConstraint?
+---@overload fun(self: Instance, className: "JointConstraint"): JointConstraint?
+---@overload fun(self: Instance, className: "WeldConstraint"): WeldConstraint?
+---@overload fun(self: Instance, className: "NoCollisionConstraint"): NoCollisionConstraint?
+---@overload fun(self: Instance, className: "HingeConstraint"): HingeConstraint?
+---@overload fun(self: Instance, className: "SpringConstraint"): SpringConstraint?
+---@overload fun(self: Instance, className: "RopeConstraint"): RopeConstraint?
+---@overload fun(self: Instance, className: "RodConstraint"): RodConstraint?
+---@overload fun(self: Instance, className: "BallSocketConstraint"): BallSocketConstraint?
+---@overload fun(self: Instance, className: "PrismaticConstraint"): PrismaticConstraint?
+---@overload fun(self: Instance, className: "CylindricalConstraint"): CylindricalConstraint?
+---@overload fun(self: Instance, className: "UniversalConstraint"): UniversalConstraint?
+---@overload fun(self: Instance, className: "RigidConstraint"): RigidConstraint?
+---@overload fun(self: Instance, className: "LinearVelocity"): LinearVelocity?
+---@overload fun(self: Instance, className: "AngularVelocity"): AngularVelocity?
+---@overload fun(self: Instance, className: "AlignPosition"): AlignPosition?
+---@overload fun(self: Instance, className: "AlignOrientation"): AlignOrientation?
+---@overload fun(self: Instance, className: "VectorForce"): VectorForce?
+---@overload fun(self: Instance, className: "LineForce"): LineForce?
+---@overload fun(self: Instance, className: "Torque"): Torque?
+---@overload fun(self: Instance, className: "LuaSource"): LuaSource?
+---@overload fun(self: Instance, className: "Script"): Script?
+---@overload fun(self: Instance, className: "ModuleScript"): ModuleScript?
+---@overload fun(self: Instance, className: "RemoteEvent"): RemoteEvent?
+---@overload fun(self: Instance, className: "Players"): Players?
+---@overload fun(self: Instance, className: "Player"): Player?
+---@overload fun(self: Instance, className: "CharacterSettings"): CharacterSettings?
+---@overload fun(self: Instance, className: "StarterPlayer"): StarterPlayer?
+---@overload fun(self: Instance, className: "Character"): Character?
+---@overload fun(self: Instance, className: "ForceField"): ForceField?
+---@overload fun(self: Instance, className: "Ragdoll"): Ragdoll?
+---@overload fun(self: Instance, className: "Seat"): Seat?
+---@overload fun(self: Instance, className: "VehicleSeat"): VehicleSeat?
+---@overload fun(self: Instance, className: "SpawnLocation"): SpawnLocation?
+---@overload fun(self: Instance, className: "Explosion"): Explosion?
+---@overload fun(self: Instance, className: "Motor6D"): Motor6D?
+---@overload fun(self: Instance, className: "Animation"): Animation?
+---@overload fun(self: Instance, className: "AnimationChannel"): AnimationChannel?
+---@overload fun(self: Instance, className: "AnimationMarker"): AnimationMarker?
+---@overload fun(self: Instance, className: "Animator"): Animator?
+---@overload fun(self: Instance, className: "AnimationTrack"): AnimationTrack?
+---@overload fun(self: Instance, className: "Tool"): Tool?
+---@overload fun(self: Instance, className: "Backpack"): Backpack?
+---@overload fun(self: Instance, className: "LocalScript"): LocalScript?
+---@overload fun(self: Instance, className: "InputAction"): InputAction?
+---@overload fun(self: Instance, className: "InputContext"): InputContext?
+---@overload fun(self: Instance, className: "Camera"): Camera?
+---@overload fun(self: Instance, className: "Team"): Team?
+---@overload fun(self: Instance, className: "RemoteFunction"): RemoteFunction?
 function Instance:findAncestor(className) end
 
 ---Whether it is of that class or one built on it.
----@param className string
+---@param className ClassName
 ---@return boolean
 function Instance:isA(className) end
 
 ---A copy with its descendants and no parent. References within it lead to the copies.
----@return Instance
+---@generic T
+---@param self T
+---@return T
 function Instance:clone() end
 
 ---Ends it and its descendants for good. A second call does nothing.
@@ -123,18 +339,42 @@ function Instance:isShownTo(player) end
 ---@param player Player?
 function Instance:setOwner(player) end
 
+---@class Signal.Instance.changed
+---@field connect fun(self, handler: fun(property: string)): Connection
+---@field once fun(self, handler: fun(property: string)): Connection
+---@field wait fun(self): string
+
+---@class Signal.Instance.messaged
+---@field connect fun(self, handler: fun(topic: string, ...: any)): Connection
+---@field once fun(self, handler: fun(topic: string, ...: any)): Connection
+---@field wait fun(self): string, ...
+
+---@class Signal.Instance.attributeChanged
+---@field connect fun(self, handler: fun(name: string)): Connection
+---@field once fun(self, handler: fun(name: string)): Connection
+---@field wait fun(self): string
+
+---@class InstanceProperties
+---@field name? string
+---@field shared? boolean
+---@field replication? "auto"|"always"|"chosen"|"never"
+---@field saved? boolean
+---@field tags? string[]
+---@field attributes? table<string, any>
+---@field [string] "no such property"
+
 ---Holds all that is simulated.
 ---@class Workspace: Instance
----@field gravity Vector3|number A number pulls down; a vector pulls its way.
----@field fallenPartsDestroyHeight number Unanchored parts below it are destroyed, and characters die.
----@field maxRewind number The most seconds that a query with `asSeenBy` goes back.
----@field streamingRadius number Players get only the parts this near to them, or all with 0. It counts as at least 16 studs.
----@field predictionRadius number A predicting client simulates the small loose parts this near to the way of its character or vehicle, or none with 0.
----@field units "studs"|"meters" A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
----@field dimensions integer With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
----@field levelVersion integer How often a changed level, or changed art, has been applied since the server started.
----@field tagAdded Signal Fires with (instance: Instance, tag: string). Something in it gained a tag, or came into it with one.
----@field tagRemoved Signal Fires with (instance: Instance, tag: string). Something in it lost a tag, left it or was destroyed.
+---@field gravity Vector3|number # A number pulls down; a vector pulls its way.
+---@field fallenPartsDestroyHeight number # Unanchored parts below it are destroyed, and characters die.
+---@field maxRewind number # The most seconds that a query with `asSeenBy` goes back.
+---@field streamingRadius number # Players get only the parts this near to them, or all with 0. It counts as at least 16 studs.
+---@field predictionRadius number # A predicting client simulates the small loose parts this near to the way of its character or vehicle, or none with 0.
+---@field units "studs"|"meters" # A stud is 0.28 m. With meters, lengths and speeds have metric defaults.
+---@field dimensions integer # With 2 the simulation is flat: z only orders drawing, and all spin is about Z.
+---@field levelVersion integer # How often a changed level, or changed art, has been applied since the server started.
+---@field tagAdded Signal.Workspace.tagAdded # Something in it gained a tag, or came into it with one.
+---@field tagRemoved Signal.Workspace.tagRemoved # Something in it lost a tag, left it or was destroyed.
 local WorkspaceMethods = {}
 
 ---The first thing that a ray meets. The direction's length is its reach.
@@ -173,20 +413,20 @@ function WorkspaceMethods:shapecast(part, direction, options, place, size) end
 ---@param center Vector3
 ---@param radius number
 ---@param options? QueryOptions
----@return (Part|Character)[]
+---@return PartOrCharacter[]
 function WorkspaceMethods:getPartsInRadius(center, radius, options) end
 
 ---The same for a box.
 ---@param place CFrame|Vector3
 ---@param size Vector3
 ---@param options? QueryOptions
----@return (Part|Character)[]
+---@return PartOrCharacter[]
 function WorkspaceMethods:getPartsInBox(place, size, options) end
 
 ---The same for a part's shape.
 ---@param part Part
 ---@param options? QueryOptions
----@return (Part|Character)[]
+---@return PartOrCharacter[]
 function WorkspaceMethods:getPartsInPart(part, options) end
 
 ---Writes each part's `cframe`, or only its `position`.
@@ -196,18 +436,39 @@ function WorkspaceMethods:bulkMoveTo(parts, places) end
 
 ---All that it holds with that tag, oldest first.
 ---@param tag string
----@return Instance[]
+---@return AnyInstance[]
 function WorkspaceMethods:getTagged(tag) end
+
+---@class Signal.Workspace.tagAdded
+---@field connect fun(self, handler: fun(instance: AnyInstance, tag: string)): Connection
+---@field once fun(self, handler: fun(instance: AnyInstance, tag: string)): Connection
+---@field wait fun(self): AnyInstance, string
+
+---@class Signal.Workspace.tagRemoved
+---@field connect fun(self, handler: fun(instance: AnyInstance, tag: string)): Connection
+---@field once fun(self, handler: fun(instance: AnyInstance, tag: string)): Connection
+---@field wait fun(self): AnyInstance, string
+
+---@class WorkspaceProperties: InstanceProperties
+---@field gravity? Vector3|number
+---@field fallenPartsDestroyHeight? number
+---@field maxRewind? number
+---@field streamingRadius? number
+---@field predictionRadius? number
 
 ---Holds templates and modules, which are not simulated.
 ---@class Storage: Instance
 
+---@class StorageProperties: InstanceProperties
+
 ---Groups things.
 ---@class Folder: Instance
 
+---@class FolderProperties: InstanceProperties
+
 ---Groups things that are moved or copied as one.
 ---@class Model: Instance
----@field primaryPart Part? The part whose pose is the model's pivot.
+---@field primaryPart Part # The part whose pose is the model's pivot.
 local ModelMethods = {}
 
 ---A part's `cframe`; for a model that of its `primaryPart`, or else the centre of its bounds.
@@ -222,55 +483,58 @@ function ModelMethods:pivotTo(place) end
 ---@param mode "auto"|"on"|"off"
 function ModelMethods:setPredictionMode(mode) end
 
+---@class ModelProperties: InstanceProperties
+---@field primaryPart? Part?
+
 ---A solid shape.
 ---@class Part: Instance
----@field shape "box"|"sphere"|"cylinder"|"capsule"|"cone"|"wedge" What fills its size.
----@field size Vector3 Full extents.
----@field position Vector3 The centre of its size box, in world space.
----@field orientation number[] Its rotation as a quaternion [x, y, z, w].
----@field rotation Vector3 Degrees about X, Y and Z; the matrix is Ry·Rx·Rz.
----@field cframe CFrame Position and rotation together.
----@field anchored boolean Fixed in place unless a script moves it.
----@field kinematic boolean Anchored and moved, it drags what rests on it, and does not only push.
----@field canCollide boolean Off, things pass through it, and still touch it.
----@field canTouch boolean Whether it has touches.
----@field canQuery boolean Whether casts and overlap queries find it.
----@field climbable boolean Characters that walk into it climb it.
----@field water boolean Loose parts float in it, characters swim in it, and casts hit it unless they `ignoreWater`. Its `density` is the liquid's, and its `surfaceVelocity` a current.
----@field density number Mass for each unit of the shape's true volume; up to 100000 in meters. Setting it ends a set mass.
----@field mass number Density times volume. Setting it overrides that until density is set.
----@field massless boolean It adds no mass to its assembly, unless every part of that is massless.
----@field friction number The sideways force that it resists for each unit of load.
----@field restitution number The share of its speed that a bounce gives back.
----@field frictionCombine "average"|"min"|"multiply"|"max" How two parts' frictions combine; of their two rules the later wins.
----@field restitutionCombine "average"|"min"|"multiply"|"max" The same for restitution.
----@field frictionWeight number How much its friction counts in the `average` of two parts'.
----@field restitutionWeight number The same for restitution.
----@field rollingFriction number Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts.
----@field surfaceVelocity Vector3 Its surface runs like a conveyor's, at this velocity in its own axes.
----@field linearDamping number The share of its velocity lost each second.
----@field angularDamping number The share of its spin lost each second.
----@field linearFactor Vector3 Scales its response to forces along each world axis; 0 locks that axis.
----@field angularFactor Vector3 The same for turning about each world axis.
----@field gravityScale number Multiplies gravity.
----@field canSleep boolean Off, it is simulated even at rest.
----@field velocity Vector3 Of its centre, in units a second.
----@field angularVelocity Vector3 Radians a second about the world's axes.
----@field sleeping boolean At rest, and costing nothing until something disturbs it.
----@field assemblyMass number The mass of it and of all that is welded to it.
----@field assemblyCenterOfMass Vector3 In world space. The part's own centre unless its assembly is loose.
----@field assemblyRoot (Part|Character)? The anchored part or character that it follows, or else the oldest of its assembly, whose damping, factors, gravityScale and canSleep apply.
----@field networkOwnership "driver"|"auto"|"server" Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose.
----@field predictionMode "auto"|"on"|"off" With `on`, every predicting client simulates it and all that is joined to it. With `off` none does, not even its owner's.
----@field collisionLayers integer 32 bits. Two parts meet only if each one's layers share a bit with the other's mask.
----@field collisionMask integer The layers that it meets.
----@field collisionGroup string The name of a CollisionGroup; an unknown one counts as default.
----@field color Color3|string For clients to draw.
----@field material string A name for clients to draw; it has no physical effect.
----@field transparency number For clients to draw.
----@field touched Signal Fires with (other: Part|Character). It began to touch another part or a character.
----@field touchEnded Signal Fires with (other: Part|Character). That touch ended. The other may have been destroyed.
----@field impact Signal Fires with (impact: Impact). It struck something solid, or was struck.
+---@field shape "box"|"sphere"|"cylinder"|"capsule"|"cone"|"wedge" # What fills its size.
+---@field size Vector3 # Full extents.
+---@field position Vector3 # The centre of its size box, in world space.
+---@field orientation number[] # Its rotation as a quaternion [x, y, z, w].
+---@field rotation Vector3 # Degrees about X, Y and Z; the matrix is Ry·Rx·Rz.
+---@field cframe CFrame # Position and rotation together.
+---@field anchored boolean # Fixed in place unless a script moves it.
+---@field kinematic boolean # Anchored and moved, it drags what rests on it, and does not only push.
+---@field canCollide boolean # Off, things pass through it, and still touch it.
+---@field canTouch boolean # Whether it has touches.
+---@field canQuery boolean # Whether casts and overlap queries find it.
+---@field climbable boolean # Characters that walk into it climb it.
+---@field water boolean # Loose parts float in it, characters swim in it, and casts hit it unless they `ignoreWater`. Its `density` is the liquid's, and its `surfaceVelocity` a current.
+---@field density number # Mass for each unit of the shape's true volume; up to 100000 in meters. Setting it ends a set mass.
+---@field mass number # Density times volume. Setting it overrides that until density is set.
+---@field massless boolean # It adds no mass to its assembly, unless every part of that is massless.
+---@field friction number # The sideways force that it resists for each unit of load.
+---@field restitution number # The share of its speed that a bounce gives back.
+---@field frictionCombine "average"|"min"|"multiply"|"max" # How two parts' frictions combine; of their two rules the later wins.
+---@field restitutionCombine "average"|"min"|"multiply"|"max" # The same for restitution.
+---@field frictionWeight number # How much its friction counts in the `average` of two parts'.
+---@field restitutionWeight number # The same for restitution.
+---@field rollingFriction number # Torque against rolling, for each unit of load and of radius. Of two parts' the larger counts.
+---@field surfaceVelocity Vector3 # Its surface runs like a conveyor's, at this velocity in its own axes.
+---@field linearDamping number # The share of its velocity lost each second.
+---@field angularDamping number # The share of its spin lost each second.
+---@field linearFactor Vector3 # Scales its response to forces along each world axis; 0 locks that axis.
+---@field angularFactor Vector3 # The same for turning about each world axis.
+---@field gravityScale number # Multiplies gravity.
+---@field canSleep boolean # Off, it is simulated even at rest.
+---@field velocity Vector3 # Of its centre, in units a second.
+---@field angularVelocity Vector3 # Radians a second about the world's axes.
+---@field sleeping boolean # At rest, and costing nothing until something disturbs it.
+---@field assemblyMass number # The mass of it and of all that is welded to it.
+---@field assemblyCenterOfMass Vector3 # In world space. The part's own centre unless its assembly is loose.
+---@field assemblyRoot PartOrCharacter # The anchored part or character that it follows, or else the oldest of its assembly, whose damping, factors, gravityScale and canSleep apply.
+---@field networkOwnership "driver"|"auto"|"server" # Whose client predicts it and all that is joined to it: a VehicleSeat's `driver`; with `auto`, failing that, the nearest player; with `server`, nobody. A write ends what `setNetworkOwner` chose.
+---@field predictionMode "auto"|"on"|"off" # With `on`, every predicting client simulates it and all that is joined to it. With `off` none does, not even its owner's.
+---@field collisionLayers integer # 32 bits. Two parts meet only if each one's layers share a bit with the other's mask.
+---@field collisionMask integer # The layers that it meets.
+---@field collisionGroup string # The name of a CollisionGroup; an unknown one counts as default.
+---@field color Color3|string # For clients to draw.
+---@field material string # A name for clients to draw; it has no physical effect.
+---@field transparency number # For clients to draw.
+---@field touched Signal.Part.touched # It began to touch another part or a character.
+---@field touchEnded Signal.Part.touchEnded # That touch ended. The other may have been destroyed.
+---@field impact Signal.Part.impact # It struck something solid, or was struck.
 local PartMethods = {}
 
 ---Changes its assembly's momentum, at the centre of mass or a point in world space.
@@ -330,21 +594,84 @@ function PartMethods:pivotTo(place) end
 ---@param mode "auto"|"on"|"off"
 function PartMethods:setPredictionMode(mode) end
 
+---@class Signal.Part.touched
+---@field connect fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field once fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field wait fun(self): PartOrCharacter
+
+---@class Signal.Part.touchEnded
+---@field connect fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field once fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field wait fun(self): PartOrCharacter
+
+---@class Signal.Part.impact
+---@field connect fun(self, handler: fun(impact: Impact)): Connection
+---@field once fun(self, handler: fun(impact: Impact)): Connection
+---@field wait fun(self): Impact
+
+---@class PartProperties: InstanceProperties
+---@field shape? "box"|"sphere"|"cylinder"|"capsule"|"cone"|"wedge"
+---@field size? Vector3
+---@field position? Vector3
+---@field orientation? number[]
+---@field rotation? Vector3
+---@field cframe? CFrame
+---@field anchored? boolean
+---@field kinematic? boolean
+---@field canCollide? boolean
+---@field canTouch? boolean
+---@field canQuery? boolean
+---@field climbable? boolean
+---@field water? boolean
+---@field density? number
+---@field mass? number
+---@field massless? boolean
+---@field friction? number
+---@field restitution? number
+---@field frictionCombine? "average"|"min"|"multiply"|"max"
+---@field restitutionCombine? "average"|"min"|"multiply"|"max"
+---@field frictionWeight? number
+---@field restitutionWeight? number
+---@field rollingFriction? number
+---@field surfaceVelocity? Vector3
+---@field linearDamping? number
+---@field angularDamping? number
+---@field linearFactor? Vector3
+---@field angularFactor? Vector3
+---@field gravityScale? number
+---@field canSleep? boolean
+---@field velocity? Vector3
+---@field angularVelocity? Vector3
+---@field networkOwnership? "driver"|"auto"|"server"
+---@field predictionMode? "auto"|"on"|"off"
+---@field collisionLayers? integer
+---@field collisionMask? integer
+---@field collisionGroup? string
+---@field color? Color3|string
+---@field material? string
+---@field transparency? number
+
 ---A Part that is drawn, and may collide, as a mesh.
 ---@class MeshPart: Part
----@field mesh string The name of the asset that clients draw. The web address serves it if it is a glTF file of the project.
----@field collisionMesh string An OBJ file, which is stretched to fill its size.
----@field collisionFidelity "box"|"hull"|"mesh"|"decomposed" Collide as its box, as a convex hull of each object in the file, as its triangles while anchored, or as hulls that follow its hollows.
----@field collisionPrecision number How closely a decomposition follows the mesh. More takes more hulls.
----@field collisionData string What clients fetch in place of `collisionMesh`, if that was decomposed or reloaded.
+---@field mesh string # The name of the asset that clients draw. The web address serves it if it is a glTF file of the project.
+---@field collisionMesh string # An OBJ file, which is stretched to fill its size.
+---@field collisionFidelity "box"|"hull"|"mesh"|"decomposed" # Collide as its box, as a convex hull of each object in the file, as its triangles while anchored, or as hulls that follow its hollows.
+---@field collisionPrecision number # How closely a decomposition follows the mesh. More takes more hulls.
+---@field collisionData string # What clients fetch in place of `collisionMesh`, if that was decomposed or reloaded.
+
+---@class MeshPartProperties: PartProperties
+---@field mesh? string
+---@field collisionMesh? string
+---@field collisionFidelity? "box"|"hull"|"mesh"|"decomposed"
+---@field collisionPrecision? number
 
 ---Ground shaped by a height map, solid below its surface. Its size starts at [256, 32, 256], or [64, 8, 64] in meters.
 ---@class Terrain: Part
----@field resolution integer Grid points along each side, 2 to 1025. Changing it resamples the ground.
----@field heights number[] resolution² heights above its position, X fastest from the -X -Z corner; empty for level ground.
----@field materials number[] For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, mud, ice; empty if unpainted.
----@field heightMap string A PNG, .r16 or .raw file that gives its heights: black is 0, and white is size.y.
----@field materialMap string A PNG file that paints it: green, yellow, grey, white, red and blue for the six materials.
+---@field resolution integer # Grid points along each side, 2 to 1025. Changing it resamples the ground.
+---@field heights number[] # resolution² heights above its position, X fastest from the -X -Z corner; empty for level ground.
+---@field materials number[] # For each point, 0 for its own material, or 1 to 6 for grass, sand, rock, snow, mud, ice; empty if unpainted.
+---@field heightMap string # A PNG, .r16 or .raw file that gives its heights: black is 0, and white is size.y.
+---@field materialMap string # A PNG file that paints it: green, yellow, grey, white, red and blue for the six materials.
 local TerrainMethods = {}
 
 ---The Y of the ground; nil beyond its border.
@@ -365,238 +692,429 @@ function TerrainMethods:paint(brush) end
 ---@param options? {seed?: integer, hilliness?: number}
 function TerrainMethods:generate(options) end
 
+---@class TerrainProperties: PartProperties
+---@field resolution? integer
+---@field heights? number[]
+---@field materials? number[]
+
 ---Declares the group of its name, which parts join by their collisionGroup.
 ---@class CollisionGroup: Instance
----@field ignores string[] The groups that its parts pass through without a touch. One side is enough, and it may name itself.
+---@field ignores string[] # The groups that its parts pass through without a touch. One side is enough, and it may name itself.
+
+---@class CollisionGroupProperties: InstanceProperties
+---@field ignores? string[]
 
 ---A point and axes on the part that is its parent, for constraints to act at.
 ---@class Attachment: Instance
----@field position Vector3 Its offset from its part's centre, along that part's axes.
----@field orientation number[] Its rotation within its part, as a quaternion.
----@field rotation Vector3 The same in degrees.
----@field axis Vector3 Its own Y in its part's axes. As attachment0 it gives a constraint this axis.
----@field cframe CFrame Position and rotation together.
----@field worldPosition Vector3 Where it is in world space.
----@field worldAxis Vector3 Its axis in world space.
+---@field position Vector3 # Its offset from its part's centre, along that part's axes.
+---@field orientation number[] # Its rotation within its part, as a quaternion.
+---@field rotation Vector3 # The same in degrees.
+---@field axis Vector3 # Its own Y in its part's axes. As attachment0 it gives a constraint this axis.
+---@field cframe CFrame # Position and rotation together.
+---@field worldPosition Vector3 # Where it is in world space.
+---@field worldAxis Vector3 # Its axis in world space.
+
+---@class AttachmentProperties: InstanceProperties
+---@field position? Vector3
+---@field orientation? number[]
+---@field rotation? Vector3
+---@field axis? Vector3
+---@field cframe? CFrame
 
 ---Joins two parts, or moves one.
 ---@class Constraint: Instance
----@field part0 (Part|Character)? The first part. A mover acts on it, and takes its parent if this is not set.
----@field part1 (Part|Character)? The second part.
----@field enabled boolean Off, it does nothing. Breaking turns it off.
----@field active boolean Whether it is enabled, and it and its parts are under workspace.
----@field broke Signal Fires with (). It passed its `breakForce` or `breakTorque`, and is no longer enabled.
+---@field part0 PartOrCharacter # The first part. A mover acts on it, and takes its parent if this is not set.
+---@field part1 PartOrCharacter # The second part.
+---@field enabled boolean # Off, it does nothing. Breaking turns it off.
+---@field active boolean # Whether it is enabled, and it and its parts are under workspace.
+---@field broke Signal.Constraint.broke # It passed its `breakForce` or `breakTorque`, and is no longer enabled.
+
+---@class Signal.Constraint.broke
+---@field connect fun(self, handler: fun()): Connection
+---@field once fun(self, handler: fun()): Connection
+---@field wait fun(self)
+
+---@class ConstraintProperties: InstanceProperties
+---@field part0? (Part|Character)?
+---@field part1? (Part|Character)?
+---@field enabled? boolean
 
 ---A constraint that acts at a point of each part.
 ---@class PivotConstraint: Constraint
----@field pivot0 Vector3 Where it acts on part0: an offset from that part's centre, along its axes.
----@field pivot1 Vector3 The same on part1.
----@field attachment0 Attachment? Stands in for part0, pivot0 and axis.
----@field attachment1 Attachment? Stands in for part1 and pivot1.
+---@field pivot0 Vector3 # Where it acts on part0: an offset from that part's centre, along its axes.
+---@field pivot1 Vector3 # The same on part1.
+---@field attachment0 Attachment # Stands in for part0, pivot0 and axis.
+---@field attachment1 Attachment # Stands in for part1 and pivot1.
+
+---@class PivotConstraintProperties: ConstraintProperties
+---@field pivot0? Vector3
+---@field pivot1? Vector3
+---@field attachment0? Attachment?
+---@field attachment1? Attachment?
 
 ---A constraint that the solver holds. It reports its load, and can break.
 ---@class JointConstraint: PivotConstraint
----@field breakForce number It breaks if its force over a tick passes this; 0 is never.
----@field breakTorque number It breaks if its torque over a tick passes this; 0 is never.
----@field force number The size of the force that it carried in the last tick that it was awake.
----@field torque number The size of the torque that it carried then.
+---@field breakForce number # It breaks if its force over a tick passes this; 0 is never.
+---@field breakTorque number # It breaks if its torque over a tick passes this; 0 is never.
+---@field force number # The size of the force that it carried in the last tick that it was awake.
+---@field torque number # The size of the torque that it carried then.
+
+---@class JointConstraintProperties: PivotConstraintProperties
+---@field breakForce? number
+---@field breakTorque? number
 
 ---Makes two parts one rigid body, as they lie at the set-up.
 ---@class WeldConstraint: Constraint
----@field breakForce number It breaks if its force over a tick passes this; 0 is never.
----@field breakTorque number It breaks if its torque over a tick passes this; 0 is never.
----@field force number The size of the force that it carried in the last tick that it was awake.
----@field torque number The size of the torque that it carried then.
+---@field breakForce number # It breaks if its force over a tick passes this; 0 is never.
+---@field breakTorque number # It breaks if its torque over a tick passes this; 0 is never.
+---@field force number # The size of the force that it carried in the last tick that it was awake.
+---@field torque number # The size of the torque that it carried then.
+
+---@class WeldConstraintProperties: ConstraintProperties
+---@field breakForce? number
+---@field breakTorque? number
 
 ---Lets two parts pass through each other. They still touch.
 ---@class NoCollisionConstraint: Constraint
 
+---@class NoCollisionConstraintProperties: ConstraintProperties
+
 ---Holds two pivots together, and lets part1 turn about one axis.
 ---@class HingeConstraint: JointConstraint
----@field axis Vector3 What it turns about, in part0's axes.
----@field limitsEnabled boolean Keeps its angle between lowerAngle and upperAngle, which may span several turns.
----@field lowerAngle number In degrees.
----@field upperAngle number In degrees.
----@field motorEnabled boolean Turns part1 at angularVelocity.
----@field angularVelocity number The motor's goal, in radians a second.
----@field motorMaxTorque number The most torque that the motor or the servo uses.
----@field servoEnabled boolean Turns part1 to targetAngle and holds it there. It wins over the motor.
----@field targetAngle number The servo's goal, in degrees.
----@field servoSpeed number The fastest that the servo turns, in radians a second.
----@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
----@field frictionTorque number The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
----@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
----@field throttleGain number What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
----@field steerGain number What its seat's full steer to the right adds to the same.
+---@field axis Vector3 # What it turns about, in part0's axes.
+---@field limitsEnabled boolean # Keeps its angle between lowerAngle and upperAngle, which may span several turns.
+---@field lowerAngle number # In degrees.
+---@field upperAngle number # In degrees.
+---@field motorEnabled boolean # Turns part1 at angularVelocity.
+---@field angularVelocity number # The motor's goal, in radians a second.
+---@field motorMaxTorque number # The most torque that the motor or the servo uses.
+---@field servoEnabled boolean # Turns part1 to targetAngle and holds it there. It wins over the motor.
+---@field targetAngle number # The servo's goal, in degrees.
+---@field servoSpeed number # The fastest that the servo turns, in radians a second.
+---@field currentAngle number # Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+---@field frictionTorque number # The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
+---@field seat VehicleSeat # The VehicleSeat whose throttle and steer move the goals of its motors and servos.
+---@field throttleGain number # What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
+---@field steerGain number # What its seat's full steer to the right adds to the same.
+
+---@class HingeConstraintProperties: JointConstraintProperties
+---@field axis? Vector3
+---@field limitsEnabled? boolean
+---@field lowerAngle? number
+---@field upperAngle? number
+---@field motorEnabled? boolean
+---@field angularVelocity? number
+---@field motorMaxTorque? number
+---@field servoEnabled? boolean
+---@field targetAngle? number
+---@field servoSpeed? number
+---@field frictionTorque? number
+---@field seat? VehicleSeat?
+---@field throttleGain? number
+---@field steerGain? number
 
 ---Pulls and pushes two pivots toward its rest length.
 ---@class SpringConstraint: JointConstraint
----@field restLength number The length at which it neither pulls nor pushes.
----@field stiffness number Force for each unit of stretch.
----@field damping number Force for each unit of the speed at which it stretches.
----@field limitsEnabled boolean Keeps its length between minLength and maxLength.
----@field minLength number The shortest that its limits let it be.
----@field maxLength number The longest that its limits let it be.
----@field currentLength number The distance between its pivots.
+---@field restLength number # The length at which it neither pulls nor pushes.
+---@field stiffness number # Force for each unit of stretch.
+---@field damping number # Force for each unit of the speed at which it stretches.
+---@field limitsEnabled boolean # Keeps its length between minLength and maxLength.
+---@field minLength number # The shortest that its limits let it be.
+---@field maxLength number # The longest that its limits let it be.
+---@field currentLength number # The distance between its pivots.
+
+---@class SpringConstraintProperties: JointConstraintProperties
+---@field restLength? number
+---@field stiffness? number
+---@field damping? number
+---@field limitsEnabled? boolean
+---@field minLength? number
+---@field maxLength? number
 
 ---Keeps two pivots within its length of each other.
 ---@class RopeConstraint: JointConstraint
----@field length number The furthest apart that its pivots can get.
----@field currentLength number The distance between its pivots.
+---@field length number # The furthest apart that its pivots can get.
+---@field currentLength number # The distance between its pivots.
+
+---@class RopeConstraintProperties: JointConstraintProperties
+---@field length? number
 
 ---Keeps two pivots a fixed distance apart.
 ---@class RodConstraint: JointConstraint
----@field length number The distance that it keeps. Until it is set, that between its pivots at the set-up.
----@field currentLength number The distance between its pivots.
+---@field length number # The distance that it keeps. Until it is set, that between its pivots at the set-up.
+---@field currentLength number # The distance between its pivots.
+
+---@class RodConstraintProperties: JointConstraintProperties
+---@field length? number
 
 ---Holds two pivots together, and lets part1 turn any way.
 ---@class BallSocketConstraint: JointConstraint
----@field axis Vector3 The middle of its cone, and what it twists about, in part0's axes.
----@field limitsEnabled boolean Keeps part1's swing within a cone.
----@field upperAngle number Degrees from the axis to the cone.
----@field twistLimitsEnabled boolean Keeps its twist between twistLowerAngle and twistUpperAngle.
----@field twistLowerAngle number In degrees.
----@field twistUpperAngle number In degrees.
----@field frictionTorque number The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
----@field currentAngle number Degrees that part1 has swung away from the axis.
+---@field axis Vector3 # The middle of its cone, and what it twists about, in part0's axes.
+---@field limitsEnabled boolean # Keeps part1's swing within a cone.
+---@field upperAngle number # Degrees from the axis to the cone.
+---@field twistLimitsEnabled boolean # Keeps its twist between twistLowerAngle and twistUpperAngle.
+---@field twistLowerAngle number # In degrees.
+---@field twistUpperAngle number # In degrees.
+---@field frictionTorque number # The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
+---@field currentAngle number # Degrees that part1 has swung away from the axis.
+
+---@class BallSocketConstraintProperties: JointConstraintProperties
+---@field axis? Vector3
+---@field limitsEnabled? boolean
+---@field upperAngle? number
+---@field twistLimitsEnabled? boolean
+---@field twistLowerAngle? number
+---@field twistUpperAngle? number
+---@field frictionTorque? number
 
 ---Lets part1 slide along one axis, without turning.
 ---@class PrismaticConstraint: JointConstraint
----@field axis Vector3 What it slides along, in part0's axes.
----@field limitsEnabled boolean Keeps currentLength between lowerLimit and upperLimit.
----@field lowerLimit number A distance along the axis.
----@field upperLimit number A distance along the axis.
----@field motorEnabled boolean Slides part1 at speed.
----@field speed number The motor's goal, in units a second.
----@field motorMaxForce number The most force that the motor or the servo uses.
----@field servoEnabled boolean Slides part1 to targetPosition and holds it there. It wins over the motor.
----@field targetPosition number The servo's goal for currentLength.
----@field servoSpeed number The fastest that the servo slides, in units a second.
----@field currentLength number How far pivot1 is from pivot0 along the axis.
----@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
----@field throttleGain number What its seat's full throttle adds to the servo's targetPosition, or else the motor's speed.
----@field steerGain number What its seat's full steer to the right adds to the same.
+---@field axis Vector3 # What it slides along, in part0's axes.
+---@field limitsEnabled boolean # Keeps currentLength between lowerLimit and upperLimit.
+---@field lowerLimit number # A distance along the axis.
+---@field upperLimit number # A distance along the axis.
+---@field motorEnabled boolean # Slides part1 at speed.
+---@field speed number # The motor's goal, in units a second.
+---@field motorMaxForce number # The most force that the motor or the servo uses.
+---@field servoEnabled boolean # Slides part1 to targetPosition and holds it there. It wins over the motor.
+---@field targetPosition number # The servo's goal for currentLength.
+---@field servoSpeed number # The fastest that the servo slides, in units a second.
+---@field currentLength number # How far pivot1 is from pivot0 along the axis.
+---@field seat VehicleSeat # The VehicleSeat whose throttle and steer move the goals of its motors and servos.
+---@field throttleGain number # What its seat's full throttle adds to the servo's targetPosition, or else the motor's speed.
+---@field steerGain number # What its seat's full steer to the right adds to the same.
+
+---@class PrismaticConstraintProperties: JointConstraintProperties
+---@field axis? Vector3
+---@field limitsEnabled? boolean
+---@field lowerLimit? number
+---@field upperLimit? number
+---@field motorEnabled? boolean
+---@field speed? number
+---@field motorMaxForce? number
+---@field servoEnabled? boolean
+---@field targetPosition? number
+---@field servoSpeed? number
+---@field seat? VehicleSeat?
+---@field throttleGain? number
+---@field steerGain? number
 
 ---Lets part1 slide and spin, each with its own limits, motor and servo.
 ---@class CylindricalConstraint: JointConstraint
----@field axis Vector3 What it slides along, in part0's axes.
----@field spinAxis Vector3 What it spins about, in part0's axes: zeros for the axis itself, or a direction across it, as a sprung wheel's axle.
----@field limitsEnabled boolean Keeps currentLength between lowerLimit and upperLimit.
----@field lowerLimit number A distance along the axis.
----@field upperLimit number A distance along the axis.
----@field motorEnabled boolean Slides part1 at speed.
----@field speed number The motor's goal, in units a second.
----@field motorMaxForce number The most force that the motor or the servo uses.
----@field servoEnabled boolean Slides part1 to targetPosition and holds it there. It wins over the motor.
----@field targetPosition number The servo's goal for currentLength.
----@field servoSpeed number The fastest that the servo slides, in units a second.
----@field currentLength number How far pivot1 is from pivot0 along the axis.
----@field angularLimitsEnabled boolean Keeps its angle between lowerAngle and upperAngle, which may span several turns.
----@field lowerAngle number In degrees.
----@field upperAngle number In degrees.
----@field angularMotorEnabled boolean Turns part1 at angularVelocity.
----@field angularVelocity number The motor's goal, in radians a second.
----@field motorMaxTorque number The most torque that the motor or the servo uses.
----@field angularServoEnabled boolean Turns part1 to targetAngle and holds it there. It wins over the motor.
----@field targetAngle number The servo's goal, in degrees.
----@field angularServoSpeed number The fastest that the servo turns, in radians a second.
----@field currentAngle number Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
----@field seat VehicleSeat? The VehicleSeat whose throttle and steer move the goals of its motors and servos.
----@field throttleGain number What its seat's full throttle adds to the servo's targetPosition, or else the motor's speed.
----@field steerGain number What its seat's full steer to the right adds to the same.
----@field angularThrottleGain number What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
----@field angularSteerGain number What its seat's full steer to the right adds to the same.
+---@field axis Vector3 # What it slides along, in part0's axes.
+---@field spinAxis Vector3 # What it spins about, in part0's axes: zeros for the axis itself, or a direction across it, as a sprung wheel's axle.
+---@field limitsEnabled boolean # Keeps currentLength between lowerLimit and upperLimit.
+---@field lowerLimit number # A distance along the axis.
+---@field upperLimit number # A distance along the axis.
+---@field motorEnabled boolean # Slides part1 at speed.
+---@field speed number # The motor's goal, in units a second.
+---@field motorMaxForce number # The most force that the motor or the servo uses.
+---@field servoEnabled boolean # Slides part1 to targetPosition and holds it there. It wins over the motor.
+---@field targetPosition number # The servo's goal for currentLength.
+---@field servoSpeed number # The fastest that the servo slides, in units a second.
+---@field currentLength number # How far pivot1 is from pivot0 along the axis.
+---@field angularLimitsEnabled boolean # Keeps its angle between lowerAngle and upperAngle, which may span several turns.
+---@field lowerAngle number # In degrees.
+---@field upperAngle number # In degrees.
+---@field angularMotorEnabled boolean # Turns part1 at angularVelocity.
+---@field angularVelocity number # The motor's goal, in radians a second.
+---@field motorMaxTorque number # The most torque that the motor or the servo uses.
+---@field angularServoEnabled boolean # Turns part1 to targetAngle and holds it there. It wins over the motor.
+---@field targetAngle number # The servo's goal, in degrees.
+---@field angularServoSpeed number # The fastest that the servo turns, in radians a second.
+---@field currentAngle number # Degrees that part1 has turned counter-clockwise since the set-up, counted on past a whole turn.
+---@field seat VehicleSeat # The VehicleSeat whose throttle and steer move the goals of its motors and servos.
+---@field throttleGain number # What its seat's full throttle adds to the servo's targetPosition, or else the motor's speed.
+---@field steerGain number # What its seat's full steer to the right adds to the same.
+---@field angularThrottleGain number # What its seat's full throttle adds to the servo's targetAngle, or else the motor's angularVelocity.
+---@field angularSteerGain number # What its seat's full steer to the right adds to the same.
+
+---@class CylindricalConstraintProperties: JointConstraintProperties
+---@field axis? Vector3
+---@field spinAxis? Vector3
+---@field limitsEnabled? boolean
+---@field lowerLimit? number
+---@field upperLimit? number
+---@field motorEnabled? boolean
+---@field speed? number
+---@field motorMaxForce? number
+---@field servoEnabled? boolean
+---@field targetPosition? number
+---@field servoSpeed? number
+---@field angularLimitsEnabled? boolean
+---@field lowerAngle? number
+---@field upperAngle? number
+---@field angularMotorEnabled? boolean
+---@field angularVelocity? number
+---@field motorMaxTorque? number
+---@field angularServoEnabled? boolean
+---@field targetAngle? number
+---@field angularServoSpeed? number
+---@field seat? VehicleSeat?
+---@field throttleGain? number
+---@field steerGain? number
+---@field angularThrottleGain? number
+---@field angularSteerGain? number
 
 ---Holds two pivots together, lets the shafts bend, and passes spin from one to the other.
 ---@class UniversalConstraint: JointConstraint
----@field axis Vector3 The line of both shafts at the set-up, in part0's axes.
----@field limitsEnabled boolean Keeps the bend within maxAngle.
----@field maxAngle number In degrees.
----@field frictionTorque number The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
----@field currentAngle number Degrees that part1 has swung away from the axis.
+---@field axis Vector3 # The line of both shafts at the set-up, in part0's axes.
+---@field limitsEnabled boolean # Keeps the bend within maxAngle.
+---@field maxAngle number # In degrees.
+---@field frictionTorque number # The torque that it takes to turn it. With -1: a little if it has limits and both parts are loose.
+---@field currentAngle number # Degrees that part1 has swung away from the axis.
+
+---@class UniversalConstraintProperties: JointConstraintProperties
+---@field axis? Vector3
+---@field limitsEnabled? boolean
+---@field maxAngle? number
+---@field frictionTorque? number
 
 ---Holds two bodies as one: attachment on attachment, pivot on pivot, or without either as they lie.
 ---@class RigidConstraint: JointConstraint
 
+---@class RigidConstraintProperties: JointConstraintProperties
+
 ---Holds the velocity of part0's assembly at its centre of mass, relative to part1 if there is one.
 ---@class LinearVelocity: JointConstraint
----@field velocityConstraintMode "vector"|"plane"|"line" Whether it holds all of the velocity, that in a plane, or that along a line.
----@field vectorVelocity Vector3 The goal in vector mode.
----@field primaryTangentAxis Vector3 The plane's first axis.
----@field secondaryTangentAxis Vector3 The plane's second axis.
----@field planeVelocity Vector3 The goal in plane mode: x along the first axis and y along the second.
----@field lineDirection Vector3 The line's direction.
----@field lineVelocity number The goal in line mode.
----@field maxForce number The most force that it uses.
----@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
----@field reactionForceEnabled boolean Whether part1 feels the opposite force.
+---@field velocityConstraintMode "vector"|"plane"|"line" # Whether it holds all of the velocity, that in a plane, or that along a line.
+---@field vectorVelocity Vector3 # The goal in vector mode.
+---@field primaryTangentAxis Vector3 # The plane's first axis.
+---@field secondaryTangentAxis Vector3 # The plane's second axis.
+---@field planeVelocity Vector3 # The goal in plane mode: x along the first axis and y along the second.
+---@field lineDirection Vector3 # The line's direction.
+---@field lineVelocity number # The goal in line mode.
+---@field maxForce number # The most force that it uses.
+---@field relativeTo "world"|"attachment0"|"attachment1" # Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field reactionForceEnabled boolean # Whether part1 feels the opposite force.
+
+---@class LinearVelocityProperties: JointConstraintProperties
+---@field velocityConstraintMode? "vector"|"plane"|"line"
+---@field vectorVelocity? Vector3
+---@field primaryTangentAxis? Vector3
+---@field secondaryTangentAxis? Vector3
+---@field planeVelocity? Vector3
+---@field lineDirection? Vector3
+---@field lineVelocity? number
+---@field maxForce? number
+---@field relativeTo? "world"|"attachment0"|"attachment1"
+---@field reactionForceEnabled? boolean
 
 ---Holds the spin of part0's assembly, relative to part1 if there is one.
 ---@class AngularVelocity: JointConstraint
----@field angularVelocity Vector3 The goal, in radians a second.
----@field maxTorque number The most torque that it uses.
----@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
----@field reactionTorqueEnabled boolean Whether part1 feels the opposite torque.
+---@field angularVelocity Vector3 # The goal, in radians a second.
+---@field maxTorque number # The most torque that it uses.
+---@field relativeTo "world"|"attachment0"|"attachment1" # Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field reactionTorqueEnabled boolean # Whether part1 feels the opposite torque.
+
+---@class AngularVelocityProperties: JointConstraintProperties
+---@field angularVelocity? Vector3
+---@field maxTorque? number
+---@field relativeTo? "world"|"attachment0"|"attachment1"
+---@field reactionTorqueEnabled? boolean
 
 ---Draws pivot0 to a fixed position, or to pivot1 on part1.
 ---@class AlignPosition: JointConstraint
----@field position Vector3 The goal in world space, unless there is a part1.
----@field responsiveness number Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds).
----@field maxForce number The most force that it uses.
----@field maxVelocity number The fastest that it closes the gap.
----@field applyAtCenterOfMass boolean Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
----@field reactionForceEnabled boolean Whether part1 feels the opposite force.
+---@field position Vector3 # The goal in world space, unless there is a part1.
+---@field responsiveness number # Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds).
+---@field maxForce number # The most force that it uses.
+---@field maxVelocity number # The fastest that it closes the gap.
+---@field applyAtCenterOfMass boolean # Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+---@field reactionForceEnabled boolean # Whether part1 feels the opposite force.
+
+---@class AlignPositionProperties: JointConstraintProperties
+---@field position? Vector3
+---@field responsiveness? number
+---@field maxForce? number
+---@field maxVelocity? number
+---@field applyAtCenterOfMass? boolean
+---@field reactionForceEnabled? boolean
 
 ---Turns part0 to a fixed goal, as part1 is turned, or to look at a point.
 ---@class AlignOrientation: JointConstraint
----@field alignType "allAxes"|"primaryAxisParallel"|"primaryAxisLookAt" Whether it matches the goal whole, matches only its primary axis, or points that axis at a target.
----@field orientation number[] The goal as a quaternion, unless there is a part1.
----@field rotation Vector3 The same goal in degrees, as a Part's rotation.
----@field primaryAxis Vector3 In the axes of part0, or of attachment0.
----@field lookAtPosition Vector3 The target in world space, unless there is a part1.
----@field responsiveness number Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds).
----@field maxTorque number The most torque that it uses.
----@field maxAngularVelocity number The fastest that it turns, in radians a second.
----@field reactionTorqueEnabled boolean Whether part1 feels the opposite torque.
+---@field alignType "allAxes"|"primaryAxisParallel"|"primaryAxisLookAt" # Whether it matches the goal whole, matches only its primary axis, or points that axis at a target.
+---@field orientation number[] # The goal as a quaternion, unless there is a part1.
+---@field rotation Vector3 # The same goal in degrees, as a Part's rotation.
+---@field primaryAxis Vector3 # In the axes of part0, or of attachment0.
+---@field lookAtPosition Vector3 # The target in world space, unless there is a part1.
+---@field responsiveness number # Its speed for each unit still to go, so the gap shrinks as e^(-responsiveness × seconds).
+---@field maxTorque number # The most torque that it uses.
+---@field maxAngularVelocity number # The fastest that it turns, in radians a second.
+---@field reactionTorqueEnabled boolean # Whether part1 feels the opposite torque.
+
+---@class AlignOrientationProperties: JointConstraintProperties
+---@field alignType? "allAxes"|"primaryAxisParallel"|"primaryAxisLookAt"
+---@field orientation? number[]
+---@field rotation? Vector3
+---@field primaryAxis? Vector3
+---@field lookAtPosition? Vector3
+---@field responsiveness? number
+---@field maxTorque? number
+---@field maxAngularVelocity? number
+---@field reactionTorqueEnabled? boolean
 
 ---Pushes part0 with a steady force.
 ---@class VectorForce: PivotConstraint
----@field force Vector3 What it applies.
----@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
----@field applyAtCenterOfMass boolean Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+---@field force Vector3 # What it applies.
+---@field relativeTo "world"|"attachment0"|"attachment1" # Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field applyAtCenterOfMass boolean # Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+
+---@class VectorForceProperties: PivotConstraintProperties
+---@field force? Vector3
+---@field relativeTo? "world"|"attachment0"|"attachment1"
+---@field applyAtCenterOfMass? boolean
 
 ---Pulls pivot0 toward pivot1.
 ---@class LineForce: PivotConstraint
----@field magnitude number The size of its pull; below 0 it pushes.
----@field inverseSquareLaw boolean Divides the force by the square of the distance.
----@field maxForce number The most force that it uses.
----@field applyAtCenterOfMass boolean Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
----@field reactionForceEnabled boolean Whether part1 feels the opposite force.
+---@field magnitude number # The size of its pull; below 0 it pushes.
+---@field inverseSquareLaw boolean # Divides the force by the square of the distance.
+---@field maxForce number # The most force that it uses.
+---@field applyAtCenterOfMass boolean # Acts at the centre of mass of part0's assembly, not at pivot0, and so turns nothing.
+---@field reactionForceEnabled boolean # Whether part1 feels the opposite force.
+
+---@class LineForceProperties: PivotConstraintProperties
+---@field magnitude? number
+---@field inverseSquareLaw? boolean
+---@field maxForce? number
+---@field applyAtCenterOfMass? boolean
+---@field reactionForceEnabled? boolean
 
 ---Turns part0 with a steady torque.
 ---@class Torque: PivotConstraint
----@field torque Vector3 What it applies.
----@field relativeTo "world"|"attachment0"|"attachment1" Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+---@field torque Vector3 # What it applies.
+---@field relativeTo "world"|"attachment0"|"attachment1" # Whose axes its vectors are in. Without that attachment, those of part0 or part1.
+
+---@class TorqueProperties: PivotConstraintProperties
+---@field torque? Vector3
+---@field relativeTo? "world"|"attachment0"|"attachment1"
 
 ---Holds Lua code.
 ---@class LuaSource: Instance
----@field file string The Lua file, relative to the world file and inside its folder.
----@field source string The Lua text, in place of `file`. Writing it starts the script again.
+---@field file string # The Lua file, relative to the world file and inside its folder.
+---@field source string # The Lua text, in place of `file`. Writing it starts the script again.
+
+---@class LuaSourceProperties: InstanceProperties
+---@field source? string
 
 ---Runs while it is under `workspace`.
 ---@class Script: LuaSource
----@field enabled boolean Turning it off ends the script; turning it on starts it from the top.
+---@field enabled boolean # Turning it off ends the script; turning it on starts it from the top.
+
+---@class ScriptProperties: LuaSourceProperties
+---@field enabled? boolean
 
 ---Runs once, at the first `require`, and gives every script the value that it returns. Clients get it, source and all, only if it is `shared`; it then starts by itself.
 ---@class ModuleScript: LuaSource
 
+---@class ModuleScriptProperties: LuaSourceProperties
+
 ---Carries messages between scripts and the clients that can see it.
 ---@class RemoteEvent: Instance
----@field reliable boolean On, every message arrives once, in order with changes to the tree. Off, one may be lost.
----@field received Signal Fires with (player: Player, ...: any). A player's client sent these values. Trust none of them. A LocalScript gets the server's, with no player.
+---@field reliable boolean # On, every message arrives once, in order with changes to the tree. Off, one may be lost.
+---@field received Signal.RemoteEvent.received # A player's client sent these values. Trust none of them.
 local RemoteEventMethods = {}
 
----To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and tables of these. A LocalScript gives no player, and sends to the server.
+---To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and tables of these.
 ---@param player Player
 ---@param ... any
 function RemoteEventMethods:send(player, ...) end
@@ -605,14 +1123,22 @@ function RemoteEventMethods:send(player, ...) end
 ---@param ... any
 function RemoteEventMethods:broadcast(...) end
 
+---@class Signal.RemoteEvent.received
+---@field connect fun(self, handler: fun(player: Player, ...: any)): Connection
+---@field once fun(self, handler: fun(player: Player, ...: any)): Connection
+---@field wait fun(self): Player, ...
+
+---@class RemoteEventProperties: InstanceProperties
+---@field reliable? boolean
+
 ---Holds a Player for everyone who is playing.
 ---@class Players: Instance
----@field sharedAttributes string[] The names of those attributes of each Player that every client is sent.
----@field localPlayer Player In a LocalScript: whose device this is.
----@field joining Signal Fires with (request: JoinRequest). Someone asks to join, and has been sent nothing. They get in once every handler has ended without refusing or failing.
----@field spawned Signal Fires with (player: Player). They have a new character.
----@field playerAdded Signal Fires with (player: Player). Someone has joined.
----@field playerRemoving Signal Fires with (player: Player). Someone is leaving; the Player is destroyed right after.
+---@field sharedAttributes string[] # The names of those attributes of each Player that every client is sent.
+---@field localPlayer Player # In a LocalScript: whose device this is.
+---@field joining Signal.Players.joining # Someone asks to join, and has been sent nothing. They get in once every handler has ended without refusing or failing.
+---@field spawned Signal.Players.spawned # They have a new character.
+---@field playerAdded Signal.Players.playerAdded # Someone has joined.
+---@field playerRemoving Signal.Players.playerRemoving # Someone is leaving; the Player is destroyed right after.
 local PlayersMethods = {}
 
 ---In the order that they joined in.
@@ -628,9 +1154,9 @@ function PlayersMethods:getTeams() end
 ---@return Player?
 function PlayersMethods:getPlayerFromCharacter(character) end
 
----Drops and refuses that user on every server of the database, and sleeps until that is stored. Options: `seconds`, or else for ever; `reason`.
+---Drops and refuses that user on every server of the database, and sleeps until that is stored. Without `seconds` it is for ever.
 ---@param userId integer
----@param options? table
+---@param options? {seconds?: number, reason?: string}
 function PlayersMethods:ban(userId, options) end
 
 ---Sleeps until that is stored. Returns whether they were banned.
@@ -638,23 +1164,46 @@ function PlayersMethods:ban(userId, options) end
 ---@return boolean
 function PlayersMethods:unban(userId) end
 
+---@class Signal.Players.joining
+---@field connect fun(self, handler: fun(request: JoinRequest)): Connection
+---@field once fun(self, handler: fun(request: JoinRequest)): Connection
+---@field wait fun(self): JoinRequest
+
+---@class Signal.Players.spawned
+---@field connect fun(self, handler: fun(player: Player)): Connection
+---@field once fun(self, handler: fun(player: Player)): Connection
+---@field wait fun(self): Player
+
+---@class Signal.Players.playerAdded
+---@field connect fun(self, handler: fun(player: Player)): Connection
+---@field once fun(self, handler: fun(player: Player)): Connection
+---@field wait fun(self): Player
+
+---@class Signal.Players.playerRemoving
+---@field connect fun(self, handler: fun(player: Player)): Connection
+---@field once fun(self, handler: fun(player: Player)): Connection
+---@field wait fun(self): Player
+
+---@class PlayersProperties: InstanceProperties
+---@field sharedAttributes? string[]
+
 ---Someone who has joined to play. It is destroyed when they leave.
 ---@class Player: Instance
----@field userId integer Tells players apart, whatever their names. Without a token it is negative, and unless they are a guest, new at each join.
----@field character Character? Nil without one. Each respawn makes a new one.
----@field team Team? Nil without one. It decides where they next spawn.
----@field respawnLocation Part? The part that they respawn on, in place of the next SpawnLocation.
----@field ping number Their round trip in seconds.
----@field look Vector3 The unit direction that they look in.
----@field cameraPosition Vector3 Where their client says that its camera is, which may be anywhere; without one, their character's centre.
----@field fieldOfView number Their camera's, in degrees from bottom to top; 0 until their client tells of it.
----@field viewportSize Vector3 The width and height of their view in pixels, as X and Y.
----@field backpack Backpack The Tools that they have and do not hold. Each spawn empties it.
----@field data table What they keep from one visit to the next. It is saved by itself.
----@field keepsData boolean Whether their data is stored: they have a token, or are a guest.
----@field claims table A copy of those in their token; empty without any.
----@field actionBegan Signal Fires with (name: string). The action left 0.
----@field actionEnded Signal Fires with (name: string). It returned to 0.
+---@field userId integer # Tells players apart, whatever their names. Without a token it is negative, and unless they are a guest, new at each join.
+---@field character Character # Nil without one. Each respawn makes a new one.
+---@field team Team # Nil without one. It decides where they next spawn.
+---@field respawnLocation Part # The part that they respawn on, in place of the next SpawnLocation.
+---@field ping number # Their round trip in seconds.
+---@field look Vector3 # The unit direction that they look in.
+---@field cameraPosition Vector3 # Where their client says that its camera is, which may be anywhere; without one, their character's centre.
+---@field fieldOfView number # Their camera's, in degrees from bottom to top; 0 until their client tells of it.
+---@field viewportSize Vector3 # The width and height of their view in pixels, as X and Y.
+---@field backpack Backpack # The Tools that they have and do not hold. Each spawn empties it.
+---@field data table # What they keep from one visit to the next. It is saved by itself.
+---@field keepsData boolean # Whether their data is stored: they have a token, or are a guest.
+---@field claims table # A copy of those in their token; empty without any.
+---@field actionBegan Signal.Player.actionBegan # The action left 0.
+---@field actionEnded Signal.Player.actionEnded # It returned to 0.
 local PlayerMethods = {}
 
 ---0 if it is not held; 1 for a button; -1 to 1 for an axis.
@@ -668,7 +1217,7 @@ function PlayerMethods:getAction(name) end
 function PlayerMethods:saveData(...) end
 
 ---They leave at the end of the tick, and join that server once their data is released. A table gives its `game` and `web` addresses.
----@param address string|table
+---@param address string|{game?: string, web?: string}
 ---@param token? string
 function PlayerMethods:sendTo(address, token) end
 
@@ -680,80 +1229,135 @@ function PlayerMethods:respawn() end
 ---@param reason? string
 function PlayerMethods:kick(reason) end
 
+---@class Signal.Player.actionBegan
+---@field connect fun(self, handler: fun(name: string)): Connection
+---@field once fun(self, handler: fun(name: string)): Connection
+---@field wait fun(self): string
+
+---@class Signal.Player.actionEnded
+---@field connect fun(self, handler: fun(name: string)): Connection
+---@field once fun(self, handler: fun(name: string)): Connection
+---@field wait fun(self): string
+
+---@class PlayerProperties: InstanceProperties
+---@field team? Team?
+---@field respawnLocation? Part?
+
 ---How a character moves and lives.
 ---@class CharacterSettings: Instance
----@field height number Of its capsule, both ends included.
----@field radius number Of its capsule; at most half the height counts.
----@field mass number What it weighs on loose parts, and meets blows with. With 0, loose parts pass through it.
----@field walkSpeed number Measured level, also on a slope.
----@field jumpPower number Its speed at take-off.
----@field gravityScale number Multiplies gravity.
----@field sprintMultiplier number Of its speed while sprinting.
----@field sneakMultiplier number Of its speed while sneaking.
----@field stepHeight number The highest ledge that it walks up or down.
----@field slopeLimit number The steepest slope that it stands on, in degrees.
----@field coyoteTime number Seconds after leaving the ground in which it can still jump.
----@field jumpBuffer number Seconds for which a jump waits for the ground.
----@field groundAcceleration number How fast it gains speed on foot, and changes it swimming or flying.
----@field groundDeceleration number How fast it loses speed on foot.
----@field airSpeed number The level speed that steering in the air can reach.
----@field airAcceleration number How fast it steers in the air.
----@field airDrag number The share left after a second in the air of level speed that it does not steer for.
----@field fallDrag number The share of its falling speed left after a second.
----@field climbSpeed number On a `climbable` part.
----@field swimSpeed number In a `water` part.
----@field flySpeed number In the state flying.
----@field pushForce number On loose parts in its way; 0 is off.
----@field followSlopes boolean It stays on the ground down slopes and steps.
----@field autoRotate boolean It turns to face the way it goes.
----@field collideWithCharacters boolean Two characters block each other if either has this.
----@field collisionGroup string As a Part's.
----@field collisionLayers integer As a Part's.
----@field collisionMask integer As a Part's.
----@field movement "server"|"client" Who moves a player's character. With `client`, the server checks each position that the client reports.
----@field maxHealth number The most health that it can have.
----@field health number At 0 it dies, and then stays at 0. No ForceField stops a write.
----@field healthRegen number Health that it gains each second.
----@field respawnTime number Seconds from its death until its player gets a new one.
----@field rigged boolean It has animated limbs, which rays and casts hit in place of its capsule.
----@field rigTemplate Model? A Model of parts and Motor6Ds that gives it its limbs. Nil is the default rig.
+---@field height number # Of its capsule, both ends included.
+---@field radius number # Of its capsule; at most half the height counts.
+---@field mass number # What it weighs on loose parts, and meets blows with. With 0, loose parts pass through it.
+---@field walkSpeed number # Measured level, also on a slope.
+---@field jumpPower number # Its speed at take-off.
+---@field gravityScale number # Multiplies gravity.
+---@field sprintMultiplier number # Of its speed while sprinting.
+---@field sneakMultiplier number # Of its speed while sneaking.
+---@field stepHeight number # The highest ledge that it walks up or down.
+---@field slopeLimit number # The steepest slope that it stands on, in degrees.
+---@field coyoteTime number # Seconds after leaving the ground in which it can still jump.
+---@field jumpBuffer number # Seconds for which a jump waits for the ground.
+---@field groundAcceleration number # How fast it gains speed on foot, and changes it swimming or flying.
+---@field groundDeceleration number # How fast it loses speed on foot.
+---@field airSpeed number # The level speed that steering in the air can reach.
+---@field airAcceleration number # How fast it steers in the air.
+---@field airDrag number # The share left after a second in the air of level speed that it does not steer for.
+---@field fallDrag number # The share of its falling speed left after a second.
+---@field climbSpeed number # On a `climbable` part.
+---@field swimSpeed number # In a `water` part.
+---@field flySpeed number # In the state flying.
+---@field pushForce number # On loose parts in its way; 0 is off.
+---@field followSlopes boolean # It stays on the ground down slopes and steps.
+---@field autoRotate boolean # It turns to face the way it goes.
+---@field collideWithCharacters boolean # Two characters block each other if either has this.
+---@field collisionGroup string # As a Part's.
+---@field collisionLayers integer # As a Part's.
+---@field collisionMask integer # As a Part's.
+---@field movement "server"|"client" # Who moves a player's character. With `client`, the server checks each position that the client reports.
+---@field maxHealth number # The most health that it can have.
+---@field health number # At 0 it dies, and then stays at 0. No ForceField stops a write.
+---@field healthRegen number # Health that it gains each second.
+---@field respawnTime number # Seconds from its death until its player gets a new one.
+---@field rigged boolean # It has animated limbs, which rays and casts hit in place of its capsule.
+---@field rigTemplate Model # A Model of parts and Motor6Ds that gives it its limbs. Nil is the default rig.
+
+---@class CharacterSettingsProperties: InstanceProperties
+---@field height? number
+---@field radius? number
+---@field mass? number
+---@field walkSpeed? number
+---@field jumpPower? number
+---@field gravityScale? number
+---@field sprintMultiplier? number
+---@field sneakMultiplier? number
+---@field stepHeight? number
+---@field slopeLimit? number
+---@field coyoteTime? number
+---@field jumpBuffer? number
+---@field groundAcceleration? number
+---@field groundDeceleration? number
+---@field airSpeed? number
+---@field airAcceleration? number
+---@field airDrag? number
+---@field fallDrag? number
+---@field climbSpeed? number
+---@field swimSpeed? number
+---@field flySpeed? number
+---@field pushForce? number
+---@field followSlopes? boolean
+---@field autoRotate? boolean
+---@field collideWithCharacters? boolean
+---@field collisionGroup? string
+---@field collisionLayers? integer
+---@field collisionMask? integer
+---@field movement? "server"|"client"
+---@field maxHealth? number
+---@field health? number
+---@field healthRegen? number
+---@field respawnTime? number
+---@field rigged? boolean
+---@field rigTemplate? Model?
 
 ---What each new character starts with: `starterPlayer` in a world file.
 ---@class StarterPlayer: CharacterSettings
----@field autoSpawn boolean Off, a player gets a character only from `respawn`.
----@field starterPack Instance? At each spawn, the player's backpack gets a copy of each child of this.
+---@field autoSpawn boolean # Off, a player gets a character only from `respawn`.
+---@field starterPack AnyInstance # At each spawn, the player's backpack gets a copy of each child of this.
+
+---@class StarterPlayerProperties: CharacterSettingsProperties
+---@field autoSpawn? boolean
+---@field starterPack? Instance?
 
 ---An upright capsule that walks, steered by a player or a script. It is no Part.
 ---@class Character: CharacterSettings
----@field position Vector3 The centre of its capsule. A write teleports it.
----@field facing Vector3 The level direction that it faces.
----@field cframe CFrame Position and facing together.
----@field velocity Vector3 In world space, with that of what carries it.
----@field grounded boolean It stands on something.
----@field state "standing"|"running"|"jumping"|"falling"|"climbing"|"swimming"|"flying"|"seated"|"platformStanding"|"dead" What it is doing.
----@field mode string For clients to animate: its state, but onFoot for the first four, which its motion shows.
----@field moveDirection Vector3 Where it is being steered, up to length 1.
----@field floorPart Part? What it stands on.
----@field floorMaterial string The material that it stands on, or air.
----@field seatPart Seat? What it sits on.
----@field sit boolean It is seated. Writing false stands it up, and true sits it down where it is.
----@field platformStand boolean It takes no input, but still falls and is carried.
----@field jump boolean Writing true presses jump for the next tick.
----@field userId integer Its player's, or 0.
----@field gait "idle"|"walk"|"run"|"jump"|"fall"|"climb"|"swim"|"sit"|"dead" The default track that its rig plays. It stays idle unless it is `rigged`.
----@field tool Tool? The Tool that it holds.
----@field ragdollBody Ragdoll? The Model of its loose limbs, from `ragdoll` until `getUp`.
----@field animator Animator Plays tracks on its rig. The server makes it when first asked.
----@field died Signal Fires with (). Its health reached 0.
----@field damaged Signal Fires with (amount: number). `takeDamage` hurt it.
----@field freeFalling Signal Fires with (active: boolean). It began or ceased to fall.
----@field seated Signal Fires with (active: boolean). It sat down or stood up.
----@field stateChanged Signal Fires with (state: string, previous: string). It entered another state.
----@field arrived Signal Fires with (reached: boolean, reason: string?). It got there or gave up: `moveTo` after 3 s without getting nearer, and `walkTo` or `follow` for the reason `noWay`, `stuck`, `lost` or `dead`.
----@field pulledBack Signal Fires with (reason: string, claimed: Vector3). Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back.
----@field impact Signal Fires with (impact: Impact). A loose part struck it.
----@field touched Signal Fires with (other: Part|Character). It began to touch a part or another character.
----@field touchEnded Signal Fires with (other: Part|Character). That touch ended.
+---@field position Vector3 # The centre of its capsule. A write teleports it.
+---@field facing Vector3 # The level direction that it faces.
+---@field cframe CFrame # Position and facing together.
+---@field velocity Vector3 # In world space, with that of what carries it.
+---@field grounded boolean # It stands on something.
+---@field state "standing"|"running"|"jumping"|"falling"|"climbing"|"swimming"|"flying"|"seated"|"platformStanding"|"dead" # What it is doing.
+---@field mode string # For clients to animate: its state, but onFoot for the first four, which its motion shows.
+---@field moveDirection Vector3 # Where it is being steered, up to length 1.
+---@field floorPart Part # What it stands on.
+---@field floorMaterial string # The material that it stands on, or air.
+---@field seatPart Seat # What it sits on.
+---@field sit boolean # It is seated. Writing false stands it up, and true sits it down where it is.
+---@field platformStand boolean # It takes no input, but still falls and is carried.
+---@field jump boolean # Writing true presses jump for the next tick.
+---@field userId integer # Its player's, or 0.
+---@field gait "idle"|"walk"|"run"|"jump"|"fall"|"climb"|"swim"|"sit"|"dead" # The default track that its rig plays. It stays idle unless it is `rigged`.
+---@field tool Tool # The Tool that it holds.
+---@field ragdollBody Ragdoll # The Model of its loose limbs, from `ragdoll` until `getUp`.
+---@field animator Animator # Plays tracks on its rig. The server makes it when first asked.
+---@field died Signal.Character.died # Its health reached 0.
+---@field damaged Signal.Character.damaged # `takeDamage` hurt it.
+---@field freeFalling Signal.Character.freeFalling # It began or ceased to fall.
+---@field seated Signal.Character.seated # It sat down or stood up.
+---@field stateChanged Signal.Character.stateChanged # It entered another state.
+---@field arrived Signal.Character.arrived # It got there or gave up: `moveTo` after 3 s without getting nearer, and `walkTo` or `follow` for the reason `noWay`, `stuck`, `lost` or `dead`.
+---@field pulledBack Signal.Character.pulledBack # Its client reported a position that `speed`, `flight` or a `wall` rules out, and it was put back.
+---@field impact Signal.Character.impact # A loose part struck it.
+---@field touched Signal.Character.touched # It began to touch a part or another character.
+---@field touchEnded Signal.Character.touchEnded # That touch ended.
 local CharacterMethods = {}
 
 ---Puts its centre there, at rest.
@@ -829,16 +1433,79 @@ function CharacterMethods:ragdoll() end
 ---Ends that, and stands it where it lay.
 function CharacterMethods:getUp() end
 
+---@class Signal.Character.died
+---@field connect fun(self, handler: fun()): Connection
+---@field once fun(self, handler: fun()): Connection
+---@field wait fun(self)
+
+---@class Signal.Character.damaged
+---@field connect fun(self, handler: fun(amount: number)): Connection
+---@field once fun(self, handler: fun(amount: number)): Connection
+---@field wait fun(self): number
+
+---@class Signal.Character.freeFalling
+---@field connect fun(self, handler: fun(active: boolean)): Connection
+---@field once fun(self, handler: fun(active: boolean)): Connection
+---@field wait fun(self): boolean
+
+---@class Signal.Character.seated
+---@field connect fun(self, handler: fun(active: boolean)): Connection
+---@field once fun(self, handler: fun(active: boolean)): Connection
+---@field wait fun(self): boolean
+
+---@class Signal.Character.stateChanged
+---@field connect fun(self, handler: fun(state: string, previous: string)): Connection
+---@field once fun(self, handler: fun(state: string, previous: string)): Connection
+---@field wait fun(self): string, string
+
+---@class Signal.Character.arrived
+---@field connect fun(self, handler: fun(reached: boolean, reason: string?)): Connection
+---@field once fun(self, handler: fun(reached: boolean, reason: string?)): Connection
+---@field wait fun(self): boolean, string?
+
+---@class Signal.Character.pulledBack
+---@field connect fun(self, handler: fun(reason: string, claimed: Vector3)): Connection
+---@field once fun(self, handler: fun(reason: string, claimed: Vector3)): Connection
+---@field wait fun(self): string, Vector3
+
+---@class Signal.Character.impact
+---@field connect fun(self, handler: fun(impact: Impact)): Connection
+---@field once fun(self, handler: fun(impact: Impact)): Connection
+---@field wait fun(self): Impact
+
+---@class Signal.Character.touched
+---@field connect fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field once fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field wait fun(self): PartOrCharacter
+
+---@class Signal.Character.touchEnded
+---@field connect fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field once fun(self, handler: fun(other: PartOrCharacter)): Connection
+---@field wait fun(self): PartOrCharacter
+
+---@class CharacterProperties: CharacterSettingsProperties
+---@field position? Vector3
+---@field facing? Vector3
+---@field cframe? CFrame
+---@field velocity? Vector3
+---@field sit? boolean
+---@field platformStand? boolean
+---@field jump? boolean
+
 ---As a child of a Character, it blocks `takeDamage`.
 ---@class ForceField: Instance
+
+---@class ForceFieldProperties: InstanceProperties
 
 ---A character's loose limbs, until it gets up. Clones and saves leave it out, and have the character standing.
 ---@class Ragdoll: Model
 
+---@class RagdollProperties: ModelProperties
+
 ---A character that touches it sits on its top, facing its -Z.
 ---@class Seat: Part
----@field disabled boolean Nobody can sit on it, and whoever does stands up.
----@field occupant Character? Who sits on it.
+---@field disabled boolean # Nobody can sit on it, and whoever does stands up.
+---@field occupant Character # Who sits on it.
 local SeatMethods = {}
 
 ---Seats it, and frees any seat that it had. False unless this one is free and enabled, and the character alive and allowed to sit.
@@ -846,55 +1513,103 @@ local SeatMethods = {}
 ---@return boolean
 function SeatMethods:sit(character) end
 
+---@class SeatProperties: PartProperties
+---@field disabled? boolean
+
 ---A Seat that shows its sitter's throttle and steer, for scripts and for the joints whose `seat` it is.
 ---@class VehicleSeat: Seat
----@field throttle number Its sitter's; 1 is forward. It returns to 0 when they leave.
----@field steer number Its sitter's; 1 is to the right. It returns to 0 when they leave.
----@field maxSpeed number Stored for scripts.
----@field torque number Stored for scripts.
----@field turnSpeed number Stored for scripts.
+---@field throttle number # Its sitter's; 1 is forward. It returns to 0 when they leave.
+---@field steer number # Its sitter's; 1 is to the right. It returns to 0 when they leave.
+---@field maxSpeed number # Stored for scripts.
+---@field torque number # Stored for scripts.
+---@field turnSpeed number # Stored for scripts.
+
+---@class VehicleSeatProperties: SeatProperties
+---@field throttle? number
+---@field steer? number
+---@field maxSpeed? number
+---@field torque? number
+---@field turnSpeed? number
 
 ---Players' characters appear on its top, facing its -Z. Several take turns.
 ---@class SpawnLocation: Part
----@field enabled boolean Off, only players whose `respawnLocation` it is appear on it.
----@field team Team? Its players appear on it, and no others while there is a SpawnLocation without a team.
+---@field enabled boolean # Off, only players whose `respawnLocation` it is appear on it.
+---@field team Team # Its players appear on it, and no others while there is a SpawnLocation without a team.
+
+---@class SpawnLocationProperties: PartProperties
+---@field enabled? boolean
+---@field team? Team?
 
 ---A blast. It goes off in the next step after it comes under `workspace`, and is destroyed 5 ticks later.
 ---@class Explosion: Instance
----@field position Vector3 Its centre, in world space.
----@field blastRadius number How far it reaches. Its pressure and damage fall evenly to 0 there.
----@field blastPressure number The force at its centre on each unit of area that faces it, for one tick.
----@field breakRadius number Welds and joints within this distance break, however strong they are.
----@field damage number What a character at its centre takes, as by `takeDamage`.
----@field blockedByWalls boolean It does nothing to what is hidden from it behind a solid part.
----@field hit Signal Fires with (thing: Part|Character, distance: number). Once for each within `blastRadius`, the nearest first. The distance is to its surface.
+---@field position Vector3 # Its centre, in world space.
+---@field blastRadius number # How far it reaches. Its pressure and damage fall evenly to 0 there.
+---@field blastPressure number # The force at its centre on each unit of area that faces it, for one tick.
+---@field breakRadius number # Welds and joints within this distance break, however strong they are.
+---@field damage number # What a character at its centre takes, as by `takeDamage`.
+---@field blockedByWalls boolean # It does nothing to what is hidden from it behind a solid part.
+---@field hit Signal.Explosion.hit # Once for each within `blastRadius`, the nearest first. The distance is to its surface.
+
+---@class Signal.Explosion.hit
+---@field connect fun(self, handler: fun(thing: PartOrCharacter, distance: number)): Connection
+---@field once fun(self, handler: fun(thing: PartOrCharacter, distance: number)): Connection
+---@field wait fun(self): PartOrCharacter, number
+
+---@class ExplosionProperties: InstanceProperties
+---@field position? Vector3
+---@field blastRadius? number
+---@field blastPressure? number
+---@field breakRadius? number
+---@field damage? number
+---@field blockedByWalls? boolean
 
 ---Makes two parts one rigid body, with part1 where its offsets and animations put it.
 ---@class Motor6D: Constraint
----@field c0 CFrame The joint's place within part0.
----@field c1 CFrame The joint's place within part1.
----@field transform CFrame How far the joint is turned and shifted. Animations add to it.
----@field limb string With a Character as part0: the limb that `c0` is within. Without one it is within the capsule.
----@field breakForce number It breaks if its force over a tick passes this; 0 is never.
----@field breakTorque number It breaks if its torque over a tick passes this; 0 is never.
----@field force number The size of the force that it carried in the last tick that it was awake.
----@field torque number The size of the torque that it carried then.
+---@field c0 CFrame # The joint's place within part0.
+---@field c1 CFrame # The joint's place within part1.
+---@field transform CFrame # How far the joint is turned and shifted. Animations add to it.
+---@field limb string # With a Character as part0: the limb that `c0` is within. Without one it is within the capsule.
+---@field breakForce number # It breaks if its force over a tick passes this; 0 is never.
+---@field breakTorque number # It breaks if its torque over a tick passes this; 0 is never.
+---@field force number # The size of the force that it carried in the last tick that it was awake.
+---@field torque number # The size of the torque that it carried then.
+
+---@class Motor6DProperties: ConstraintProperties
+---@field c0? CFrame
+---@field c1? CFrame
+---@field transform? CFrame
+---@field limb? string
+---@field breakForce? number
+---@field breakTorque? number
 
 ---Holds an AnimationChannel for each joint that it moves, and any AnimationMarkers. Its name is its id.
 ---@class Animation: Instance
----@field length number In seconds. With 0 it ends at its last keyframe or marker.
----@field looped boolean What its tracks begin with.
----@field priority integer What its tracks begin with.
+---@field length number # In seconds. With 0 it ends at its last keyframe or marker.
+---@field looped boolean # What its tracks begin with.
+---@field priority integer # What its tracks begin with.
+
+---@class AnimationProperties: InstanceProperties
+---@field length? number
+---@field looped? boolean
+---@field priority? integer
 
 ---The keyframes of the joint of its name. Between them each number changes evenly.
 ---@class AnimationChannel: Instance
----@field times number[] The second of each keyframe, rising.
----@field rotations number[] Degrees about X, Y and Z for each keyframe, as in a Part's `rotation`.
----@field positions number[] A shift along X, Y and Z for each keyframe.
+---@field times number[] # The second of each keyframe, rising.
+---@field rotations number[] # Degrees about X, Y and Z for each keyframe, as in a Part's `rotation`.
+---@field positions number[] # A shift along X, Y and Z for each keyframe.
+
+---@class AnimationChannelProperties: InstanceProperties
+---@field times? number[]
+---@field rotations? number[]
+---@field positions? number[]
 
 ---A named moment of an Animation.
 ---@class AnimationMarker: Instance
----@field time number The second at which a track fires `markerReached` with its name.
+---@field time number # The second at which a track fires `markerReached` with its name.
+
+---@class AnimationMarkerProperties: InstanceProperties
+---@field time? number
 
 ---Plays tracks on the Motor6Ds below its parent, and on the rig of a Character that is its parent.
 ---@class Animator: Instance
@@ -914,20 +1629,22 @@ function AnimatorMethods:getTrack(animation) end
 ---@return AnimationTrack[]
 function AnimatorMethods:getPlayingTracks() end
 
+---@class AnimatorProperties: InstanceProperties
+
 ---Plays an Animation on the Animator that is its parent.
 ---@class AnimationTrack: Instance
----@field animation Animation? What it plays.
----@field looped boolean It begins again at its end, instead of stopping.
----@field priority integer On the joints that it moves, it covers tracks with a lower one.
----@field speed number 0 holds its pose, and below that it runs backward.
----@field weight number Its share in the pose, once it has faded in.
----@field timePosition number Seconds into the animation.
----@field isPlaying boolean A write starts or stops it where it is, without a fade.
----@field length number Its animation's, in seconds.
----@field playback number[] Its time, speed and weight as clients are sent them. Scripts use the other members.
----@field markerReached Signal Fires with (name: string). It passed an AnimationMarker.
----@field didLoop Signal Fires with (). It began again.
----@field stopped Signal Fires with (). It came to its end, or was stopped.
+---@field animation Animation # What it plays.
+---@field looped boolean # It begins again at its end, instead of stopping.
+---@field priority integer # On the joints that it moves, it covers tracks with a lower one.
+---@field speed number # 0 holds its pose, and below that it runs backward.
+---@field weight number # Its share in the pose, once it has faded in.
+---@field timePosition number # Seconds into the animation.
+---@field isPlaying boolean # A write starts or stops it where it is, without a fade.
+---@field length number # Its animation's, in seconds.
+---@field playback number[] # Its time, speed and weight as clients are sent them. Scripts use the other members.
+---@field markerReached Signal.AnimationTrack.markerReached # It passed an AnimationMarker.
+---@field didLoop Signal.AnimationTrack.didLoop # It began again.
+---@field stopped Signal.AnimationTrack.stopped # It came to its end, or was stopped.
 local AnimationTrackMethods = {}
 
 ---Starts it from its beginning, and fades it in over 0.1 s or `fade`.
@@ -945,60 +1662,143 @@ function AnimationTrackMethods:stop(fade) end
 ---@param fade? number
 function AnimationTrackMethods:adjustWeight(weight, fade) end
 
+---@class Signal.AnimationTrack.markerReached
+---@field connect fun(self, handler: fun(name: string)): Connection
+---@field once fun(self, handler: fun(name: string)): Connection
+---@field wait fun(self): string
+
+---@class Signal.AnimationTrack.didLoop
+---@field connect fun(self, handler: fun()): Connection
+---@field once fun(self, handler: fun()): Connection
+---@field wait fun(self)
+
+---@class Signal.AnimationTrack.stopped
+---@field connect fun(self, handler: fun()): Connection
+---@field once fun(self, handler: fun()): Connection
+---@field wait fun(self)
+
+---@class AnimationTrackProperties: InstanceProperties
+---@field animation? Animation?
+---@field looped? boolean
+---@field priority? integer
+---@field speed? number
+---@field weight? number
+---@field timePosition? number
+---@field isPlaying? boolean
+---@field playback? number[]
+
 ---Something to hold and use. It is equipped while its parent is a Character.
 ---@class Tool: Model
----@field handle Part? The part that the hand holds. Without one it is the child named Handle.
----@field grip CFrame The hand's place within the handle. Its -Z points ahead.
----@field enabled boolean Off, it does not fire `activated`.
----@field canBePickedUp boolean A player who touches it while nobody holds it gets it.
----@field equipped Signal Fires with (character: Character). It came into that character's hand.
----@field unequipped Signal Fires with (character: Character?). It left the hand.
----@field activated Signal Fires with (aim: Vector3, player: Player). Its holder began the action `attack`, and looked that way in the same input.
----@field deactivated Signal Fires with (aim: Vector3, player: Player). They ended that action, or the tool left their hand.
+---@field handle Part # The part that the hand holds. Without one it is the child named Handle.
+---@field grip CFrame # The hand's place within the handle. Its -Z points ahead.
+---@field enabled boolean # Off, it does not fire `activated`.
+---@field canBePickedUp boolean # A player who touches it while nobody holds it gets it.
+---@field equipped Signal.Tool.equipped # It came into that character's hand.
+---@field unequipped Signal.Tool.unequipped # It left the hand.
+---@field activated Signal.Tool.activated # Its holder began the action `attack`, and looked that way in the same input.
+---@field deactivated Signal.Tool.deactivated # They ended that action, or the tool left their hand.
+
+---@class Signal.Tool.equipped
+---@field connect fun(self, handler: fun(character: Character)): Connection
+---@field once fun(self, handler: fun(character: Character)): Connection
+---@field wait fun(self): Character
+
+---@class Signal.Tool.unequipped
+---@field connect fun(self, handler: fun(character: Character?)): Connection
+---@field once fun(self, handler: fun(character: Character?)): Connection
+---@field wait fun(self): Character?
+
+---@class Signal.Tool.activated
+---@field connect fun(self, handler: fun(aim: Vector3, player: Player)): Connection
+---@field once fun(self, handler: fun(aim: Vector3, player: Player)): Connection
+---@field wait fun(self): Vector3, Player
+
+---@class Signal.Tool.deactivated
+---@field connect fun(self, handler: fun(aim: Vector3, player: Player)): Connection
+---@field once fun(self, handler: fun(aim: Vector3, player: Player)): Connection
+---@field wait fun(self): Vector3, Player
+
+---@class ToolProperties: ModelProperties
+---@field handle? Part?
+---@field grip? CFrame
+---@field enabled? boolean
+---@field canBePickedUp? boolean
 
 ---Holds a player's Tools, whose scripts run there. It lies in `storage`, and only that player is sent it.
 ---@class Backpack: Instance
 
+---@class BackpackProperties: InstanceProperties
+
 ---Runs on the device of each player who is sent it, while it is under `workspace`. They can read its source.
 ---@class LocalScript: LuaSource
----@field enabled boolean As a Script's.
+---@field enabled boolean # As a Script's.
+
+---@class LocalScriptProperties: LuaSourceProperties
+---@field enabled? boolean
 
 ---Binds keys to the action of its name, while it is under `workspace`. In a Character or a held Tool it is that player's alone.
 ---@class InputAction: Instance
----@field keys string Up to 8 names between commas, such as `e, mousebutton2, buttonx`.
----@field label string What hints and touch buttons say, in place of its name.
----@field enabled boolean Off, its keys do nothing.
----@field began Signal Fires with (). In a LocalScript: its player pressed it. The server has `player.actionBegan`.
----@field ended Signal Fires with (). In a LocalScript: they let go of it.
+---@field keys string # Up to 8 names between commas, such as `e, mousebutton2, buttonx`.
+---@field label string # What hints and touch buttons say, in place of its name.
+---@field enabled boolean # Off, its keys do nothing.
+---@field began Signal.InputAction.began # In a LocalScript: its player pressed it. The server has `player.actionBegan`.
+---@field ended Signal.InputAction.ended # In a LocalScript: they let go of it.
+
+---@class Signal.InputAction.began
+---@field connect fun(self, handler: fun()): Connection
+---@field once fun(self, handler: fun()): Connection
+---@field wait fun(self)
+
+---@class Signal.InputAction.ended
+---@field connect fun(self, handler: fun()): Connection
+---@field once fun(self, handler: fun()): Connection
+---@field wait fun(self)
+
+---@class InputActionProperties: InstanceProperties
+---@field keys? string
+---@field label? string
+---@field enabled? boolean
 
 ---Turns a group of InputActions on and off.
 ---@class InputContext: Instance
----@field enabled boolean Off, so are all InputActions in it.
+---@field enabled boolean # Off, so are all InputActions in it.
+
+---@class InputContextProperties: InstanceProperties
+---@field enabled? boolean
 
 ---The player's view: `game.camera` in a LocalScript.
 ---@class Camera: Instance
----@field scriptable boolean On, the program draws from `cframe` with `fieldOfView`. Off, it writes those in each frame.
----@field cframe CFrame It looks along its -Z.
----@field fieldOfView number Degrees from the bottom of the view to its top.
----@field viewportSize Vector3 Its width and height in pixels, as X and Y.
+---@field scriptable boolean # On, the program draws from `cframe` with `fieldOfView`. Off, it writes those in each frame.
+---@field cframe CFrame # It looks along its -Z.
+---@field fieldOfView number # Degrees from the bottom of the view to its top.
+---@field viewportSize Vector3 # Its width and height in pixels, as X and Y.
+
+---@class CameraProperties: InstanceProperties
+---@field scriptable? boolean
+---@field cframe? CFrame
+---@field fieldOfView? number
 
 ---A side that players are on. It counts while it is under `workspace`.
 ---@class Team: Instance
----@field color Color3|string For clients to mark its players with.
----@field autoAssign boolean A newcomer is put in the smallest of the teams that have this.
+---@field color Color3|string # For clients to mark its players with.
+---@field autoAssign boolean # A newcomer is put in the smallest of the teams that have this.
 local TeamMethods = {}
 
 ---Those whose `team` it is.
 ---@return Player[]
 function TeamMethods:getPlayers() end
 
+---@class TeamProperties: InstanceProperties
+---@field color? Color3|string
+---@field autoAssign? boolean
+
 ---Lets the players who can see it ask a script something, and get its answer.
 ---@class RemoteFunction: Instance
----@field timeout number Seconds after which a call without an answer fails. Its handler goes on.
+---@field timeout number # Seconds after which a call without an answer fails. Its handler goes on.
 local RemoteFunctionMethods = {}
 
 ---Each call runs `handler(player, ...)`, which may wait, and whose results are the answer. Trust none of the values. It replaces any earlier handler.
----@param handler function
+---@param handler fun(player: Player, ...: any): any
 ---@return Connection
 function RemoteFunctionMethods:handle(handler) end
 
@@ -1010,6 +1810,9 @@ function RemoteFunctionMethods:fail(reason) end
 ---@param ... any
 ---@return any ...
 function RemoteFunctionMethods:call(...) end
+
+---@class RemoteFunctionProperties: InstanceProperties
+---@field timeout? number
 
 ---All that is simulated.
 ---@type Workspace
@@ -1046,20 +1849,20 @@ function require(module) end
 
 ---The running match: the global `game`.
 ---@class Game
----@field isServer boolean False in a LocalScript, and where a client runs a shared module.
----@field tick integer The number of steps taken since the server started.
----@field time number Seconds simulated. On the server it goes on from a save.
----@field resumed boolean Whether the world came from a save, with all that scripts had built.
----@field allocation { labels: table<string, string>, annotations: table<string, string> }? What `allocated` fired with; nil until then.
----@field camera Camera In a LocalScript: the player's view.
----@field frame Signal Fires with (dt: number). In a LocalScript: before each frame is drawn.
----@field stepped Signal Fires with (dt: number). Before each step.
----@field allocated Signal Fires with (allocation: table). Agones has given this server to a match. It fires once, with the `labels` and `annotations`.
----@field closing Signal Fires with (cause: string). The server has begun to shut down. Players stay until the handlers have ended, or time is up.
+---@field isServer boolean # False in a LocalScript, and where a client runs a shared module.
+---@field tick integer # The number of steps taken since the server started.
+---@field time number # Seconds simulated. On the server it goes on from a save.
+---@field resumed boolean # Whether the world came from a save, with all that scripts had built.
+---@field allocation { labels: table<string, string>, annotations: table<string, string> }? # What `allocated` fired with; nil until then.
+---@field camera Camera # In a LocalScript: the player's view.
+---@field frame Signal.Game.frame # In a LocalScript: before each frame is drawn.
+---@field stepped Signal.Game.stepped # Before each step.
+---@field allocated Signal.Game.allocated # Agones has given this server to a match. It fires once, with the `labels` and `annotations`.
+---@field closing Signal.Game.closing # The server has begun to shut down. Players stay until the handlers have ended, or time is up.
 local GameMethods = {}
 
 ---In a `shared` ModuleScript: calls `step(dt)` before each step, on the server and in predicting clients.
----@param step function
+---@param step fun(dt: number)
 ---@return Connection
 function GameMethods:bindToSimulation(step) end
 
@@ -1067,9 +1870,9 @@ function GameMethods:bindToSimulation(step) end
 ---@return number
 function GameMethods:now() end
 
----Moves numbers, vectors, CFrames and colours to their goals. Options: `seconds`, `easing`, `repeats`, `reverses`.
+---Moves numbers, vectors, CFrames and colours to their goals.
 ---@param instance Instance
----@param options table
+---@param options {seconds?: number, easing?: string, repeats?: number, reverses?: boolean}
 ---@param goals table
 ---@return Tween
 function GameMethods:tween(instance, options, goals) end
@@ -1077,14 +1880,39 @@ function GameMethods:tween(instance, options, goals) end
 ---Ends the match after this tick.
 function GameMethods:shutdown() end
 
+---@class Signal.Game.frame
+---@field connect fun(self, handler: fun(dt: number)): Connection
+---@field once fun(self, handler: fun(dt: number)): Connection
+---@field wait fun(self): number
+
+---@class Signal.Game.stepped
+---@field connect fun(self, handler: fun(dt: number)): Connection
+---@field once fun(self, handler: fun(dt: number)): Connection
+---@field wait fun(self): number
+
+---@class Signal.Game.allocated
+---@field connect fun(self, handler: fun(allocation: { labels: table<string, string>, annotations: table<string, string> })): Connection
+---@field once fun(self, handler: fun(allocation: { labels: table<string, string>, annotations: table<string, string> })): Connection
+---@field wait fun(self): { labels: table<string, string>, annotations: table<string, string> }
+
+---@class Signal.Game.closing
+---@field connect fun(self, handler: fun(cause: string)): Connection
+---@field once fun(self, handler: fun(cause: string)): Connection
+---@field wait fun(self): string
+
 ---What `game:tween` returns.
 ---@class Tween
----@field playing boolean False once it has arrived or been cancelled.
----@field completed Signal Fires with (arrived: boolean). It has ended; with false if it was cancelled or replaced, or its instance destroyed. A `wait` after that returns at once.
+---@field playing boolean # False once it has arrived or been cancelled.
+---@field completed Signal.Tween.completed # It has ended; with false if it was cancelled or replaced, or its instance destroyed. A `wait` after that returns at once.
 local TweenMethods = {}
 
 ---Stops it where it is.
 function TweenMethods:cancel() end
+
+---@class Signal.Tween.completed
+---@field connect fun(self, handler: fun(arrived: boolean)): Connection
+---@field once fun(self, handler: fun(arrived: boolean)): Connection
+---@field wait fun(self): boolean
 
 ---Threads that wait in game time.
 ---@class task
@@ -1140,7 +1968,7 @@ function Signal:fire(...) end
 
 ---Ties a handler to a signal, until the script that made it ends.
 ---@class Connection
----@field connected boolean Whether the handler will still be called.
+---@field connected boolean # Whether the handler will still be called.
 local ConnectionMethods = {}
 
 ---The handler is not called again.
@@ -1148,16 +1976,16 @@ function ConnectionMethods:disconnect() end
 
 ---A point or direction. It has `+`, `-`, `*`, `/` and `==`, and never changes.
 ---@class Vector3
----@field zero Vector3 (0, 0, 0).
----@field one Vector3 (1, 1, 1).
----@field xAxis Vector3 (1, 0, 0).
----@field yAxis Vector3 (0, 1, 0).
----@field zAxis Vector3 (0, 0, 1).
----@field x number To the right.
----@field y number Up.
----@field z number Backward.
----@field magnitude number Its length.
----@field unit Vector3 The same direction with length 1; zero for zero.
+---@field zero Vector3 # (0, 0, 0).
+---@field one Vector3 # (1, 1, 1).
+---@field xAxis Vector3 # (1, 0, 0).
+---@field yAxis Vector3 # (0, 1, 0).
+---@field zAxis Vector3 # (0, 0, 1).
+---@field x number # To the right.
+---@field y number # Up.
+---@field z number # Backward.
+---@field magnitude number # Its length.
+---@field unit Vector3 # The same direction with length 1; zero for zero.
 ---@operator add(Vector3): Vector3
 ---@operator sub(Vector3): Vector3
 ---@operator mul(Vector3|number): Vector3
@@ -1195,13 +2023,14 @@ function Vector3:distanceTo(other) end
 
 ---A position and a rotation. `*` takes a CFrame or point out of its space; `+` and `-` shift it.
 ---@class CFrame
----@field identity CFrame Upright at the origin.
----@field position Vector3 Its origin.
----@field rotation CFrame The same rotation at the world's origin.
----@field lookVector Vector3 Its -Z axis.
----@field rightVector Vector3 Its X axis.
----@field upVector Vector3 Its Y axis.
----@operator mul(CFrame|Vector3): CFrame|Vector3
+---@field identity CFrame # Upright at the origin.
+---@field position Vector3 # Its origin.
+---@field rotation CFrame # The same rotation at the world's origin.
+---@field lookVector Vector3 # Its -Z axis.
+---@field rightVector Vector3 # Its X axis.
+---@field upVector Vector3 # Its Y axis.
+---@operator mul(CFrame): CFrame
+---@operator mul(Vector3): Vector3
 ---@operator add(Vector3): CFrame
 ---@operator sub(Vector3): CFrame
 CFrame = {}
@@ -1254,12 +2083,14 @@ function CFrame:lerp(goal, share) end
 
 ---The same as `self * inner`.
 ---@param inner CFrame|Vector3
----@return CFrame|Vector3
+---@overload fun(self, value: CFrame): CFrame
+---@overload fun(self, value: Vector3): Vector3
 function CFrame:toWorldSpace(inner) end
 
 ---The same as `self:inverse() * outer`.
 ---@param outer CFrame|Vector3
----@return CFrame|Vector3
+---@overload fun(self, value: CFrame): CFrame
+---@overload fun(self, value: Vector3): Vector3
 function CFrame:toObjectSpace(outer) end
 
 ---The radians that `CFrame.angles` takes.
@@ -1268,9 +2099,9 @@ function CFrame:toOrientation() end
 
 ---A colour. The world keeps 8 bits of each channel, and `==` compares those.
 ---@class Color3
----@field r number Red, from 0 to 1.
----@field g number Green, from 0 to 1.
----@field b number Blue, from 0 to 1.
+---@field r number # Red, from 0 to 1.
+---@field g number # Green, from 0 to 1.
+---@field b number # Blue, from 0 to 1.
 Color3 = {}
 
 ---Each from 0 to 1.
@@ -1326,61 +2157,61 @@ function math.smoothDamp(value, goal, velocity, smoothTime, dt) end
 
 ---A plain table.
 ---@class QueryOptions
----@field ignore (Instance|Instance[])? Skipped, with their descendants. It wins over `include`.
----@field include (Instance|Instance[])? Only these and their descendants are found.
----@field hitNonColliding boolean? Whether parts without `canCollide` count: false for casts, else true.
----@field hitCharacters boolean? Whether characters count: true for casts, else false.
----@field ignoreWater boolean? Skips `water` parts.
----@field asSeenBy Player? Puts other characters and moving parts back to where that player saw them.
----@field collisionGroup string? Skips what this group ignores.
----@field collisionMask integer? Finds only parts with one of these layers.
----@field margin number? Grows the shape on every side, or shrinks it.
----@field sizeGradient Vector3? What a cast shape's size gains for each unit that it travels.
----@field maxParts integer? An overlap keeps only that many of the nearest.
+---@field ignore (AnyInstance|AnyInstance[])? # Skipped, with their descendants. It wins over `include`.
+---@field include (AnyInstance|AnyInstance[])? # Only these and their descendants are found.
+---@field hitNonColliding boolean? # Whether parts without `canCollide` count: false for casts, else true.
+---@field hitCharacters boolean? # Whether characters count: true for casts, else false.
+---@field ignoreWater boolean? # Skips `water` parts.
+---@field asSeenBy Player? # Puts other characters and moving parts back to where that player saw them.
+---@field collisionGroup string? # Skips what this group ignores.
+---@field collisionMask integer? # Finds only parts with one of these layers.
+---@field margin number? # Grows the shape on every side, or shrinks it.
+---@field sizeGradient Vector3? # What a cast shape's size gains for each unit that it travels.
+---@field maxParts integer? # An overlap keeps only that many of the nearest.
 
 ---A plain table.
 ---@class Hit
----@field instance Part|Character What was hit.
----@field position Vector3 On its surface.
----@field normal Vector3 Out of that surface.
----@field distance number How far the ray or shape travelled.
----@field material string? The part's, or what is painted on a Terrain there.
----@field limb string? The name of the limb, if a `rigged` character was hit.
+---@field instance PartOrCharacter # What was hit.
+---@field position Vector3 # On its surface.
+---@field normal Vector3 # Out of that surface.
+---@field distance number # How far the ray or shape travelled.
+---@field material string? # The part's, or what is painted on a Terrain there.
+---@field limb string? # The name of the limb, if a `rigged` character was hit.
 
 ---A plain table.
 ---@class Impact
----@field other Part|Character What it met.
----@field point Vector3 Where.
----@field normal Vector3 From the other toward it.
----@field relativeVelocity Vector3 Of the other, just before.
----@field impulse number Along the normal.
----@field area number Of the contact.
----@field time number Seconds into the step.
+---@field other PartOrCharacter # What it met.
+---@field point Vector3 # Where.
+---@field normal Vector3 # From the other toward it.
+---@field relativeVelocity Vector3 # Of the other, just before.
+---@field impulse number # Along the normal.
+---@field area number # Of the contact.
+---@field time number # Seconds into the step.
 
 ---A plain table.
 ---@class Contact
----@field other Part|Character What it presses on.
----@field point Vector3 Where.
----@field normal Vector3 From the other toward it.
----@field force Vector3 On it, with friction.
+---@field other PartOrCharacter # What it presses on.
+---@field point Vector3 # Where.
+---@field normal Vector3 # From the other toward it.
+---@field force Vector3 # On it, with friction.
 
 ---Requests to the hosts that `--http-hosts` lists.
 ---@class http
 http = {}
 
----Sleeps until the response has come. Options: `method`, `headers`, `body`, `timeout`.
+---Sleeps until the response has come.
 ---@param url string
----@param options? table
+---@param options? {method?: string, headers?: table<string, string>, body?: string, timeout?: number}
 ---@return HttpResponse
 function http.request(url, options) end
 
 ---A plain table.
 ---@class HttpResponse
----@field ok boolean Whether the status is from 200 to 299.
----@field status integer 0 if no response came.
----@field headers table By their names in lower case.
----@field body string Empty if there is none.
----@field error string? Why no response came.
+---@field ok boolean # Whether the status is from 200 to 299.
+---@field status integer # 0 if no response came.
+---@field headers table # By their names in lower case.
+---@field body string # Empty if there is none.
+---@field error string? # Why no response came.
 
 ---JSON, to speak to a backend in.
 ---@class json
@@ -1388,21 +2219,21 @@ json = {}
 
 ---A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object. The second argument is written as `null` wherever it is met.
 ---@param value any
----@param null? any
+---@param nullValue? any
 ---@return string
-function json.encode(value, null) end
+function json.encode(value, nullValue) end
 
 ---`null` becomes the second argument, or else nil; give one, such as an empty table, to count or edit a list that holds nulls. `encode` writes a table back with its nulls, and `{}` as `{}`. Text that is not JSON is an error.
 ---@param text string
----@param null? any
+---@param nullValue? any
 ---@return any
-function json.decode(text, null) end
+function json.decode(text, nullValue) end
 
 ---The global `input` of a LocalScript.
 ---@class Input
----@field typing boolean They are typing, so nothing is held.
----@field began Signal Fires with (action: string). They pressed a built-in action, or that of an InputAction.
----@field ended Signal Fires with (action: string). They let go of it.
+---@field typing boolean # They are typing, so nothing is held.
+---@field began Signal.Input.began # They pressed a built-in action, or that of an InputAction.
+---@field ended Signal.Input.ended # They let go of it.
 local InputMethods = {}
 
 ---Whether the player holds it.
@@ -1415,9 +2246,33 @@ function InputMethods:down(action) end
 ---@return number
 function InputMethods:value(action) end
 
+---@class Signal.Input.began
+---@field connect fun(self, handler: fun(action: string)): Connection
+---@field once fun(self, handler: fun(action: string)): Connection
+---@field wait fun(self): string
+
+---@class Signal.Input.ended
+---@field connect fun(self, handler: fun(action: string)): Connection
+---@field once fun(self, handler: fun(action: string)): Connection
+---@field wait fun(self): string
+
+---A RemoteEvent as a LocalScript has it. Only editors know this name.
+---@class LocalRemoteEvent
+---@field received Signal.LocalRemoteEvent.received # The server sent these values.
+local LocalRemoteEventMethods = {}
+
+---To the server.
+---@param ... any
+function LocalRemoteEventMethods:send(...) end
+
+---@class Signal.LocalRemoteEvent.received
+---@field connect fun(self, handler: fun(...: any)): Connection
+---@field once fun(self, handler: fun(...: any)): Connection
+---@field wait fun(self): ...
+
 ---Values by key that outlast the server, and that all servers of one database share. Each method makes only its own thread wait.
 ---@class DataStore
----@field name string As it was given.
+---@field name string # As it was given.
 DataStore = {}
 
 ---The store of that name, which begins empty.
@@ -1437,7 +2292,7 @@ function DataStore:set(key, value) end
 
 ---Stores and returns `change(old)` as one step; nil changes nothing. The function cannot wait, and is called again if another has written meanwhile.
 ---@param key string|integer
----@param change function
+---@param change fun(old: any): any
 ---@return any
 function DataStore:update(key, change) end
 
@@ -1454,19 +2309,112 @@ function DataStore:remove(key) end
 
 ---The greatest entries, or with `ascending` the least. An entry ranks if it is a number, or a table whose `score` is one.
 ---@param count integer
----@param options? table
+---@param options? {ascending?: boolean}
 ---@return { key: string, value: any }[]
 function DataStore:top(count, options) end
 
 ---Someone who asks to join.
 ---@class JoinRequest
----@field userId integer As their Player would have it.
----@field name string From their token, or else their own choice.
----@field spectator boolean Whether they only want to watch.
----@field claims table As `Player.claims`.
----@field data table A copy of their stored data; empty for a spectator.
+---@field userId integer # As their Player would have it.
+---@field name string # From their token, or else their own choice.
+---@field spectator boolean # Whether they only want to watch.
+---@field claims table # As `Player.claims`.
+---@field data table # A copy of their stored data; empty for a spectator.
 local JoinRequestMethods = {}
 
 ---They are told why, and are sent nothing of the world.
 ---@param reason? string
 function JoinRequestMethods:refuse(reason) end
+
+---Only under `tumble test`.
+---@class test
+test = {}
+
+---Sleeps until that player is in the game. A refusal is an error. `data` replaces what is stored for them. Without a `userId`, a name is the same user at each join.
+---@param name string
+---@param options? {userId?: integer, data?: table, claims?: table, position?: Vector3}
+---@return TestClient
+function test.join(name, options) end
+
+---An error unless they are equal. Tables are compared by what they hold.
+---@param found any
+---@param expected any
+function test.equal(found, expected) end
+
+---An error if they are further apart than that.
+---@param found number|Vector3
+---@param expected number|Vector3
+---@param tolerance number
+function test.near(found, expected, tolerance) end
+
+---An error unless the function raises one that holds the text.
+---@param work function
+---@param text string
+function test.fails(work, text) end
+
+---Sleeps until the function returns a true value, and returns that. After 10 s, or `seconds`, it is an error.
+---@param condition function
+---@param seconds? number
+---@return any
+function test.waitUntil(condition, seconds) end
+
+---Answers each request whose URL begins so, after `seconds`. The newest stub counts.
+---@param url string
+---@param response? {status?: integer, headers?: table<string, string>, body?: string, seconds?: number}
+function test.stubHttp(url, response) end
+
+---Those that scripts have made since this was last asked, up to the last tick.
+---@return {method: string, url: string, headers: table<string, string>, body: string}[]
+function test.httpRequests() end
+
+---Sets `game:now()`, which goes on from there.
+---@param seconds number
+function test.setClock(seconds) end
+
+---The game time by which this test must have ended.
+---@param seconds number
+function test.setTimeout(seconds) end
+
+---One player's connection, in a test.
+---@class TestClient
+---@field player Player # Nil once they have left.
+---@field closeReason string? # What they were told when they were dropped, or `left`.
+local TestClientMethods = {}
+
+---It holds until it is set again. What is left out is let go, but for the look.
+---@param input {move?: Vector3, look?: Vector3, jump?: boolean, sprint?: boolean, sneak?: boolean, throttle?: number, steer?: number}
+function TestClientMethods:setInput(input) end
+
+---Holds an action, or lets it go.
+---@param name string
+---@param value boolean|number
+function TestClientMethods:setAction(name, value) end
+
+---Holds an action for one tick, and sleeps until that has had effect.
+---@param name string
+function TestClientMethods:press(name) end
+
+---Sleeps until the server has handled it, and what it sent in reply has come.
+---@param remote RemoteEvent
+---@param ... any
+function TestClientMethods:send(remote, ...) end
+
+---Sleeps until the answer has come. A failure is an error.
+---@param remote RemoteFunction
+---@param ... any
+---@return any ...
+function TestClientMethods:call(remote, ...) end
+
+---The values of each event that has come since this was last asked.
+---@param remote RemoteEvent
+---@return any[][]
+function TestClientMethods:received(remote) end
+
+---Whether the client had been sent the instance, and that attribute of it, by the end of the last tick.
+---@param instance Instance
+---@param attribute? string
+---@return boolean
+function TestClientMethods:sees(instance, attribute) end
+
+---Sleeps until they have left, and their data is stored.
+function TestClientMethods:leave() end

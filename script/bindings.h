@@ -60,7 +60,7 @@ typedef struct ScriptsEnd {
     void (*refresh)(Scripts *scripts);
 } ScriptsEnd;
 
-enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN, TAG_INPUT, TAG_DATA_STORE, TAG_JOIN_REQUEST };
+enum { TAG_INSTANCE = TAG_HOST, TAG_GAME, TAG_TWEEN, TAG_INPUT, TAG_DATA_STORE, TAG_JOIN_REQUEST, TAG_TEST_CLIENT };
 enum { WORK_WRITE = 20, WORK_INSTANCE = 150, WORK_VISIT = 4 };
 
 /* What scripts have to do with one instance. All zero is nothing. */
@@ -118,6 +118,7 @@ struct Scripts {
     const ScriptsEnd *end;
     struct ServerScripts *server; /* NULL in a client */
     int simulated;                /* the signal of bindToSimulation, in the registry */
+    InstanceId test;              /* a Script whose first thread is kept, as a module's is */
     uint32_t only_group;          /* of all scripts, unless it is 0 */
     Array(Record *) record_pages; /* by instance index; NULL where scripts have met none, as in most of a map */
     Array(InstanceId) starts;

@@ -12,7 +12,7 @@ static int get_time(lua_State *lua) {
 static int get_is_server(lua_State *lua) { return push_bool(lua, scripts_of(lua)->server); }
 
 static const ApiMember game_members[] = {
-    METHOD("bindToSimulation", module_bind_to_simulation, "step: function", "Connection",
+    METHOD("bindToSimulation", module_bind_to_simulation, "step: fun(dt: number)", "Connection",
            "In a `shared` ModuleScript: calls `step(dt)` before each step, on the server and in predicting clients."),
     GETTER("isServer", get_is_server, "boolean", "False in a LocalScript, and where a client runs a shared module."),
     GETTER("tick", get_tick, "integer", "The number of steps taken since the server started."),

@@ -82,6 +82,22 @@ static const Instance *find_file_module(lua_State *lua, const char *path, const 
     return made ? module : NULL;
 }
 
+/* A compiler writes names that count from its own output folder, so the folders that hold the running script are tried,
+ * the outermost first. */
+static const Instance *find_near_script(lua_State *lua, const char *path) {
+    const Run *run = sandbox_of(lua)->actor->user;
+    const Script *script = (const Script *)world_instance(world_of(lua), run->script);
+    const char *file = lua_pushstring(lua, script ? script->file : "");
+    const Instance *found = NULL;
+    for (const char *slash = file; !found && (slash = strchr(slash, '/')); slash++) {
+        int top = lua_gettop(lua);
+        const char *joined = lua_pushfstring(lua, "%s%s", lua_pushlstring(lua, file, (size_t)(slash - file) + 1), path);
+        found = find_file_module(lua, joined, ".lua", &(Error){0});
+        lua_settop(lua, top);
+    }
+    return found;
+}
+
 /* "lib.x" is storage's lib/x, or else the file lib/x.lua or lib/x/init.lua. */
 static const Instance *find_module(lua_State *lua, const char *name) {
     const World *world = world_of(lua);
@@ -96,6 +112,7 @@ static const Instance *find_module(lua_State *lua, const char *name) {
     Error err;
     found = find_file_module(lua, path, ".lua", &err);
     if (!found) found = find_file_module(lua, path, "/init.lua", &(Error){0});
+    if (!found) found = find_near_script(lua, path);
     if (!found) sandbox_raise(lua, "storage holds no ModuleScript \"%s\", and %s", name, err.text);
     return found;
 }

@@ -119,7 +119,7 @@ void run_start(lua_State *lua, const Instance *script) {
     record->actor = actor->id;
     lua_pushcfunction(lua, run_source);
     lua_State *thread = task_new(lua, actor);
-    if (script->class == &module_script_class) {
+    if (script->class == &module_script_class || instance_id_equal(script->id, scripts->test)) {
         lua_pushvalue(lua, -1);
         run->thread = luaL_ref(lua, LUA_REGISTRYINDEX);
     }

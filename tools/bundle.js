@@ -21,11 +21,20 @@ await Promise.all([
         alias: { "#platform": `./${source}/node.ts` },
     }),
     build({ ...common, entryPoints: [`${source}/three.ts`], outfile: `${dist}/tumble-three.js`, external: ["three"] }),
-    build({ ...common, entryPoints: ["apps/play/main.ts"], outfile: `${web}/main.js`, minify: true }),
+    build({ ...common, entryPoints: ["apps/play/main.ts"], outfile: `${web}/tumble-page.js`, minify: true }),
+    build({
+        ...common,
+        stdin: { contents: 'export * from "three"', resolveDir: "." },
+        outfile: `${web}/three.js`,
+        minify: true,
+    }),
 ]);
 copyFileSync("build/wasm/sdk/js/wasm/tumble.wasm", `${dist}/tumble.wasm`);
 // A game's own page can import the package from the daemon.
 for (const name of ["tumble.js", "tumble-three.js", "tumble.wasm"]) cpSync(`${dist}/${name}`, `${web}/${name}`);
-for (const name of ["index.html", "style.css", "icon.svg"]) cpSync(`apps/play/${name}`, `${web}/${name}`);
+// Its files may have any common name, so the page's own have others, and it stays within reach as tumble.html.
+for (const name of ["index.html", "tumble.html"]) cpSync("apps/play/index.html", `${web}/${name}`);
+cpSync("apps/play/style.css", `${web}/tumble-page.css`);
+cpSync("apps/play/icon.svg", `${web}/icon.svg`);
 for (const name of readdirSync(web))
     writeFileSync(`${web}/${name}.gz`, gzipSync(readFileSync(`${web}/${name}`), { level: 9 }));

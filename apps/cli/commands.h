@@ -9,6 +9,7 @@ int command_ctl(int count, char **words);
 int command_replay(int count, char **words);
 int command_schema(int count, char **words);
 int command_sim(int count, char **words);
+int command_test(int count, char **words);
 int command_token(int count, char **words);
 int command_view(int count, char **words);
 int command_watch(int count, char **words);

@@ -32,18 +32,30 @@ tumble_sources = files(
   'replay_show.c',
   'schema.c',
   'schema_json.c',
+  'schema_lua.c',
   'schema_reference.c',
-  'schema_stubs.c',
+  'schema_typescript.c',
   'schema_values.c',
+  'schema_world.c',
   'sim.c',
   'sim_output.c',
+  'test.c',
+  'test_report.c',
   'token.c',
   'view.c',
   'watch.c',
   'watch_output.c',
   with_web ? 'web_dial.c' : 'no_web_dial.c',
 )
-tumble_dependencies = [daemon_dep, client_dep, dependency('assimp', version: '>= 5.2', include_type: 'system')]
+templates = []
+foreach name : '''gitignore luarc.json main.lua coin.test.lua main.ts coin.test.ts package.json tsconfig.json server.json
+    world.json index.html play.js'''.split()
+  templates += files('templates' / name)
+endforeach
+tumble_sources += custom_target(output: 'templates.c', input: templates, capture: true,
+  command: [find_program('../../tools/embed_templates.py'), '@INPUT@'])
+tumble_dependencies = [daemon_dep, testing_dep, client_dep,
+  dependency('assimp', version: '>= 5.2', include_type: 'system')]
 if with_web
   static_library('no-web-dial', 'no_web_dial.c', dependencies: base_dep, build_by_default: false) # for the linters
 endif

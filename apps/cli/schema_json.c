@@ -5,34 +5,25 @@
 #include "world/character/character.h"
 #include "world/classes/containers.h"
 
-#define NUMBERS(least, most)                                                                                           \
+// clang-format off
+#define NUMBERS(least, most) \
     "{\"type\": \"array\", \"items\": {\"type\": \"number\"}, \"minItems\": " #least ", \"maxItems\": " #most "}"
 
-static const char shared_definitions[] = "    \"vector\": " NUMBERS(
-    2,
-    3) ",\n"
-       "    \"quaternion\": " NUMBERS(
-           4,
-           4) ",\n"
-              "    \"cframe\": " NUMBERS(
-                  7,
-                  7) ",\n"
-                     "    \"color\": {\"anyOf\": [{\"type\": \"string\", \"pattern\": "
-                     "\"^#?([0-9a-fA-F]{3}){1,2}$\"}, " NUMBERS(
-                         3,
-                         3) "]},\n"
-                            "    \"objects\": {\"type\": \"array\", \"items\": {\"$ref\": \"#/definitions/object\"}},\n"
-                            "    \"Include\": {\"description\": \"Places the objects of another world file, as a "
-                            "Model.\", "
-                            "\"required\": [\"file\"], \"additionalProperties\": false, \"properties\": {\n"
-                            "      \"class\": {}, \"name\": {\"type\": \"string\"}, \"file\": {\"type\": \"string\"}, "
-                            "\"attributes\": {\"type\": \"object\"},\n"
-                            "      \"children\": {\"$ref\": \"#/definitions/objects\"}, \"position\": {\"$ref\": "
-                            "\"#/definitions/vector\"},\n"
-                            "      \"rotation\": {\"$ref\": \"#/definitions/vector\"}, \"orientation\": {\"$ref\": "
-                            "\"#/definitions/quaternion\"}}},\n";
-
-static bool files_can_make(const Class *class) { return !(class->flags & (CLASS_ABSTRACT | CLASS_BUILT_IN)); }
+static const char shared_definitions[] =
+    "    \"vector\": " NUMBERS(2, 3) ",\n"
+    "    \"quaternion\": " NUMBERS(4, 4) ",\n"
+    "    \"cframe\": " NUMBERS(7, 7) ",\n"
+    "    \"color\": {\"anyOf\": [{\"type\": \"string\", \"pattern\": \"^#?([0-9a-fA-F]{3}){1,2}$\"}, "
+    NUMBERS(3, 3) "]},\n"
+    "    \"objects\": {\"type\": \"array\", \"items\": {\"$ref\": \"#/definitions/object\"}},\n"
+    "    \"Include\": {\"description\": \"Places the objects of another world file, as a Model.\", "
+    "\"required\": [\"file\"], \"additionalProperties\": false, \"properties\": {\n"
+    "      \"class\": {}, \"name\": {\"type\": \"string\"}, \"file\": {\"type\": \"string\"}, "
+    "\"attributes\": {\"type\": \"object\"},\n"
+    "      \"children\": {\"$ref\": \"#/definitions/objects\"}, \"position\": {\"$ref\": \"#/definitions/vector\"},\n"
+    "      \"rotation\": {\"$ref\": \"#/definitions/vector\"}, "
+    "\"orientation\": {\"$ref\": \"#/definitions/quaternion\"}}},\n";
+// clang-format on
 
 static void write_type(FILE *to, const Property *property) {
     static const char *const shapes[] = {
@@ -83,7 +74,7 @@ static void write_class(FILE *to, const Class *class) {
     fputs(", \"type\": \"object\", \"additionalProperties\": false, \"properties\": {\n"
           "      \"attributes\": {\"type\": \"object\"}",
           to);
-    if (files_can_make(class))
+    if (schema_is_makeable(class))
         fputs(", \"class\": {}, \"resume\": {}, \"children\": {\"$ref\": \"#/definitions/objects\"}", to);
     write_properties(to, class);
     for (const FileKey *key = class->file_keys; key && key->name; key++) {
@@ -105,11 +96,11 @@ static void write_branch(FILE *to, const char *name, const char *after) {
 static void write_any_object(FILE *to) {
     fputs("    \"object\": {\"type\": \"object\", \"required\": [\"class\"], \"properties\": {\"class\": {\"enum\": [",
           to);
-    for (const Class *const *class = world_classes; *class; class ++)
-        if (files_can_make(*class)) fprintf(to, "\"%s\", ", (*class)->name);
+    each_class(class)
+        if (schema_is_makeable(*class)) fprintf(to, "\"%s\", ", (*class)->name);
     fputs("\"Include\"]}}, \"allOf\": [\n", to);
-    for (const Class *const *class = world_classes; *class; class ++)
-        if (files_can_make(*class)) write_branch(to, (*class)->name, ",");
+    each_class(class)
+        if (schema_is_makeable(*class)) write_branch(to, (*class)->name, ",");
     write_branch(to, "Include", "]}");
 }
 
@@ -125,8 +116,8 @@ void schema_write_json(FILE *to) {
             "    \"objects\": {\"$ref\": \"#/definitions/objects\"},\n"
             "    \"storage\": {\"$ref\": \"#/definitions/objects\"}\n  },\n  \"definitions\": {\n%s",
             WORLD_FILE_VERSION, shared_definitions);
-    for (const Class *const *class = world_classes; *class; class ++)
-        if (files_can_make(*class) || *class == &workspace_class || *class == &starter_player_class)
+    each_class(class)
+        if (schema_is_makeable(*class) || *class == &workspace_class || *class == &starter_player_class)
             write_class(to, *class);
     write_any_object(to);
     fputs("  }\n}\n", to);

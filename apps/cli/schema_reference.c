@@ -10,7 +10,7 @@ static void write_cell_text(FILE *to, const char *text) {
 
 static void write_property_line(FILE *to, const Property *property) {
     fprintf(to, "| `%s` | `", property->name);
-    schema_write_lua_type(to, property);
+    write_cell_text(to, schema_plain_type(property, (char[SCHEMA_TYPE_BYTES]){0}));
     fputs("` | ", to);
     for (int metric = 0; schema_has_default(property) && metric <= !!(property->flags & PROPERTY_METRIC); metric++) {
         fputs(metric ? "; in meters `" : "`", to);
@@ -74,10 +74,11 @@ void schema_write_reference(FILE *to) {
           "\"Sent\" marks what clients get as a property; they get the poses of parts in any case.\n\n"
           "## Classes\n",
           to);
-    for (const Class *const *class = world_classes; *class; class ++) write_class(to, *class);
+    each_class(class) write_class(to, *class);
     fputs("\n## Lua\n", to);
-    for (const ApiType *const *type = value_apis; *type; type++) {
-        fprintf(to, "\n### %s\n\n%s\n", *type == &globals_api ? "Globals" : (*type)->name, (*type)->doc);
-        write_members(to, *type);
+    const ApiType *type;
+    for (size_t i = 0; (type = schema_value_api(i)); i++) {
+        fprintf(to, "\n### %s\n\n%s\n", type == &globals_api ? "Globals" : type->name, type->doc);
+        write_members(to, type);
     }
 }

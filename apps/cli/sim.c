@@ -5,7 +5,7 @@
 #include "apps/cli/sim_output.h"
 #include "base/flags.h"
 #include "base/job_pool.h"
-#include "server/recording/recorder.h"
+#include "server/testing/offline.h"
 
 static void refuse_http_requests(const ScriptsReport *report, SimInput *input) {
     static const char why[] = "tumble sim makes no requests";
@@ -13,35 +13,19 @@ static void refuse_http_requests(const ScriptsReport *report, SimInput *input) {
         sim_input_http_response(input, report->http_requests[i].id, 0, "", why, sizeof why - 1);
 }
 
-/* A server has them made while it plays on, so there they come some ticks later. */
-static void decompose_meshes(const Sim *sim, SimInput *input) {
-    const HullOrder *order;
-    for (uint32_t place = 0; (order = mesh_library_open_order(sim_world(sim)->meshes, &place));) {
-        hull_cache_get(sim_hull_cache(sim), order->file, order->percent, NULL);
-        sim_input_hulls(input, order);
-    }
-}
-
 static void run(Sim *sim, Recorder *recorder, InputFile *inputs, uint64_t ticks, uint64_t clock_ms, SimOutput *output) {
-    SimInput input = {.clock_ms = clock_ms};
-    const Log log = {stderr, LOG_WARNING};
-    Error err;
-    Gate gate = {store_open(&(StoreDef){.log = &log, .clock_ms = &clock_ms}, &err), sim, &input, &log};
-    if (!gate.store) abort(); /* memory has run out */
+    Offline offline;
+    offline_init(&offline, sim, clock_ms);
+    output->source_maps.folder = sim_source(sim)->project.folder;
     for (uint64_t tick = 1; tick <= ticks && !ferror(stdout) && !sim_report(sim)->scripts.shutdown; tick++) {
-        refuse_http_requests(&sim_report(sim)->scripts, &input);
-        decompose_meshes(sim, &input);
-        inputs ? input_file_play(inputs, tick, &gate) : gate_receive(&gate, 0);
-        recorder_tick(recorder, sim, &input);
-        sim_input_clear(&input);
-        clock_ms = sim_report(sim)->scripts.clock_ms;
-        gate_send(&gate);
+        refuse_http_requests(&sim_report(sim)->scripts, &offline.input);
+        offline_prepare(&offline);
+        inputs ? input_file_play(inputs, tick, &offline.gate) : gate_receive(&offline.gate, 0);
+        offline_tick(&offline, recorder);
         sim_output_tick(output, sim);
     }
     sim_output_finish(output, sim);
-    gate_free(&gate);
-    store_close(gate.store, 0);
-    sim_input_free(&input);
+    offline_free(&offline);
 }
 
 int command_sim(int count, char **words) {

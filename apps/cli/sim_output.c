@@ -89,12 +89,12 @@ static void print_summary(const Sim *sim, SimOutput *output) {
 }
 
 /* False if a script raised an error or was stopped. */
-static bool print_script_lines(const ScriptsReport *report) {
+static bool print_script_lines(const ScriptsReport *report, SourceMaps *maps) {
     bool clean = true;
     for (const ScriptLine *line = report->lines; line && line < report->lines + report->line_count; line++) {
         if (line->kind != LINE_PRINT) {
             fprintf(stderr, "tick %" PRIu64 ": %s%s: %s\n", line->tick, line->kind == LINE_WARNING ? "warning: " : "",
-                    line->script, line->text);
+                    line->script, source_maps_apply(maps, line->text));
             clean &= line->kind == LINE_WARNING;
             continue;
         }
@@ -108,7 +108,7 @@ static bool print_script_lines(const ScriptsReport *report) {
 void sim_output_tick(SimOutput *output, const Sim *sim) {
     const SimReport *report = sim_report(sim);
     if (!output->quiet) print_events(sim_world(sim), sim_events(sim));
-    output->script_failed |= !print_script_lines(&report->scripts);
+    output->script_failed |= !print_script_lines(&report->scripts, &output->source_maps);
     array_push(&output->step_ms, (float)report->step_ns * 1e-6f);
     output->script_ns += report->script_ns;
     output->character_ns += report->character_ns;
@@ -120,4 +120,5 @@ void sim_output_finish(SimOutput *output, const Sim *sim) {
     if (!output->quiet && !output->parts_printed) print_parts(sim_world(sim));
     print_summary(sim, output);
     array_free(&output->step_ms);
+    source_maps_free(&output->source_maps);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/sim/sim.h"
+#include "server/worldfile/source_map.h"
 
 typedef struct SimOutput {
     bool quiet;
@@ -10,6 +11,7 @@ typedef struct SimOutput {
     bool script_failed, parts_printed;
     Array(float) step_ms;
     uint64_t script_ns, character_ns;
+    SourceMaps source_maps;
 } SimOutput;
 
 /* After each tick. */

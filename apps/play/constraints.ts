@@ -10,7 +10,7 @@ const ROPE_PIECES = 12,
 const ROPE: Pen = { style: "solid", paint: paintOf(0xc9a86a), finish: finishOf("fabric") };
 const STEEL: Pen = { style: "solid", paint: paintOf(0xb8bec8), finish: finishOf("metal") };
 
-function marker(color: number): Pen {
+export function marker(color: number): Pen {
     return { style: "overlay", paint: paintOf(color, 0.9), finish: finishOf("neon") };
 }
 

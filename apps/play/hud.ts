@@ -1,7 +1,7 @@
 // The page's own buttons, switches and lines of status.
 import { byId, element, fill } from "./text.js";
 
-const SWITCHES = ["sleep", "constraints", "plots", "shadows"] as const;
+const SWITCHES = ["sleep", "constraints", "plots", "shadows", "predicting"] as const;
 const HINTS = {
     flying: [
         ["WASD", "fly"],

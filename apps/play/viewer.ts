@@ -5,6 +5,7 @@ import { Blasts } from "./blasts.js";
 import { Camera } from "./camera.js";
 import { drawLinks, markChosen, markConstraints } from "./constraints.js";
 import { ACTION_CODE, Controls } from "./controls.js";
+import { markCorrections, showCorrections } from "./corrections.js";
 import { Figures, drawLimbs, noteTeams } from "./figures.js";
 import { readGamepads } from "./gamepad.js";
 import { Hud } from "./hud.js";
@@ -15,6 +16,7 @@ import { Network } from "./network.js";
 import { keyedRemotes, showBoards, showInspector, showNews } from "./panels.js";
 import { Parts } from "./parts.js";
 import { listenToPointer } from "./pointer.js";
+import { Requests } from "./requests.js";
 import { Sketch } from "./sketch.js";
 import type { Stage } from "./stage.js";
 import { byId } from "./text.js";
@@ -38,6 +40,7 @@ export class Viewer {
     private readonly network = new Network();
     private readonly figures = new Figures();
     private readonly blasts = new Blasts();
+    private readonly requests = new Requests();
     private chosen: Instance | null = null;
     private plays = false;
     /** Why the last client closed, until another has got through. */
@@ -122,6 +125,8 @@ export class Viewer {
         if (locks && document.pointerLockElement) document.exitPointerLock();
         else if (locks) void this.stage.canvas.requestPointerLock();
         const remotes = this.scene ? keyedRemotes(this.scene.world) : [];
+        const isTaken = remotes.some((remote) => remote.getAttribute("key").toUpperCase() === "T");
+        if (code === "KeyT" && !isTaken && !this.controls.isBound(code)) this.requests.focus();
         if (code === "Pad3") remotes[0]?.send();
         for (const remote of remotes)
             if (key && remote.getAttribute("key").toUpperCase() === key.toUpperCase()) remote.send();
@@ -174,6 +179,8 @@ export class Viewer {
         hud.notify(this.notice());
         byId("entry").hidden = Boolean(this.options.token); // it is good for one join
         this.network.update(client, hud.isOn("plots"));
+        showCorrections(client, hud.isOn("predicting"));
+        this.requests.show(this.isPlaying ? world : null);
         showBoards(world);
         noteTeams(client.players);
         if (!world || !this.chosen?.inWorkspace) this.chosen = null;
@@ -238,6 +245,7 @@ export class Viewer {
         this.blasts.draw(sketch, seconds);
         drawLinks(sketch, world);
         if (this.hud.isOn("constraints")) markConstraints(sketch, world, eye);
+        if (this.hud.isOn("predicting")) markCorrections(sketch, world.client, eye);
         if (this.chosen?.inWorkspace) markChosen(sketch, this.chosen, eye);
     }
 }

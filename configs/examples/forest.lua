@@ -10,7 +10,7 @@ terrain:generate({ seed = 7, hilliness = 0.8 })
 local planted = 0
 while planted < TREES do
     local x, z = math.random(-120, 120), math.random(-120, 120)
-    local ground = workspace:raycast(Vector3.new(x, 100, z), Vector3.new(0, -200, 0), { include = terrain })
+    local ground = assert(workspace:raycast(Vector3.new(x, 100, z), Vector3.new(0, -200, 0), { include = terrain }))
     if ground.position.y > SNOW_LINE then
         terrain:paint({ x = x, z = z, radius = 8, material = "snow" })
     elseif ground.normal.y > 0.9 and #workspace:getPartsInRadius(ground.position, 6) == 0 then

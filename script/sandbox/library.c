@@ -107,9 +107,28 @@ static int format_string(lua_State *lua) {
     return call_stock(lua);
 }
 
-/* The only function of `debug`, since the others reach past the sandbox. */
+/* Only where a caller is, which a traceback shows too. Classes of errors ask for that. */
+static int get_place(lua_State *lua) {
+    lua_Integer level = luaL_checkinteger(lua, 1);
+    lua_Debug frame;
+    if (level < 0 || level > LUAI_MAXSTACK) return 0;
+    sandbox_charge(lua, WORK_THREAD + (uint64_t)level);
+    if (!lua_getstack(lua, (int)level, &frame) || !lua_getinfo(lua, "Sl", &frame)) return lua_pushnil(lua), 1;
+    lua_newtable(lua);
+    lua_pushstring(lua, frame.short_src);
+    lua_setfield(lua, -2, "short_src");
+    lua_pushfstring(lua, "@%s", frame.short_src);
+    lua_setfield(lua, -2, "source");
+    lua_pushinteger(lua, frame.currentline);
+    lua_setfield(lua, -2, "currentline");
+    return 1;
+}
+
+/* The other functions of `debug` reach past the sandbox. */
 static int open_debug(lua_State *lua) {
     lua_newtable(lua);
+    lua_pushcfunction(lua, get_place);
+    lua_setfield(lua, -2, "getinfo");
     luaopen_debug(lua);
     lua_getfield(lua, -1, "traceback");
     lua_setfield(lua, -3, "traceback");

@@ -90,6 +90,8 @@ bool viewer_has_surroundings(const Viewer *viewer);
 /* Whether this client may know of it, as of the last publication. The second turns references to all else into nil. */
 bool viewer_may_see(const Viewer *viewer, InstanceId id);
 void viewer_blank_hidden(const Viewer *viewer, RemoteValue *values, uint32_t count);
+/* Whether it has been sent the instance, and has not had it taken back. */
+bool viewer_holds(const Viewer *viewer, InstanceId id);
 /* Its backlog passed the limit. It is sent nothing more, and should be dropped. */
 bool viewer_is_too_slow(const Viewer *viewer);
 /* Sends what waits for its turn, within reason, so that a goodbye comes after it. */

@@ -12,9 +12,28 @@ const ClassApi *const class_apis[] = {&instance_api,     &workspace_api,       &
                                       &team_api,         &remote_function_api, NULL};
 
 const ApiType *const value_apis[] = {
-    &globals_api, &game_api,          &tween_api, &task_api,          &signal_api,     &connection_api,   &vector_api,
-    &cframe_api,  &color_api,         &math_api,  &query_options_api, &hit_api,        &impact_api,       &contact_api,
-    &http_api,    &http_response_api, &json_api,  &input_stub_api,    &data_store_api, &join_request_api, NULL,
+    &globals_api,
+    &game_api,
+    &tween_api,
+    &task_api,
+    &signal_api,
+    &connection_api,
+    &vector_api,
+    &cframe_api,
+    &color_api,
+    &math_api,
+    &query_options_api,
+    &hit_api,
+    &impact_api,
+    &contact_api,
+    &http_api,
+    &http_response_api,
+    &json_api,
+    &input_stub_api,
+    &local_remote_stub_api,
+    &data_store_api,
+    &join_request_api,
+    NULL,
 };
 
 const ApiType *api_of_class(const Class *class) { return api_among(class_apis, class); }

@@ -5,7 +5,8 @@
 
 extern const ClassApi players_api, player_api, remote_event_api, character_api, seat_api, explosion_api, tool_api,
     input_action_api, remote_function_api;
-extern const ApiType game_api, http_api, http_response_api, json_api, input_stub_api, data_store_api, join_request_api;
+extern const ApiType game_api, http_api, http_response_api, json_api, input_stub_api, local_remote_stub_api,
+    data_store_api, join_request_api;
 
 /* Both end with NULL. */
 extern const ClassApi *const class_apis[];

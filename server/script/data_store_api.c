@@ -150,13 +150,13 @@ static const ApiMember members[] = {
     GETTER("name", get_name, "string", "As it was given."),
     METHOD("get", get, "key: string|integer", "any", "Nil if there is no such entry."),
     METHOD("set", set, "key: string|integer, value: any", NULL, "Returns once it is durable."),
-    METHOD("update", update, "key: string|integer, change: function", "any",
+    METHOD("update", update, "key: string|integer, change: fun(old: any): any", "any",
            "Stores and returns `change(old)` as one step; nil changes nothing. The function cannot wait, and is called "
            "again if another has written meanwhile."),
     METHOD("increment", increment, "key: string|integer, by?: number", "number",
            "Adds to a number, or to 0, as one step. Returns the sum."),
     METHOD("remove", remove_entry, "key: string|integer", "any", "Returns what was there."),
-    METHOD("top", top, "count: integer, options?: table", "{ key: string, value: any }[]",
+    METHOD("top", top, "count: integer, options?: {ascending?: boolean}", "{ key: string, value: any }[]",
            "The greatest entries, or with `ascending` the least. An entry ranks if it is a number, or a table whose "
            "`score` is one."),
 };

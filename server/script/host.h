@@ -79,6 +79,7 @@ typedef struct ServerScripts {
     Players *players;
     Project *project;
     Watchdog *watchdog;
+    struct Test *test; /* NULL but under `tumble test` */
     bool shutdown;
     int stepped; /* the signal, in the registry */
     Array(RemotePost) posts;
@@ -144,6 +145,8 @@ bool game_has_closed(Scripts *scripts);
 /* ---- http_api.c ---- */
 
 void http_drop_requests_of_runaways(Scripts *scripts);
+/* Lines of "name: value", as a table. */
+void http_push_headers(lua_State *lua, const char *lines);
 
 /* ---- join_api.c ---- */
 

@@ -52,7 +52,7 @@ static void read_headers(lua_State *lua, char lines[MAX_HEADER_BYTES]) {
 }
 
 /* Their names are in lower case already. Those that come twice are joined, as HTTP allows. */
-static void push_headers(lua_State *lua, const char *lines) {
+void http_push_headers(lua_State *lua, const char *lines) {
     lua_newtable(lua);
     for (size_t length; *lines; lines += length + (lines[length] != 0)) {
         length = strcspn(lines, "\n");
@@ -79,7 +79,7 @@ static int push_response(lua_State *lua, const HttpResponse *response) {
     push_fields(lua, fields, COUNT_OF(fields));
     lua_pushlstring(lua, response->body, response->size);
     lua_setfield(lua, -2, response->status ? "body" : "error");
-    push_headers(lua, response->headers);
+    http_push_headers(lua, response->headers);
     lua_setfield(lua, -2, "headers");
     return 1;
 }
@@ -165,8 +165,10 @@ void http_drop_requests_of_runaways(Scripts *scripts) {
 }
 
 static const ApiMember http_members[] = {
-    FUNCTION("request", request, "url: string, options?: table", "HttpResponse",
-             "Sleeps until the response has come. Options: `method`, `headers`, `body`, `timeout`."),
+    FUNCTION(
+        "request", request,
+        "url: string, options?: {method?: string, headers?: table<string, string>, body?: string, timeout?: number}",
+        "HttpResponse", "Sleeps until the response has come."),
 };
 
 static const ApiMember response_fields[] = {

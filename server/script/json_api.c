@@ -235,10 +235,10 @@ static int decode(lua_State *lua) {
 }
 
 static const ApiMember members[] = {
-    FUNCTION("encode", encode, "value: any, null?: any", "string",
+    FUNCTION("encode", encode, "value: any, nullValue?: any", "string",
              "A table with the keys 1 to n, or none, becomes a list, as does a Vector3; any other, an object. The "
              "second argument is written as `null` wherever it is met."),
-    FUNCTION("decode", decode, "text: string, null?: any", "any",
+    FUNCTION("decode", decode, "text: string, nullValue?: any", "any",
              "`null` becomes the second argument, or else nil; give one, such as an empty table, to count or edit a "
              "list that holds nulls. `encode` writes a table back with its nulls, and `{}` as `{}`. Text that is not "
              "JSON is an error."),

@@ -18,6 +18,13 @@ static const ApiMember action_members[] = {
     OWN_SIGNAL("ended", refuse_local_only, "", "In a LocalScript: they let go of it."),
 };
 
+static const ApiMember remote_members[] = {
+    METHOD("send", NULL, "...: any", NULL, "To the server."),
+    SIGNAL("received", "...: any", "The server sent these values."),
+};
+
+const ApiType local_remote_stub_api = {"LocalRemoteEvent", TAG_NONE, MEMBERS(remote_members),
+                                       .doc = "A RemoteEvent as a LocalScript has it. Only editors know this name."};
 const ApiType input_stub_api = {"Input", TAG_NONE, MEMBERS(input_members),
                                 .doc = "The global `input` of a LocalScript."};
 const ClassApi input_action_api = {&input_action_class, {"InputAction", TAG_NONE, MEMBERS(action_members)}};

@@ -86,9 +86,9 @@ static int respawn(lua_State *lua) {
 
 static const ApiMember players_members[] = {
     GETTER("localPlayer", refuse_local_only, "Player", "In a LocalScript: whose device this is."),
-    METHOD("ban", ban, "userId: integer, options?: table", NULL,
-           "Drops and refuses that user on every server of the database, and sleeps until that is stored. Options: "
-           "`seconds`, or else for ever; `reason`."),
+    METHOD("ban", ban, "userId: integer, options?: {seconds?: number, reason?: string}", NULL,
+           "Drops and refuses that user on every server of the database, and sleeps until that is stored. Without "
+           "`seconds` it is for ever."),
     METHOD("unban", unban, "userId: integer", "boolean",
            "Sleeps until that is stored. Returns whether they were banned."),
     SIGNAL("joining", "request: JoinRequest",
@@ -110,7 +110,7 @@ static const ApiMember player_members[] = {
     METHOD("saveData", player_save_data, "...: Player", "boolean",
            "Saves their data and that of the others, all or none, and sleeps until it is durable. False if none of "
            "them has a lasting identity."),
-    METHOD("sendTo", send_to, "address: string|table, token?: string", NULL,
+    METHOD("sendTo", send_to, "address: string|{game?: string, web?: string}, token?: string", NULL,
            "They leave at the end of the tick, and join that server once their data is released. A table gives its "
            "`game` and `web` addresses."),
     METHOD("respawn", respawn, "", "Character", "Replaces their character at once."),

@@ -29,10 +29,9 @@ void scripts_remote_received(Scripts *scripts, Player *player, const RemoteMessa
 static const ApiMember members[] = {
     METHOD("send", send_to_player, "player: Player, ...: any", NULL,
            "To one player. Values are nil, booleans, numbers, strings, Vector3s, CFrames, Color3s, instances and "
-           "tables of these. A LocalScript gives no player, and sends to the server."),
+           "tables of these."),
     METHOD("broadcast", broadcast, "...: any", NULL, "To all players and spectators."),
-    SIGNAL("received", "player: Player, ...: any",
-           "A player's client sent these values. Trust none of them. A LocalScript gets the server's, with no player."),
+    SIGNAL("received", "player: Player, ...: any", "A player's client sent these values. Trust none of them."),
 };
 
 const ClassApi remote_event_api = {&remote_event_class, {"RemoteEvent", TAG_NONE, MEMBERS(members)}};

@@ -119,7 +119,7 @@ static int fail_call(lua_State *lua) {
 static int refuse_call(lua_State *lua) { sandbox_raise(lua, "only a client can call a RemoteFunction"); }
 
 static const ApiMember members[] = {
-    METHOD("handle", handle, "handler: function", "Connection",
+    METHOD("handle", handle, "handler: fun(player: Player, ...: any): any", "Connection",
            "Each call runs `handler(player, ...)`, which may wait, and whose results are the answer. Trust none of the "
            "values. It replaces any earlier handler."),
     METHOD("fail", fail_call, "reason: string", NULL,

@@ -230,6 +230,7 @@ void sim_measure(Sim *sim, ScriptCosts *costs) {
 }
 
 const World *sim_world(const Sim *sim) { return sim->world; }
+Scripts *sim_scripts(Sim *sim) { return sim->scripts; }
 const Players *sim_players(const Sim *sim) { return &sim->players; }
 HullCache *sim_hull_cache(const Sim *sim) { return sim->source.decomposer; }
 const GameEvents *sim_events(const Sim *sim) { return &sim->events; }

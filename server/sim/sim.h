@@ -50,6 +50,8 @@ void sim_destroy(Sim *sim);
 /* `input` may be NULL. Afterwards the world is flushed. */
 void sim_tick(Sim *sim, const SimInput *input);
 const World *sim_world(const Sim *sim);
+/* For a test, which adds its script and its functions before the first tick. */
+Scripts *sim_scripts(Sim *sim);
 const Players *sim_players(const Sim *sim);
 /* Its messages are the world file's warnings. */
 const WorldSource *sim_source(const Sim *sim);

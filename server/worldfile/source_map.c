@@ -103,6 +103,23 @@ static const KnownMap *find_named_map(SourceMaps *maps, const char *earliest, co
     return NULL;
 }
 
+/* A map names its sources from its own folder. */
+static void append_source(SourceMaps *maps, const KnownMap *known, uint32_t place) {
+    const char *source = known->map.sources.items[place];
+    char joined[PROJECT_PATH_BYTES];
+    if (project_join(known->file, source, joined, NULL)) source = joined;
+    bytes_append(&maps->text, source, strnlen(source, MAX_PATH_BYTES));
+}
+
+const char *source_maps_name(SourceMaps *maps, const char *file) {
+    const KnownMap *known = find_map(maps, file, strnlen(file, MAX_PATH_BYTES));
+    if (!known || !known->map.sources.count) return file;
+    maps->text.count = 0;
+    append_source(maps, known, 0);
+    array_push(&maps->text, 0);
+    return (const char *)maps->text.items;
+}
+
 const char *source_maps_apply(SourceMaps *maps, const char *text) {
     static const char ending[] = ".lua:";
     maps->text.count = 0;
@@ -115,12 +132,10 @@ const char *source_maps_apply(SourceMaps *maps, const char *text) {
         const KnownMap *known = number ? find_named_map(maps, text, colon, &start, &lookups) : NULL;
         if (!known || number > known->map.lines.count || !known->map.lines.items[number - 1].line) continue;
         SourceLine line = known->map.lines.items[number - 1];
-        const char *source = known->map.sources.items[line.source];
-        char joined[PROJECT_PATH_BYTES], place[MAX_PATH_BYTES + 16];
-        snprintf(place, sizeof place, "%.*s:%u", MAX_PATH_BYTES,
-                 project_join(known->file, source, joined, NULL) ? joined : source, line.line);
+        char suffix[16];
         bytes_append(&maps->text, text, (size_t)(start - text));
-        bytes_append(&maps->text, place, strlen(place));
+        append_source(maps, known, line.source);
+        bytes_append(&maps->text, suffix, (size_t)snprintf(suffix, sizeof suffix, ":%u", line.line));
         text = at += digits;
     }
     bytes_append(&maps->text, text, strlen(text) + 1);

@@ -34,4 +34,6 @@ typedef struct SourceMaps {
 
 /* The text with each "FILE.lua:LINE" that has a map replaced. The result lasts until the next call. */
 const char *source_maps_apply(SourceMaps *maps, const char *text);
+/* The first source of that file's map, or else the file. It lasts as long. */
+const char *source_maps_name(SourceMaps *maps, const char *file);
 void source_maps_free(SourceMaps *maps);

@@ -2,6 +2,7 @@
 #include "base/color.h"
 #include "server/worldfile/loader.h"
 #include "server/worldfile/project.h"
+#include "world/classes/script.h"
 
 #include <string.h>
 
@@ -142,8 +143,9 @@ static bool store(Loader *loader, Instance *instance, const Property *property, 
     World *world = loader->world;
     char joined[PROJECT_PATH_BYTES], resolved[PROJECT_PATH_BYTES];
     if ((property->flags & PROPERTY_PATH) && value.string[0]) {
+        bool is_needed = !loader->source->scripts_may_be_missing || !class_is(instance->class, &lua_source_class);
         if (!project_join(loader->files.items[loader->in.file].path, value.string, joined, err) ||
-            !project_find(&loader->source->project, joined, resolved, err))
+            (is_needed && !project_find(&loader->source->project, joined, resolved, err)))
             return false;
         value.string = joined;
     }

@@ -32,6 +32,7 @@ typedef struct WorldSource {
     Project project;
     MeshDecomposer *decompose; /* NULL for mesh_decompose */
     void *decomposer;
+    bool scripts_may_be_missing; /* for a reader that wants only the tree */
     Level level;
     Array(char *) inputs;        /* the paths of the includes and pictures that were looked for */
     Array(char *) files;         /* as messages name them; the first is the world's own */

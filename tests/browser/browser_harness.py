@@ -50,7 +50,7 @@ class Browser(webdriver.Chrome):
     def ask(self, expression):
         """The expression may use `viewer`, its `client`, and `named(name)` for an instance."""
         return self.execute_script(
-            "return import('/main.js').then(({ viewer }) => { const { client } = viewer, "
+            "return import('/tumble-page.js').then(({ viewer }) => { const { client } = viewer, "
             "named = (name) => client.instances.find((each) => each.name === name && each.inWorkspace);"
             f"return {expression}; }})"
         )

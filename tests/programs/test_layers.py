@@ -26,9 +26,10 @@ BELOW = {
     "server/replicate": ["world", "proto"],
     "server/recording": ["server/sim", "server/replicate"],
     "server/match": ["server/recording", "net"],
+    "server/testing": ["server/match"],
     "server/web": ["server/worldfile", "net"],
     "server/daemon": ["server/match", "server/web"],
-    "apps": ["server/daemon", "client"],
+    "apps": ["server/daemon", "server/testing", "client"],
 }
 # Where these may be included.
 CONFINED = {
@@ -37,7 +38,7 @@ CONFINED = {
     r"gnutls": ("net/webrtc/", "net/websocket/", "server/web/tls.c"),
     r"usrsctp|wslay": ("net/webrtc/", "net/websocket/"),
     r"microhttpd": ("server/daemon/", "server/web/"),
-    r"lua|lauxlib": ("script/", "server/script/"),
+    r"lua|lauxlib": ("script/", "server/script/", "server/testing/"),
     r"sqlite3": ("server/data/sqlite.c",),
     r"libpq": ("server/data/postgres.c",),
     r"png\.h": ("server/worldfile/png.c",),

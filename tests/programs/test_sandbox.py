@@ -145,7 +145,8 @@ def test_nothing_reaches_outside():
         end
         same(string.dump, nil) same(("").dump, nil)
         refused("__gc", setmetatable, {}, {__gc = true})
-        same(next(debug), "traceback") same(next(debug, "traceback"), nil)
+        same(next(debug), "getinfo") same(next(debug, "getinfo"), "traceback") same(next(debug, "traceback"), nil)
+        same(debug.getinfo(1, "f").func, nil) same(debug.getinfo(50), nil)
         same(load("\\27LuaT"), nil) same(load("\\27LuaT", "x", "b"), nil) same(load("return io")(), nil)
         refused("expected a name", require, "../../etc/passwd")
         refused("expected a name", require, "/etc/passwd")

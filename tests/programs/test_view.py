@@ -19,7 +19,7 @@ def test_a_page_plays_through_it_and_hears_why_it_was_kicked(serve, tmp_path):
     source = 'workspace:find("Bye").received:connect(function(player) player:kick("so long") end)'
     server = serve_game(serve, tmp_path, lua=source, objects=[{"class": "RemoteEvent", "name": "Bye"}])
     with viewing(server.game) as site:
-        assert fetch(site, "/main.js")[0] == 200 and fetch(site, "/", Host="rebound.example")[0] == 403
+        assert fetch(site, "/tumble-page.js")[0] == 200 and fetch(site, "/", Host="rebound.example")[0] == 403
         node("""const client = await play(site);
             client.setInput({ move: [1, 0] });
             await until(() => client.character.poseAt()[0] > 5);

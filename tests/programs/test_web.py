@@ -29,7 +29,7 @@ def drops(server, reason):
 def test_it_serves_the_page_and_nothing_of_the_game(serve, tmp_path):
     site = serve_game(serve, tmp_path, *WEB).site
     status, page, headers = fetch(site, "/")
-    assert status == 200 and b"main.js" in page and "default-src 'self'" in headers["Content-Security-Policy"]
+    assert status == 200 and b"tumble-page.js" in page and "default-src 'self'" in headers["Content-Security-Policy"]
     _, packed, headers = fetch(site, "/tumble.wasm", Accept_Encoding="gzip")
     assert gzip.decompress(packed) == (BUILD / "web/tumble.wasm").read_bytes()
     assert headers["Content-Type"] == "application/wasm"

@@ -90,6 +90,10 @@ bool interest_wants(const Viewer *viewer, uint32_t index) {
     }
 }
 
+bool viewer_holds(const Viewer *viewer, InstanceId id) {
+    return replicator_shows(viewer->replicator, id) && viewer_knows(viewer, id.index);
+}
+
 bool viewer_may_see(const Viewer *viewer, InstanceId id) {
     return replicator_shows(viewer->replicator, id) && interest_allows(viewer, id.index);
 }
