@@ -6,7 +6,10 @@ enum { MOST_CELLS = 64, MISSES_PER_FIND = 8 };
 #define WIDEST 2.0f
 #define CELL 8.0f
 
-static int32_t cell_at(const CrowdGrid *grid, float coordinate) { return (int32_t)floorf(coordinate * grid->per_cell); }
+/* A client's characters are wherever its server says, so the cell is kept within an integer. */
+static int32_t cell_at(const CrowdGrid *grid, float coordinate) {
+    return (int32_t)floorf(clamp_f(coordinate * grid->per_cell, -1e9f, 1e9f));
+}
 
 static uint32_t bucket_of(const CrowdGrid *grid, int32_t x, int32_t z) {
     return ((uint32_t)x * 0x9E3779B1u + (uint32_t)z * 0x85EBCA77u) >> 8 & (grid->starts.count - 2);
