@@ -9,9 +9,9 @@
 /* Each level takes longer to find than the last, so a deep stack is named by a function within this many. */
 enum { MAX_LEVELS = 24 };
 
-/* Where the thread's outermost Lua function is defined. False for the top level of a script. */
+/* Where the thread's outermost Lua function is defined: at line 0 for a file's top level. False if it has none yet. */
 static bool find_definition(lua_State *thread, lua_Debug *found) {
-    found->linedefined = 0;
+    found->linedefined = -1;
     lua_Debug frame;
     for (int level = 0; level < MAX_LEVELS && lua_getstack(thread, level, &frame); level++)
         if (lua_getinfo(thread, "S", &frame) && frame.linedefined >= 0) *found = frame;
@@ -21,17 +21,19 @@ static bool find_definition(lua_State *thread, lua_Debug *found) {
         if (lua_isfunction(thread, -1)) lua_getinfo(thread, ">S", found);
         lua_settop(thread, 1);
     }
-    return found->linedefined > 0;
+    return found->linedefined >= 0;
 }
 
 RunTimer script_costs_begin(ScriptCosts *costs, lua_State *thread, const char *script) {
     lua_Debug definition;
-    bool is_function = find_definition(thread, &definition);
-    const char *source = is_function ? definition.short_src : script;
-    uint64_t key = hash_mix(hash_bytes(HASH_START, source, strlen(source)));
-    TallyRow *row = tally_add(costs->handlers, is_function ? key + (uint64_t)definition.linedefined : key, 0, 1);
-    if (!row->name[0] && is_function) snprintf(row->name, sizeof row->name, "%s:%d", source, definition.linedefined);
-    if (!row->name[0]) snprintf(row->name, sizeof row->name, "%.100s (top level)", source);
+    bool is_known = find_definition(thread, &definition);
+    const char *source = is_known ? definition.short_src : script;
+    uint64_t key = hash_mix(hash_bytes(HASH_START, source, strlen(source))) + (uint64_t)definition.linedefined;
+    TallyRow *row = tally_add(costs->handlers, key, 0, 1);
+    if (!row->name[0] && definition.linedefined > 0)
+        snprintf(row->name, sizeof row->name, "%s:%d", source, definition.linedefined);
+    else if (!row->name[0])
+        snprintf(row->name, sizeof row->name, "%.100s (%s)", source, is_known ? "top level" : "start");
     RunTimer timer = {{(uint32_t)(row - costs->handlers->rows.items), clock_now_ns()}, costs->inner_ns};
     costs->inner_ns = 0;
     return timer;

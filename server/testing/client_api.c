@@ -190,6 +190,7 @@ static int send_event(lua_State *lua) {
  * false and a reason. */
 static int await_answer(lua_State *lua, int status, lua_KContext context) {
     (void)status, (void)context;
+    lua_settop(lua, 3);
     TestClient *client = check_client(lua);
     InstanceId remote = ((const InstanceObject *)lua_touserdata(lua, 2))->id;
     for (uint32_t i = client->inbox.count; i--;) {
@@ -213,7 +214,6 @@ static int call(lua_State *lua) {
     lua_pushinteger(lua, ++client->calls);
     lua_insert(lua, 3);
     post(lua, &remote_function_class);
-    lua_settop(lua, 3);
     return task_sleep(lua, await_answer);
 }
 
