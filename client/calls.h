@@ -1,4 +1,4 @@
-/* Calls of RemoteFunctions that await their answers. See docs/protocol.md. */
+/* Calls of RemoteFunctions that await their answers. See docs/internals/protocol.md. */
 #pragma once
 
 #include "client/tumble_client.h"

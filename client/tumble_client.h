@@ -1,4 +1,4 @@
-/* libtumble-client: joins a Tumble server and keeps a copy of its world. See docs/client.md.
+/* libtumble-client: joins a Tumble server and keeps a copy of its world. See docs/guides/client.md.
  *
  * Nothing happens but in tumble_poll. Text and lists that a function gives are borrowed until the next tumble_poll.
  * Clients share nothing, so each may have its own thread. Functions that can find nothing return 0 or NULL then, also
@@ -292,7 +292,7 @@ int32_t tumble_set_action(TumbleClient *client, const char *name, float value);
 TumbleId tumble_character(const TumbleClient *client);
 int32_t tumble_own_character(const TumbleClient *client, TumbleCharacter *character);
 
-/* ---- Keys and the camera. See docs/input.md. ---- */
+/* ---- Keys and the camera. See docs/guides/input.md. ---- */
 
 typedef struct TumbleAction {
     TumbleId instance; /* its InputAction; 0 if it is built in */
@@ -353,7 +353,8 @@ enum {
     TUMBLE_QUERY_STILL = 16
 };
 
-/* A ray, a ball or a box, and what it may find. The options are those of docs/queries.md; all zero finds solid parts.
+/* A ray, a ball or a box, and what it may find. The options are those of docs/guides/queries.md; all zero finds solid
+ * parts.
  */
 typedef struct TumbleQuery {
     uint32_t size;
@@ -378,7 +379,7 @@ typedef struct TumbleMesh {
 } TumbleMesh;
 
 /* From now on the own character, what the player owns and shared modules answer inputs at once. See
- * docs/prediction.md. */
+ * docs/guides/prediction.md. */
 void tumble_predict(TumbleClient *client);
 /* Whether the pose to draw of a part or character is a predicted one. */
 int32_t tumble_is_predicted(const TumbleClient *client, TumbleId part);

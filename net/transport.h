@@ -1,5 +1,6 @@
 /* A transport carries opaque messages between a server and its clients, in two lanes: reliable and in order, or
- * neither. This is the interface; the folders beside it implement it. See docs/architecture.md for how to add one. */
+ * neither. This is the interface; the folders beside it implement it. See docs/internals/architecture.md for how to add
+ * one. */
 #pragma once
 
 #include "net/address.h"

@@ -1,4 +1,4 @@
-/* What travels in one packet: a kind, and then what that kind says. See docs/protocol.md.
+/* What travels in one packet: a kind, and then what that kind says. See docs/internals/protocol.md.
  * Readers ignore kinds, sections and trailing bytes that they do not know; numbers are never reused. */
 #pragma once
 

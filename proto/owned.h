@@ -1,4 +1,4 @@
-/* What a player is told about the mechanisms that their client predicts. See docs/protocol.md. */
+/* What a player is told about the mechanisms that their client predicts. See docs/internals/protocol.md. */
 #pragma once
 
 #include "proto/records.h"

@@ -1,4 +1,5 @@
-/* A player's inputs on their way up, and their character's exact state on its way down. See docs/protocol.md. */
+/* A player's inputs on their way up, and their character's exact state on its way down. See docs/internals/protocol.md.
+ */
 #pragma once
 
 #include "proto/wire.h"

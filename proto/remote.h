@@ -1,4 +1,5 @@
-/* A RemoteEvent's message on the wire: the remote's id, and then a block for each value. See docs/protocol.md. */
+/* A RemoteEvent's message on the wire: the remote's id, and then a block for each value. See
+ * docs/internals/protocol.md. */
 #pragma once
 
 #include "proto/wire.h"

@@ -2,7 +2,7 @@
  * that a client finds the server's instance for the one that it predicted, and no other.
  *
  * The server calls such a function once for all players, and a client for its own alone, so a count of what was made
- * does not agree. A count for each player does. See docs/protocol.md for the key itself. */
+ * does not agree. A count for each player does. See docs/internals/protocol.md for the key itself. */
 #include "base/hash.h"
 #include "script/bindings.h"
 #include "world/audience.h"

@@ -1,4 +1,4 @@
-/* Whose client predicts what. See docs/prediction.md. The world is flushed. */
+/* Whose client predicts what. See docs/guides/prediction.md. The world is flushed. */
 #pragma once
 
 #include "world/classes/player.h"

@@ -1,4 +1,4 @@
-/* What LocalScripts have beside the members that every end has. docs/local-scripts.md describes them. */
+/* What LocalScripts have beside the members that every end has. docs/guides/local-scripts.md describes them. */
 #include "client/local/stage.h"
 #include "world/rig/skeleton.h"
 #include "world/rig/tool.h"

@@ -1,4 +1,4 @@
-# One match for each process. docs/deploying.md says how to build the image and make the secret.
+# One match for each process. docs/guides/deploying.md says how to build the image and make the secret.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:

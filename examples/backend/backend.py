@@ -3,7 +3,7 @@
     python3 backend.py token.key
 
 It runs in the cluster, under a service account that may create gameserverallocations. A lobby server asks it for a
-match; see docs/matches.md. It trusts whoever shows the secret in BACKEND_SECRET, so keep it off the internet.
+match; see docs/guides/matches.md. It trusts whoever shows the secret in BACKEND_SECRET, so keep it off the internet.
 """
 import base64
 import hmac

@@ -1,5 +1,5 @@
 /* Join tokens, after the connect tokens of Glenn Fiedler's netcode. A backend that shares the server's key gives a
- * client a secret, and a ticket that holds the same secret sealed for the server. See docs/transport.md. */
+ * client a secret, and a ticket that holds the same secret sealed for the server. See docs/internals/transport.md. */
 #pragma once
 
 #include "base/error.h"

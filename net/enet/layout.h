@@ -1,4 +1,4 @@
-/* The datagrams that are not ENet's own. docs/transport.md specifies them. */
+/* The datagrams that are not ENet's own. docs/internals/transport.md specifies them. */
 #pragma once
 
 #include "net/enet/cipher.h"

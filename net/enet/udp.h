@@ -1,4 +1,4 @@
-/* The transport over ENet: UDP, with proof of a client's address and a cipher. See docs/transport.md. */
+/* The transport over ENet: UDP, with proof of a client's address and a cipher. See docs/internals/transport.md. */
 #pragma once
 
 #include "base/jobs.h"

@@ -1,5 +1,5 @@
 /* One end of a connection that outlives its pipes. Reliable messages are kept until the other end has counted them, and
- * are sent again through the next pipe. docs/transport.md has the format. */
+ * are sent again through the next pipe. docs/internals/transport.md has the format. */
 #pragma once
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-/* The tables, and where they are. docs/databases.md describes them. */
+/* The tables, and where they are. docs/guides/databases.md describes them. */
 #pragma once
 
 #include "server/data/database.h"

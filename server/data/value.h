@@ -1,4 +1,5 @@
-/* A stored value: what a remote event carries, but for instances. It is kept as JSON; docs/data.md has the format. */
+/* A stored value: what a remote event carries, but for instances. It is kept as JSON; docs/internals/formats.md has the
+ * format. */
 #pragma once
 
 #include "base/json/tree.h"

@@ -1,4 +1,4 @@
-/* What the writing and the reading of recordings share. docs/replay.md describes the file. */
+/* What the writing and the reading of recordings share. docs/internals/formats.md describes the file. */
 #pragma once
 
 #include "server/recording/fields.h"

@@ -1,4 +1,4 @@
-/* A running world as a world file. docs/saving.md says what it keeps. */
+/* A running world as a world file. docs/guides/saving.md says what it keeps. */
 #pragma once
 
 #include "server/worldfile/worldfile.h"

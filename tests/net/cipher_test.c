@@ -1,4 +1,4 @@
-/* Tokens and the cipher, against the vectors in docs/transport.md. */
+/* Tokens and the cipher, against the vectors in docs/internals/transport.md. */
 #include "base/random.h"
 #include "net/admission/spent.h"
 #include "net/enet/layout.h"
@@ -15,7 +15,7 @@ typedef struct Vector {
 
 /* A name starts a line, and its digits may go on in indented ones. */
 static Vector vector(const char *name) {
-    FILE *page = fopen(SOURCE_ROOT "/docs/transport.md", "r");
+    FILE *page = fopen(SOURCE_ROOT "/docs/internals/transport.md", "r");
     cr_assert(page);
     Vector found = {0};
     char line[400];

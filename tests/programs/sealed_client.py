@@ -1,4 +1,4 @@
-"""A client written from docs/transport.md alone, with just enough of ENet to join."""
+"""A client written from docs/internals/transport.md alone, with just enough of ENet to join."""
 import base64
 import hashlib
 import os
@@ -20,9 +20,9 @@ HELLO = b"\1\1\1\0Mallory\0"
 
 
 def backend():
-    """The function that docs/security.md shows."""
+    """The function that docs/guides/security.md shows."""
     names = {}
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/security.md").read_text(), re.DOTALL)[1], names)
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/security.md").read_text(), re.DOTALL)[1], names)
     return names["make_token"]
 
 

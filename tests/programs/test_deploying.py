@@ -35,7 +35,7 @@ def test_a_man_page_has_every_word_of_the_help(program):
 
 
 def test_the_manual_has_every_setting():
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    manual = "".join(page.read_text() for page in (ROOT / "docs").rglob("*.md"))
     flags = re.findall(r"^  (--\S+)", run(TUMBLED, "--help").stdout, re.MULTILINE)
     assert [flag for flag in flags if not re.search(f"`{flag}[ `]", manual)] == []
 
@@ -53,7 +53,7 @@ def test_systemd_finds_the_unit_sound_and_hardened(tmp_path):
 
 def test_the_unit_allows_netlink_and_nothing_needs_a_newer_systemd_or_buildkit():
     assert "AF_NETLINK" in re.search(r"^RestrictAddressFamilies=(.*)", UNIT.read_text(), re.MULTILINE)[1].split()
-    assert "%d" not in UNIT.read_text() + (ROOT / "docs/deploying.md").read_text()
+    assert "%d" not in UNIT.read_text() + (ROOT / "docs/guides/deploying.md").read_text()
     assert not re.search(r"^(RUN --|(COPY|ADD) .*--(chmod|link)|# *syntax)|<<", DOCKERFILE.read_text(), re.MULTILINE)
 
 

@@ -52,7 +52,7 @@ def test_the_hundred_bots_of_the_manual_walk_and_talk(serve, tmp_path):
             if count == 100 then print("all have spoken") end
         end)"""
     server = serve_game(serve, tmp_path, "--max-players", "100", lua=source, objects=[ECHO])
-    python(re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)[1], server.game)
+    python(re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/python.md").read_text(), re.S)[1], server.game)
     logged(server, "all have spoken")
 
 

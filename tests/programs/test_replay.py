@@ -1,4 +1,4 @@
-"""--record and tumble replay. The frames are read and forged here by docs/replay.md alone."""
+"""--record and tumble replay. The frames are read and forged here by docs/internals/formats.md alone."""
 import json
 import re
 import resource

@@ -1,4 +1,4 @@
-"""The script interface, as docs/scripting.md describes it."""
+"""The script interface, as docs/guides/scripting.md describes it."""
 from harness import part
 from lua_harness import Outcome, code, passes
 

@@ -1,4 +1,4 @@
-"""Who gets in: tokens, the cipher, proof of address, coming back, and the limits. See docs/security.md."""
+"""Who gets in: tokens, the cipher, proof of address, coming back, and the limits. See docs/guides/security.md."""
 import base64
 import json
 import random
@@ -128,7 +128,7 @@ def finish(bot):
 
 
 def test_the_vectors_follow_from_the_specification():
-    block = (ROOT / "docs/transport.md").read_text().split("```")[-2]
+    block = (ROOT / "docs/internals/transport.md").read_text().split("```")[-2]
     v = {name: bytes.fromhex(digits) for name, digits in re.findall(r"^(\S+)((?:\s+[0-9a-f]+$)+)", block, re.MULTILINE)}
     claims = v["secret"] + struct.pack("<QQB", 2000000000, 42, 0) + b"Al\0eu-1\0"
     hidden = ChaCha20Poly1305(v["key"]).encrypt(v["ticket-nonce"], claims, b"tumble token 1")

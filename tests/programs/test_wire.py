@@ -1,4 +1,4 @@
-"""docs/protocol.md is enough for a client: wire_client.py agrees with its vectors, and with a real server."""
+"""docs/internals/protocol.md is enough for a client: wire_client.py agrees with its vectors, and with a real server."""
 import heapq
 import json
 import math
@@ -16,7 +16,7 @@ import wire_client as wire
 import wire_motion as motion
 from harness import ROOT, TUMBLE, dot, floor, loose, near, part, script
 
-PAGE = (ROOT / "docs/protocol.md").read_text().split("## Test vectors")[1]
+PAGE = (ROOT / "docs/internals/protocol.md").read_text().split("## Test vectors")[1]
 ROWS = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in re.findall(r"^\|.*`.*", PAGE, re.M)]
 VECTORS = {row[0]: bytes.fromhex(row[2]) for row in ROWS if len(row) == 3}
 

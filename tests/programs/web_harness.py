@@ -59,7 +59,7 @@ def tcp(site):
 
 
 class WebSocket:
-    """It follows RFC 6455 and docs/transport.md, and shares no code with the server."""
+    """It follows RFC 6455 and docs/internals/transport.md, and shares no code with the server."""
 
     def __init__(self, site, **headers):
         self.socket = tcp(site)

@@ -1,4 +1,4 @@
-"""A client that follows docs/protocol.md on stock ENet, and shares no code with the library.
+"""A client that follows docs/internals/protocol.md on stock ENet, and shares no code with the library.
 
 Its purpose is to show that the page is enough: change the page first, and then this.
 """

@@ -1,4 +1,4 @@
-"""The section "The motion stream" of docs/protocol.md, for wire_client.py."""
+"""The section "The motion stream" of docs/internals/protocol.md, for wire_client.py."""
 import math
 import struct
 from collections import namedtuple

@@ -1,4 +1,4 @@
-/* The test vectors of docs/protocol.md, read from that page. */
+/* The test vectors of docs/internals/protocol.md, read from that page. */
 #include "proto/delta.h"
 #include "proto/messages.h"
 #include "proto/play.h"
@@ -22,7 +22,7 @@ static int row_count;
 static Bytes written;
 
 static void read_page(void) {
-    FILE *page = fopen(SOURCE_ROOT "/docs/protocol.md", "r");
+    FILE *page = fopen(SOURCE_ROOT "/docs/internals/protocol.md", "r");
     cr_assert(page);
     bool reached = false;
     for (Row *row = rows; row_count < MAX_ROWS && fgets(row->text, sizeof row->text, page); row = rows + row_count) {

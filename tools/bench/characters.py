@@ -1,4 +1,4 @@
-"""Measures what walking characters cost: characters.py [PATH_TO_TUMBLE]. docs/characters.md has the results."""
+"""Measures what walking characters cost: characters.py [PATH_TO_TUMBLE]. docs/performance.md has the results."""
 import json
 import math
 import random

@@ -1,7 +1,7 @@
 """Runs churning bots over every transport, with a key and a lossy link, against a server that saves and records.
 
 It passes if the daemon's memory stays flat, no bot is dropped or has a wrong copy, every visit is in the database, the
-save opens, and the recording replays to the daemon's hash. See docs/load-testing.md.
+save opens, and the recording replays to the daemon's hash. See docs/internals/evidence.md.
 """
 import argparse
 import json

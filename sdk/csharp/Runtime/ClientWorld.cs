@@ -60,7 +60,7 @@ namespace Tumble
             fixed (byte* text = Text.EncodeName(name)) return Native.tumble_set_action(Handle, text, value) != 0;
         }
 
-        /// <summary>A key of docs/input.md, such as "e".</summary>
+        /// <summary>A key of docs/guides/input.md, such as "e".</summary>
         public bool SetKey(string key, float value)
         {
             fixed (byte* text = Text.EncodeName(key)) return Native.tumble_set_key(Handle, text, value) != 0;

@@ -1,4 +1,4 @@
-"""Joins a Tumble server and keeps a copy of its world. See docs/python.md."""
+"""Joins a Tumble server and keeps a copy of its world. See docs/guides/python.md."""
 from .calls import Call, CallError
 from .client import Client, CloseError, CloseReason, State, connect, new_guest_secret
 from .instance import Instance, Limb, Mesh, Track

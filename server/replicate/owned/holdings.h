@@ -1,4 +1,5 @@
-/* Chooses what one player's client predicts, as far as it fits. See docs/prediction.md. It only reads the world. */
+/* Chooses what one player's client predicts, as far as it fits. See docs/guides/prediction.md. It only reads the world.
+ */
 #pragma once
 
 #include "proto/owned.h"

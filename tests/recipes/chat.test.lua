@@ -1,0 +1,5 @@
+local chat, ada, bob = workspace:find("Chat"), test.join("Ada"), test.join("Bob")
+ada:send(chat, { "no text" })
+ada:send(chat, "hello")
+ada:send(chat, "too soon")
+test.equal(bob:received(chat), { { "Ada: hello" } })

@@ -1,0 +1,5 @@
+local ada = test.join("Ada")
+local crate = workspace:add("Part", { anchored = false, position = Vector3.new(0, 2, -4) })
+test.equal(ada.player.character.tool.name, "Bat")
+ada:press("attack")
+assert(crate.velocity.z < -50)

@@ -1,0 +1,7 @@
+local shop, ada = workspace:find("Shop"), test.join("Ada")
+local poor = test.join("Bob", { data = { coins = 4 } })
+test.fails(function() poor:call(shop, "Boots") end, "more coins")
+test.fails(function() ada:call(shop, "coins") end, "no such thing")
+ada:call(shop, "Boots")
+ada:leave()
+test.equal(test.join("Ada").player.character.walkSpeed, 24)

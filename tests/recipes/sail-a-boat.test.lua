@@ -1,0 +1,7 @@
+local ada, hull = test.join("Ada", { position = Vector3.new(0, 5, -70) }), workspace:find("Hull")
+ada:setInput({ throttle = 1 })
+test.waitUntil(function() return hull.position.z < -130 end)
+ada:setInput({ throttle = 1, steer = 1 })
+test.waitUntil(function() return hull.cframe.lookVector.x > 0.9 end)
+test.equal(workspace:find("Helm").occupant, ada.player.character)
+test.near(hull.position.y, -1, 1.5)
