@@ -58,6 +58,13 @@ provide_promtool() {
     command -v promtool >/dev/null || unpack_package promtool ./usr/bin/promtool promtool prometheus
 }
 
+# Debian has no package of it.
+provide_language_server() {
+    [[ ! -x $ROOT/build/luals/bin/lua-language-server ]] && command -v micromamba >/dev/null || return 0
+    micromamba create -y -q -p "$ROOT/build/luals" -c conda-forge lua-language-server >&2 ||
+        echo "Could not fetch lua-language-server; the test that needs it is skipped." >&2
+}
+
 # The tests start a cluster of their own.
 provide_postgres() {
     local version

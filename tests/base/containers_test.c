@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "base/random.h"
 #include "base/sort.h"
+#include "base/tally.h"
 #include "tests/expect.h"
 
 Test(map, agrees_with_an_array_under_random_edits) {
@@ -55,4 +56,27 @@ Test(sort, orders_keys_and_keeps_them_all) {
         }
         expect_near(sum != 0, false, 0);
     }
+}
+
+Test(tally, keeps_the_whole_sum_in_bounded_rows_and_lists_the_greatest_in_order) {
+    Tally tick = {0}, all = {0};
+    Random random = {2};
+    uint64_t sum = 0;
+    for (int round = 0; round < 20; round++, tally_clear(&tick)) {
+        for (int i = 0; i < 3000; i++) {
+            uint32_t amount = random_below(&random, 1000);
+            tally_add(&tick, random_below(&random, 4 * TALLY_MAX_ROWS), amount, 1);
+            sum += amount;
+        }
+        tally_merge(&all, &tick);
+    }
+    const TallyRow *rows[10];
+    cr_assert(all.rows.count == TALLY_MAX_ROWS + 1 && tally_greatest(&all, rows, 10) == 10);
+    cr_assert_str_eq(rows[0]->name, "(others)");
+    uint32_t greater = 0;
+    array_each(const TallyRow, row, &all.rows) sum -= row->amount, greater += row->amount > rows[9]->amount;
+    cr_assert(sum == 0 && greater < 10);
+    for (int i = 1; i < 10; i++) cr_assert(rows[i - 1]->amount >= rows[i]->amount);
+    tally_free(&tick);
+    tally_free(&all);
 }

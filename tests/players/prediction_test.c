@@ -136,9 +136,29 @@ Test(prediction, a_knockback_is_counted_and_eased_and_a_teleport_is_neither) {
     expect_near(drawn_position(player).x, slid, 1e-3);
     expect_near(longest, 0, slid / 4);
     expect_near(stat(player, TUMBLE_STAT_CORRECTIONS), 1, 0);
+    TumbleCorrection correction = {sizeof correction};
+    cr_assert(!tumble_correction(player->client, 1, &correction) && tumble_correction(player->client, 0, &correction));
+    cr_assert(strcmp(correction.cause, "server") == 0 && correction.instance == tumble_character(player->client));
+    expect_near(correction.distance, correction.position[0], 1e-3);
     while (drawn_position(player).z == 0) game_run(game, 1);
     expect_vec3(drawn_position(player), vec3(0, 2.5f, 8), 0.01);
     expect_near(stat(player, TUMBLE_STAT_CORRECTIONS), 1, 0);
+    game_destroy(game);
+}
+
+Test(prediction, a_correction_names_the_unpredicted_part_that_struck) {
+    Game *game =
+        game_create("",
+                    FLOOR ", {'class': 'Script', 'source': 'task.wait(4) workspace:add(`Part`, {name = `Rock`, "
+                          "anchored = false, size = Vector3.one * 4, position = Vector3.new(-5, 2.1, 0), "
+                          "velocity = Vector3.new(30, 0, 0), predictionMode = `off`})'}",
+                    NULL, 1);
+    Contestant *player = join_predicting(game, vec3(0, 2.5f, 0));
+    game_run(game, 170);
+    TumbleCorrection first = {sizeof first};
+    cr_assert(tumble_correction(player->client, (uint32_t)stat(player, TUMBLE_STAT_CORRECTIONS) - 1, &first));
+    cr_assert_str_eq(first.cause, "contact");
+    cr_assert_eq(first.other, tumble_find(player->client, tumble_workspace(player->client), "Rock"));
     game_destroy(game);
 }
 

@@ -10,7 +10,7 @@ from harness import TUMBLE, TUMBLED, loose
 from operating_harness import ctl, logged, lua, metric, serve_game, spectate
 from test_network import LOOPBACK, run, until
 
-GUARDED = [("GET", "/players"), ("GET", "/tree"), ("GET", "/data"), ("GET", "/data/export"), ("GET", "/bans")]
+GUARDED = [("GET", "/players"), ("GET", "/tree"), ("GET", "/top"), ("GET", "/trace"), ("GET", "/data"), ("GET", "/data/export"), ("GET", "/bans")]
 GUARDED += [("POST", path) for path in ("/kick", "/lua", "/reload", "/save", "/drain", "/ban", "/unban")]
 GUARDED += [("POST", f"/data/{action}") for action in ("set", "erase", "backup")]
 
@@ -158,7 +158,7 @@ def test_a_wrong_command_line_exits_2(words, why):
 
 
 def test_an_empty_server_pauses_until_a_client_or_an_operator_comes(serve, tmp_path):
-    server = serve_game(serve, tmp_path, "--pause-when-empty", 0.1)
+    server = serve_game(serve, tmp_path, "--pause-when-empty", "0.1")
 
     def tick_at_rest():
         until(lambda: metric(server, "tumble_paused"))

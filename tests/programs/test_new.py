@@ -8,7 +8,8 @@ import pytest
 
 from harness import ROOT, TUMBLE
 
-FILES = {"world.json", "main.lua", "server.json", "world.schema.json", "tumble.d.lua", ".luarc.json"}
+FILES = {"world.json", "main.lua", "coin.test.lua", "server.json", "world.schema.json", "tumble.d.lua", "world.d.lua",
+         ".luarc.json", "public"}
 
 
 def tumble(folder, *words, **more):
@@ -23,7 +24,8 @@ def names(folder):
 def test_a_new_project_is_faultless_and_its_coin_can_be_taken(tmp_path, name):
     assert tumble(tmp_path, "new", name).returncode == 0
     project = tmp_path / name
-    assert names(project) == FILES
+    assert names(project) == FILES | {".gitignore"}
+    assert tumble(project, "test").stdout.endswith("1 passed, 0 failed\n")
     assert tumble(project, "check", "world.json").stdout == "world.json: 0 faults, 0 warnings\n"
     for generated in "tumble.d.lua", "world.schema.json":
         assert (project / generated).read_text() == (ROOT / "docs" / generated).read_text()
@@ -39,6 +41,11 @@ def test_a_file_in_the_way_is_kept_and_nothing_is_added(tmp_path, name):
     done = tumble(tmp_path, "new", ".")
     assert done.returncode == 2 and name in done.stderr
     assert names(tmp_path) == {name} and (tmp_path / name).read_text() == "mine"
+
+
+def test_a_repositorys_own_gitignore_is_kept(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    assert tumble(tmp_path, "new", ".").returncode == 0 and (tmp_path / ".gitignore").read_text() == "mine"
 
 
 def test_a_dangling_link_is_not_written_through(tmp_path):

@@ -88,12 +88,20 @@ def observe(args: argparse.Namespace, pid: int, log: Path, players: int) -> dict
     command = [args.build / "tumble", "bots", game, "--count", players, "--seconds", args.seconds + 1, "--json"]
     command += ["--latency", args.latency, "--loss", args.loss, *(["--ramp", 0] if args.at_once else [])]
     with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.PIPE) as bots:
+        if args.watch == "metrics":
+            get(admin, "metrics")
+        top = [args.build / "tumble", "ctl", "top", "--seconds", "60", "--admin", admin]
+        top += ["--admin-token-file", log.with_name("token")]
+        watcher = subprocess.Popen(top, stdout=subprocess.DEVNULL) if args.watch == "top" else None
         time.sleep(args.seconds / 2)
         tick_before, cpu_before = json.loads(get(admin, "status"))["tick"], cpu_ms(pid)
         time.sleep(args.seconds / 2)
         status, metrics, busy_kb = json.loads(get(admin, "status")), get(admin, "metrics"), resident_kb(pid)
         cpu = (cpu_ms(pid) - cpu_before) / (status["tick"] - tick_before)
         printed, logged = bots.communicate()
+    if watcher:
+        watcher.kill()
+        watcher.wait()
     report = json.loads(printed)
     sys.stderr.writelines(line for line in log.read_text().splitlines(True) if "error" in line.lower())
     sys.stderr.writelines(line for line in logged.decode().splitlines(True) if " closed: " in line)
@@ -127,6 +135,7 @@ def measure(args: argparse.Namespace, case: str) -> dict[str, Any]:
             costs = subprocess.check_output(command, text=True)
             return {"case": case, "offline": costs.strip()}
         command = [args.build / "tumbled", "--world", world, "--threads", str(args.threads), "--max-players", players]
+        command += ["--admin-token-file", log.with_name("token")]
         command += [] if args.transport == "udp" else ["--web", "127.0.0.1:0"]
         with log.open("w") as errors:
             server = subprocess.Popen([*command, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"], stderr=errors)
@@ -155,6 +164,7 @@ def read_arguments(words: list[str] | None = None) -> argparse.Namespace:
     parser.add_argument("--loss", type=float, default=0, help="in percent, each way")
     parser.add_argument("--at-once", action="store_true", help="all join at the same moment")
     parser.add_argument("--rigged", action="store_true", help="players have the default rig")
+    parser.add_argument("--watch", choices=["top", "metrics"], help="have the server measure its costs meanwhile")
     parser.add_argument("--offline", action="store_true", help="without sockets")
     return parser.parse_args(words)
 
