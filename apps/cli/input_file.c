@@ -38,7 +38,9 @@ struct InputFile {
 typedef struct Effects {
     bool join, leave, has_position;
     Vec3 position;
-    const Json *user_id, *claims, *send, *values;
+    bool has_user_id;
+    int64_t user_id;
+    const Json *claims, *send, *values;
 } Effects;
 
 static const char *const keys[] = {"tick",   "player",  "join",   "leave",  "position", "move",
@@ -47,6 +49,17 @@ static const char *const keys[] = {"tick",   "player",  "join",   "leave",  "pos
 
 static bool read_flag(const Json *item, bool *flag, Error *err) {
     return json_as_bool(item, flag) || fail(err, "expected true or false, found %s", json_kind_name(item));
+}
+
+/* Ids are often kept in quotes, since a double cannot hold all of them. */
+static bool read_user_id(const Json *item, int64_t *id, Error *err) {
+    Json *quoted = json_is(item, JSON_STRING) ? json_parse(item->text, NULL) : NULL;
+    if (quoted) item = quoted;
+    double number = json_number(item);
+    bool is_whole = item->is_integer || (fabs(number) < 0x1p53 && number == floor(number));
+    if (is_whole) *id = item->is_integer ? item->integer : (int64_t)number;
+    json_free(quoted);
+    return is_whole || fail(err, "expected a whole number");
 }
 
 static bool read_share(const Json *item, int16_t *share, Error *err) {
@@ -120,7 +133,7 @@ static bool read_field(const Json *item, PlayerInput *input, Effects *effects, E
     if (!strcmp(key, "steer")) return read_share(item, &input->steer, err);
     if (!strcmp(key, "camera")) return input->has_camera = read_vector(item, 3, &input->camera, err);
     if (!strcmp(key, "actions")) return read_actions(item, input, err);
-    if (!strcmp(key, "userId")) return (effects->user_id = item)->is_integer || fail(err, "expected a whole number");
+    if (!strcmp(key, "userId")) return effects->has_user_id = read_user_id(item, &effects->user_id, err);
     if (!strcmp(key, "claims")) return json_is(effects->claims = item, JSON_OBJECT) || fail(err, "expected an object");
     if (!strcmp(key, "send"))
         return json_is(effects->send = item, JSON_STRING) || fail(err, "expected the path of a RemoteEvent");
@@ -145,8 +158,8 @@ static uint32_t session_of(const InputFile *file, const Performer *performer) {
 
 static bool read_identity(InputFile *file, Performer *performer, const Effects *effects, Error *err) {
     Entrant *applicant = &performer->applicant;
-    *applicant = (Entrant){
-        performer, effects->user_id ? (uint64_t)effects->user_id->integer : session_of(file, performer) + 1, true};
+    *applicant =
+        (Entrant){performer, effects->has_user_id ? (uint64_t)effects->user_id : session_of(file, performer) + 1, true};
     snprintf(applicant->name, sizeof applicant->name, "%s", performer->name);
     array_each(const Performer, other, &file->performers)
         if (other->playing && other->applicant.user_id == applicant->user_id)
@@ -217,10 +230,10 @@ static bool read_line(InputFile *file, Performer *performer, const Json *json, E
         if (!read_field(item, &performer->input, effects, err)) return fail_in(err, "%.60s: ", item->key);
     if (effects->join == performer->playing)
         return fail(err, "\"%.100s\" has %s", performer->name, effects->join ? "joined already" : "not joined");
-    const char *of_join = effects->has_position ? "position"
-                          : effects->user_id    ? "userId"
-                          : effects->claims     ? "claims"
-                                                : NULL;
+    const char *of_join = effects->has_position  ? "position"
+                          : effects->has_user_id ? "userId"
+                          : effects->claims      ? "claims"
+                                                 : NULL;
     if (of_join && !effects->join) return fail(err, "\"%s\" goes only with \"join\"", of_join);
     if (effects->values && !effects->send) return fail(err, "\"values\" goes only with \"send\"");
     return !effects->join || read_identity(file, performer, effects, err);
@@ -257,7 +270,8 @@ static bool perform_line(InputFile *file, const Line *line, Gate *gate, Error *e
 }
 
 static bool add_line(InputFile *file, char *text, uint32_t number, Error *err) {
-    if (!text[strspn(text, " \t")]) return true;
+    const char *start = text + strspn(text, " \t");
+    if (!start[0] || strncmp(start, "//", 2) == 0) return true;
     Error fault;
     if (!json_check("", text, &fault)) return fail(err, "%s", strchr(fault.text, ' ') + 1);
     Json *json = json_tree(json_root(text));

@@ -164,3 +164,11 @@ def test_forts_passes_its_tests_in_400_lines():
     done = run(TUMBLE, "test", folder)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
     assert sum(len(script.read_text().splitlines()) for script in folder.glob("*.lua")) <= 400
+
+
+@pytest.mark.parametrize("user_id", ["7", "7.0", '"7"'])
+def test_recorded_inputs_take_comments_and_an_id_however_it_is_written(tmp_path, user_id):
+    try_tests(tmp_path, {}, game="Players.playerAdded:connect(function(player) print(player.userId) end)")
+    (tmp_path / "in.jsonl").write_text(f'// Ada\n{{"tick": 1, "player": "Ada", "join": true, "userId": {user_id}}}')
+    done = run(TUMBLE, "sim", tmp_path / "world.json", "--ticks", 2, "--quiet", "--inputs", tmp_path / "in.jsonl")
+    assert json.loads(done.stdout.splitlines()[0])["print"] == "7"
