@@ -139,7 +139,8 @@ void weld_network_share(WeldNetwork *network, bool thorough) {
     }
     descend(springs, spring_count, points, count, thorough ? THOROUGH_FACTOR : 1);
     for (uint32_t i = 0; i < spring_count; i++) {
-        WrenchLanes wrench = pull(&springs[i], &points[springs[i].places[0]].moved, &points[springs[i].places[1]].moved);
+        WrenchLanes wrench =
+            pull(&springs[i], &points[springs[i].places[0]].moved, &points[springs[i].places[1]].moved);
         wrench = plus((WrenchLanes){0}, wrench, -1);
         weld_carry(network->nodes.items, weld_edge_at(network, i),
                    (Wrench){from_lanes(wrench.linear), from_lanes(wrench.angular)});

@@ -26,7 +26,8 @@ static bool write_file(const char *folder, const Output *output, const World *wo
     char path[PROJECT_PATH_BYTES];
     snprintf(path, sizeof path, "%s/%s", folder, output->file);
     FILE *to = fopen(path, "w");
-    if (to) output->write ? output->write(to) : output->write_world(to, world);
+    if (to && output->write) output->write(to);
+    if (to && output->write_world) output->write_world(to, world);
     bool written = to && !ferror(to);
     return (to && fclose(to) == 0 && written) || fail(err, "cannot write %s: %s", path, strerror(errno));
 }

@@ -10,7 +10,8 @@ from harness import TUMBLE, TUMBLED, loose
 from operating_harness import ctl, logged, lua, metric, serve_game, spectate
 from test_network import LOOPBACK, run, until
 
-GUARDED = [("GET", "/players"), ("GET", "/tree"), ("GET", "/top"), ("GET", "/trace"), ("GET", "/data"), ("GET", "/data/export"), ("GET", "/bans")]
+GUARDED = [("GET", "/players"), ("GET", "/tree"), ("GET", "/data"), ("GET", "/data/export"), ("GET", "/bans")]
+GUARDED += [("GET", "/top"), ("GET", "/trace")]
 GUARDED += [("POST", path) for path in ("/kick", "/lua", "/reload", "/save", "/drain", "/ban", "/unban")]
 GUARDED += [("POST", f"/data/{action}") for action in ("set", "erase", "backup")]
 

@@ -33,7 +33,7 @@ FAILURES = {
     "thread": ("task.spawn(function()\nerror('beside') end)", ":2", "beside"),
     "game": ("workspace:sendMessage('break')", "", "game.lua:1: in the game"),
     "destroyed": ("script:destroy() task.wait()", "", "destroyed"),
-    "equal": ("test.equal({ 1, a = { 2 } }, { 1, a = { 2, 3 } })", ":1", "expected {1, a = {2, 3}}, found {1, a = {2}}"),
+    "equal": ("test.equal({ 1, a = { 2 } }, { 1, a = { 2, 3 } })", ":1", "{1, a = {2, 3}}, found {1, a = {2}}"),
     "near": ("test.near(Vector3.one, Vector3.zero, 1.7)", ":1", "within 1.7"),
     "fails": ("test.fails(function() end, 'x')", ":1", "there was none"),
     "until": ("test.waitUntil(function() end, 2)", ":1", "within 2 s"),
@@ -53,14 +53,15 @@ def test_each_way_to_fail_names_its_place_in_the_output_and_in_junit(tmp_path):
     assert "\x1b" not in done.stdout
     places = [line.split()[-1] for line in done.stdout.splitlines() if line.startswith("FAIL")]
     assert places == [f"{name}.test.lua{line}" for name, (_, line, _) in sorted(FAILURES.items())]
-    cases = {case.get("name"): case.find("failure") for case in ElementTree.parse(tmp_path / "out.xml").iter("testcase")}
+    report = ElementTree.parse(tmp_path / "out.xml")
+    cases = {case.get("name"): case.find("failure") for case in report.iter("testcase")}
     assert cases.pop("good.test.lua") is None
     for name, (_, _, words) in FAILURES.items():
         assert words in cases[f"{name}.test.lua"].text
 
 
 def test_each_test_has_a_world_and_a_database_of_its_own_on_any_number_of_threads(tmp_path):
-    source = """test.equal(DataStore.new("s"):increment("k"), 1) workspace:find("Floor"):destroy() print(math.random())"""
+    source = 'test.equal(DataStore.new("s"):increment("k"), 1) workspace:find("Floor"):destroy() print(math.random())'
     tests = {f"{folder}{n}.test.lua": source for n in range(4) for folder in ("", "deep/er/")}
     outputs = {try_tests(tmp_path, tests, "--jobs", jobs, "--verbose").stdout for jobs in (1, 3)}
     assert len(outputs) == 1 and outputs.pop().endswith("8 passed, 0 failed\n")
@@ -134,7 +135,8 @@ def test_http_is_stubbed_from_the_first_tick_and_the_clock_is_set(tmp_path):
         local began = game.time
         local slow = http.request("https://a.example/slow", { body = "\\0", headers = { Key = "k" } })
         test.near(game.time - began, 2, 0.05)
-        test.equal({ slow.status, slow.headers, workspace:getAttribute("motd") }, { 503, { ["retry-after"] = "5" }, "hi" })
+        test.equal({ slow.status, slow.headers }, { 503, { ["retry-after"] = "5" } })
+        test.equal(workspace:getAttribute("motd"), "hi")
         test.equal(test.httpRequests()[2],
             { method = "POST", url = "https://a.example/slow", body = "\\0", headers = { key = "k" } })
         test.equal(http.request("https://a.example/slow", { timeout = 1 }).status, 0)

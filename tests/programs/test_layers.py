@@ -1,4 +1,4 @@
-"""Each folder includes only what docs/internals/architecture.md lets it, and no files depend on each other in a circle."""
+"""Each folder includes only what architecture.md lets it, and no files depend on each other in a circle."""
 import graphlib
 import json
 import re

@@ -120,7 +120,8 @@ def test_native_and_javascript_clients_follow(serve, tmp_path):
 
 
 def test_the_lobby_and_backend_of_the_manual_put_players_in_a_match(serve, tmp_path):
-    lobby_source, match_source = re.findall(r"```lua\n(.*?)```", (ROOT / "docs/guides/matches.md").read_text(), re.DOTALL)[-2:]
+    page = (ROOT / "docs/guides/matches.md").read_text()
+    lobby_source, match_source = re.findall(r"```lua\n(.*?)```", page, re.DOTALL)[-2:]
     key, teams = key_file(tmp_path), [{"class": "Team", "name": name} for name in ("Red", "Blue")]
     flags = "--token-key", key, "--data", tmp_path / "game.db", *WEB
     match = serve_game(serve, tmp_path, *flags, "--server-id", "tumble-x7k2p", lua=match_source, objects=teams)

@@ -48,14 +48,15 @@ def test_a_typescript_project_builds_tests_reloads_and_names_its_own_lines(serve
     assert run(TUMBLE, "new", project, "--typescript").returncode == 0
     subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=project, check=True, timeout=600)
     (source / "lib").mkdir()
-    (source / "lib/shop.ts").write_text('export function buy(item: string): never {\n\nthrow new Error(`no ${item}`);\n}')
+    (source / "lib/shop.ts").write_text('export function buy(item: string) {\n\nthrow new Error(`no ${item}`);\n}')
     (source / "shop.test.ts").write_text('import { buy } from "./lib/shop";\n\n\n\nbuy("hat");')
-    (source / "manual.ts").write_text(re.search(r"```ts\n(.*?)```", (ROOT / "docs/guides/typescript.md").read_text(), re.S)[1])
+    page = (ROOT / "docs/guides/typescript.md").read_text()
+    (source / "manual.ts").write_text(re.search(r"```ts\n(.*?)```", page, re.S)[1])
     (source / "wrong.ts").write_text("\n".join(f"// @ts-expect-error\n{line};" for line in [
         'workspace.add("Prat")', 'workspace.add("Part", { ancored: false })', 'workspace.find("Coin").walkSpeed',
         "Players.playerAdded.connect((player) => player.kik())", 'workspace.find("Coin").assemblyMass = 1']))
-    output = project / "watch.log"
-    with output.open("w") as to, subprocess.Popen(["node_modules/.bin/tstl", "--watch"], cwd=project, stdout=to) as watcher:
+    output, command = project / "watch.log", ["node_modules/.bin/tstl", "--watch"]
+    with output.open("w") as to, subprocess.Popen(command, cwd=project, stdout=to) as watcher:
         try:
             until(lambda: "Watching for" in output.read_text())
             assert "Found 0 errors" in output.read_text()
@@ -66,8 +67,8 @@ def test_a_typescript_project_builds_tests_reloads_and_names_its_own_lines(serve
 
             server = serve(project / "server.json", *WEB)
             server.token_file = project / "admin.token"
-            (source / "main.ts").write_text('workspace.setAttribute("new", 1);\n\n\n\n\nworkspace.find("No")!.destroy();')
-            logged(server, r"error Main: src/main.ts:6: ")
+            (source / "main.ts").write_text('workspace.setAttribute("new", 1);\n\n\nworkspace.find("No")!.destroy();')
+            logged(server, r"error Main: src/main.ts:4: ")
             assert lua(server, 'workspace:getAttribute("new")') == "1"
         finally:
             watcher.terminate()

@@ -55,7 +55,8 @@ def live(players: int, threads: int) -> dict[str, float]:
 def fit() -> Model:
     few, many, sockets = offline(FEW, 1), offline(MANY, 1), live(FEW, 1)
     parallel = min(1, 2 * (1 - offline(MANY, 2)[1] / many[1]))
-    return Model(Line(few[0], many[0]), Line(few[1], many[1]), parallel, sockets["receive"] / FEW, sockets["send"] / FEW)
+    simulation, encoding = map(Line, few, many)
+    return Model(simulation, encoding, parallel, sockets["receive"] / FEW, sockets["send"] / FEW)
 
 
 def main() -> None:

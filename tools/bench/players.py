@@ -154,7 +154,7 @@ def case_of(text: str) -> str:
 
 def read_arguments(words: list[str] | None = None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, xtown, xbattle or xblast")
+    parser.add_argument("cases", nargs="*", type=case_of, default=GROWTH, help="PLAYERSxBALLS, xtown, xbattle, xblast")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--seconds", type=float, default=14, help="at most 10 to take in the joins")
     parser.add_argument("--threads", type=int, default=1, help="of the server")

@@ -97,7 +97,7 @@ def run(tumble: str, source: str, ticks: int, quiet: bool = True) -> Result:
 
 
 def compare_with_stock_lua(tumble: str, stock: str) -> None:
-    """The stock interpreter runs it as it is, and with a count hook that is never due, which is the price of counting."""
+    """Stock Lua runs it as it is, and with a count hook that is never due, which is the price of counting."""
     for name, source in PLAIN_LUA.items():
         loop = f"for _ = 1, 100 do {source} if task then task.wait() end end"
         ours = min(run(tumble, loop, 101).cpu_seconds for _ in range(RUNS))

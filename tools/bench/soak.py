@@ -89,7 +89,7 @@ def run_bots(
     """The counts of the report are summed over the transports."""
     flags = {name: getattr(args, name) for name in ("churn", "loss", "latency", "jitter")}
     flags |= {"count": args.count // len(TRANSPORTS), "seconds": 60 * args.minutes, "ramp": args.count / 50}
-    words = ["--json", "--token-key", key, *(f"--{name}={value}" for name, value in flags.items())]
+    words = ["--json", "--token-key", str(key), *(f"--{name}={value}" for name, value in flags.items())]
     bots = [
         subprocess.Popen(
             [args.build / "tumble", "bots", addresses(log, transport)[0], *words],

@@ -22,7 +22,7 @@ class Hit(NamedTuple):
 
 @dataclass
 class Query:
-    """A ray, a ball of that `radius` or a `box`, and what it may find. The options are those of docs/guides/queries.md."""
+    """A ray, a ball of that `radius` or a `box`, and what it may find. The options are those of the manual."""
 
     pose: Pose
     radius: float = 0
