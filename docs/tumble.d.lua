@@ -680,16 +680,36 @@ local TerrainMethods = {}
 ---@return number?
 function TerrainMethods:getHeight(x, z) end
 
+---@class Options.sculpt
+---@field x number
+---@field z number
+---@field radius number
+---@field strength? number
+---@field mode? string
+---@field [string] "no such option"
+
 ---`mode` is raise or lower, by `strength` (1) at the centre; or smooth or flatten, by that share.
----@param brush {x: number, z: number, radius: number, strength?: number, mode?: string}
+---@param brush Options.sculpt
 function TerrainMethods:sculpt(brush) end
 
+---@class Options.paint
+---@field x number
+---@field z number
+---@field radius number
+---@field material string
+---@field [string] "no such option"
+
 ---With grass, sand, rock, snow, mud or ice.
----@param brush {x: number, z: number, radius: number, material: string}
+---@param brush Options.paint
 function TerrainMethods:paint(brush) end
 
+---@class Options.generate
+---@field seed? integer
+---@field hilliness? number
+---@field [string] "no such option"
+
 ---Hills up to `hilliness` (0.5) times `size.y`. A seed always gives the same ones.
----@param options? {seed?: integer, hilliness?: number}
+---@param options? Options.generate
 function TerrainMethods:generate(options) end
 
 ---@class TerrainProperties: PartProperties
@@ -1154,9 +1174,14 @@ function PlayersMethods:getTeams() end
 ---@return Player?
 function PlayersMethods:getPlayerFromCharacter(character) end
 
+---@class Options.ban
+---@field seconds? number
+---@field reason? string
+---@field [string] "no such option"
+
 ---Drops and refuses that user on every server of the database, and sleeps until that is stored. Without `seconds` it is for ever.
 ---@param userId integer
----@param options? {seconds?: number, reason?: string}
+---@param options? Options.ban
 function PlayersMethods:ban(userId, options) end
 
 ---Sleeps until that is stored. Returns whether they were banned.
@@ -1870,9 +1895,16 @@ function GameMethods:bindToSimulation(step) end
 ---@return number
 function GameMethods:now() end
 
+---@class Options.tween
+---@field seconds? number
+---@field easing? string
+---@field repeats? number
+---@field reverses? boolean
+---@field [string] "no such option"
+
 ---Moves numbers, vectors, CFrames and colours to their goals.
 ---@param instance Instance
----@param options {seconds?: number, easing?: string, repeats?: number, reverses?: boolean}
+---@param options Options.tween
 ---@param goals table
 ---@return Tween
 function GameMethods:tween(instance, options, goals) end
@@ -2157,6 +2189,7 @@ function math.smoothDamp(value, goal, velocity, smoothTime, dt) end
 
 ---A plain table.
 ---@class QueryOptions
+---@field [string] "no such option"
 ---@field ignore (AnyInstance|AnyInstance[])? # Skipped, with their descendants. It wins over `include`.
 ---@field include (AnyInstance|AnyInstance[])? # Only these and their descendants are found.
 ---@field hitNonColliding boolean? # Whether parts without `canCollide` count: false for casts, else true.
@@ -2199,9 +2232,16 @@ function math.smoothDamp(value, goal, velocity, smoothTime, dt) end
 ---@class http
 http = {}
 
+---@class Options.request
+---@field method? string
+---@field headers? table<string, string>
+---@field body? string
+---@field timeout? number
+---@field [string] "no such option"
+
 ---Sleeps until the response has come.
 ---@param url string
----@param options? {method?: string, headers?: table<string, string>, body?: string, timeout?: number}
+---@param options? Options.request
 ---@return HttpResponse
 function http.request(url, options) end
 
@@ -2307,9 +2347,13 @@ function DataStore:increment(key, by) end
 ---@return any
 function DataStore:remove(key) end
 
+---@class Options.top
+---@field ascending? boolean
+---@field [string] "no such option"
+
 ---The greatest entries, or with `ascending` the least. An entry ranks if it is a number, or a table whose `score` is one.
 ---@param count integer
----@param options? {ascending?: boolean}
+---@param options? Options.top
 ---@return { key: string, value: any }[]
 function DataStore:top(count, options) end
 
@@ -2330,9 +2374,16 @@ function JoinRequestMethods:refuse(reason) end
 ---@class test
 test = {}
 
+---@class Options.join
+---@field userId? integer
+---@field data? table
+---@field claims? table
+---@field position? Vector3
+---@field [string] "no such option"
+
 ---Sleeps until that player is in the game. A refusal is an error. `data` replaces what is stored for them. Without a `userId`, a name is the same user at each join.
 ---@param name string
----@param options? {userId?: integer, data?: table, claims?: table, position?: Vector3}
+---@param options? Options.join
 ---@return TestClient
 function test.join(name, options) end
 
@@ -2358,9 +2409,16 @@ function test.fails(work, text) end
 ---@return any
 function test.waitUntil(condition, seconds) end
 
+---@class Options.stubHttp
+---@field status? integer
+---@field headers? table<string, string>
+---@field body? string
+---@field seconds? number
+---@field [string] "no such option"
+
 ---Answers each request whose URL begins so, after `seconds`. The newest stub counts.
 ---@param url string
----@param response? {status?: integer, headers?: table<string, string>, body?: string, seconds?: number}
+---@param response? Options.stubHttp
 function test.stubHttp(url, response) end
 
 ---Those that scripts have made since this was last asked, up to the last tick.
@@ -2381,8 +2439,18 @@ function test.setTimeout(seconds) end
 ---@field closeReason string? # What they were told when they were dropped, or `left`.
 local TestClientMethods = {}
 
+---@class Options.setInput
+---@field move? Vector3
+---@field look? Vector3
+---@field jump? boolean
+---@field sprint? boolean
+---@field sneak? boolean
+---@field throttle? number
+---@field steer? number
+---@field [string] "no such option"
+
 ---It holds until it is set again. What is left out is let go, but for the look.
----@param input {move?: Vector3, look?: Vector3, jump?: boolean, sprint?: boolean, sneak?: boolean, throttle?: number, steer?: number}
+---@param input Options.setInput
 function TestClientMethods:setInput(input) end
 
 ---Holds an action, or lets it go.

@@ -5,6 +5,8 @@
 #include "server/sim/script_files.h"
 #include "world/classes/mesh_part.h"
 
+#include <sys/stat.h>
+
 #define LARGE_HOLLOW 0.12f /* of the longest side */
 
 static const char *plural(uint32_t count) { return count == 1 ? "" : "s"; }
@@ -27,13 +29,18 @@ static void warn_of_hidden_hollows(const World *world, WorldSource *source) {
 }
 
 int command_check(int count, char **words) {
-    const char *path = NULL;
-    const Flag flags[] = {{"WORLD", .type = FLAG_TEXT, .value = &path, .required = true, .help = "the world file"}};
+    const char *path = ".";
+    const Flag flags[] = {{"WORLD", .type = FLAG_TEXT, .value = &path,
+                           .help = "the world file, or the folder that holds world.json (.)"}};
     CommandLine line = {"tumble check", "Reports every fault in a world and its scripts, with file and line.", flags,
                         COUNT_OF(flags)};
     int status;
     if (!flags_parse(&line, count, words, &status)) return status;
 
+    char inner[PROJECT_PATH_BYTES];
+    struct stat about;
+    snprintf(inner, sizeof inner, "%s/world.json", path);
+    if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) path = inner;
     HullCache *hulls = hull_cache_create(true);
     WorldSource source = {.decompose = hull_cache_get, hulls};
     World *world = worldfile_read(path, (WorldDef){.simulated = true}, &source);

@@ -11,6 +11,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_TARGET_BYTES = 8192, MAX_DATA_FILE_BYTES = 8 << 20 };
 
@@ -141,7 +142,8 @@ static const char *from_environment(const char *name, const char *fallback) {
 
 int command_ctl(int count, char **words) {
     const char *given[5] = {0}, *admin = from_environment("TUMBLE_ADMIN", "127.0.0.1:7778");
-    const char *token_file = from_environment("TUMBLE_ADMIN_TOKEN_FILE", NULL);
+    const char *token_file =
+        from_environment("TUMBLE_ADMIN_TOKEN_FILE", access("admin.token", F_OK) == 0 ? "admin.token" : NULL);
     bool json = false;
     double seconds = 0;
     const Flag flags[] = {
@@ -152,7 +154,8 @@ int command_ctl(int count, char **words) {
         {"--seconds", "S", FLAG_NUMBER, &seconds, 0.01, 1e9,
          .help = "how long a ban lasts (for ever), or top and trace measure (3)"},
         {"--admin", "HOST:PORT", FLAG_TEXT, &admin, .help = "the server's (TUMBLE_ADMIN, or 127.0.0.1:7778)"},
-        {"--admin-token-file", "FILE", FLAG_TEXT, &token_file, .help = "the server's (TUMBLE_ADMIN_TOKEN_FILE)"},
+        {"--admin-token-file", "FILE", FLAG_TEXT, &token_file,
+         .help = "the server's (TUMBLE_ADMIN_TOKEN_FILE, or admin.token)"},
         {"--json", .type = FLAG_SWITCH, .value = &json, .help = "print the server's answer as it came"},
     };
     CommandLine line = {

@@ -49,7 +49,7 @@ tumble_sources = files(
 )
 templates = []
 foreach name : '''gitignore luarc.json main.lua coin.test.lua main.ts coin.test.ts package.json tsconfig.json server.json
-    world.json index.html play.js'''.split()
+    no-promises.cjs world.json index.html play.js'''.split()
   templates += files('templates' / name)
 endforeach
 tumble_sources += custom_target(output: 'templates.c', input: templates, capture: true,

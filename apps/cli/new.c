@@ -31,6 +31,7 @@ static const ProjectFile files[] = {
     {BOTH, "server.json", "server.json", "the server's settings"},
     {TYPESCRIPT, "package.json", "package.json", "the compiler, and its commands"},
     {TYPESCRIPT, "tsconfig.json", "tsconfig.json"},
+    {TYPESCRIPT, "no-promises.cjs", "no-promises.cjs"},
     {BOTH, ".gitignore", "gitignore"},
     {LUA, ".luarc.json", "luarc.json"},
     {BOTH, "world.schema.json"},

@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+#define NO_OTHER_OPTION "---@field [string] \"no such option\"\n"
+
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 /* A script knows what it looks for, so an instance that it is given may be used as any class, and a reference without a
@@ -51,12 +53,28 @@ static void write_result(FILE *to, bool is_method, const ApiMember *member) {
     }
 }
 
+/* Only in a class does the language server flag a key that is no option. The parameter's type becomes that class. */
+static void write_options(FILE *to, const ApiMember *member, Parameter *options) {
+    char fields[SCHEMA_TYPE_BYTES];
+    snprintf(fields, sizeof fields, "%.*s", (int)strlen(options->type) - 2, options->type + 1);
+    snprintf(options->type, sizeof options->type, "Options.%s", member->name);
+    fprintf(to, "\n---@class %s\n", options->type);
+    Parameter field;
+    for (const char *at = fields; schema_next_parameter(&at, &field);)
+        fprintf(to, "---@field %s%s %s\n", field.name, field.optional ? "?" : "", field.type);
+    fputs(NO_OTHER_OPTION, to);
+}
+
 static void write_function(FILE *to, const char *owner, const char *joint, const ApiMember *member) {
+    Parameter parameter, options = {""};
+    for (const char *at = member->parameters; schema_next_parameter(&at, &parameter);)
+        if (parameter.type[0] == '{') options = parameter, write_options(to, member, &options);
     fprintf(to, "\n---%s\n", member->doc);
-    Parameter parameter;
     for (const char *at = member->parameters; schema_next_parameter(&at, &parameter);)
         fprintf(to, "---@param %s%s %s\n", parameter.name, parameter.optional ? "?" : "",
-                strcmp(parameter.name, "className") == 0 ? "ClassName" : parameter.type);
+                strcmp(parameter.name, "className") == 0 ? "ClassName"
+                : parameter.type[0] == '{'               ? options.type
+                                                         : parameter.type);
     if (member->type) write_result(to, joint[0] == ':', member);
     fprintf(to, "function %s%s%s(", owner, joint, member->name);
     for (const char *at = member->parameters; schema_next_parameter(&at, &parameter);)
@@ -187,6 +205,7 @@ void schema_write_lua(FILE *to) {
             continue;
         }
         fprintf(to, "\n---%s\n---@class %s\n", type->doc, type->name);
+        if (type == &query_options_api) fputs(NO_OTHER_OPTION, to);
         write_members(to, type);
     }
 }

@@ -20,4 +20,6 @@ Players.spawned:connect(function(player)
     character.health = character.maxHealth
     character:equip(player.backpack:find("Sword"))
     combat.fallWhenDead(character)
+    task.wait(2) -- until they have looked around
+    workspace:find("News"):send(player, "Sail across, bomb a hole in their fort, and take the crown inside!")
 end)

@@ -1,7 +1,7 @@
 -- A round ends when someone touches the other team's crown, or when time is up. Then all is built anew.
 local buildFort, purse = require("fort"), require("purse")
 local ROUND_SECONDS, BREAK_SECONDS, PRIZE = 240, 6, 20
-local news = workspace:find("News")
+local news, board = workspace:find("News"), workspace:find("Match")
 
 -- All that a round makes goes in one Model. `onCapture` gets the player who took a crown.
 local function build(onCapture)
@@ -22,7 +22,7 @@ end
 
 local function reward(hero)
     local team = hero.team
-    workspace:setAttribute(team.name .. " wins", (workspace:getAttribute(team.name .. " wins") or 0) + 1)
+    board:setAttribute(team.name .. " wins", (board:getAttribute(team.name .. " wins") or 0) + 1)
     for _, player in ipairs(team:getPlayers()) do purse.add(player, "coins", PRIZE) end
     news:broadcast(hero.name .. " has taken the crown. " .. team.name .. " wins!")
 end
@@ -35,9 +35,8 @@ while true do
         isOver = true
     end)
     for _, player in ipairs(Players:getPlayers()) do player:respawn() end
-    news:broadcast("Sail across, blow a hole in their fort, and take the crown!")
     while not isOver and left > 0 do
-        workspace:setAttribute("seconds left", left)
+        board:setAttribute("seconds left", left)
         if left == 30 then news:broadcast("30 seconds left") end
         task.wait(1)
         if #Players:getPlayers() > 0 then left = left - 1 end

@@ -20,7 +20,7 @@ def test_forts_on_a_phone_has_a_shop_chat_tools_and_panels(browser, serve, tmp_p
     key = json.loads(ctl(server, "top", "--seconds", 0.01, "--json").stdout)["pageKey"]
     browser.resize(390, 700, phone=True)
     browser.visit(server.site, f"play=Ada#costs={key}", draws=False)
-    until(lambda: "Shop" in browser.text("requests") and "Swap" in browser.text("keys"))
+    until(lambda: "Shop" in browser.text("requests") and "sword or bomb" in browser.text("keys"))
     tap(browser, "#requests summary")
     until(lambda: "Bombs" in browser.text("requests"))
     tap(browser, "#requests button")

@@ -25,13 +25,14 @@ def program(variable, name):
 
 
 @pytest.fixture
-def godot(packed, tmp_path):
+def godot(packed, tmp_path, monkeypatch):
     """The command that runs an empty project, in tmp_path/game, with the addon in it."""
     binary = program("GODOT", "Godot 4")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user"))
     shutil.copytree(packed / "godot/addons", tmp_path / "game/addons")
     (tmp_path / "game/project.godot").write_text("config_version=5\n")
     command = [binary, "--headless", "--path", tmp_path / "game"]
-    subprocess.run([*command, "--import"], capture_output=True, timeout=300)
+    subprocess.run([*command, "--import", "--frame-delay", "1000"], capture_output=True, timeout=300, check=True)
     return command
 
 

@@ -74,3 +74,26 @@ def test_it_hears_the_first_message_plays_on_when_moved_or_paused_and_sends_the_
     assert done.stdout.splitlines()[-3:] == ['["welcome"]', '[["a", "b"], [0, 255], (1.0, 2.0, 3.0)]', "true"]
     assert "ERROR" not in done.stderr
     logged(server, "heard bye")
+
+
+VISIT = """extends SceneTree
+func _initialize():
+    var client = TumbleClient.new()
+    client.address = OS.get_cmdline_user_args()[0]
+    client.profile = OS.get_cmdline_user_args()[1]
+    root.add_child(client)
+    await client.joined
+    print((await client.find("Visit").invoke()).values)
+    client.leave()
+    quit()
+"""
+
+
+def test_a_guest_keeps_their_data_from_run_to_run(serve, tmp_path, godot):
+    server = serve_game(serve, tmp_path, "--guests", "--data", tmp_path / "data.db",
+                        objects=[{"class": "RemoteFunction", "name": "Visit"}], lua="""
+        workspace:find("Visit"):handle(function(p) p.data.n = (p.data.n or 0) + 1 return p.data.n end)""")
+    (tmp_path / "game/visit.gd").write_text(VISIT)
+    printed = [subprocess.check_output([*godot, "--script", "visit.gd", "--", server.game, profile], text=True,
+                                       timeout=90).split()[-1] for profile in "aab"]
+    assert printed == ["[1]", "[2]", "[1]"]

@@ -22,6 +22,8 @@ MISTAKES = [
     'workspace:find("Coin"):clone().position = 3',
     'print(workspace:add("Character").damaged:wait().x.y, workspace:find("Coin").touched:wait().helth)',
     'test.join("Ada"):setInput({ jump = 1 })',
+    "game:tween(workspace, { secnds = 2 }, {})",
+    "workspace:raycast(Vector3.zero, Vector3.one, { ignor = workspace })",
 ]
 
 
@@ -70,5 +72,7 @@ def test_a_typescript_project_builds_tests_reloads_and_names_its_own_lines(serve
             (source / "main.ts").write_text('workspace.setAttribute("new", 1);\n\n\nworkspace.find("No")!.destroy();')
             logged(server, r"error Main: src/main.ts:4: ")
             assert lua(server, 'workspace:getAttribute("new")') == "1"
+            (source / "main.ts").write_text("\nvoid (async () => error(1))();")
+            until(lambda: re.search(r"main.ts.2,7.*no promises", output.read_text()))
         finally:
             watcher.terminate()

@@ -21,9 +21,9 @@ end
 test.equal(ada.player.data.bombs, 0)
 
 ada:setInput({ move = ahead })
-test.waitUntil(function() return workspace:getAttribute("Red wins") end)
+test.waitUntil(function() return workspace:find("Match"):getAttribute("Red wins") end)
 test.equal(ada.player.data.coins, 30)
-test.equal(ada:received(workspace:find("News")), { { "Ada has taken the crown. Red wins!" } })
+test.equal(ada:received(workspace:find("News"))[2], { "Ada has taken the crown. Red wins!" })
 
 test.waitUntil(function() return round.destroyed end)
 task.wait()

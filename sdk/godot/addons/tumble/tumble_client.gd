@@ -21,6 +21,8 @@ signal character_state_changed(state: String)
 ## HOST:PORT. It is joined when the node is ready, unless it is empty.
 @export var address: String = "127.0.0.1:7777"
 @export var player_name: String = "Player"
+## On a server with --guests, each profile is another guest, as for a second window on one machine.
+@export var profile: String = ""
 @export var spectator: bool = false
 ## The player's own things answer inputs at once.
 @export var predict: bool = true
@@ -35,6 +37,7 @@ signal character_state_changed(state: String)
 @export var pixels_per_unit: float = 16.0
 
 ## Set either before it joins. Neither is exported, so that no secret is saved in a scene.
+## With neither, it keeps a secret for each server in user://, and so is the same guest at each run.
 var token: String = ""
 var guest_secret: String = ""
 ## Every function of tumble_client.h, under its own name.
@@ -96,12 +99,26 @@ func join() -> void:
 	var options: Dictionary = {"role": role, "name": player_name}
 	if token:
 		options.token = token.strip_edges()
-	if guest_secret:
-		options.guest_secret = guest_secret
+	if guest_secret or not (token or spectator):
+		options.guest_secret = guest_secret if guest_secret else _kept_secret()
 	connection.open(address, options)
 	if predict and not spectator:
 		connection.tumble_predict()
 	_is_open = true
+
+
+# A server's owner sees the secret, so no two servers get the same one.
+func _kept_secret() -> String:
+	var path: String = "user://tumble_guests/" + ("%s %s" % [address, profile]).sha256_text()
+	if not FileAccess.file_exists(path):
+		DirAccess.make_dir_recursive_absolute(path.get_base_dir())
+		var file: FileAccess = FileAccess.open(path, FileAccess.WRITE)
+		if not file:
+			push_warning("Tumble cannot write %s, so the server will not know this guest again" % path)
+			return ""
+		file.store_string(connection.new_guest_secret())
+		file.close()
+	return FileAccess.get_file_as_string(path)
 
 
 func leave() -> void:
