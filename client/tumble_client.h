@@ -281,6 +281,7 @@ typedef struct TumbleCorrection {
     const char *cause;
     TumbleId other;
     float position[3];
+    uint32_t reserved;
 } TumbleCorrection;
 
 /* Both hold until they are set again. A jump or action that is let go before the next tick still counts. */

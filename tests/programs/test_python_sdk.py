@@ -105,6 +105,17 @@ assert [action.value for action in client.actions if action.name == "forward"] =
 
 
 @needs_a_plain_library
+def test_a_push_from_a_script_is_listed_as_a_correction(serve, tmp_path):
+    server = serve_game(serve, tmp_path, objects=[ECHO], lua="""workspace:find("Chat").received:connect(function(player)
+        player.character:applyImpulse(Vector3.new(40, 0, 0)) end)""")
+    with_client(server, """
+client.wait_until(lambda: client.own.predicted, 50)
+client["Chat"].send()
+newest = client.wait_until(lambda: client.corrections, 50)[0]
+assert (newest.instance, newest.other) == (client.character, None) and newest.distance > 0 and newest.position.x > 0""")
+
+
+@needs_a_plain_library
 def test_it_follows_a_transfer_and_raises_why_it_cannot_join(serve, tmp_path):
     (second := tmp_path / "second").mkdir()
     there = serve_game(serve, second, objects=[ECHO])

@@ -83,6 +83,7 @@ namespace Tumble
         public byte* cause;
         public ulong other;
         public fixed float position[3];
+        public uint reserved;
     }
 
     internal unsafe struct TumbleAction

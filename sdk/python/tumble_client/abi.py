@@ -172,6 +172,7 @@ class TumbleCorrection(c.Structure):
         ("cause", c.c_char_p),
         ("other", c.c_uint64),
         ("position", c.c_float * 3),
+        ("reserved", c.c_uint32),
     ]
 
 

@@ -25,6 +25,17 @@ class Action(NamedTuple):
     instance: Instance | None
 
 
+class Correction(NamedTuple):
+    """A time that the server's state differed from what was predicted. tumble_client.h explains the causes."""
+
+    tick: int
+    instance: Instance | None
+    distance: float
+    position: Vector3
+    cause: str
+    other: Instance | None
+
+
 class Camera(NamedTuple):
     """It looks along its -Z. The field of view is in degrees, from bottom to top."""
 
@@ -84,6 +95,16 @@ class Play(Tree):
     def predict(self) -> None:
         """From now on the player's own things answer inputs at once."""
         lib.tumble_predict(self.handle)
+
+    @property
+    def corrections(self) -> list[Correction]:
+        """The last 32, with the newest first."""
+        found: list[Correction] = []
+        raw = sized(abi.TumbleCorrection)
+        while lib.tumble_correction(self.handle, len(found), raw):
+            found.append(Correction(raw.tick, self._instance(raw.instance), raw.distance, Vector3(*raw.position),
+                                    decode(raw.cause), self._instance(raw.other)))
+        return found
 
     @property
     def script_error(self) -> str:
