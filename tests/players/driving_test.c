@@ -94,9 +94,16 @@ static Trip drive_about(Contestant *player, Car car, uint32_t ticks, Random *ran
     return trip;
 }
 
+/* Under the sanitizers a trip takes half a minute, and one in each car reaches all of the code. */
+#ifdef __SANITIZE_ADDRESS__
+enum { TRIPS = 2 };
+#else
+enum { TRIPS = 4 };
+#endif
+
 /* A correction is the furthest that a rollback moves any of the car's bodies at the moment that is drawn. */
 Test(driving, over_a_minute_99_percent_of_corrections_are_under_a_quarter_stud) {
-    for (uint64_t seed = 1; seed <= 4; seed++) {
+    for (uint64_t seed = 1; seed <= TRIPS; seed++) {
         Car car = seed % 2 ? sprung : skid;
         Game *game = game_open(HILLS, seed);
         Contestant *player = get_in(game, car, true);

@@ -12,6 +12,7 @@ INTROSPECTION = json.loads((BUILD / "meson-info/intro-buildoptions.json").read_t
 OPTIONS = {option["name"]: option["value"] for option in INTROSPECTION}
 SANITIZED = OPTIONS["b_sanitize"] not in ("none", [])
 needs_a_plain_library = pytest.mark.skipif(SANITIZED, reason="an interpreter cannot load a library with sanitizers")
+plain_build_only = pytest.mark.skipif(SANITIZED, reason="it is slow, and gives the sanitizers nothing new to watch")
 
 
 class Installation:

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 from harness import ROOT, TUMBLE, loose, part
+from install_harness import plain_build_only
 from operating_harness import serve_game
 from test_network import WEB, run
 from web_harness import PACKAGE, node
@@ -131,6 +132,7 @@ def test_a_token_gives_the_name_and_the_id_once(serve, tmp_path):
          site=serve_game(serve, tmp_path, *WEB, *key).site, token=token)
 
 
+@plain_build_only
 def test_the_packed_package_is_small_and_typed_and_works_in_an_empty_project(serve, tmp_path):
     sizes = [len(gzip.compress((PACKAGE / "dist" / name).read_bytes())) for name in ("tumble.js", "tumble.wasm")]
     assert sum(sizes) <= 500_000

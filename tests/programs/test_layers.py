@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness import BUILD, ROOT
+from install_harness import plain_build_only
 
 # A folder may also include what these may. Of physics, others see only the public header.
 PUBLIC_PHYSICS = "physics/physics.h"
@@ -97,6 +98,7 @@ def test_no_headers_include_each_other_in_a_circle():
     graphlib.TopologicalSorter(graph).prepare()
 
 
+@plain_build_only
 def test_no_files_call_each_other_in_a_circle():
     definers, users = {}, {}
     for unit in json.loads((BUILD / "compile_commands.json").read_text()):
