@@ -57,7 +57,9 @@ bool cuts_are_bridged(World *world, Part *start) {
     found->count = 0;
     array_push(found, start);
     start->visited = true;
-    for (uint32_t i = 0; i < found->count && found->count < MOST_BRIDGING_PARTS; i++) {
+    /* Where all parts are welded to one, the loss of any leaves only that one unsettled, with its many welds. */
+    uint32_t most = all_cuts_are_visited(world) ? 1 : MOST_BRIDGING_PARTS;
+    for (uint32_t i = 0; i < found->count && found->count < most; i++) {
         for (const ConstraintLink *link = found->items[i]->links; link; link = link->next) {
             Part *other = link_welded_part(link);
             if (!other || other->visited || other->anchored) continue;

@@ -181,7 +181,8 @@ static void free_scratch(Assemblies *all) {
 }
 
 /* A brick that is taken out of a wall leaves its neighbours joined around the gap, so the rest need not be walked. The
- * other conditions make sure that the cluster keeps its root, its mass and the reason that it is watched. */
+ * other conditions make sure that the cluster keeps its root, its mass and the reason that it is watched. A cut gives
+ * no new reason. */
 static bool settle_nearby(World *world) {
     Part *near = NULL;
     if (world->assemblies->more_than_cuts || world->rigs->has_had_motors) return false;
@@ -192,7 +193,7 @@ static bool settle_nearby(World *world) {
         near = part;
     }
     const Part *root = near && near->assembly ? near->assembly->root : NULL;
-    if (!root || root->is_character || near->massless || near->reports_loads != weld_loads_wanted(near) ||
+    if (!root || root->is_character || near->massless || (near->reports_loads && !weld_loads_wanted(near)) ||
         !cuts_are_bridged(world, near))
         return false;
     if (near->reports_loads) weld_loads_review(world, near);

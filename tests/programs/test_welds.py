@@ -159,6 +159,11 @@ def test_a_change_of_gravity_is_felt_at_once():
     assert broke(run) == ["Weld_B1"]
 
 
+def test_a_weld_that_is_weakened_as_a_brick_goes_breaks():
+    edit = 'task.wait(1) workspace:find("B3"):destroy() workspace:find("Weld_B1").breakForce = 1'
+    assert broke(Run([*beam(3), script(edit)], 70)) == ["Weld_B1"]
+
+
 def carried(move, **weld):
     return [*beam(1, **weld), script(f'local p = workspace:find("B0") game.stepped:connect(function() {move} end)')]
 

@@ -56,6 +56,20 @@ while true do
     for _, part in ipairs(parts) do part:destroy() end
 end
 """
+ASSEMBLY = """
+local bricks = {}
+for i = 0, 19999 do
+    bricks[i + 1] = workspace:add("Part", {
+        size = Vector3.new(2, 1, 2), position = Vector3.new(i % 100 * 2, i // 10000, i // 100 % 100 * 2),
+        anchored = false, gravityScale = 0,
+    })
+    if i > 0 then workspace:add("WeldConstraint", { part0 = bricks[1], part1 = bricks[i + 1] }) end
+    if i % 500 == 499 then task.wait() end
+end
+bricks[1].velocity = Vector3.new(2, 0, 0)
+"""
+ASSEMBLY_TICKS = 40  # in which it is built
+DEMOLITION = "while true do table.remove(bricks):destroy() task.wait() end"
 PLAIN_LUA = {
     "a tight loop": "local sum = 0 for i = 1, 500000 do sum = sum + i % 7 end",
     "table work": """local list = {}
@@ -108,6 +122,15 @@ def compare_with_stock_lua(tumble: str, stock: str) -> None:
         print(f"{name}: {ours / plain:.1f} times stock Lua's time; stock Lua with a count hook, {counted / plain:.1f}")
 
 
+def measure_demolition(tumble: str) -> None:
+    built, moved, demolished = (
+        min(run(tumble, ASSEMBLY + more, ASSEMBLY_TICKS + ticks).cpu_seconds for _ in range(RUNS)) * 1000 / TICKS
+        for more, ticks in (("", 0), ("", TICKS), (DEMOLITION, TICKS))
+    )
+    print(f"a moving assembly of 20,000 parts: {moved - built:.2f} ms of CPU a tick, "
+          f"and {demolished - built:.2f} ms if one is destroyed in each")
+
+
 def main() -> None:
     tumble = sys.argv[1] if len(sys.argv) > 1 else "build/tumble"
     if stock := shutil.which("lua5.4"):
@@ -116,6 +139,7 @@ def main() -> None:
         results = [run(tumble, GRID + source, TICKS) for _ in range(RUNS)]
         whole = min(result.cpu_seconds for result in results) * 1000 / TICKS
         print(f"moving 1,000 parts by {name}: {whole:.2f} ms of CPU a tick, physics included")
+    measure_demolition(tumble)
     for parts in (100_000, 300_000, 1_000_000):
         result = run(tumble, CHURN, parts // 1000)
         print(f"{parts:,} parts made and destroyed: peak memory {result.peak_kib / 1024:.1f} MiB, "
