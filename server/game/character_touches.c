@@ -11,9 +11,18 @@ static void tell(GameEvents *events, GameEventKind kind, InstanceId character, I
     array_push(&events->queue, (GameEvent){kind, character, part});
 }
 
-static bool holds(const InstanceId *ids, uint32_t count, InstanceId id) {
-    for (uint32_t i = 0; i < count; i++)
-        if (instance_id_equal(ids[i], id)) return true;
+/* One in a crowd may touch hundreds of others' tools. Each tick lists them in much the same order, so a search goes on
+ * from the last find. */
+typedef struct TouchSearch {
+    const InstanceId *ids;
+    uint32_t count, next;
+} TouchSearch;
+
+static bool holds(TouchSearch *search, InstanceId id) {
+    for (uint32_t left = search->count; left; left--) {
+        if (search->next == search->count) search->next = 0;
+        if (instance_id_equal(search->ids[search->next++], id)) return true;
+    }
     return false;
 }
 
@@ -31,13 +40,14 @@ static const Passer *passer_of(const Passer *passers, uint32_t count, InstanceId
     return NULL;
 }
 
-static bool touches(const Mover *mover, const Character *character, const Obstacle *obstacle, Vec3 motion) {
+static bool touches(const Mover *mover, const Character *character, TouchSearch *before, const Obstacle *obstacle,
+                    Vec3 motion) {
     const MoverState *state = &character->state;
     InstanceId id = obstacle->part->instance.id;
     if (instance_id_equal(id, state->ground) && (state->grounded || character->seat.generation)) return true;
     Aabb box = aabb_grown(aabb_around(state->position, mover->capsule.half), RELEASE_GAP * mover->skin);
     if (!aabb_overlaps(aabb_swept(box, vec3_neg(motion)), obstacle->bounds)) return false;
-    bool was = holds(character->touches.items, character->touches.count, id);
+    bool was = holds(before, id);
     float gap = (was ? RELEASE_GAP : TOUCH_GAP) * mover->skin, travel = vec3_length(motion);
     float distance = phys_placed_distance(mover->world->physics, &obstacle->placed, &mover->capsule,
                                           (Pose){state->position, QUAT_IDENTITY}, gap + travel);
@@ -51,18 +61,18 @@ void characters_find_touches(Characters *characters, World *world, Character *ch
     Vec3 position = character->state.position, motion = vec3_sub(position, from);
     Aabb box = aabb_grown(aabb_around(position, mover->capsule.half), RELEASE_GAP * mover->skin);
     probe_cover(mover, aabb_swept(box, vec3_neg(motion)));
+    TouchSearch before = {character->touches.items, character->touches.count};
     characters->touched.count = 0;
     array_each(const Obstacle, obstacle, &mover->obstacles) {
         if (!obstacle->part || !obstacle->part->can_touch) continue;
         InstanceId id = obstacle->part->instance.id;
-        if (touches(mover, character, obstacle, passer_of(passers, passer_count, id) ? VEC3_ZERO : motion))
+        if (touches(mover, character, &before, obstacle, passer_of(passers, passer_count, id) ? VEC3_ZERO : motion))
             array_push(&characters->touched, id);
     }
     for (const Passer *passer = passers; passer < passers + passer_count; passer++) {
         const Part *part = world_part(world, passer->part);
-        if (!part || !part->can_touch || holds(characters->touched.items, characters->touched.count, passer->part) ||
-            holds(character->touches.items, character->touches.count, passer->part))
-            continue;
+        TouchSearch so_far = {characters->touched.items, characters->touched.count};
+        if (!part || !part->can_touch || holds(&so_far, passer->part) || holds(&before, passer->part)) continue;
         PhysPlaced placed = phys_collider_placed(world->physics, part->collider);
         if (was_crossed(mover, &placed, position,
                         vec3_sub(motion, vec3_sub(placed.pose.position, passer->before.position))))
@@ -70,11 +80,11 @@ void characters_find_touches(Characters *characters, World *world, Character *ch
     }
 
     InstanceId own = character->settings.instance.id;
+    TouchSearch now = {characters->touched.items, characters->touched.count};
     array_each(const InstanceId, id, &character->touches)
-        if (!holds(characters->touched.items, characters->touched.count, *id))
-            tell(events, EVENT_TOUCH_ENDED, own, *id);
+        if (!holds(&now, *id)) tell(events, EVENT_TOUCH_ENDED, own, *id);
     array_each(const InstanceId, id, &characters->touched)
-        if (!holds(character->touches.items, character->touches.count, *id)) tell(events, EVENT_TOUCHED, own, *id);
+        if (!holds(&before, *id)) tell(events, EVENT_TOUCHED, own, *id);
     character->touches.count = 0;
     array_each(const InstanceId, id, &characters->touched) array_push(&character->touches, *id);
 }

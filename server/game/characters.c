@@ -199,6 +199,7 @@ void characters_free(Characters *characters) {
     array_free(&characters->events);
     array_free(&characters->passers);
     array_free(&characters->touched);
+    array_free(&characters->neighbors);
     array_free(&characters->passer_ends);
     array_free(&characters->meetings);
     map_free(&characters->met);

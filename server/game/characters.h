@@ -38,6 +38,11 @@ typedef struct Meeting {
     InstanceId a, b;
 } Meeting;
 
+/* The members of the crowd that one touches. */
+typedef struct Neighbors {
+    uint32_t members[CROWD_MAX_NEAR], count;
+} Neighbors;
+
 /* All zero is empty. */
 typedef struct Characters {
     Array(CharacterEvent) events; /* whoever tells scripts of these clears them */
@@ -52,7 +57,8 @@ typedef struct Characters {
     Array(Meeting) meetings;
     Map met;                   /* holds the two indices of each */
     uint32_t row_pushes;       /* in this tick */
-    Array(InstanceId) touched; /* scratch */
+    Array(InstanceId) touched; /* scratch, as is the next */
+    Array(Neighbors) neighbors;
 } Characters;
 
 /* ---- characters.c ---- */

@@ -4,6 +4,8 @@
 #include "world/assembly.h"
 #include "world/character/forces.h"
 
+#include <assert.h>
+
 enum { MAX_MEETINGS = 8, ROW_PUSHES_PER_MEMBER = 8, LONGEST_ROW = 256 };
 
 /* In studs. A touch ends a little farther out than it begins, so that it does not flicker. */
@@ -149,35 +151,54 @@ static void end_meetings(Characters *characters, const World *world, GameEvents 
     characters->meetings.count = kept;
 }
 
-void characters_meet(Characters *characters, World *world, GameEvents *events) {
+/* Lists those that it touches, and moves it out of those that it overlaps. It writes to no other character. */
+static void find_neighbors(const World *world, uint32_t member, Neighbors *neighbors) {
     const Crowd *crowd = world->crowd;
+    const PhysPlaced *placed = &crowd->shapes.items[member];
     float stud = world_stud(world);
+    Aabb box = aabb_grown(aabb_around(placed->pose.position, placed->shape.half), TOUCH_GAP * stud);
+    uint32_t near[CROWD_MAX_NEAR];
+    uint32_t count = crowd_grid_find(&crowd->grid, crowd->shapes.items, box, 0, member + (uint32_t)world->tick, near,
+                                     CROWD_MAX_NEAR);
+    Character *own = crowd->members.items[member];
+    Vec3 parting = VEC3_ZERO;
+    neighbors->count = 0;
+    for (const uint32_t *index = near; index < near + count; index++) {
+        const Character *other = crowd->members.items[*index];
+        float gap = *index == member ? INFINITY : gap_between(own, other);
+        if (gap > TOUCH_GAP * stud ||
+            !phys_filters_meet(world->physics, placed->filter, crowd->shapes.items[*index].filter))
+            continue;
+        neighbors->members[neighbors->count++] = *index;
+        bool collide = own->settings.params.collide_with_characters || other->settings.params.collide_with_characters;
+        if (collide && gap < -OVERLAP * stud && !character_is_dead(own) && !character_is_dead(other))
+            parting = vec3_add_scaled(parting, way_apart(world, own, other),
+                                      min_f(-gap, MOST_PARTING * placed->shape.half.x) * share_of(own, other));
+    }
+    if (!vec3_is_zero(parting))
+        own->jostled = vec3_add(own->jostled, vec3_limit_length(parting, MOST_PARTING * placed->shape.half.x));
+}
+
+static void find_some_neighbors(void *context, uint32_t begin, uint32_t end, uint32_t thread) {
+    (void)thread;
+    const Characters *characters = context;
+    for (uint32_t i = begin; i < end; i++) find_neighbors(characters->mover.world, i, &characters->neighbors.items[i]);
+}
+
+void characters_meet(Characters *characters, World *world, GameEvents *events) {
+    enum { MEMBERS_PER_JOB = 128 };
+    const Crowd *crowd = world->crowd;
+    assert(characters->mover.world == world);
     end_meetings(characters, world, events);
     crowd_refresh(world);
+    array_resize(&characters->neighbors, crowd->members.count);
+    jobs_run(world->def.jobs, find_some_neighbors, characters, crowd->members.count, MEMBERS_PER_JOB);
     for (uint32_t i = 0; i < crowd->members.count; i++) {
-        const PhysPlaced *placed = &crowd->shapes.items[i];
-        Aabb box = aabb_grown(aabb_around(placed->pose.position, placed->shape.half), TOUCH_GAP * stud);
-        uint32_t near[CROWD_MAX_NEAR];
-        uint32_t count =
-            crowd_grid_find(&crowd->grid, crowd->shapes.items, box, 0, i + (uint32_t)world->tick, near, CROWD_MAX_NEAR);
         Character *own = crowd->members.items[i];
         Character *shoved = own->state.shove.speed > 0 ? world_character(world, own->state.shove.other) : NULL;
         if (shoved) begin_meeting(characters, own, shoved, events);
-        Vec3 parting = VEC3_ZERO;
-        for (const uint32_t *index = near; index < near + count; index++) {
-            Character *other = crowd->members.items[*index];
-            float gap = *index == i ? INFINITY : gap_between(own, other);
-            if (gap > TOUCH_GAP * stud ||
-                !phys_filters_meet(world->physics, placed->filter, crowd->shapes.items[*index].filter))
-                continue;
-            begin_meeting(characters, own, other, events);
-            bool collide =
-                own->settings.params.collide_with_characters || other->settings.params.collide_with_characters;
-            if (collide && gap < -OVERLAP * stud && !character_is_dead(own) && !character_is_dead(other))
-                parting = vec3_add_scaled(parting, way_apart(world, own, other),
-                                          min_f(-gap, MOST_PARTING * placed->shape.half.x) * share_of(own, other));
-        }
-        if (!vec3_is_zero(parting))
-            own->jostled = vec3_add(own->jostled, vec3_limit_length(parting, MOST_PARTING * placed->shape.half.x));
+        const Neighbors *neighbors = &characters->neighbors.items[i];
+        for (uint32_t k = 0; k < neighbors->count && own->meetings < MAX_MEETINGS; k++)
+            begin_meeting(characters, own, crowd->members.items[neighbors->members[k]], events);
     }
 }

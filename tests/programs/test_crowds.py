@@ -37,6 +37,12 @@ def test_a_crowd_in_one_spot_spreads_out_on_the_floor(count, ticks):
     assert max(math.hypot(x, z) for x, _, z in places) < 2 * math.sqrt(count)
 
 
+def test_a_crowd_jostles_and_touches_alike_on_any_threads():
+    joins = [join(player=f"P{i}") for i in range(400)]
+    one, three = (Game([floor()], 20, *joins, flags=["--threads", threads], **SOLID) for threads in "13")
+    assert one.lines[:-1] == three.lines[:-1] and one.frames[0] != one.frames[-1]
+
+
 def test_they_appear_apart_on_a_spawn_pad():
     pad = {**part("Pad", [10, 1, 10], [30, 0.5, 0], rotation=[0, 30, 0]), "class": "SpawnLocation"}
     game = Game([floor(), pad], 2, *(join(None, f"P{i}") for i in range(25)), **SOLID)
