@@ -6,7 +6,7 @@
 #include "world/classes/containers.h"
 #include "world/classes/part.h"
 
-enum { VIEWERS = 200, PARTS = 400, TICKS = 60 };
+enum { VIEWERS = 200, PARTS = 700, TICKS = 60 };
 
 typedef struct Listener {
     Viewer *viewer;

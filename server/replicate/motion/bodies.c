@@ -150,52 +150,69 @@ void bodies_note_moves(Replicator *replicator) {
     }
 }
 
-static void note_change(Replicator *replicator, uint32_t slot, Motion motion) {
-    Frames *frames = &replicator->bodies.frames.items[slot];
+static void note_change(const Replicator *replicator, Frames *frames, Motion motion, Capture *capture) {
     if (!frames->history) {
         frames->history = memory_resize(NULL, history_ticks(replicator), sizeof(Motion));
         for (uint32_t i = 0; i < history_ticks(replicator); i++) frames->history[i] = frames->current;
     }
     frames->current = motion;
     frames->changed = replicator->world->tick;
-    for (uint32_t phase = 0; phase < replicator->def.snapshot_ticks; phase++)
-        bitset_add(&replicator->bodies.changed[phase], slot);
+    capture->changed = true;
 }
 
-static void sample(Replicator *replicator, uint32_t slot) {
-    const SlotOwner *body = &replicator->bodies.owners.items[slot];
-    const Motion *current = &replicator->bodies.frames.items[slot].current;
-    const Instance *thing = world_at(replicator->world, body->instance);
+static void sample(const Replicator *replicator, uint32_t slot, Capture *capture) {
+    Frames *frames = &replicator->bodies.frames.items[slot];
+    const Instance *thing = world_at(replicator->world, replicator->bodies.owners.items[slot].instance);
     Pose pose = spatial_pose(replicator->world, thing);
     /* Its size, and how far it goes in a quarter of a second. */
     float way = vec3_distance(pose.position, position_of(replicator, slot)) * TICKS_PER_SECOND / 4;
-    set_rank_inputs(replicator, slot, pose.position, vec3_greatest(spatial_size(thing)) + way);
-    interest_move(replicator, body->instance, pose.position);
+    *capture = (Capture){pose.position, vec3_greatest(spatial_size(thing)) + way, .sampled = true};
     Motion motion = motion_from_pose(pose, replicator->steps_per_unit);
     motion.jumps = jumps_of(thing);
-    if (!motion_same_pose(&motion, current) || motion.jumps != current->jumps) note_change(replicator, slot, motion);
+    if (!motion_same_pose(&motion, &frames->current) || motion.jumps != frames->current.jumps)
+        note_change(replicator, frames, motion, capture);
 }
 
-/* False once the body needs no more attention until it is touched again. */
-static bool capture(Replicator *replicator, uint32_t slot, uint32_t ring_place) {
+/* It writes only the slot's own frames, so any thread may run it. */
+static Capture capture_slot(const Replicator *replicator, uint32_t slot) {
     uint64_t tick = replicator->world->tick;
-    uint32_t instance = replicator->bodies.owners.items[slot].instance;
     Frames *frames = &replicator->bodies.frames.items[slot];
-    if (instance == NO_INDEX) return false;
+    Capture capture = {0};
+    if (replicator->bodies.owners.items[slot].instance == NO_INDEX) return capture;
     if (frames->polled) frames->touched = tick;
-    if (frames->touched == tick) sample(replicator, slot);
+    if (frames->touched == tick) sample(replicator, slot, &capture);
     if (!frames->current.resting && tick - frames->changed >= REST_SNAPSHOTS * replicator->def.snapshot_ticks) {
         Motion rested = frames->current;
         rested.resting = true;
-        note_change(replicator, slot, rested);
+        note_change(replicator, frames, rested, &capture);
     }
-    if (frames->history) frames->history[ring_place] = frames->current;
+    if (frames->history) frames->history[replicator->bodies.ring_place] = frames->current;
     uint64_t latest = frames->touched > frames->changed ? frames->touched : frames->changed;
-    if (tick - latest < history_ticks(replicator)) return true;
+    capture.stays_active = tick - latest < history_ticks(replicator);
+    return capture;
+}
+
+static void capture_some(void *context, uint32_t begin, uint32_t end, uint32_t thread) {
+    (void)thread;
+    const Replicator *replicator = context;
+    for (uint32_t i = begin; i < end; i++)
+        replicator->bodies.captures.items[i] = capture_slot(replicator, replicator->bodies.active.items[i]);
+}
+
+static void file_capture(Replicator *replicator, uint32_t slot, const Capture *capture) {
+    uint32_t instance = replicator->bodies.owners.items[slot].instance;
+    if (capture->sampled) {
+        set_rank_inputs(replicator, slot, capture->position, capture->interest);
+        interest_move(replicator, instance, capture->position);
+    }
+    for (uint32_t phase = 0; capture->changed && phase < replicator->def.snapshot_ticks; phase++)
+        bitset_add(&replicator->bodies.changed[phase], slot);
+    if (capture->stays_active) return;
+    Frames *frames = &replicator->bodies.frames.items[slot];
     free(frames->history);
     frames->history = NULL;
-    entries_note_edit(replicator, instance, 0);
-    return false;
+    frames->listed = false;
+    if (instance != NO_INDEX) entries_note_edit(replicator, instance, 0);
 }
 
 static void quantise_gravity(Replicator *replicator) {
@@ -208,15 +225,17 @@ static void quantise_gravity(Replicator *replicator) {
 }
 
 void bodies_capture(Replicator *replicator) {
-    uint32_t kept = 0, ring_place = history_place(replicator, replicator->world->tick);
-    array_each(const uint32_t, slot, &replicator->bodies.active) {
-        if (capture(replicator, *slot, ring_place))
-            replicator->bodies.active.items[kept++] = *slot;
-        else
-            replicator->bodies.frames.items[*slot].listed = false;
+    enum { SLOTS_PER_JOB = 512 };
+    Bodies *bodies = &replicator->bodies;
+    bodies->ring_place = history_place(replicator, replicator->world->tick);
+    array_resize(&bodies->captures, bodies->active.count);
+    jobs_run(replicator->def.jobs, capture_some, replicator, bodies->active.count, SLOTS_PER_JOB);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < bodies->active.count; i++) {
+        file_capture(replicator, bodies->active.items[i], &bodies->captures.items[i]);
+        if (bodies->captures.items[i].stays_active) bodies->active.items[kept++] = bodies->active.items[i];
     }
-    replicator->bodies.active.count = kept;
-    replicator->bodies.ring_place = ring_place;
+    bodies->active.count = kept;
     quantise_gravity(replicator);
 }
 
@@ -235,4 +254,5 @@ void bodies_free(Bodies *bodies) {
     array_free(&bodies->rank_inputs);
     array_free(&bodies->vacant);
     array_free(&bodies->active);
+    array_free(&bodies->captures);
 }

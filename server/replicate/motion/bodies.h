@@ -25,11 +25,19 @@ typedef struct Frames {
     bool polled;               /* a character, or a part whose root is hidden: no event tells of its moves */
 } Frames;
 
+/* What this tick found out about an active slot, for the tables that slots share. */
+typedef struct Capture {
+    Vec3 position; /* if it was sampled, as is `interest` */
+    float interest;
+    bool sampled, changed, stays_active;
+} Capture;
+
 typedef struct Bodies {
     Array(SlotOwner) owners; /* by slot, as is `frames` */
     Array(Frames) frames;
     Array(RankInputs) rank_inputs;
     IndexArray vacant, active;
+    Array(Capture) captures;                     /* in the order of `active` */
     Bitset changed[PROTOCOL_MAX_SNAPSHOT_TICKS]; /* since the last snapshot of each phase */
     Bitset taken[PROTOCOL_MAX_SNAPSHOT_TICKS];   /* slots that have been taken or vacated since then */
     uint32_t ring_place;                         /* of this tick in every history */
