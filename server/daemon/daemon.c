@@ -89,14 +89,21 @@ static void warn_of_late_updates(Daemon *daemon) {
     daemon->next_late_warning = tick + 60 * TICKS_PER_SECOND;
 }
 
+static void fit_load_to_ticks(Daemon *daemon) {
+    Replicator *replicator = daemon->match->replicator;
+    const TickProfile *last = &daemon->profile.previous;
+    daemon->detail = overload_next_detail(daemon->detail, last);
+    replicator_set_detail(replicator, daemon->detail);
+    replicator_set_join_bytes(replicator, overload_next_join_bytes((float)replicator_join_bytes(replicator), last));
+}
+
 static void on_timer(uv_poll_t *ticker, int status, int events) {
     (void)status, (void)events;
     Daemon *daemon = ticker->data;
     uint64_t began = clock_now_ns(), ended = tick(daemon, began);
     profile_end_tick(&daemon->profile, sim_world(daemon->sim)->tick, pacer_deadline(&daemon->pacer), began,
                      &daemon->settings->log);
-    daemon->detail = overload_next_detail(daemon->detail, &daemon->profile.previous);
-    replicator_set_detail(daemon->match->replicator, daemon->detail);
+    fit_load_to_ticks(daemon);
     uint64_t skipped = pacer_note_tick(&daemon->pacer, began, ended);
     if (skipped)
         log_write(&daemon->settings->log, LOG_WARNING, "fell %.1f s behind, and gave that time up",

@@ -9,9 +9,18 @@
 #define CUT 0.95f
 #define RECOVERY 0.003f
 
+/* Joins fill ticks beyond CROWDED, and so come before detail: one that drags on costs more in the end. */
+#define FULL 0.95f
+#define JOIN_GAIN 0.1f /* growth in a tick, for a whole period to spare */
+
+static float periods(uint64_t ns) { return (float)ns * 1e-9f * TICKS_PER_SECOND; }
+
 float overload_next_detail(float detail, const TickProfile *tick) {
-    float per_ns = 1e-9f * TICKS_PER_SECOND, work = (float)tick->work_ns * per_ns;
-    float serving = (float)(tick->phase_ns[PHASE_ENCODE] + tick->phase_ns[PHASE_SEND]) * per_ns;
+    float work = periods(tick->work_ns), serving = periods(tick->phase_ns[PHASE_ENCODE] + tick->phase_ns[PHASE_SEND]);
     if (work > CROWDED && serving > WORTH_CUTTING) return max_f(detail * CUT, LEAST_DETAIL);
     return work < EASY || serving < WORTH_CUTTING / 2 ? min_f(detail + RECOVERY, 1) : detail;
+}
+
+float overload_next_join_bytes(float bytes, const TickProfile *tick) {
+    return bytes * max_f(1 + JOIN_GAIN * (FULL - periods(tick->work_ns)), 0);
 }

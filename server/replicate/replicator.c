@@ -18,6 +18,7 @@ Replicator *replicator_create(const World *world, const ReplicatorDef *def) {
     replicator->steps_per_unit = motion_steps_per_unit(world->def.metric);
     replicator->replication = class_find_property(world->workspace->class, "replication", NULL);
     replicator->detail = 1;
+    replicator->join_bytes = LEAST_JOIN_BYTES;
     while (replicator->workers.count < jobs_threads(def->jobs)) array_push(&replicator->workers, (Worker){0});
     codebook_init(&replicator->codebook);
     classes_init(replicator);
@@ -68,6 +69,15 @@ void replicator_destroy(Replicator *replicator) {
 WorldObserver replicator_observer(Replicator *replicator) { return (WorldObserver){edits_observe, replicator}; }
 void replicator_set_detail(Replicator *replicator, float detail) { replicator->detail = detail; }
 void replicator_measure(Replicator *replicator, const TrafficCosts *costs) { replicator->costs = costs; }
+
+void replicator_set_join_bytes(Replicator *replicator, float bytes) {
+    const ReplicatorDef *def = &replicator->def;
+    float each = (float)greater(def->burst, def->budget) * (float)def->snapshot_ticks * TICK_SECONDS;
+    replicator->join_bytes =
+        (uint32_t)clamp_f(min_f(bytes, each * (float)replicator->joining_count), LEAST_JOIN_BYTES, MOST_JOIN_BYTES);
+}
+
+uint32_t replicator_join_bytes(const Replicator *replicator) { return replicator->join_bytes; }
 
 ReplicatorTotals replicator_totals(const Replicator *replicator) {
     ReplicatorTotals sum = {0};

@@ -49,8 +49,13 @@ WorldObserver replicator_observer(Replicator *replicator);
 void replicator_publish(Replicator *replicator);
 ReplicatorTotals replicator_totals(const Replicator *replicator);
 /* For an overloaded server. Below 1, snapshots hold only this share of the motion that they could, and it is distant
- * things that wait. Checks slow down alike, and joins a little. */
+ * things that wait. Checks slow down alike. */
 void replicator_set_detail(Replicator *replicator, float detail);
+/* What all joins together may be sent in a tick. It is kept within these bounds, and to what those under way can take,
+ * so a crowd at the door always starts from the least. */
+enum { LEAST_JOIN_BYTES = 384 << 10, MOST_JOIN_BYTES = 4 << 20 };
+void replicator_set_join_bytes(Replicator *replicator, float bytes);
+uint32_t replicator_join_bytes(const Replicator *replicator);
 /* Publications add what they send to these, until it is given NULL. */
 void replicator_measure(Replicator *replicator, const TrafficCosts *costs);
 

@@ -21,6 +21,7 @@ struct Replicator {
     const World *world;
     ReplicatorDef def;
     float detail;              /* see replicator_set_detail */
+    uint32_t join_bytes;       /* see replicator_set_join_bytes */
     const TrafficCosts *costs; /* NULL unless someone looks */
     float steps_per_unit;
     Array(WireClass) classes;

@@ -211,6 +211,36 @@ Test(join, is_paced_and_brings_the_nearest_first) {
     rig_destroy(rig);
 }
 
+/* The codes and the classes, which every client gets first. */
+static double bytes_of_an_empty_world(void) {
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
+    rig_join(rig, (LinkFaults){0});
+    rig_run(rig, 30);
+    double bytes = (double)replicator_totals(rig->replicator).tree_bytes;
+    rig_destroy(rig);
+    return bytes;
+}
+
+Test(join, a_crowd_shares_what_it_is_allowed_and_the_next_starts_from_the_least) {
+    enum { GUESTS = 6, ALLOWED = 2 * LEAST_JOIN_BYTES };
+    Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){.snapshot_ticks = 1, .burst = 60 * LEAST_JOIN_BYTES}, 1);
+    for (int i = 0; i < 5000; i++) rig_add_part(rig, vec3((float)i, 0, 0), true);
+    rig_run(rig, 1);
+    for (int i = 0; i < GUESTS; i++) rig_join(rig, (LinkFaults){0});
+    replicator_set_join_bytes(rig->replicator, ALLOWED);
+    cr_assert_eq(replicator_join_bytes(rig->replicator), LEAST_JOIN_BYTES);
+    rig_run(rig, 1);
+    double sent = (double)replicator_totals(rig->replicator).tree_bytes;
+    expect_near(sent - GUESTS * bytes_of_an_empty_world(), LEAST_JOIN_BYTES, 0.02 * LEAST_JOIN_BYTES);
+    replicator_set_join_bytes(rig->replicator, ALLOWED);
+    cr_assert_eq(replicator_join_bytes(rig->replicator), ALLOWED);
+    rig_run(rig, 60);
+    for (int i = 0; i < GUESTS; i++) expect_same_world(&rig->guests[i]);
+    replicator_set_join_bytes(rig->replicator, ALLOWED);
+    cr_assert_eq(replicator_join_bytes(rig->replicator), LEAST_JOIN_BYTES);
+    rig_destroy(rig);
+}
+
 Test(backlog, replacing_5000_parts_takes_under_two_seconds) {
     Rig *rig = rig_create((WorldDef){0}, (ReplicatorDef){0}, 1);
     Guest *guest = rig_join(rig, (LinkFaults){.latency = 0.04});

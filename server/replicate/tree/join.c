@@ -3,15 +3,14 @@
 #include "server/replicate/viewer.h"
 
 enum {
-    MAX_BYTES_PER_TICK = 384 << 10, /* for all joins together, so that a crowd at the door makes no tick late */
     MAX_QUEUED = 4096,
     SEARCH_TICKS = TICKS_PER_SECOND / 3,
     VISITS_PER_TICK = 200000, /* by all searches together; beyond it they come less often */
     BANDS = 256,
+    USUAL_RECORD_BYTES = 100,
 };
 
-#define LEAVE_FACTOR 1.25f    /* of the streaming radius */
-#define LEAST_JOIN_SHARE 0.7f /* in overload: a join that drags on costs more in the end */
+#define LEAVE_FACTOR 1.25f /* of the streaming radius */
 #define SURROUNDINGS_STUDS 32
 
 /* Eight bands to each doubling of the distance in studs. */
@@ -198,12 +197,12 @@ bool join_has_work(const Viewer *viewer) {
 
 void join_advance(Viewer *viewer, uint32_t bytes, uint32_t rivals) {
     Join *join = &viewer->join;
-    bytes =
-        lesser(bytes, (uint32_t)(MAX_BYTES_PER_TICK * max_f(viewer->replicator->detail, LEAST_JOIN_SHARE)) / rivals);
+    bytes = lesser(bytes, viewer->replicator->join_bytes / rivals);
     Chunk *own = chunk_create(viewer->replicator->world->tick);
     Wire w = wire_writer(&own->bytes);
     uint32_t sent_before = join->sent_count;
     if (is_search_due(viewer)) search(viewer, &w);
+    array_reserve(&own->bytes, lesser(bytes, join->queue.count * USUAL_RECORD_BYTES) + USUAL_RECORD_BYTES);
     send_queued(viewer, &w, own->bytes.count + bytes);
     if (!join->surrounded_tick && !join->near_left && !join->has_wishes) join->surrounded_tick = own->tick;
     if (!join->queue.count && !join->unqueued) {
